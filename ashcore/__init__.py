@@ -1,0 +1,8 @@
+"""Books whose numbers, tables and figures are computed while they are built."""
+
+from ashcore.errors import InputError
+from ashcore.programs import program
+from ashcore.results import Figure, File, Table, check, warn
+
+__version__ = "0.1.0"
+__all__ = ["Figure", "File", "InputError", "Table", "check", "program", "warn"]

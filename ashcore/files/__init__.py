@@ -1,0 +1,3 @@
+"""Reading files as people save them, with errors that name the place and the cause."""
+
+__all__: list[str] = []

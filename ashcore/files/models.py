@@ -1,0 +1,80 @@
+"""Validating a document with pydantic, and wording what is wrong for the file's author."""
+
+import reprlib
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
+from pydantic_core import ErrorDetails, PydanticCustomError
+
+from ashcore.errors import InputError, suggest
+from ashcore.files.documents import Document, fold
+
+_PROBLEMS_LISTED = 20
+_EXPECTED = {
+    "model_type": "a mapping of keys to values",
+    "dict_type": "a mapping of keys to values",
+    "tuple_type": "a list",
+    "list_type": "a list",
+    "string_type": "text",
+    "int_type": "a whole number",
+    "int_parsing": "a whole number",
+    "int_from_float": "a whole number",
+}
+
+
+class Model(BaseModel):
+    """A frozen record whose keys match in any letter case; an unknown key is refused."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _match_keys(cls, data: Any) -> Any:
+        if not isinstance(data, dict):
+            return data
+        keys = [field.alias or name for name, field in cls.model_fields.items()]
+        by_folded = {fold(key): key for key in keys}
+        matched = {}
+        for typed, value in data.items():
+            key = by_folded.get(fold(typed))
+            if key is None:
+                raise _bad_key(typed, f"unknown key{suggest(fold(typed), keys)}")
+            if key in matched:
+                raise _bad_key(typed, f"the key '{key}' is repeated")
+            matched[key] = value
+        return matched
+
+
+M = TypeVar("M", bound=BaseModel)
+
+
+def _bad_key(key: object, cause: str) -> PydanticCustomError:
+    return PydanticCustomError("bad_key", "{cause}", {"key": str(key), "cause": cause})
+
+
+def validate(model: type[M], document: Document) -> M:
+    """The document as `model`, or an InputError with a line for each problem."""
+    try:
+        return model.model_validate(document.data)
+    except ValidationError as error:
+        raise explain(error, document) from None
+
+
+def explain(error: ValidationError, document: Document, *within: str) -> InputError:
+    lines = []
+    for problem in error.errors()[:_PROBLEMS_LISTED]:
+        key = [problem["ctx"]["key"]] if problem["type"] == "bad_key" else []
+        lines.append(f"{document.place([*within, *problem['loc'], *key])}: {_cause(problem)}")
+    return InputError("\n".join(lines))
+
+
+def _cause(problem: ErrorDetails) -> str:
+    kind, message = problem["type"], problem["msg"]
+    if kind == "missing":
+        return "is missing"
+    if kind in ("bad_key", "value_error"):
+        return message.removeprefix("Value error, ")
+    got = "nothing" if problem["input"] is None else reprlib.repr(problem["input"])
+    if kind in _EXPECTED:
+        return f"should be {_EXPECTED[kind]}, not {got}"
+    return f"{message.removeprefix('Input ')}, not {got}"

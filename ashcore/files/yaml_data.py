@@ -1,0 +1,111 @@
+"""YAML as plain data, without YAML 1.1's surprises: `no` is text, and `010` is ten."""
+
+import re
+from typing import Any
+
+import yaml
+
+from ashcore.errors import InputError
+
+MAX_DEPTH = 100
+MAX_VALUES = 2_000_000
+
+_Loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+_WORDS = {"true": True, "false": False, "null": None, "~": None}
+_INTEGER = re.compile(r"[-+]?[0-9]+(_[0-9]+)*")
+_FLOAT = re.compile(r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?")
+_LONGEST_NUMBER = 4000  # Python refuses to read integers much longer
+
+
+def compose(text: str, name: str) -> yaml.Node | None:
+    """The tree of nodes, each with its line."""
+    try:
+        _refuse_deep_nesting(text, name)
+        root: yaml.Node | None = yaml.compose(text, _Loader)
+    except yaml.MarkedYAMLError as error:
+        mark = error.problem_mark or error.context_mark
+        line = mark.line + 1 if mark else 1
+        cause = ", ".join(filter(None, (error.context, error.problem)))
+        if "\t" in "".join(text.split("\n")[line - 1 : line]):
+            cause += "; indent with spaces, not tabs"
+        raise InputError(f"{name}:{line}: not valid YAML: {cause}") from None
+    except yaml.YAMLError as error:
+        raise InputError(f"{name}: not valid YAML: {str(error).splitlines()[0]}") from None
+    return root
+
+
+def _refuse_deep_nesting(text: str, name: str) -> None:
+    """Composing recurses, and in C that would crash the process."""
+    depth = 0
+    for event in yaml.parse(text, _Loader):
+        depth += isinstance(event, yaml.CollectionStartEvent)
+        depth -= isinstance(event, yaml.CollectionEndEvent)
+        if depth > MAX_DEPTH and event.start_mark:
+            raise too_deep(f"{name}:{event.start_mark.line + 1}")
+
+
+def too_deep(place: str) -> InputError:
+    return InputError(f"{place}: nested deeper than the limit of {MAX_DEPTH} levels")
+
+
+def to_data(root: yaml.Node, name: str, keep_text: bool) -> Any:
+    sizes: dict[int, int] = {}
+
+    def place(node: yaml.Node) -> str:
+        return f"{name}:{node.start_mark.line + 1}"
+
+    def size(node: yaml.Node, depth: int) -> int:
+        """Counted before anything is built, so that a tower of aliases is refused at once."""
+        if isinstance(node, yaml.ScalarNode):
+            return 1
+        if depth > MAX_DEPTH:
+            raise too_deep(place(node))
+        if id(node) not in sizes:
+            mapping = isinstance(node, yaml.MappingNode)
+            children = [value for _, value in node.value] if mapping else node.value
+            sizes[id(node)] = 1 + sum(size(child, depth + 1) for child in children)
+        if sizes[id(node)] > MAX_VALUES:
+            raise InputError(
+                f"{place(node)}: more than the limit of {MAX_VALUES:,} values, aliases counted"
+            )
+        return sizes[id(node)]
+
+    def build(node: yaml.Node, depth: int) -> Any:
+        if isinstance(node, yaml.ScalarNode):
+            return node.value if node.style else _plain_scalar(node.value, keep_text)
+        if depth > MAX_DEPTH:
+            raise too_deep(place(node))
+        if isinstance(node, yaml.SequenceNode):
+            return [build(child, depth + 1) for child in node.value]
+        own: dict[str, Any] = {}
+        for key, value in node.value:
+            if not isinstance(key, yaml.ScalarNode):
+                raise InputError(f"{place(key)}: a key must be plain text")
+            if key.value in own:
+                raise InputError(f"{place(key)}: the key '{key.value}' is repeated")
+            own[key.value] = build(value, depth + 1)
+        return _merged(own, place(node)) if "<<" in own else own
+
+    size(root, 1)
+    return build(root, 1)
+
+
+def _merged(own: dict[str, Any], place: str) -> dict[str, Any]:
+    bases = own.pop("<<")
+    for base in bases if isinstance(bases, list) else [bases]:
+        if not isinstance(base, dict):
+            raise InputError(f"{place}: '<<' merges mappings only")
+        own = base | own
+    return own
+
+
+def _plain_scalar(text: str, keep_text: bool) -> Any:
+    if not text:
+        return None
+    if keep_text or len(text) > _LONGEST_NUMBER:
+        return text
+    if _INTEGER.fullmatch(text):
+        return int(text)
+    if _FLOAT.fullmatch(text):
+        return float(text)
+    return _WORDS.get(text.lower(), text)

@@ -1,0 +1,97 @@
+"""Tables, figures and files: the results that a page shows as blocks."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING, Any
+
+from ashcore.errors import suggest
+
+if TYPE_CHECKING:
+    from xml.etree.ElementTree import Element
+
+
+class _Exhibit:
+    caption: str
+
+    def __eq__(self, other: object) -> bool:
+        return type(other) is type(self) and vars(other) == vars(self)
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__} {self.caption!r}>"
+
+
+class Table(_Exhibit):
+    """Rows under named columns; a page numbers it and offers it as CSV.
+
+    A row is a sequence of cells or a mapping by column. `formats` maps a column to a Python
+    format spec, such as `".1%"` or `","`, for the numbers in the page; the CSV keeps them whole.
+    """
+
+    def __init__(
+        self,
+        columns: Iterable[str],
+        rows: Iterable[Iterable[Any]],
+        caption: str = "",
+        *,
+        formats: Mapping[str, str] | None = None,
+    ) -> None:
+        self.columns = [str(column) for column in columns]
+        self.rows = [self._cells(row, number) for number, row in enumerate(rows, 1)]
+        self.caption = str(caption)
+        self.formats = dict(formats or {})
+        for column, spec in self.formats.items():
+            if column not in self.columns:
+                raise ValueError(f"formats: no column '{column}'{suggest(column, self.columns)}")
+            format(0, spec)  # a bad spec should fail here, at the author's own line
+
+    def column(self, name: str) -> list[Any]:
+        """The cells of one column, top to bottom."""
+        if name not in self.columns:
+            raise ValueError(f"the table has no column '{name}'{suggest(name, self.columns)}")
+        index = self.columns.index(name)
+        return [row[index] for row in self.rows]
+
+    def _cells(self, row: Iterable[Any], number: int) -> list[Any]:
+        if isinstance(row, Mapping):
+            missing = [column for column in self.columns if column not in row]
+            if missing:
+                raise ValueError(f"row {number} of the table has no '{missing[0]}'")
+            return [row[column] for column in self.columns]
+        if isinstance(row, str | bytes) or not isinstance(row, Iterable):
+            raise ValueError(f"row {number} of the table is {row!r}, not a list of cells")
+        cells = list(row)
+        if len(cells) != len(self.columns):
+            raise ValueError(
+                f"row {number} of the table has {len(cells)} cells for {len(self.columns)} columns"
+            )
+        return cells
+
+
+class Figure(_Exhibit):
+    """A picture that a page numbers and shows inline.
+
+    `svg` is an xml.etree element, SVG text or a Matplotlib figure; the attribute is always text.
+    """
+
+    def __init__(self, svg: Element | str | bytes | Any, caption: str = "") -> None:
+        from ashcore.results.svg import svg_text  # analyses with no figure skip the XML parser
+
+        self.svg = svg_text(svg)
+        self.caption = str(caption)
+
+
+class File(_Exhibit):
+    """A file to publish with the book. A page shows an image as a figure, and links to the rest.
+
+    `name` is a bare file name, such as `"game.html"`. Text is stored as UTF-8.
+    """
+
+    def __init__(self, name: str, data: bytes | str, caption: str = "") -> None:
+        if not name.strip(". ") or any(char in '/\\:*?"<>|' or char < " " for char in name):
+            raise ValueError(f"{name!r} is not a bare file name, such as 'game.html'")
+        if not isinstance(data, str | bytes | bytearray):
+            raise ValueError(f"the data of {name} must be bytes or text, not {type(data).__name__}")
+        self.name = name
+        self.data = data.encode() if isinstance(data, str) else bytes(data)
+        self.caption = str(caption)

@@ -1,0 +1,83 @@
+"""Any kind of figure as plain SVG text, with the same bytes on every run."""
+
+import copy
+import io
+import xml.etree.ElementTree as ET
+from typing import Any
+
+SVG_NAMESPACE = "http://www.w3.org/2000/svg"
+_XLINK_HREF = "{http://www.w3.org/1999/xlink}href"
+_XML_NAMESPACE = "{http://www.w3.org/XML/1998/namespace}"
+_XHTML_NAMESPACE = "http://www.w3.org/1999/xhtml"
+
+
+def svg_text(figure: Any) -> str:
+    root = _element(figure)
+    if not isinstance(root.tag, str) or root.tag.rpartition("}")[2] != "svg":
+        raise ValueError(f"a figure's root element must be <svg>, not <{root.tag}>")
+    _drop_prefixes(root, SVG_NAMESPACE)
+    root.set("xmlns", SVG_NAMESPACE)
+    root.tail = None
+    text = ET.tostring(root, encoding="unicode")
+    _parse(text)  # a tree built by hand can hold what XML cannot
+    return text
+
+
+def _element(figure: Any) -> ET.Element:
+    if isinstance(figure, ET.ElementTree):
+        figure = figure.getroot()
+    if isinstance(figure, ET.Element):
+        return copy.deepcopy(figure)
+    if isinstance(figure, str | bytes):
+        return _parse(figure)
+    if hasattr(figure, "savefig"):
+        return _parse(_matplotlib_svg(figure))
+    raise ValueError(
+        "a figure is an xml.etree element, SVG text or a Matplotlib figure, "
+        f"not {type(figure).__name__}"
+    )
+
+
+def _parse(text: str | bytes) -> ET.Element:
+    try:
+        return ET.fromstring(text.lstrip())
+    except ET.ParseError as error:
+        raise ValueError(f"the figure is not well-formed SVG: {error}") from None
+
+
+def _matplotlib_svg(figure: Any) -> str:
+    import matplotlib
+
+    text = io.StringIO()
+    with matplotlib.rc_context({"svg.hashsalt": "ashcore"}):  # its ids are random otherwise
+        figure.savefig(text, format="svg", metadata={"Date": None})
+    return text.getvalue()
+
+
+def _drop_prefixes(element: ET.Element, inherited: str) -> None:
+    """HTML parsers know no `ns0:` prefixes. Editors' own namespaces draw nothing, so they go."""
+    namespace, element.tag = _split(element.tag, inherited)
+    if namespace != inherited:
+        element.set("xmlns", namespace)
+    for name in list(element.attrib):
+        if name in (_XLINK_HREF, "xlink:href"):
+            element.set("href", element.attrib.pop(name))
+        elif name.startswith("{") and not name.startswith(_XML_NAMESPACE):
+            del element.attrib[name]
+    for child in list(element):
+        if _draws(child, namespace):
+            _drop_prefixes(child, namespace)
+        else:
+            element.remove(child)
+
+
+def _draws(element: ET.Element, inherited: str) -> bool:
+    if not isinstance(element.tag, str):
+        return False
+    namespace, name = _split(element.tag, inherited)
+    return namespace in (SVG_NAMESPACE, _XHTML_NAMESPACE) and name != "metadata"
+
+
+def _split(tag: str, inherited: str) -> tuple[str, str]:
+    namespace, _, name = tag.rpartition("}")
+    return namespace[1:] or inherited, name

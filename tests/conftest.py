@@ -1,0 +1,42 @@
+import os
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from ashcore.programs import find_on_path
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    suppress_health_check=[HealthCheck.too_slow],
+)
+settings.load_profile("seeded")
+
+
+def _required(name):
+    path = find_on_path(name)
+    if path is None:
+        stop = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
+        stop(f"{name} is not on PATH")
+    return path
+
+
+@pytest.fixture(scope="session")
+def node():
+    return _required("node")
+
+
+@pytest.fixture(scope="session")
+def chromium():
+    return _required("chromium")
+
+
+@pytest.fixture
+def browser(chromium):
+    """Per test: while Playwright runs, its event loop keeps analyses from starting their own."""
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium)
