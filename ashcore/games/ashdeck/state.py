@@ -1,0 +1,22 @@
+"""A position in a fight."""
+
+from typing import NamedTuple
+
+from ashcore.games.protocol import Outcome
+
+
+class State(NamedTuple):
+    """A position. Cards are named by id; `pile` is what is left to draw, front first.
+
+    `played` is kept sorted, so the order of the discard pile never tells two states apart.
+    """
+
+    turn: int
+    player_hp: int
+    enemy_hp: int
+    energy: int
+    block: int
+    hand: tuple[str, ...]
+    pile: tuple[str, ...]
+    played: tuple[str, ...]
+    outcome: Outcome
