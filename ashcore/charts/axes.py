@@ -1,0 +1,94 @@
+"""Axes: the range that they cover, and round ticks along it."""
+
+import math
+from collections.abc import Iterator, Sequence
+from decimal import Decimal
+from itertools import count, pairwise
+from typing import NamedTuple
+
+from ashcore.charts.data import Number
+from ashcore.charts.numerals import tick_labels
+from ashcore.charts.text import width
+
+_LABEL_GAP = 14
+
+
+class Axis(NamedTuple):
+    low: float
+    high: float
+    ticks: list[tuple[float, str]]
+    log: bool = False
+
+    def fraction(self, value: Number) -> float:
+        """How far along the axis `value` lies, from 0 to 1."""
+        if self.log:
+            low = math.log10(self.low)
+            return (math.log10(value) - low) / (math.log10(self.high) - low)
+        return (value - self.low) / (self.high - self.low)
+
+    @property
+    def label_width(self) -> float:
+        return max((width(label) for _, label in self.ticks), default=0)
+
+
+def linear_axis(
+    values: Sequence[Number], steps: int = 6, *, percent: bool = False, tight: bool = False
+) -> Axis:
+    """An axis of about `steps` steps. It ends on ticks, or if `tight` on the outermost values."""
+    low, high = _span(values)
+    whole = not percent and all(value == round(value) for value in (*values, low, high))
+    step = next(round_steps(max((high - low) / steps, 1 if whole else 0)))
+    first, last = Decimal(f"{low:.14g}") / step, Decimal(f"{high:.14g}") / step
+    if tight:
+        ticks = [index * step for index in range(math.ceil(first), math.floor(last) + 1)]
+    else:
+        ticks = [index * step for index in range(math.floor(first), math.ceil(last) + 1)]
+        low, high = float(ticks[0]), float(ticks[-1])
+    return Axis(low, high, _labelled(ticks, percent))
+
+
+def across(
+    values: Sequence[Number], length: float, *, percent: bool = False, tight: bool = False
+) -> Axis:
+    """A horizontal axis with as many ticks as have room for their labels in `length`."""
+    for steps in range(10 if tight else 6, 0, -1):
+        axis = linear_axis(values, steps, percent=percent, tight=tight)
+        places = [axis.fraction(tick) * length for tick, _ in axis.ticks]
+        if all(b - a >= axis.label_width + _LABEL_GAP for a, b in pairwise(places)):
+            return axis
+    return axis._replace(ticks=axis.ticks[:1])
+
+
+def log_axis(values: Sequence[Number], *, percent: bool = False) -> Axis:
+    if min(values) <= 0:
+        raise ValueError(f"a log scale cannot show {min(values)}; give None to leave it out")
+    first, last = math.floor(math.log10(min(values))), math.ceil(math.log10(max(values)))
+    last = max(last, first + 1)
+    stride = math.ceil((last - first) / 7)
+    ticks = [Decimal(1).scaleb(power) for power in range(first, last + 1, stride)]
+    low = max(10.0**first, math.ulp(0))
+    return Axis(low, 10.0**last, [t for t in _labelled(ticks, percent) if t[0] >= low], log=True)
+
+
+def round_steps(least: float) -> Iterator[Decimal]:
+    """1, 2, 5, 10, 20… at any magnitude, from the first that is not below `least`."""
+    for power in count(math.floor(math.log10(least))):
+        for digit in (1, 2, 5):
+            step = Decimal(digit).scaleb(power)
+            if float(step) >= least * (1 - 1e-9):
+                yield step
+
+
+def _span(values: Sequence[Number]) -> tuple[float, float]:
+    low, high = float(min(values, default=0)), float(max(values, default=0))
+    size = max(abs(low), abs(high))
+    if size < 1e-300:
+        return 0, 1
+    if high - low <= size * 1e-12:  # equal, or apart only by rounding error
+        margin = 1 if 1 <= size < 10_000 else size / 10
+        return low - margin, high + margin
+    return low, high
+
+
+def _labelled(ticks: list[Decimal], percent: bool) -> list[tuple[float, str]]:
+    return list(zip(map(float, ticks), tick_labels(ticks, percent), strict=True))

@@ -1,0 +1,131 @@
+"""Bar charts."""
+
+from collections.abc import Mapping
+from typing import Any
+from xml.etree.ElementTree import Element
+
+from ashcore.charts import text
+from ashcore.charts.axes import Axis, across, linear_axis
+from ashcore.charts.bar_series import BarSeries
+from ashcore.charts.canvas import MARGIN, Canvas, listing
+from ashcore.charts.categories import draw_categories
+from ashcore.charts.data import Number, extent, read_marks, read_series
+from ashcore.charts.numerals import formatter
+from ashcore.charts.plot import HEIGHT, STRIP_HEIGHT, Plot
+from ashcore.charts.text import LINE_HEIGHT
+
+_THICKEST = 56
+
+
+def bars(
+    data: Any,
+    *,
+    title: str = "",
+    description: str = "",
+    category_label: str = "",
+    value_label: str = "",
+    value_format: str = "",
+    intervals: Mapping[Any, Any] | None = None,
+    marks: Mapping[str, float] | None = None,
+    horizontal: bool | None = None,
+    panels: bool = False,
+) -> Element:
+    """Bars from zero for `{category: value}`, or for several of those as `{name: {category: value}}`.
+
+    Categories keep their order. The bars lie flat when their labels need the room, unless
+    `horizontal` says otherwise. With `panels` each series gets a row of upright bars to itself, all
+    on one scale. `intervals` has the shape of `data`, with `(low, high)` for each value. `marks`
+    are named reference lines. `value_format` is a Python format spec, such as `".0%"`.
+    """
+    if panels and horizontal:
+        raise ValueError("panels are rows of upright bars, so they cannot be horizontal")
+    show, percent = formatter(value_format), value_format.endswith("%")
+    points, levels = read_series(data, intervals), read_marks(marks, "marks")
+    canvas = Canvas("Bar chart", title, description)
+    if not extent(points):
+        return canvas.finish_empty()
+
+    series = [
+        BarSeries(canvas, name, values, 0 if panels else index, show)
+        for index, (name, values) in enumerate(points.items())
+    ]
+    categories = list(dict.fromkeys(category for one in series for category in one.points))
+    values = [0, *extent(points), *levels.values()]
+    y_axis = linear_axis(values, 2 if panels else 6, percent=percent)
+    plot = Plot.beside(canvas, y_axis)
+    if horizontal is None:
+        slot = plot.length / len(categories)
+        numbered = not any(isinstance(p.key, str) for one in points.values() for p in one)
+        readable = numbered or all(text.fits(name, slot - 6, 2) for name in categories)
+        horizontal = not (panels or readable)
+
+    if not panels:
+        canvas.legend((one.name, one.swatch) for one in series if one.name)
+    if horizontal:
+        canvas.caption(category_label)
+        _flat(canvas, series, categories, values, levels, percent).close(value_label)
+    else:
+        canvas.caption(value_label)
+        for group in [[one] for one in series] if panels else [series]:
+            if panels:
+                canvas.y += 0 if group[0] is series[0] else LINE_HEIGHT * 0.75
+                canvas.caption(group[0].name, (plot.left + plot.right) / 2)
+            _upright(plot, y_axis, group, categories, STRIP_HEIGHT if panels else HEIGHT)
+            plot.draw_y_marks(y_axis, levels)
+        canvas.y += 9
+        draw_categories(canvas, categories, plot.left, plot.length / len(categories))
+        plot.close(category_label)
+    told = [one.told(category) for one in series for category in one.points]
+    return canvas.finish(value_label, listing(told))
+
+
+def _upright(
+    plot: Plot, axis: Axis, series: list[BarSeries], categories: list[str], height: float
+) -> None:
+    slot = plot.length / len(categories)
+    pitch = min(slot * 0.8 / len(series), _THICKEST)
+    room = slot if len(series) == 1 else pitch
+    labelled = all(text.width(one.label(name)) <= room for one in series for name in categories)
+    highest = max(axis.fraction(one.reach(name)) for one in series for name in categories)
+    headroom = LINE_HEIGHT + 2 - (1 - highest) * height if labelled else 0
+    plot.place(height, max(headroom, LINE_HEIGHT / 2))
+    plot.draw_y_axis(axis)
+    for column, category in enumerate(categories):
+        for index, one in enumerate(series):
+            x = plot.left + (column + 0.5) * slot + (index - (len(series) - 1) / 2) * pitch
+            one.draw(category, x, pitch * 0.9, lambda value: plot.y(axis, value), flat=False)
+            if labelled and category in one.points:
+                y = plot.y(axis, one.reach(category)) - LINE_HEIGHT / 2 - 1
+                plot.canvas.label(one.label(category), x, y, "middle")
+
+
+def _flat(
+    canvas: Canvas,
+    series: list[BarSeries],
+    categories: list[str],
+    values: list[Number],
+    marks: dict[str, Number],
+    percent: bool,
+) -> Plot:
+    names = [text.wrap(category, canvas.width * 0.4) for category in categories]
+    left = MARGIN + max((text.width(line) for name in names for line in name), default=0) + 8
+    widest = max(text.width(one.label(name)) for one in series for name in categories)
+    labelled = widest <= canvas.width / 4
+    plot = Plot(canvas, left, canvas.width - MARGIN - (widest + 5 if labelled else 0))
+    axis = across(values, plot.length, percent=percent, tight=True)
+    pitch = LINE_HEIGHT + 1
+    heights = [max(len(name) * LINE_HEIGHT, len(series) * pitch) + 9 for name in names]
+    dashes = plot.name_x_marks(axis, marks)
+    plot.place(sum(heights), 8 if marks else 0)
+    plot.draw_x_axis(axis, grid=True)
+    top = plot.top
+    for category, name, height in zip(categories, names, heights, strict=True):
+        canvas.block(name, left - 8, top + height / 2, "end")
+        for index, one in enumerate(series):
+            y = top + height / 2 + (index - (len(series) - 1) / 2) * pitch
+            one.draw(category, y, pitch - 2, lambda value: plot.x(axis, value), flat=True)
+            if labelled and category in one.points:
+                canvas.label(one.label(category), plot.x(axis, one.reach(category)) + 5, y)
+        top += height
+    plot.draw_x_marks(axis, marks, dashes)
+    return plot

@@ -1,0 +1,131 @@
+"""An SVG that is filled from the top down, and grows to hold what is drawn."""
+
+import math
+import xml.etree.ElementTree as ET
+from collections.abc import Callable, Iterable, Sequence
+
+from ashcore.charts import text
+from ashcore.charts.styles import INK, Style
+from ashcore.charts.text import FONT_SIZE, LINE_HEIGHT
+
+# On a 375 px phone this shrinks to about 70%, which leaves the text above 10 px.
+WIDTH = 480
+MARGIN = 4
+_SWATCH = 30
+_LISTED = 24
+
+Swatch = Callable[[float, float], object]
+"""Draws a legend's sample, 24 wide, from its left end and its middle height."""
+
+
+class Canvas:
+    """`y` is where the next thing goes. Attribute names take `_` for `-`."""
+
+    def __init__(self, kind: str, title: str, description: str, width: float = WIDTH) -> None:
+        self.width = math.ceil(width)
+        self.y: float = MARGIN
+        self._kind = kind
+        self.root = ET.Element("svg", xmlns="http://www.w3.org/2000/svg", role="img")
+        title = text.clean(title or "")
+        ET.SubElement(self.root, "title").text = title or kind
+        self._description = ET.SubElement(self.root, "desc")
+        self._description.text = text.clean(description or "")
+        if title:
+            lines = text.wrap(title, (self.width - 2 * MARGIN) / text.BOLD_WIDTH)
+            self.block(lines, MARGIN, self.y + len(lines) * LINE_HEIGHT / 2, font_weight="bold")
+            self.y += len(lines) * LINE_HEIGHT + 8
+
+    def add(self, tag: str, tip: str = "", **attributes: str | float | None) -> ET.Element:
+        """Append an element; `tip` shows when the pointer rests on it."""
+        element = ET.SubElement(self.root, tag)
+        for name, value in attributes.items():
+            if value is not None:
+                as_is = isinstance(value, str) or name.startswith("data_")
+                element.set(name.replace("_", "-"), str(value) if as_is else coords(float(value)))
+        if tip:
+            ET.SubElement(element, "title").text = tip
+        return element
+
+    def rule(
+        self, x1: float, y1: float, x2: float, y2: float, **attributes: str | float | None
+    ) -> ET.Element:
+        return self.add("line", "", x1=x1, y1=y1, x2=x2, y2=y2, **({"stroke": INK} | attributes))
+
+    def label(self, line: str, x: float, y: float, anchor: str = "start", **more: str) -> None:
+        """One line of text, whose middle is at height `y`."""
+        baseline = y + FONT_SIZE * 0.35
+        self.add("text", "", x=x, y=baseline, text_anchor=anchor, **more).text = line
+
+    def block(
+        self, lines: Sequence[str], x: float, y: float, anchor: str = "start", **more: str
+    ) -> None:
+        """Several lines, whose middle is at height `y`."""
+        for index, line in enumerate(lines):
+            self.label(line, x, y + (index - (len(lines) - 1) / 2) * LINE_HEIGHT, anchor, **more)
+
+    def caption(self, label: str, centre: float | None = None) -> None:
+        """An axis' name on a row of its own: at the left, or as near `centre` as it fits."""
+        for line in text.wrap(text.clean(label or ""), self.width - 2 * MARGIN, 2):
+            half, y = text.width(line) / 2, self.y + LINE_HEIGHT / 2
+            if centre is None:
+                self.label(line, MARGIN, y, font_style="italic")
+            else:
+                x = min(max(centre, MARGIN + half), self.width - MARGIN - half)
+                self.label(line, x, y, "middle", font_style="italic")
+            self.y += LINE_HEIGHT + 2
+
+    def legend(self, entries: Iterable[tuple[str, Swatch]]) -> None:
+        x: float = MARGIN
+        for name, swatch in entries:
+            lines = text.wrap(name, self.width - 2 * MARGIN - _SWATCH, 2) or [""]
+            needed = _SWATCH + max(map(text.width, lines))
+            if x > MARGIN and (x + needed > self.width - MARGIN or len(lines) > 1):
+                x, self.y = MARGIN, self.y + LINE_HEIGHT + 3
+            swatch(x, self.y + LINE_HEIGHT / 2)
+            self.block(lines, x + _SWATCH, self.y + len(lines) * LINE_HEIGHT / 2)
+            self.y += (len(lines) - 1) * LINE_HEIGHT
+            x += needed + 14 if len(lines) == 1 else self.width
+        if x > MARGIN:
+            self.y += LINE_HEIGHT + 8
+
+    def fill(self, look: Style) -> str:
+        """The paint for a bar: a plain colour, or a pattern that this call defines."""
+        if not look.hatch:
+            return look.colour
+        name = f"hatch-{len(self.root.findall('pattern'))}"
+        tile = self.add("pattern", id=name, width=6, height=6, patternUnits="userSpaceOnUse")
+        ET.SubElement(tile, "rect", width="6", height="6", fill=look.colour, opacity="0.3")
+        ET.SubElement(tile, "path", {"stroke-width": "2"}, d=look.hatch, stroke=look.colour)
+        return f"url(#{name})"
+
+    def finish(self, *summary: str) -> ET.Element:
+        """The finished SVG. `summary` describes it, unless its author did."""
+        sentences = [self._kind, *filter(None, summary)]
+        self._description.text = self._description.text or ". ".join(sentences) + "."
+        height = math.ceil(self.y + MARGIN)
+        self.root.attrib |= {
+            "viewBox": f"0 0 {self.width} {height}",
+            "width": str(self.width),
+            "height": str(height),
+            "font-family": text.FONT_FAMILY,
+            "font-size": str(FONT_SIZE),
+            "fill": INK,
+        }
+        return self.root
+
+    def finish_empty(self) -> ET.Element:
+        self.label("No data", self.width / 2, self.y + 24, "middle", font_style="italic")
+        self.y += 48
+        return self.finish("No data")
+
+
+def coords(*values: float) -> str:
+    return " ".join(
+        f"{round(value, 2) + 0:g}" if abs(value) < 1e4 else f"{value:.1f}" for value in values
+    )
+
+
+def listing(parts: Sequence[str], separator: str = "; ") -> str:
+    """The first few of `parts`, for a description."""
+    more = [f"and {len(parts) - _LISTED} more"] if len(parts) > _LISTED else []
+    return separator.join([*parts[:_LISTED], *more])

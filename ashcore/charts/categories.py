@@ -1,0 +1,53 @@
+"""Names along a row of equal slots, as under bars or over a grid's columns."""
+
+import math
+
+from ashcore.charts import text
+from ashcore.charts.axes import round_steps
+from ashcore.charts.canvas import Canvas
+from ashcore.charts.text import LINE_HEIGHT
+
+_TURNED_ROOM = 130
+
+
+def category_name(key: object) -> str:
+    """A key as a label. 0.1 + 0.2 reads as 0.3."""
+    return f"{key:.12g}" if isinstance(key, float) else text.clean(key)
+
+
+def draw_categories(
+    canvas: Canvas, names: list[str], left: float, slot: float, *, above: bool = False
+) -> None:
+    """Level if they fit. Otherwise numbers are thinned out, and words are turned upright."""
+    centres = [left + (index + 0.5) * slot for index in range(len(names))]
+    widest = max(map(text.width, names))
+    if all(text.fits(name, slot - 4, 3) for name in names):
+        blocks = [text.wrap(name, slot - 4) for name in names]
+        height = max(map(len, blocks)) * LINE_HEIGHT
+        for x, block in zip(centres, blocks, strict=True):
+            half = len(block) * LINE_HEIGHT / 2
+            canvas.block(block, x, canvas.y + (height - half if above else half), "middle")
+        canvas.y += height + 3
+    elif widest < _TURNED_ROOM and all(map(_is_number, names)):
+        stride = int(next(round_steps(max((widest + 8) / slot, 1))))
+        first = next((i for i, name in enumerate(names[:stride]) if float(name) % stride == 0), 0)
+        for x, name in list(zip(centres, names, strict=True))[first::stride]:
+            if text.width(name) / 2 <= min(x, canvas.width - x):
+                canvas.label(name, x, canvas.y + LINE_HEIGHT / 2, "middle")
+        canvas.y += LINE_HEIGHT + 3
+    else:
+        height_turned = min(widest, _TURNED_ROOM)
+        y = canvas.y + (height_turned if above else 0)
+        for x, name in list(zip(centres, names, strict=True))[:: math.ceil(LINE_HEIGHT / slot)]:
+            if x + LINE_HEIGHT / 2 <= canvas.width:
+                turn = f"rotate(-90 {x:.2f} {y:.2f})"
+                anchor = "start" if above else "end"
+                canvas.label(text.shorten(name, _TURNED_ROOM), x, y, anchor, transform=turn)
+        canvas.y += height_turned + 6
+
+
+def _is_number(name: str) -> bool:
+    try:
+        return math.isfinite(float(name))
+    except ValueError:
+        return False

@@ -1,0 +1,159 @@
+"""Where a directed graph's boxes go: in layers, ordered to keep edges short and uncrossed.
+
+This is Sugiyama's method, with a limit on each layer's width so that the result suits a phone.
+"""
+
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import combinations, pairwise
+from statistics import fmean, median
+
+Link = tuple[Hashable, Hashable]
+_SWEEPS = 12
+
+
+@dataclass(eq=False)
+class Box:
+    """A node, an edge's label, or (with no height) a point that an edge passes through."""
+
+    width: float
+    height: float = 0
+    x: float = 0
+    y: float = 0
+    span: float = 0  # the height of its layer
+    above: list["Box"] = field(default_factory=list, repr=False)
+    below: list["Box"] = field(default_factory=list, repr=False)
+
+    def join(self, lower: "Box") -> None:
+        if lower not in self.below:
+            self.below.append(lower)
+            lower.above.append(self)
+
+
+def backward_links(nodes: Iterable[Hashable], links: Sequence[Link]) -> set[Link]:
+    """The links that close a cycle, found by a depth-first walk from each node in turn."""
+    onward = defaultdict(list)
+    for source, target in links:
+        onward[source].append(target)
+    backward, seen = set(), set()
+    for root in nodes:
+        path = {} if root in seen else {root: iter(onward[root])}
+        seen.add(root)
+        while path:
+            node = next(reversed(path))
+            for target in path[node]:
+                if target in path:
+                    backward.add((node, target))
+                elif target not in seen:
+                    seen.add(target)
+                    path[target] = iter(onward[target])
+                    break
+            else:
+                del path[node]
+    return backward
+
+
+def assign_layers(
+    widths: Mapping[Hashable, float], links: Sequence[Link], room: float, lane: float
+) -> dict[Hashable, int]:
+    """Each node in the first layer below its parents that has `room` for it. No cycles, please.
+
+    An edge that passes a layer takes `lane` of its width; edges to one node share a lane.
+    """
+    parents = defaultdict(list)
+    for upper, lower in links:
+        parents[lower].append(upper)
+    layer: dict[Hashable, int] = {}
+    depth = 0
+    while len(layer) < len(widths):
+        waiting = [node for node in widths if node not in layer]
+        ready = [node for node in waiting if all(parent in layer for parent in parents[node])]
+        passing = {node for node in waiting if any(parent in layer for parent in parents[node])}
+        used = len(passing) * lane
+        for node in ready:
+            extra = widths[node] - (lane if node in passing else 0)
+            if node is ready[0] or used + extra <= room:
+                layer[node] = depth
+                used += extra
+        depth += 1
+    return layer
+
+
+def untangle(layers: list[list[Box]]) -> None:
+    """Reorder each layer so that few edges cross."""
+    best, fewest = [list(layer) for layer in layers], _crossings(layers)
+    for sweep in range(_SWEEPS):
+        if not fewest:
+            break
+        downward = sweep % 2 == 0
+        for fixed, free in pairwise(layers if downward else layers[::-1]):
+            place = {
+                box: (i + 0.5) / len(row) for row in (fixed, free) for i, box in enumerate(row)
+            }
+            free.sort(
+                key=lambda b: fmean(place[n] for n in (b.above if downward else b.below) or [b])
+            )
+        _swap_neighbours(layers)
+        if (count := _crossings(layers)) < fewest:
+            best, fewest = [list(layer) for layer in layers], count
+    layers[:] = best
+
+
+def spread(layers: list[list[Box]], left: float, right: float) -> None:
+    """Set each box's x near its neighbours', in order and without overlap."""
+    for layer in layers:
+        _pack(layer, [(left + right) / 2] * len(layer), left, right)
+    for sweep in range(2 * _SWEEPS):
+        for layer in layers if sweep % 2 == 0 else layers[::-1]:
+            _pack(layer, [_pull(box) for box in layer], left, right)
+    boxes = [box for layer in layers for box in layer]
+    low, high = min(b.x - b.width / 2 for b in boxes), max(b.x + b.width / 2 for b in boxes)
+    for box in boxes:
+        box.x += (left + right - low - high) / 2
+
+
+def _pull(box: Box) -> float:
+    sides = [median(other.x for other in side) for side in (box.above, box.below) if side]
+    return fmean(sides or [box.x])
+
+
+def _pack(layer: list[Box], wanted: list[float], left: float, right: float) -> None:
+    """Boxes that would overlap move as one block, to the mean of where they want to be."""
+    blocks: list[list[float]] = []  # for each box, where it would have the layer start
+    total = 0.0
+    for box, x in zip(layer, wanted, strict=True):
+        blocks.append([x - total - box.width / 2])
+        total += box.width
+        while len(blocks) > 1 and fmean(blocks[-2]) > fmean(blocks[-1]):
+            blocks[-2:] = [blocks[-2] + blocks[-1]]
+    starts = [min(max(fmean(block), left), right - total) for block in blocks for _ in block]
+    before = 0.0
+    for box, start in zip(layer, starts, strict=True):
+        box.x = start + before + box.width / 2
+        before += box.width
+
+
+def _swap_neighbours(layers: list[list[Box]]) -> None:
+    place = {box: index for layer in layers for index, box in enumerate(layer)}
+    for layer in layers * 2:
+        for index in range(len(layer) - 1):
+            a, b = layer[index : index + 2]
+            gaps = [
+                place[x] - place[y]
+                for ours, theirs in ((a.above, b.above), (a.below, b.below))
+                for x in ours
+                for y in theirs
+            ]
+            if sum(gap > 0 for gap in gaps) > sum(gap < 0 for gap in gaps):
+                layer[index : index + 2] = b, a
+                place[a], place[b] = index + 1, index
+
+
+def _crossings(layers: list[list[Box]]) -> int:
+    place = {box: index for layer in layers for index, box in enumerate(layer)}
+    count = 0
+    for layer in layers:
+        links = [(place[box], place[lower]) for box in layer for lower in box.below]
+        count += sum((a - c) * (b - d) < 0 for (a, b), (c, d) in combinations(links, 2))
+    return count

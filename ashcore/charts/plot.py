@@ -1,0 +1,112 @@
+"""The area in which marks are drawn, with its grid, tick labels and reference lines."""
+
+from collections.abc import Mapping
+from functools import partial
+from itertools import cycle, pairwise
+
+from ashcore.charts.axes import Axis
+from ashcore.charts.canvas import MARGIN, Canvas
+from ashcore.charts.data import Number
+from ashcore.charts.text import LINE_HEIGHT, width
+
+HEIGHT = 230
+STRIP_HEIGHT = 80  # of each plot when there is one per series
+_GRID, _BASELINE = 0.14, 0.6
+_MARK_DASHES = ("5 3", "1.5 3", "10 3 2 3", "14 4")
+
+
+class Plot:
+    """A rectangle of a canvas. Its top and bottom are set by `place`."""
+
+    def __init__(self, canvas: Canvas, left: float, right: float, inset: float = 0) -> None:
+        self.canvas = canvas
+        self.left, self.right = left, right
+        self.top = self.bottom = canvas.y
+        self._inset = inset
+        self._dashes = cycle(_MARK_DASHES)
+        self._key: dict[str, str] = {}
+
+    @classmethod
+    def beside(cls, canvas: Canvas, y_axis: Axis, inset: float = 0) -> "Plot":
+        """A plot that takes all the width which the labels of `y_axis` leave."""
+        return cls(canvas, MARGIN + y_axis.label_width + 6, canvas.width - MARGIN, inset)
+
+    @property
+    def length(self) -> float:
+        return self.right - self.left - 2 * self._inset
+
+    def place(self, height: float, headroom: float = LINE_HEIGHT / 2) -> None:
+        self.top = self.canvas.y + headroom
+        self.bottom = self.canvas.y = self.top + height
+
+    def x(self, axis: Axis, value: Number) -> float:
+        return self.left + self._inset + axis.fraction(value) * self.length
+
+    def y(self, axis: Axis, value: Number) -> float:
+        return self.bottom - axis.fraction(value) * (self.bottom - self.top)
+
+    def draw_y_axis(self, axis: Axis) -> None:
+        for tick, label in axis.ticks:
+            y = self.y(axis, tick)
+            self.canvas.rule(self.left, y, self.right, y, opacity=_GRID if tick else _BASELINE)
+            self.canvas.label(label, self.left - 6, y, "end")
+
+    def draw_x_axis(self, axis: Axis, *, grid: bool = False) -> None:
+        labels = []
+        for tick, label in axis.ticks:
+            x = self.x(axis, tick)
+            opacity = _GRID if grid and tick else _BASELINE
+            self.canvas.rule(
+                x, self.top if grid else self.bottom, x, self.bottom + 5, opacity=opacity
+            )
+            labels.append((self._centred(label, x), label))
+        for x, label in labels if _apart(labels, 2) else labels[::2]:
+            self.canvas.label(label, x, self.bottom + 9 + LINE_HEIGHT / 2, "middle")
+        self.canvas.y = self.bottom + 11 + LINE_HEIGHT
+
+    def name_x_marks(self, axis: Axis, marks: Mapping[str, Number]) -> dict[str, str]:
+        """Name upright reference lines above the plot, or else in the key; returns their dashes."""
+        labels = sorted((self._centred(name, self.x(axis, at)), name) for name, at in marks.items())
+        if any(width(name) > self.length for name in marks) or not _apart(labels, 8):
+            return {name: self._keyed(name) for name in marks}
+        for x, name in labels:
+            self.canvas.label(name, x, self.canvas.y + LINE_HEIGHT / 2, "middle")
+        self.canvas.y += LINE_HEIGHT if marks else 0
+        return dict.fromkeys(marks, next(self._dashes)) if marks else {}
+
+    def draw_x_marks(self, axis: Axis, marks: Mapping[str, Number], dashes: dict[str, str]) -> None:
+        for name, at in marks.items():
+            x = self.x(axis, at)
+            self.canvas.rule(x, self.top - 7, x, self.bottom, **_mark(dashes[name]), data_mark=at)
+
+    def draw_y_marks(self, axis: Axis, marks: Mapping[str, Number]) -> None:
+        for name, at in marks.items():
+            y = self.y(axis, at)
+            self.canvas.rule(self.left, y, self.right, y, **_mark(self._keyed(name)), data_mark=at)
+
+    def close(self, x_label: str) -> None:
+        """Name the horizontal axis, and the reference lines that have no name beside them."""
+
+        def swatch(dash: str, x: float, y: float) -> None:
+            self.canvas.rule(x, y, x + 24, y, **_mark(dash))
+
+        self.canvas.caption(x_label, (self.left + self.right) / 2)
+        self.canvas.y += 4 if self._key else 0
+        self.canvas.legend((name, partial(swatch, dash)) for name, dash in self._key.items())
+
+    def _keyed(self, name: str) -> str:
+        if name not in self._key:
+            self._key[name] = next(self._dashes)
+        return self._key[name]
+
+    def _centred(self, label: str, x: float) -> float:
+        half = width(label) / 2
+        return min(max(x, half + 1), self.canvas.width - half - 1)
+
+
+def _mark(dash: str) -> dict[str, str | float]:
+    return {"stroke_dasharray": dash, "stroke_width": 1.4, "opacity": 0.8}
+
+
+def _apart(labels: list[tuple[float, str]], gap: float) -> bool:
+    return all(x2 - x1 >= (width(a) + width(b)) / 2 + gap for (x1, a), (x2, b) in pairwise(labels))

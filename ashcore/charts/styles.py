@@ -1,0 +1,56 @@
+"""How series differ: by colour, and always by something else too."""
+
+from typing import NamedTuple
+
+INK = "currentColor"
+
+# After Okabe and Ito, with lightness evened out to stand 3:1 from both white and a dark page.
+BLUE, ORANGE, GREEN, PINK, OCHRE, GREY = COLOURS = (
+    "#2f80d0",
+    "#d95f02",
+    "#009e73",
+    "#c266a7",
+    "#ad8b00",
+    "#858c94",
+)
+
+_DASHES = ("none", "8 4", "2 4", "10 4 2 4")
+
+# Paths relative to the marker's centre.
+CIRCLE, SQUARE, TRIANGLE, DIAMOND, WEDGE, PLUS, CROSS = SHAPES = (
+    "m-3.5 0a3.5 3.5 0 1 0 7 0a3.5 3.5 0 1 0-7 0z",
+    "m-3.2-3.2h6.4v6.4h-6.4z",
+    "m0-4.6l4.4 8h-8.8z",
+    "m0-4.8l4.4 4.8-4.4 4.8-4.4-4.8z",
+    "m0 4.6l4.4-8h-8.8z",
+    "m-1.4-4.6h2.8v3.2h3.2v2.8h-3.2v3.2h-2.8v-3.2h-3.2v-2.8h3.2z",
+    "m0-2l2.5-2.5 2 2-2.5 2.5 2.5 2.5-2 2-2.5-2.5-2.5 2.5-2-2 2.5-2.5-2.5-2.5 2-2z",
+)
+
+# Strokes across a tile of 6 by 6; the first series is solid.
+_HATCHES = (
+    "",
+    "M-1 7L7-1M-1 1L1-1M5 7L7 5",
+    "M2 3h2",
+    "M0 3h6",
+    "M-1-1L7 7M5-1L7 1M-1 5L1 7",
+    "M0 3h6M3 0v6",
+    "M3 0v6",
+)
+
+
+class Style(NamedTuple):
+    colour: str
+    dash: str
+    shape: str
+    hatch: str
+
+
+def style(index: int) -> Style:
+    """The look of the series at `index`. The lists differ in length, so looks repeat late."""
+    return Style(
+        COLOURS[index % len(COLOURS)],
+        _DASHES[index % len(_DASHES)],
+        SHAPES[index % len(SHAPES)],
+        _HATCHES[index % len(_HATCHES)],
+    )
