@@ -8,7 +8,8 @@ ValueError.
 from ashcore.charts.bar_chart import bars
 from ashcore.charts.distribution import histogram
 from ashcore.charts.graph_chart import graph
-from ashcore.charts.grids import heatmap, verdict_grid
+from ashcore.charts.heat_chart import heatmap
 from ashcore.charts.line_chart import lines
+from ashcore.charts.verdict_chart import verdict_grid
 
 __all__ = ["bars", "graph", "heatmap", "histogram", "lines", "verdict_grid"]

@@ -42,8 +42,10 @@ def linear_axis(
     if tight:
         ticks = [index * step for index in range(math.ceil(first), math.floor(last) + 1)]
     else:
-        ticks = [index * step for index in range(math.floor(first), math.ceil(last) + 1)]
-        low, high = float(ticks[0]), float(ticks[-1])
+        dips = -0.5 < first < 0 < last  # a slight dip below zero does not earn a whole step
+        start = 0 if dips else math.floor(first)
+        ticks = [index * step for index in range(start, math.ceil(last) + 1)]
+        low, high = low if dips else float(ticks[0]), float(ticks[-1])
     return Axis(low, high, _labelled(ticks, percent))
 
 

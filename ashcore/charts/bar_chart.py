@@ -8,7 +8,7 @@ from ashcore.charts import text
 from ashcore.charts.axes import Axis, across, linear_axis
 from ashcore.charts.bar_series import BarSeries
 from ashcore.charts.canvas import MARGIN, Canvas, listing
-from ashcore.charts.categories import draw_categories
+from ashcore.charts.categories import draw_categories, is_name
 from ashcore.charts.data import Number, extent, read_marks, read_series
 from ashcore.charts.numerals import formatter
 from ashcore.charts.plot import HEIGHT, STRIP_HEIGHT, Plot
@@ -30,7 +30,7 @@ def bars(
     horizontal: bool | None = None,
     panels: bool = False,
 ) -> Element:
-    """Bars from zero for `{category: value}`, or for several of those as `{name: {category: value}}`.
+    """Bars for `{category: value}`, or for several series as `{name: {category: value}}`.
 
     Categories keep their order. The bars lie flat when their labels need the room, unless
     `horizontal` says otherwise. With `panels` each series gets a row of upright bars to itself, all
@@ -55,7 +55,7 @@ def bars(
     plot = Plot.beside(canvas, y_axis)
     if horizontal is None:
         slot = plot.length / len(categories)
-        numbered = not any(isinstance(p.key, str) for one in points.values() for p in one)
+        numbered = not any(is_name(p.key) for one in points.values() for p in one)
         readable = numbered or all(text.fits(name, slot - 6, 2) for name in categories)
         horizontal = not (panels or readable)
 
@@ -67,11 +67,8 @@ def bars(
     else:
         canvas.caption(value_label)
         for group in [[one] for one in series] if panels else [series]:
-            if panels:
-                canvas.y += 0 if group[0] is series[0] else LINE_HEIGHT * 0.75
-                canvas.caption(group[0].name, (plot.left + plot.right) / 2)
-            _upright(plot, y_axis, group, categories, STRIP_HEIGHT if panels else HEIGHT)
-            plot.draw_y_marks(y_axis, levels)
+            plot.name(group[0].name if panels else "")
+            _upright(plot, y_axis, group, categories, levels, STRIP_HEIGHT if panels else HEIGHT)
         canvas.y += 9
         draw_categories(canvas, categories, plot.left, plot.length / len(categories))
         plot.close(category_label)
@@ -80,23 +77,33 @@ def bars(
 
 
 def _upright(
-    plot: Plot, axis: Axis, series: list[BarSeries], categories: list[str], height: float
+    plot: Plot,
+    axis: Axis,
+    series: list[BarSeries],
+    categories: list[str],
+    marks: dict[str, Number],
+    height: float,
 ) -> None:
     slot = plot.length / len(categories)
     pitch = min(slot * 0.8 / len(series), _THICKEST)
     room = slot if len(series) == 1 else pitch
     labelled = all(text.width(one.label(name)) <= room for one in series for name in categories)
-    highest = max(axis.fraction(one.reach(name)) for one in series for name in categories)
-    headroom = LINE_HEIGHT + 2 - (1 - highest) * height if labelled else 0
-    plot.place(height, max(headroom, LINE_HEIGHT / 2))
+    lines = [axis.fraction(at) * height for at in marks.values()]
+
+    def label_start(one: BarSeries, category: str) -> float:
+        return _past(lines, axis.fraction(one.reach(category)) * height, LINE_HEIGHT)
+
+    highest = max(label_start(one, name) for one in series for name in categories)
+    plot.place(height, max(highest + LINE_HEIGHT + 2 - height if labelled else 0, LINE_HEIGHT / 2))
     plot.draw_y_axis(axis)
     for column, category in enumerate(categories):
         for index, one in enumerate(series):
             x = plot.left + (column + 0.5) * slot + (index - (len(series) - 1) / 2) * pitch
             one.draw(category, x, pitch * 0.9, lambda value: plot.y(axis, value), flat=False)
             if labelled and category in one.points:
-                y = plot.y(axis, one.reach(category)) - LINE_HEIGHT / 2 - 1
+                y = plot.bottom - label_start(one, category) - LINE_HEIGHT / 2 - 1
                 plot.canvas.label(one.label(category), x, y, "middle")
+    plot.draw_y_marks(axis, marks)
 
 
 def _flat(
@@ -118,14 +125,24 @@ def _flat(
     dashes = plot.name_x_marks(axis, marks)
     plot.place(sum(heights), 8 if marks else 0)
     plot.draw_x_axis(axis, grid=True)
-    top = plot.top
+    top, lines = plot.top, [plot.x(axis, at) for at in marks.values()]
     for category, name, height in zip(categories, names, heights, strict=True):
         canvas.block(name, left - 8, top + height / 2, "end")
         for index, one in enumerate(series):
             y = top + height / 2 + (index - (len(series) - 1) / 2) * pitch
             one.draw(category, y, pitch - 2, lambda value: plot.x(axis, value), flat=True)
             if labelled and category in one.points:
-                canvas.label(one.label(category), plot.x(axis, one.reach(category)) + 5, y)
+                label = one.label(category)
+                x = _past(lines, plot.x(axis, one.reach(category)), text.width(label) + 5)
+                canvas.label(label, x + 5, y)
         top += height
     plot.draw_x_marks(axis, marks, dashes)
     return plot
+
+
+def _past(lines: list[float], start: float, length: float) -> float:
+    """Where a label of `length` can start, from `start` on, with no reference line through it."""
+    for line in sorted(lines):
+        if start < line < start + length:
+            start = line
+    return start

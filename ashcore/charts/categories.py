@@ -1,6 +1,7 @@
 """Names along a row of equal slots, as under bars or over a grid's columns."""
 
 import math
+import numbers
 
 from ashcore.charts import text
 from ashcore.charts.axes import round_steps
@@ -13,6 +14,10 @@ _TURNED_ROOM = 130
 def category_name(key: object) -> str:
     """A key as a label. 0.1 + 0.2 reads as 0.3."""
     return f"{key:.12g}" if isinstance(key, float) else text.clean(key)
+
+
+def is_name(key: object) -> bool:
+    return key is not None and not isinstance(key, numbers.Number)
 
 
 def draw_categories(

@@ -1,6 +1,6 @@
 """The shapes of data that charts accept, read into plain labels and numbers."""
 
-import math
+import numbers
 import operator
 from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
@@ -19,9 +19,15 @@ class Point(NamedTuple):
     interval: Interval | None = None
 
 
+def is_missing(value: object) -> bool:
+    """None, NaN, or pandas' NA."""
+    not_a_number = isinstance(value, numbers.Number) and value != value
+    return value is None or not_a_number or type(value).__name__ == "NAType"
+
+
 def number(value: Any, place: str) -> Number | None:
     """A plain int or float, or None for a missing value. `place` names it in an error."""
-    if value is None or type(value).__name__ == "NAType":  # pandas' missing value
+    if is_missing(value):
         return None
     try:
         if isinstance(value, str | bytes):
@@ -29,9 +35,9 @@ def number(value: Any, place: str) -> Number | None:
         plain = operator.index(value) if hasattr(type(value), "__index__") else float(value)
     except (TypeError, ValueError):
         raise ValueError(f"{place} is {value!r:.60}, not a number") from None
-    if abs(plain) > _LARGEST:
+    if not abs(plain) <= _LARGEST:
         raise ValueError(f"{place} is too large to draw; give None to leave it out")
-    return None if math.isnan(plain) else plain
+    return plain
 
 
 def required_number(value: Any, place: str) -> Number:

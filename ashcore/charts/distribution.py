@@ -22,7 +22,6 @@ from ashcore.charts.data import (
 from ashcore.charts.numerals import exact
 from ashcore.charts.plot import HEIGHT, STRIP_HEIGHT, Plot
 from ashcore.charts.styles import style
-from ashcore.charts.text import LINE_HEIGHT
 
 _MOST_BINS = 400
 
@@ -71,11 +70,11 @@ def histogram(
     if single:
         x_axis = x_axis._replace(ticks=[tick for tick in x_axis.ticks if tick[0] % 1 == 0])
     canvas.caption(y_label)
-    dashes = plot.name_x_marks(x_axis, upright)
     told = []
     for index, (name, bins) in enumerate(counts.items()):
-        canvas.y += LINE_HEIGHT * 0.75 if index else 0
-        canvas.caption(name, (plot.left + plot.right) / 2)
+        plot.name(name)
+        if index == 0:
+            dashes = plot.name_x_marks(x_axis, upright)
         plot.place(HEIGHT if len(samples) == 1 else STRIP_HEIGHT * 1.4)
         plot.draw_y_axis(y_axis)
         for slot, count in sorted(bins.items()):

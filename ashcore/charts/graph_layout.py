@@ -19,11 +19,17 @@ class Box:
 
     width: float
     height: float = 0
+    margin: float = 0  # the part of its width, at the right, that only a self-loop uses
     x: float = 0
     y: float = 0
     span: float = 0  # the height of its layer
     above: list["Box"] = field(default_factory=list, repr=False)
     below: list["Box"] = field(default_factory=list, repr=False)
+
+    @property
+    def centre(self) -> float:
+        """The x at which edges aim."""
+        return self.x - self.margin / 2
 
     def join(self, lower: "Box") -> None:
         if lower not in self.below:
@@ -107,15 +113,43 @@ def spread(layers: list[list[Box]], left: float, right: float) -> None:
     for sweep in range(2 * _SWEEPS):
         for layer in layers if sweep % 2 == 0 else layers[::-1]:
             _pack(layer, [_pull(box) for box in layer], left, right)
+    for _ in range(3):
+        _straighten(layers, left, right)
     boxes = [box for layer in layers for box in layer]
     low, high = min(b.x - b.width / 2 for b in boxes), max(b.x + b.width / 2 for b in boxes)
     for box in boxes:
         box.x += (left + right - low - high) / 2
 
 
+def _straighten(layers: list[list[Box]], left: float, right: float) -> None:
+    """Line up the points of each long edge, for as far as their neighbours leave one x free."""
+    beside = {
+        box: (layer[index - 1 : index] if index else [], layer[index + 1 : index + 2])
+        for layer in layers
+        for index, box in enumerate(layer)
+    }
+    waiting = dict.fromkeys(box for box in beside if not box.height)
+    while waiting:
+        run: list[Box] = []
+        box, low, high = next(iter(waiting)), left, right
+        while box in waiting:
+            before, after = beside[box]
+            start = max([left, *(b.x + b.width / 2 for b in before)]) + box.width / 2
+            end = min([right, *(b.x - b.width / 2 for b in after)]) - box.width / 2
+            if run and (start > high or end < low):
+                break
+            low, high = max(low, start), min(high, end)
+            run.append(box)
+            del waiting[box]
+            box = box.below[0]
+        x = min(max(median(point.x for point in run), low), high)
+        for point in run:
+            point.x = x
+
+
 def _pull(box: Box) -> float:
-    sides = [median(other.x for other in side) for side in (box.above, box.below) if side]
-    return fmean(sides or [box.x])
+    sides = [median(other.centre for other in side) for side in (box.above, box.below) if side]
+    return fmean(sides or [box.centre]) + box.margin / 2
 
 
 def _pack(layer: list[Box], wanted: list[float], left: float, right: float) -> None:

@@ -84,6 +84,8 @@ def place(layers: list[list[Box]], left: float, right: float, top: float) -> flo
         for box in layer:
             box.y, box.span = top + height / 2, height
         # Edges that go far sideways need more height, or they would run flat.
-        sideways = max((abs(box.x - low.x) for box in layer for low in box.below), default=0)
+        sideways = max(
+            (abs(box.centre - low.centre) for box in layer for low in box.below), default=0
+        )
         top += height + (18 + 1.5 * math.sqrt(sideways) if layer is not layers[-1] else 0)
     return top

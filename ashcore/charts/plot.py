@@ -7,12 +7,12 @@ from itertools import cycle, pairwise
 from ashcore.charts.axes import Axis
 from ashcore.charts.canvas import MARGIN, Canvas
 from ashcore.charts.data import Number
-from ashcore.charts.text import LINE_HEIGHT, width
+from ashcore.charts.text import BOLD_WIDTH, LINE_HEIGHT, shorten, width
 
 HEIGHT = 230
 STRIP_HEIGHT = 80  # of each plot when there is one per series
 _GRID, _BASELINE = 0.14, 0.6
-_MARK_DASHES = ("5 3", "1.5 3", "10 3 2 3", "14 4")
+_MARK_DASHES = ("5 3", "1.5 3", "10 3 2 3", "14 4", "2 8", "10 3 2 3 2 3")
 
 
 class Plot:
@@ -44,6 +44,14 @@ class Plot:
 
     def y(self, axis: Axis, value: Number) -> float:
         return self.bottom - axis.fraction(value) * (self.bottom - self.top)
+
+    def name(self, series: str) -> None:
+        """Head one of several plots that are stacked."""
+        if series:
+            self.canvas.y += 4 if self.bottom == self.top else LINE_HEIGHT
+            name = shorten(series, (self.right - self.left) / BOLD_WIDTH)
+            self.canvas.label(name, self.left, self.canvas.y + LINE_HEIGHT / 2, font_weight="bold")
+            self.canvas.y += LINE_HEIGHT
 
     def draw_y_axis(self, axis: Axis) -> None:
         for tick, label in axis.ticks:

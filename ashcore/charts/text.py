@@ -1,4 +1,4 @@
-"""How wide a label is, and how to make it fit. There is no font at build time, so this estimates."""
+"""How wide a label is, and how to make it fit. With no font at hand, widths are estimates."""
 
 import re
 import unicodedata

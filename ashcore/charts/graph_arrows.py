@@ -1,0 +1,83 @@
+"""A graph's edges, drawn along their routes."""
+
+from collections import defaultdict
+from itertools import pairwise
+
+from ashcore.charts import text
+from ashcore.charts.canvas import Canvas, coords
+from ashcore.charts.graph_layout import Box
+from ashcore.charts.graph_routes import GAP, Edge, Route
+from ashcore.charts.styles import INK
+
+LOOP = 24
+_ARROW = 7
+
+
+def node_width(box: Box) -> float:
+    return box.width - box.margin - GAP
+
+
+def draw_routes(canvas: Canvas, routes: list[Route]) -> None:
+    # Each edge meets a node at a port of its own, in the order of where the edges go.
+    sides: dict[tuple[Box, int], list[tuple[Box, bool]]] = defaultdict(list)
+    for route in routes:
+        sides[route.boxes[0], 1].append((route.boxes[1], route.backward))
+        sides[route.boxes[-1], -1].append((route.boxes[-2], route.backward))
+
+    def port(box: Box, side: int, toward: Box, backward: bool) -> tuple[float, float]:
+        ways = sorted(dict.fromkeys(sides[box, side]), key=lambda way: (way[0].x, way[1]))
+        pitch = min((node_width(box) - 14) / len(ways), 18)
+        offset = (ways.index((toward, backward)) - (len(ways) - 1) / 2) * pitch
+        return box.centre + offset, box.y + side * box.height / 2
+
+    drawn: set[str] = set()  # shared stretches are drawn once, or they would be darker
+    for edge, boxes, backward, label in routes:
+        x1, y1 = port(boxes[0], 1, boxes[1], backward)
+        x2, y2 = port(boxes[-1], -1, boxes[-2], backward)
+        start, end = y1 + (_ARROW if backward else 0), y2 - (0 if backward else _ARROW)
+        # Each stop is an x, and the heights between which the edge runs straight down.
+        stops = [(x1, start, max(start, boxes[0].y + boxes[0].span / 2))]
+        stops += [(box.x, box.y - box.span / 2, box.y + box.span / 2) for box in boxes[1:-1]]
+        stops += [(x2, min(end, boxes[-1].y - boxes[-1].span / 2), end)]
+        pieces = []
+        for box, (x, top, bottom) in zip(boxes, stops, strict=True):
+            hole = box.height / 2 if box is label else 0
+            runs = [(top, box.y - hole), (box.y + hole, bottom)] if hole else [(top, bottom)]
+            pieces += [f"M{coords(x, a)}V{coords(b)}" for a, b in runs if b > a]
+        for (xa, _, ya), (xb, yb, _) in pairwise(stops):
+            middle = (ya + yb) / 2
+            pieces.append(f"M{coords(xa, ya)}C{coords(xa, middle, xb, middle, xb, yb)}")
+        fresh = [piece for piece in pieces if piece not in drawn]
+        drawn.update(fresh)
+        _stroke(canvas, edge, "".join(fresh), dashed=backward)
+        _arrow(canvas, *((x1, y1, 180) if backward else (x2, y2, 0)))
+        if label:
+            canvas.block(edge.lines, label.x, label.y, "middle", font_style="italic")
+
+
+def draw_loop(canvas: Canvas, box: Box, edge: Edge) -> None:
+    x, y = box.centre + node_width(box) / 2, box.y
+    _stroke(canvas, edge, f"M{coords(x, y - 7)}h11a7 7 0 0 1 0 14h{_ARROW - 11}")
+    _arrow(canvas, x, y + 7, 90)
+    canvas.block(edge.lines, x + LOOP, y, font_style="italic")
+
+
+def _stroke(canvas: Canvas, edge: Edge, path: str, dashed: bool = False) -> None:
+    canvas.add(
+        "path",
+        edge.label,
+        d=path,
+        fill="none",
+        stroke=INK,
+        stroke_width=1.3,
+        opacity=0.6,
+        stroke_dasharray="4 3" if dashed else None,
+        data_source=text.clean(edge.source),
+        data_target=text.clean(edge.target),
+    )
+
+
+def _arrow(canvas: Canvas, x: float, y: float, turn: int) -> None:
+    """An arrowhead with its tip at (x, y), turned clockwise from pointing down."""
+    move = f"translate({coords(x, y)}) rotate({turn})"
+    canvas.add("path", d=f"M0 0l-3.5-{_ARROW}h7z", transform=move, opacity=0.75)
