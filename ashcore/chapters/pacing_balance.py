@@ -1,0 +1,124 @@
+"""Do the rewards pay for the frustration, and how far can the design move before they stop?"""
+
+from itertools import pairwise
+from typing import Any
+
+from ashcore import Figure, Table, check, warn
+from ashcore.analysis.pacing import crossing, per_mille
+from ashcore.chapters.shared.frustration_score import frustrations
+from ashcore.charts import heatmap
+from ashcore.games.ashdeck import load_game
+from ashcore.games.ashdeck.expedition import DIFFICULTY_STEP, Expedition, expedition
+
+_MEASURES = {
+    "cards": "Cards played",
+    "gold": "Gold",
+    "frustration": "Frustration",
+    "gold_rate": "Gold per card (‰)",
+    "frustration_rate": "Frustration per card (‰)",
+    "net_rate": "Difference per card (‰)",
+    "exchange": "Gold per point (‰)",
+}
+Grid = dict[int, dict[int, int | None]]
+
+
+def analyse(
+    spec: str,
+    per_loss: int,
+    per_rejection: int,
+    budget: int,
+    budgets: list[int],
+    steps: list[int],
+    far: int,
+) -> dict[str, Any]:
+    game = load_game(spec)
+    run = expedition(game)
+    points = frustrations(run, per_loss, per_rejection)
+    crossed = crossing(points, budget)
+    paid_end = max((i + 1 for i, fight in enumerate(run.fights) if fight.reward), default=0)
+    paid, dry, to_budget, whole = spans = [
+        ledger(run, points, span)
+        for span in (
+            slice(paid_end),
+            slice(paid_end, None),
+            slice(None if crossed is None else crossed + 1),
+            slice(None),
+        )
+    ]
+    check(paid["gold"] == whole["gold"] == run.gold, "the ledger holds all the expedition's gold")
+
+    grid: Grid = {}
+    for step in steps:
+        costs = frustrations(expedition(game, step=step), per_loss, per_rejection)
+        grid[step] = {each: crossing(costs, each) for each in budgets}
+        print(f"step {step}:", *("never" if at is None else at for at in grid[step].values()))
+        if never := [each for each, at in grid[step].items() if at is None]:
+            warn(
+                "never-crossed", f"At step {step}, a budget from {min(never)} up is never crossed."
+            )
+    budget_jumps = _jumps(grid, far, "At step {}, a budget of {} in place of {}")
+    by_budget = {each: {step: grid[step][each] for step in steps} for each in budgets}
+    step_jumps = _jumps(by_budget, far, "With a budget of {}, step {} in place of {}")
+    for message in budget_jumps + step_jumps:
+        warn("far-move", message)
+
+    return {
+        "paid": paid,
+        "dry": dry,
+        "to_budget": to_budget,
+        "whole": whole,
+        "mixed": {
+            "gold_rate": per_mille(run.gold, dry["cards"]),
+            "net_rate": per_mille(run.gold - to_budget["frustration"], whole["cards"]),
+        },
+        "budget": budget,
+        "step": DIFFICULTY_STEP,
+        "far": far,
+        "grid": [[*row.values()] for row in grid.values()],
+        "today": [crossing(points, each) for each in budgets],
+        "budgets": budgets,
+        "never": sum(at is None for row in grid.values() for at in row.values()),
+        "budget_jumps": len(budget_jumps),
+        "step_jumps": len(step_jumps),
+        "table": Table(
+            ["Measure", "While paid", "After", "Up to the budget", "Whole run"],
+            [[label, *(span[key] for span in spans)] for key, label in _MEASURES.items()],
+            "The same measures over four spans of one expedition",
+        ),
+        "chart": Figure(
+            heatmap(
+                grid,
+                title="The fight at which the budget is crossed",
+                row_label="Step",
+                column_label="Frustration budget",
+                missing="never",
+            ),
+            "The crossing for each budget, and each step in enemy HP from one fight to the next",
+        ),
+    }
+
+
+def ledger(run: Expedition, points: list[int], span: slice) -> dict[str, Any]:
+    """Totals and rates, all taken from the same fights."""
+    cards = sum(fight.cards_played for fight in run.fights[span])
+    gold = sum(fight.reward for fight in run.fights[span])
+    frustration = sum(points[span])
+    return {
+        "cards": cards,
+        "gold": gold,
+        "frustration": frustration,
+        "gold_rate": per_mille(gold, cards),
+        "frustration_rate": per_mille(frustration, cards),
+        "net_rate": per_mille(gold - frustration, cards),
+        "exchange": per_mille(gold, frustration),
+    }
+
+
+def _jumps(grid: Grid, far: int, change: str) -> list[str]:
+    """A message for each two neighbours in a row whose crossings are `far` fights apart."""
+    return [
+        f"{change.format(fixed, new, old)} moves the crossing from fight {before} to {after}."
+        for fixed, row in grid.items()
+        for (old, before), (new, after) in pairwise(row.items())
+        if before is not None and after is not None and abs(after - before) >= far
+    ]

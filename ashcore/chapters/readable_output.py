@@ -1,0 +1,89 @@
+"""Does the picture say what the simulation said?"""
+
+import xml.etree.ElementTree as ET
+from statistics import median
+from typing import Any
+
+from ashcore import Figure, Table, check
+from ashcore.charts import bars
+from ashcore.games.ashdeck import FIXED_STRATEGY, load_game
+from ashcore.games.script import play
+
+Rows = dict[str, dict[str, int]]
+
+
+def analyse(spec: str, seeds: list[int]) -> dict[str, Any]:
+    game = load_game(spec)
+    rows: Rows = {}
+    outcomes = {}
+    for seed in seeds:
+        run, name = play(game, seed, FIXED_STRATEGY), f"Seed {seed}"
+        by_turn = {str(state.turn): state.enemy_hp for state in run.states}  # a turn's last stays
+        rows[name] = {"start": run.states[0].enemy_hp, **by_turn}
+        outcomes[name] = run.outcome
+        print(f"{name}: {' '.join(map(str, rows[name].values()))} ({run.outcome})")
+
+    chart = Figure(
+        bars(rows, panels=True, title="Enemy HP, turn by turn", category_label="End of turn"),
+        "The enemy's HP under the fixed strategy, a row for each seed",
+    )
+    found = {how: faults(svg, rows) for how, svg in _versions(chart.svg).items()}
+    honest, *spoiled = found.values()
+    check(not honest, "every bar has the value and the height of the HP that it stands for")
+    check(all(spoiled), "reading back catches each spoiled copy of the chart")
+    lengths = [len(row) - 1 for row in rows.values()]
+    return {
+        "fights": len(rows),
+        "wins": sum(outcome == "won" for outcome in outcomes.values()),
+        "shortest": min(lengths),
+        "longest": max(lengths),
+        "overkill": max(-min(row.values()) for row in rows.values()),
+        "bars": sum(map(len, rows.values())),
+        "faults": len(honest),
+        "spoiled": len(spoiled),
+        "caught": sum(map(bool, spoiled)),
+        "chart": chart,
+        "table": Table(
+            ["Chart", "Faults", "First fault"],
+            [[how, len(each), each[0] if each else "none"] for how, each in found.items()],
+            "What reading back finds in the chart, and in spoiled copies of it",
+        ),
+    }
+
+
+def faults(svg: str, rows: Rows) -> list[str]:
+    """Every way in which the bars in `svg` differ from `rows`."""
+    drawn = {
+        (bar.attrib["data-series"], bar.attrib["data-category"]): (
+            int(bar.attrib["data-value"]),
+            float(bar.attrib["height"]),
+        )
+        for bar in ET.fromstring(svg).iterfind(".//*[@data-value]")
+    }
+    scale = median(height / abs(value) for value, height in drawn.values() if value)
+    due = {(name, turn): hp for name, row in rows.items() for turn, hp in row.items()}
+    found = [f"{', '.join(key)}: extra bar" for key in drawn if key not in due]
+    for key, hp in due.items():
+        if key not in drawn:
+            found.append(f"{', '.join(key)}: no bar")
+        elif drawn[key][0] != hp:
+            found.append(f"{', '.join(key)}: says {drawn[key][0]}, not {hp}")
+        elif abs(drawn[key][1] - scale * abs(hp)) > 0.5:  # pixels
+            found.append(f"{', '.join(key)}: wrong height")
+    return found
+
+
+def _versions(svg: str) -> dict[str, str]:
+    """The chart itself, then three copies whose first bar is spoiled."""
+    versions = {"As drawn": svg}
+    for how in ("A wrong value", "A stretched bar", "A missing bar"):
+        root = ET.fromstring(svg)
+        bar = root.findall("*[@data-value]")[0]
+        if how == "A wrong value":
+            bar.set("data-value", str(int(bar.attrib["data-value"]) + 1))
+        elif how == "A stretched bar":
+            bar.set("height", str(float(bar.attrib["height"]) + 5))
+        else:
+            root.remove(bar)
+        versions[how] = ET.tostring(root, encoding="unicode")
+    return versions

@@ -1,0 +1,34 @@
+"""Three sources of chance. Each is an endless stream of faces, numbered from 1."""
+
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from itertools import accumulate, count
+
+from ashcore.games.generator import Generator
+
+__all__ = ["shuffle_bag", "uniform", "weighted"]
+
+
+def uniform(generator: Generator, faces: int) -> Iterator[int]:
+    """A fair die: every face is equally likely, whatever came before."""
+    _require_faces(faces)
+    return (generator.below(faces) + 1 for _ in count())
+
+
+def weighted(generator: Generator, weights: Sequence[int]) -> Iterator[int]:
+    """A loaded die: each face is as likely as its weight, a whole number."""
+    if min(weights, default=0) < 0 or not any(weights):
+        raise ValueError(f"weights should be 0 or more, and not all 0, unlike {list(weights)}")
+    bounds = list(accumulate(weights))
+    return (bisect_right(bounds, generator.below(bounds[-1])) + 1 for _ in count())
+
+
+def shuffle_bag(generator: Generator, faces: int) -> Iterator[int]:
+    """One of each face in a bag, drawn until it is empty and then refilled."""
+    _require_faces(faces)
+    return (face for _ in count() for face in generator.shuffled(range(1, faces + 1)))
+
+
+def _require_faces(faces: int) -> None:
+    if faces < 1:
+        raise ValueError(f"a die should have at least one face, not {faces}")
