@@ -95,12 +95,15 @@ class Ashdeck:
         turn, player_hp, enemy_hp, energy, block, hand, pile, played, _ = state
         params = self.params
         player_hp -= max(0, params["enemyAttack"] - block)
-        if player_hp <= 0 or turn >= params["turnLimit"]:
+        if player_hp <= 0 or self.out_of_turns(turn):
             return State(turn, player_hp, enemy_hp, energy, 0, hand, pile, played, "lost")
         wanted = params["handSize"] - len(hand)
         hand, pile = hand + pile[:wanted], pile[wanted:]
         energy = params["energyMax"]
         return State(turn + 1, player_hp, enemy_hp, energy, 0, hand, pile, played, "ongoing")
+
+    def out_of_turns(self, turn: int) -> bool:
+        return turn >= self.params["turnLimit"]
 
     def outcome(self, state: State) -> Outcome:
         return state.outcome

@@ -1,0 +1,85 @@
+"""Retirement probes: does anything that consumes a parameter notice when it moves?"""
+
+import heapq
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain, islice
+from typing import Any, Literal, NamedTuple, TypeVar
+
+from ashcore.errors import InputError
+from ashcore.games.protocol import Game, parameter
+from ashcore.games.script import play
+
+__all__ = ["Probe", "probe", "script_layer"]
+
+MAX_VALUES = 1000
+
+G = TypeVar("G", bound=Game[Any])
+
+
+class Probe(NamedTuple):
+    """A parameter's verdict in one layer.
+
+    It is `active` if a move of 1 changes a digest, `dormant` if only a farther value in its span
+    does, and `dead` if none does; `unknown` means that the limit came first. `wakes_at` is the
+    nearest value that changed one, the lower of two as near. `tried` lists the values played.
+    """
+
+    name: str
+    value: int
+    span: range
+    verdict: Literal["active", "dormant", "dead", "unknown"]
+    wakes_at: int | None
+    tried: tuple[int, ...]
+
+    def __str__(self) -> str:
+        if self.verdict == "dormant":
+            return f"dormant, wakes at {self.wakes_at}"
+        if self.verdict == "dead":
+            return f"dead from {self.span[0]} to {self.span[-1]}"
+        if self.verdict == "unknown":
+            return f"unknown, no change in the nearest {len(self.tried)} values"
+        return self.verdict
+
+
+def script_layer(actions: Iterable[str]) -> Callable[[Game[Any], int], str]:
+    """The simplest layer: play one script, and take the digest of the last state."""
+    script = tuple(actions)
+    return lambda game, seed: game.digest(play(game, seed, script).state)
+
+
+def probe(
+    game: G,
+    name: str,
+    layer: Callable[[G, int], str],
+    seeds: Sequence[int],
+    max_values: int = MAX_VALUES,
+) -> Probe:
+    """Move one parameter ever farther, until the digest that `layer` gives some seed changes.
+
+    Only valid values are played. A verdict holds for these seeds and this layer's way of playing,
+    with every other parameter where it is.
+    """
+    if not seeds:
+        raise InputError("a probe needs at least one seed")
+    knob = parameter(game, name)
+    baseline = {seed: layer(game, seed) for seed in seeds}
+    near = [value for value in (knob.value - 1, knob.value + 1) if value in knob.valid]
+    values = chain(
+        near, (value for value in _outward(knob.value, knob.span) if value in knob.valid)
+    )
+    tried = []
+    for value in islice(values, max_values):
+        tried.append(value)
+        moved = game.with_params({name: value})
+        if any(layer(moved, seed) != digest for seed, digest in baseline.items()):
+            awake: Literal["active", "dormant"] = "active" if value in near else "dormant"
+            return Probe(name, knob.value, knob.span, awake, value, tuple(tried))
+    silent: Literal["dead", "unknown"] = "dead" if next(values, None) is None else "unknown"
+    return Probe(name, knob.value, knob.span, silent, None, tuple(tried))
+
+
+def _outward(centre: int, span: range) -> Iterator[int]:
+    """The span's values beyond the centre's neighbours, nearest first. Lazy: it may be vast."""
+    below = range(min(centre - 2, span[-1]), span[0] - 1, -1)
+    above = range(max(centre + 2, span[0]), span[-1] + 1)
+    return iter(heapq.merge(below, above, key=lambda value: abs(value - centre)))

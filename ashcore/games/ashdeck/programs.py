@@ -1,0 +1,47 @@
+"""Turn programs: the sets of cards that can be played together in one turn."""
+
+from collections import Counter
+from collections.abc import Iterable
+
+from ashcore.errors import InputError
+from ashcore.games.ashdeck.kernel import Ashdeck
+from ashcore.games.ashdeck.state import State
+
+__all__ = ["closure", "offered"]
+
+MAX_PROGRAMS = 200_000
+
+Program = tuple[str, ...]
+
+
+class TooManyPrograms(InputError):
+    """The deck allows more programs than can be listed."""
+
+
+def programs(game: Ashdeck, cards: Iterable[str], energy: int) -> set[Program]:
+    """Every non-empty choice from `cards`, sorted, that fits a hand and that `energy` pays for."""
+    choices: list[tuple[Program, int]] = [((), energy)]
+    for card, count in sorted(Counter(cards).items()):
+        cost = game.cards[card].cost
+        for chosen, left in choices.copy():
+            most = min(
+                count, game.params["handSize"] - len(chosen), left // cost if cost else count
+            )
+            choices += [(chosen + (card,) * n, left - n * cost) for n in range(1, most + 1)]
+            if len(choices) - 1 > MAX_PROGRAMS:
+                raise TooManyPrograms(f"the deck allows more than {MAX_PROGRAMS:,} turn programs")
+    return {chosen for chosen, _ in choices if chosen}
+
+
+def closure(game: Ashdeck) -> set[Program]:
+    """Every program that the rules allow. Raises InputError if there are more than 200,000."""
+    return programs(game, game.deck, game.params["energyMax"])
+
+
+def offered(game: Ashdeck, states: Iterable[State]) -> set[Program]:
+    """The programs for which some ongoing state holds the cards and the energy."""
+    holdings = {(state.hand, state.energy) for state in states if state.outcome == "ongoing"}
+    found: set[Program] = set()
+    for hand, energy in {(tuple(sorted(hand)), energy) for hand, energy in holdings}:
+        found |= programs(game, hand, energy)
+    return found
