@@ -1,0 +1,160 @@
+"""`ashcore fight sweep`."""
+
+import math
+from typing import Any
+
+import click
+
+from ashcore.analysis.players import best_player, fixed_player, random_player
+from ashcore.analysis.search import DEFAULT_LIMITS, Limits
+from ashcore.analysis.sweeps import Point
+from ashcore.analysis.transitions import Crossing, find_transitions
+from ashcore.cli.common import EXIT_FINDING, print_json, print_table
+from ashcore.cli.fight_options import (
+    describe_seeds,
+    game_options,
+    parameter_name,
+    seed_range,
+    seeds_option,
+    tuned_game,
+)
+from ashcore.errors import InputError
+from ashcore.games.ashdeck import FIXED_STRATEGY, Ashdeck, parse_actions
+from ashcore.games.protocol import require_valid
+
+DEFAULT_STEPS = 20
+MAX_STEPS = 10_000
+
+
+@click.command()
+@game_options("Play this seed, or start from it with --seeds.")
+@click.argument("param")
+@seeds_option
+@click.option(
+    "--from", "low", type=int, metavar="N", help="The first value. [default: its range's]"
+)
+@click.option("--to", "high", type=int, metavar="N", help="The last value. [default: its range's]")
+@click.option(
+    "--step",
+    type=click.IntRange(1),
+    metavar="N",
+    help=f"The gap between values. [default: the least that takes at most {DEFAULT_STEPS} steps]",
+)
+@click.option(
+    "--player",
+    type=click.Choice(["fixed", "random", "best"]),
+    default="fixed",
+    show_default=True,
+    help="A script, an even pick among legal actions, or a search for any win.",
+)
+@click.option(
+    "--actions", metavar="SCRIPT", help="The fixed player's script, in place of the usual."
+)
+@click.option(
+    "--max-states",
+    type=click.IntRange(1),
+    default=DEFAULT_LIMITS.states,
+    show_default=True,
+    metavar="N",
+    help="The most states that the best player searches for one seed.",
+)
+def sweep(
+    spec: str,
+    param: str,
+    seed: int | None,
+    settings: list[str],
+    as_json: bool,
+    count: int | None,
+    low: int | None,
+    high: int | None,
+    step: int | None,
+    player: str,
+    actions: str | None,
+    max_states: int,
+) -> None:
+    """Turn the parameter PARAM, count wins, and find where half the seeds stop winning.
+
+    Around each such crossing it also plays the values between the steps. Exits 1 if a limit left
+    any fight undecided.
+    """
+    game = tuned_game(spec, settings)
+    name, seeds = parameter_name(game, param), seed_range(seed, count)
+    if actions is not None and player != "fixed":
+        raise InputError(f"--actions is a script for the fixed player, not the {player} one")
+    players = {
+        "fixed": fixed_player(FIXED_STRATEGY if actions is None else parse_actions(actions)),
+        "random": random_player(),
+        "best": best_player(Limits(states=max_states)),
+    }
+    found = find_transitions(game, name, _scan(game, name, low, high, step), seeds, players[player])
+    points = [_point(point, with_hp=player != "best") for point in found.points]
+    if as_json:
+        print_json(
+            {
+                "param": name,
+                "player": player,
+                "seeds": list(seeds),
+                "points": points,
+                "crossings": [c._asdict() | {"width": c.width} for c in found.crossings],
+                "exhaustive": found.exhaustive,
+                "undecided": found.undecided,
+            }
+        )
+    else:
+        click.echo(f"{player} play on {describe_seeds(seeds)}\n")
+        print_table([name, "wins", "rate", "95% interval", "HP left"], map(_row, points))
+        click.echo()
+        for line in [*map(_describe, found.crossings)] or ["The win rate never crossed one half."]:
+            click.echo(line)
+        if not found.exhaustive:
+            click.echo("Some values were skipped, and a narrow dip could hide there; try --step 1.")
+        if found.undecided:
+            click.echo(f"A limit left {found.undecided} fights undecided; they count as not won.")
+    if found.undecided:
+        raise SystemExit(EXIT_FINDING)
+
+
+def _scan(
+    game: Ashdeck, name: str, low: int | None, high: int | None, step: int | None
+) -> list[int]:
+    span = game.parameters[name].span
+    low, high = span[0] if low is None else low, span[-1] if high is None else high
+    require_valid(game, name, low)
+    require_valid(game, name, high)
+    if low > high:
+        raise InputError(f"{name} from {low} to {high} has no values; set --from and --to")
+    values = range(low, high, step or max(1, math.ceil((high - low) / DEFAULT_STEPS)))
+    if len(values) > MAX_STEPS:
+        raise InputError(f"{len(values):,} steps are more than {MAX_STEPS:,}; raise --step")
+    return [*values, high]
+
+
+def _point(point: Point, with_hp: bool) -> dict[str, Any]:
+    return {
+        "value": point.value,
+        "wins": point.wins.hits,
+        "fights": point.wins.trials,
+        "undecided": point.undecided,
+        "rate": point.wins.value,
+        "interval": point.wins.interval,
+        "hp_left": point.mean(lambda state: max(0, state.player_hp)) if with_hp else None,
+    }
+
+
+def _row(point: dict[str, Any]) -> list[object]:
+    undecided = f" ({point['undecided']} undecided)" if point["undecided"] else ""
+    return [
+        point["value"],
+        f"{point['wins']}/{point['fights']}{undecided}",
+        f"{point['rate']:.1%}",
+        "{:.1%} to {:.1%}".format(*point["interval"]),
+        "-" if point["hp_left"] is None else f"{point['hp_left']:.1f}",
+    ]
+
+
+def _describe(crossing: Crossing) -> str:
+    where = f"Most seeds win at {crossing.winning}, and half or fewer at {crossing.losing}."
+    if crossing.width is None:
+        return f"{where} The rate does not reach both 90% and 10% nearby, so it has no width."
+    edges = f"90% or more at {crossing.easy}, 10% or less at {crossing.hard}"
+    return f"{where} Width {crossing.width}: {edges}."
