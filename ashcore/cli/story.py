@@ -1,0 +1,167 @@
+"""`ashcore story`: exact answers about a branching story."""
+
+import sys
+from collections.abc import Callable
+from dataclasses import asdict
+from typing import Any
+
+import click
+
+from ashcore import story as stories
+from ashcore.cli import story_text
+from ashcore.cli.common import EXIT_FINDING, json_option, print_json
+from ashcore.cli.story_options import limit_options, undeclared_option, wipe_progress
+from ashcore.story import Limits, load_story
+from ashcore.story.sampling import MAX_STEPS
+
+
+@click.group()
+def story() -> None:
+    """Exact answers about a branching story, written in JSON or YAML.
+
+    Probabilities are for a player who picks evenly among the choices on offer. A search that
+    reaches a limit says what it knows, and exits with 1.
+    """
+
+
+@story.command()
+@click.argument("file")
+@limit_options
+@undeclared_option
+@json_option
+def explore(file: str, limits: Limits, allow_undeclared: bool, as_json: bool) -> None:
+    """Count every reachable state, and find the reachable endings."""
+    result = stories.explore(load_story(file, allow_undeclared=allow_undeclared), limits)
+    _finish(result, story_text.exploration, as_json, failed=not result.complete)
+
+
+@story.command()
+@click.argument("file")
+@limit_options
+@undeclared_option
+@json_option
+def endings(file: str, limits: Limits, allow_undeclared: bool, as_json: bool) -> None:
+    """Compute each ending's probability, to 1e-9.
+
+    It skips what no later condition can read, so it can answer stories too big to explore.
+    """
+    result = stories.endings(load_story(file, allow_undeclared=allow_undeclared), limits)
+    _finish(result, story_text.odds, as_json, failed=not result.complete)
+
+
+@story.command()
+@click.argument("file")
+@limit_options
+@undeclared_option
+@json_option
+def report(file: str, limits: Limits, allow_undeclared: bool, as_json: bool) -> None:
+    """Show odds, shortest paths, dead ends, soft locks and unused choices.
+
+    A dead end is a state that is no ending and offers no choice. A soft lock is one from which no
+    ending can be reached.
+    """
+    result = stories.report(load_story(file, allow_undeclared=allow_undeclared), limits)
+    _finish(result, story_text.report, as_json, failed=not result.complete)
+
+
+@story.command()
+@click.argument("old")
+@click.argument("new")
+@limit_options
+@undeclared_option
+@json_option
+def diff(old: str, new: str, limits: Limits, allow_undeclared: bool, as_json: bool) -> None:
+    """Find the endings that an edit lost or gained, and how the odds moved.
+
+    Exits with 1 if an ending reachable in OLD is not in NEW, or if a limit leaves that undecided.
+    """
+    before, after = (load_story(file, allow_undeclared=allow_undeclared) for file in (old, new))
+    result = stories.diff(before, after, limits)
+    failed = bool(result.regressions or result.undecided)
+    _finish(result, story_text.difference, as_json, failed=failed)
+
+
+@story.command()
+@click.argument("file")
+@undeclared_option
+@json_option
+def lint(file: str, allow_undeclared: bool, as_json: bool) -> None:
+    """List the mistakes that show without a search.
+
+    These are wrong names, flags never set, conditions that cannot hold, and what they cut off.
+    Exits with 1 if there are any. Only a search can show that an ending is reachable.
+    """
+    findings = stories.lint(file, allow_undeclared=allow_undeclared)
+    if as_json:
+        print_json({"findings": [asdict(finding) for finding in findings]})
+    else:
+        story_text.findings(findings)
+    sys.exit(EXIT_FINDING if findings else 0)
+
+
+@story.command()
+@click.argument("file")
+@click.argument("choice")
+@click.argument("var")
+@click.option("--from", "first", type=int, help="The first threshold.  [default: VAR's min]")
+@click.option("--to", "last", type=int, help="The last threshold.  [default: VAR's max + 1]")
+@click.option("--step", type=click.IntRange(min=1), default=1, help="The gap between thresholds.")
+@click.option("--written", type=int, help="The number to move, if VAR is compared with several.")
+@limit_options
+@undeclared_option
+@json_option
+def gate(
+    file: str,
+    choice: str,
+    var: str,
+    first: int | None,
+    last: int | None,
+    step: int,
+    written: int | None,
+    limits: Limits,
+    allow_undeclared: bool,
+    as_json: bool,
+) -> None:
+    """Sweep the number that CHOICE's condition compares VAR with.
+
+    For each threshold: is the choice ever on offer, and how likely is it to be taken at least
+    once? Write CHOICE as node/choice if its id repeats in the story.
+    """
+    loaded = load_story(file, allow_undeclared=allow_undeclared)
+    thresholds = None
+    if variable := loaded.variables.get(var):
+        first = variable.min if first is None else first
+        last = variable.max + 1 if last is None else last
+        thresholds = range(first, last + 1, step)
+    result = stories.gate(loaded, choice, var, limits, thresholds=thresholds, written=written)
+    _finish(result, story_text.sweep, as_json, failed=not result.complete)
+
+
+@story.command(context_settings={"show_default": True})
+@click.argument("file")
+@click.option("--plays", type=click.IntRange(min=1), default=2000, help="How many times to play.")
+@click.option("--seed", type=click.IntRange(min=0), default=1, help="Fixes the random picks.")
+@click.option(
+    "--max-steps", type=click.IntRange(min=1), default=MAX_STEPS, help="The most choices in a play."
+)
+@undeclared_option
+@json_option
+def sample(
+    file: str, plays: int, seed: int, max_steps: int, allow_undeclared: bool, as_json: bool
+) -> None:
+    """Play at random, and count the endings with a 95% interval.
+
+    It works on a story of any size, but cannot show that an ending is unreachable.
+    """
+    loaded = load_story(file, allow_undeclared=allow_undeclared)
+    result = stories.sample(loaded, plays, seed=seed, max_steps=max_steps)
+    _finish(result, story_text.sample, as_json, failed=False)
+
+
+def _finish(result: Any, show: Callable[[Any], None], as_json: bool, *, failed: bool) -> None:
+    wipe_progress()
+    if as_json:
+        print_json(asdict(result))
+    else:
+        show(result)
+    sys.exit(EXIT_FINDING if failed else 0)

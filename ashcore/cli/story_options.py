@@ -1,0 +1,72 @@
+"""Options that the story commands share, and the progress line of a long search."""
+
+import re
+import sys
+import time
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+import click
+
+from ashcore.story import Limits
+
+_SIZE = re.compile(r"([0-9]{1,15}(?:\.[0-9]+)?) *(?:([kmgt])(?:i?b)?|(b))?", re.IGNORECASE)
+_LARGEST_BARE_SIZE = 10**7
+_QUIET_SECONDS = 1.0
+
+undeclared_option = click.option(
+    "--allow-undeclared", is_flag=True, help="Read an undeclared name in a condition as 0."
+)
+
+
+def limit_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Adds `--max-states` and `--max-memory`, which reach the command as `limits`."""
+
+    @click.option("--max-states", type=click.IntRange(min=1), help="Stop after this many states.")
+    @click.option(
+        "--max-memory",
+        type=_size,
+        metavar="SIZE",
+        help="Stop before the process outgrows this, such as 500MB or 2GB; a bare number is MB.  "
+        "[default: half of the machine's memory]",
+    )
+    @wraps(command)
+    def limited(max_states: int | None, max_memory: int | None, **arguments: Any) -> None:
+        command(limits=Limits(max_states, max_memory, Progress()), **arguments)
+
+    return limited
+
+
+def _size(text: str) -> int:
+    match = _SIZE.fullmatch(text.strip())
+    unit = match and (match[2] or match[3])
+    # A huge bare number was surely meant as bytes; read as MB, it would be no limit at all.
+    if not match or not float(match[1]) or (not unit and float(match[1]) > _LARGEST_BARE_SIZE):
+        raise ValueError(f"'{text}' should be a size such as 500MB or 2GB")
+    return int(float(match[1]) * 2 ** (10 * "bkmgt".index((unit or "m").lower())))
+
+
+class Progress:
+    """On standard error, once a search has run for a while. A log gets an occasional line."""
+
+    def __init__(self) -> None:
+        self._began = time.monotonic()
+        self._due = self._began + _QUIET_SECONDS
+
+    def __call__(self, states: int) -> None:
+        if (now := time.monotonic()) < self._due:
+            return
+        line = f"searching: {states:,} states, {now - self._began:.0f} s"
+        if sys.stderr.isatty():
+            # The cursor goes back to the start, so that the next output can wipe the line.
+            click.echo(f"{line}\x1b[K\r", nl=False, err=True)
+            self._due = now + 0.2
+        else:
+            click.echo(line, err=True)
+            self._due = now + 5
+
+
+def wipe_progress() -> None:
+    if sys.stderr.isatty():
+        click.echo("\x1b[K", nl=False, err=True)

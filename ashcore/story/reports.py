@@ -1,0 +1,130 @@
+"""Everything that can be said of a story at once.
+
+Paths and probabilities come from the reduced machine. The full one is only counted: each of its
+states is a dead end or a soft lock exactly when its reduced form is.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from ashcore.story.flow import Flow
+from ashcore.story.limits import Budget, Limits
+from ashcore.story.machine import Machine
+from ashcore.story.model import Story
+from ashcore.story.outcomes import Chance, Odds, Searched, odds_of
+from ashcore.story.search import Region, Search
+from ashcore.story.state_sets import Array, chunks
+
+if TYPE_CHECKING:
+    from ashcore.story.routes import Routes
+
+
+@dataclass(frozen=True)
+class Route(Chance):
+    """`witness` is a path to the ending, as choice labels; `shortest` is its length if proven."""
+
+    shortest: int | None
+    witness: list[str] | None
+
+
+@dataclass(frozen=True)
+class Report(Searched):
+    """A dead end is no ending and offers no choice. From a soft lock, no ending can be reached.
+
+    Both are counts of states, each with a shortest path to one. Soft locks include dead ends.
+    """
+
+    states: int
+    endings: dict[str, Route]
+    never_ends: float | None
+    dead_ends: int | None
+    dead_end_path: list[str] | None
+    soft_locks: int | None
+    soft_lock_path: list[str] | None
+    never_offered: list[str] | None
+
+
+_UNDECIDED = Route(None, None, None, None)
+_UNREACHABLE = Route(False, 0.0, None, None)
+
+
+def report(story: Story, limits: Limits | None = None) -> Report:
+    """States, probabilities, shortest witnesses, dead ends, soft locks and unused choices.
+
+    It makes two searches, and `max_states` applies to each. If either is cut, the report keeps
+    the paths and probabilities that it has proven, and calls nothing unreachable.
+    """
+    reduced = Search(Machine(story, reduced=True), Budget(limits))
+    odds, routes = _survey(reduced)
+    witnesses: dict[str, list[str] | None] = {}
+    traps: list[Array] = []  # dead ends, then soft locks
+    paths: list[list[str] | None] = [None, None]
+    with reduced.budget.stopping():
+        if routes:
+            witnesses = {name: routes.path_to(routes.endings(name)) for name in story.endings}
+            dead_ends = routes.dead_ends()
+            traps = [dead_ends, routes.soft_locks() if odds.complete else dead_ends]
+            paths = [routes.path_to(trap) for trap in traps]
+
+    full = Search(Machine(story, reduced=False), Budget(limits))
+    counts = [0, 0]
+    with full.budget.stopping():
+        for region in full.regions():
+            if routes and not reduced.budget.stopped_by:
+                for index, trap in enumerate(traps):
+                    counts[index] += _count(trap, routes, region, full.machine)
+
+    stopped_by = reduced.budget.stopped_by or full.budget.stopped_by
+    endings = {}
+    for name, met in full.reachable().items():
+        chance, witness = odds.endings[name], witnesses.get(name)
+        shortest = len(witness) if odds.complete and witness is not None else None
+        if met or chance.reachable:
+            endings[name] = Route(True, chance.probability, shortest, witness)
+        else:
+            endings[name] = _UNDECIDED if stopped_by else _UNREACHABLE
+    unused = sorted({story.label(*pair) for pair in story.choices()} - reduced.offered)
+    return Report(
+        complete=not stopped_by,
+        stopped_by=stopped_by,
+        states=full.budget.states,
+        endings=endings,
+        never_ends=odds.never_ends,
+        dead_ends=None if stopped_by else counts[0],
+        dead_end_path=paths[0],
+        soft_locks=None if stopped_by else counts[1],
+        soft_lock_path=paths[1],
+        never_offered=None if stopped_by else unused,
+    )
+
+
+def _survey(search: Search) -> tuple[Odds, Routes | None]:
+    """The odds, and routes through the states that were visited if there is room for them."""
+    from ashcore.story.routes import Routes  # SciPy is slow to import
+
+    flow = Flow(search.machine, search.budget)
+    states: Region = {}
+    with search.budget.stopping():
+        for region in search.regions():
+            states |= region
+            flow.pass_through(region)
+    odds, routes = odds_of(search, flow), None
+    del flow
+    with search.budget.stopping():
+        states = search.unfinished() | states
+        routes = Routes(search.machine, states, search.budget) if 0 in states else None
+    return odds, routes
+
+
+def _count(mask: Array, routes: Routes, region: Region, full: Machine) -> int:
+    """How many of the full machine's states in `region` have a reduced form in `mask`."""
+    graph, count = routes.graph, 0
+    for node, states in region.items():
+        marked = mask[graph.span[node]]
+        if marked.any():
+            for part in chunks(len(states)):
+                projected = graph.machine.project(node, states[part], full)
+                count += int(marked[graph.region[node].searchsorted(projected)].sum())
+    return count

@@ -1,0 +1,46 @@
+"""Shortest paths through a story's states, and the states from which no ending can be reached."""
+
+import numpy as np
+from scipy.sparse.csgraph import breadth_first_order
+
+from ashcore.story.limits import Budget
+from ashcore.story.machine import Machine
+from ashcore.story.search import Region
+from ashcore.story.state_graph import StateGraph, can_reach
+from ashcore.story.state_sets import Array
+
+
+class Routes:
+    """Masks run over all the states given. If a search was cut, a path is real but may be long."""
+
+    def __init__(self, machine: Machine, states: Region, budget: Budget) -> None:
+        self.graph = StateGraph(machine, dict(sorted(states.items())), budget)
+        self._budget = budget
+        budget.reserve(24 * self.graph.size)
+        # The start may share its node with other states.
+        start = int(states[0].searchsorted(np.array([machine.start], machine.dtype))[0])
+        self._nearest_first, self._parents = breadth_first_order(self.graph.links, start)
+
+    def endings(self, name: str | None = None) -> Array:
+        """The states of the ending so named, or of any ending."""
+        mask = np.zeros(self.graph.size, bool)
+        for node, span in self.graph.span.items():
+            ending = self.graph.machine.nodes[node].ending
+            mask[span] = ending is not None and name in (None, ending)
+        return mask
+
+    def dead_ends(self) -> Array:
+        offers = [self.graph.machine.offers(*pair) == 0 for pair in self.graph.region.items()]
+        mask: Array = np.concatenate(offers) & ~self.endings()
+        return mask
+
+    def soft_locks(self) -> Array:
+        """Meaningful only after a complete search."""
+        return ~can_reach(self.graph.links, self.endings(), self._budget)
+
+    def path_to(self, goals: Array) -> list[str] | None:
+        """The fewest choices that reach one of the `goals`."""
+        reached = goals[self._nearest_first]
+        if not reached.any():
+            return None
+        return self.graph.path(self._parents, self._nearest_first[reached.argmax()])
