@@ -11,7 +11,7 @@ from ashcore.charts.canvas import MARGIN, Canvas, listing
 from ashcore.charts.categories import draw_categories, is_name
 from ashcore.charts.data import Number, extent, read_marks, read_series
 from ashcore.charts.numerals import formatter
-from ashcore.charts.plot import HEIGHT, STRIP_HEIGHT, Plot
+from ashcore.charts.plot import HEADROOM, HEIGHT, STRIP_HEIGHT, Plot
 from ashcore.charts.text import LINE_HEIGHT
 
 _THICKEST = 56
@@ -51,7 +51,7 @@ def bars(
     ]
     categories = list(dict.fromkeys(category for one in series for category in one.points))
     values = [0, *extent(points), *levels.values()]
-    y_axis = linear_axis(values, 2 if panels else 6, percent=percent)
+    y_axis = linear_axis(values, 3 if panels else 6, percent=percent, tight=panels)
     plot = Plot.beside(canvas, y_axis)
     if horizontal is None:
         slot = plot.length / len(categories)
@@ -88,21 +88,16 @@ def _upright(
     pitch = min(slot * 0.8 / len(series), _THICKEST)
     room = slot if len(series) == 1 else pitch
     labelled = all(text.width(one.label(name)) <= room for one in series for name in categories)
-    lines = [axis.fraction(at) * height for at in marks.values()]
-
-    def label_start(one: BarSeries, category: str) -> float:
-        return _past(lines, axis.fraction(one.reach(category)) * height, LINE_HEIGHT)
-
-    highest = max(label_start(one, name) for one in series for name in categories)
-    plot.place(height, max(highest + LINE_HEIGHT + 2 - height if labelled else 0, LINE_HEIGHT / 2))
+    highest = max(axis.fraction(one.reach(name)) for one in series for name in categories)
+    plot.place(height, max((highest - 1) * height + LINE_HEIGHT + 2 if labelled else 0, HEADROOM))
     plot.draw_y_axis(axis)
     for column, category in enumerate(categories):
         for index, one in enumerate(series):
             x = plot.left + (column + 0.5) * slot + (index - (len(series) - 1) / 2) * pitch
             one.draw(category, x, pitch * 0.9, lambda value: plot.y(axis, value), flat=False)
             if labelled and category in one.points:
-                y = plot.bottom - label_start(one, category) - LINE_HEIGHT / 2 - 1
-                plot.canvas.label(one.label(category), x, y, "middle")
+                y = plot.y(axis, one.reach(category)) - LINE_HEIGHT / 2 - 1
+                plot.label(one.label(category), x, y, "middle")
     plot.draw_y_marks(axis, marks)
 
 
@@ -125,24 +120,14 @@ def _flat(
     dashes = plot.name_x_marks(axis, marks)
     plot.place(sum(heights), 8 if marks else 0)
     plot.draw_x_axis(axis, grid=True)
-    top, lines = plot.top, [plot.x(axis, at) for at in marks.values()]
+    top = plot.top
     for category, name, height in zip(categories, names, heights, strict=True):
         canvas.block(name, left - 8, top + height / 2, "end")
         for index, one in enumerate(series):
             y = top + height / 2 + (index - (len(series) - 1) / 2) * pitch
             one.draw(category, y, pitch - 2, lambda value: plot.x(axis, value), flat=True)
             if labelled and category in one.points:
-                label = one.label(category)
-                x = _past(lines, plot.x(axis, one.reach(category)), text.width(label) + 5)
-                canvas.label(label, x + 5, y)
+                plot.label(one.label(category), plot.x(axis, one.reach(category)) + 5, y)
         top += height
     plot.draw_x_marks(axis, marks, dashes)
     return plot
-
-
-def _past(lines: list[float], start: float, length: float) -> float:
-    """Where a label of `length` can start, from `start` on, with no reference line through it."""
-    for line in sorted(lines):
-        if start < line < start + length:
-            start = line
-    return start

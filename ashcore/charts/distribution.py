@@ -114,7 +114,7 @@ def _edges(values: list[Number], bin_width: float | None, whole: bool) -> list[D
     elif whole and high - low <= 30 and abs(high) < 1e9:
         step = Decimal(1)
     else:
-        wanted = min(max(2 * math.sqrt(len(values)), 8), 40)
+        wanted = min(max(math.sqrt(len(values)), 8), 40)
         size = float(max(abs(low), abs(high)))
         spread = float(high - low) or size
         step = next(round_steps(max(spread / wanted, size * 1e-10, 1 if whole else 1e-300)))

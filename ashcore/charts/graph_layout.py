@@ -11,6 +11,7 @@ from statistics import fmean, median
 
 Link = tuple[Hashable, Hashable]
 _SWEEPS = 12
+_MOST_STRETCH = 1.5
 
 
 @dataclass(eq=False)
@@ -117,8 +118,9 @@ def spread(layers: list[list[Box]], left: float, right: float) -> None:
         _straighten(layers, left, right)
     boxes = [box for layer in layers for box in layer]
     low, high = min(b.x - b.width / 2 for b in boxes), max(b.x + b.width / 2 for b in boxes)
+    stretch = min((right - left) / (high - low), _MOST_STRETCH)  # a small graph may breathe
     for box in boxes:
-        box.x += (left + right - low - high) / 2
+        box.x = (left + right) / 2 + (box.centre - (low + high) / 2) * stretch + box.margin / 2
 
 
 def _straighten(layers: list[list[Box]], left: float, right: float) -> None:

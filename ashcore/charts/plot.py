@@ -5,14 +5,17 @@ from functools import partial
 from itertools import cycle, pairwise
 
 from ashcore.charts.axes import Axis
-from ashcore.charts.canvas import MARGIN, Canvas
+from ashcore.charts.canvas import MARGIN, Canvas, coords
 from ashcore.charts.data import Number
+from ashcore.charts.styles import INK
 from ashcore.charts.text import BOLD_WIDTH, LINE_HEIGHT, shorten, width
 
 HEIGHT = 230
+HEADROOM = 12  # for the top tick's label
 STRIP_HEIGHT = 80  # of each plot when there is one per series
 _GRID, _BASELINE = 0.14, 0.6
 _MARK_DASHES = ("5 3", "1.5 3", "10 3 2 3", "14 4", "2 8", "10 3 2 3 2 3")
+_Span = tuple[float, float]
 
 
 class Plot:
@@ -25,6 +28,7 @@ class Plot:
         self._inset = inset
         self._dashes = cycle(_MARK_DASHES)
         self._key: dict[str, str] = {}
+        self._labels: list[tuple[_Span, _Span]] = []
 
     @classmethod
     def beside(cls, canvas: Canvas, y_axis: Axis, inset: float = 0) -> "Plot":
@@ -35,7 +39,7 @@ class Plot:
     def length(self) -> float:
         return self.right - self.left - 2 * self._inset
 
-    def place(self, height: float, headroom: float = LINE_HEIGHT / 2) -> None:
+    def place(self, height: float, headroom: float = HEADROOM) -> None:
         self.top = self.canvas.y + headroom
         self.bottom = self.canvas.y = self.top + height
 
@@ -52,6 +56,12 @@ class Plot:
             name = shorten(series, (self.right - self.left) / BOLD_WIDTH)
             self.canvas.label(name, self.left, self.canvas.y + LINE_HEIGHT / 2, font_weight="bold")
             self.canvas.y += LINE_HEIGHT
+
+    def label(self, line: str, x: float, y: float, anchor: str = "start") -> None:
+        """Text among the marks. Reference lines drawn later leave a gap for it."""
+        self.canvas.label(line, x, y, anchor)
+        left = x - (width(line) / 2 if anchor == "middle" else 0)
+        self._labels.append(((left - 2, left + width(line) + 2), (y - 8, y + 8)))
 
     def draw_y_axis(self, axis: Axis) -> None:
         for tick, label in axis.ticks:
@@ -85,22 +95,39 @@ class Plot:
     def draw_x_marks(self, axis: Axis, marks: Mapping[str, Number], dashes: dict[str, str]) -> None:
         for name, at in marks.items():
             x = self.x(axis, at)
-            self.canvas.rule(x, self.top - 7, x, self.bottom, **_mark(dashes[name]), data_mark=at)
+            gaps = [down for (left, right), down in self._labels if left < x < right]
+            path = [
+                f"M{coords(x, a)}V{coords(b)}" for a, b in _around(gaps, self.top - 7, self.bottom)
+            ]
+            self._reference(path, dashes[name], at)
 
     def draw_y_marks(self, axis: Axis, marks: Mapping[str, Number]) -> None:
         for name, at in marks.items():
             y = self.y(axis, at)
-            self.canvas.rule(self.left, y, self.right, y, **_mark(self._keyed(name)), data_mark=at)
+            gaps = [across for across, (top, bottom) in self._labels if top < y < bottom]
+            path = [f"M{coords(a, y)}H{coords(b)}" for a, b in _around(gaps, self.left, self.right)]
+            self._reference(path, self._keyed(name), at)
 
     def close(self, x_label: str) -> None:
         """Name the horizontal axis, and the reference lines that have no name beside them."""
 
         def swatch(dash: str, x: float, y: float) -> None:
-            self.canvas.rule(x, y, x + 24, y, **_mark(dash))
+            self._reference([f"M{coords(x, y)}h24"], dash)
 
         self.canvas.caption(x_label, (self.left + self.right) / 2)
         self.canvas.y += 4 if self._key else 0
         self.canvas.legend((name, partial(swatch, dash)) for name, dash in self._key.items())
+
+    def _reference(self, path: list[str], dash: str, at: Number | None = None) -> None:
+        self.canvas.add(
+            "path",
+            d="".join(path),
+            stroke=INK,
+            stroke_dasharray=dash,
+            stroke_width=1.4,
+            opacity=0.8,
+            data_mark=at,
+        )
 
     def _keyed(self, name: str) -> str:
         if name not in self._key:
@@ -112,8 +139,10 @@ class Plot:
         return min(max(x, half + 1), self.canvas.width - half - 1)
 
 
-def _mark(dash: str) -> dict[str, str | float]:
-    return {"stroke_dasharray": dash, "stroke_width": 1.4, "opacity": 0.8}
+def _around(gaps: list[_Span], start: float, end: float) -> list[_Span]:
+    """What is left from `start` to `end` once the `gaps`, which do not overlap, are taken out."""
+    edges = [start, *(edge for gap in sorted(gaps) for edge in gap), end]
+    return [(a, b) for a, b in zip(edges[::2], edges[1::2], strict=True) if a < b]
 
 
 def _apart(labels: list[tuple[float, str]], gap: float) -> bool:

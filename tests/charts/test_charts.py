@@ -127,6 +127,13 @@ def test_a_range_never_hides_data_and_a_reference_line_is_always_in_view():
     assert "100" in labels(lines([1, 2], y_marks={"budget": 100}))
 
 
+def test_a_reference_line_leaves_a_gap_for_a_label_in_its_way():
+    def pieces(data, **options):
+        return bars(data, marks={"goal": 35}, **options).find("*[@data-mark]").get("d").count("M")
+
+    assert [pieces({"a": 10}), pieces({"a": 33}), pieces({"a": 33}, horizontal=True)] == [1, 2, 2]
+
+
 def test_lines_take_names_along_x_and_intervals():
     svg = lines({"a": {"Mar": 2, "Apr": 1}}, intervals={"a": {"Apr": (0, 3)}})
     assert read(svg, "x", "low", "high") == [("Mar", None, None), ("Apr", "0", "3")]
