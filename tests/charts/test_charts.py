@@ -131,7 +131,7 @@ def test_a_reference_line_leaves_a_gap_for_a_label_in_its_way():
     def pieces(data, **options):
         return bars(data, marks={"goal": 35}, **options).find("*[@data-mark]").get("d").count("M")
 
-    assert [pieces({"a": 10}), pieces({"a": 33}), pieces({"a": 33}, horizontal=True)] == [1, 2, 2]
+    assert [pieces({"a": 10}), pieces({"a": 34}), pieces({"a": 34}, horizontal=True)] == [1, 2, 2]
 
 
 def test_lines_take_names_along_x_and_intervals():
