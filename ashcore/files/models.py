@@ -57,15 +57,15 @@ def validate(model: type[M], document: Document) -> M:
     try:
         return model.model_validate(document.data)
     except ValidationError as error:
-        raise explain(error, document) from None
+        problems = map(describe, error.errors()[:_PROBLEMS_LISTED])
+        lines = [f"{document.place(path)}: {cause}" for path, cause in problems]
+        raise InputError("\n".join(lines)) from None
 
 
-def explain(error: ValidationError, document: Document, *within: str) -> InputError:
-    lines = []
-    for problem in error.errors()[:_PROBLEMS_LISTED]:
-        key = [problem["ctx"]["key"]] if problem["type"] == "bad_key" else []
-        lines.append(f"{document.place([*within, *problem['loc'], *key])}: {_cause(problem)}")
-    return InputError("\n".join(lines))
+def describe(problem: ErrorDetails) -> tuple[list[str | int], str]:
+    """The field that a problem is about, and its cause in plain words."""
+    key = [problem["ctx"]["key"]] if problem["type"] == "bad_key" else []
+    return [*problem["loc"], *key], _cause(problem)
 
 
 def _cause(problem: ErrorDetails) -> str:

@@ -37,7 +37,7 @@ class Table(_Exhibit):
         formats: Mapping[str, str] | None = None,
     ) -> None:
         self.columns = [str(column) for column in columns]
-        self.rows = [self._cells(row, number) for number, row in enumerate(rows, 1)]
+        self.rows = [self._cells(row, number) for number, row in enumerate(_by_row(rows), 1)]
         self.caption = str(caption)
         self.formats = dict(formats or {})
         for column, spec in self.formats.items():
@@ -66,6 +66,13 @@ class Table(_Exhibit):
                 f"row {number} of the table has {len(cells)} cells for {len(self.columns)} columns"
             )
         return cells
+
+
+def _by_row(rows: Any) -> Any:
+    """Iterating a data frame gives its columns, which would make a table wrong with no error."""
+    if hasattr(rows, "itertuples"):
+        return rows.itertuples(index=False, name=None)
+    return rows.iter_rows() if hasattr(rows, "iter_rows") else rows
 
 
 class Figure(_Exhibit):

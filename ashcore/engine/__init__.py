@@ -1,0 +1,3 @@
+"""Runs a book's analyses in traced worker processes, and reuses results that still hold."""
+
+__all__: list[str] = []

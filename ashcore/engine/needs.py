@@ -1,0 +1,57 @@
+"""The programs that an analysis `needs`: where they are, their versions, how to get them."""
+
+import importlib.util
+import os
+import subprocess
+from pathlib import Path
+
+from ashcore.engine.settings import Settings
+from ashcore.programs import find_on_path
+
+_HOW_TO_GET = {
+    "node": "install Node.js, for example with 'apt install nodejs' or 'brew install node'",
+    "chromium": (
+        "install Chromium, for example with 'apt install chromium', or give a browser's path "
+        "as extra.ashcore.chromium in mkdocs.yml"
+    ),
+    "playwright": "install it with 'pip install playwright'",
+}
+# Often reached through a launcher script that stays the same when they are upgraded. Other
+# programs are not asked, as `--version` might make them do their work.
+_ASKED_FOR_VERSION = {
+    *("node", "chromium", "python", "python3", "Rscript", "R", "julia"),
+    *("ruby", "java", "go", "rustc", "cargo", "deno", "bun", "firefox"),
+}
+_VERSION_SECONDS = 20
+
+
+def locate(name: str, root: Path, settings: Settings) -> str | None:
+    if name == "playwright":  # a library here: its command is on PATH only in an active venv
+        spec = importlib.util.find_spec(name)
+        return spec.origin if spec else None
+    if name == "chromium" and settings.chromium:
+        name = os.path.expanduser(settings.chromium)
+    found = find_on_path(str(root / name) if os.path.dirname(name) else name)
+    return found and os.path.abspath(found)
+
+
+def describe_missing(names: list[str]) -> str:
+    return "; ".join(
+        f"it needs {name}, which was not found ({_HOW_TO_GET.get(name, 'install it on PATH')})"
+        for name in names
+    )
+
+
+def version_of(name: str, path: str) -> str:
+    if name not in _ASKED_FOR_VERSION:
+        return ""
+    try:
+        answer = subprocess.run(
+            [path, "version" if name == "go" else "--version"],
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            timeout=_VERSION_SECONDS,
+        )
+    except (OSError, subprocess.TimeoutExpired):
+        return ""
+    return answer.stdout.decode(errors="replace").strip().partition("\n")[0]

@@ -1,0 +1,90 @@
+"""What came of an analysis."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from ashcore.engine.analysis import Analysis
+from ashcore.results import Check, DesignWarning
+from ashcore.results.decode import decode_values
+
+
+class Input(NamedTuple):
+    """Something that a result depends on, and its fingerprint when the result was made."""
+
+    kind: str
+    name: str
+    digest: str
+    detail: tuple[str, ...] = ()  # what a listing ignores, or a variable's salt
+
+
+class Code(NamedTuple):
+    file: str
+    line: int
+    text: str
+
+
+@dataclass(frozen=True)
+class Result:
+    encoded: dict[str, Any]
+    output: str = ""
+    checks: list[Check] = field(default_factory=list)
+    warnings: list[DesignWarning] = field(default_factory=list)
+    code: Code | None = None
+
+    @cached_property
+    def values(self) -> dict[str, Any]:
+        return decode_values(self.encoded)
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "values": self.encoded,
+            "output": self.output,
+            "checks": [check._asdict() for check in self.checks],
+            "warnings": [warning._asdict() for warning in self.warnings],
+            "code": self.code and self.code._asdict(),
+        }
+
+    @classmethod
+    def from_json(cls, data: dict[str, Any]) -> "Result":
+        return cls(
+            data["values"],
+            data["output"],
+            [Check(**check) for check in data["checks"]],
+            [DesignWarning(**warning) for warning in data["warnings"]],
+            Code(**data["code"]) if data["code"] else None,
+        )
+
+
+@dataclass(frozen=True)
+class Failure:
+    cause: str
+    details: str = ""  # a traceback, or the last of what it printed
+    bad_input: bool = False
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """Holds exactly one of a result, a failure, and what is missing from its `needs`."""
+
+    analysis: Analysis
+    result: Result | None = None
+    failure: Failure | None = None
+    missing: str = ""
+    inputs: list[Input] = field(default_factory=list)
+    wrote: list[Input] = field(default_factory=list)
+    notices: list[str] = field(default_factory=list)
+    traced: bool = True  # False when it may depend on more than `inputs`
+    seconds: float = 0.0
+    stderr: str = ""
+
+    @property
+    def status(self) -> str:
+        return "ran" if self.result else "failed" if self.failure else "not run"
+
+    @property
+    def trouble(self) -> str:
+        """One sentence on why there is no result."""
+        if self.failure:
+            return f"the analysis '{self.analysis.name}' failed: {self.failure.cause}"
+        return f"the analysis '{self.analysis.name}' was not run: {self.missing}"

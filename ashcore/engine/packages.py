@@ -1,0 +1,48 @@
+"""Installed packages, read from their folders' names, which is far quicker than their metadata."""
+
+import os
+import re
+from collections.abc import Iterable
+from contextlib import suppress
+from functools import cached_property
+
+from ashcore.engine.worker.disk import names_in
+
+
+class Packages:
+    def __init__(self, site_folders: list[str]) -> None:
+        self._site_folders = site_folders
+
+    def version(self, package: str) -> str:
+        return self._installed.get(package, ("", ""))[0]
+
+    def owning(self, files: Iterable[str]) -> list[str]:
+        """The packages that installed these files, given relative to site-packages."""
+        return sorted({self._owners[file] for file in files if file in self._owners})
+
+    def path_hooks(self) -> list[str]:
+        """The files through which editable installs say where their code is."""
+        return [
+            os.path.join(folder, name)
+            for folder in self._site_folders
+            for name in names_in(folder) or ()
+            if name.endswith(".pth") or re.fullmatch(r"__editable__.*\.py", name)
+        ]
+
+    @cached_property
+    def _installed(self) -> dict[str, tuple[str, str]]:
+        installed = {}
+        for folder in reversed(self._site_folders):
+            for entry in names_in(folder) or ():
+                if match := re.fullmatch(r"([^-]+)-(.+)\.dist-info", entry):
+                    package = re.sub(r"[_.]+", "-", match[1]).lower()
+                    installed[package] = match[2], os.path.join(folder, entry)
+        return installed
+
+    @cached_property
+    def _owners(self) -> dict[str, str]:
+        owners: dict[str, str] = {}
+        for package, (_, folder) in self._installed.items():
+            with suppress(OSError), open(os.path.join(folder, "RECORD"), encoding="utf-8") as lines:
+                owners |= {line.partition(",")[0]: package for line in lines}
+        return owners

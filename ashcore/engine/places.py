@@ -1,0 +1,64 @@
+"""Names for paths that stay the same when a book, or its virtual environment, moves."""
+
+import os
+import site
+import sysconfig
+from pathlib import Path
+
+from ashcore.engine.worker.disk import is_within
+
+ASHCORE_FOLDER = str(Path(__file__).parent.parent)
+SITE = "<site>/"
+ASHCORE = "<ashcore>/"
+
+
+class Places:
+    def __init__(self, root: Path) -> None:
+        self.root = str(root)
+        user_site = [site.getusersitepackages()] if site.ENABLE_USER_SITE else []
+        self.site = [*filter(os.path.isdir, dict.fromkeys([*user_site, *site.getsitepackages()]))]
+        standard = sysconfig.get_path("stdlib")
+        extensions = os.path.join(os.path.dirname(standard), "DLLs")  # on Windows
+        archive = standard.replace("python3.", "python3") + ".zip"
+        self.stdlib = [standard, extensions, archive]
+
+    def name(self, path: str, *, relative: bool = False) -> str:
+        """A path outside the book stays absolute unless `relative`."""
+        folders = [(folder, SITE) for folder in self.site]
+        if os.path.join(self.root, "ashcore") != ASHCORE_FOLDER:
+            folders.insert(0, (ASHCORE_FOLDER, ASHCORE))
+        for folder, prefix in [*folders, (self.root, "")]:
+            if is_within(path, folder):
+                return prefix + (path[len(folder) + 1 :] or ".").replace(os.sep, "/")
+        same_drive = os.path.splitdrive(path)[0] == os.path.splitdrive(self.root)[0]
+        name = os.path.relpath(path, self.root) if relative and same_drive else path
+        return name.replace(os.sep, "/")
+
+    def names(self, path: str, *, relative: bool) -> list[str]:
+        """An absolute path near the book may have been built from `__file__`, and move with it."""
+        name = self.name(path, relative=relative)
+        if not os.path.isabs(name) or is_machine_file(name):
+            return [name]
+        return list(dict.fromkeys([name, self.name(path, relative=True)]))
+
+    def path(self, name: str) -> str:
+        if name.startswith(ASHCORE):
+            return os.path.join(ASHCORE_FOLDER, name.removeprefix(ASHCORE))
+        if name.startswith(SITE) and self.site:
+            paths = [os.path.join(folder, name.removeprefix(SITE)) for folder in self.site]
+            return next(filter(os.path.exists, paths), paths[0]) if paths[1:] else paths[0]
+        return os.path.normpath(os.path.join(self.root, name))
+
+    def shorten(self, text: str) -> str:
+        """Text without the paths that differ between one checkout and another."""
+        for folder in self.site:
+            text = text.replace(folder + os.sep, SITE)
+        return text.replace(self.root + os.sep, "").replace(self.root, ".")
+
+
+def is_machine_file(absolute_name: str) -> bool:
+    """Fonts, time zones, libraries' caches and the like: inputs, but not the book's own."""
+    if absolute_name.startswith(("/usr/", "/etc/", "/lib", "/bin/", "/System/", "/Library/")):
+        return True
+    home = Path(os.path.expanduser("~")).as_posix()
+    return absolute_name.startswith((f"{home}/.", f"{home}/Library/", f"{home}/AppData/"))

@@ -1,0 +1,46 @@
+"""Words for why an analysis must run again."""
+
+import os
+
+from ashcore.engine.outcome import Input
+from ashcore.engine.worker.disk import ABSENT
+
+_REASONS_LISTED = 3
+# A new version of these explains all the files that changed with it.
+_SWEEPING = ("python", "package")
+
+
+def explain(changes: list[tuple[Input, Input]]) -> str:
+    ordered = sorted(changes, key=lambda change: change[0].kind not in _SWEEPING)
+    reasons = list(dict.fromkeys(_reason(*change) for change in ordered))
+    more = len(reasons) - _REASONS_LISTED
+    return "; ".join(reasons[:_REASONS_LISTED]) + (f"; and {more} more" if more > 0 else "")
+
+
+def _reason(was: Input, now: Input) -> str:
+    name = was.name
+    match was.kind:
+        case "python":
+            return f"Python changed from {was.digest} to {now.digest}"
+        case "package":
+            return f"the package {name} changed from {was.digest} to {now.digest or 'none'}"
+        case "folder":
+            return f"the list of files in {name}/ changed"
+        case "pattern":
+            return f"the files matching {name} changed"
+        case "import":
+            found = (now.digest or was.digest).split()[0]
+            name = "/".join(filter(None, (os.path.dirname(name), found)))
+        case "variable":
+            return f"the environment variable {name} changed"
+        case "environment":
+            return "the environment changed, and it reads all of it"
+        case "program":
+            name = f"the program {name}"
+        case "editable":
+            return "an editable install changed"
+        case "ashcore":
+            return "ashcore itself changed"
+    if was.digest == ABSENT:
+        return f"{name} appeared"
+    return f"{name} is gone" if now.digest == ABSENT else f"{name} changed"

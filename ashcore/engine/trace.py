@@ -1,0 +1,155 @@
+"""From a worker's journal to the inputs that its result depends on."""
+
+import os
+import secrets
+from dataclasses import dataclass, field
+from typing import Any
+
+from ashcore.engine.analysis import Analysis
+from ashcore.engine.fingerprints import Fingerprints, listing_digest, matching_files
+from ashcore.engine.outcome import Input
+from ashcore.engine.places import SITE, is_machine_file
+from ashcore.engine.worker import disk
+from ashcore.engine.worker.journal import Event
+from ashcore.programs import RESOLVED_PROGRAMS
+
+# Read by the interpreter or the C library, before or beneath any tracing.
+_ALWAYS_READ = ("PYTHONPATH", "PYTHONOPTIMIZE", "PYTHONWARNINGS", "TZ")
+_CHANGED_WHILE_READ = "changed while it was read"  # equals no fingerprint
+_CONTENT_KINDS = {"file": "file", "source": "source", "stat": "file", "hint": "file", "log": "log"}
+
+
+@dataclass
+class Trace:
+    inputs: list[Input] = field(default_factory=list)
+    wrote: list[Input] = field(default_factory=list)
+    notices: list[str] = field(default_factory=list)
+    complete: bool = True
+
+
+def declared_inputs(analysis: Analysis, before: Fingerprints) -> list[Input]:
+    """What is known without running it; taken first, so that an edit during the run shows."""
+    inputs = [before.take("python", ""), before.take("ashcore", "engine")]
+    if analysis.script:  # its outputs are read by these, outside the worker
+        inputs += [before.take("ashcore", "files"), before.take("ashcore", "results")]
+    return inputs + [before.take("program", name) for name in analysis.needs]
+
+
+def declared_events(analysis: Analysis, root: str) -> list[Event]:
+    """The declared patterns and their files, as though the worker had read them."""
+    events: list[Event] = []
+    for pattern in analysis.inputs or ():
+        names = matching_files(root, pattern)
+        events.append(["pattern", pattern, names])
+        for name in names:
+            path = os.path.normpath(os.path.join(root, name))
+            events.append(["file", path, not os.path.isabs(name), disk.observe_file(path)])
+    return events
+
+
+def read_trace(analysis: Analysis, events: list[Event], after: Fingerprints) -> Trace:
+    return _Reader(analysis, events, after).trace
+
+
+class _Reader:
+    def __init__(self, analysis: Analysis, events: list[Event], after: Fingerprints) -> None:
+        self.trace = Trace()
+        self._analysis = analysis
+        self._after = after
+        self._places = after.places
+        self._written = {e[1] for e in events if e[0] in ("wrote", "made")}
+        self._written |= {self._places.path(name) for name in analysis.outputs.values()}
+        made_folders = {e[1] for e in events if e[0] == "made_folder"}
+        self._scratch = [folder for folder in made_folders if not os.path.exists(folder)]
+        self._own = self._written | made_folders
+        salt = (secrets.token_hex(16),)
+        variables = [*_ALWAYS_READ, *(e[1] for e in events if e[0] == "variable")]
+        for name in set(variables) - {RESOLVED_PROGRAMS}:
+            self.trace.inputs.append(after.take("variable", name, salt))
+        for kind, *details in events:
+            if kind in (*_CONTENT_KINDS, "exists", "folder", "import"):
+                self._add_read(kind, *details)
+            elif kind == "pattern":
+                self._add_pattern(*details)
+            elif kind == "environment":
+                self.trace.inputs.append(after.take(kind, "", salt))
+        self._add_packages()
+        self._note_untraced([event for event in events if event[0] == "untraced"])
+        self.trace.inputs = sorted(set(self.trace.inputs))
+        names = sorted(map(self._places.name, filter(os.path.isfile, self._written)))
+        self.trace.wrote = [after.take("file", name) for name in names if not os.path.isabs(name)]
+
+    def _add_read(self, kind: str, path: str, relative: bool, observed: Any) -> None:
+        if any(disk.is_within(path, folder) for folder in self._scratch):
+            return
+        ignored: tuple[str, ...] = ()
+        digest: str | None = observed
+        if kind in _CONTENT_KINDS:
+            digest = self._content_digest(kind, path, *observed)
+            kind = _CONTENT_KINDS[kind]
+        elif kind == "folder":
+            own = {os.path.basename(p): p for p in self._own if os.path.dirname(p) == path}
+            ignored = tuple(sorted(name for name, p in own.items() if os.path.exists(p)))
+            others = observed and [name for name in observed if name not in own]
+            digest = listing_digest(others, ignored)
+        elif kind == "exists" and path in self._own:
+            return
+        if digest is not None:
+            names = self._places.names(path, relative=relative)
+            self.trace.inputs += [Input(kind, name, digest, ignored) for name in names]
+
+    def _content_digest(
+        self, kind: str, path: str, stamp: disk.Stamp | None, digest: str | None
+    ) -> str | None:
+        """None if the file turns out not to be an input."""
+        name = self._places.name(path)
+        if path in self._own and (stamp is None or kind in ("stat", "hint", "log")):
+            return None  # a look at its own output
+        now = self._after.take(_CONTENT_KINDS[kind], name).digest
+        if kind == "log":
+            same = disk.stamp_of(path) == stamp if stamp and stamp[disk.SIZE] else not now
+        else:
+            same = disk.stamp_of(path) == stamp and digest in (None, now)
+        if same:
+            return now
+        if kind == "hint":
+            return None  # the program that it was passed to wrote it
+        if path not in self._written:
+            return _CHANGED_WHILE_READ
+        if not is_machine_file(name):
+            self.trace.complete = False
+            self.trace.notices.append(
+                f"it rewrites {name} after reading it, so it runs on every build; "
+                "write to another file"
+            )
+        return None
+
+    def _add_pattern(self, pattern: str, matched: list[str]) -> None:
+        now = matching_files(self._places.root, pattern)
+        own = tuple(name for name in now if self._places.path(name) in self._written)
+        self.trace.inputs.append(Input("pattern", pattern, listing_digest(matched, own), own))
+        if not matched:
+            self.trace.notices.append(f"no file matches '{pattern}' in its inputs")
+
+    def _add_packages(self) -> None:
+        files = [each for each in self.trace.inputs if each.kind in ("file", "source")]
+        installed = (each.name.removeprefix(SITE) for each in files if each.name.startswith(SITE))
+        for package in self._after.packages.owning(installed):
+            self.trace.inputs.append(self._after.take("package", package))
+        if any(each.kind == "source" and os.path.isabs(each.name) for each in files):
+            self.trace.inputs.append(self._after.take("editable", ""))
+
+    def _note_untraced(self, events: list[Event]) -> None:
+        analysis = self._analysis
+        if not events or analysis.inputs is not None:
+            return
+        only_declared_programs = analysis.needs and all(event[2:] for event in events)
+        self.trace.complete &= bool(only_declared_programs)
+        effect = (
+            "a change there goes unseen" if only_declared_programs else "it runs on every build"
+        )
+        self.trace.notices.append(
+            f"it {' and '.join(dict.fromkeys(event[1] for event in events))}; what that reads is "
+            f"not traced, so {effect}. Declare those files in {analysis.file}, as in "
+            "'inputs: [data/*.csv]' ('inputs: []' if there are none), and programs under 'needs'"
+        )

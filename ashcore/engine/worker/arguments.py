@@ -1,0 +1,78 @@
+"""An analysis file's `with:`, checked against its function's annotations."""
+
+import inspect
+import types
+import typing
+from collections.abc import Callable
+from typing import Any
+
+_PLAIN = (str, int, float, bool, types.NoneType)
+
+
+class BadField(Exception):
+    """A mistake in the analysis file; the engine adds its name and line."""
+
+    def __init__(self, path: list[str | int], cause: str) -> None:
+        self.path = path
+        self.cause = cause
+
+
+def bind(function: Callable[..., Any], given: dict[str, Any]) -> dict[str, Any]:
+    parameters = inspect.signature(function).parameters.values()
+    named = {p.name: p for p in parameters if p.kind in (p.POSITIONAL_OR_KEYWORD, p.KEYWORD_ONLY)}
+    takes_any = any(p.kind is p.VAR_KEYWORD for p in parameters)
+    by_folded = {name.casefold(): name for name in named}
+    bound = {}
+    for key, value in given.items():
+        name = key if key in named else by_folded.get(key.strip().casefold(), key)
+        if name in bound:
+            raise BadField(["with", key], f"the key '{name}' is repeated")
+        if name in named:
+            bound[name] = _convert(value, _annotation(function, named[name]), key)
+        elif takes_any:
+            bound[name] = value
+        else:
+            from ashcore.errors import suggest
+
+            raise BadField(["with", key], f"the function has no such argument{suggest(key, named)}")
+    for name, parameter in named.items():
+        if name not in bound and parameter.default is parameter.empty:
+            raise BadField(["with"], f"the function needs the argument '{name}'")
+    return bound
+
+
+def _annotation(function: Callable[..., Any], parameter: inspect.Parameter) -> Any:
+    if parameter.annotation is parameter.empty:
+        return Any
+    # One at a time: another may name a type that exists only for the type checker.
+    holder = types.SimpleNamespace(__annotations__={"it": parameter.annotation})
+    scope = getattr(inspect.unwrap(function), "__globals__", {})
+    try:
+        return typing.get_type_hints(holder, scope, include_extras=True)["it"]
+    except NameError:
+        return Any
+
+
+def _convert(value: Any, annotation: Any, key: str) -> Any:
+    if _fits(value, annotation):  # importing pydantic would double a worker's start-up
+        return value
+    from pydantic import PydanticUserError, TypeAdapter, ValidationError
+
+    try:
+        return TypeAdapter(annotation).validate_python(value)
+    except ValidationError as error:
+        from ashcore.files.models import describe
+
+        path, cause = describe(error.errors()[0])
+        raise BadField(["with", key, *path], cause) from None
+    except PydanticUserError:
+        raise BadField(["with", key], f"a file cannot give a value of {annotation}") from None
+
+
+def _fits(value: Any, annotation: Any) -> bool:
+    origin, inner = typing.get_origin(annotation), typing.get_args(annotation)
+    if origin is list and inner:
+        return type(value) is list and all(_fits(item, inner[0]) for item in value)
+    if origin in (typing.Union, types.UnionType):
+        return any(_fits(value, option) for option in inner)
+    return annotation is Any or (annotation in _PLAIN and type(value) is annotation)

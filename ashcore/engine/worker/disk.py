@@ -1,0 +1,83 @@
+"""Observations of the disk, made the same way by a worker and by the cache that checks them."""
+
+import hashlib
+import os
+import stat
+import time
+from collections.abc import Collection
+from importlib.machinery import all_suffixes
+from os import listdir  # bound now: a worker replaces these names in `os` with traced ones
+from os import stat as _stat
+
+ABSENT = ""
+FOLDER = "folder"
+
+Stamp = list[int]
+SIZE = 2  # its place in a stamp
+
+# Some file systems keep times this coarsely, so a younger file can change and keep its stamp.
+_COARSEST_TICK_NS = 2 * 10**9
+_NEVER_LISTED = {"__pycache__", ".ashcore", ".git"}
+
+
+def is_within(path: str, folder: str) -> bool:
+    return path == folder or path.startswith(folder.rstrip(os.sep) + os.sep)
+
+
+def kind_of(path: str) -> str:
+    try:
+        mode = _stat(path).st_mode
+    except (OSError, ValueError):
+        return ABSENT
+    return "file" if stat.S_ISREG(mode) else FOLDER if stat.S_ISDIR(mode) else "special"
+
+
+def stamp_of(path: str) -> Stamp | None:
+    """Changes whenever a regular file does; None for anything else."""
+    try:
+        info = _stat(path)
+    except (OSError, ValueError):
+        return None
+    if not stat.S_ISREG(info.st_mode):
+        return None
+    return [info.st_mtime_ns, info.st_ctime_ns, info.st_size, info.st_ino]
+
+
+def is_settled(stamp: Stamp) -> bool:
+    return time.time_ns() - max(stamp[:2]) > _COARSEST_TICK_NS
+
+
+def digest_of(path: str, *, as_source: bool) -> str:
+    """Python reads CRLF and LF alike, so source is hashed without the difference."""
+    if (kind := kind_of(path)) != "file":
+        return kind
+    try:
+        with open(path, "rb") as file:
+            if as_source:
+                return hashlib.sha256(file.read().replace(b"\r\n", b"\n")).hexdigest()
+            return hashlib.file_digest(file, "sha256").hexdigest()
+    except OSError:
+        return "unreadable"
+
+
+def observe_file(path: str, *, as_source: bool = False) -> tuple[Stamp | None, str | None]:
+    """Enough to tell later whether the file has changed since: a young one needs its digest."""
+    stamp = stamp_of(path)
+    young = stamp is not None and not is_settled(stamp)
+    return stamp, digest_of(path, as_source=as_source) if young else None
+
+
+def names_in(folder: str) -> list[str] | None:
+    try:
+        return sorted(set(listdir(folder)) - _NEVER_LISTED)
+    except (OSError, ValueError):
+        return None
+
+
+def module_candidates(folder: str, module: str, names: Collection[str]) -> str:
+    """Which of a folder's `names` could answer an import of `module`."""
+    found = [module + suffix for suffix in all_suffixes() if module + suffix in names]
+    if module in names and kind_of(os.path.join(folder, module)) == FOLDER:
+        is_package = kind_of(os.path.join(folder, module, "__init__.py"))
+        found.append(f"{module}/__init__.py" if is_package else f"{module}/")
+    return " ".join(found)

@@ -1,0 +1,74 @@
+"""Records where each import looked, and patches libraries as they load."""
+
+import importlib.util
+import os
+import sys
+from collections.abc import Sequence
+from importlib.machinery import ModuleSpec, PathFinder
+from types import ModuleType
+from typing import Any
+
+from . import disk, native
+from .tracer import Tracer
+
+
+class ImportWatcher:
+    """First on `sys.meta_path`. A file that appears where an import looked changes its meaning."""
+
+    def __init__(self, tracer: Tracer) -> None:
+        self._tracer = tracer
+        self._listings: dict[str, set[str]] = {}
+        self._finding: set[str] = set()
+
+    def find_spec(
+        self, name: str, path: Sequence[str] | None, _target: ModuleType | None = None
+    ) -> ModuleSpec | None:
+        if name in self._finding:
+            return None
+        if name not in sys.builtin_module_names:
+            self._record_search(name.rpartition(".")[2], sys.path if path is None else path)
+        if not native.is_of_interest(name):
+            return None
+        self._finding.add(name)
+        try:
+            spec = (
+                importlib.util.find_spec(name) if path is None else PathFinder.find_spec(name, path)
+            )
+        finally:
+            self._finding.discard(name)
+        if spec and spec.loader and self._tracer.is_installed(spec.origin or ""):
+            spec.loader = _PatchingLoader(spec.loader, self._tracer)  # type: ignore[assignment]
+        return spec
+
+    def _record_search(self, module: str, folders: Sequence[str]) -> None:
+        top_level = folders is sys.path
+        for entry in folders:
+            folder = os.path.abspath(entry)
+            installed = self._tracer.is_installed(folder)
+            if installed and not top_level:
+                continue
+            with self._tracer.paused():
+                if folder not in self._listings:
+                    self._listings[folder] = set(disk.names_in(folder) or ())
+                found = disk.module_candidates(folder, module, self._listings[folder])
+            # Python's version covers its own folders, and a package's files cover the package.
+            if not installed or (self._tracer.is_site(folder) and not found):
+                self._tracer.once("import", os.path.join(folder, module), False, found)
+            if found and not found.endswith("/"):
+                return
+
+
+class _PatchingLoader:
+    def __init__(self, loader: Any, tracer: Tracer) -> None:
+        self._loader = loader
+        self._tracer = tracer
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._loader, name)
+
+    def exec_module(self, module: ModuleType) -> None:
+        module.__loader__ = self._loader
+        if module.__spec__:
+            module.__spec__.loader = self._loader
+        self._loader.exec_module(module)
+        native.patch(module, self._tracer)

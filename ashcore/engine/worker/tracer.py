@@ -1,0 +1,209 @@
+"""Records what an analysis reads and writes, from Python's audit events."""
+
+import importlib.util
+import os
+import sys
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from types import FrameType
+from typing import Any
+
+from . import disk
+from .journal import Journal
+
+WORKER_FOLDER = os.path.dirname(__file__)
+
+_IMPORTER = ("importlib._bootstrap", "_frozen_importlib")
+_READERS_OF_SOURCE = (*_IMPORTER, "runpy", "pkgutil", "tokenize", "linecache")
+_WRITING = os.O_WRONLY | os.O_RDWR
+_SYSTEM_FOLDERS = ("/dev", "/proc", "/sys")
+# These start programs only to learn about the machine.
+_MACHINE_PROBES = ("platform", "ctypes.util", "uuid", "joblib", "matplotlib.font_manager")
+
+
+def callers(limit: int = 200) -> Iterator[FrameType]:
+    """The frames that led here, innermost first, without the worker's own."""
+    frame: FrameType | None = sys._getframe(1)
+    while frame and limit:
+        if not frame.f_code.co_filename.startswith(WORKER_FOLDER):
+            yield frame
+            limit -= 1
+        frame = frame.f_back
+
+
+def module_of(frame: FrameType) -> str:
+    return str(frame.f_globals.get("__name__"))
+
+
+def _called_by(*modules: str, within: int = 1) -> bool:
+    return any(module_of(frame).startswith(modules) for frame in callers(within))
+
+
+class Tracer:
+    def __init__(self, journal: Journal, site: Sequence[str], stdlib: Sequence[str]) -> None:
+        self._journal = journal
+        self._site = site
+        self._stdlib = stdlib
+        self._seen: set[tuple[str, str]] = set()
+        self._thread = threading.local()
+        self._handlers: dict[str, Callable[..., None]] = {
+            "open": self._on_open,
+            "import": self._on_import,
+            "os.listdir": self._on_listing,
+            "os.scandir": self._on_listing,
+            "os.mkdir": self._on_mkdir,
+            "os.rename": self._on_rename,
+            "os.remove": self._on_remove,
+            "os.rmdir": self._on_remove,
+            "subprocess.Popen": lambda _, command, folder, *__: self._on_program(command, folder),
+            "os.system": self._on_program,
+            "os.exec": lambda _, command, *__: self._on_program(command),
+            "os.posix_spawn": lambda _, command, *__: self._on_program(command),
+            "os.spawn": lambda _, __, command, *___: self._on_program(command),
+            "socket.connect": lambda *_: self.cannot_trace("opens a network connection"),
+            "ctypes.dlopen": self._on_library,
+        }
+
+    def start(self) -> None:
+        for module in list(sys.modules.values()):  # loaded by .pth files and sitecustomize
+            file = getattr(module, "__file__", None)
+            if file and not file.startswith(WORKER_FOLDER) and not self.is_installed(file):
+                self.read(file, "source")
+        sys.addaudithook(self._audit)
+
+    @contextmanager
+    def paused(self) -> Iterator[bool]:
+        """Keeps the worker's own reads out of the record. Yields whether tracing was on."""
+        was_on = not getattr(self._thread, "paused", False)
+        self._thread.paused = True
+        try:
+            yield was_on
+        finally:
+            self._thread.paused = not was_on
+
+    def is_site(self, path: str) -> bool:
+        return any(disk.is_within(path, folder) for folder in self._site)
+
+    def is_installed(self, path: str) -> bool:
+        return self.is_site(path) or any(disk.is_within(path, folder) for folder in self._stdlib)
+
+    def once(self, kind: str, name: str, *details: object) -> None:
+        if (kind, name) not in self._seen:
+            self._seen.add((kind, name))
+            self._journal.add(kind, name, *details)
+
+    def read(self, target: Any, kind: str = "file") -> None:
+        """Record the state of a path that is about to be read as `kind`."""
+        path = self._traceable(target)
+        if path is None or (kind, path) in self._seen or ("made", path) in self._seen:
+            return
+        if self.is_site(path) and (kind in ("exists", "folder") or self._is_bookkeeping(path)):
+            return
+        with self.paused():
+            self.once(kind, path, not os.path.isabs(target), self._observe(kind, path))
+
+    def wrote(self, target: Any, kind: str = "wrote") -> None:
+        """`made` replaces whatever was there, so later reads of the path are not inputs."""
+        if path := self._traceable(target):
+            self.once(kind, path)
+
+    def cannot_trace(self, what: str) -> None:
+        if not self._is_library_start_up():
+            self.once("untraced", what)
+
+    def _observe(self, kind: str, path: str) -> object:
+        if kind == "exists":
+            return disk.kind_of(path)
+        if kind == "folder":
+            return disk.names_in(path)
+        if disk.kind_of(path) == "special":
+            self.cannot_trace("reads a pipe or device")
+        return disk.observe_file(path, as_source=kind == "source")
+
+    def _traceable(self, target: Any) -> str | None:
+        if not isinstance(target, str | bytes | os.PathLike):
+            return None
+        path = os.path.abspath(os.fsdecode(target))
+        if disk.is_within(path, "/dev/shm") or self.is_site(path):
+            return path
+        skipped = (*_SYSTEM_FOLDERS, *self._stdlib)
+        return None if any(disk.is_within(path, folder) for folder in skipped) else path
+
+    def _is_bookkeeping(self, path: str) -> bool:
+        """Looking for plug-ins opens a file of every installed package, used or not."""
+        return path.endswith(("entry_points.txt", ".egg-info", ".dist-info"))
+
+    def _is_library_start_up(self) -> bool:
+        for frame in callers():
+            file = frame.f_code.co_filename
+            if module_of(frame).startswith(_MACHINE_PROBES) and self.is_installed(file):
+                return True
+            if frame.f_code.co_name == "<module>":
+                return self.is_installed(file)
+        return False
+
+    def _audit(self, event: str, arguments: tuple[Any, ...]) -> None:
+        if event in self._handlers and not getattr(self._thread, "paused", False):
+            self._handlers[event](*arguments)
+
+    def _on_open(self, target: Any, _mode: str | None, flags: int) -> None:
+        if isinstance(target, str) and "__pycache__" in target and _called_by(*_IMPORTER):
+            self._refuse_own_bytecode(target)
+            if not flags & _WRITING:
+                self.read(importlib.util.source_from_cache(target), "source")
+        elif not flags & _WRITING:
+            if not _called_by("shutil") or disk.kind_of(target) == "file":  # not rmtree's walk
+                self.read(target, "source" if _called_by(*_READERS_OF_SOURCE) else "file")
+        elif flags & (os.O_TRUNC | os.O_EXCL):
+            self.wrote(target, "made")
+        elif not _called_by("tempfile"):  # it opens the folder to make a file with no name
+            if flags & os.O_RDWR:
+                self.read(target)
+            self.wrote(target)
+
+    def _refuse_own_bytecode(self, path: str) -> None:
+        """Bytecode is trusted by size and time, so an edit within a second would run old code."""
+        if not self.is_installed(path):
+            raise PermissionError(path)  # the importer falls back on the source
+
+    def _on_import(self, _module: str, extension_file: str | None, *_: object) -> None:
+        self.read(extension_file)
+
+    def _on_listing(self, target: Any) -> None:
+        if not _called_by(*_IMPORTER, "importlib.metadata", "importlib_metadata"):
+            self.read("." if target is None else target, "folder")
+
+    def _on_mkdir(self, target: Any, *_: object) -> None:
+        if _called_by(*_IMPORTER):
+            self._refuse_own_bytecode(target)
+        else:
+            self.wrote(target, "made_folder")
+
+    def _on_rename(self, source: Any, destination: Any, *_: object) -> None:
+        if not _called_by(*_IMPORTER):
+            self.read(source, "hint")
+            self.wrote(source)
+            self.wrote(destination, "made")
+
+    def _on_remove(self, target: Any, folder_descriptor: int | None) -> None:
+        if folder_descriptor in (None, -1):
+            self.wrote(target, "made")
+
+    def _on_library(self, name: Any) -> None:
+        if isinstance(name, str) and os.path.dirname(name):
+            self.read(name)
+            if not self.is_installed(os.path.abspath(name)):
+                self.cannot_trace(f"loads the native library {os.path.basename(name)}")
+
+    def _on_program(self, command: Any, folder: Any = None) -> None:
+        if not command or self._is_library_start_up():
+            return
+        whole = [command] if isinstance(command, str | bytes | os.PathLike) else command
+        words = [os.fsdecode(word) for word in whole]
+        words += [part.strip("'\"") for word in words for part in word.split()]
+        self.once("untraced", f"runs {os.path.basename(words[0].split(' -')[0])}", "program")
+        for word in words:  # files named on the command line are probably read
+            path = os.path.join(os.fsdecode(folder or ""), word)
+            if disk.kind_of(path) == "file" and path != sys.executable:
+                self.read(path, "hint")

@@ -1,0 +1,3 @@
+"""Markdown and results in, Markdown and HTML out: values, claims, numbering and provenance."""
+
+__all__: list[str] = []

@@ -1,0 +1,65 @@
+"""The files that a site offers under `results/`."""
+
+import csv
+import hashlib
+import io
+import re
+from typing import Any
+from urllib.parse import quote
+
+from ashcore.results import Figure, File, Table
+from ashcore.results.decode import Exhibit, Key, as_text
+
+RESULTS_FOLDER = "results"
+MANIFEST_PATH = f"{RESULTS_FOLDER}/manifest.json"
+
+_IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".avif", ".svg")
+_FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")
+_LONGEST_NAME = 60
+
+
+def is_image(file: File) -> bool:
+    return file.name.lower().endswith(_IMAGE_SUFFIXES)
+
+
+def result_path(analysis: str) -> str:
+    return f"{RESULTS_FOLDER}/{analysis}.json"
+
+
+def slug(key: Key) -> str:
+    """Safe as a file name or an id, and distinct for distinct keys even where case is ignored."""
+    dotted = ".".join(key)
+    plain = ".".join(re.sub(r"[^\w-]", "-", step) for step in key).lower()[:_LONGEST_NAME]
+    if plain == dotted and all(key):
+        return plain
+    return f"{plain.strip('.')}-{hashlib.sha256(ascii(key).encode()).hexdigest()[:6]}"
+
+
+def exhibit_path(key: Key, exhibit: Exhibit) -> str:
+    stem = f"{RESULTS_FOLDER}/{key[0]}/{slug(key[1:])}"
+    if isinstance(exhibit, File):
+        return f"{stem}/{exhibit.name}"
+    return f"{stem}.csv" if isinstance(exhibit, Table) else f"{stem}.svg"
+
+
+def exhibit_url(key: Key, exhibit: Exhibit) -> str:
+    return quote(exhibit_path(key, exhibit))
+
+
+def exhibit_bytes(exhibit: Exhibit) -> bytes:
+    if isinstance(exhibit, File):
+        return exhibit.data
+    if isinstance(exhibit, Figure):
+        return exhibit.svg.encode()
+    text = io.StringIO()
+    rows = [exhibit.columns, *exhibit.rows]
+    csv.writer(text).writerows([_csv_cell(cell) for cell in row] for row in rows)
+    # Excel reads UTF-8 only with a mark, and other tools stumble on one, so ASCII goes without.
+    content = text.getvalue()
+    return content.encode("ascii" if content.isascii() else "utf-8-sig", errors="replace")
+
+
+def _csv_cell(cell: Any) -> str:
+    """An apostrophe keeps a spreadsheet from running text as a formula."""
+    text = "" if cell is None else as_text(cell)
+    return f"'{text}" if isinstance(cell, str | list) and _FORMULA.match(text) else text

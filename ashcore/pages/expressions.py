@@ -1,0 +1,65 @@
+"""What can be told from a Jinja expression without running it."""
+
+from collections.abc import Mapping
+
+from jinja2 import nodes
+
+Chain = nodes.Name | nodes.Getattr | nodes.Getitem
+
+_OPERATORS = {nodes.Add: "+", nodes.Sub: "-", nodes.Mul: "*", nodes.Div: "/", nodes.FloorDiv: "//"}
+
+
+def label(node: nodes.Node) -> str:
+    """The expression much as it was written, for messages."""
+    match node:
+        case nodes.Name():
+            return node.name
+        case nodes.Const():
+            return repr(node.value)
+        case nodes.Getattr():
+            return f"{label(node.node)}.{node.attr}"
+        case nodes.Getitem():
+            return f"{label(node.node)}[{label(node.arg)}]"
+        case nodes.Neg():
+            return f"-{label(node.node)}"
+        case nodes.Call():
+            return f"{label(node.node)}({', '.join(map(label, node.args))})"
+        case nodes.Filter() if node.node:
+            arguments = f"({', '.join(map(label, node.args))})" if node.args else ""
+            return f"{label(node.node)} | {node.name}{arguments}"
+        case nodes.BinExpr() if type(node) in _OPERATORS:
+            return f"({label(node.left)} {_OPERATORS[type(node)]} {label(node.right)})"
+    return "…"
+
+
+def keys_behind(node: nodes.Node, names: Mapping[str, tuple[str, ...]]) -> tuple[str, ...]:
+    """The dotted keys that an expression reads. `names` has those behind each name in scope."""
+    found: list[str] = []
+
+    def visit(node: nodes.Node, steps: list[str]) -> None:
+        match node:
+            case nodes.Name():
+                is_analysis = names.get(node.name) == (node.name,)
+                found.extend(
+                    [".".join([node.name, *steps])] if is_analysis else names.get(node.name, ())
+                )
+            case nodes.Getattr():
+                visit(node.node, [node.attr, *steps])
+            case nodes.Getitem(arg=nodes.Const(value=step)) if not str(step).startswith("-"):
+                visit(node.node, [str(step), *steps])
+            case nodes.Call(node=nodes.Getattr(node=owner)):  # a method's name is no key
+                for child in (owner, *node.iter_child_nodes(exclude=("node",))):
+                    visit(child, [])
+            case _:
+                for child in node.iter_child_nodes():
+                    visit(child, [])
+
+    visit(node, [])
+    return tuple(dict.fromkeys(found))
+
+
+def is_typed_number(node: nodes.Node) -> bool:
+    """Such as `{{ 35 }}`, which computes nothing."""
+    constants = [node] if isinstance(node, nodes.Const) else list(node.find_all(nodes.Const))
+    has_digit = any(char.isdigit() for constant in constants for char in str(constant.value))
+    return has_digit and not isinstance(node, nodes.Name) and node.find(nodes.Name) is None

@@ -1,0 +1,88 @@
+"""Filters that format numbers."""
+
+import math
+from decimal import MAX_PREC, ROUND_HALF_UP, Context, Decimal
+from fractions import Fraction
+from typing import Any
+
+from ashcore.results.decode import as_text
+
+_EXACT = Context(prec=MAX_PREC, rounding=ROUND_HALF_UP)
+_FRACTION_DIGITS = 60
+
+
+def _decimal(value: Any, name: str) -> Decimal:
+    if isinstance(value, Fraction):
+        return Context(prec=_FRACTION_DIGITS).divide(value.numerator, value.denominator)
+    if isinstance(value, bool) or not isinstance(value, int | float | Decimal):
+        raise TypeError(f"the filter '{name}' takes a number, not {value!r}")
+    # A float rounds as it is written: 2.675 is to a reader not 2.67499999….
+    return Decimal(repr(value)) if isinstance(value, float) else Decimal(value)
+
+
+def _rounded(number: Decimal, digits: int) -> str:
+    if not number.is_finite():
+        return as_text(float(number))
+    rounded = _EXACT.quantize(number, Decimal(1).scaleb(-digits))
+    return f"{rounded if rounded else abs(rounded):f}"
+
+
+def fixed(value: Any, digits: int = 0) -> str:
+    return _rounded(_decimal(value, "fixed"), digits)
+
+
+def grouped(value: Any, separator: str = ",") -> str:
+    """Takes a number, or the text that another filter made of one."""
+    if not isinstance(value, str):
+        number = _decimal(value, "grouped")
+        value = f"{number:f}" if number.is_finite() else as_text(value)
+    start = next((at for at, char in enumerate(value) if char.isdigit()), None)
+    if start is None:
+        return str(value)
+    rest = value[start:].lstrip("0123456789")
+    whole = value[start : len(value) - len(rest)]
+    return f"{value[:start]}{f'{Decimal(whole):,}'.replace(',', separator)}{rest}"
+
+
+def percent(value: Any, digits: int | None = None) -> str:
+    number = _EXACT.multiply(_decimal(value, "percent"), 100)
+    places = 1 if digits is None else digits
+    text = _rounded(number, places)
+    if number.is_finite() and Decimal(text) != number:
+        step = Decimal(1).scaleb(-places)
+        if Decimal(text) == 0 and number > 0:
+            return f"<{step:f}%"
+        if Decimal(text) == 100 and number < 100:
+            return f">{100 - step:f}%"
+    return f"{text.removesuffix('.0') if digits is None else text}%"
+
+
+def permille(value: Any, digits: int | None = None) -> str:
+    number = _decimal(value, "permille")
+    if digits is None and math.isfinite(number) and number != number.to_integral_value():
+        raise ValueError(
+            f"the filter 'permille' takes a number that is already per mille, and got {value}; "
+            "for a ratio write (1000 * ratio) | permille(0)"
+        )
+    return f"{_rounded(number, digits or 0)}‰"
+
+
+def format_cell(value: Any, spec: str) -> str:
+    """A table's cell under its column's format; what is no number is left as it is."""
+    if value is None:
+        return "–"
+    if (
+        not spec
+        or isinstance(value, bool)
+        or not isinstance(value, int | float | Fraction | Decimal)
+    ):
+        return as_text(value)
+    if spec.endswith("%") and spec[:1] == "." and spec[1:-1].isdigit():
+        return percent(value, int(spec[1:-1]))
+    try:
+        return format(float(value) if isinstance(value, Fraction) else value, spec)
+    except (ValueError, OverflowError):
+        return as_text(value)
+
+
+FILTERS = {"fixed": fixed, "grouped": grouped, "percent": percent, "permille": permille}

@@ -1,0 +1,108 @@
+"""The JSON form of a result back as Python values, and ways to walk and print them."""
+
+import base64
+import datetime
+import hashlib
+from collections.abc import Callable, Iterator, Mapping
+from decimal import Decimal
+from fractions import Fraction
+from typing import Any
+
+from ashcore.results.encode import TYPE, encode_number
+from ashcore.results.exhibits import Figure, File, Table
+
+Exhibit = Table | Figure | File
+Key = tuple[str, ...]
+
+_SCALAR_READERS: dict[str, Callable[[str], Any]] = {
+    "float": float,
+    "integer": lambda text: int(text, 16),
+    "fraction": lambda text: Fraction(*(int(part, 16) for part in text.split("/"))),
+    "decimal": Decimal,
+    "date": datetime.date.fromisoformat,
+    "datetime": datetime.datetime.fromisoformat,
+    "time": datetime.time.fromisoformat,
+    "microseconds": lambda text: datetime.timedelta(microseconds=int(text)),
+}
+
+
+def decode_values(values: Mapping[str, Any]) -> dict[str, Any]:
+    return {key: _decode(value) for key, value in values.items()}
+
+
+def _decode(data: Any) -> Any:
+    if isinstance(data, list):
+        return [_decode(item) for item in data]
+    if not isinstance(data, dict):
+        return data
+    match data.get(TYPE):
+        case None:
+            return decode_values(data)
+        case "mapping":
+            return {_hashable(_decode(key)): _decode(value) for key, value in data["items"]}
+        case "table":
+            rows = _decode(data["rows"])
+            return Table(data["columns"], rows, data["caption"], formats=data["formats"])
+        case "figure":
+            figure = Figure.__new__(Figure)  # its text is in plain form already
+            figure.svg, figure.caption = str(data["svg"]), str(data["caption"])
+            return figure
+        case "file":
+            return File(data["name"], base64.b64decode(data["base64"]), data["caption"])
+        case kind:
+            return _SCALAR_READERS[kind](data["text"])
+
+
+def _hashable(key: Any) -> Any:
+    return tuple(map(_hashable, key)) if isinstance(key, list) else key
+
+
+def children(value: Any) -> list[tuple[str, Any]]:
+    """The parts of a mapping or list, each under its step in a dotted key."""
+    if isinstance(value, dict):
+        return [(as_text(key), child) for key, child in value.items()]
+    if isinstance(value, list):
+        return [(str(index), child) for index, child in enumerate(value)]
+    return []
+
+
+def exhibits(value: Any, key: Key = ()) -> Iterator[tuple[Key, Exhibit]]:
+    if isinstance(value, Exhibit):
+        yield key, value
+    for step, child in children(value):
+        yield from exhibits(child, (*key, step))
+
+
+def as_text(value: Any) -> str:
+    """A value in full, as pages and CSV files write it."""
+    if isinstance(value, list | tuple):
+        return ", ".join(
+            f"({as_text(item)})" if isinstance(item, list | tuple) else as_text(item)
+            for item in value
+        )
+    if isinstance(value, Fraction):
+        return f"{as_text(value.numerator)}/{as_text(value.denominator)}".removesuffix("/1")
+    if type(value) is int:
+        return str(Decimal(value))  # str(int) refuses very long integers
+    if isinstance(value, float) and value != value:
+        return "NaN"
+    return str(value)
+
+
+def as_plain_json(value: Any) -> Any:
+    """JSON for other programs: what it cannot hold becomes text, and does not decode again."""
+    if isinstance(value, dict):
+        return {step: as_plain_json(child) for step, child in children(value)}
+    if isinstance(value, list):
+        return [as_plain_json(item) for item in value]
+    if isinstance(value, Table):
+        rows = as_plain_json(value.rows)
+        return {"caption": value.caption, "columns": value.columns, "rows": rows}
+    if isinstance(value, Figure):
+        return {"caption": value.caption, "svg": value.svg}
+    if isinstance(value, File):
+        digest = hashlib.sha256(value.data).hexdigest()
+        return {"caption": value.caption, "name": value.name, "sha256": digest}
+    if isinstance(value, int | float):
+        return as_text(value) if isinstance(encode_number(value), dict) else value
+    return None if value is None else as_text(value)

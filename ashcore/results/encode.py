@@ -1,0 +1,162 @@
+"""Whatever an analysis returns, as JSON. What JSON lacks becomes an object with a `$type`."""
+
+import math
+import sys
+from collections import deque
+from collections.abc import Mapping, MappingView, Set
+from enum import Enum
+from typing import Any
+
+from ashcore.errors import InputError
+from ashcore.results.exhibits import Figure, File, Table
+from ashcore.results.libraries import from_library, is_a
+
+TYPE = "$type"
+MAX_DEPTH = 100
+MAX_VALUES = 10_000_000
+MAX_BYTES = 256 * 2**20
+
+_LONGEST_INTEGER_BITS = 12_000  # Python will not read or write longer integers as decimal text
+_ALLOWED = "numbers, text, dates, lists, mappings, dataclasses, frames, tables, figures and files"
+
+
+def encode_values(returned: object) -> dict[str, Any]:
+    """The JSON form of an analysis' return value. Raises InputError naming a key that has none."""
+    fields = _fields(returned)
+    if fields is None:
+        kind = "nothing" if returned is None else f"a {type(returned).__name__}"
+        raise InputError(f"it returned {kind}; return a mapping or a dataclass")
+    by_name = {str(key): value for key, value in fields.items()}
+    if len(by_name) < len(fields):
+        raise InputError("two of the keys that it returned are the same when written as text")
+    encoder = _Encoder()
+    return {key: encoder.value(value, key, 1) for key, value in by_name.items()}
+
+
+def _fields(value: Any) -> Mapping[Any, Any] | None:
+    if isinstance(value, Mapping):
+        return value
+    if hasattr(type(value), "__dataclass_fields__"):
+        import dataclasses
+
+        return {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
+    if isinstance(value, tuple) and hasattr(value, "_fields"):
+        return dict(zip(value._fields, value, strict=True))
+    return dict(value) if is_a(value, "pydantic.main", "BaseModel") else None
+
+
+class _Encoder:
+    def __init__(self) -> None:
+        self.count = 0
+
+    def value(self, value: Any, key: str, depth: int) -> Any:
+        self._count(1, key)
+        if value is None or type(value) in (str, bool):
+            return value
+        if type(value) in (int, float):
+            return encode_number(value)
+        if depth > MAX_DEPTH:
+            raise InputError(
+                f"'{key.split('.')[0]}' holds itself, or is nested deeper than {MAX_DEPTH} levels"
+            )
+        if is_a(value, "numpy", "ndarray") and value.size > MAX_VALUES:
+            self._count(value.size, key)
+        plain = from_library(value)
+        if plain is not value:
+            return self.value(plain, key, depth)
+        if isinstance(value, Enum):
+            return self.value(value.value, key, depth)
+        if isinstance(value, Table | Figure | File):
+            return self._exhibit(value, key, depth)
+        if (fields := _fields(value)) is not None:
+            return self._mapping(fields, key, depth)
+        if isinstance(value, list | tuple | range | deque | Set | MappingView):
+            items = _in_order(value) if isinstance(value, set | frozenset) else value
+            return [self.value(item, f"{key}.{at}", depth + 1) for at, item in enumerate(items)]  # type: ignore[arg-type]
+        return _other_scalar(value, key)
+
+    def _count(self, values: int, key: str) -> None:
+        self.count += values
+        if self.count > MAX_VALUES:
+            raise InputError(
+                f"'{key.split('.')[0]}' takes the result past the limit of {MAX_VALUES:,} values"
+            )
+
+    def _mapping(self, fields: Mapping[Any, Any], key: str, depth: int) -> Any:
+        items = [
+            [self._cell(name, f"{key}.{name}"), self.value(value, f"{key}.{name}", depth + 1)]
+            for name, value in fields.items()
+        ]
+        if all(isinstance(name, str) and name != TYPE for name, _ in items):
+            return dict(items)
+        return {TYPE: "mapping", "items": items}
+
+    def _exhibit(self, exhibit: Table | Figure | File, key: str, depth: int) -> dict[str, Any]:
+        if isinstance(exhibit, Figure):
+            return {TYPE: "figure", "caption": exhibit.caption, "svg": exhibit.svg}
+        if isinstance(exhibit, File):
+            import base64
+
+            data = base64.b64encode(exhibit.data).decode()
+            return {TYPE: "file", "caption": exhibit.caption, "name": exhibit.name, "base64": data}
+        rows = [
+            [
+                self._cell(cell, f"{key}.{at}.{column}", depth)
+                for column, cell in zip(exhibit.columns, row, strict=True)
+            ]
+            for at, row in enumerate(exhibit.rows)
+        ]
+        return {
+            TYPE: "table",
+            "caption": exhibit.caption,
+            "columns": exhibit.columns,
+            "formats": exhibit.formats,
+            "rows": rows,
+        }
+
+    def _cell(self, value: Any, key: str, depth: int = 1) -> Any:
+        encoded = self.value(value, key, depth + 1)
+        if not _is_flat(encoded):
+            raise InputError(f"'{key}' is a {type(value).__name__}, which cannot be a cell or key")
+        return encoded
+
+
+def _is_flat(encoded: Any) -> bool:
+    if isinstance(encoded, list):
+        return all(map(_is_flat, encoded))
+    return not isinstance(encoded, dict) or (TYPE in encoded and "text" in encoded)
+
+
+def _in_order(items: Set[Any]) -> list[Any]:
+    by_text = sorted(items, key=repr)  # settles what has no order, or only a partial one
+    try:
+        return sorted(by_text)
+    except TypeError:
+        return by_text
+
+
+def encode_number(number: int | float) -> Any:
+    if isinstance(number, float):
+        return number if math.isfinite(number) else {TYPE: "float", "text": repr(number)}
+    if number.bit_length() > _LONGEST_INTEGER_BITS:
+        return {TYPE: "integer", "text": hex(number)}
+    return number
+
+
+def _other_scalar(value: Any, key: str) -> Any:
+    for base in (int, float):
+        if isinstance(value, base):
+            return encode_number(base(value))
+    if isinstance(value, str):
+        return "".join(value)
+    if is_a(value, "fractions", "Fraction"):
+        return {TYPE: "fraction", "text": f"{value.numerator:#x}/{value.denominator:#x}"}
+    if is_a(value, "decimal", "Decimal"):
+        return {TYPE: "decimal", "text": str(value)}
+    for kind in ("datetime", "date", "time"):
+        if is_a(value, "datetime", kind):
+            return {TYPE: kind, "text": value.isoformat()}
+    if is_a(value, "datetime", "timedelta"):
+        microsecond = sys.modules["datetime"].timedelta(microseconds=1)
+        return {TYPE: "microseconds", "text": str(value // microsecond)}
+    raise InputError(f"'{key}' is a {type(value).__name__}; a result can hold {_ALLOWED}")

@@ -1,0 +1,3 @@
+"""For reviewers: what a site publishes about its results, `verify` and `diff`."""
+
+__all__: list[str] = []

@@ -1,0 +1,70 @@
+"""What a built site publishes under `results/`. Every later release must read this form."""
+
+import json
+from collections.abc import Mapping
+from typing import Any
+
+from ashcore import __version__
+from ashcore.engine.fingerprints import python_version
+from ashcore.engine.outcome import Outcome, Result
+from ashcore.pages.downloads import MANIFEST_PATH, exhibit_bytes, exhibit_path, result_path
+from ashcore.pages.provenance import public_inputs
+from ashcore.results.decode import Exhibit, Key, as_plain_json, children, exhibits
+
+FORMAT = 1
+
+
+def published_files(
+    outcomes: Mapping[str, Outcome], git: dict[str, Any] | None
+) -> dict[str, bytes]:
+    manifest = {
+        "format": FORMAT,
+        "versions": versions(),
+        "git": git,
+        "analyses": {name: _entry(outcome) for name, outcome in outcomes.items()},
+    }
+    files = {MANIFEST_PATH: _json(manifest, indent=1)}
+    for name, outcome in outcomes.items():
+        if outcome.result:
+            files[result_path(name)] = _json(outcome.result.to_json())
+            files |= downloads(name, outcome.result)
+    return files
+
+
+def versions() -> dict[str, str]:
+    return {"ashcore": __version__, "python": python_version()}
+
+
+def downloads(name: str, result: Result) -> dict[str, bytes]:
+    found = exhibits(result.values, (name,))
+    return {exhibit_path(key, exhibit): exhibit_bytes(exhibit) for key, exhibit in found}
+
+
+def summary(value: Any, key: Key) -> Any:
+    """Values as the manifest lists them: each table, figure and file by its download."""
+    if isinstance(value, Exhibit):
+        return {"download": exhibit_path(key, value)}
+    if not isinstance(value, dict | list):
+        return as_plain_json(value)
+    parts = {step: summary(child, (*key, step)) for step, child in children(value)}
+    return parts if isinstance(value, dict) else list(parts.values())
+
+
+def _entry(outcome: Outcome) -> dict[str, Any]:
+    analysis, result = outcome.analysis, outcome.result
+    return {
+        "file": analysis.file,
+        "tier": analysis.tier,
+        "command": analysis.command,
+        "status": outcome.status,
+        "volatile": analysis.volatile,
+        "volatile_output": analysis.volatile_output,
+        "result": result and result_path(analysis.name),
+        "values": result and summary(result.values, (analysis.name,)),
+        "inputs": public_inputs(outcome),
+    }
+
+
+def _json(data: Any, indent: int | None = None) -> bytes:
+    text = json.dumps(data, indent=indent, ensure_ascii=False, allow_nan=False)
+    return f"{text}\n".encode(errors="backslashreplace")
