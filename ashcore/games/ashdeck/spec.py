@@ -3,7 +3,7 @@
 import os
 from typing import Annotated, Any
 
-from pydantic import Field, StrictInt, StringConstraints, field_validator
+from pydantic import BeforeValidator, Field, StringConstraints, field_validator
 
 from ashcore.errors import suggest
 from ashcore.files.documents import Document, fold, load_document
@@ -14,21 +14,31 @@ MAX_NUMBER = 10**9
 MAX_DECK = 1000
 
 
+def _not_a_truth_value(value: Any) -> Any:
+    if isinstance(value, bool):
+        raise ValueError(f"should be a whole number, not {str(value).lower()}")
+    return value
+
+
+# Spreadsheets write 3 as 3.0 or "3", and those are taken; `true` would pass for 1, and is not.
+Whole = Annotated[int, BeforeValidator(_not_a_truth_value)]
+
+
 def _number(least: int, description: str, most: int = MAX_NUMBER, default: Any = ...) -> Any:
-    return Field(default, strict=True, ge=least, le=most, description=description)
+    return Field(default, ge=least, le=most, description=description)
 
 
 class Params(Model):
     """The numbers that sweeps and probes turn."""
 
-    playerHp: int = _number(1, "The player's HP at the start of a fight, and of an expedition.")
-    enemyHp: int = _number(1, "The enemy's HP at the start of a fight.")
-    enemyAttack: int = _number(0, "Damage to the player at the end of each turn, before block.")
-    energyMax: int = _number(0, "Energy at the start of each turn.")
-    handSize: int = _number(1, "The hand is topped up to this many cards each turn.", MAX_DECK)
-    turnLimit: int = _number(1, "Ending this turn loses the fight.")
-    rewardGold: int = _number(0, "Gold that an expedition gains for a fight won.")
-    punishHp: int = _number(0, "HP that an expedition loses for a fight not won.")
+    playerHp: Whole = _number(1, "The player's HP at the start of a fight, and of an expedition.")
+    enemyHp: Whole = _number(1, "The enemy's HP at the start of a fight.")
+    enemyAttack: Whole = _number(0, "Damage to the player at the end of each turn, before block.")
+    energyMax: Whole = _number(0, "Energy at the start of each turn.")
+    handSize: Whole = _number(1, "The hand is topped up to this many cards each turn.", MAX_DECK)
+    turnLimit: Whole = _number(1, "Ending this turn loses the fight.")
+    rewardGold: Whole = _number(0, "Gold that an expedition gains for a fight won.")
+    punishHp: Whole = _number(0, "HP that an expedition loses for a fight not won.")
 
 
 class Card(Model):
@@ -37,19 +47,19 @@ class Card(Model):
     id: Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)] = Field(
         description="The card's name: any text, and no two alike."
     )
-    count: int = _number(0, "Copies in the deck.", MAX_DECK)
-    cost: int = _number(0, "Energy paid to play it.")
-    damage: int = _number(0, "HP that it takes from the enemy.", default=0)
-    block: int = _number(0, "Damage that it stops at the end of this turn.", default=0)
+    count: Whole = _number(0, "Copies in the deck.", MAX_DECK)
+    cost: Whole = _number(0, "Energy paid to play it.")
+    damage: Whole = _number(0, "HP that it takes from the enemy.", default=0)
+    block: Whole = _number(0, "Damage that it stops at the end of this turn.", default=0)
 
 
 class Spec(Model):
     """A whole game: a seed, the parameters and the deck."""
 
-    seed: int = _number(SEEDS[0], "The shuffle used when no other seed is given.", SEEDS[-1])
+    seed: Whole = _number(SEEDS[0], "The shuffle used when no other seed is given.", SEEDS[-1])
     params: Params = Field(description="The fight's and the expedition's parameters.")
     cards: tuple[Card, ...] = Field(description="The kinds of card, in order before the shuffle.")
-    ranges: dict[str, tuple[StrictInt, StrictInt]] = Field(
+    ranges: dict[str, tuple[Whole, Whole]] = Field(
         default={},
         description="For a parameter, the lowest and highest value that sweeps and probes try. "
         "By default they run from its least valid value to twice its current one.",

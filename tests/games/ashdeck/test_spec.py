@@ -52,8 +52,9 @@ def test_spans_are_declared_or_reach_twice_the_value():
     )
 
 
-def test_a_spec_saved_on_windows_is_the_same_game(tmp_path):
+def test_a_spec_saved_by_another_tool_is_the_same_game(tmp_path):
     text = SPEC.read_text(encoding="utf-8").replace("\n", "\r\n").replace("cost", "Cost")
+    text = text.replace(": 60", ": 60.0").replace(": 50", ': "50"')
     (tmp_path / "deck.json").write_bytes(text.encode("utf-16"))
     game = load_game(tmp_path / "deck.json")
     assert (game.params, game.cards) == (GAME.params, GAME.cards)

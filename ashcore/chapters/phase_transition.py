@@ -1,0 +1,121 @@
+"""At what value do half the seeds stop winning, and how wide is the change?"""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from ashcore import Figure, Table, check
+from ashcore.analysis.players import best_player, fixed_player, random_player
+from ashcore.analysis.sweeps import Point, sweep
+from ashcore.analysis.transitions import Transitions, find_transitions
+from ashcore.chapters.shared.curves import Scan, first_seeds, values_of, win_rate_chart
+from ashcore.games.ashdeck import FIXED_STRATEGY, Ashdeck, load_game
+
+PLAYERS = {"best": best_player(), "fixed": fixed_player(FIXED_STRATEGY), "random": random_player()}
+
+
+def analyse(
+    spec: str, enemy_hp: Scan, enemy_attack: Scan, hand_size: Scan, noisy_attack: int, seeds: int
+) -> dict[str, Any]:
+    game, deals, fixed = load_game(spec), first_seeds(seeds), PLAYERS["fixed"]
+    cliff = find_transitions(game, "enemyHp", values_of(enemy_hp), deals, fixed)
+    attacks = values_of(enemy_attack)
+    slopes = {
+        name: find_transitions(game, "enemyAttack", attacks, deals, player)
+        for name, player in PLAYERS.items()
+    }
+    searches = {("enemyHp", "fixed"): cliff} | {("enemyAttack", n): s for n, s in slopes.items()}
+    for (parameter, player), found in searches.items():
+        where = ", ".join(f"{c.winning} to {c.losing}" for c in found.crossings) or "nowhere"
+        print(f"{parameter}, {player} play: crosses {where}; {len(found.points)} values played")
+
+    curves = {name: _filled_in(game, name, found, deals) for name, found in slopes.items()}
+    check(_best_is_best(curves), "best play wins every fight that fixed or random play wins")
+    easy = [point.value for point in cliff.points if point.wins.hits == seeds] or [1]
+    unbracketed = find_transitions(game, "enemyHp", [easy[0], easy[-1]], deals, fixed)
+    harsh = game.with_params({"enemyAttack": noisy_attack})
+    noisy = find_transitions(harsh, "handSize", values_of(hand_size), deals, PLAYERS["random"])
+    return {
+        "seeds": seeds,
+        "attack": game.params["enemyAttack"],
+        "deck_damage": sum(game.cards[card].damage for card in game.deck),
+        "undecided": sum(point.undecided for curve in curves.values() for point in curve),
+        "cliff": _summary(cliff),
+        "slopes": {name: _summary(found) for name, found in slopes.items()},
+        "at_own_attack": {
+            name: sweep(game, "enemyAttack", [game.params["enemyAttack"]], deals, player)[
+                0
+            ].wins.hits
+            for name, player in PLAYERS.items()
+        },
+        "at_fixed_crossing": _wins_at_fixed_crossing(slopes["fixed"], curves),
+        "unbracketed": {"low": easy[0], "high": easy[-1], "crossings": len(unbracketed.crossings)},
+        "noisy": {
+            "attack": noisy_attack,
+            "at": [min(c.winning, c.losing) for c in noisy.crossings],
+        },
+        "table": Table(
+            [
+                "Parameter",
+                "Play",
+                "Most win",
+                "Half or fewer",
+                "90% or more",
+                "10% or less",
+                "Width",
+            ],
+            [[*key, *c, c.width] for key, found in searches.items() for c in found.crossings],
+            "Each crossing, and the nearest values at which nearly all and nearly none win",
+        ),
+        "rates": Table(
+            ["enemyAttack", *PLAYERS],
+            [
+                [row[0].value, *map(_rate, row)]
+                for row in zip(*curves.values(), strict=True)
+                if row[0].value in attacks
+            ],
+            f"Wins out of {seeds} seeds for each player, with the 95% interval of the rate",
+        ),
+        "cliff_chart": Figure(
+            win_rate_chart({"fixed": cliff.points}, "enemyHp"),
+            "The fixed strategy's win rate at each enemyHp that the method played",
+        ),
+        "chart": Figure(
+            win_rate_chart(curves, "enemyAttack", [("as specified", game.params["enemyAttack"])]),
+            "Win rates under best, fixed and random play, each inside its 95% interval",
+        ),
+    }
+
+
+def _filled_in(game: Ashdeck, player: str, found: Transitions, seeds: range) -> list[Point]:
+    """Every value in the range, so that the chart's lines pass through no guess."""
+    played = {point.value for point in found.points}
+    skipped = set(range(min(played), max(played))) - played
+    rest = sweep(game, "enemyAttack", skipped, seeds, PLAYERS[player])
+    return sorted([*found.points, *rest], key=lambda point: point.value)
+
+
+def _best_is_best(curves: Mapping[str, Sequence[Point]]) -> bool:
+    return not any(
+        attempt.won and ideal.won is False
+        for curve in curves.values()
+        for point, best in zip(curve, curves["best"], strict=True)
+        for attempt, ideal in zip(point.attempts, best.attempts, strict=True)
+    )
+
+
+def _summary(found: Transitions) -> dict[str, Any]:
+    """The first crossing, with None for its fields if there is none."""
+    first = found.crossings[0] if found.crossings else None
+    fields = {name: getattr(first, name, None) for name in ("winning", "losing", "width")}
+    return fields | {"crossings": len(found.crossings), "played": len(found.points)}
+
+
+def _wins_at_fixed_crossing(
+    fixed: Transitions, curves: Mapping[str, Sequence[Point]]
+) -> dict[str, int]:
+    losing = {crossing.losing for crossing in fixed.crossings[:1]}
+    return {name: p.wins.hits for name, curve in curves.items() for p in curve if p.value in losing}
+
+
+def _rate(point: Point) -> str:
+    return "{} ({:.0%}–{:.0%})".format(point.wins.hits, *point.wins.interval)

@@ -1,0 +1,4 @@
+run: ashcore.chapters.state_machine:analyse
+with:
+  spec: config/ashdeck.json
+  replays: 200
