@@ -4,6 +4,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from ashcore.programs import find_on_path
+from tests.books import Book
 
 settings.register_profile(
     "seeded",
@@ -40,3 +41,8 @@ def browser(chromium):
 
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=chromium)
+
+
+@pytest.fixture
+def book(tmp_path):
+    return Book(tmp_path / "book")

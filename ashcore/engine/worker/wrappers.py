@@ -76,6 +76,12 @@ def trace_environment(tracer: Tracer) -> None:
             tracer.once("environment", "")
             yield from super().__iter__()
 
+        def copy(self) -> dict[Any, Any]:
+            # Playwright only hands the copy to its driver, as any program inherits it untraced.
+            if module_of(next(callers())).startswith("playwright."):
+                return {key: base.__getitem__(self, key) for key in base.__iter__(self)}
+            return dict(self)
+
     os.environ.__class__ = TracedEnvironment
     if os.supports_bytes_environ:
         os.environb.__class__ = TracedEnvironment
