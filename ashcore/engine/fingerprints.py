@@ -127,7 +127,8 @@ class Fingerprints:
         return listing_digest(self._names_in(self.places.path(name)), ignored)
 
     def _import(self, name: str, _: tuple[str, ...]) -> str:
-        folder, module = os.path.split(self.places.path(name))
+        folder_name, _slash, module = name.rpartition("/")
+        folder = self.places.path(folder_name)
         return disk.module_candidates(folder, module, self._names_in(folder) or ())
 
     def _whole_environment(self, _: str, salt: tuple[str, ...]) -> str:

@@ -2,6 +2,7 @@
 
 import os
 import site
+import sys
 import sysconfig
 from pathlib import Path
 
@@ -21,6 +22,7 @@ class Places:
         extensions = os.path.join(os.path.dirname(standard), "DLLs")  # on Windows
         archive = standard.replace("python3.", "python3") + ".zip"
         self.stdlib = [standard, extensions, archive]
+        self._import_path = [f for f in sys.path if os.path.isabs(f) and not is_within(self.root, f)]
 
     def name(self, path: str, *, relative: bool = False) -> str:
         """A path outside the book stays absolute unless `relative`."""
@@ -37,7 +39,8 @@ class Places:
     def names(self, path: str, *, relative: bool) -> list[str]:
         """An absolute path near the book may have been built from `__file__`, and move with it."""
         name = self.name(path, relative=relative)
-        if not os.path.isabs(name) or is_machine_file(name):
+        is_fixed = is_machine_file(name) or any(is_within(path, f) for f in self._import_path)
+        if is_fixed or not os.path.isabs(name):
             return [name]
         return list(dict.fromkeys([name, self.name(path, relative=True)]))
 

@@ -1,7 +1,5 @@
 """Words for why an analysis must run again."""
 
-import os
-
 from ashcore.engine.outcome import Input
 from ashcore.engine.worker.disk import ABSENT
 
@@ -30,7 +28,7 @@ def _reason(was: Input, now: Input) -> str:
             return f"the files matching {name} changed"
         case "import":
             found = (now.digest or was.digest).split()[0]
-            name = "/".join(filter(None, (os.path.dirname(name), found)))
+            name = f"{name.rpartition('/')[0]}/{found}".removeprefix("./")
         case "variable":
             return f"the environment variable {name} changed"
         case "environment":

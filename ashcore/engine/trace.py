@@ -67,8 +67,10 @@ class _Reader:
         for name in set(variables) - {RESOLVED_PROGRAMS}:
             self.trace.inputs.append(after.take("variable", name, salt))
         for kind, *details in events:
-            if kind in (*_CONTENT_KINDS, "exists", "folder", "import"):
+            if kind in (*_CONTENT_KINDS, "exists", "folder"):
                 self._add_read(kind, *details)
+            elif kind == "import":
+                self._add_import(*details)
             elif kind == "pattern":
                 self._add_pattern(*details)
             elif kind == "environment":
@@ -80,7 +82,7 @@ class _Reader:
         self.trace.wrote = [after.take("file", name) for name in names if not os.path.isabs(name)]
 
     def _add_read(self, kind: str, path: str, relative: bool, observed: Any) -> None:
-        if any(disk.is_within(path, folder) for folder in self._scratch):
+        if self._is_scratch(path):
             return
         ignored: tuple[str, ...] = ()
         digest: str | None = observed
@@ -97,6 +99,15 @@ class _Reader:
         if digest is not None:
             names = self._places.names(path, relative=relative)
             self.trace.inputs += [Input(kind, name, digest, ignored) for name in names]
+
+    def _add_import(self, path: str, found: str) -> None:
+        folder, module = os.path.split(path)
+        if path not in self._own and not self._is_scratch(folder):
+            for name in self._places.names(folder, relative=False):
+                self.trace.inputs.append(Input("import", f"{name}/{module}", found))
+
+    def _is_scratch(self, path: str) -> bool:
+        return any(disk.is_within(path, folder) for folder in self._scratch)
 
     def _content_digest(
         self, kind: str, path: str, stamp: disk.Stamp | None, digest: str | None

@@ -53,7 +53,7 @@ class ImportWatcher:
                 found = disk.module_candidates(folder, module, self._listings[folder])
             # Python's version covers its own folders, and a package's files cover the package.
             if not installed or (self._tracer.is_site(folder) and not found):
-                self._tracer.once("import", os.path.join(folder, module), False, found)
+                self._tracer.once("import", os.path.join(folder, module), found)
             if found and not found.endswith("/"):
                 return
 
