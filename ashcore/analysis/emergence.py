@@ -37,7 +37,7 @@ class Emergence(Generic[C]):
 
     @property
     def score(self) -> int:
-        """Reachable combinations per rule, per mille: a proxy, which depends on the seeds."""
+        """Combinations per rule, per mille: a proxy that depends on the seeds."""
         return 1000 * len(self.reachable) // self.rules
 
     @property

@@ -6,12 +6,14 @@ from itertools import chain, islice
 from typing import Any, Literal, NamedTuple, TypeVar
 
 from ashcore.errors import InputError
-from ashcore.games.protocol import Game, parameter
+from ashcore.games.protocol import Game, Parameter, parameter
 from ashcore.games.script import play
 
 __all__ = ["Probe", "probe", "script_layer"]
 
 MAX_VALUES = 1000
+
+Verdict = Literal["active", "dormant", "dead", "unknown"]
 
 G = TypeVar("G", bound=Game[Any])
 
@@ -27,7 +29,7 @@ class Probe(NamedTuple):
     name: str
     value: int
     span: range
-    verdict: Literal["active", "dormant", "dead", "unknown"]
+    verdict: Verdict
     wakes_at: int | None
     tried: tuple[int, ...]
 
@@ -63,23 +65,23 @@ def probe(
         raise InputError("a probe needs at least one seed")
     knob = parameter(game, name)
     baseline = {seed: layer(game, seed) for seed in seeds}
-    near = [value for value in (knob.value - 1, knob.value + 1) if value in knob.valid]
-    values = chain(
-        near, (value for value in _outward(knob.value, knob.span) if value in knob.valid)
-    )
+    values = _values_to_try(knob)
     tried = []
     for value in islice(values, max_values):
         tried.append(value)
         moved = game.with_params({name: value})
         if any(layer(moved, seed) != digest for seed, digest in baseline.items()):
-            awake: Literal["active", "dormant"] = "active" if value in near else "dormant"
-            return Probe(name, knob.value, knob.span, awake, value, tuple(tried))
-    silent: Literal["dead", "unknown"] = "dead" if next(values, None) is None else "unknown"
-    return Probe(name, knob.value, knob.span, silent, None, tuple(tried))
+            verdict: Verdict = "active" if abs(value - knob.value) == 1 else "dormant"
+            return Probe(name, knob.value, knob.span, verdict, value, tuple(tried))
+    verdict = "dead" if next(values, None) is None else "unknown"
+    return Probe(name, knob.value, knob.span, verdict, None, tuple(tried))
 
 
-def _outward(centre: int, span: range) -> Iterator[int]:
-    """The span's values beyond the centre's neighbours, nearest first. Lazy: it may be vast."""
-    below = range(min(centre - 2, span[-1]), span[0] - 1, -1)
-    above = range(max(centre + 2, span[0]), span[-1] + 1)
-    return iter(heapq.merge(below, above, key=lambda value: abs(value - centre)))
+def _values_to_try(knob: Parameter) -> Iterator[int]:
+    """The two neighbours, then the rest of the span, nearest first."""
+    here, low, high = knob.value, knob.span[0], knob.span[-1]
+    near = [here - 1, here + 1]
+    below = range(min(here - 2, high), low - 1, -1)
+    above = range(max(here + 2, low), high + 1)
+    wide = heapq.merge(below, above, key=lambda value: abs(value - here))
+    return (value for value in chain(near, wide) if value in knob.valid)

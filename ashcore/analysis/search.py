@@ -48,7 +48,7 @@ class Search(Generic[S]):
 
     @property
     def verdict(self) -> Verdict:
-        """`winnable` rests on a witness, `unwinnable` on a complete search; else `unknown`."""
+        """`winnable`, `unwinnable` (after a complete search) or `unknown`."""
         if self.witness is not None:
             return "winnable"
         return "unwinnable" if self.complete else "unknown"

@@ -52,9 +52,9 @@ class Transitions(NamedTuple):
 
 
 def bisect(mostly_won: Callable[[int], bool], low: int, high: int) -> tuple[int, int]:
-    """Narrow an interval to two neighbours that differ. Its ends must differ to begin with."""
+    """Narrow an interval whose ends differ to two neighbours that differ."""
     if mostly_won(low) == mostly_won(high):
-        raise ValueError(f"{low} and {high} are on the same side, so they bracket no crossing")
+        raise ValueError(f"{low} and {high} bracket no crossing")
     while high - low > 1:
         middle = (low + high) // 2
         if mostly_won(middle) == mostly_won(low):

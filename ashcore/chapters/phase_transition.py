@@ -66,17 +66,9 @@ def analyse(
             [[*key, *c, c.width] for key, found in searches.items() for c in found.crossings],
             "Each crossing, and the nearest values at which nearly all and nearly none win",
         ),
-        "rates": Table(
-            ["enemyAttack", *PLAYERS],
-            [
-                [row[0].value, *map(_rate, row)]
-                for row in zip(*curves.values(), strict=True)
-                if row[0].value in attacks
-            ],
-            f"Wins out of {seeds} seeds for each player, with the 95% interval of the rate",
-        ),
+        "rates": _rates(curves, attacks),
         "cliff_chart": Figure(
-            win_rate_chart({"fixed": cliff.points}, "enemyHp"),
+            win_rate_chart({"fixed strategy": cliff.points}, "enemyHp"),
             "The fixed strategy's win rate at each enemyHp that the method played",
         ),
         "chart": Figure(
@@ -117,5 +109,16 @@ def _wins_at_fixed_crossing(
     return {name: p.wins.hits for name, curve in curves.items() for p in curve if p.value in losing}
 
 
-def _rate(point: Point) -> str:
-    return "{} ({:.0%}–{:.0%})".format(point.wins.hits, *point.wins.interval)
+def _rates(curves: Mapping[str, Sequence[Point]], attacks: Sequence[int]) -> Table:
+    rows = [
+        [point.value, name, *point.wins, *point.wins.interval]
+        for name, curve in curves.items()
+        for point in curve
+        if point.value in attacks
+    ]
+    return Table(
+        ["enemyAttack", "Play", "Wins", "Fights", "Interval from", "Interval to"],
+        sorted(rows),
+        "Wins for each player, with the 95% interval of the rate",
+        formats={"Interval from": ".0%", "Interval to": ".0%"},
+    )

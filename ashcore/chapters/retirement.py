@@ -61,8 +61,8 @@ def punish_only(params: Mapping[str, int], outcome: Outcome) -> tuple[int, int]:
 
 
 def without(game: Ashdeck, name: str) -> Ashdeck:
-    """Delete a parameter outright: a rule that still reads it will raise KeyError."""
-    game.params = {key: value for key, value in game.params.items() if key != name}
+    """Delete a parameter: a rule that still reads it will raise KeyError."""
+    game.params = {key: n for key, n in game.params.items() if key != name}
     return game
 
 

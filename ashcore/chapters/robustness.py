@@ -39,7 +39,7 @@ def analyse(spec: str, scans: dict[str, Scan], threshold: int, seeds: int) -> di
         "scales": SCALES,
         "curves": curves,
         "table": Table(
-            ["Step", "Wins before", "Wins after", "Verdict", "Depends on the threshold"],
+            ["Step", "Wins before", "Wins after", "Verdict", "Could flip"],
             rows,
             f"Each step that is steep under any of the thresholds, with wins out of {seeds} seeds",
         ),
@@ -71,10 +71,14 @@ def _summary(every: list[Step], value: int, threshold: int) -> dict[str, Any]:
         for step in every
         if step.steep(threshold, min(SCALES))
     ]
+    moving = [index for index, step in enumerate(every) if step.change]
+    falling = every[moving[0] : moving[-1] + 1] if moving else []
     return {
         "value": value,
         "steps": len(every),
         "steep": [_ends(step) for step in every if step.steep(threshold)],
         "dependent": [_ends(step) for step in every if step.depends_on(threshold)],
+        "flat": sum(step.change == 0 for step in falling),
+        "falling": len(falling),
         "margin": min(distances, default=None),
     }

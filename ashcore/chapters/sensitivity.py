@@ -22,7 +22,8 @@ def steps_noticed(curve: Sequence[Point]) -> dict[str, int]:
     def moves(readings: Iterable[float]) -> int:
         return sum(before != after for before, after in pairwise(readings))
 
-    return {"wins": moves(point.wins.hits for point in curve), "hp": moves(map(hp_left, curve))}
+    wins = (point.wins.hits for point in curve)
+    return {"wins": moves(wins), "hp": moves(map(hp_left, curve))}
 
 
 def analyse(spec: str, enemy_hp: Scan, seeds: int) -> dict[str, Any]:
@@ -47,7 +48,7 @@ def analyse(spec: str, enemy_hp: Scan, seeds: int) -> dict[str, Any]:
         "noticed": noticed,
         "control": steps_noticed(control),
         "sure_wins": [point.value for point in sure],
-        "sure_hp": [hp_left(point) for point in sure],
+        "last_outcomes": sorted({attempt.state.outcome for attempt in curve[-1].attempts}),
         "sure_from": sure[0].wins.interval[0] if sure else None,
         "table": Table(
             ["enemyHp", "Wins", "Fights", "Interval from", "Interval to", "HP left"],
@@ -56,7 +57,7 @@ def analyse(spec: str, enemy_hp: Scan, seeds: int) -> dict[str, Any]:
             formats={"Interval from": ".0%", "Interval to": ".0%", "HP left": ".1f"},
         ),
         "win_chart": Figure(
-            win_rate_chart({"fixed": curve}, "enemyHp"),
+            win_rate_chart({"fixed strategy": curve}, "enemyHp"),
             "The fixed strategy's win rate, inside its 95% interval",
         ),
         "chart": Figure(

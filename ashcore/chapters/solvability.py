@@ -95,7 +95,8 @@ def _stuck_seeds(game: Ashdeck, seeds: int) -> dict[str, Any]:
 
 
 def _shortest_wins(game: Ashdeck, hardest: int) -> Figure:
-    values = sorted({max(1, hardest * i // CHART_POINTS) for i in range(1, CHART_POINTS + 1)})
+    spread = {max(1, hardest * i // CHART_POINTS) for i in range(1, CHART_POINTS + 1)}
+    values = sorted({*spread, game.params["enemyHp"]})
     lengths = {hp: _length(explore(game.with_params({"enemyHp": hp}), game.seed)) for hp in values}
     return Figure(
         lines(
@@ -104,7 +105,7 @@ def _shortest_wins(game: Ashdeck, hardest: int) -> Figure:
             x_label="enemyHp",
             y_label="Actions",
             x_marks={"as specified": game.params["enemyHp"], "last win": hardest},
-            y_range=(0, 1),
+            y_range=(0, 1),  # widened to fit, so this only keeps zero on the axis
         ),
         "The fewest actions that win, up to the strongest enemy that the search can beat",
     )

@@ -22,8 +22,9 @@ Fight = tuple[int, Sequence[str]]  # a seed and a script
 
 
 def distinct_digests(game: Ashdeck, fights: Iterable[Fight]) -> int:
-    """Play each seed and script on the one game object, and count the different endings."""
-    return len({game.digest(play(game, seed, script).state) for seed, script in fights})
+    """Play them all on one game object, and count the different endings."""
+    endings = (play(game, seed, script).state for seed, script in fights)
+    return len(set(map(game.digest, endings)))
 
 
 def analyse(spec: str, replays: int) -> dict[str, Any]:
@@ -49,7 +50,6 @@ def analyse(spec: str, replays: int) -> dict[str, Any]:
         "replays": replays,
         "digests": digests,
         "digest": game.digest(play(game, game.seed, FIXED_STRATEGY).state),
-        "libraries": sorted(libraries),
         "suspects": sorted(CLOCKS_AND_CHANCE),
         "in_kernel": sorted(libraries & CLOCKS_AND_CHANCE),
         "in_players": sorted(libraries_behind("ashcore.analysis.players") & CLOCKS_AND_CHANCE),
@@ -58,6 +58,12 @@ def analyse(spec: str, replays: int) -> dict[str, Any]:
             rows,
             "Distinct final digests when one input changes, or none",
         ),
+        "cards": Table(
+            ["Card", "Copies", "Cost", "Damage", "Block"],
+            [[c.id, c.count, c.cost, c.damage, c.block] for c in game.cards.values()],
+            "The deck",
+        ),
+        "params": dict(game.params),
         **_machine(game),
     }
 

@@ -11,25 +11,26 @@ __all__ = ["closure", "offered"]
 
 MAX_PROGRAMS = 200_000
 
-Program = tuple[str, ...]
+Program = tuple[str, ...]  # card ids, sorted
 
 
 class TooManyPrograms(InputError):
-    """The deck allows more programs than can be listed."""
+    def __init__(self) -> None:
+        super().__init__(f"the deck allows more than {MAX_PROGRAMS:,} turn programs")
 
 
 def programs(game: Ashdeck, cards: Iterable[str], energy: int) -> set[Program]:
-    """Every non-empty choice from `cards`, sorted, that fits a hand and that `energy` pays for."""
+    """Each choice from `cards` that fits a hand and that `energy` pays for."""
     choices: list[tuple[Program, int]] = [((), energy)]
-    for card, count in sorted(Counter(cards).items()):
+    for card, copies in sorted(Counter(cards).items()):
         cost = game.cards[card].cost
         for chosen, left in choices.copy():
-            most = min(
-                count, game.params["handSize"] - len(chosen), left // cost if cost else count
-            )
-            choices += [(chosen + (card,) * n, left - n * cost) for n in range(1, most + 1)]
+            room = game.params["handSize"] - len(chosen)
+            for n in range(1, min(copies, room) + 1):
+                if n * cost <= left:
+                    choices.append((chosen + (card,) * n, left - n * cost))
             if len(choices) - 1 > MAX_PROGRAMS:
-                raise TooManyPrograms(f"the deck allows more than {MAX_PROGRAMS:,} turn programs")
+                raise TooManyPrograms
     return {chosen for chosen, _ in choices if chosen}
 
 
