@@ -25,7 +25,7 @@ def trend(values: Sequence[int]) -> Trend:
 
 def reversals(values: Sequence[int]) -> int:
     """How often the direction of travel changes. A pause is not a change."""
-    rises = [after > before for before, after in pairwise(values) if after != before]
+    rises = [new > old for old, new in pairwise(values) if new != old]
     return sum(one != other for one, other in pairwise(rises))
 
 

@@ -25,7 +25,7 @@ class Waits(NamedTuple):
 
 
 def waits(efforts: Sequence[int], rewards: Sequence[int]) -> Waits:
-    """The waits in a run, from the effort that each encounter took and the reward at its end."""
+    """The waits in a run, from each encounter's effort and its reward."""
     gaps, waited = [], 0
     for effort, reward in zip(efforts, rewards, strict=True):
         waited += effort

@@ -27,8 +27,8 @@ def analyse(
     results: dict[str, Any] = {}
     for name, loops in families.items():
         rows = [_measure(loop, trial) for loop in loops]
-        for row in rows:
-            print(f"{name}, d = {row['delay']}: {row['shape']}, settles at turn {row['settles']}")
+        for loop in loops:
+            print(f"{name:10} d = {loop.delay}:", *(f"{x:2}" for x in loop.run(start, 14)))
         results[name] = {
             "gain": loops[0].gain,
             "balance": round(loops[0].balance or 0),

@@ -8,7 +8,7 @@ from ashcore.analysis.pacing import crossing, per_mille
 from ashcore.chapters.shared.frustration_score import frustrations
 from ashcore.charts import heatmap
 from ashcore.games.ashdeck import load_game
-from ashcore.games.ashdeck.expedition import DIFFICULTY_STEP, Expedition, expedition
+from ashcore.games.ashdeck.expedition import DIFFICULTY_STEP, FIGHTS, Expedition, expedition
 
 _MEASURES = {
     "cards": "Cards played",
@@ -48,8 +48,10 @@ def analyse(
     check(paid["gold"] == whole["gold"] == run.gold, "the ledger holds all the expedition's gold")
 
     grid: Grid = {}
-    for step in steps:
-        costs = frustrations(expedition(game, step=step), per_loss, per_rejection)
+    points_by_step = [
+        frustrations(expedition(game, step=step), per_loss, per_rejection) for step in steps
+    ]
+    for step, costs in zip(steps, points_by_step, strict=True):
         grid[step] = {each: crossing(costs, each) for each in budgets}
         print(f"step {step}:", *("never" if at is None else at for at in grid[step].values()))
         if never := [each for each, at in grid[step].items() if at is None]:
@@ -74,12 +76,11 @@ def analyse(
         "budget": budget,
         "step": DIFFICULTY_STEP,
         "far": far,
-        "grid": [[*row.values()] for row in grid.values()],
+        "by_step": [at for row in points_by_step if (at := crossing(row, budget)) is not None],
         "today": [crossing(points, each) for each in budgets],
         "budgets": budgets,
         "never": sum(at is None for row in grid.values() for at in row.values()),
-        "budget_jumps": len(budget_jumps),
-        "step_jumps": len(step_jumps),
+        "jumps": len(budget_jumps + step_jumps),
         "table": Table(
             ["Measure", "While paid", "After", "Up to the budget", "Whole run"],
             [[label, *(span[key] for span in spans)] for key, label in _MEASURES.items()],
@@ -116,9 +117,13 @@ def ledger(run: Expedition, points: list[int], span: slice) -> dict[str, Any]:
 
 def _jumps(grid: Grid, far: int, change: str) -> list[str]:
     """A message for each two neighbours in a row whose crossings are `far` fights apart."""
-    return [
-        f"{change.format(fixed, new, old)} moves the crossing from fight {before} to {after}."
-        for fixed, row in grid.items()
-        for (old, before), (new, after) in pairwise(row.items())
-        if before is not None and after is not None and abs(after - before) >= far
-    ]
+    messages = []
+    for fixed, row in grid.items():
+        for old, new in pairwise(row):
+            # "Never" is later than the last fight, at the least.
+            before, after = (FIGHTS if at is None else at for at in (row[old], row[new]))
+            if abs(after - before) >= far:
+                ends = ("never" if at == FIGHTS else f"fight {at}" for at in (before, after))
+                move = f"moves the crossing from {' to '.join(ends)}"
+                messages.append(f"{change.format(fixed, new, old)} {move}.")
+    return messages

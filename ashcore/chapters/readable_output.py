@@ -53,24 +53,26 @@ def analyse(spec: str, seeds: list[int]) -> dict[str, Any]:
 
 def faults(svg: str, rows: Rows) -> list[str]:
     """Every way in which the bars in `svg` differ from `rows`."""
-    drawn = {
-        (bar.attrib["data-series"], bar.attrib["data-category"]): (
-            int(bar.attrib["data-value"]),
-            float(bar.attrib["height"]),
-        )
-        for bar in ET.fromstring(svg).iterfind(".//*[@data-value]")
-    }
-    scale = median(height / abs(value) for value, height in drawn.values() if value)
-    due = {(name, turn): hp for name, row in rows.items() for turn, hp in row.items()}
-    found = [f"{', '.join(key)}: extra bar" for key in drawn if key not in due]
-    for key, hp in due.items():
-        if key not in drawn:
-            found.append(f"{', '.join(key)}: no bar")
-        elif drawn[key][0] != hp:
-            found.append(f"{', '.join(key)}: says {drawn[key][0]}, not {hp}")
-        elif abs(drawn[key][1] - scale * abs(hp)) > 0.5:  # pixels
-            found.append(f"{', '.join(key)}: wrong height")
+    values, heights = _read_bars(svg)
+    scale = median(heights[bar] / abs(hp) for bar, hp in values.items() if hp)
+    due = {f"{seed}, {t}": hp for seed in rows for t, hp in rows[seed].items()}
+    found = [f"{bar}: extra bar" for bar in values if bar not in due]
+    for bar, hp in due.items():
+        if bar not in values:
+            found.append(f"{bar}: no bar")
+        elif values[bar] != hp:
+            found.append(f"{bar}: says {values[bar]}, not {hp}")
+        elif abs(heights[bar] - scale * abs(hp)) > 0.5:  # pixels
+            found.append(f"{bar}: wrong height")
     return found
+
+
+def _read_bars(svg: str) -> tuple[dict[str, int], dict[str, float]]:
+    values, heights = {}, {}
+    for bar in ET.fromstring(svg).iterfind("*[@data-value]"):
+        name = f"{bar.attrib['data-series']}, {bar.attrib['data-category']}"
+        values[name], heights[name] = int(bar.attrib["data-value"]), float(bar.attrib["height"])
+    return values, heights
 
 
 def _versions(svg: str) -> dict[str, str]:

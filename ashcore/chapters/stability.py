@@ -30,11 +30,11 @@ def analyse(
     for name, corrects in (("replacing", False), ("correcting", True)):
         loops = [Loop(gain, income, delay, corrects) for delay in delays for gain in gains]
         plane = {loop: trial.turns_to_settle(loop) for loop in loops}
+        results[name] = _summary(name, plane, limit)
         check(
-            all(loop.stable for loop, turns in plane.items() if turns is not None),
+            not results[name]["against_rule"],
             f"every {name} loop that settles is one that the rule calls stable",
         )
-        results[name] = _summary(name, plane, limit)
         print(f"{name}: {', '.join(f'{n} {v}' for v, n in results[name]['counts'].items())}")
 
     rows = []
@@ -76,6 +76,7 @@ def _summary(name: str, plane: Plane, limit: int) -> dict[str, Any]:
     return {
         "cells": len(plane),
         "stable": sum(loop.stable for loop in plane),
+        "against_rule": sum(not loop.stable for loop in plane if plane[loop] is not None),
         "counts": {word: counts[word] for word in _TONES},
         "slowest": max((turns for turns in plane.values() if turns is not None), default=None),
         "upset_by_delay": sum(replace(loop, delay=0).stable > loop.stable for loop in plane),

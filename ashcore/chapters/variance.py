@@ -43,14 +43,8 @@ def analyse(spec: str, seeds: int, swing: int) -> dict[str, Any]:
         "kept": float(dealt / rolled) if rolled else None,
         "one_card": [float(variance) for variance in _variances(pool, 1)],
         "table": Table(
-            ["Hand", "Mean", "Least", "Most", "Range", "Dispersion (‰)"],
-            [
-                [
-                    _NAMES[name],
-                    *(each[key] for key in ("mean", "low", "high", "range", "dispersion")),
-                ]
-                for name, each in found.items()
-            ],
+            ["Hand", "Mean", "Range", "Dispersion (‰)"],
+            [[_NAMES[name], m["mean"], m["range"], m["dispersion"]] for name, m in found.items()],
             f"Damage in the opening hand over {seeds} seeds",
             formats={"Mean": ".1f"},
         ),
@@ -78,7 +72,7 @@ def analyse(spec: str, seeds: int, swing: int) -> dict[str, Any]:
 
 
 def opening_damage(game: Ashdeck, seed: int) -> tuple[int, int]:
-    """The damage in the real opening hand, and in one whose every card is rolled afresh."""
+    """The damage in the real opening hand, and in one rolled card by card."""
     dealt, generator = game.start(seed).hand, Generator(seed)
     rolled = [game.deck[generator.below(len(game.deck))] for _ in dealt]
     return (
@@ -101,7 +95,6 @@ def _measure(
         "low": min(sample),
         "high": max(sample),
         "range": max(sample) - min(sample),
-        "possible_range": max(chances) - min(chances),
         "dispersion": dispersion(sample),
         "dud": tail({total for total in chances if total <= dud}),
         "burst": tail({total for total in chances if total >= burst}),

@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
-from itertools import accumulate, count
+from itertools import accumulate, chain, count
 
 from ashcore.games.generator import Generator
 
@@ -26,7 +26,8 @@ def weighted(generator: Generator, weights: Sequence[int]) -> Iterator[int]:
 def shuffle_bag(generator: Generator, faces: int) -> Iterator[int]:
     """One of each face in a bag, drawn until it is empty and then refilled."""
     _require_faces(faces)
-    return (face for _ in count() for face in generator.shuffled(range(1, faces + 1)))
+    bags = (generator.shuffled(range(1, faces + 1)) for _ in count())
+    return chain.from_iterable(bags)
 
 
 def _require_faces(faces: int) -> None:

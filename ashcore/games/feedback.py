@@ -57,9 +57,9 @@ class Loop:
 
     @property
     def stable(self) -> bool:
-        """Whether, without rounding and given time, it nears its balance from every start."""
+        """Whether, rounding aside, it nears its balance from every start."""
         if not self.corrects:
             return abs(self.gain) < 1000
-        # At this limit a root of z^(d+1) − z^d + pull = 0 reaches the unit circle.
+        # The longer the delay, the weaker a correction has to be.
         limit = 2000 * math.cos(self.delay * math.pi / (2 * self.delay + 1))
         return 0 < 1000 - self.gain < round(limit, 6)

@@ -50,8 +50,10 @@ def test_pacing_balance():
     assert pick(found["to_budget"], "cards gold frustration net_rate") == [106, 96, 137, -387]
     assert pick(found["whole"], "cards gold_rate exchange") == [177, 542, 225]
     assert found["today"] == [8, 8, 9, 10, 11]
-    assert [warning.code for warning in warnings] == ["never-crossed", "never-crossed", "far-move"]
-    assert "With a budget of 75, step 4 in place of 2" in warnings[-1].message
+    assert [warning.code for warning in warnings] == ["never-crossed"] * 2 + ["far-move"] * 2
+    assert warnings[2].message == (
+        "At step 1, a budget of 75 in place of 50 moves the crossing from fight 10 to never."
+    )
     assert run_chapter("pacing_balance", steps=[4, 6])[1] == []
 
 

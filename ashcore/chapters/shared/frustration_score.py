@@ -5,6 +5,8 @@ from ashcore.games.ashdeck.expedition import Expedition
 
 def frustrations(run: Expedition, per_loss: int, per_rejection: int) -> list[int]:
     """The points that each fight adds. They never wear off."""
-    return [
-        per_loss * (fight.outcome != "won") + per_rejection * fight.rejected for fight in run.fights
-    ]
+    points = []
+    for fight in run.fights:
+        loss = 0 if fight.outcome == "won" else per_loss
+        points.append(loss + per_rejection * fight.rejected)
+    return points
