@@ -90,7 +90,8 @@ def sweep(result: Sweep) -> None:
     print_table(["threshold", "ever on offer", "taken at least once", ""], rows)
     echo()
     if result.complete:
-        echo(f"Largest reachable threshold: {'none' if result.largest is None else result.largest}")
+        largest = "none" if result.largest is None else result.largest
+        echo(f"Largest reachable threshold in this sweep: {largest}")
     _completeness(result)
 
 

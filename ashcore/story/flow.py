@@ -1,5 +1,6 @@
 """Probability flowing through the story, for a player who picks evenly among what is on offer."""
 
+import sys
 from collections import defaultdict
 from collections.abc import Iterator
 
@@ -84,6 +85,6 @@ class Stage:
             start += len(states)
 
 
-def probability(mass: float) -> float:
-    """Twelve significant digits hide the arithmetic's noise, and keep a tiny chance above 0."""
-    return min(float(f"{mass:.12g}"), 1.0)
+def probability(mass: float, possible: bool | None) -> float:
+    """Rounded to hide the arithmetic's noise. What is possible never gets 0, however rare."""
+    return min(max(float(f"{mass:.12g}"), sys.float_info.min), 1.0) if possible else 0.0

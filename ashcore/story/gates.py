@@ -149,6 +149,7 @@ def _answers(
     previous, answer = np.zeros(0, bool), (False, 0.0)
     for offered in map(where_offered, conditions):
         if not np.array_equal(offered, previous):
-            taken = stage.shares(other_offers + offered)[offered].sum() if offered.any() else 0
-            previous, answer = offered, (bool(offered.any()), probability(float(taken)))
+            possible = bool(offered.any())
+            taken = float(stage.shares(other_offers + offered)[offered].sum()) if possible else 0
+            previous, answer = offered, (possible, probability(taken, possible))
         yield answer

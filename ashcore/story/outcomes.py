@@ -76,7 +76,7 @@ def choice_odds(story: Story, limits: Limits | None = None) -> dict[str, float] 
     if search.budget.stopped_by:
         return None
     return {
-        move.label: probability(flow.taken[move.label])
+        move.label: probability(flow.taken[move.label], move.label in search.offered)
         for component in search.machine.components
         for node in component
         for move in search.machine.moves[node]
@@ -87,7 +87,7 @@ def choice_odds(story: Story, limits: Limits | None = None) -> dict[str, float] 
 def odds_of(search: Search, flow: Flow) -> Odds:
     stopped_by = search.budget.stopped_by
     chances = {
-        name: Chance(reachable, None if stopped_by else probability(flow.endings[name]))
+        name: Chance(reachable, None if stopped_by else probability(flow.endings[name], reachable))
         for name, reachable in search.reachable().items()
     }
     never_ends = max(0.0, round(1 - sum(flow.endings.values()), 10))

@@ -2,18 +2,16 @@
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass
-from math import sqrt
 
 import numpy as np
 
 from ashcore.errors import InputError
+from ashcore.rates import Rate
 from ashcore.story.machine import Machine
 from ashcore.story.model import Story
 from ashcore.story.state_sets import Array, chunks
 
 MAX_STEPS = 10_000
-
-_Z_95 = 1.959963984540054
 
 
 @dataclass(frozen=True)
@@ -51,7 +49,8 @@ def sample(story: Story, plays: int = 2000, *, seed: int = 1, max_steps: int = M
             playing = _step(machine, playing, generator, stopped)
             if not playing:
                 break
-    tallies = {name: _tally(stopped[name], plays) for name in story.endings}
+    rates = {name: Rate(stopped[name], plays) for name in story.endings}
+    tallies = {name: Tally(rate.hits, *rate.interval) for name, rate in rates.items()}
     return Sample(plays, seed, tallies, stopped[None], plays - stopped.total())
 
 
@@ -76,11 +75,3 @@ def _step(
             if len(picking):
                 moved[move.target].append(move.apply(picking))
     return {node: np.concatenate(parts) for node, parts in moved.items()}
-
-
-def _tally(count: int, plays: int) -> Tally:
-    centre = (count + _Z_95**2 / 2) / (plays + _Z_95**2)
-    radius = _Z_95 * sqrt(count * (plays - count) / plays + _Z_95**2 / 4) / (plays + _Z_95**2)
-    return Tally(
-        count, centre - radius if count else 0.0, centre + radius if count < plays else 1.0
-    )

@@ -146,3 +146,12 @@ def test_a_condition_ninety_levels_deep():
     second = [choice("deep", "rare", when=when), choice("plain", "common")]
     data = story({"a": [*first, choice("skip", "b")], "b": second}, ["f", "g"])
     assert chances(data)["rare"] == close(float(Solved(data).probabilities()["rare"])) == 1 / 6
+
+
+def test_an_ending_too_rare_to_compute_is_still_above_zero():
+    hub = [
+        choice("wait", "hub", ("aff", "x", 1)),
+        choice("go", "soon"),
+        choice("last", "late", when="x == 500"),
+    ]
+    assert 0 < chances(story({"hub": hub}, x=(0, 500, 0)))["late"] < 1e-9
