@@ -1,0 +1,26 @@
+"""Trying out a change to a story without touching its file."""
+
+import copy
+from typing import Any
+
+from ashcore.files.documents import load_document
+from ashcore.story import load_story
+
+
+class Draft:
+    """A story, and its data with one choice's condition changed."""
+
+    def __init__(self, path: str, label: str) -> None:
+        self.story = load_story(path)
+        self.node, self.choice = self.story.find(label)
+        self._data = load_document(path, keep_text=True).data
+        self.condition: str = self._entry(self._data)["when"]
+
+    def with_condition(self, when: str) -> dict[str, Any]:
+        data: dict[str, Any] = copy.deepcopy(self._data)
+        self._entry(data)["when"] = when
+        return data
+
+    def _entry(self, data: Any) -> Any:
+        node = data["dialogue"][list(self.story.nodes).index(self.node.id)]
+        return node["choices"][self.node.choices.index(self.choice)]
