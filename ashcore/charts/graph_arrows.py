@@ -31,6 +31,7 @@ def draw_routes(canvas: Canvas, routes: list[Route]) -> None:
         return box.centre + offset, box.y + side * box.height / 2
 
     drawn: set[str] = set()  # shared stretches are drawn once, or they would be darker
+    heads: dict[tuple[float, float], int] = {}
     for edge, boxes, backward, label in routes:
         x1, y1 = port(boxes[0], 1, boxes[1], backward)
         x2, y2 = port(boxes[-1], -1, boxes[-2], backward)
@@ -50,9 +51,11 @@ def draw_routes(canvas: Canvas, routes: list[Route]) -> None:
         fresh = [piece for piece in pieces if piece not in drawn]
         drawn.update(fresh)
         _stroke(canvas, edge, "".join(fresh), dashed=backward)
-        _arrow(canvas, *((x1, y1, 180) if backward else (x2, y2, 0)))
+        heads[(x1, y1) if backward else (x2, y2)] = 180 if backward else 0
         if label:
             canvas.block(edge.lines, label.x, label.y, "middle", font_style="italic")
+    for (x, y), turn in heads.items():
+        _arrow(canvas, x, y, turn)
 
 
 def draw_loop(canvas: Canvas, box: Box, edge: Edge) -> None:

@@ -1,5 +1,6 @@
 """Directed graphs: state machines and story maps."""
 
+from collections import Counter
 from collections.abc import Hashable, Iterable, Mapping
 from functools import partial
 from typing import Any
@@ -49,9 +50,13 @@ def graph(
         return Canvas("Directed graph", title, description).finish_empty()
 
     loops = {edge.source: edge for edge in arrows if edge.source == edge.target}
-    shapes = {node: _measure(text.clean(name), loops.get(node)) for node, name in names.items()}
-    boxes = {node: box for node, (_, box) in shapes.items()}
     between = [edge for edge in arrows if edge.source != edge.target]
+    degree = Counter(end for edge in between for end in edge[:2])
+    shapes = {
+        node: _measure(text.clean(name), loops.get(node), degree[node])
+        for node, name in names.items()
+    }
+    boxes = {node: box for node, (_, box) in shapes.items()}
     layers, routes = lay_out(boxes, between, WIDTH - 2 * MARGIN)
     widest = max(sum(box.width for box in layer) for layer in layers)
     canvas = Canvas("Directed graph", title, description, max(WIDTH, widest + 2 * MARGIN))
@@ -108,10 +113,10 @@ def _read_edges(edges: Any) -> list[Edge]:
     return [Edge(*ends, ", ".join(dict.fromkeys(known))) for ends, known in labels.items()]
 
 
-def _measure(name: str, loop: Edge | None) -> tuple[list[str], Box]:
+def _measure(name: str, loop: Edge | None, degree: int) -> tuple[list[str], Box]:
     room = next((room for room in (_NAME_ROOM, 140) if text.fits(name, room, 3)), 180)
     lines = text.wrap(name, room)
-    width = max(max(map(text.width, lines), default=0) + 14, 36)
+    width = max(max(map(text.width, lines), default=0) + 14, 36, min(10 * degree, 90))
     beside = loop.lines if loop else []
     margin = LOOP + max(map(text.width, beside), default=0) if loop else 0
     height = max(max(len(lines), 1) * LINE_HEIGHT + 10, len(beside) * LINE_HEIGHT)

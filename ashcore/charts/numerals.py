@@ -15,11 +15,18 @@ def formatter(spec: str) -> Formatter:
 
     def by_spec(value: Number) -> str:
         try:
-            return clean(format(value, spec)).replace("-", "−")
+            written = clean(format(value, spec)).replace("-", "−")
         except (TypeError, ValueError):
             raise ValueError(
                 f"value_format={spec!r} cannot write {value}; give a spec such as '.1%' or ','"
             ) from None
+        if spec.endswith("%") and 0 < value < 1:  # rounding must not say "never" or "always"
+            least = 10.0 ** -(2 + sum(map(str.isdigit, written.partition(".")[2])))
+            if written == clean(format(0, spec)):
+                return "<" + clean(format(least, spec))
+            if written == clean(format(1, spec)):
+                return ">" + clean(format(1 - least, spec))
+        return written
 
     if not spec:
         return brief
@@ -43,18 +50,23 @@ def exact(value: Decimal) -> str:
     value = value.normalize()
     if not value:
         return "0"
-    if -5 <= value.adjusted() < 15:
-        text = format(value, ",f" if abs(value) >= 10_000 else "f")
-    else:
-        text = format(value, "e").replace("+", "")
-    return text.replace("-", "−")
+    if not -5 <= value.adjusted() < 15:
+        return _scientific(value)
+    return format(value, ",f" if abs(value) >= 10_000 else "f").replace("-", "−")
 
 
 def tick_labels(ticks: list[Decimal], percent: bool) -> list[str]:
     """Ticks are never rounded: a label says exactly where its line is."""
     if percent:
         return [exact(tick * 100) + "%" for tick in ticks]
-    return [_abbreviated(tick) for tick in ticks]
+    labels = [_abbreviated(tick) for tick in ticks]
+    if any("e" in label for label in labels):  # one notation to an axis
+        return [exact(tick) if abs(tick) in (0, 1) else _scientific(tick) for tick in ticks]
+    return labels
+
+
+def _scientific(value: Decimal) -> str:
+    return format(value.normalize(), "e").replace("+", "").replace("-", "−")
 
 
 def _abbreviated(tick: Decimal) -> str:

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from ashcore.charts import text
 from ashcore.charts.axes import across, linear_axis, log_axis
-from ashcore.charts.numerals import brief
+from ashcore.charts.numerals import brief, formatter
 
 VALUES = st.lists(st.floats(-1e300, 1e300) | st.integers(-(10**20), 10**20), min_size=1, max_size=4)
 
@@ -21,6 +21,7 @@ VALUES = st.lists(st.floats(-1e300, 1e300) | st.integers(-(10**20), 10**20), min
         (linear_axis([0, 5_000_000]), "0 1M 2M 3M 4M 5M"),
         (across([2019, 2023], 400, tight=True), "2019 2020 2021 2022 2023"),
         (log_axis([3, 700]), "1 10 100 1000"),
+        (log_axis([2e-8, 0.2]), "1e−8 1e−6 1e−4 1e−2 1"),
     ],
 )
 def test_ticks_are_round_and_exact(axis, expected):
@@ -49,6 +50,12 @@ def test_an_axis_holds_its_values_under_distinct_labels(values, tight):
 )
 def test_brief_numbers(value, expected):
     assert brief(value) == expected
+
+
+def test_a_percentage_is_never_rounded_to_never_or_always():
+    values = (0, 0.0004, 0.25, 0.9996, 1)
+    assert list(map(formatter(".1%"), values)) == ["0.0%", "<0.1%", "25.0%", ">99.9%", "100.0%"]
+    assert list(map(formatter(".0%"), values)) == ["0%", "<1%", "25%", ">99%", "100%"]
 
 
 @given(st.text("aW i-灯é", max_size=40), st.integers(40, 200))
