@@ -43,7 +43,8 @@ class Book:
     def __init__(self, root, config=PLAIN_CONFIG):
         self.root = Path(root)
         self.site = self.root / "site"
-        self.env = {"NO_MKDOCS_2_WARNING": "1", "DISABLE_MKDOCS_2_WARNING": "true"}
+        self.python = sys.executable
+        self.env = {"NO_MKDOCS_2_WARNING": "1", "SOURCE_DATE_EPOCH": "1700000000"}
         if config:
             self.write("mkdocs.yml", config)
             self.write("docs/index.md", "# Home\n")
@@ -76,7 +77,9 @@ class Book:
         return own | self.env
 
     def run(self, module, *arguments):
-        done = run_module(module, *arguments, cwd=self.root, env=self.environment())
+        done = run_module(
+            module, *arguments, cwd=self.root, env=self.environment(), python=self.python
+        )
         done.log = done.stdout + done.stderr
         done.ran = ran_in(done.log)
         return done

@@ -8,8 +8,8 @@ ROOT = Path(__file__).parent.parent
 CASES = ROOT / "tests" / "cases"
 
 
-def run_module(module, *arguments, cwd=ROOT, env=None):
-    command = [sys.executable, "-m", module, *map(str, arguments)]
+def run_module(module, *arguments, cwd=ROOT, env=None, python=sys.executable):
+    command = [python, "-m", module, *map(str, arguments)]
     return subprocess.run(
         command, cwd=cwd, env=env, capture_output=True, encoding="utf-8", timeout=600
     )

@@ -12,6 +12,7 @@ from ashcore.cli.common import EXIT_FINDING, EXIT_UNUSABLE, json_option, print_j
 from ashcore.engine.analysis import ANALYSES_FOLDER, Analysis
 from ashcore.engine.needs import describe_missing, locate
 from ashcore.engine.outcome import Result
+from ashcore.engine.runner import Runner
 from ashcore.errors import InputError, suggest
 from ashcore.host.project import Project
 from ashcore.pages.exhibits import MAX_ROWS_SHOWN
@@ -27,7 +28,8 @@ from ashcore.results.decode import Exhibit, as_plain_json, as_text, children, ex
 @json_option
 def run(name: str, fresh: bool, config_file: Path | None, as_json: bool) -> None:
     """Run the analysis NAME and print its values."""
-    runner = Project(config_file).runner(progress)
+    project = Project(config_file)
+    runner = Runner(project.root, project.settings, progress)
     if name not in runner.analyses:
         hint = suggest(name, runner.analyses)
         raise InputError(f"there is no analysis '{name}' in {ANALYSES_FOLDER}{hint}")
@@ -81,7 +83,7 @@ def _leaves(value: Any, key: str) -> Iterator[tuple[str, str]]:
 def status(config_file: Path | None, as_json: bool) -> None:
     """Say which analyses a build would run, and why. Runs nothing."""
     project = Project(config_file)
-    runner = project.runner(progress)
+    runner = Runner(project.root, project.settings, progress)
     look = runner.look()
 
     def state(analysis: Analysis) -> dict[str, Any]:

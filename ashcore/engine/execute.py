@@ -73,7 +73,7 @@ def _job(analysis: Analysis, places: Places) -> str:
             "with": analysis.arguments,
             "script": analysis.script,
             "args": analysis.args,
-            "path": [*siblings, places.root],
+            "path": [*siblings, places.root, *places.stand_ins.values()],
             "site": places.site,
             "stdlib": places.stdlib,
         }

@@ -4,6 +4,7 @@ import os
 import site
 import sys
 import sysconfig
+from collections.abc import Mapping
 from pathlib import Path
 
 from ashcore.engine.worker.disk import is_within
@@ -14,15 +15,19 @@ ASHCORE = "<ashcore>/"
 
 
 class Places:
-    def __init__(self, root: Path) -> None:
+    def __init__(self, root: Path, stand_ins: Mapping[str, str] | None = None) -> None:
+        """`stand_ins` maps folders of the import path to others that are to be searched first."""
         self.root = str(root)
+        self.stand_ins = stand_ins or {}
         user_site = [site.getusersitepackages()] if site.ENABLE_USER_SITE else []
         self.site = [*filter(os.path.isdir, dict.fromkeys([*user_site, *site.getsitepackages()]))]
         standard = sysconfig.get_path("stdlib")
         extensions = os.path.join(os.path.dirname(standard), "DLLs")  # on Windows
         archive = standard.replace("python3.", "python3") + ".zip"
         self.stdlib = [standard, extensions, archive]
-        self._import_path = [f for f in sys.path if os.path.isabs(f) and not is_within(self.root, f)]
+        self._import_path = [
+            f for f in sys.path if os.path.isabs(f) and not is_within(self.root, f)
+        ]
 
     def name(self, path: str, *, relative: bool = False) -> str:
         """A path outside the book stays absolute unless `relative`."""
@@ -51,6 +56,9 @@ class Places:
             paths = [os.path.join(folder, name.removeprefix(SITE)) for folder in self.site]
             return next(filter(os.path.exists, paths), paths[0]) if paths[1:] else paths[0]
         return os.path.normpath(os.path.join(self.root, name))
+
+    def is_replaced(self, name: str) -> bool:
+        return any(is_within(os.path.normpath(name), folder) for folder in self.stand_ins)
 
     def shorten(self, text: str) -> str:
         """Text without the paths that differ between one checkout and another."""

@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
 from dataclasses import replace
 from pathlib import Path
@@ -30,9 +30,10 @@ class Runner:
         say: Callable[[str], None],
         cache_folder: Path | None = None,
         held: Collection[Outcome] = (),
+        stand_ins: Mapping[str, str] | None = None,
     ) -> None:
         self._root = root
-        self._places = Places(root)
+        self._places = Places(root, stand_ins)
         self._settings = settings
         self._say = say
         self._cache = Cache(cache_folder or root / CACHE_FOLDER)
@@ -53,18 +54,21 @@ class Runner:
             failure = Failure(analysis.problem, bad_input=True)
             own_file = self._own_file.get(analysis.file)
             return Outcome(analysis, failure=failure, inputs=[own_file] if own_file else [])
-        reason = ""
-        held = self._held.get(analysis.name)
-        if held and not (reason := explain(look.changed(held.inputs))):
-            return held
+        misses = []
+        if held := self._held.get(analysis.name):
+            misses.append(look.changed(held.inputs))
+            if not misses[0]:
+                return held
         for age, stored in enumerate(self._cache.entries(analysis)):
+            if any(self._places.is_replaced(i.name) for i in stored.inputs if i.kind == "source"):
+                continue
             changes = look.changed(stored.inputs)
             if not changes and self._own_file[analysis.file] in stored.inputs:
                 if age:
                     self._cache.mark_used(stored)
                 return stored
-            reason = reason or explain(changes)
-        return reason or "no stored result"
+            misses.append(changes)
+        return explain(min(filter(None, misses), key=len, default=[])) or "no stored result"
 
     def run(self, names: Collection[str] | None = None, fresh: bool = False) -> dict[str, Outcome]:
         chosen = [a for a in self.analyses.values() if names is None or a.name in names]

@@ -117,8 +117,9 @@ class _Reader:
         if path in self._own and (stamp is None or kind in ("stat", "hint", "log")):
             return None  # a look at its own output
         now = self._after.take(_CONTENT_KINDS[kind], name).digest
-        if kind == "log":
-            same = disk.stamp_of(path) == stamp if stamp and stamp[disk.SIZE] else not now
+        if kind == "log":  # SQLite sets the log's owner on opening it, which moves its change time
+            after = disk.stamp_of(path) or []
+            same = after[:1] == stamp[:1] if stamp and stamp[disk.SIZE] else not now
         else:
             same = disk.stamp_of(path) == stamp and digest in (None, now)
         if same:

@@ -52,10 +52,11 @@ def _split(text: str, name: str) -> tuple[list[Row], str]:
     if declared := _DECLARED_DELIMITER.fullmatch(first):
         return _rows("\n" + rest, declared[1], name), declared[1]
 
-    def fit(delimiter: str) -> tuple[bool, bool, int]:
+    def fit(delimiter: str) -> tuple[bool, bool, bool, int]:
         sample = csv.reader(io.StringIO(text[:100_000]), delimiter=delimiter, skipinitialspace=True)
         widths = [len(cells) for cells in sample if any(map(str.strip, cells))][:20] or [0]
-        return widths[0] > 1, len(set(widths)) == 1, max(widths) if widths[0] > 1 else 0
+        under_a_title = len(widths) > 2 and min(widths[1:]) > 1
+        return widths[0] > 1, under_a_title, len(set(widths)) == 1, widths[0]
 
     delimiter = max(_DELIMITERS, key=fit)
     return _rows(text, delimiter, name), delimiter
@@ -68,6 +69,10 @@ def _rows(text: str, delimiter: str, name: str) -> list[Row]:
         rows = [(reader.line_num, [cell.strip() for cell in cells]) for cells in reader]
     except csv.Error as error:
         raise InputError(f"{name}:{reader.line_num}: not valid CSV: {error}") from None
+    # The reader takes all that follows an unclosed quote for one cell.
+    if rows and text.count('"') % 2 and any("\n" in cell for cell in rows[-1][1]):
+        line = rows[-2][0] + 1 if rows[1:] else 1
+        raise InputError(f"{name}:{line}: not valid CSV: a quote is not closed")
     return [(line, cells) for line, cells in rows if any(cells)]
 
 

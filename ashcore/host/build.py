@@ -15,6 +15,7 @@ from ashcore.engine.settings import Settings
 from ashcore.errors import InputError
 from ashcore.host.reading import page_files, page_name, page_source, root_of, settings_of
 from ashcore.pages.book import Book
+from ashcore.pages.downloads import RESULTS_FOLDER
 from ashcore.pages.marks import LivePage, PageSource, Problem
 from ashcore.review.git import describe_checkout
 from ashcore.review.manifest import published_files
@@ -54,6 +55,7 @@ class Build:
         for name, outcome in self.outcomes.items():
             for notice in outcome.notices:
                 say(f"notice for '{name}': {notice}")
+        problems += _clashes(config, self.outcomes)
         self.book = Book(root, self.outcomes, settings.typed_numbers, problems)
         for file in page_files(config, with_drafts=serving):
             try:
@@ -109,6 +111,13 @@ class Build:
         except (OSError, ValueError):
             return True
         return now != self._as_read
+
+
+def _clashes(config: MkDocsConfig, outcomes: Mapping[str, Outcome]) -> list[Problem]:
+    docs = Path(config.docs_dir)
+    paths = published_files(outcomes, None) if (docs / RESULTS_FOLDER).is_dir() else {}
+    cause = "ashcore publishes a file at the same address; rename this one"
+    return [Problem(f"{docs.name}/{path}", cause) for path in paths if (docs / path).exists()]
 
 
 def _count(problems: Collection[Problem], noun: str) -> str:

@@ -2,7 +2,7 @@
 
 import logging
 import tempfile
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -13,7 +13,6 @@ from mkdocs.exceptions import MkDocsException
 
 from ashcore.engine.analysis import ANALYSES_FOLDER
 from ashcore.engine.outcome import Outcome
-from ashcore.engine.runner import Runner
 from ashcore.errors import InputError
 from ashcore.host.reading import page_files, page_name, page_source, settings_of
 from ashcore.pages.marks import BuiltPage, PageSource
@@ -35,8 +34,11 @@ class Project:
                 config.load_file(file)  # unvalidated, which spares loading the theme and plugins
         self.settings = settings_of(config)
 
-    def runner(self, say: Callable[[str], None], cache_folder: Path | None = None) -> Runner:
-        return Runner(self.root, self.settings, say, cache_folder)
+    def copy_at(self, root: Path, ref: str) -> "Project":
+        """The same book in another folder, as it was at a git ref."""
+        if not (root / self.config_file.name).is_file():
+            raise InputError(f"there is no {self.config_file.name} at {ref}")
+        return Project(root / self.config_file.name)
 
     def page_sources(self) -> list[PageSource]:
         with self._loaded() as config:

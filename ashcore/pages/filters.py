@@ -1,7 +1,7 @@
 """Filters that format numbers."""
 
 import math
-from decimal import MAX_PREC, ROUND_HALF_UP, Context, Decimal
+from decimal import MAX_PREC, ROUND_HALF_UP, Context, Decimal, localcontext
 from fractions import Fraction
 from typing import Any
 
@@ -80,6 +80,9 @@ def format_cell(value: Any, spec: str) -> str:
     if spec.endswith("%") and spec[:1] == "." and spec[1:-1].isdigit():
         return percent(value, int(spec[1:-1]))
     try:
+        if spec.endswith("f") and (number := _decimal(value, "")).is_finite():
+            with localcontext(_EXACT):  # so that halves round as in `fixed`
+                return format(number, spec)
         return format(float(value) if isinstance(value, Fraction) else value, spec)
     except (ValueError, OverflowError):
         return as_text(value)

@@ -59,8 +59,9 @@ class _Encoder:
             raise InputError(
                 f"'{key.split('.')[0]}' holds itself, or is nested deeper than {MAX_DEPTH} levels"
             )
-        if is_a(value, "numpy", "ndarray") and value.size > MAX_VALUES:
-            self._count(value.size, key)
+        size = len(value) if isinstance(value, list | tuple | range) else getattr(value, "size", 0)
+        if isinstance(size, int) and size > MAX_VALUES:  # refuse before converting any of it
+            self._count(size, key)
         plain = from_library(value)
         if plain is not value:
             return self.value(plain, key, depth)

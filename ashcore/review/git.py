@@ -40,9 +40,13 @@ def describe_checkout(root: Path, products: Iterable[str]) -> dict[str, Any] | N
     }
 
 
+def top_of(root: Path) -> Path:
+    return Path(_git(root, "rev-parse", "--show-toplevel").rstrip("\n")).resolve()
+
+
 def export(root: Path, ref: str, folder: Path) -> tuple[str, Path]:
-    """Write the tree at `ref` under `folder`. Returns the commit, and the book's root in it."""
-    top = Path(_git(root, "rev-parse", "--show-toplevel").strip())
+    """Write the whole repository as it was at `ref` under `folder`. Returns its commit and top."""
+    top = top_of(root)
     wanted = f"{ref}^{{commit}}"
     commit = _git(root, "rev-parse", "--verify", "--quiet", "--end-of-options", wanted).strip()
     if not commit:
@@ -50,7 +54,7 @@ def export(root: Path, ref: str, folder: Path) -> tuple[str, Path]:
     index, tree = str(folder / "index"), folder / "tree"
     _git(top, "read-tree", commit, GIT_INDEX_FILE=index)
     _git(top, "checkout-index", "--all", f"--prefix={tree.as_posix()}/", GIT_INDEX_FILE=index)
-    return commit, tree / root.relative_to(top.resolve())
+    return commit, tree
 
 
 def ignored(root: Path, names: Iterable[str]) -> list[str]:

@@ -1,0 +1,60 @@
+"""Short forms of long things, for reports."""
+
+import base64
+import itertools
+import mimetypes
+import os
+import re
+from typing import Any
+
+from ashcore.pages.downloads import exhibit_bytes
+from ashcore.results import Figure, File, Table
+from ashcore.results.decode import as_plain_json, children
+
+ABSENT = "(absent)"
+
+_DATA_VALUE = re.compile(r'data-value="([^"]*)"')
+_CONTEXT = 40
+_VALUES_LISTED = 8
+
+
+def brief(value: Any) -> Any:
+    if isinstance(value, File):
+        return f"{value.name}, sha256 {as_plain_json(value)['sha256'][:12]}"
+    if isinstance(value, Table | Figure):
+        return f"a {type(value).__name__.lower()}"
+    if isinstance(value, dict | list):
+        parts = {step: brief(part) for step, part in children(value)}
+        return parts if isinstance(value, dict) else list(parts.values())
+    return as_plain_json(value)
+
+
+def figure_change(old: str, new: str) -> tuple[str, str]:
+    """The values of the marks that moved, or else the first place where the markup differs."""
+    pairs = itertools.zip_longest(*map(_DATA_VALUE.findall, (old, new)), fillvalue=ABSENT)
+    if moved := [pair for pair in pairs if pair[0] != pair[1]]:
+        more = ", …" if len(moved) > _VALUES_LISTED else ""
+        before, after = (", ".join(side) for side in zip(*moved[:_VALUES_LISTED], strict=True))
+        return f"marks at {before}{more}", f"marks at {after}{more}"
+    return excerpts(old, new)
+
+
+def excerpts(old: str, new: str) -> tuple[str, str]:
+    """Each text around the first place where they differ."""
+    at = next((at for at, (a, b) in enumerate(itertools.zip_longest(old, new)) if a != b), 0)
+    start, end = max(0, at - _CONTEXT), at + _CONTEXT
+
+    def excerpt(text: str) -> str:
+        return f"{'…' * (start > 0)}{text[start:end]}{'…' * (end < len(text))}"
+
+    return excerpt(old), excerpt(new)
+
+
+def picture_suffix(picture: Figure | File) -> str:
+    return os.path.splitext(picture.name)[1] if isinstance(picture, File) else ".svg"
+
+
+def data_url(picture: Figure | File) -> str:
+    """In an `<img>`, an SVG can run no script and fetch nothing."""
+    kind = mimetypes.types_map.get(picture_suffix(picture).lower(), "image/png")
+    return f"data:{kind};base64,{base64.b64encode(exhibit_bytes(picture)).decode()}"

@@ -1,0 +1,4 @@
+run: dice:analyse
+with:
+  count: 2
+  faces: 6

@@ -1,0 +1,25 @@
+site_name: My book
+
+plugins: [search, ashcore]
+
+extra:
+  ashcore:
+    typed_numbers: true # warn of digits typed where a computed value should stand
+
+theme:
+  name: material
+  font: false
+  features: [content.code.copy, navigation.footer]
+  palette:
+    - media: "(prefers-color-scheme: light)"
+      scheme: default
+      primary: teal
+      toggle: {icon: material/weather-night, name: Switch to dark mode}
+    - media: "(prefers-color-scheme: dark)"
+      scheme: slate
+      primary: teal
+      toggle: {icon: material/weather-sunny, name: Switch to light mode}
+
+markdown_extensions:
+  - admonition
+  - pymdownx.superfences

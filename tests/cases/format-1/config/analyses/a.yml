@@ -1,0 +1,2 @@
+run: sample:analyse
+with: {n: 3}

@@ -1,0 +1,3 @@
+site_name: Format one
+theme: {name: mkdocs, highlightjs: false}
+plugins: [ashcore]

@@ -1,0 +1,223 @@
+"""A build reruns exactly what a change touched."""
+
+import json
+import os
+import random
+import shutil
+import sqlite3
+import sysconfig
+import venv
+
+import pytest
+
+from ashcore.engine.runner import Runner
+from ashcore.engine.settings import Settings
+from tests.books import Book, part_of_the_real_book
+from tests.engine.changes import LIBRARY_READERS, READERS, fill, shown
+
+
+@pytest.mark.parametrize("readers", [READERS, LIBRARY_READERS], ids=["python", "libraries"])
+def test_each_change_reruns_its_reader_alone(book, readers):
+    fill(book, readers)
+    first = book.build("--strict")
+    assert first.ran == sorted(readers)
+    assert "notice" not in first.log
+    assert book.build().ran == []
+    values = dict.fromkeys(readers, 1)
+    for name, reader in readers.items():
+        reader.put(book, 2)
+        values[name] = 2
+        assert book.build().ran == [name]
+        assert book.text() == shown(values)
+
+
+def test_prose_times_line_endings_and_moving_rerun_nothing(book, tmp_path):
+    fill(book, READERS)
+    book.build()
+    book.write("docs/index.md", book.read("docs/index.md") + " More prose.")
+    for path in book.root.rglob("*"):
+        if path.suffix in (".py", ".yml"):
+            path.write_bytes(path.read_bytes().replace(b"\n", b"\r\n"))
+        os.utime(path, (0, 0))
+    assert book.build().ran == []
+    shutil.copytree(book.root, tmp_path / "else where/书", symlinks=True)
+    shutil.copy(tmp_path / "outside.txt", tmp_path / "else where")
+    shutil.rmtree(book.root)
+    assert Book(tmp_path / "else where/书", config=None).build().ran == []
+
+
+def test_an_edit_that_keeps_size_and_time_is_seen_and_run(book):
+    book.analysis("a", "import helper\nreturn {'v': helper.V}")
+    book.write("docs/index.md", "{{ a.v }}")
+    helper = book.write("helper.py", "V = 1")
+    book.run("compileall", "helper.py")
+    before = helper.stat()
+    book.build()
+    helper.write_text("V = 2")
+    os.utime(helper, ns=(before.st_atime_ns, before.st_mtime_ns))
+    book.build()
+    assert book.text() == "2"
+
+
+def test_status_and_the_log_say_why(book):
+    fill(book, {name: READERS[name] for name in ("data", "missing", "globbed", "optional", "late")})
+    book.build()
+    for name in ("data", "missing", "globbed", "optional"):
+        READERS[name].put(book, 2)
+    book.analysis("added", "return {}")
+    reasons = {
+        "added": "no stored result",
+        "data": "data/a.csv changed",
+        "globbed": "the list of files in many/ changed",
+        "missing": "no/such.txt appeared",
+        "optional": "maybe.py appeared",
+    }
+    expected = {name: {"state": "stale", "reason": why} for name, why in reasons.items()}
+    expected["late"] = {"state": "fresh", "reason": None}
+    assert json.loads(book.ashcore("status", "--json").stdout) == {"analyses": expected}
+    assert "data/a.csv changed" in book.ashcore("status").stdout
+    log = book.build().log
+    assert all(f"running {name}: {why}\n" in log for name, why in reasons.items())
+
+
+def test_variables_are_inputs_and_their_values_are_written_nowhere(book):
+    book.analysis("one", "return {'v': len(os.getenv('TOKEN', ''))}", top="import os")
+    book.analysis("whole", "return {'v': len(dict(os.environ)) > 0}", top="import os")
+    book.analysis("neither", "return {}")
+    book.build()
+    book.env["OTHER"] = "unrelated-value"
+    assert book.build().ran == ["whole"]
+    for value in ("hunter2-secret", "hunter3-secret"):
+        book.env["TOKEN"] = value
+        assert "running one: the environment variable TOKEN changed" in book.build().log
+    written = b"".join(path.read_bytes() for path in book.root.rglob("*") if path.is_file())
+    assert b"hunter" not in written
+    assert b"unrelated-value" not in written
+
+
+def test_installed_packages_are_inputs(book, tmp_path):
+    venv.create(tmp_path / "venv", symlinks=True)
+    (packages,) = (tmp_path / "venv").glob("lib/*/site-packages")
+    (packages / "ours.pth").write_text(
+        f"import site; site.addsitedir({sysconfig.get_path('purelib')!r})"
+    )
+    (packages / "thing.py").write_text("V = 1")
+    (packages / "thing-1.0.dist-info").mkdir()
+    (packages / "thing-1.0.dist-info/RECORD").write_text("thing.py,,\n")
+    book.python = tmp_path / "venv/bin/python"
+    book.analysis("a", "import thing\nreturn {'v': thing.V}")
+    book.analysis("b", "return {}")
+    book.build()
+    (packages / "thing-1.0.dist-info").rename(packages / "thing-1.1.dist-info")
+    done = book.build()
+    assert done.ran == ["a"]
+    assert "the package thing changed from 1.0 to 1.1" in done.log
+    (packages / "thing.py").write_text("V = 22")
+    assert "running a: <site>/thing.py changed" in book.build().log
+
+
+def test_a_commit_that_is_only_in_sqlites_log_is_seen(book):
+    fill(book, {"sqlite": READERS["sqlite"]})
+    writer = sqlite3.connect(book.root / "a.db", isolation_level=None)
+    writer.execute("pragma journal_mode=wal")
+    book.build()
+    writer.execute("update t set v = 2")
+    assert book.build().ran == ["sqlite"]
+    assert book.text() == "sqlite=2;"
+    writer.close()
+
+
+def test_ashcores_own_modules_are_inputs(tmp_path):
+    book = part_of_the_real_book(tmp_path, [], ["feedback", "delay", "variance"])
+    book.build()
+    for file, ran in [
+        ("chapters/delay.py", ["delay"]),
+        ("games/feedback.py", ["delay", "feedback"]),
+        ("story/__init__.py", []),
+    ]:
+        book.write(f"ashcore/{file}", (book.read(f"ashcore/{file}") + "# edited\n").encode())
+        assert book.build().ran == ran
+
+
+@pytest.mark.parametrize(
+    ("code", "what"),
+    [
+        ("import os; os.system('true')", "it runs true;"),
+        ("import subprocess; subprocess.run(['cat', 'x'])", "it runs cat;"),
+        (
+            "import multiprocessing as m; m.get_context('spawn').Pool(1).apply(int)",
+            "it starts fresh Python processes",
+        ),
+    ],
+)
+def test_what_cannot_be_traced_gets_a_notice_and_is_not_reused(book, code, what):
+    book.analysis("a", f"{code}\nreturn {{}}")
+    for _ in range(2):
+        done = book.build("--strict")
+        assert done.ran == ["a"]
+        assert what in done.log
+        assert "Declare those files in config/analyses/a.yml, as in 'inputs: " in done.log
+    book.analysis("a", f"{code}\nreturn {{}}", "inputs: []")
+    assert "notice" not in book.build().log
+    assert book.build().ran == []
+
+
+def test_its_own_outputs_and_scratch_files_are_not_its_inputs(book):
+    body = """
+        os.makedirs("out", exist_ok=True)
+        with open("runs.log", "a") as log:
+            log.write("ran")
+        os.path.exists("out/x")
+        pathlib.Path("out/x").write_text(str(os.getpid()))
+        with tempfile.TemporaryDirectory() as scratch, tempfile.TemporaryFile():
+            shutil.copy("out/x", scratch)
+        return {"v": len(pathlib.Path("out/x").read_text()) > 0, "n": len(os.listdir("out"))}
+    """
+    book.analysis("a", body, top="import os, pathlib, shutil, tempfile")
+    assert book.build().ran == ["a"]
+    assert book.build().ran == []
+    shutil.rmtree(book.root / "out")
+    assert book.build().ran == []
+    assert book.read("runs.log") == "ran"
+
+
+def test_one_that_rewrites_its_input_is_never_reused(book):
+    book.write("n", "1")
+    book.analysis(
+        "a", "v = int(open('n').read())\nopen('n', 'w').write(str(v + 1))\nreturn {'v': v}"
+    )
+    book.write("docs/index.md", "{{ a.v }}")
+    assert "it rewrites n after reading it" in book.build().log
+    book.build()
+    assert book.text() == "2"
+
+
+def test_one_analysis_may_read_what_another_writes(book):
+    book.analysis("a_reads", "return {'v': open('made').read()}")
+    book.analysis("z_writes", "open('made', 'w').write(open('n').read())\nreturn {}")
+    book.write("docs/index.md", "{{ a_reads.v }}")
+    for n in "121":
+        book.write("n", n)
+        book.build()
+        assert book.text() == n
+
+
+QUICK = ("own_file", "indirect", "optional", "data", "exists", "globbed", "sqlite")
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_after_any_edits_a_cached_build_equals_a_clean_one(book, seed):
+    fill(book, {name: READERS[name] for name in QUICK})
+    chance, expected = random.Random(seed), dict.fromkeys(QUICK, 1)
+    for _ in range(12):
+        outcomes = Runner(book.root, Settings(), lambda _: None).run()
+        assert {name: outcome.result.values["v"] for name, outcome in outcomes.items()} == expected
+        for name in chance.sample(QUICK, chance.randint(1, 3)):
+            expected[name] = chance.randint(1, 2)
+            READERS[name].put(book, expected[name])
+    book.build()
+    cached = book.files()
+    shutil.rmtree(book.root / ".ashcore")
+    book.build()
+    clean = book.files()
+    assert [n for n in clean if clean[n] != cached[n] and n.endswith(("json", "html"))] == []
