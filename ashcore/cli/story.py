@@ -55,7 +55,7 @@ def endings(file: str, limits: Limits, allow_undeclared: bool, as_json: bool) ->
 @undeclared_option
 @json_option
 def report(file: str, limits: Limits, allow_undeclared: bool, as_json: bool) -> None:
-    """Show odds, shortest paths, dead ends, soft locks and unused choices.
+    """Show odds, shortest paths, soft locks and unused choices.
 
     A dead end is a state that is no ending and offers no choice. A soft lock is one from which no
     ending can be reached.
@@ -71,7 +71,7 @@ def report(file: str, limits: Limits, allow_undeclared: bool, as_json: bool) -> 
 @undeclared_option
 @json_option
 def diff(old: str, new: str, limits: Limits, allow_undeclared: bool, as_json: bool) -> None:
-    """Find the endings that an edit lost or gained, and how the odds moved.
+    """Show the endings an edit lost or gained, and how odds moved.
 
     Exits with 1 if an ending reachable in OLD is not in NEW, or if a limit leaves that undecided.
     """

@@ -4,18 +4,22 @@ Whatever an approximate answer leaves unbalanced is probability not yet accounte
 bounds the error of every probability further on. A method that cannot make it small returns None.
 """
 
+from collections.abc import Callable, Iterator
+
 import numpy as np
 from scipy.sparse import csr_array, diags_array
 
 from ashcore.story.limits import Budget
 from ashcore.story.state_sets import Array
 
+Linear = Callable[[Array], Array]
+
 _PUSH_ERROR = 1e-14
 _PUSH_ROUND = 20
 _KRYLOV_ERROR = 1e-11
 _KRYLOV_GAIN = 1e-8
-_KRYLOV_STEPS = 3000
-_KRYLOV_RESTARTS = 6
+_KRYLOV_STEPS = 600
+_FACTOR_FILL = 10
 
 
 def push(links: csr_array, offers: Array, inflow: Array, budget: Budget) -> Array | None:
@@ -38,35 +42,63 @@ def krylov(links: csr_array, offers: Array, inflow: Array, budget: Budget) -> Ar
     """For loops too slow to push and too tangled to eliminate, such as a walk in three numbers."""
     budget.reserve(64 * links.nnz + 160 * len(offers))
     balance = (diags_array(offers, dtype=float) - links).T.tocsr()
-    precise, scaled = balance.astype(np.longdouble), balance @ diags_array(1 / offers)
-    shares, left = np.zeros(len(offers), np.longdouble), inflow
-    for _ in range(_KRYLOV_RESTARTS):
-        before = np.abs(left).sum()
+    for guess in _guesses(balance, budget):
         with np.errstate(all="ignore"):  # a breakdown shows in what is left
-            shares += _bicgstab(scaled, left, budget) / offers
-            left = (inflow - precise @ shares).astype(float)
-            rounding = np.finfo(np.longdouble).eps * np.abs(shares * offers).sum()
-        if np.abs(left).sum() + rounding <= _KRYLOV_ERROR:
-            return np.maximum(shares, 0)
-        if not np.abs(left).sum() < before:
-            break
+            if (shares := _refined(balance, guess, inflow, budget)) is not None:
+                return shares
     return None
 
 
-def _bicgstab(matrix: csr_array, goal: Array, budget: Budget) -> Array:
+def _guesses(balance: csr_array, budget: Budget) -> Iterator[Linear]:
+    """Preconditioners, which guess the shares from an inflow: a cheap one, then a good one."""
+    diagonal = balance.diagonal()
+    yield lambda inflow: inflow / diagonal
+
+    from scipy.sparse.linalg import spilu
+
+    budget.reserve(40 * _FACTOR_FILL * balance.nnz + 512 * len(diagonal))
+    try:
+        factors = spilu(
+            balance.tocsc(),
+            drop_tol=0.01,
+            fill_factor=_FACTOR_FILL,
+            permc_spec="NATURAL",
+            diag_pivot_thresh=0,
+        )
+    except RuntimeError:  # singular, to working precision
+        return
+    yield factors.solve
+
+
+def _refined(balance: csr_array, guess: Linear, inflow: Array, budget: Budget) -> Array | None:
+    """Solve again for what is left over, which is reckoned in extra precision."""
+    precise = balance.astype(np.longdouble)
+    shares, left = np.zeros(len(inflow), np.longdouble), inflow
+    while True:
+        before = np.abs(left).sum()
+        shares += guess(_bicgstab(lambda vector: balance @ guess(vector), left, budget))
+        left = (inflow - precise @ shares).astype(float)
+        rounding = np.finfo(np.longdouble).eps * np.abs(shares * balance.diagonal()).sum()
+        if np.abs(left).sum() + rounding <= _KRYLOV_ERROR:
+            return np.maximum(shares, 0)
+        if not np.abs(left).sum() < before / 10:
+            return None
+
+
+def _bicgstab(apply: Linear, goal: Array, budget: Budget) -> Array:
     """Van der Vorst's method. SciPy's uses BLAS threads, which crawl when the cores are busy."""
     shadow = np.random.default_rng(0).random(len(goal))
     solution, left, direction = np.zeros(len(goal)), goal, goal
     overlap, enough = _dot(shadow, left), _KRYLOV_GAIN**2 * _dot(goal, goal)
     for _ in range(_KRYLOV_STEPS):
         budget.reserve(0)
-        moved = matrix @ direction
+        moved = apply(direction)
         alpha = overlap / _dot(shadow, moved)
         solution += alpha * direction
         left = left - alpha * moved
         if not _dot(left, left) > enough:
             break
-        smoothed = matrix @ left
+        smoothed = apply(left)
         omega = _dot(smoothed, left) / _dot(smoothed, smoothed)
         solution += omega * left
         left = left - omega * smoothed

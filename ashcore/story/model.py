@@ -92,7 +92,7 @@ class Position(NamedTuple):
 
 
 def replay(story: Story, choices: Iterable[str]) -> Position:
-    """Play the choices from the start, one at a time. InputError if one is not on offer."""
+    """Play the choices from the start. InputError if one is not on offer."""
     node = story.nodes[story.start]
     values = {name: variable.init for name, variable in story.variables.items()}
     for step, label in enumerate(choices, 1):

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 from ashcore.errors import InputError, suggest
@@ -79,9 +80,10 @@ class Reading:
                 first = self.document.place(self.node_entries[node.id].path)
                 self._note("repeated-id", node.id, entry, f"the id '{node.id}' repeats {first}")
             self.node_entries.setdefault(node.id, entry)
+        hint = cache(lambda name: suggest(name, nodes))  # a renamed hub breaks many gotos
         for entry in self._destinations:
             if (name := entry.name()) not in nodes:
-                message = f"there is no node '{name}'{suggest(name, nodes)}"
+                message = f"there is no node '{name}'{hint(name)}"
                 self._note("unknown-node", name, entry, message)
         return Story(start.name(), self._variables, nodes)
 

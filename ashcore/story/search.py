@@ -16,7 +16,7 @@ _ARRAY_OVERHEAD = 256
 _BACKLOG = 2**22  # states that may wait at a node before their repeats are dropped
 _THIN = 16  # with fewer fresh states a visit, NumPy's overhead outweighs its speed
 _THIN_VISITS = 64
-_SCOUTED = 4096
+_SCOUTED = 8192
 
 
 class Search:
