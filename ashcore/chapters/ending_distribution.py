@@ -15,12 +15,12 @@ TOLERANCE = 4  # standard errors
 
 
 def entropy(chances: Iterable[float]) -> float:
-    """In bits: 0 for a foregone conclusion, and log2(n) for n equally likely outcomes."""
+    """In bits: 0 for a certainty, log2(n) for n equal chances."""
     return sum(-chance * log2(chance) for chance in chances if chance)
 
 
 def skew(chances: list[float]) -> float:
-    """0 if a scene's ways out are taken equally often, and 1 if only one ever is."""
+    """0 if all ways out are taken equally, 1 if only one ever is."""
     shares = [chance / sum(chances) for chance in chances]
     return round(1 - entropy(shares) / log2(len(shares)), 9) or 0.0
 
