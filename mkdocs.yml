@@ -44,3 +44,57 @@ markdown_extensions:
 
 validation:
   anchors: warn
+
+nav:
+  - Home: index.md
+  - Part I · Mechanics:
+      - Proving a fight:
+          - mechanics/state-machine.md
+          - mechanics/readable-output.md
+          - mechanics/invariants.md
+          - mechanics/solvability.md
+      - One kernel everywhere:
+          - mechanics/prototype.md
+          - mechanics/replay.md
+          - mechanics/browser-play.md
+          - mechanics/same-source.md
+      - Difficulty:
+          - mechanics/sensitivity.md
+          - mechanics/phase-transition.md
+          - mechanics/robustness.md
+      - Loops:
+          - mechanics/feedback.md
+          - mechanics/delay.md
+          - mechanics/stability.md
+      - Pacing:
+          - mechanics/reward-pacing.md
+          - mechanics/frustration.md
+          - mechanics/pacing-balance.md
+      - Chance:
+          - mechanics/randomness.md
+          - mechanics/variance.md
+      - mechanics/retirement.md
+  - Part II · Emergence:
+      - emergence/emergence.md
+  - Part III · Narrative:
+      - narrative/ending-distribution.md
+      - narrative/reachability.md
+      - narrative/threshold.md
+  - Appendix:
+      - appendix.md
+      - results/analyses.md
+  - The ashcore manual:
+      - manual/tutorial.md
+      - manual/pages.md
+      - manual/analyses.md
+      - manual/charts.md
+      - manual/cache.md
+      - manual/reviewing.md
+      - manual/publishing.md
+      - manual/games.md
+      - manual/your-game.md
+      - manual/stories.md
+      - manual/commands.md
+      - manual/api.md
+      - manual/architecture.md
+      - manual/benchmarks.md

@@ -1,0 +1,37 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt -e
+
+export NO_MKDOCS_2_WARNING := 1
+
+.PHONY: book serve test lint bench reference
+
+book: .venv/has-browser
+	$(BIN)/mkdocs build $(ARGS)
+
+serve: .venv/has-browser
+	$(BIN)/mkdocs serve $(ARGS)
+
+test: .venv/has-dev
+	$(BIN)/pytest --numprocesses auto --dist loadfile $(ARGS)
+
+lint: .venv/has-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: .venv/has-bench
+	$(BIN)/python -m benchmarks.build
+	$(BIN)/python -m benchmarks.search
+	$(BIN)/python -m benchmarks.story
+
+reference: .venv/has-browser
+	$(BIN)/python -m tools.reference
+
+# One stamp for each extra in pyproject.toml.
+.PRECIOUS: .venv/has-%
+.venv/has-%: pyproject.toml constraints.txt
+	test -x $(BIN)/python || $(PYTHON) -m venv .venv
+	$(INSTALL) '.[$*]'
+	touch $@
