@@ -1,0 +1,3 @@
+"""Ashdeck outside Python: the JavaScript kernel, the playable page, and drivers for both."""
+
+__all__: list[str] = []

@@ -1,0 +1,50 @@
+"""Builds the playable page: one HTML file that holds the kernel, the spec and the controls."""
+
+import json
+import re
+import shlex
+from pathlib import Path
+from string import Template
+
+from ashcore.errors import InputError
+from ashcore.files.text import read_text
+from ashcore.games.ashdeck.spec import Spec
+
+KERNEL = "kernel.js"
+INTERFACE = ("view.js", "controls.js")
+
+_IMPORT = re.compile(r'(?m)^import \{[^}]*\} from "\./\w+\.js";\n')
+_ENDS_A_SCRIPT = re.compile(r"(?i)</script|<!--")
+
+
+def web_file(name: str) -> str:
+    """The text of a file in this folder, the same whatever line ends a checkout gave it."""
+    return read_text(Path(__file__).with_name(name), name)
+
+
+def script_json(data: object) -> str:
+    """JSON that cannot close the script element around it."""
+    return json.dumps(data).replace("<", "\\u003c")
+
+
+def playable_page(spec: Spec, spec_file: str, kernel: str | None = None) -> str:
+    """The page for a spec. `spec_file` is only shown, in the command that replays a fight.
+
+    The modules become one, so their top-level names must differ. The kernel's text, ours unless
+    another is given, goes in untouched.
+    """
+    modules = {KERNEL: web_file(KERNEL) if kernel is None else kernel}
+    modules |= {name: _IMPORT.sub("", web_file(name)) for name in INTERFACE}
+    for name, text in modules.items():
+        if found := _ENDS_A_SCRIPT.search(text):
+            raise InputError(f"{name} holds '{found[0]}', which cannot stand in an inline script")
+    return Template(web_file("page.html")).substitute(
+        style=web_file("page.css"),
+        spec=script_json({"spec": spec.model_dump(), "specFile": shlex.quote(spec_file)}),
+        script="".join(f"// BEGIN {n}\n{text}\n// END {n}\n" for n, text in modules.items()),
+    )
+
+
+def kernel_within(script: str) -> str:
+    """The kernel's text, cut back out of the page's script."""
+    return script.partition(f"// BEGIN {KERNEL}\n")[2].rpartition(f"\n// END {KERNEL}\n")[0]

@@ -1,0 +1,34 @@
+"""Plays fights with the JavaScript kernel under Node."""
+
+import json
+import re
+import subprocess
+from collections.abc import Iterable
+from pathlib import Path
+
+from ashcore.games.web.fights import Batch, Ending, Replay
+from ashcore.games.web.inline import KERNEL, web_file
+from ashcore.programs import program
+
+_DRIVER = Path(__file__).with_name("replay.mjs")
+# Node knows the kernel by an address that holds its whole text.
+_KERNEL_ADDRESS = re.compile(r"data:text/javascript,[^\s:]*")
+
+
+def play_in_node(batches: Iterable[Batch], kernel: str | None = None) -> Replay:
+    """One process plays them all, with our kernel unless another text is given."""
+    job = {
+        "kernel": web_file(KERNEL) if kernel is None else kernel,
+        "batches": [{"spec": spec.model_dump(), "fights": fights} for spec, fights in batches],
+    }
+    done = subprocess.run(
+        [program("node"), str(_DRIVER)],
+        input=json.dumps(job),
+        capture_output=True,
+        encoding="utf-8",
+    )
+    if done.returncode:
+        said = _KERNEL_ADDRESS.sub(KERNEL, done.stderr.strip())
+        raise RuntimeError(f"Node could not play the fights:\n{said}")
+    answer = json.loads(done.stdout)
+    return Replay([*map(Ending.from_report, answer["reports"])], answer["kernelHash"])

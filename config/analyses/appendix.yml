@@ -1,0 +1,3 @@
+run: ashcore.chapters.appendix:analyse
+with:
+  spec: config/ashdeck.json

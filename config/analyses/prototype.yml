@@ -1,0 +1,3 @@
+run: ashcore.chapters.prototype:analyse
+with:
+  spec: config/ashdeck.json
