@@ -81,8 +81,8 @@ nav:
       - narrative/reachability.md
       - narrative/threshold.md
   - Appendix:
-      - appendix.md
-      - results/analyses.md
+      - Specs and formulas: appendix.md
+      - Every analysis: results/analyses.md
   - The ashcore manual:
       - manual/tutorial.md
       - manual/pages.md

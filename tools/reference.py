@@ -17,12 +17,12 @@ from ashcore.cli import main
 from ashcore.pages.sources import find_code
 
 ROOT = Path(__file__).parent.parent
-_HEAD = "---\nlive: false\n---\n\n<!-- Written by `make reference`; edit the code instead. -->\n\n"
+_HEAD = "---\nlive: false\n---\n\n# {}\n\n<!-- Written by `make reference`; edit the code instead. -->\n"
 _WIDTH = 88
 
 
 def commands_page() -> str:
-    return "\n".join([f"{_HEAD}# Commands\n", *_describe_command(main, "ashcore", None)])
+    return "\n".join([_HEAD.format("Commands"), *_describe_command(main, "ashcore", None)])
 
 
 def _describe_command(
@@ -40,7 +40,7 @@ def _describe_command(
 
 def api_page() -> str:
     parts = [
-        f"{_HEAD}# Python API\n",
+        _HEAD.format("Python API"),
         "These names are the whole public interface, and later releases keep them working. "
         "Anything else in the package is private.\n",
     ]

@@ -69,7 +69,8 @@ def provenance_html(page: LivePage, outcomes: Mapping[str, Outcome], catalog_url
 def _about(outcome: Outcome, page: LivePage, catalog_url: str) -> dict[str, Any]:
     analysis, code = outcome.analysis, outcome.result and outcome.result.code
     inputs = public_inputs(outcome)
-    listed = [f"{name}  {digest[:12]}" for name, digest in inputs["files"].items()]
+    data_first = sorted(inputs["files"].items(), key=lambda item: item[0].endswith(".py"))
+    listed = [f"{digest[:12]}  {name}" for name, digest in data_first]
     if len(listed) > _INPUTS_LISTED:
         listed[_INPUTS_LISTED:] = [f"and {len(listed) - _INPUTS_LISTED} more, in the manifest"]
     listed += [f"{name} {v}" for name, v in (inputs["packages"] | inputs["programs"]).items()]
