@@ -10,7 +10,7 @@ from ashcore.games.ashdeck import FIXED_STRATEGY, Ashdeck, State
 from ashcore.games.ashdeck.spec import load_spec
 from ashcore.games.script import play
 from ashcore.games.web.browser import Device, Screen, Tab, chromium_tab
-from ashcore.games.web.fights import Batch, Fight
+from ashcore.games.web.fights import Batch, Ending, Fight
 from ashcore.games.web.inline import playable_page
 from ashcore.games.web.node import play_in_node
 
@@ -20,11 +20,10 @@ FROZEN_BAR = "#enemy-bar { width: 100% !important }"
 
 
 class Session(NamedTuple):
-    digest: str
-    outcome: str
+    ending: Ending
     screens: list[Screen]
-    picture_changed: bool
     picture: bytes
+    changed: bool
 
 
 def play_by_hand(tab: Tab, actions: Sequence[str], device: Device) -> Session:
@@ -34,7 +33,7 @@ def play_by_hand(tab: Tab, actions: Sequence[str], device: Device) -> Session:
         tab.perform(action, device)
         screens.append(tab.screen())
     ending, picture = tab.ending(), tab.screenshot()
-    return Session(ending.digest, ending.outcome, screens, picture != opening, picture)
+    return Session(ending, screens, picture, changed=picture != opening)
 
 
 def analyse(spec: str) -> dict[str, Any]:
@@ -61,14 +60,14 @@ def analyse(spec: str) -> dict[str, Any]:
     full = [max(0, state.enemy_hp) / game.params["enemyHp"] for state in planned.states]
     runs = {
         key: {
-            "same_digest": session.digest == in_node,
+            "same_digest": session.ending.digest == in_node,
             "layout_right": all(map(_shows, session.screens, planned.states, full)),
-            "picture_changed": session.picture_changed,
+            "picture_changed": session.changed,
         }
         for key, session in sessions.items()
     }
     for key, session in sessions.items():
-        print(f"{trials[key][0]}: {session.outcome}, {session.digest}")
+        print(f"{trials[key][0]}: {session.ending.outcome}, {session.ending.digest}")
     for key in ("mouse", "again", "touch", "keyboard"):
         check(all(runs[key].values()), f"{trials[key][0]}: Node's digest, and the fight is drawn")
     check(not runs["short"]["same_digest"], "a shortened script ends in another digest")
@@ -79,12 +78,10 @@ def analyse(spec: str) -> dict[str, Any]:
         for name, key in (("The real page", "mouse"), ("Frozen bar", "frozen"))
     }
     return {
-        "script": " ".join(script),
         "actions": len(script),
-        "outcome": sessions["mouse"].outcome,
-        "node_digest": in_node,
-        "tolerance": BAR_TOLERANCE,
+        "outcome": sessions["mouse"].ending.outcome,
         "runs": runs,
+        "sound": [key for key, run in runs.items() if all(run.values())],
         "screenshot": File(
             "screenshot.png", sessions["short"].picture, "Chromium, one action before the end"
         ),

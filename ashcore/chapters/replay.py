@@ -15,8 +15,12 @@ from ashcore.games.web.inline import KERNEL, web_file
 from ashcore.games.web.node import play_in_node
 
 
-def differences(batches: list[Batch], expected: list[list[Ending]], kernel: str) -> list[int]:
-    """For each batch, how many fights end otherwise under Node than they did in Python."""
+def differences(
+    batches: list[Batch],
+    expected: list[list[Ending]],
+    kernel: str,
+) -> list[int]:
+    """For each batch, how many fights Node ends otherwise than Python did."""
     theirs = iter(play_in_node(batches, kernel).endings)
     return [disagreements(ours, [next(theirs) for _ in ours]) for ours in expected]
 
@@ -54,9 +58,9 @@ def analyse(spec: str, scripts: int) -> dict[str, Any]:
         "book_misses": [slip for slip, counts in slips.items() if not counts["book"]],
         "changed": _changed_inputs(batches["book"], expected["book"]),
         "table": Table(
-            ["Spec", "Won", "Lost", "Ongoing", "Rejected actions", "Differ"],
+            ["Spec", "Differ", "Won", "Lost", "Ongoing", "Rejected actions"],
             rows,
-            "How the scripts ended in Python, and how many ended otherwise under Node",
+            "The fights on which Node differs from Python, and how they all ended in Python",
         ),
         "chart": Figure(
             heatmap(
@@ -74,7 +78,7 @@ def analyse(spec: str, scripts: int) -> dict[str, Any]:
 def _row(name: str, endings: list[Ending], differing: int) -> list[Any]:
     outcomes = Counter(ending.outcome for ending in endings)
     rejected = sum(ending.rejected for ending in endings)
-    return [name, outcomes["won"], outcomes["lost"], outcomes["ongoing"], rejected, differing]
+    return [name, differing, outcomes["won"], outcomes["lost"], outcomes["ongoing"], rejected]
 
 
 def _changed_inputs(batch: Batch, expected: list[Ending]) -> dict[str, int]:

@@ -6,10 +6,9 @@ from ashcore import Figure, Table, check
 from ashcore.chapters.shared.port_slips import kernel_with
 from ashcore.chapters.shared.port_trials import trial_batches
 from ashcore.charts import verdict_grid
-from ashcore.games.ashdeck.digest import fnv1a
 from ashcore.games.ashdeck.spec import load_spec
 from ashcore.games.web.browser import Tab, chromium_tab
-from ashcore.games.web.fights import Batch, Ending, Replay, disagreements, play_in_python
+from ashcore.games.web.fights import Batch, Ending, Replay, disagreements, play_in_python, text_hash
 from ashcore.games.web.inline import KERNEL, playable_page, web_file
 from ashcore.games.web.markup import outside_references
 from ashcore.games.web.node import play_in_node
@@ -65,7 +64,6 @@ def analyse(spec: str, scripts: int) -> dict[str, Any]:
         "fights": sum(map(len, python.values())),
         "specs": len(batches),
         "differing": differing,
-        "kernel_hash": node["book"].kernel_hash,
         "verdicts": verdicts,
         "table": Table(
             ["Spec", "Python", "Node", "Chromium"],
@@ -80,4 +78,5 @@ def analyse(spec: str, scripts: int) -> dict[str, Any]:
 
 
 def _fingerprint(endings: list[Ending]) -> str:
-    return fnv1a(" ".join(ending.digest for ending in endings))
+    """Short enough to read; the checks compare every ending in full."""
+    return text_hash(" ".join(ending.digest for ending in endings))[:8]

@@ -28,7 +28,7 @@ def variants(spec: Spec) -> dict[str, Spec]:
     return {
         "book": spec,
         "odd names": changed(odd, enemyHp=20),
-        "few turns": changed(cards, turnLimit=3, handSize=2),
+        "few turns": changed(cards, turnLimit=3, handSize=2, enemyAttack=1),
         "deadly": changed(cards, playerHp=20, enemyHp=20, enemyAttack=10),
         "huge": changed([huge, *odd[3:4]], handSize=12, **largest),
     }

@@ -15,7 +15,7 @@ from ashcore.programs import program
 Device = Literal["mouse", "touch", "keyboard"]
 
 # Playwright turns off background traffic; the first two leave no way out for any that remains.
-_FLAGS = ["--host-resolver-rules=MAP * ~NOTFOUND", "--no-proxy-server", "--disable-gpu"]
+_FLAGS = ["--host-resolver-rules=MAP * ^NOTFOUND", "--no-proxy-server", "--disable-gpu"]
 # Answered from memory, since a sandboxed Chromium may not see our temporary folder.
 _FOLDER = "file:///C:/ashdeck/"
 _ADDRESS = f"{_FOLDER}ashdeck.html"
@@ -79,7 +79,8 @@ class Tab:
         return Screen(*self._ask(_MEASURE))
 
     def screenshot(self) -> bytes:
-        return self._page.screenshot(full_page=True, caret="initial")
+        """Of the window, not the page, so that a change of height alone is no new picture."""
+        return self._page.screenshot(caret="initial")
 
     def replay(self, fights: Iterable[Fight]) -> Replay:
         """Play through `__ashdeck.run`, with no clicks."""
@@ -108,7 +109,7 @@ def chromium_tab() -> Iterator[Tab]:
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=program("chromium"), args=_FLAGS)
         page = browser.new_page(
-            viewport={"width": 620, "height": 480},
+            viewport={"width": 620, "height": 570},
             has_touch=True,
             offline=True,
             reduced_motion="reduce",  # a bar is measured at once, not part of the way there

@@ -22,8 +22,6 @@
 
 const MULTIPLIER = 48271;
 const MODULUS = 2147483647;
-const FNV_OFFSET = 0xcbf29ce484222325n;
-const FNV_PRIME = 0x100000001b3n;
 
 export const LARGEST_SEED = MODULUS - 1;
 export const END_TURN = "e";
@@ -141,6 +139,8 @@ function canonicalText(state) {
 
 /** @type {(state: State) => string} */
 export function digest(state) {
+  const FNV_OFFSET = 0xcbf29ce484222325n;
+  const FNV_PRIME = 0x100000001b3n;
   let value = FNV_OFFSET;
   for (const byte of new TextEncoder().encode(canonicalText(state))) {
     value = BigInt.asUintN(64, (value ^ BigInt(byte)) * FNV_PRIME);

@@ -30,10 +30,11 @@ function drawHp(side, hp, full) {
 function cardButton(card, index, legal) {
   const action = `p${index}`;
   const effects = /** @type {const} */ (["damage", "block"]).filter((effect) => card[effect]);
+  const key = CARD_KEYS.slice(index, index + 1).map((digit) => make("kbd", "", digit));
   const button = make(
     "button",
     ["card", ...effects].join(" "),
-    make("span", "top", make("span", "cost", `${card.cost}`), make("kbd", "", CARD_KEYS[index] ?? "")),
+    make("span", "top", make("span", "cost", `${card.cost}`), ...key),
     make("bdi", "name", card.id),
     ...effects.map((effect) => make("span", "effect", make("b", "", `${card[effect]}`), effect)),
   );
