@@ -1,7 +1,7 @@
 """The MkDocs adapter. Load it with `plugins: [search, ashcore]`, or from a hook."""
 
 import threading
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from importlib.resources import files as package_files
 from pathlib import Path
 from typing import Any, Literal
@@ -14,7 +14,6 @@ from mkdocs.structure.nav import Navigation
 from mkdocs.structure.pages import Page
 from mkdocs.structure.toc import AnchorLink
 
-from ashcore.engine.outcome import Outcome
 from ashcore.engine.serving import Preview
 from ashcore.host.build import Build
 from ashcore.host.reading import has_false_metadata, page_name
@@ -33,7 +32,6 @@ class AshcorePlugin(BasePlugin):  # type: ignore[no-untyped-call, type-arg]
     _build: Build
     _preview: Preview | None = None
     _is_dirty_build = False
-    _given_outcomes: Mapping[str, Outcome] | None = None  # for `verify`: run nothing, fail nothing
 
     def on_startup(self, *, command: Literal["build", "gh-deploy", "serve"], dirty: bool) -> None:
         self._preview = Preview() if command == "serve" else None
@@ -59,13 +57,12 @@ class AshcorePlugin(BasePlugin):  # type: ignore[no-untyped-call, type-arg]
 
     @event_priority(-100)
     def on_pre_build(self, *, config: MkDocsConfig) -> None:
-        if len(_instances(config)) > 1:
+        owners = [getattr(each, "__self__", None) for each in config.plugins.events["pre_build"]]
+        if sum(isinstance(owner, AshcorePlugin) for owner in owners) > 1:
             raise PluginError("ashcore is loaded twice: list it under plugins or hooks, not both")
         held = self._preview.begin_build() if self._preview else []
-        serving = self._preview is not None
-        self._build = Build(config, serving=serving, held=held, outcomes=self._given_outcomes)
-        self._build.book.check_references()
-        self._report()
+        self._build = Build(config, self._preview is not None, held)
+        self._build.report()
 
     @event_priority(-100)
     def on_files(self, files: Files, /, *, config: MkDocsConfig) -> Files:
@@ -120,8 +117,7 @@ class AshcorePlugin(BasePlugin):  # type: ignore[no-untyped-call, type-arg]
         return book.finish(name, html)
 
     def on_env(self, env: Any, /, **_: Any) -> None:
-        self._build.book.check_references()
-        self._report()
+        self._build.report()  # of pages that other plugins made or changed
 
     def on_post_page(self, output: str, /, *, page: Page, config: MkDocsConfig) -> str:
         book = self._build.book
@@ -139,10 +135,6 @@ class AshcorePlugin(BasePlugin):  # type: ignore[no-untyped-call, type-arg]
         if self._preview and hasattr(self, "_build"):
             self._watch(self._preview)
 
-    def _report(self) -> None:
-        if self._given_outcomes is None:
-            self._build.report()
-
     def _watch(self, preview: Preview) -> None:
         preview.end_build(self._build.runner, self._build.outcomes, self._build.code_shown())
 
@@ -151,11 +143,6 @@ def hook_events() -> dict[str, Callable[..., Any]]:
     """The event handlers by name, for a hook to take: `globals().update(hook_events())`."""
     plugin = AshcorePlugin()
     return {name: getattr(plugin, name) for name in vars(AshcorePlugin) if name.startswith("on_")}
-
-
-def _instances(config: MkDocsConfig) -> list[AshcorePlugin]:
-    owners = (getattr(handler, "__self__", None) for handler in config.plugins.events["pre_build"])
-    return [owner for owner in owners if isinstance(owner, AshcorePlugin)]
 
 
 def _asset(path: str) -> str:

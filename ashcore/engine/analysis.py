@@ -1,13 +1,9 @@
-"""Finding and reading the analysis files of a book."""
+"""What an analysis file says, and where those files are."""
 
-import keyword
-import re
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from ashcore.errors import InputError
 from ashcore.files.documents import Document, load_document
 from ashcore.files.text import MEGABYTE
 
@@ -15,13 +11,6 @@ ANALYSES_FOLDER = "config/analyses"
 DEFAULT_TIMEOUT = 600.0
 
 _SUFFIXES = (".yml", ".yaml", ".json")
-# The page language gives these a meaning, and `manifest` is a file of the published results.
-# The list is closed: an analysis may take the name of any other page helper, and then wins.
-_RESERVED = {
-    *("ref", "output", "source", "given", "manifest"),
-    *("range", "dict", "namespace", "loop", "self", "caller", "varargs", "kwargs"),
-    *("true", "false", "none", "and", "or", "not", "in", "is", "if", "else"),
-}
 
 
 @dataclass(frozen=True)
@@ -30,6 +19,7 @@ class Analysis:
 
     name: str
     file: str
+    digest: str
     problem: str = ""
     run: str | None = None
     script: str | None = None
@@ -61,34 +51,3 @@ def analysis_files(root: Path) -> list[str]:
 
 def open_analysis_file(root: Path, file: str) -> Document:
     return load_document(root / file, file, limit=MEGABYTE)
-
-
-def load_analyses(
-    files: list[str], read_fields: Callable[[str], dict[str, Any]]
-) -> dict[str, Analysis]:
-    analyses: dict[str, Analysis] = {}
-    file_of: dict[str, str] = {}
-    for file in files:
-        name = Path(file).stem
-        try:
-            _check_name(name, file)
-            # Letter case does not count, since on some systems their results would share a file.
-            if file_of.setdefault(name.casefold(), file) != file:
-                raise InputError(
-                    f"{file}: {file_of[name.casefold()]} has the same name; rename one"
-                )
-            analyses[name] = Analysis(name, file, **read_fields(file))
-        except InputError as error:
-            analyses[name] = Analysis(name, file, problem=str(error))
-    return analyses
-
-
-def _check_name(name: str, file: str) -> None:
-    if name.isidentifier() and name.lower() not in _RESERVED:
-        return
-    better = re.sub(r"\W+", "_", name).strip("_")
-    better = re.sub(r"^([\d_]+?)_?([^\d_].*)", r"\2_\1", better)
-    if not better.isidentifier() or keyword.iskeyword(better) or better.lower() in _RESERVED:
-        better = f"{better}_analysis" if better.isidentifier() else f"analysis_{better}"
-    why = "is reserved" if name.isidentifier() else "is not a name that a page can write"
-    raise InputError(f"{file}: '{name}' {why}; rename the file to {better}{Path(file).suffix}")

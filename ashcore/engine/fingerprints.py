@@ -81,6 +81,7 @@ class Fingerprints:
             "source": lambda name, _: self.hash_file(places.path(name), as_source=True),
             "log": lambda name, _: self._log(places.path(name)),
             "exists": lambda name, _: disk.kind_of(places.path(name)),
+            "link": lambda name, _: disk.link_target(places.path(name)),
             "folder": self._folder,
             "import": self._import,
             "pattern": lambda name, skip: listing_digest(matching_files(places.root, name), skip),

@@ -88,3 +88,13 @@ class Outcome:
         if self.failure:
             return f"the analysis '{self.analysis.name}' failed: {self.failure.cause}"
         return f"the analysis '{self.analysis.name}' was not run: {self.missing}"
+
+
+def own_file(analysis: Analysis) -> Input:
+    return Input("source", analysis.file, analysis.digest)
+
+
+def unusable(analysis: Analysis) -> Outcome:
+    """The outcome of an analysis whose file has a problem."""
+    failure = Failure(analysis.problem, bad_input=True)
+    return Outcome(analysis, failure=failure, inputs=[own_file(analysis)])

@@ -1,23 +1,19 @@
 """Brings every analysis of a book up to date, running only those that a change touched."""
 
 import os
-import time
 from collections.abc import Callable, Collection, Mapping
-from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
-from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
-from ashcore.engine.analysis import Analysis, analysis_files, load_analyses, open_analysis_file
+from ashcore.engine.analysis import Analysis, analysis_files
 from ashcore.engine.cache import CACHE_FOLDER, Cache
-from ashcore.engine.fingerprints import Fingerprints, digest_data, own_code_digest
-from ashcore.engine.outcome import Failure, Input, Outcome
+from ashcore.engine.fingerprints import Fingerprints
+from ashcore.engine.loader import Loader
+from ashcore.engine.outcome import Failure, Outcome, own_file, unusable
 from ashcore.engine.places import Places
 from ashcore.engine.reasons import explain
 from ashcore.engine.settings import Settings
 
 _ROUNDS = 5
-_HEARTBEAT_SECONDS = 15
 
 
 class Runner:
@@ -40,10 +36,9 @@ class Runner:
         self._held = {outcome.analysis.name: outcome for outcome in held}
         self._memos = {name: self._cache.recall(name) for name in ("hashes", "fields")}
         self._hashes = dict(self._memos["hashes"])
-        self._fields: dict[str, Any] = {}
-        self._own_file: dict[str, Input] = {}
+        self._loader = Loader(root, self._memos["fields"])
         self.files = analysis_files(root)
-        self.analyses = load_analyses(self.files, self._read_fields)
+        self.analyses = {analysis.name: analysis for analysis in map(self._loader.load, self.files)}
 
     def look(self) -> Fingerprints:
         return Fingerprints(self._places, self._settings, self._hashes)
@@ -51,9 +46,7 @@ class Runner:
     def lookup(self, analysis: Analysis, look: Fingerprints) -> Outcome | str:
         """An outcome that still holds, or the reason why there is none."""
         if analysis.problem:
-            failure = Failure(analysis.problem, bad_input=True)
-            own_file = self._own_file.get(analysis.file)
-            return Outcome(analysis, failure=failure, inputs=[own_file] if own_file else [])
+            return unusable(analysis)
         misses = []
         if held := self._held.get(analysis.name):
             misses.append(look.changed(held.inputs))
@@ -63,7 +56,7 @@ class Runner:
             if any(self._places.is_replaced(i.name) for i in stored.inputs if i.kind == "source"):
                 continue
             changes = look.changed(stored.inputs)
-            if not changes and self._own_file[analysis.file] in stored.inputs:
+            if not changes and own_file(analysis) in stored.inputs:
                 if age:
                     self._cache.mark_used(stored)
                 return stored
@@ -95,7 +88,7 @@ class Runner:
         for _ in range(_ROUNDS):
             if not reasons:
                 return
-            outcomes |= self._run_in_parallel(reasons)
+            outcomes |= self._run_all(reasons)
             self._cache.trim()
             look = self.look()
             reasons = _overwritten(outcomes, look)
@@ -103,53 +96,30 @@ class Runner:
                 if changes := look.changed(outcome.inputs):
                     reasons[name] = f"{explain(changes)} during the build"
             for name in reasons:  # its own file may be what changed
-                self.analyses |= load_analyses([self.analyses[name].file], self._read_fields)
+                self.analyses[name] = self._loader.load(self.analyses[name].file)
         look = self.look()
         for name, reason in reasons.items():
             inputs = [look.take(i.kind, i.name, i.detail) for i in outcomes[name].inputs]
             failure = Failure(f"its inputs never kept still through {_ROUNDS} runs: {reason}")
             outcomes[name] = Outcome(self.analyses[name], failure=failure, inputs=inputs)
 
-    def _run_in_parallel(self, reasons: dict[str, str]) -> dict[str, Outcome]:
+    def _run_all(self, reasons: dict[str, str]) -> dict[str, Outcome]:
         from ashcore.engine.execute import execute  # a warm build starts quicker without these
+        from ashcore.engine.pool import run_in_parallel
         from ashcore.engine.process import Workers
 
-        workers = Workers()
-
-        def run_one(name: str) -> Outcome:
+        def run_one(name: str, workers: Workers) -> Outcome:
             analysis = self.analyses[name]
-            if analysis.problem and isinstance(
-                found := self.lookup(analysis, self.look()), Outcome
-            ):
-                return found
+            if analysis.problem:
+                return unusable(analysis)
             self._say(f"running {name}: {reasons[name]}")
             outcome = execute(analysis, self._settings, workers, self.look)
-            outcome = replace(outcome, inputs=[self._own_file[analysis.file], *outcome.inputs])
             if outcome.result and outcome.traced:
                 self._cache.store(outcome)
             return outcome
 
-        outcomes: dict[str, Outcome] = {}
-        started = time.monotonic()
-        with ThreadPoolExecutor(self._settings.worker_count) as pool:
-            try:
-                pending = {
-                    pool.submit(run_one, name): name for name in self._slowest_first(reasons)
-                }
-                while pending:
-                    done, _ = wait(pending, _HEARTBEAT_SECONDS, FIRST_COMPLETED)
-                    for future in done:
-                        name = pending.pop(future)
-                        outcomes[name] = future.result()
-                        self._say(f"[{len(outcomes)}/{len(reasons)}] {_summary(outcomes[name])}")
-                    if not done:
-                        busy = ", ".join(
-                            name for future, name in pending.items() if future.running()
-                        )
-                        self._say(f"still at {busy} after {time.monotonic() - started:.0f} s")
-            finally:
-                workers.stop()
-        return outcomes
+        names = self._slowest_first(reasons)
+        return run_in_parallel(names, run_one, self._settings.worker_count, self._say)
 
     def _slowest_first(self, names: Collection[str]) -> list[str]:
         """So that no core is left to finish a long one alone; untried ones by their time limit."""
@@ -160,23 +130,10 @@ class Runner:
 
         return sorted(names, key=cost, reverse=True)
 
-    def _read_fields(self, file: str) -> dict[str, Any]:
-        """Remembered by content, so that a warm build never imports pydantic."""
-        own_file = self._own_file[file] = self.look().take("source", file)
-        key = digest_data([own_file.digest, own_code_digest("engine"), own_code_digest("files")])
-        fields: dict[str, Any] | None = self._memos["fields"].get(key)
-        if fields is None:
-            from ashcore.engine.schema import analysis_fields
-
-            fields = analysis_fields(open_analysis_file(self._root, file))
-        if not self.look().changed([own_file]):
-            self._fields[key] = fields
-        return fields
-
     def _save_memos(self) -> None:
         """Only on a change: under `watch: [.]` each write starts another build."""
-        if self._fields != self._memos["fields"]:
-            self._cache.remember("fields", self._fields)
+        if self._loader.memo != self._memos["fields"]:
+            self._cache.remember("fields", self._loader.memo)
         if self._hashes != self._memos["hashes"]:
             kept = {key: value for key, value in self._hashes.items() if os.path.exists(key[1:])}
             self._cache.remember("hashes", kept)
@@ -190,8 +147,3 @@ def _overwritten(outcomes: dict[str, Outcome], look: Fingerprints) -> dict[str, 
         for name, outcome in outcomes.items()
         if (changes := look.changed(each for each in outcome.wrote if each.name in read))
     }
-
-
-def _summary(outcome: Outcome) -> str:
-    took = "" if outcome.missing else f" in {outcome.seconds:.1f} s"
-    return f"{outcome.analysis.name} {'finished' if outcome.result else outcome.status}{took}"

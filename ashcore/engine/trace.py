@@ -7,7 +7,7 @@ from typing import Any
 
 from ashcore.engine.analysis import Analysis
 from ashcore.engine.fingerprints import Fingerprints, listing_digest, matching_files
-from ashcore.engine.outcome import Input
+from ashcore.engine.outcome import Input, own_file
 from ashcore.engine.places import SITE, is_machine_file
 from ashcore.engine.worker import disk
 from ashcore.engine.worker.journal import Event
@@ -29,7 +29,7 @@ class Trace:
 
 def declared_inputs(analysis: Analysis, before: Fingerprints) -> list[Input]:
     """What is known without running it; taken first, so that an edit during the run shows."""
-    inputs = [before.take("python", ""), before.take("ashcore", "engine")]
+    inputs = [own_file(analysis), before.take("python", ""), before.take("ashcore", "engine")]
     if analysis.script:  # its outputs are read by these, outside the worker
         inputs += [before.take("ashcore", "files"), before.take("ashcore", "results")]
     return inputs + [before.take("program", name) for name in analysis.needs]
@@ -67,7 +67,7 @@ class _Reader:
         for name in set(variables) - {RESOLVED_PROGRAMS}:
             self.trace.inputs.append(after.take("variable", name, salt))
         for kind, *details in events:
-            if kind in (*_CONTENT_KINDS, "exists", "folder"):
+            if kind in (*_CONTENT_KINDS, "exists", "folder", "link"):
                 self._add_read(kind, *details)
             elif kind == "import":
                 self._add_import(*details)
@@ -94,7 +94,7 @@ class _Reader:
             ignored = tuple(sorted(name for name, p in own.items() if os.path.exists(p)))
             others = observed and [name for name in observed if name not in own]
             digest = listing_digest(others, ignored)
-        elif kind == "exists" and path in self._own:
+        elif kind in ("exists", "link") and path in self._own:
             return
         if digest is not None:
             names = self._places.names(path, relative=relative)

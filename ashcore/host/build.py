@@ -3,6 +3,7 @@
 import logging
 import os
 from collections.abc import Collection, Mapping
+from dataclasses import dataclass
 from pathlib import Path
 
 from mkdocs.config.defaults import MkDocsConfig
@@ -20,6 +21,8 @@ from ashcore.pages.marks import LivePage, PageSource, Problem
 from ashcore.review.git import describe_checkout
 from ashcore.review.manifest import published_files
 
+REHEARSAL = "ashcore rehearsal"
+
 log = logging.getLogger("mkdocs.plugins.ashcore")
 
 
@@ -27,18 +30,19 @@ def say(message: str) -> None:
     log.info("ashcore: %s", message)
 
 
+@dataclass
+class Rehearsal:
+    """Put in `extra` under `REHEARSAL`, it makes a build use these outcomes and fail on nothing."""
+
+    outcomes: Mapping[str, Outcome]
+    book: Book | None = None
+
+
 class Build:
     """Made before MkDocs empties the site folder, so that a failure leaves the last site whole."""
 
-    def __init__(
-        self,
-        config: MkDocsConfig,
-        *,
-        serving: bool = False,
-        held: Collection[Outcome] = (),
-        outcomes: Mapping[str, Outcome] | None = None,
-    ) -> None:
-        """Given `outcomes`, it runs nothing."""
+    def __init__(self, config: MkDocsConfig, serving: bool, held: Collection[Outcome]) -> None:
+        self._rehearsal: Rehearsal | None = config.extra.get(REHEARSAL)
         self._config = config
         self._serving = serving
         self._sources: dict[str, PageSource | None] = {}
@@ -51,12 +55,14 @@ class Build:
                 raise PluginError(str(error)) from None
             settings, problems = Settings(), [Problem("", str(error))]
         self.runner = Runner(root, settings, say, held=held)
-        self.outcomes = self.runner.run() if outcomes is None else outcomes
+        self.outcomes = self._rehearsal.outcomes if self._rehearsal else self.runner.run()
         for name, outcome in self.outcomes.items():
             for notice in outcome.notices:
                 say(f"notice for '{name}': {notice}")
         problems += _clashes(config, self.outcomes)
         self.book = Book(root, self.outcomes, settings.typed_numbers, problems)
+        if self._rehearsal:
+            self._rehearsal.book = self.book
         for file in page_files(config, with_drafts=serving):
             try:
                 self.page(file)
@@ -75,6 +81,9 @@ class Build:
 
     def report(self) -> None:
         """Log what is new. Unless serving, stop the build if the site would be wrong."""
+        self.book.check_references()
+        if self._rehearsal:
+            return
         errors, warnings = self.book.problems(), self.book.warnings()
         # A strict server exits or hangs on a warning, and then could not show the error.
         muted = self._serving and self._config.strict

@@ -3,7 +3,7 @@
 import logging
 import tempfile
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -48,29 +48,26 @@ class Project:
         """The live pages as a build with these outcomes would make them; nothing is written."""
         from mkdocs.commands.build import build
 
-        from ashcore.plugin import _instances
+        from ashcore.host.build import REHEARSAL, Rehearsal
 
+        rehearsal = Rehearsal(outcomes)
         pages: list[BuiltPage] = []
 
         def collect(_: Any, /, *, config: MkDocsConfig, files: Any) -> None:
+            if rehearsal.book is None:
+                raise InputError(f"{self.config_file.name} does not load ashcore")
             for file in files.documentation_pages():
-                if live := plugin._build.book.pages.get(page_name(file, config)):
+                if live := rehearsal.book.pages.get(page_name(file, config)):
                     pages.append(BuiltPage(live, file.dest_uri, file.page.content))
             raise _PagesAreDone
 
-        with self._loaded() as config:
-            if not (found := _instances(config)):
-                raise InputError(f"{self.config_file.name} does not load ashcore")
-            plugin = found[0]
-            config.plugins.on_startup(command="build", dirty=False)
+        with self._loaded() as config, suppress(_PagesAreDone):
+            config.extra[REHEARSAL] = rehearsal
             config.plugins.events["env"].append(collect)
-            plugin._given_outcomes = outcomes
+            config.plugins.on_startup(command="build", dirty=False)
             try:
                 build(config)
-            except _PagesAreDone:
-                pass
             finally:
-                plugin._given_outcomes = None
                 config.plugins.on_shutdown()
         return pages
 

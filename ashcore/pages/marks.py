@@ -42,6 +42,10 @@ class Mark:
         return self.kind in ("block", "exhibit")
 
     @property
+    def is_claim_edge(self) -> bool:
+        return self.kind in ("claim", "claim_end")
+
+    @property
     def analyses(self) -> list[str]:
         return list(dict.fromkeys(key.partition(".")[0] for key in self.keys))
 

@@ -7,7 +7,7 @@ from ashcore.pages.downloads import exhibit_url, slug
 from ashcore.pages.exhibits import download_link, exhibit_html, family
 from ashcore.pages.marks import LivePage
 from ashcore.pages.numbering import Numbering
-from ashcore.pages.swap import swap
+from ashcore.pages.swap import Swap
 from ashcore.results.decode import Key
 
 
@@ -20,7 +20,7 @@ class PageWriter:
         self._pictures = 0
 
     def write(self, html: str) -> str:
-        return swap(html, self._page, self._mark_html, self._numbering.words)
+        return Swap(self._page, self._mark_html, self._numbering.words).apply(html)
 
     def _mark_html(self, index: int) -> str:
         mark, page = self._page.marks[index], self._page

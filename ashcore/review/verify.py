@@ -52,6 +52,7 @@ class Verification:
         self.mismatches: list[Mismatch] = []
         self.pages: list[str] = []
         self._site = site
+        self._known: set[str] = set()  # keys whose results differ
         manifest = site.manifest()
         checkout.page_sources()  # a broken mkdocs.yml should not wait for the analyses
         self.differs = list(_differing(manifest.versions, versions()))
@@ -101,10 +102,11 @@ class Verification:
         else:
             verdict.status = "verified"
             merged, differences = reconcile(analysis, published, outcome.result, self.tolerance)
-            self.mismatches += [
-                Mismatch(d.kind, ".".join(d.key), d.old, d.new, [], result_path(name), d.pictures)
-                for d in differences
-            ]
+            for each in differences:
+                key, file = ".".join(each.key), result_path(name)
+                found = Mismatch(each.kind, key, each.old, each.new, [], file, each.pictures)
+                self.mismatches.append(found)
+                self._known.add(_shown_as(found))
         self._compare_copies(name, merged, entry)
         return replace(outcome, result=merged, failure=None, missing="")
 
@@ -119,20 +121,15 @@ class Verification:
                 )
         keys = (".".join(key) for key, _ in exhibits(result.values, (name,)))
         for key, (path, content) in zip(keys, downloads(name, result).items(), strict=True):
-            if not self._is_known(key) and (found := self._site.read(path)) != content:
-                texts = [side.decode(errors="replace") for side in (found or b"", content)]
-                # Publishing through git may change the line endings of text.
-                if (
-                    texts[0].replace("\r\n", "\n") != texts[1].replace("\r\n", "\n")
-                    or "\ufffd" in texts[1]
-                ):
-                    was, now = excerpts(*texts)
-                    self.mismatches.append(Mismatch("download", key, was or ABSENT, now, [], path))
+            found = self._site.read(path) or b""
+            if not self._is_known(key) and _as_published(found) != _as_published(content):
+                was, now = excerpts(*(side.decode(errors="replace") for side in (found, content)))
+                self.mismatches.append(Mismatch("download", key, was or ABSENT, now, [], path))
 
     def _is_known(self, key: str) -> bool:
         """Whether a difference in the results explains one here. Each is reported once."""
-        found = (m for m in self.mismatches if m.where == result_path(key.partition(".")[0]))
-        return any(overlaps(_shown_as(m), key) and ("." in m.key or "." not in key) for m in found)
+        # A difference in printed output has only the analysis' name for its key.
+        return any(overlaps(known, key) for known in self._known if "." in known or known == key)
 
     def _compare_pages(self, pages: list[BuiltPage], with_catalog: bool) -> None:
         for mismatch in self.mismatches:
@@ -150,6 +147,11 @@ class Verification:
                     place = live.place(mark.line) if mark and mark.line else live.source.name
                     key = keys[0] if keys else ""
                     self.mismatches.append(Mismatch("page", key, was, now, [place], page.path))
+
+
+def _as_published(content: bytes) -> bytes:
+    """Publishing through git may change the line endings of text."""
+    return content if b"\0" in content else content.replace(b"\r\n", b"\n")
 
 
 def _shown_as(mismatch: Mismatch) -> str:
@@ -170,10 +172,7 @@ def _differing(
     for name in published | here:
         was, now = published.get(name, ABSENT), here.get(name, ABSENT)
         if was != now and hashes:
-            yield (
-                f"{name} differs"
-                if ABSENT not in (was, now)
-                else f"{name} is read on one side only"
-            )
+            is_one_sided = ABSENT in (was, now)
+            yield f"{name} {'is read on one side only' if is_one_sided else 'differs'}"
         elif was != now:
             yield f"{name}: {was} there, {now} here"

@@ -66,6 +66,12 @@ def indirect(book, n):
     book.write("pkg/inner.py", f"V = {n}")
 
 
+def link(book, n):
+    book.write(f"versions/{n}", str(n))
+    (book.root / "new_link").symlink_to(f"versions/{n}")
+    (book.root / "new_link").replace(book.root / "latest")
+
+
 def own_file(book, n):
     book.write("takes.py", "def f(v: int): return {'v': v}")
     book.write("config/analyses/own_file.yml", f"run: takes:f\nwith: {{v: {n}}}")
@@ -93,6 +99,7 @@ READERS = {
     "size": Reader(
         "import os\nos.path.getsize('sized')", lambda book, n: book.write("sized", "x" * n)
     ),
+    "linked": Reader("import pathlib\nint(pathlib.Path('latest').resolve().read_text())", link),
     "globbed": Reader("import glob\nlen(glob.glob('many/*.txt'))", files("many")),
     "walked": Reader("import os\nsum(len(f) for *_, f in os.walk('tree')) - 1", files("tree/deep")),
     "sqlite": Reader(

@@ -6,7 +6,10 @@ import stat
 import time
 from collections.abc import Collection
 from importlib.machinery import all_suffixes
-from os import listdir  # bound now: a worker replaces these names in `os` with traced ones
+from os import (
+    listdir,
+    readlink,
+)  # bound now: a worker replaces these names in `os` with traced ones
 from os import stat as _stat
 
 ABSENT = ""
@@ -30,6 +33,13 @@ def kind_of(path: str) -> str:
     except (OSError, ValueError):
         return ABSENT
     return "file" if stat.S_ISREG(mode) else FOLDER if stat.S_ISDIR(mode) else "special"
+
+
+def link_target(path: str) -> str:
+    try:
+        return readlink(path)
+    except (OSError, ValueError):
+        return ABSENT
 
 
 def stamp_of(path: str) -> Stamp | None:

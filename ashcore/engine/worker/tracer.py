@@ -115,6 +115,8 @@ class Tracer:
     def _observe(self, kind: str, path: str) -> object:
         if kind == "exists":
             return disk.kind_of(path)
+        if kind == "link":
+            return disk.link_target(path)
         if kind == "folder":
             return disk.names_in(path)
         if disk.kind_of(path) == "special":

@@ -27,6 +27,7 @@ def trace_path_tests(tracer: Tracer) -> None:
 
     _wrap(os, "stat", on_stat)
     _wrap(os, "lstat", on_stat)
+    _wrap(os, "readlink", lambda path: tracer.read(path, "link"))
     _wrap(os, "access", lambda path: tracer.read(path, "exists"))
     if os.name == "nt":  # there these are written in C, and skip os.stat
         for name in ("exists", "isfile", "isdir"):
