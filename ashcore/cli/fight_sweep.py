@@ -102,7 +102,8 @@ def sweep(
         )
     else:
         click.echo(f"{player} play on {describe_seeds(seeds)}\n")
-        print_table([name, "wins", "rate", "95% interval", "HP left"], map(_row, points))
+        hp_column = [] if player == "best" else ["HP left"]
+        print_table([name, "wins", "rate", "95% interval", *hp_column], map(_row, points))
         click.echo()
         for line in [*map(_describe, found.crossings)] or ["The win rate never crossed one half."]:
             click.echo(line)
@@ -122,7 +123,10 @@ def _scan(
     require_valid(game, name, low)
     require_valid(game, name, high)
     if low > high:
-        raise InputError(f"{name} from {low} to {high} has no values; set --from and --to")
+        raise InputError(
+            f"{name} from {low} to {high} has no values (its range is {span[0]} to {span[-1]}); "
+            "set both --from and --to, the lower first"
+        )
     values = range(low, high, step or max(1, math.ceil((high - low) / DEFAULT_STEPS)))
     if len(values) > MAX_STEPS:
         raise InputError(f"{len(values):,} steps are more than {MAX_STEPS:,}; raise --step")
@@ -148,7 +152,7 @@ def _row(point: dict[str, Any]) -> list[object]:
         f"{point['wins']}/{point['fights']}{undecided}",
         f"{point['rate']:.1%}",
         "{:.1%} to {:.1%}".format(*point["interval"]),
-        "-" if point["hp_left"] is None else f"{point['hp_left']:.1f}",
+        *([] if point["hp_left"] is None else [f"{point['hp_left']:.1f}"]),
     ]
 
 

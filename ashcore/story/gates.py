@@ -94,6 +94,8 @@ def gate(
 def _written_number(story: Story, choice: Choice, variable: str, written: int | None) -> int:
     if variable not in story.variables:
         raise InputError(f"'{variable}' is not declared{suggest(variable, story.variables)}")
+    if (kind := story.variables[variable].kind) != "aff":
+        raise InputError(f"the {kind} '{variable}' has no threshold; name one of the story's vars")
     parts = list(comparisons(choice.when))
     numbers = sorted({part.number for part in parts if part.name == variable})
     subject = f"the condition of '{choice.id}'"

@@ -80,6 +80,14 @@ def test_seeds_and_scripts_of_a_sweep():
     assert (answer["seeds"], answer["points"][0]["hp_left"]) == ([7, 8], 54)
 
 
+def test_best_play_has_no_column_for_hp():
+    fixed, best = (
+        fight("sweep", "punishHp", "--seed", "1", "--player", player).stdout
+        for player in ("fixed", "best")
+    )
+    assert "HP left" in fixed and "HP left" not in best
+
+
 def test_probe_names_the_range_and_the_waking_value():
     layer = report("probe")["layers"]["fight"]
     assert (layer["turnLimit"]["wakes_at"], layer["rewardGold"]["range"]) == (3, [0, 24])
@@ -99,7 +107,7 @@ def test_probe_names_the_range_and_the_waking_value():
         ("explore --max-seconds nan", "should be a number"),
         ("sweep gold", "did you mean 'rewardGold'"),
         ("sweep enemyHp --from 0", "not 0"),
-        ("sweep enemyHp --from 200", "has no values"),
+        ("sweep enemyHp --from 200", "has no values (its range is 1 to 100)"),
         ("sweep enemyHp --to 999999 --step 1", "raise --step"),
         ("sweep enemyHp --player best --actions e", "fixed player"),
         ("probe --seed 2147483646 --seeds 2", "passes the last seed"),

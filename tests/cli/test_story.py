@@ -117,6 +117,7 @@ def test_gate_moves_one_of_several_numbers():
         ("gate harbour.yml stya trust", "did you mean 'stay'?"),
         ("gate harbour.yml stay turst", "did you mean 'trust'?"),
         ("gate harbour.yml pry trust", "does not compare 'trust'"),
+        ("gate harbour.yml stay found_journal", "the flag 'found_journal' has no threshold"),
         ("gate band.yml ask trust", "quay/ask, cellar/ask"),
         ("gate band.yml stay trust", "with 40 and 80; name the one to move with --written"),
         ("gate harbour.yml stay trust --to 99999999999999999999", "1 to 100,000 thresholds"),
