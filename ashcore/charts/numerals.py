@@ -50,7 +50,7 @@ def exact(value: Decimal) -> str:
     value = value.normalize()
     if not value:
         return "0"
-    if not -5 <= value.adjusted() < 15:
+    if not -6 <= value.adjusted() < 15:
         return _scientific(value)
     return format(value, ",f" if abs(value) >= 10_000 else "f").replace("-", "−")
 
@@ -58,7 +58,7 @@ def exact(value: Decimal) -> str:
 def tick_labels(ticks: list[Decimal], percent: bool) -> list[str]:
     """Ticks are never rounded: a label says exactly where its line is."""
     if percent:
-        return [exact(tick * 100) + "%" for tick in ticks]
+        return [label + "%" for label in tick_labels([tick * 100 for tick in ticks], False)]
     labels = [_abbreviated(tick) for tick in ticks]
     if any("e" in label for label in labels):  # one notation to an axis
         return [exact(tick) if abs(tick) in (0, 1) else _scientific(tick) for tick in ticks]

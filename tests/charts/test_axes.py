@@ -22,6 +22,8 @@ VALUES = st.lists(st.floats(-1e300, 1e300) | st.integers(-(10**20), 10**20), min
         (across([2019, 2023], 400, tight=True), "2019 2020 2021 2022 2023"),
         (log_axis([3, 700]), "1 10 100 1000"),
         (log_axis([2e-8, 0.2]), "1e−8 1e−6 1e−4 1e−2 1"),
+        (log_axis([2e-8, 0.2], percent=True), "0.000001% 0.0001% 0.01% 1% 100%"),
+        (log_axis([2e-10, 2e-8], percent=True), "1e−8% 1e−7% 1e−6% 1e−5%"),
     ],
 )
 def test_ticks_are_round_and_exact(axis, expected):
