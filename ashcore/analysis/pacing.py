@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
-__all__ = ["Waits", "crossing", "per_mille", "waits"]
+__all__ = ["Waits", "crossing", "waits"]
 
 
 class Waits(NamedTuple):

@@ -66,15 +66,22 @@ def probe(
     knob = parameter(game, name)
     baseline = {seed: layer(game, seed) for seed in seeds}
     values = _values_to_try(knob)
-    tried = []
+    tried, wakes_at = [], None
     for value in islice(values, max_values):
         tried.append(value)
         moved = game.with_params({name: value})
         if any(layer(moved, seed) != digest for seed, digest in baseline.items()):
-            verdict: Verdict = "active" if abs(value - knob.value) == 1 else "dormant"
-            return Probe(name, knob.value, knob.span, verdict, value, tuple(tried))
-    verdict = "dead" if next(values, None) is None else "unknown"
-    return Probe(name, knob.value, knob.span, verdict, None, tuple(tried))
+            wakes_at = value
+            break
+    verdict = judge(knob.value, wakes_at, tried_all=next(values, None) is None)
+    return Probe(name, knob.value, knob.span, verdict, wakes_at, tuple(tried))
+
+
+def judge(value: int, wakes_at: int | None, tried_all: bool) -> Verdict:
+    """`wakes_at` is the nearest value that changed a digest, if any did."""
+    if wakes_at is None:
+        return "dead" if tried_all else "unknown"
+    return "active" if abs(wakes_at - value) == 1 else "dormant"
 
 
 def _values_to_try(knob: Parameter) -> Iterator[int]:

@@ -13,14 +13,14 @@ SCALES = (50, 75, 100, 150, 200)
 
 
 class Step(NamedTuple):
-    """The change in win rate, from −1 to 1, between two neighbouring points of a sweep."""
+    """The change in win rate, from −1 to 1, between neighbours in a sweep."""
 
     low: int
     high: int
     change: Fraction
 
     def steep(self, threshold: int, scale: int = 100) -> bool:
-        """Whether the change, up or down, is more than `scale` percent of `threshold` per mille."""
+        """Whether its size passes `scale` percent of `threshold` per mille."""
         return abs(self.change) > Fraction(threshold, 1000) * Fraction(scale, 100)
 
     def depends_on(self, threshold: int, scales: Iterable[int] = SCALES) -> bool:

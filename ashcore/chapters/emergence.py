@@ -56,17 +56,8 @@ def analyse(spec: str, rules: str, seeds: list[int], short_search: int) -> dict[
         "illegal_when_broken": len(hoarded - allowed),
         "smallest_rare": min(map(len, rare), default=0),
         "per_seed": Table(
-            ["Seed", "States", "Search", "Programs", "Missing"],
-            [
-                [
-                    r.seed,
-                    r.states,
-                    "complete" if r.complete else "cut short",
-                    len(r.offered),
-                    len(allowed - r.offered),
-                ]
-                for r in found.per_seed
-            ],
+            ["Seed", "States", "Programs", "Missing"],
+            [[r.seed, r.states, len(r.offered), len(allowed - r.offered)] for r in found.per_seed],
             "Turn programs that each seed offers",
             formats={"States": ","},
         ),

@@ -10,7 +10,7 @@ from ashcore.analysis.emergence import measure_emergence
 from ashcore.chapters.shared.play_rules import load_rules
 from ashcore.charts import heatmap
 from ashcore.games.ashdeck import load_game
-from ashcore.games.ashdeck.programs import closure, offered
+from ashcore.games.ashdeck.programs import offered
 
 Grid = Mapping[int, Mapping[int, int]]  # programs, by energy and then by hand size
 
@@ -28,7 +28,7 @@ def analyse(
             found = measure_emergence(tuned, seeds, partial(offered, tuned), rule_count)
             grid.setdefault(energy, {})[hand] = reached = len(found.reachable)
             states = sum(reach.states for reach in found.per_seed)
-            rows.append([energy, hand, len(closure(tuned)), reached, found.score, states])
+            rows.append([energy, hand, reached, found.score, states])
             complete &= found.complete
             print(f"energyMax {energy}, handSize {hand}: {reached} programs in {states} states")
     if not complete:
@@ -36,8 +36,9 @@ def analyse(
     return review(grid, *baseline) | {
         "complete": complete,
         "seeds": len(seeds),
+        "states_by_hand": [row[-1] for row in rows if row[0] == baseline[0]],
         "table": Table(
-            ["energyMax", "handSize", "Closure", "Reached", "Score (‰)", "States"],
+            ["Energy", "Hand", "Reached", "Score (‰)", "States"],
             rows,
             "Emergence in each cell, with the states searched over all its seeds",
             formats={"States": ","},

@@ -22,7 +22,7 @@ def entropy(chances: Iterable[float]) -> float:
 def skew(chances: list[float]) -> float:
     """0 if all ways out are taken equally, 1 if only one ever is."""
     shares = [chance / sum(chances) for chance in chances]
-    return round(1 - entropy(shares) / log2(len(shares)), 9) or 0.0
+    return 1 - entropy(shares) / log2(len(shares))
 
 
 def disagreements(exact: dict[str, float], played: Sample) -> list[str]:
@@ -111,7 +111,7 @@ def _branches(story: Story) -> list[dict[str, Any]]:
                     "Ways out": len(ways),
                     "Rarest way": _words(rarest),
                     "Its share": ways[rarest] / reached,
-                    "Skew": skew(list(ways.values())),
+                    "Skew": abs(round(skew(list(ways.values())), 9)),  # even is exactly 0
                 }
             )
     return sorted(rows, key=lambda row: -row["Skew"])

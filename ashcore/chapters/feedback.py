@@ -70,6 +70,7 @@ def _summary(gain: int, values: list[int]) -> dict[str, Any]:
     return {
         "gain": gain,
         "trend": trend(values),
+        "first": values[1],
         "final": values[-1],
         "first_ratio": _ratio(values, 1),
         "last_ratio": _ratio(values, len(values) - 1),

@@ -30,8 +30,9 @@ def analyse(
         [loss, rejection, *_at_crossing(run, frustrations(run, loss, rejection), budget).values()]
         for loss, rejection in [(per_loss, per_rejection), *other_weights]
     ]
-    print("frustration:", *totals)
-    print("HP:", *(fight.hp for fight in run.fights))
+    log = {"fight": range(len(totals)), "frustration": totals, "HP": [f.hp for f in run.fights]}
+    for title, numbers in log.items():
+        print(f"{title:11}", *(f"{number:3}" for number in numbers))
     return {
         **race,
         "per_loss": per_loss,
@@ -39,7 +40,6 @@ def analyse(
         "budget": budget,
         "full_hp": full_hp,
         "punishment": punishment,
-        "final_hp": run.hp,
         "hp_lasts": -(-full_hp // punishment) if punishment else None,
         "budget_lasts": -(-budget // per_loss),
         "harsh": _race(harsh, frustrations(harsh, per_loss, per_rejection), budget),

@@ -53,7 +53,10 @@ def analyse(
     ]
     for step, costs in zip(steps, points_by_step, strict=True):
         grid[step] = {each: crossing(costs, each) for each in budgets}
-        print(f"step {step}:", *("never" if at is None else at for at in grid[step].values()))
+        print(
+            f"step {step}, crossed at:",
+            *("never" if at is None else at for at in grid[step].values()),
+        )
         if never := [each for each, at in grid[step].items() if at is None]:
             warn(
                 "never-crossed", f"At step {step}, a budget from {min(never)} up is never crossed."
@@ -74,6 +77,7 @@ def analyse(
             "net_rate": per_mille(run.gold - to_budget["frustration"], whole["cards"]),
         },
         "budget": budget,
+        "crossed": crossed,
         "step": DIFFICULTY_STEP,
         "far": far,
         "by_step": [at for row in points_by_step if (at := crossing(row, budget)) is not None],
@@ -82,7 +86,7 @@ def analyse(
         "never": sum(at is None for row in grid.values() for at in row.values()),
         "jumps": len(budget_jumps + step_jumps),
         "table": Table(
-            ["Measure", "While paid", "After", "Up to the budget", "Whole run"],
+            ["Measure", "While paid", "Dry", "Up to the budget", "Whole run"],
             [[label, *(span[key] for span in spans)] for key, label in _MEASURES.items()],
             "The same measures over four spans of one expedition",
         ),

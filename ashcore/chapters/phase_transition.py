@@ -1,6 +1,7 @@
 """At what value do half the seeds stop winning, and how wide is the change?"""
 
 from collections.abc import Mapping, Sequence
+from itertools import pairwise
 from typing import Any
 
 from ashcore import Figure, Table, check
@@ -8,6 +9,7 @@ from ashcore.analysis.players import best_player, fixed_player, random_player
 from ashcore.analysis.sweeps import Point, sweep
 from ashcore.analysis.transitions import Transitions, find_transitions
 from ashcore.chapters.shared.curves import Scan, first_seeds, values_of, win_rate_chart
+from ashcore.chapters.shared.deck_damage import deck_damage
 from ashcore.games.ashdeck import FIXED_STRATEGY, Ashdeck, load_game
 
 PLAYERS = {"best": best_player(), "fixed": fixed_player(FIXED_STRATEGY), "random": random_player()}
@@ -34,19 +36,17 @@ def analyse(
     unbracketed = find_transitions(game, "enemyHp", [easy[0], easy[-1]], deals, fixed)
     harsh = game.with_params({"enemyAttack": noisy_attack})
     noisy = find_transitions(harsh, "handSize", values_of(hand_size), deals, PLAYERS["random"])
+    attack = game.params["enemyAttack"]
+    [careless] = sweep(game, "enemyAttack", [attack], deals, PLAYERS["random"])
     return {
         "seeds": seeds,
-        "attack": game.params["enemyAttack"],
-        "deck_damage": sum(game.cards[card].damage for card in game.deck),
+        "attack": attack,
+        "deck_damage": deck_damage(game),
         "undecided": sum(point.undecided for curve in curves.values() for point in curve),
         "cliff": _summary(cliff),
         "slopes": {name: _summary(found) for name, found in slopes.items()},
-        "at_own_attack": {
-            name: sweep(game, "enemyAttack", [game.params["enemyAttack"]], deals, player)[
-                0
-            ].wins.hits
-            for name, player in PLAYERS.items()
-        },
+        "missed": sum(_crossings(curves[n]) - len(found.crossings) for n, found in slopes.items()),
+        "careless": {"wins": careless.wins.hits, "interval": careless.wins.interval},
         "at_fixed_crossing": _wins_at_fixed_crossing(slopes["fixed"], curves),
         "unbracketed": {"low": easy[0], "high": easy[-1], "crossings": len(unbracketed.crossings)},
         "noisy": {
@@ -54,25 +54,21 @@ def analyse(
             "at": [min(c.winning, c.losing) for c in noisy.crossings],
         },
         "table": Table(
+            ["Curve", "90% or more", "Over half", "10% or less", "Width"],
             [
-                "Parameter",
-                "Play",
-                "Most win",
-                "Half or fewer",
-                "90% or more",
-                "10% or less",
-                "Width",
+                [f"{parameter}, {player} play", c.easy, c.winning, c.hard, c.width]
+                for (parameter, player), found in searches.items()
+                for c in found.crossings
             ],
-            [[*key, *c, c.width] for key, found in searches.items() for c in found.crossings],
-            "Each crossing, and the nearest values at which nearly all and nearly none win",
+            "The values nearest each crossing at which these shares of the seeds win",
         ),
-        "rates": _rates(curves, attacks),
+        "rates": _rates(curves, attacks, seeds),
         "cliff_chart": Figure(
             win_rate_chart({"fixed strategy": cliff.points}, "enemyHp"),
             "The fixed strategy's win rate at each enemyHp that the method played",
         ),
         "chart": Figure(
-            win_rate_chart(curves, "enemyAttack", [("as specified", game.params["enemyAttack"])]),
+            win_rate_chart(curves, "enemyAttack", [("as specified", attack)]),
             "Win rates under best, fixed and random play, each inside its 95% interval",
         ),
     }
@@ -84,6 +80,10 @@ def _filled_in(game: Ashdeck, player: str, found: Transitions, seeds: range) -> 
     skipped = set(range(min(played), max(played))) - played
     rest = sweep(game, "enemyAttack", skipped, seeds, PLAYERS[player])
     return sorted([*found.points, *rest], key=lambda point: point.value)
+
+
+def _crossings(curve: Sequence[Point]) -> int:
+    return sum(one != other for one, other in pairwise(p.wins.value > 0.5 for p in curve))
 
 
 def _best_is_best(curves: Mapping[str, Sequence[Point]]) -> bool:
@@ -99,7 +99,7 @@ def _summary(found: Transitions) -> dict[str, Any]:
     """The first crossing, with None for its fields if there is none."""
     first = found.crossings[0] if found.crossings else None
     fields = {name: getattr(first, name, None) for name in ("winning", "losing", "width")}
-    return fields | {"crossings": len(found.crossings), "played": len(found.points)}
+    return fields | {"crossings": len(found.crossings)}
 
 
 def _wins_at_fixed_crossing(
@@ -109,16 +109,16 @@ def _wins_at_fixed_crossing(
     return {name: p.wins.hits for name, curve in curves.items() for p in curve if p.value in losing}
 
 
-def _rates(curves: Mapping[str, Sequence[Point]], attacks: Sequence[int]) -> Table:
+def _rates(curves: Mapping[str, Sequence[Point]], attacks: Sequence[int], seeds: int) -> Table:
     rows = [
-        [point.value, name, *point.wins, *point.wins.interval]
+        [point.value, name, point.wins.hits, *point.wins.interval]
         for name, curve in curves.items()
         for point in curve
         if point.value in attacks
     ]
     return Table(
-        ["enemyAttack", "Play", "Wins", "Fights", "Interval from", "Interval to"],
+        ["Attack", "Play", "Wins", "95% low", "95% high"],
         sorted(rows),
-        "Wins for each player, with the 95% interval of the rate",
-        formats={"Interval from": ".0%", "Interval to": ".0%"},
+        f"Each player's wins out of {seeds}, with the interval of that rate",
+        formats={"95% low": ".0%", "95% high": ".0%"},
     )

@@ -12,6 +12,13 @@ from ashcore.games.ashdeck import load_game
 from ashcore.games.dice import shuffle_bag, uniform, weighted
 from ashcore.rates import Rate
 
+_MEASURES = {
+    "unevenness": "Unevenness",
+    "repeats": "Repeats",
+    "run": "Longest run",
+    "absence": "Longest absence",
+}
+
 
 def analyse(spec: str, draws: int, weights: list[int], other_seeds: int) -> dict[str, Any]:
     seed, sides = load_game(spec).seed, len(weights)
@@ -38,6 +45,7 @@ def analyse(spec: str, draws: int, weights: list[int], other_seeds: int) -> dict
         for other in range(1, other_seeds + 1)
     ]
     as_uneven = Rate(sum(score >= found["uniform"]["unevenness"] for score in others), other_seeds)
+    guessed = {name: _guessed(rolls, faces) for name, rolls in rolled.items()}
     counts = {name: Counter(rolled[name]) for name in ("uniform", "weighted", "bag")}
     return {
         **found,
@@ -53,10 +61,16 @@ def analyse(spec: str, draws: int, weights: list[int], other_seeds: int) -> dict
             "interval": as_uneven.interval,
         },
         "table": Table(
-            ["Source", "Unevenness", "Repeats", "Longest run", "Longest absence", "Guessed"],
-            [[name, *measures.values()] for name, measures in found.items()],
+            ["Measure", *found],
+            [[label, *(each[key] for each in found.values())] for key, label in _MEASURES.items()],
             f"Each source over {draws} draws",
-            formats={"Guessed": ".0%"},
+        ),
+        "guessed": {name: rate.interval for name, rate in guessed.items()},
+        "guesses": Table(
+            ["Source", "Right", "Share", "95% low", "95% high"],
+            [[name, rate.hits, rate.value, *rate.interval] for name, rate in guessed.items()],
+            f"Right guesses out of {draws}, always naming the face that has come up least",
+            formats=dict.fromkeys(["Share", "95% low", "95% high"], ".0%"),
         ),
         "chart": Figure(
             bars(
@@ -76,14 +90,13 @@ def _measure(rolls: list[int], even: dict[int, int]) -> dict[str, Any]:
         "repeats": repeats(rolls),
         "run": longest_run(rolls),
         "absence": max(longest_absence(rolls, face) for face in even),
-        "guessed": _guessed(rolls, list(even)) / len(rolls),
     }
 
 
-def _guessed(rolls: list[int], faces: list[int]) -> int:
+def _guessed(rolls: list[int], faces: range) -> Rate:
     """Right guesses by a player who always names the face that is most overdue by count."""
     seen, right = dict.fromkeys(faces, 0), 0
     for roll in rolls:
         right += roll == min(seen, key=seen.__getitem__)
         seen[roll] += 1
-    return right
+    return Rate(right, len(rolls))

@@ -5,6 +5,7 @@ from typing import Any
 from ashcore import Figure, Table, check
 from ashcore.chapters.shared.story_edits import Draft
 from ashcore.charts import verdict_grid
+from ashcore.rates import Rate
 from ashcore.story import Limits, Story, diff, lint, load_story, replay, report, sample
 
 
@@ -60,6 +61,7 @@ def analyse(
         ),
         "probability": whole.endings[ending].probability,
         "plays": plays,
+        "unseen_up_to": Rate(0, plays).interval[1],
         "edits": {name: {"extra": edits[name], **result} for name, result in results.items()},
         "cut": {"max_states": max_states, "complete": cut.complete, "undecided": cut.undecided},
         "witnesses": {
@@ -68,11 +70,8 @@ def analyse(
         },
         "replayed": replayed,
         "table": Table(
-            ["Ending", "Fewest choices", "Last choice", "Replay ends in"],
-            [
-                (name, route.shortest, "".join(witnesses[name][-1:]), replayed[name])
-                for name, route in whole.endings.items()
-            ],
+            ["Ending", "Fewest choices", "Replay ends in"],
+            [(name, route.shortest, replayed[name]) for name, route in whole.endings.items()],
             "A shortest witness for each ending, played back one choice at a time",
         ),
         "chart": Figure(
@@ -82,7 +81,7 @@ def analyse(
                 row_label="Edit",
                 tones={"lost": "bad", "alive": "good", "not seen": "warning", "silent": "neutral"},
             ),
-            "Each edit under the static check, random play and the search",
+            "Each edit under lint, random play and the search",
         ),
     }
 

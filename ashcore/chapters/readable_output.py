@@ -42,6 +42,9 @@ def analyse(spec: str, seeds: list[int]) -> dict[str, Any]:
         "faults": len(honest),
         "spoiled": len(spoiled),
         "caught": sum(map(bool, spoiled)),
+        "caught_by_height": [
+            how for how, each in found.items() if each and all("height" in fault for fault in each)
+        ],
         "chart": chart,
         "table": Table(
             ["Chart", "Faults", "First fault"],

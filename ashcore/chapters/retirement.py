@@ -34,9 +34,8 @@ def analyse(spec: str, seeds: int) -> dict[str, Any]:
     check(removed["rewardGold"]["fight"] == 0, "no fight changes when rewardGold is deleted")
     return {
         "seeds": seeds,
-        "probes": sum(len(r.tried) for results in probed.values() for r in results.values()),
+        "probes": sum(map(_count, probed.values())),
         "layers": {title: _summary(results) for title, results in probed.items()},
-        "turn_limit": game.params["turnLimit"],
         "gold": sum(run.gold for run in runs),
         "hp_left": sorted({run.hp for run in runs}),
         "removed": removed,
@@ -94,9 +93,12 @@ def _stall(spec: Spec, turns: int = 1000) -> dict[str, Any]:
     return {"turns": turns, "with_limit": limited.outcome, "without": endless.outcome}
 
 
-def _summary(results: Mapping[str, Probe]) -> dict[str, Any]:
-    names = {word: [name for name, r in results.items() if r.verdict == word] for word in TONES}
-    return names | {"wakes_at": {name: result.wakes_at for name, result in results.items()}}
+def _summary(results: Mapping[str, Probe]) -> dict[str, list[str]]:
+    return {word: [name for name, r in results.items() if r.verdict == word] for word in TONES}
+
+
+def _count(results: Mapping[str, Probe]) -> int:
+    return sum(len(result.tried) for result in results.values())
 
 
 def _verdicts(probed: Mapping[str, Mapping[str, Probe]]) -> dict[str, Any]:
@@ -104,14 +106,9 @@ def _verdicts(probed: Mapping[str, Mapping[str, Probe]]) -> dict[str, Any]:
     words = {name: {t: r.verdict for t, r in row.items()} for name, row in by_name.items()}
     return {
         "table": Table(
-            ["Parameter", "Value", "In the fight", "In the expedition", "Probes"],
+            ["Parameter", "In the fight", "In the expedition", "Probes"],
             [
-                [
-                    name,
-                    row["fight"].value,
-                    *map(str, row.values()),
-                    sum(len(r.tried) for r in row.values()),
-                ]
+                [f"{name} = {row['fight'].value}", *map(str, row.values()), _count(row)]
                 for name, row in by_name.items()
             ],
             "Each verdict with its evidence, and the probes that it took in both layers",

@@ -5,6 +5,7 @@ from typing import Any
 
 from ashcore import Figure, Table, check, warn
 from ashcore.analysis.pacing import per_mille, waits
+from ashcore.chapters.shared.deck_damage import deck_damage
 from ashcore.charts import lines
 from ashcore.games.ashdeck import load_game
 from ashcore.games.ashdeck.expedition import DIFFICULTY_STEP, Expedition, expedition
@@ -16,9 +17,8 @@ def analyse(spec: str, patience: int, gentle_step: int) -> dict[str, Any]:
     run = runs[DIFFICULTY_STEP]
     pace, gentle = _pace(run), _pace(runs[gentle_step])
     for step, found in ((DIFFICULTY_STEP, pace), (gentle_step, gentle)):
-        print(
-            f"step {step}: gaps {' '.join(map(str, found['gaps'])) or 'none'}, tail {found['tail']}"
-        )
+        gaps = " ".join(map(str, found["gaps"])) or "none"
+        print(f"enemy HP +{step} a fight: gaps {gaps}, tail {found['tail']}")
         check(
             found["paid_cards"] + found["tail"] == found["cards"],
             f"at step {step}, every card played is in a gap or in the tail",
@@ -31,7 +31,7 @@ def analyse(spec: str, patience: int, gentle_step: int) -> dict[str, Any]:
         "step": DIFFICULTY_STEP,
         "patience": patience,
         "gentle": {"step": gentle_step, **gentle},
-        "deck_damage": sum(game.cards[card].damage for card in game.deck),
+        "deck_damage": deck_damage(game),
         "unpaid_enemy_hp": [fight.enemy_hp for fight in run.fights if not fight.reward],
         "table": Table(
             ["Fight", "Enemy HP", "Won", "Cards", "Gold"],
@@ -66,6 +66,7 @@ def _pace(run: Expedition) -> dict[str, Any]:
         "shortest_gap": min(waited.gaps, default=None),
         "longest_gap": max(waited.gaps, default=None),
         "inversions": waited.inversions,
+        "pairs": max(0, len(waited.gaps) - 1),
         "paid_cards": sum(waited.gaps),
         "tail": waited.tail,
         "longest_wait": waited.longest,

@@ -1,30 +1,34 @@
 """Where would a small change in a parameter be a large change in the game?"""
 
+from itertools import pairwise
 from typing import Any
 
 from ashcore import Figure, Table, warn
 from ashcore.analysis.players import fixed_player
 from ashcore.analysis.robustness import SCALES, Step, steps
-from ashcore.analysis.sweeps import sweep
+from ashcore.analysis.sweeps import Point, sweep
 from ashcore.chapters.shared.curves import Scan, first_seeds, values_of
 from ashcore.charts import verdict_grid
 from ashcore.games.ashdeck import FIXED_STRATEGY, load_game
+from ashcore.rates import Rate
 
 
 def analyse(spec: str, scans: dict[str, Scan], threshold: int, seeds: int) -> dict[str, Any]:
     game, player = load_game(spec), fixed_player(FIXED_STRATEGY)
-    curves, suspects, rows = {}, {}, []
+    curves, suspects = {}, {}
+    rows: list[list[Any]] = []
     for name, scan in scans.items():
         curve = sweep(game, name, values_of(scan), first_seeds(seeds), player)
-        wins, every = {point.value: point.wins.hits for point in curve}, steps(curve)
-        for step in every:
+        every = steps(curve)
+        for step, (before, after) in zip(every, pairwise(curve), strict=True):
             label = f"{name} {_ends(step)}"
             if step.steep(threshold):
-                change = f"wins go from {wins[step.low]} to {wins[step.high]} of {seeds}"
+                change = f"wins go from {before.wins.hits} to {after.wins.hits} of {seeds}"
                 warn("steep-step", f"From {label}, {change}.")
             if step.steep(threshold, min(SCALES)):
                 suspects[label] = step
-                rows.append([label, wins[step.low], wins[step.high], *_verdicts(step, threshold)])
+                low, high = _turned(before, after).interval
+                rows.append([label, before.wins.hits, after.wins.hits, low, high])
         curves[name] = _summary(every, game.params[name], threshold)
         print(f"{name}: {len(every)} steps, steep: {', '.join(curves[name]['steep']) or 'none'}")
     grid = {
@@ -38,10 +42,12 @@ def analyse(spec: str, scans: dict[str, Scan], threshold: int, seeds: int) -> di
         "threshold": threshold,
         "scales": SCALES,
         "curves": curves,
+        "too_close": sum(low <= threshold / 1000 < high for *_, low, high in rows),
         "table": Table(
-            ["Step", "Wins before", "Wins after", "Verdict", "Could flip"],
+            ["Step", "Wins before", "Wins after", "95% low", "95% high"],
             rows,
-            f"Each step that is steep under any of the thresholds, with wins out of {seeds} seeds",
+            f"Wins out of {seeds}, and an interval for the share of deals that the step turns",
+            formats={"95% low": ".0%", "95% high": ".0%"},
         ),
         "chart": Figure(
             verdict_grid(
@@ -50,7 +56,7 @@ def analyse(spec: str, scans: dict[str, Scan], threshold: int, seeds: int) -> di
                 column_label="Share of the chosen threshold",
                 tones={"steep": "bad", "gentle": "good"},
             ),
-            "The same steps, judged under each threshold",
+            "Each step that any of the thresholds calls steep, judged under all of them",
         ),
     }
 
@@ -59,10 +65,10 @@ def _ends(step: Step) -> str:
     return f"{step.low} to {step.high}"
 
 
-def _verdicts(step: Step, threshold: int) -> tuple[str, str]:
-    return "steep" if step.steep(threshold) else "gentle", "yes" if step.depends_on(
-        threshold
-    ) else "no"
+def _turned(before: Point, after: Point) -> Rate:
+    """The seeds that win at one end of a step and not at the other."""
+    pairs = zip(before.attempts, after.attempts, strict=True)
+    return Rate(sum(one.won != other.won for one, other in pairs), len(before.attempts))
 
 
 def _summary(every: list[Step], value: int, threshold: int) -> dict[str, Any]:
@@ -77,6 +83,7 @@ def _summary(every: list[Step], value: int, threshold: int) -> dict[str, Any]:
         "value": value,
         "steps": len(every),
         "steep": [_ends(step) for step in every if step.steep(threshold)],
+        "always": [_ends(step) for step in every if step.steep(threshold, max(SCALES))],
         "dependent": [_ends(step) for step in every if step.depends_on(threshold)],
         "flat": sum(step.change == 0 for step in falling),
         "falling": len(falling),

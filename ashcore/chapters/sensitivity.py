@@ -51,10 +51,10 @@ def analyse(spec: str, enemy_hp: Scan, seeds: int) -> dict[str, Any]:
         "last_outcomes": sorted({attempt.state.outcome for attempt in curve[-1].attempts}),
         "sure_from": sure[0].wins.interval[0] if sure else None,
         "table": Table(
-            ["enemyHp", "Wins", "Fights", "Interval from", "Interval to", "HP left"],
-            [[p.value, *p.wins, *p.wins.interval, hp_left(p)] for p in curve],
-            "Wins, the 95% interval of the win rate, and the player's mean HP at the end",
-            formats={"Interval from": ".0%", "Interval to": ".0%", "HP left": ".1f"},
+            ["enemyHp", "Wins", "95% low", "95% high", "HP left"],
+            [[p.value, p.wins.hits, *p.wins.interval, hp_left(p)] for p in curve],
+            f"Wins out of {seeds}, the interval of that rate, and the player's mean HP at the end",
+            formats={"95% low": ".0%", "95% high": ".0%", "HP left": ".1f"},
         ),
         "win_chart": Figure(
             win_rate_chart({"fixed strategy": curve}, "enemyHp"),

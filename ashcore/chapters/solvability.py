@@ -7,6 +7,7 @@ from ashcore import Figure, Table, check
 from ashcore.analysis.search import Limits, Search, explore, find_win
 from ashcore.analysis.solvability import dead_ends
 from ashcore.chapters.shared.broken_kernels import MustSpendEnergy
+from ashcore.chapters.shared.deck_damage import deck_damage
 from ashcore.charts import lines
 from ashcore.games.ashdeck import Ashdeck, State
 from ashcore.games.ashdeck.spec import MAX_NUMBER, load_spec
@@ -23,27 +24,26 @@ def analyse(spec: str, few_states: int, bug_seeds: int) -> dict[str, Any]:
     won = play(game, game.seed, witness).outcome == "won"
     check(won == (search.verdict == "winnable"), "the witness wins when it is played back")
 
-    damage = sum(game.cards[card].damage for card in game.deck)
+    damage = deck_damage(game)
     hardest = _hardest_winnable(game, min(damage, MAX_NUMBER - 1))
     own, too_shallow = game.params["enemyHp"], max(0, len(witness) - 1)
     cases = {
-        "own": (own, "default", Limits()),
-        "hardest": (max(1, hardest), "default", Limits()),
-        "beyond": (hardest + 1, "default", Limits()),
-        "steps": (own, f"{too_shallow} actions", Limits(steps=too_shallow)),
+        "own": (own, "the default", Limits()),
+        "hardest": (max(1, hardest), "the default", Limits()),
+        "beyond": (hardest + 1, "the default", Limits()),
+        "steps": (own, f"depth {too_shallow}", Limits(steps=too_shallow)),
         "states": (own, f"{few_states} states", Limits(states=few_states)),
-        "time": (own, "no time at all", Limits(seconds=0)),
+        "time": (own, "0 seconds", Limits(seconds=0)),
     }
     rows, verdicts = [], {}
     for key, (enemy_hp, limit, limits) in cases.items():
         found = explore(game.with_params({"enemyHp": enemy_hp}), game.seed, limits)
-        extent = "complete" if found.complete else "cut short"
-        rows.append([enemy_hp, limit, found.verdict, _length(found), len(found.states), extent])
+        cut_at = "nothing" if found.complete else limit
+        rows.append([enemy_hp, cut_at, len(found.states), found.verdict, _length(found)])
         verdicts[key] = found.verdict
-        print(f"enemyHp {enemy_hp}, limit {limit}: {found.verdict} ({extent})")
+        extent = "complete" if found.complete else f"cut short by {limit}"
+        print(f"enemyHp {enemy_hp}: {found.verdict} ({extent})")
     return {
-        "seed": game.seed,
-        "enemy_hp": own,
         "complete": search.complete,
         "shortest_win": _length(search),
         "witness": " ".join(witness),
@@ -53,7 +53,7 @@ def analyse(spec: str, few_states: int, bug_seeds: int) -> dict[str, Any]:
         **_stranded(game, search),
         "broken": _stuck_seeds(MustSpendEnergy(described), bug_seeds),
         "table": Table(
-            ["enemyHp", "Limit", "Verdict", "Shortest win", "States", "Search"],
+            ["Enemy HP", "Cut short by", "States", "Verdict", "Fewest actions"],
             rows,
             "One shuffle, searched against different enemies and under different limits",
             formats={"States": ","},

@@ -74,10 +74,10 @@ def _summary(name: str, plane: Plane, limit: int) -> dict[str, Any]:
     counts = Counter(verdicts.values())
     axes = {"row_label": "Delay", "column_label": "Gain G (‰)"}
     return {
-        "cells": len(plane),
         "stable": sum(loop.stable for loop in plane),
         "against_rule": sum(not loop.stable for loop in plane if plane[loop] is not None),
         "counts": {word: counts[word] for word in _TONES},
+        "in_time_by_delay": [[*row.values()].count("in time") for row in _grid(verdicts).values()],
         "slowest": max((turns for turns in plane.values() if turns is not None), default=None),
         "upset_by_delay": sum(replace(loop, delay=0).stable > loop.stable for loop in plane),
         "turns": Figure(

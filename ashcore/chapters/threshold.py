@@ -7,6 +7,7 @@ from ashcore import Figure, Table, check, warn
 from ashcore.chapters.shared.story_edits import Draft
 from ashcore.chapters.shared.story_odds import exact_odds
 from ashcore.charts import lines
+from ashcore.rates import Rate
 from ashcore.story import Story, gate, load_story, sample
 
 _TABLE_STEP = 10
@@ -66,6 +67,8 @@ def analyse(
         "written": sweep.written,
         "first": min(exact),
         "last": max(exact),
+        "ceiling": draft.story.variables[variable].max,
+        "unseen_up_to": Rate(0, plays).interval[1],
         "complete": sweep.complete,
         "rare": rare,
         "plays": plays,
@@ -83,7 +86,7 @@ def analyse(
             if t in exact
         },
         "table": Table(
-            ["Threshold", "One play in", "Hits", "Chance of no hit", "Verdict"],
+            ["Gate", "One play in", "Hits", "Chance of no hit", "Verdict"],
             [
                 (t, 1 / exact[t] if exact[t] else None, hits[t], missed[t], verdicts[t])
                 for t in exact
@@ -98,14 +101,17 @@ def analyse(
                     "exact": {t: chance or None for t, chance in exact.items()},
                     "sampled": {t: count / plays or None for t, count in hits.items()},
                 },
+                intervals={"sampled": {t: Rate(n, plays).interval for t, n in hits.items() if n}},
                 x_marks={"as written": sweep.written, "unreachable": edges["unreachable"]},
                 y_marks={"rare": rare},
                 log=True,
+                value_format=".2%",
                 title=f"The {ending} ending as its gate rises",
                 x_label=f"{variable.capitalize()} needed",
                 y_label="Probability",
             ),
-            "On a logarithmic scale, where each line stops when its value reaches zero",
+            "The exact probability, and the sampled share inside its 95% interval. The scale is "
+            "logarithmic, so each line stops where it reaches zero",
         ),
     }
 

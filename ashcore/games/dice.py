@@ -6,8 +6,6 @@ from itertools import accumulate, chain, count
 
 from ashcore.games.generator import Generator
 
-__all__ = ["shuffle_bag", "uniform", "weighted"]
-
 
 def uniform(generator: Generator, faces: int) -> Iterator[int]:
     """A fair die: every face is equally likely, whatever came before."""

@@ -96,11 +96,11 @@ def replay(story: Story, choices: Iterable[str]) -> Position:
     node = story.nodes[story.start]
     values = {name: variable.init for name, variable in story.variables.items()}
     for step, label in enumerate(choices, 1):
-        offered = {story.label(node, c): c for c in node.ways_on if holds(c.when, values)}
+        menu = [choice for choice in node.ways_on if holds(choice.when, values)]
+        offered = {story.label(node, choice): choice for choice in menu}
         if label not in offered:
-            raise InputError(
-                f"step {step}: '{label}' is not on offer at '{node.id}'{suggest(label, offered)}"
-            )
+            problem = f"step {step}: '{label}' is not on offer at '{node.id}'"
+            raise InputError(problem + suggest(label, offered))
         for kind, name, number in offered[label].effects:
             variable = story.variables[name]
             value = values[name] + number if kind == "aff" else number

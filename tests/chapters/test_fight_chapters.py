@@ -5,6 +5,7 @@ import json
 import pytest
 
 from ashcore.chapters.emergence_grid import review
+from ashcore.rates import Rate
 from ashcore.results import recording
 from tests.chapters.fights import run_chapter
 from tests.games.reference import spec_data
@@ -82,6 +83,7 @@ def test_phase_transition():
     cliff, slopes = values["cliff"], values["slopes"]
     assert (cliff["winning"], cliff["losing"], cliff["width"]) == (78, 79, 1)
     assert [slopes[player]["winning"] for player in ("random", "fixed", "best")] == [16, 23, 32]
+    assert values["missed"] == 0
     assert (values["unbracketed"]["crossings"], len(values["noisy"]["at"])) == (0, 3)
 
 
@@ -90,6 +92,8 @@ def test_robustness():
     curves = values["curves"]
     assert (curves["enemyHp"]["steep"], curves["enemyHp"]["dependent"]) == (["78 to 79"], [])
     assert curves["enemyAttack"]["dependent"] == ["21 to 22", "23 to 24", "29 to 30", "32 to 33"]
+    assert (curves["enemyHp"]["always"], curves["enemyAttack"]["always"]) == (["78 to 79"], [])
+    assert values["table"].rows[1] == ["enemyAttack 21 to 22", 95, 79, *Rate(16, 100).interval]
     assert (curves["rewardGold"]["steep"], len(warnings)) == ([], 3)
 
 

@@ -61,7 +61,7 @@ def test_randomness():
     found, _ = run_chapter("randomness")
     scores = [found[name]["unevenness"] for name in ("bag", "uniform", "weighted")]
     assert scores == [0, 10020, 186420]
-    assert found["counter"]["guessed"] == 1
+    assert found["guesses"].rows[-1][:3] == ["counter", 600, 1]
 
 
 def test_variance():

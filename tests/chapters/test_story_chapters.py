@@ -49,7 +49,7 @@ def test_the_lighthouse_story_is_large_clean_and_fully_written():
 
 def test_entropy_and_skew():
     assert ending_distribution.entropy([0.5, 0.25, 0.25, 0]) == 1.5
-    assert ending_distribution.skew([0.1, 0.1, 0.1]) == 0
+    assert ending_distribution.skew([0.1, 0.1, 0.1]) == pytest.approx(0)
     assert ending_distribution.skew([0.3, 0]) == 1
 
 

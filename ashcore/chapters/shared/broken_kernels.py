@@ -47,11 +47,8 @@ class ChargesForMistakes(Ashdeck):
     bug = "a rejection costs energy"
 
     def step(self, state: State, action: str) -> State:
-        return (
-            super().step(state, action)
-            if action in self.actions(state)
-            else state._replace(energy=0)
-        )
+        allowed = action in self.actions(state)
+        return super().step(state, action) if allowed else state._replace(energy=0)
 
 
 class IgnoresBlock(Ashdeck):
@@ -65,10 +62,12 @@ class MustSpendEnergy(Ashdeck):
     """A turn cannot be ended while energy is left."""
 
     def actions(self, state: State) -> list[str]:
-        return [a for a in super().actions(state) if a != END_TURN or state.energy == 0]
+        usual = super().actions(state)
+        return [a for a in usual if a != END_TURN or state.energy == 0]
 
     def step(self, state: State, action: str) -> State:
-        return super().step(state, action) if action in self.actions(state) else state
+        allowed = action in self.actions(state)
+        return super().step(state, action) if allowed else state
 
 
 class CountsAcrossFights(Ashdeck):
