@@ -86,7 +86,7 @@ def analyse(
             if t in exact
         },
         "table": Table(
-            ["Gate", "One play in", "Hits", "Chance of no hit", "Verdict"],
+            ["Threshold", "One play in", "Hits", "Chance of no hit", "Verdict"],
             [
                 (t, 1 / exact[t] if exact[t] else None, hits[t], missed[t], verdicts[t])
                 for t in exact
