@@ -79,14 +79,16 @@ class AshcorePlugin(BasePlugin):  # type: ignore[no-untyped-call, type-arg]
             )
             files.append(file)
             if path == CATALOG_PAGE:
-                build.book.add_catalog(PageSource(page_name(file, config), file.url, content))
+                build.book.add_catalog(
+                    PageSource(page_name(file, self._build.settings), file.url, content)
+                )
         return files
 
     @event_priority(-100)
-    def on_nav(self, nav: Navigation, /, *, config: MkDocsConfig, files: Files) -> Navigation:
+    def on_nav(self, nav: Navigation, /, *, files: Files, **_: Any) -> Navigation:
         book = self._build.book
         for file in [*(page.file for page in nav.pages), *files.documentation_pages()]:
-            if live := book.pages.get(page_name(file, config)):
+            if live := book.pages.get(page_name(file, self._build.settings)):
                 book.numbering.add(live)
             if self._is_dirty_build and (live or self._preview):
                 # A dirty build skips a page whose text is unchanged, though its numbers are not.
@@ -104,8 +106,8 @@ class AshcorePlugin(BasePlugin):  # type: ignore[no-untyped-call, type-arg]
         return live.markdown
 
     @event_priority(100)
-    def on_page_content(self, html: str, /, *, page: Page, config: MkDocsConfig, **_: Any) -> str:
-        book, name = self._build.book, page_name(page.file, config)
+    def on_page_content(self, html: str, /, *, page: Page, **_: Any) -> str:
+        book, name = self._build.book, page_name(page.file, self._build.settings)
         if live := book.pages.get(name):
             _write_out_headings(page.toc, book.plain_text)
             if isinstance(page.title, str) and TOKEN.search(page.title):
@@ -119,9 +121,9 @@ class AshcorePlugin(BasePlugin):  # type: ignore[no-untyped-call, type-arg]
     def on_env(self, env: Any, /, **_: Any) -> None:
         self._build.report()  # of pages that other plugins made or changed
 
-    def on_post_page(self, output: str, /, *, page: Page, config: MkDocsConfig) -> str:
+    def on_post_page(self, output: str, /, *, page: Page, **_: Any) -> str:
         book = self._build.book
-        if live := book.pages.get(page_name(page.file, config)):
+        if live := book.pages.get(page_name(page.file, self._build.settings)):
             style = f'<link rel="stylesheet" href="{live.link(STYLE_PATH)}">'
             output = output.replace("</head>", f"{style}</head>", 1)
         return book.plain_text(output, html=True)  # such as a blog's excerpts of other pages

@@ -54,6 +54,16 @@ def test_adding_the_plugin_leaves_other_pages_as_they_were(tmp_path, theme):
     assert book.page().select_one(".ash-value").get_text() == "35"
 
 
+def test_pages_in_another_template_language_can_be_skipped(tmp_path):
+    book = live_book(tmp_path)
+    book.write("docs/vue/intro.md", "Vue has {{ message }}.")
+    book.write("docs/maths.md", "$x = {{ a.n }}$")
+    book.settings("skip_pages: ['vue/*']")
+    log = book.build("--strict").log
+    assert "Vue has {{ message }}." in book.text("vue/intro")
+    assert "docs/maths.md:1: maths is literal; for the value write {{ live(a.n) }}" in log
+
+
 def test_without_directory_urls_and_from_another_folder(tmp_path):
     book = live_book(tmp_path / "book", MATERIAL_CONFIG + "use_directory_urls: false")
     book.write("docs/part/one.md", "{{ a.n }}")

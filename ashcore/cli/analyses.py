@@ -33,7 +33,7 @@ def run(name: str, fresh: bool, config_file: Path | None, as_json: bool) -> None
     if name not in runner.analyses:
         hint = suggest(name, runner.analyses)
         raise InputError(f"there is no analysis '{name}' in {ANALYSES_FOLDER}{hint}")
-    outcome = runner.run([name], fresh)[name]
+    outcome = runner.run_one(name, fresh)
     for notice in outcome.notices:
         progress(f"notice: {notice}")
     if outcome.result is None:

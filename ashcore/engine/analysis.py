@@ -26,6 +26,7 @@ class Analysis:
     arguments: dict[str, Any] = field(default_factory=dict)
     args: list[str] = field(default_factory=list)
     outputs: dict[str, str] = field(default_factory=dict)
+    cwd: str = "."
     tier: str = "S"
     timeout: float = DEFAULT_TIMEOUT
     inputs: list[str] | None = None

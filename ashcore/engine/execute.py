@@ -37,7 +37,7 @@ def execute(
     started = time.monotonic()
     with (
         tempfile.TemporaryDirectory(prefix="ashcore-", ignore_cleanup_errors=True) as folder,
-        scripts.leftovers_set_aside(analysis, root),
+        scripts.leftovers_set_aside(analysis, root) as keep_outputs,
     ):
         events = declared_events(analysis, places.root)
         Path(folder, JOB_FILE).write_text(_job(analysis, places), encoding="utf-8")
@@ -49,11 +49,14 @@ def execute(
             )
         except InputError as error:
             made = Failure(str(error), bad_input=True)
-        trace = read_trace(analysis, events, look())
+        if isinstance(made, Result):
+            keep_outputs()
+    trace = read_trace(analysis, events, look())
     outcome = Outcome(
         analysis,
         inputs=known + trace.inputs,
         wrote=trace.wrote,
+        scratch=trace.scratch,
         notices=trace.notices,
         traced=trace.complete,
         seconds=time.monotonic() - started,
@@ -71,7 +74,8 @@ def _job(analysis: Analysis, places: Places) -> str:
         {
             "run": analysis.run,
             "with": analysis.arguments,
-            "script": analysis.script,
+            "script": analysis.script and places.path(analysis.script),
+            "cwd": places.path(analysis.cwd),
             "args": analysis.args,
             "path": [*siblings, places.root, *places.stand_ins.values()],
             "site": places.site,
@@ -85,6 +89,9 @@ def _failure(analysis: Analysis, events: list[Event], ended: Exit, root: Path) -
         hint = suggest(script.name, (path.name for path in script.parent.glob("*.py")))
         cause = f"there is no file {analysis.script}{hint}"
         raise open_analysis_file(root, analysis.file).error(["script"], cause)
+    if not (root / analysis.cwd).is_dir():
+        cause = f"there is no folder {analysis.cwd}"
+        raise open_analysis_file(root, analysis.file).error(["cwd"], cause)
     for event in events:
         match event:
             case ["bad_field", path, cause]:
@@ -92,6 +99,9 @@ def _failure(analysis: Analysis, events: list[Event], ended: Exit, root: Path) -
             case ["bad_input", cause]:
                 raise InputError(cause)
             case ["raised", cause, traceback]:
+                is_missing = cause.startswith("FileNotFoundError")
+                if is_missing and any(name in cause for name in analysis.outputs.values()):
+                    cause += " (a file in 'outputs' is moved aside before the script starts)"
                 return Failure(cause, _last_words(ended) + traceback)
     if ended.timed_out:
         cause = f"it timed out after {analysis.timeout:g} s (set 'timeout' in {analysis.file})"

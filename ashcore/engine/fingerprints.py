@@ -71,13 +71,15 @@ class Fingerprints:
     def __init__(self, places: Places, settings: Settings, hashes: dict[str, Any]) -> None:
         self.places = places
         self.packages = Packages(places.site)
-        self._settings = settings
+        self.settings = settings
         self._hashes = hashes
         self._environment = worker_environment()
         self._names_in = cache(disk.names_in)
         self._known: dict[tuple[str, str, tuple[str, ...]], str] = {}
         self._readers: dict[str, Callable[[str, tuple[str, ...]], str]] = {
             "file": lambda name, _: self.hash_file(places.path(name)),
+            "output": lambda name, _: self.hash_file(places.path(name)),
+            "memo": lambda name, as_left: self.hash_file(places.path(name)) or as_left[0],
             "source": lambda name, _: self.hash_file(places.path(name), as_source=True),
             "log": lambda name, _: self._log(places.path(name)),
             "exists": lambda name, _: disk.kind_of(places.path(name)),
@@ -140,7 +142,7 @@ class Fingerprints:
         return disk.ABSENT if value is None else digest_data([salt, value])
 
     def _program(self, name: str, _: tuple[str, ...]) -> str:
-        path = needs.locate(name, Path(self.places.root), self._settings)
+        path = needs.locate(name, Path(self.places.root), self.settings)
         if path is None:
             return disk.ABSENT
         return f"{self.hash_file(path)} {needs.version_of(name, path)}".strip()

@@ -73,6 +73,8 @@ class Outcome:
     missing: str = ""
     inputs: list[Input] = field(default_factory=list)
     wrote: list[Input] = field(default_factory=list)
+    # Each path that this run wrote, and whether it read it too. It is not stored.
+    scratch: dict[str, bool] = field(default_factory=dict)
     notices: list[str] = field(default_factory=list)
     traced: bool = True  # False when it may depend on more than `inputs`
     seconds: float = 0.0

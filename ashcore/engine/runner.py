@@ -12,6 +12,7 @@ from ashcore.engine.outcome import Failure, Outcome, own_file, unusable
 from ashcore.engine.places import Places
 from ashcore.engine.reasons import explain
 from ashcore.engine.settings import Settings
+from ashcore.engine.sharing import feeds, overwritten, sharing_scratch_files
 
 _ROUNDS = 5
 
@@ -79,9 +80,23 @@ class Runner:
                 outcomes[analysis.name] = found
         if outcomes:
             self._say(f"{len(outcomes)} of {len(chosen)} analyses are up to date")
-        self._settle(outcomes, reasons or _overwritten(outcomes, look))
+        self._settle(outcomes, reasons or overwritten(outcomes, look))
         self._save_memos()
         return {analysis.name: outcomes[analysis.name] for analysis in chosen}
+
+    def run_one(self, name: str, fresh: bool) -> Outcome:
+        """With it go the analyses known to write files that it reads, as they would in a build."""
+        outcomes = self.run([name], fresh)
+        others = (self._cache.entries(each) for each in self.analyses.values() if each.name != name)
+        known = list(filter(None, (next(entries, None) for entries in others)))
+        while writers := [
+            writer.analysis.name
+            for writer in known
+            if writer.analysis.name not in outcomes
+            and any(feeds(writer, reader) for reader in outcomes.values())
+        ]:
+            outcomes = self.run([*outcomes, *writers])
+        return outcomes[name]
 
     def _settle(self, outcomes: dict[str, Outcome], reasons: dict[str, str]) -> None:
         """Run until all agree with the disk, which an author or another analysis may change."""
@@ -91,7 +106,7 @@ class Runner:
             outcomes |= self._run_all(reasons)
             self._cache.trim()
             look = self.look()
-            reasons = _overwritten(outcomes, look)
+            reasons = overwritten(outcomes, look)
             for name, outcome in outcomes.items():
                 if changes := look.changed(outcome.inputs):
                     reasons[name] = f"{explain(changes)} during the build"
@@ -114,12 +129,25 @@ class Runner:
                 return unusable(analysis)
             self._say(f"running {name}: {reasons[name]}")
             outcome = execute(analysis, self._settings, workers, self.look)
-            if outcome.result and outcome.traced:
-                self._cache.store(outcome)
+            if not any(outcome.scratch.values()):
+                self._store(outcome)
             return outcome
 
-        names = self._slowest_first(reasons)
-        return run_in_parallel(names, run_one, self._settings.worker_count, self._say)
+        at_once = self._settings.worker_count
+        outcomes = run_in_parallel(self._slowest_first(reasons), run_one, at_once, self._say)
+        if at_once > 1 and (shared := sharing_scratch_files(outcomes)):
+            reasons = {
+                name: f"another analysis also writes {path}" for name, path in shared.items()
+            }
+            outcomes |= run_in_parallel(list(shared), run_one, 1, self._say)
+        for outcome in outcomes.values():
+            if any(outcome.scratch.values()):
+                self._store(outcome)
+        return outcomes
+
+    def _store(self, outcome: Outcome) -> None:
+        if outcome.result and outcome.traced:
+            self._cache.store(outcome)
 
     def _slowest_first(self, names: Collection[str]) -> list[str]:
         """So that no core is left to finish a long one alone; untried ones by their time limit."""
@@ -137,13 +165,3 @@ class Runner:
         if self._hashes != self._memos["hashes"]:
             kept = {key: value for key, value in self._hashes.items() if os.path.exists(key[1:])}
             self._cache.remember("hashes", kept)
-
-
-def _overwritten(outcomes: dict[str, Outcome], look: Fingerprints) -> dict[str, str]:
-    """A reused result writes nothing, so a file that another analysis reads may be out of date."""
-    read = {i.name for outcome in outcomes.values() for i in outcome.inputs if i.kind == "file"}
-    return {
-        name: f"its output {explain(changes)}, and another analysis reads it"
-        for name, outcome in outcomes.items()
-        if (changes := look.changed(each for each in outcome.wrote if each.name in read))
-    }

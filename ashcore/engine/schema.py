@@ -64,6 +64,7 @@ class _AnalysisFile(Model):
     arguments: dict[str, Any] = Field({}, alias="with")
     args: Annotated[list[str], _ONE_OR_MANY] = Field([])
     outputs: dict[_Word, Annotated[_Path, AfterValidator(_output)]] = Field({})
+    cwd: _Path = "."
     tier: Annotated[Literal["S", "B", "P", "W"], BeforeValidator(_upper)] = "S"
     timeout: float = Field(DEFAULT_TIMEOUT, gt=0, le=_LONGEST_TIMEOUT)
     inputs: Annotated[list[_Path], _ONE_OR_MANY] | None = None

@@ -1,13 +1,15 @@
 """A script's `outputs`: kept apart from an earlier run's, and read as results."""
 
 import os
+import shutil
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
 from ashcore.engine.analysis import Analysis
+from ashcore.engine.cache import CACHE_FOLDER
 from ashcore.engine.fingerprints import digest_data
 from ashcore.errors import InputError
 from ashcore.files.csv_table import read_table
@@ -16,21 +18,35 @@ from ashcore.files.text import MAX_TEXT_BYTES, read_bytes, read_text
 from ashcore.results import Figure, File
 from ashcore.results.encode import encode_values
 
-ASIDE_SUFFIX = ".ashcore-previous"
-
 
 @contextmanager
-def leftovers_set_aside(analysis: Analysis, root: Path) -> Iterator[None]:
-    """An output that the run does not write is put back, even by the next build after a kill."""
+def leftovers_set_aside(analysis: Analysis, root: Path) -> Iterator[Callable[[], None]]:
+    """They are put back unless the yielded function is called, after a kill by the next build."""
     paths = sorted({root / name for name in analysis.outputs.values()})
+    asides = {path: _aside_folder(root) / digest_data(str(path))[:24] for path in paths}
+
+    def discard_leftovers() -> None:
+        for aside in asides.values():
+            aside.unlink(missing_ok=True)
+
     with ExitStack() as stack:
-        for path in paths:
+        for path, aside in asides.items():
             stack.enter_context(_lock(path))
-            aside = path.with_name(f".{path.name}{ASIDE_SUFFIX}")
+            _put_back(aside, path)
             stack.callback(_put_back, aside, path)
             if path.is_file():
-                path.replace(aside)
-        yield
+                shutil.move(path, aside)
+        yield discard_leftovers
+
+
+def _aside_folder(root: Path) -> Path:
+    """Not beside the file, where a script that lists its folder would find it."""
+    folder = root / CACHE_FOLDER / "set-aside"
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError:
+        return Path(tempfile.gettempdir())
+    return folder
 
 
 def _lock(path: Path) -> Any:
@@ -43,10 +59,9 @@ def _lock(path: Path) -> Any:
 
 
 def _put_back(aside: Path, path: Path) -> None:
-    if path.exists():
-        aside.unlink(missing_ok=True)
-    elif aside.exists():
-        aside.replace(path)
+    if aside.exists():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        shutil.move(aside, path)
 
 
 def read_outputs(analysis: Analysis, root: Path) -> dict[str, Any]:

@@ -2,7 +2,7 @@
 
 import math
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -17,6 +17,10 @@ _RULES: dict[str, tuple[str, Callable[[Any], bool]]] = {
     ),
     "workers": ("a whole number, 1 or more", lambda value: type(value) is int and value >= 1),
     "chromium": ("a program's name or path", lambda value: isinstance(value, str)),
+    "skip_pages": (
+        "a list of patterns",
+        lambda value: isinstance(value, list) and all(isinstance(each, str) for each in value),
+    ),
 }
 
 
@@ -26,6 +30,10 @@ class Settings:
     tolerance: float = 1e-9
     workers: int | None = None
     chromium: str | None = None
+    skip_pages: Sequence[str] = ()
+    # Not settings, but the host's folders, by their paths from the root.
+    docs_folder: str = "docs"
+    site_folder: str = "site"
 
     @property
     def worker_count(self) -> int:

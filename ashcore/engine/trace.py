@@ -23,6 +23,7 @@ _CONTENT_KINDS = {"file": "file", "source": "source", "stat": "file", "hint": "f
 class Trace:
     inputs: list[Input] = field(default_factory=list)
     wrote: list[Input] = field(default_factory=list)
+    scratch: dict[str, bool] = field(default_factory=dict)
     notices: list[str] = field(default_factory=list)
     complete: bool = True
 
@@ -60,7 +61,7 @@ class _Reader:
         self._written = {e[1] for e in events if e[0] in ("wrote", "made")}
         self._written |= {self._places.path(name) for name in analysis.outputs.values()}
         made_folders = {e[1] for e in events if e[0] == "made_folder"}
-        self._scratch = [folder for folder in made_folders if not os.path.exists(folder)]
+        self._passing_folders = [folder for folder in made_folders if not os.path.exists(folder)]
         self._own = self._written | made_folders
         salt = (secrets.token_hex(16),)
         variables = [*_ALWAYS_READ, *(e[1] for e in events if e[0] == "variable")]
@@ -77,12 +78,38 @@ class _Reader:
                 self.trace.inputs.append(after.take(kind, "", salt))
         self._add_packages()
         self._note_untraced([event for event in events if event[0] == "untraced"])
+        self._add_outputs(events)
+        self._note_reading_the_site()
         self.trace.inputs = sorted(set(self.trace.inputs))
-        names = sorted(map(self._places.name, filter(os.path.isfile, self._written)))
-        self.trace.wrote = [after.take("file", name) for name in names if not os.path.isabs(name)]
+
+    def _add_outputs(self, events: list[Event]) -> None:
+        """Its own files are not inputs, but two kinds must still be as it left them: one that the
+        site publishes, and one that it wrote only because there was none."""
+        declared = {self._places.path(name) for name in self._analysis.outputs.values()}
+        made = {e[1] for e in events if e[0] == "made"} | declared
+        read = {e[1] for e in events if e[0] in ("read_back", "file")}
+        sought = {e[1] for e in events if e[0] in ("exists", "file") and not (e[3] and e[3][0])}
+        docs = self._places.path(self._after.settings.docs_folder)
+        for path in sorted(self._written):
+            name = self._places.name(path)
+            if not is_machine_file(name):
+                self.trace.scratch[path] = path in read
+            if os.path.isfile(path) and not os.path.isabs(name):
+                self.trace.wrote.append(left := self._after.take("file", name))
+                if path in made and disk.is_within(path, docs):
+                    self.trace.inputs.append(left._replace(kind="output"))
+                elif path in sought - declared:
+                    self.trace.inputs.append(left._replace(kind="memo", detail=(left.digest,)))
+
+    def _note_reading_the_site(self) -> None:
+        site = f"{self._after.settings.site_folder}/"
+        if any(each.name.startswith(site) and each.digest for each in self.trace.inputs):
+            self.trace.notices.append(
+                f"it looks inside {site}, so its result may depend on the previous build"
+            )
 
     def _add_read(self, kind: str, path: str, relative: bool, observed: Any) -> None:
-        if self._is_scratch(path):
+        if self._has_passed(path):
             return
         ignored: tuple[str, ...] = ()
         digest: str | None = observed
@@ -102,12 +129,12 @@ class _Reader:
 
     def _add_import(self, path: str, found: str) -> None:
         folder, module = os.path.split(path)
-        if path not in self._own and not self._is_scratch(folder):
+        if path not in self._own and not self._has_passed(folder):
             for name in self._places.names(folder, relative=False):
                 self.trace.inputs.append(Input("import", f"{name}/{module}", found))
 
-    def _is_scratch(self, path: str) -> bool:
-        return any(disk.is_within(path, folder) for folder in self._scratch)
+    def _has_passed(self, path: str) -> bool:
+        return any(disk.is_within(path, folder) for folder in self._passing_folders)
 
     def _content_digest(
         self, kind: str, path: str, stamp: disk.Stamp | None, digest: str | None
@@ -124,8 +151,9 @@ class _Reader:
             same = disk.stamp_of(path) == stamp and digest in (None, now)
         if same:
             return now
-        if kind == "hint":
-            return None  # the program that it was passed to wrote it
+        if kind == "hint":  # the program that it was passed to wrote it
+            self._written.add(path)
+            return None
         if path not in self._written:
             return _CHANGED_WHILE_READ
         if not is_machine_file(name):

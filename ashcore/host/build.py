@@ -54,6 +54,7 @@ class Build:
             if not serving:
                 raise PluginError(str(error)) from None
             settings, problems = Settings(), [Problem("", str(error))]
+        self.settings = settings
         self.runner = Runner(root, settings, say, held=held)
         self.outcomes = self._rehearsal.outcomes if self._rehearsal else self.runner.run()
         for name, outcome in self.outcomes.items():
@@ -67,12 +68,12 @@ class Build:
             try:
                 self.page(file)
             except UnicodeDecodeError:
-                raise PluginError(f"{page_name(file, config)}: save this page as UTF-8") from None
+                raise PluginError(f"{page_name(file, settings)}: save this page as UTF-8") from None
         self._as_read = dict(self._sources)
 
     def page(self, file: File, markdown: str | None = None) -> LivePage | None:
         """The page's rendering, made again only if another plugin has changed its text."""
-        name, source = page_name(file, self._config), page_source(file, self._config, markdown)
+        name, source = page_name(file, self.settings), page_source(file, self.settings, markdown)
         is_known = name in self._sources and source == self._sources[name]
         if not is_known and name != self.book.catalog_name:
             self._sources[name] = source
@@ -84,6 +85,8 @@ class Build:
         self.book.check_references()
         if self._rehearsal:
             return
+        while self.book.notices:
+            say(f"notice: {self.book.notices.pop(0)}")
         errors, warnings = self.book.problems(), self.book.warnings()
         # A strict server exits or hangs on a warning, and then could not show the error.
         muted = self._serving and self._config.strict
@@ -105,7 +108,8 @@ class Build:
         if site.resolve().is_relative_to(root):
             products.append(os.path.relpath(site.resolve(), root))
         git = None if self._serving else describe_checkout(root, products)
-        for name, content in published_files(self.outcomes, git).items():
+        pages = [page.source.name for page in self.book.pages.values() if page.uses]
+        for name, content in published_files(self.outcomes, git, pages).items():
             (site / name).parent.mkdir(parents=True, exist_ok=True)
             (site / name).write_bytes(content)
 
@@ -116,7 +120,9 @@ class Build:
     def pages_have_changed(self) -> bool:
         try:
             files = page_files(self._config, with_drafts=self._serving)
-            now = {page_name(file, self._config): page_source(file, self._config) for file in files}
+            now = {
+                page_name(file, self.settings): page_source(file, self.settings) for file in files
+            }
         except (OSError, ValueError):
             return True
         return now != self._as_read
@@ -124,7 +130,7 @@ class Build:
 
 def _clashes(config: MkDocsConfig, outcomes: Mapping[str, Outcome]) -> list[Problem]:
     docs = Path(config.docs_dir)
-    paths = published_files(outcomes, None) if (docs / RESULTS_FOLDER).is_dir() else {}
+    paths = published_files(outcomes, None, ()) if (docs / RESULTS_FOLDER).is_dir() else {}
     cause = "ashcore publishes a file at the same address; rename this one"
     return [Problem(f"{docs.name}/{path}", cause) for path in paths if (docs / path).exists()]
 

@@ -42,7 +42,9 @@ class Project:
 
     def page_sources(self) -> list[PageSource]:
         with self._loaded() as config:
-            return list(filter(None, (page_source(file, config) for file in page_files(config))))
+            return list(
+                filter(None, (page_source(file, self.settings) for file in page_files(config)))
+            )
 
     def build_pages(self, outcomes: Mapping[str, Outcome]) -> list[BuiltPage]:
         """The live pages as a build with these outcomes would make them; nothing is written."""
@@ -57,7 +59,7 @@ class Project:
             if rehearsal.book is None:
                 raise InputError(f"{self.config_file.name} does not load ashcore")
             for file in files.documentation_pages():
-                if live := rehearsal.book.pages.get(page_name(file, config)):
+                if live := rehearsal.book.pages.get(page_name(file, self.settings)):
                     pages.append(BuiltPage(live, file.dest_uri, file.page.content))
             raise _PagesAreDone
 

@@ -2,6 +2,8 @@
 
 import os
 from collections.abc import Mapping
+from dataclasses import replace
+from fnmatch import fnmatch
 from pathlib import Path
 
 from mkdocs.config.defaults import MkDocsConfig
@@ -23,7 +25,14 @@ def settings_of(config: MkDocsConfig) -> Settings:
     text = read_text(path, path.name) if path.is_file() else ""
     extra = config.get("extra")
     given = extra.get("ashcore") if isinstance(extra, Mapping) else None
-    return read_settings(given, Document(None, path.name, text))
+    settings, root = read_settings(given, Document(None, path.name, text)), root_of(config)
+    docs, site = (_from_root(config[key], root) for key in ("docs_dir", "site_dir"))
+    return replace(settings, docs_folder=docs, site_folder=site)
+
+
+def _from_root(folder: str, root: Path) -> str:
+    path = (root / folder).resolve()
+    return Path(os.path.relpath(path, root) if path.anchor == root.anchor else path).as_posix()
 
 
 def page_files(config: MkDocsConfig, with_drafts: bool = False) -> list[File]:
@@ -31,13 +40,14 @@ def page_files(config: MkDocsConfig, with_drafts: bool = False) -> list[File]:
     return list(get_files(config).documentation_pages(inclusion=included))
 
 
-def page_name(file: File, config: MkDocsConfig) -> str:
-    docs = os.path.relpath(os.path.realpath(config.docs_dir), root_of(config))
-    return Path(docs, file.src_uri).as_posix()
+def page_name(file: File, settings: Settings) -> str:
+    return f"{settings.docs_folder}/{file.src_uri}"
 
 
-def page_source(file: File, config: MkDocsConfig, markdown: str | None = None) -> PageSource | None:
-    """None for a page that says `live: false`. `markdown` is its body, if a plugin changed that."""
+def page_source(file: File, settings: Settings, markdown: str | None = None) -> PageSource | None:
+    """None for a page that is to be left alone. `markdown` is its body if a plugin changed that."""
+    if any(fnmatch(file.src_uri, pattern) for pattern in settings.skip_pages):
+        return None
     text = file.content_string
     body, meta = get_data(text)
     if str(meta.get("live")).lower() in ("false", "no", "off"):
@@ -46,7 +56,8 @@ def page_source(file: File, config: MkDocsConfig, markdown: str | None = None) -
     body = body if markdown is None else markdown
     if has_false_metadata(text):
         body, head = head + body, ""
-    return PageSource(page_name(file, config), file.url.removeprefix("./"), body, head.count("\n"))
+    url = file.url.removeprefix("./")
+    return PageSource(page_name(file, settings), url, body, head.count("\n"))
 
 
 def has_false_metadata(text: str) -> bool:

@@ -13,8 +13,10 @@ from ashcore.pages.marks import TOKEN, LivePage, PageSource, Problem, read_token
 from ashcore.pages.numbering import Numbering
 from ashcore.pages.provenance import provenance_html
 from ashcore.pages.render import render
+from ashcore.pages.scanner import Scan
 from ashcore.pages.writer import PageWriter
 
+_KEY_IN_BRACES = re.compile(r"\{\{\s*(\w+\.[\w.]+)")
 _AFTER_TITLE = re.compile(r"\A(?:(?!<h[2-6]).)*?</h1>|\A", re.DOTALL)
 
 
@@ -30,6 +32,7 @@ class Book:
         self.root = root
         self.outcomes = outcomes
         self.pages: dict[str, LivePage] = {}
+        self.notices: list[Problem] = []
         self.numbering = Numbering()
         self._results = Results(outcomes)
         self._typed_numbers = typed_numbers
@@ -39,10 +42,20 @@ class Book:
 
     def add(self, source: PageSource) -> LivePage | None:
         """Run a page's template, replacing any earlier version. None if nothing in it is live."""
-        page = render(source, len(self._by_number), self._results, self.root, self._typed_numbers)
         self.pages.pop(source.name, None)
-        if page:
-            self._register(page)
+        if "{{" not in source.markdown and "{%" not in source.markdown:
+            return None
+        scan = Scan(source.markdown)
+        for line, maths in scan.maths:
+            for key in _KEY_IN_BRACES.findall(maths):
+                if key.partition(".")[0] in self.outcomes:
+                    cause = f"maths is literal; for the value write {{{{ live({key}) }}}}"
+                    self.notices.append(Problem(source.place(line), cause))
+        if not scan.is_live:
+            return None
+        number = len(self._by_number)
+        page = render(source, scan, number, self._results, self.root, self._typed_numbers)
+        self._register(page)
         return page
 
     def add_catalog(self, source: PageSource) -> None:
@@ -65,7 +78,7 @@ class Book:
                 cause = (
                     f"{mark.expression}: no page shows {'.'.join(mark.key)}, so it has no number"
                 )
-                page.problems.append(Problem(page.place(mark.line), cause))
+                page.problems.append(Problem(page.source.place(mark.line), cause))
 
     def book_problems(self) -> list[Problem]:
         """Those that belong to no page."""

@@ -13,6 +13,8 @@ _HEADING = re.compile(r"#{1,6}")
 _HTML_BLOCK = re.compile(r"<(div|table|details|section|figure|[uod]l|p|blockquote|center|svg)\b")
 _STATEMENT = re.compile(r"\{%.*%\}$")
 
+_JINJA_BLOCK = re.compile(r"`[^`]*`|\{%[-+]?\s*(end)?(for|if|macro|claim|call|with)\b")
+
 
 def code_blocks(text: str) -> Iterator[tuple[int, int]]:
     """Start and end offsets, in order."""
@@ -21,27 +23,31 @@ def code_blocks(text: str) -> Iterator[tuple[int, int]]:
     lines = [_QUOTES.sub(r"\1", line.expandtabs(_INDENT)).rstrip() for line in raw_lines]
     containers = [0]  # how far the content of each open list item, admonition or tab is indented
     may_start_code = True
-    html_ends = at = 0
+    html_ends = open_blocks = at = 0
     while at < len(lines):
         line, last = lines[at], at
         content = line.lstrip()
         indent = len(line) - len(content)
         opens = _LIST_ITEM.match(content) or _BOX.match(content)
-        if content and (may_start_code or opens) and not _STATEMENT.match(content):
+        is_statement = _STATEMENT.match(content)  # such a line vanishes before Markdown sees it
+        is_layout = at < html_ends or (is_statement and open_blocks > 0)
+        if content and (may_start_code or opens) and not is_statement:
             containers = [depth for depth in containers if depth <= indent]
         if not content:
             may_start_code = True
         elif (closing := _fence_end(lines, at)) is not None:
             last, may_start_code = closing, True
             yield starts[at], starts[last + 1] - 1
-        elif may_start_code and at >= html_ends and indent >= containers[-1] + _INDENT:
+        elif may_start_code and not is_layout and indent >= containers[-1] + _INDENT:
             yield starts[at], starts[at + 1] - 1
-        elif not _STATEMENT.match(content):  # such a line vanishes before Markdown sees it
+        else:
+            open_blocks += sum(-1 if end else 1 for end, name in _JINJA_BLOCK.findall(line) if name)
             if opens:
                 containers.append(containers[-1] + _INDENT)
             if at >= html_ends and (tag := _HTML_BLOCK.match(line)):
                 html_ends = _html_end(lines, at, tag[1])
-            may_start_code = bool(_BOX.match(content) or _HEADING.match(content))
+            if not is_statement:
+                may_start_code = bool(_BOX.match(content) or _HEADING.match(content))
         at = last + 1
 
 

@@ -16,6 +16,7 @@ from ashcore.pages.instrument import Site
 from ashcore.pages.language import Absent, Fragment, Unavailable, describe_missing
 from ashcore.pages.marks import TOKEN, LivePage, Mark, Problem, TooManyMarks, read_token
 from ashcore.results.decode import Exhibit, as_text
+from ashcore.results.findings import as_verdict
 
 Deferred = Callable[[], Any]
 
@@ -89,6 +90,9 @@ class Evaluator:
                 raise UndefinedError(f"{written}: {self._reworded(error)}") from None
         return value
 
+    def written_out(self, markdown: str) -> str:
+        return TOKEN.sub(lambda token: self._page.marks[read_token(token[0])[1]].text, markdown)
+
     def refuse(self, cause: str) -> None:
         raise UndefinedError(cause)
 
@@ -110,13 +114,13 @@ class Evaluator:
             return Absent("error")
 
     def _fail(self, site: Site, cause: str) -> None:
-        problem = Problem(self._page.place(site.tag.line), cause)
+        problem = Problem(self._page.source.place(site.tag.line), cause)
         if problem not in self._page.problems:  # a loop meets it again
             self._page.problems.append(problem)
 
     def _token(self, value: Any, site: Site) -> str:
         if isinstance(value, Fragment):
-            return value
+            return value.markdown
         if isinstance(value, Exhibit):
             value = self._helpers.show(value)
         if isinstance(value, Mark):
@@ -145,8 +149,7 @@ class Evaluator:
                 raise ValueError(f"{written} is a function; call it")
 
         refuse_unprintable(value)
-        marks = self._page.marks
-        return TOKEN.sub(lambda token: marks[read_token(token[0])[1]].text, as_text(value))
+        return as_text(value)
 
 
 def _settled(value: Any) -> Any:
@@ -157,6 +160,4 @@ def _settled(value: Any) -> Any:
 
 
 def _verdict(value: Any) -> bool:
-    if isinstance(value, Exhibit) or value != value:
-        raise ValueError(f"a claim needs a test, and {_short.repr(value)} would always pass")
-    return bool(value)
+    return as_verdict(repr(value) if isinstance(value, Exhibit) else value)

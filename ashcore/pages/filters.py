@@ -1,6 +1,7 @@
 """Filters that format numbers."""
 
 import math
+from collections.abc import Callable
 from decimal import MAX_PREC, ROUND_HALF_UP, Context, Decimal, localcontext
 from fractions import Fraction
 from typing import Any
@@ -9,6 +10,24 @@ from ashcore.results.decode import as_text
 
 _EXACT = Context(prec=MAX_PREC, rounding=ROUND_HALF_UP)
 _FRACTION_DIGITS = 60
+
+
+class _Formatted(str):
+    """Text that looks like a number, and so must not compare as text: "10" sorts before "7"."""
+
+    def _refuse(self, _: object) -> Any:
+        raise TypeError(
+            f"{self} is text, made by a filter; compare numbers, with round() if need be"
+        )
+
+    __lt__ = __le__ = __gt__ = __ge__ = __mul__ = __rmul__ = _refuse
+    __hash__ = str.__hash__
+
+    def __eq__(self, other: object) -> bool:
+        return super().__eq__(other) if isinstance(other, str) else bool(self._refuse(other))
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other
 
 
 def _decimal(value: Any, name: str) -> Decimal:
@@ -88,4 +107,8 @@ def format_cell(value: Any, spec: str) -> str:
         return as_text(value)
 
 
-FILTERS = {"fixed": fixed, "grouped": grouped, "percent": percent, "permille": permille}
+def _for_pages(format_number: Callable[..., str]) -> Callable[..., str]:
+    return lambda *arguments, **options: _Formatted(format_number(*arguments, **options))
+
+
+FILTERS = {each.__name__: _for_pages(each) for each in (fixed, grouped, percent, permille)}

@@ -12,7 +12,14 @@ from ashcore.pages.language import CLAIM, DEFERRED, RUNTIME, environment
 from ashcore.pages.scanner import Scan, Tag
 
 _ACCEPT_UNDEFINED = ("defined", "undefined", "default", "d")
-_NOT_SUPPORTED = (nodes.Include, nodes.Import, nodes.FromImport, nodes.Extends, nodes.Block)
+_NOT_SUPPORTED: dict[type[nodes.Node], str] = {
+    nodes.Include: "include",
+    nodes.Import: "import",
+    nodes.FromImport: "from",
+    nodes.Extends: "extends",
+    nodes.Block: "block",
+    nodes.FilterBlock: "filter",
+}
 
 
 class Site(NamedTuple):
@@ -31,9 +38,10 @@ class Instrumenter(NodeTransformer):
         self._keys: dict[str, tuple[str, ...]] = {name: (name,) for name in analyses}
         self._named = tuple({n.name: 0 for n in tree.find_all(nodes.Name) if n.name in analyses})
         self._in_claim = False
-        for node in tree.find_all(_NOT_SUPPORTED):
+        self._margins = scan.vanished_lines
+        for node in tree.find_all(tuple(_NOT_SUPPORTED)):
             raise TemplateSyntaxError(
-                "a page cannot include, import or extend another", node.lineno
+                f"a page cannot use '{_NOT_SUPPORTED[type(node)]}'", node.lineno
             )
 
     def visit_Output(self, node: nodes.Output) -> nodes.Node:
@@ -172,9 +180,10 @@ class Instrumenter(NodeTransformer):
 
     def _unless_failed(self, expression: nodes.Node) -> nodes.If:
         test = self._evaluate("fails", expression)
-        return nodes.If(test, [nodes.Output([_runtime("gap", test.lineno)])], [], []).set_lineno(
-            test.lineno
-        )  # type: ignore[return-value]
+        gap: list[nodes.Expr] = [_runtime("gap", test.lineno)]
+        if test.lineno in self._margins:  # the gap takes the tag's own line
+            gap = [nodes.TemplateData(self._margins[test.lineno]), *gap, nodes.TemplateData("\n")]
+        return nodes.If(test, [nodes.Output(gap)], [], [], lineno=test.lineno)
 
     def _visit_all(self, body: list[nodes.Node]) -> list[nodes.Node]:
         return [self.visit(node) for node in body]

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from functools import cache
 from typing import Any
 
-from jinja2 import StrictUndefined, nodes
+from jinja2 import StrictUndefined, nodes, pass_context
 from jinja2.compiler import CodeGenerator, Frame
 from jinja2.ext import Extension
 from jinja2.parser import Parser
@@ -14,6 +14,7 @@ from jinja2.sandbox import ImmutableSandboxedEnvironment
 from ashcore.errors import suggest
 from ashcore.pages.filters import FILTERS
 from ashcore.pages.scanner import LIVE
+from ashcore.pages.strict_filters import stricter
 from ashcore.results import Figure, File, Table
 from ashcore.results.decode import as_text
 
@@ -23,7 +24,9 @@ CLAIM = "_ashcore_claim"
 
 
 class Fragment(str):
-    """Markdown that the page itself wrote, in a macro or a `set` block. It is not a value."""
+    """What a macro or a `set` block wrote: Markdown when shown, and plain text to compute on."""
+
+    markdown: str
 
 
 class Unavailable(Exception):
@@ -86,10 +89,19 @@ class _Environment(ImmutableSandboxedEnvironment):
 
     def call(__self, __context: Context, __obj: Any, *args: Any, **kwargs: Any) -> Any:
         returned = super().call(__context, __obj, *args, **kwargs)
-        return Fragment(returned) if isinstance(__obj, Macro | LoopContext) else returned
+        if isinstance(__obj, Macro | LoopContext) and "caller" not in kwargs:
+            return _fragment(__context, returned)
+        return returned
 
     def _missing(self, obj: Any, key: Any) -> Any:
         return self.undefined(hint=describe_missing(obj, key), obj=obj, name=key)
+
+
+@pass_context
+def _fragment(context: Context, markdown: str) -> Fragment:
+    fragment = Fragment(context[RUNTIME].written_out(markdown))
+    fragment.markdown = markdown
+    return fragment
 
 
 def describe_missing(obj: Any, key: Any, as_value: bool = False) -> str:
@@ -117,6 +129,7 @@ def environment() -> _Environment:
         optimized=False,
         extensions=[_Claims],
     )
-    made.filters.update(FILTERS, _fragment=Fragment)
+    made.filters.update(stricter(made.filters))
+    made.filters.update(FILTERS, _fragment=_fragment)
     del made.filters["random"], made.globals["lipsum"]  # a page must build the same every time
     return made

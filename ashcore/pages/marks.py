@@ -65,6 +65,9 @@ class PageSource(NamedTuple):
     markdown: str
     lines_before: int = 0  # front matter
 
+    def place(self, line: int) -> str:
+        return f"{self.name}:{line + self.lines_before}"
+
 
 @dataclass
 class LivePage:
@@ -87,9 +90,6 @@ class LivePage:
 
     def token(self, index: int) -> str:
         return chr(_FIRST_PAGE + self.number) + chr(_FIRST_MARK + index)
-
-    def place(self, line: int) -> str:
-        return f"{self.source.name}:{line + self.source.lines_before}"
 
     def link(self, url: str) -> str:
         """A URL from the site's root, as this page must write it."""

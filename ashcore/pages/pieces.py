@@ -6,19 +6,20 @@ from collections.abc import Iterator
 from ashcore.pages.code_blocks import code_blocks
 
 _IN_PARAGRAPH = r"(?:(?!\n[ \t>]*\n).)"
+_IN_BLOCK = r"(?:(?!\n[ \t>]*(?:\n|[-*+][ ]|\d+[.][ ]|[|])).)"  # a list item or table row too
 _PIECE = re.compile(
     rf"""
       (?P<raw>\{{%[-+]?\s*raw\s*[-+]?%\}}(?P<raw_text>.*?)\{{%[-+]?\s*endraw\s*[-+]?%\}})
     | (?P<tag>\{{[{{%])
     | (?P<escape>\\[\\`$])
-    | (?P<code>(?<!`)(?P<ticks>`+)(?!`){_IN_PARAGRAPH}+?(?<!`)(?P=ticks)(?!`)
+    | (?P<code>(?<!`)(?P<ticks>`+)(?!`){_IN_BLOCK}+?(?<!`)(?P=ticks)(?!`)
         | <!--.*?-->
-        | <(?P<element>code|pre|script|style)\b.*?</(?P=element)>)
+        | <(?P<element>code|pre|script|style)[\s>].*?</(?P=element)>)
     | (?P<maths>\$\${_IN_PARAGRAPH}+?\$\$
         | ^[ \t]*\$\$[ \t]*\n.*?\n[ \t]*\$\$
         # A dollar before a value or a digit is money.
-        | \$(?![\s$])(?!\{{\{{(?!\s*live\()(?:\s|\w+[.\[|]))
-          (?:\\.|(?![$`\\]){_IN_PARAGRAPH})+?(?<!\s)\$(?!\d|\{{\{{)
+        | \$(?![\s$)/,])(?!\{{\{{(?!\s*live\()(?:\s|\w+[.\[|]))
+          (?:\\.|(?![$`\\]){_IN_BLOCK})+?(?<!\s)\$(?!\d|\{{\{{)
         | \\\({_IN_PARAGRAPH}+?\\\)
         | ^[ \t>]*\\\[{_IN_PARAGRAPH}+?\\\]
         | \\begin\{{(?P<environment>[\w*]+)\}}.*?\\end\{{(?P=environment)\}})
@@ -30,7 +31,10 @@ EXPLICIT = re.compile(r"\{\{-?\s*live\(")
 
 
 def pieces(text: str) -> Iterator[tuple[str, int, int]]:
-    """Each piece's kind, start and end. `maths` is a tag in maths; `hidden` is `raw`'s own tag."""
+    """Each piece's kind, start and end.
+
+    `tex` is the literal text of maths and `maths` a tag in it; `hidden` is `raw`'s own tag.
+    """
     at = 0
     match = _PIECE.search(text)
     for start, end in [*code_blocks(text), (len(text), len(text))]:
@@ -61,13 +65,14 @@ def _next(last: re.Match[str] | None, text: str, at: int) -> re.Match[str] | Non
 
 
 def _literal(text: str, start: int, end: int, tag_kind: str) -> Iterator[tuple[str, int, int]]:
+    text_kind = "tex" if tag_kind == "maths" else "literal"
     while (match := EXPLICIT.search(text, start, end)) and (
         closed := _tag_end(text, match.start())
     ):
-        yield "literal", start, match.start()
+        yield text_kind, start, match.start()
         yield tag_kind, match.start(), closed
         start = closed
-    yield "literal", start, max(start, end)
+    yield text_kind, start, max(start, end)
 
 
 def _tag_end(text: str, start: int) -> int | None:

@@ -50,7 +50,7 @@ def provenance_html(page: LivePage, outcomes: Mapping[str, Outcome], catalog_url
         index: {
             "kind": mark.kind,
             "expression": mark.expression,
-            "place": page.place(mark.line),
+            "place": page.source.place(mark.line),
             "analyses": mark.analyses,
             "holds": mark.holds,
         }

@@ -18,34 +18,30 @@ _TO_SHOW_BRACES = "To show braces, put them in code or {% raw %}, or give the pa
 
 
 def render(
-    source: PageSource, number: int, results: Results, root: Path, check_typed: bool
-) -> LivePage | None:
-    """None for a page with nothing live in it."""
-    if "{{" not in source.markdown and "{%" not in source.markdown:
-        return None
-    scan = Scan(source.markdown)
-    if not scan.is_live:
-        return None
+    source: PageSource, scan: Scan, number: int, results: Results, root: Path, check_typed: bool
+) -> LivePage:
     page = LivePage(source, number)
     for line in scan.unclosed_lines:
-        page.problems.append(Problem(page.place(line), f"a tag is not closed. {_TO_SHOW_BRACES}"))
+        page.problems.append(
+            Problem(page.source.place(line), f"a tag is not closed. {_TO_SHOW_BRACES}")
+        )
     try:
         _run(page, scan, results, root, check_typed)
     except TemplateSyntaxError as error:
         cause = str(error.message).replace(LIVE, "").replace("\\x00", "").rstrip(".")
         line = _line_of_syntax_error(error, scan)
-        page.problems.append(Problem(page.place(line), f"{cause}. {_TO_SHOW_BRACES}"))
+        page.problems.append(Problem(page.source.place(line), f"{cause}. {_TO_SHOW_BRACES}"))
     except Unavailable:
         pass  # the page says which analysis is missing
     except Exception as error:
         frames = traceback.extract_tb(error.__traceback__)
         lines = [frame.lineno for frame in frames if frame.filename == "<template>"]
-        page.problems.append(Problem(page.place((lines and lines[-1]) or 1), str(error)))
+        page.problems.append(Problem(page.source.place((lines and lines[-1]) or 1), str(error)))
     for name, line in page.uses.items():
         outcome = results.outcomes[name]
         if outcome.failure:
             page.problems.append(
-                Problem(page.place(line), outcome.trouble, outcome.failure.details)
+                Problem(page.source.place(line), outcome.trouble, outcome.failure.details)
             )
     if not page.markdown:  # keep the title, so that the page can be found in the navigation
         title = re.search(r"(?m)^# [^{]+?$", source.markdown)
@@ -62,8 +58,9 @@ def _run(page: LivePage, scan: Scan, results: Results, root: Path, check_typed: 
     if check_typed and page.uses:
         in_tags = [(tag.line, tag.expression) for tag in instrumenter.typed_numbers]
         for line, number in sorted([*typed_numbers(scan.prose), *in_tags]):
-            cause = f"the number {number} is typed; compute it, or write {{{{ given({number}) }}}}"
-            page.warnings.append(Problem(page.place(line), cause))
+            advice = f"compute it, use ref(), or write {{{{ given({number}) }}}}"
+            cause = f"the number {number} is typed; {advice}"
+            page.warnings.append(Problem(page.source.place(line), cause))
     helpers = Helpers(results, page, root)
     evaluator = Evaluator(page, instrumenter.sites, helpers)
     page.markdown = jinja.from_string(tree).render({**helpers.names, RUNTIME: evaluator})

@@ -13,6 +13,7 @@ Context = Literal["text", "maths", "url"]
 _CLAIM = re.compile(r"\{%[-+]?\s*claim\b")
 _BEFORE_URL = re.compile(r"(?:\]\([^)\s]*|^ *\[[^\]^]+\]: *\S*|<https?://[^>\s]*)$")
 _REST_OF_LINE = re.compile(r"[ \t]*\n")
+_TEXT = ("prose", "literal", "tex")
 _MARGIN = " \t>"
 
 
@@ -27,6 +28,8 @@ class Scan:
         self.outputs: list[Tag] = []
         self.claims: list[Tag] = []
         self.unclosed_lines: list[int] = []
+        self.vanished_lines: dict[int, str] = {}  # each with its margin
+        self.maths: list[tuple[int, str]] = []
         self.is_live = False
         self._source: list[str] = []
         self._prose: list[str] = []
@@ -41,8 +44,12 @@ class Scan:
     def _add(self, kind: str, text: str, start: int, end: int) -> None:
         piece = text[start:end]
         self._prose.append(piece if kind == "prose" else re.sub(r".", BLANKED, piece))
-        if kind in ("prose", "literal"):
+        if kind == "tex":
+            self.maths.append((self._line, piece))
+        if kind in _TEXT:
             kept = text[max(start, self._taken) : end].replace(LIVE, "\ufffd")
+            if kind == "prose" and text.startswith("{{", end):  # money: it must not open maths
+                kept = re.sub(r"\$\Z", "&#36;", kept)
             self._source.append(kept)
             self._shown = (self._shown + kept).rpartition("\n")[2]
         elif kind == "unclosed":
@@ -53,7 +60,7 @@ class Scan:
             self._add_output(piece, "maths" if kind == "maths" else "text")
         else:
             self._add_statement(piece, text, end)
-        self.is_live |= kind not in ("prose", "literal")
+        self.is_live |= kind not in _TEXT
         self._line += piece.count("\n")
 
     def _add_output(self, tag: str, context: Context) -> None:
@@ -72,6 +79,7 @@ class Scan:
         rest = _REST_OF_LINE.match(text, end)
         if rest and not self._shown.strip(_MARGIN):
             # The line vanishes. Its newline moves into the tag, so that lines keep their numbers.
+            self.vanished_lines[self._line] = self._shown
             self._drop_margin()
             closer = 3 if tag[-3] in "-+" else 2
             tag, self._taken = f"{tag[:-closer]}\n{tag[-closer:]}", rest.end()

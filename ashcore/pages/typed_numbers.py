@@ -15,7 +15,7 @@ _EXEMPT = re.compile(
     | <a\b.*?</a> | </?[A-Za-z][^<>]*> | &\#?\w+;
     | \{:?[ ]*(?:[\#.]|[\w-]+=)[^{}]*\}                   # an attribute list
     | :[\w+-]+: | \+\+\S+\+\+ | --8<--.*
-    | [A-Za-z_][A-Za-z_0-9]*[0-9] | \b[A-Z]{2,}-\d+        # names: p0, SHA-256
+    | [A-Za-z_][A-Za-z_0-9]*[0-9](?:\.\d+)* | \b[23]D\b | \b[A-Z]{2,}-\d+ # names: p0, SHA-256
     """,
     re.VERBOSE | re.MULTILINE,
 )

@@ -88,6 +88,8 @@ class _Encoder:
             [self._cell(name, f"{key}.{name}"), self.value(value, f"{key}.{name}", depth + 1)]
             for name, value in fields.items()
         ]
+        if len({str(name) for name, _ in items}) < len(items):
+            raise InputError(f"two keys of '{key}' are the same when written as text")
         if all(isinstance(name, str) and name != TYPE for name, _ in items):
             return dict(items)
         return {TYPE: "mapping", "items": items}

@@ -28,13 +28,22 @@ Finding = Check | DesignWarning
 listeners: list[Callable[[Finding], None]] = []
 
 
+def as_verdict(test: object) -> bool:
+    """Refuses what Python calls true whatever it says, such as text or a generator of tests."""
+    is_many = isinstance(test, list | tuple) and all(isinstance(each, bool) for each in test)
+    is_nan = isinstance(test, float) and test != test
+    if (is_many and test) or is_nan or isinstance(test, str | Iterator) or callable(test):
+        raise TypeError(f"it needs one test that can be false, not {test!r:.80}")
+    return bool(test)
+
+
 def check(ok: object, message: str) -> bool:
     """Record an assertion. A false one fails the build, except in tier B, where it warns.
 
     Outside a build and outside `recording()`, a false one raises AssertionError.
     """
     caller = sys._getframe(1)
-    found = Check(bool(ok), str(message), f"{caller.f_code.co_filename}:{caller.f_lineno}")
+    found = Check(as_verdict(ok), str(message), f"{caller.f_code.co_filename}:{caller.f_lineno}")
     if listeners:
         listeners[-1](found)
     elif not found.ok:

@@ -21,8 +21,10 @@ def from_library(value: Any) -> Any:
     if is_a(value, "pandas", "DataFrame"):
         return _pandas_table(value)
     if is_a(value, "pandas", "Series"):
-        labelled = _has_labels(value) and value.index.is_unique
-        return dict(zip(value.index, value.array, strict=True)) if labelled else list(value.array)
+        is_list = value.index.name is None and list(value.index) == list(range(len(value)))
+        if is_list or not value.index.is_unique:
+            return list(value.array)
+        return dict(zip(value.index, value.array, strict=True))
     if is_a(value, "pandas", "Index", "Categorical"):
         return list(value)
     if is_a(value, "pandas.api.extensions", "ExtensionArray"):
@@ -60,8 +62,10 @@ def _numpy_array(array: Any) -> Any:
 
 
 def _has_labels(frame: Any) -> bool:
-    """Row numbers, even those left by filtering or sorting, are not data."""
-    return any(name is not None for name in frame.index.names) or frame.index.dtype.kind != "i"
+    """Row numbers in any order are not data; other unnamed integers may be, such as years."""
+    index = frame.index
+    is_numbering = index.dtype.kind == "i" and sorted(index) == list(range(len(index)))
+    return any(name is not None for name in index.names) or not is_numbering
 
 
 def _pandas_table(frame: Any) -> Table:

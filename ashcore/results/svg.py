@@ -2,10 +2,12 @@
 
 import copy
 import io
+import re
 import xml.etree.ElementTree as ET
 from typing import Any
 
 SVG_NAMESPACE = "http://www.w3.org/2000/svg"
+_RANDOM_ID = re.compile(r' id="((?:[mph]|image|C[0-9a-f]+_[0-9a-f]+_)[0-9a-f]{10})"')
 _XLINK_HREF = "{http://www.w3.org/1999/xlink}href"
 _XML_NAMESPACE = "{http://www.w3.org/XML/1998/namespace}"
 _XHTML_NAMESPACE = "http://www.w3.org/1999/xhtml"
@@ -20,7 +22,13 @@ def svg_text(figure: Any) -> str:
     root.tail = None
     text = ET.tostring(root, encoding="unicode")
     _parse(text)  # a tree built by hand can hold what XML cannot
-    return text
+    return _with_steady_ids(text)
+
+
+def _with_steady_ids(text: str) -> str:
+    """Matplotlib draws its ids at random, and a script may have saved the file itself."""
+    ids = {old: f"auto-{number}" for number, old in enumerate(_RANDOM_ID.findall(text))}
+    return re.sub(r'(?<=[#"])\w+', lambda word: ids.get(word[0], word[0]), text) if ids else text
 
 
 def _element(figure: Any) -> ET.Element:
@@ -46,11 +54,8 @@ def _parse(text: str | bytes) -> ET.Element:
 
 
 def _matplotlib_svg(figure: Any) -> str:
-    import matplotlib
-
     text = io.StringIO()
-    with matplotlib.rc_context({"svg.hashsalt": "ashcore"}):  # its ids are random otherwise
-        figure.savefig(text, format="svg", metadata={"Date": None})
+    figure.savefig(text, format="svg")
     return text.getvalue()
 
 

@@ -106,15 +106,22 @@ class _Comparer:
 
     def _merge_parts(self, old: Any, new: Any, key: Key) -> Any:
         was, now = dict(children(old)), dict(children(new))
-        merged = [
-            self.merge(was[step], part, (*key, step)) if step in was else part
-            for step, part in now.items()
-        ]
-        for step in was | now:
-            if (step in was) != (step in now) and not self._is_volatile((*key, step)):
+        if all(self._is_volatile((*key, step)) for step in was | now) and (was or now):
+            return old
+        merged = {}
+        for step in now | was:
+            if step in was and step in now:
+                merged[step] = self.merge(was[step], now[step], (*key, step))
+            elif self._is_volatile((*key, step)):
+                merged |= {step: was[step]} if step in was else {}
+            else:
+                merged |= {step: now[step]} if step in now else {}
                 before, after = (brief(side.get(step, ABSENT)) for side in (was, now))
                 self.differences.append(Difference("value", (*key, step), before, after))
-        return dict(zip(new, merged, strict=True)) if isinstance(new, dict) else merged
+        if isinstance(new, list):
+            return list(merged.values())
+        real_keys = {as_text(real): real for real in (*old, *new)}
+        return {real_keys[step]: part for step, part in merged.items()}
 
     def _merge_table(self, old: Table, new: Table, key: Key) -> Table:
         caption = self.merge(old.caption, new.caption, (*key, "caption"))

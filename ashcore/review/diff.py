@@ -1,8 +1,5 @@
 """What the working tree has changed in a book's results since a git ref."""
 
-import os
-import shutil
-import sys
 import tempfile
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
@@ -11,10 +8,9 @@ from pathlib import Path
 from ashcore.engine.cache import CACHE_FOLDER
 from ashcore.engine.outcome import Outcome
 from ashcore.engine.runner import Runner
-from ashcore.engine.worker.disk import is_within
 from ashcore.pages.book import Book
-from ashcore.review import git
 from ashcore.review.compare import Difference, reconcile
+from ashcore.review.earlier_tree import EarlierTree
 from ashcore.review.host import Checkout
 from ashcore.review.sentences import Quoted, quoted_marks
 
@@ -45,24 +41,17 @@ class Diff:
         self.sentences: list[SentenceChange] = []
         self.claims: list[ClaimChange] = []
         self.not_compared: dict[str, str] = {}
-        top = git.top_of(checkout.root)
         with tempfile.TemporaryDirectory(prefix="ashcore-") as folder:
-            self.commit, old_top = git.export(checkout.root, ref, Path(folder).resolve())
-            earlier = checkout.copy_at(old_top / checkout.root.relative_to(top), ref)
+            tree = self._tree = EarlierTree(checkout.root, ref, Path(folder).resolve())
+            self.commit = tree.commit
+            earlier = checkout.copy_at(tree.root, ref)
             new = Runner(checkout.root, checkout.settings, say).run()
-            _lend_ignored_inputs(new, checkout.root, earlier.root)
-            old = Runner(
-                earlier.root,
-                checkout.settings,
-                lambda message: say(f"at {ref}: {message}"),
-                checkout.root / CACHE_FOLDER,
-                stand_ins=_editable_folders(top, old_top),
-            ).run()
+            old = _run_earlier(tree, checkout, new, lambda message: say(f"at {ref}: {message}"))
             old_book = _book(earlier, old)
         self.added = [name for name in new if name not in old]
         self.removed = [name for name in old if name not in new]
         merged = {
-            name: self._compare(old.get(name), outcome, checkout.settings.tolerance, top)
+            name: self._compare(old.get(name), outcome, checkout.settings.tolerance)
             for name, outcome in new.items()
         }
         new_book = _book(checkout, merged)
@@ -79,13 +68,13 @@ class Diff:
     def has_findings(self) -> bool:
         return bool(self.errors or self.not_compared)
 
-    def _compare(self, old: Outcome | None, new: Outcome, tolerance: float, top: Path) -> Outcome:
+    def _compare(self, old: Outcome | None, new: Outcome, tolerance: float) -> Outcome:
         name = new.analysis.name
         if not new.result:
             self.not_compared[name] = f"in the working tree, {new.trouble}"
         elif old and not old.result:
             self.not_compared[name] = f"at {self.ref}, {old.trouble}"
-        elif old and (leak := _read_in_working_tree(old, top)):
+        elif old and (leak := self._tree.leak(old)):
             self.not_compared[name] = f"at {self.ref} it read {leak} from the working tree"
         elif old and old.result:
             result, differences = reconcile(new.analysis, old.result, new.result, tolerance)
@@ -116,27 +105,13 @@ def _book(checkout: Checkout, outcomes: Mapping[str, Outcome]) -> Book:
     return book
 
 
-def _lend_ignored_inputs(outcomes: Mapping[str, Outcome], root: Path, old_root: Path) -> None:
-    """Git has no earlier version of data that it ignores, so both sides read today's."""
-    names = {each.name for o in outcomes.values() for each in o.inputs if each.kind == "file"}
-    inside = (
-        name for name in names if not name.startswith(("<", "..")) and not os.path.isabs(name)
-    )
-    for name in git.ignored(root, (name for name in inside if (root / name).is_file())):
-        if not (old_root / name).exists():
-            (old_root / name).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copy(root / name, old_root / name)
-
-
-def _editable_folders(top: Path, old_top: Path) -> dict[str, str]:
-    """`pip install -e` points into the working tree, and the old side must not follow it."""
-    folders = {entry: Path(entry).resolve() for entry in sys.path if os.path.isabs(entry)}
-    old = {e: old_top / f.relative_to(top) for e, f in folders.items() if f.is_relative_to(top)}
-    return {entry: str(folder) for entry, folder in old.items() if folder.is_dir()}
-
-
-def _read_in_working_tree(old: Outcome, top: Path) -> str | None:
-    names = (each.name for each in old.inputs if each.kind in ("file", "source") and each.digest)
-    inside = [name for name in names if is_within(os.path.normpath(name), str(top))]
-    tracked = set(inside) - set(git.ignored(top, inside)) if inside else set()
-    return os.path.relpath(min(tracked), top) if tracked else None
+def _run_earlier(
+    tree: EarlierTree, checkout: Checkout, new: Mapping[str, Outcome], say: Callable[[str], None]
+) -> dict[str, Outcome]:
+    """The earlier code may ask for other ignored files than today's, and only a run can tell."""
+    tree.lend(new)
+    cache = checkout.root / CACHE_FOLDER
+    while True:
+        old = Runner(tree.root, checkout.settings, say, cache, stand_ins=tree.stand_ins()).run()
+        if not tree.lend(old):
+            return old

@@ -2,20 +2,23 @@
 
 import os
 import subprocess
+import tempfile
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 from ashcore.errors import InputError
 
+_SUBMODULE_MODE = "160000"
 
-def _git(root: Path, *arguments: str, stdin: str = "", **variables: str) -> str:
+
+def _git(root: Path, *arguments: str, **variables: str) -> str:
     try:
         done = subprocess.run(
             ["git", "--no-optional-locks", *arguments],
             cwd=root,
             env=os.environ | variables,
-            input=os.fsencode(stdin),
+            stdin=subprocess.DEVNULL,
             capture_output=True,
         )
     except OSError:
@@ -44,19 +47,30 @@ def top_of(root: Path) -> Path:
     return Path(_git(root, "rev-parse", "--show-toplevel").rstrip("\n")).resolve()
 
 
-def export(root: Path, ref: str, folder: Path) -> tuple[str, Path]:
-    """Write the whole repository as it was at `ref` under `folder`. Returns its commit and top."""
-    top = top_of(root)
+def resolve(root: Path, ref: str) -> str:
     wanted = f"{ref}^{{commit}}"
     commit = _git(root, "rev-parse", "--verify", "--quiet", "--end-of-options", wanted).strip()
     if not commit:
         raise InputError(f"'{ref}' is not a commit, branch or tag of this repository")
-    index, tree = str(folder / "index"), folder / "tree"
-    _git(top, "read-tree", commit, GIT_INDEX_FILE=index)
-    _git(top, "checkout-index", "--all", f"--prefix={tree.as_posix()}/", GIT_INDEX_FILE=index)
-    return commit, tree
+    return commit
 
 
-def ignored(root: Path, names: Iterable[str]) -> list[str]:
-    found = _git(root, "check-ignore", "-z", "--stdin", stdin="\0".join(names))
-    return list(filter(None, found.split("\0")))
+def export(top: Path, commit: str, folder: Path) -> None:
+    """Write a commit's files into `folder`, with those of its submodules that are checked out."""
+    with tempfile.TemporaryDirectory(prefix="ashcore-") as scratch:
+        index = os.path.join(scratch, "index")
+        _git(top, "read-tree", commit, GIT_INDEX_FILE=index)
+        prefix = f"--prefix={folder.as_posix()}/"
+        _git(top, "checkout-index", "--all", prefix, GIT_INDEX_FILE=index)
+    for entry in _git(top, "ls-tree", "-r", "-z", commit).split("\0"):
+        about, _, path = entry.partition("\t")
+        if about.startswith(_SUBMODULE_MODE) and (top / path / ".git").exists():
+            export(top / path, about.split()[2], folder / path)
+
+
+def ignored_paths(top: Path) -> list[str]:
+    """The files and whole folders that git ignores."""
+    found = _git(
+        top, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"
+    )
+    return [str(top / name) for name in found.split("\0") if name]

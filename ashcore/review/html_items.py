@@ -1,5 +1,6 @@
 """What a reader sees in a page, as a list that two builds of it can be compared by."""
 
+import re
 from dataclasses import dataclass
 from html.parser import HTMLParser
 from typing import NamedTuple
@@ -20,6 +21,7 @@ _VOID = {
 }
 _INLINE = {"span", "a", "b", "i", "em", "strong", "code", "sub", "sup", "abbr", "kbd", "mark"}
 _PROSE = {"p", "li", "table", "figure", "pre", "blockquote"}
+_SHOWN_ATTRIBUTES = ("alt", "title", "href", "value", "max")
 _NOTICES = {"ash-errors", "ash-not-run", "headerlink"}
 
 
@@ -74,6 +76,9 @@ class _Parser(HTMLParser):
         if not opened.hidden and (in_svg or (tag in ("img", "iframe") and outer.mark is not None)):
             markup = " ".join(f'{name}="{value}"' for name, value in sorted(attributes.items()))
             self._items.append(Item(" ".join(f"<{tag} {markup}>".split()), opened.mark, True))
+        elif not opened.hidden and "ash-download" not in classes:
+            for name in _SHOWN_ATTRIBUTES:
+                self._add_numbers(name, attributes.get(name, ""))
         if tag not in _VOID:
             self._stack.append(opened)
 
@@ -87,6 +92,14 @@ class _Parser(HTMLParser):
     def handle_data(self, data: str) -> None:
         if not self._stack[-1].hidden:
             self._text += data
+        elif self._stack[-1].tag == "script" and self.content is None:
+            self._add_numbers("script", data)
+
+    def _add_numbers(self, where: str, text: str) -> None:
+        """Only the numbers, since a minifier may rewrite the rest."""
+        if numbers := re.findall(r"\d+(?:\.\d+)?", text):
+            outer = self._stack[-1]
+            self._items.append(Item(f"{where}: {' '.join(numbers)}", outer.mark, outer.is_prose))
 
     def _flush(self) -> None:
         if text := " ".join(self._text.split()):

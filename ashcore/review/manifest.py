@@ -1,7 +1,7 @@
 """What a built site publishes under `results/`. Every later release must read this form."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from ashcore import __version__
@@ -15,12 +15,13 @@ FORMAT = 1
 
 
 def published_files(
-    outcomes: Mapping[str, Outcome], git: dict[str, Any] | None
+    outcomes: Mapping[str, Outcome], git: dict[str, Any] | None, pages: Iterable[str]
 ) -> dict[str, bytes]:
     manifest = {
         "format": FORMAT,
         "versions": versions(),
         "git": git,
+        "pages": sorted(pages),
         "analyses": {name: _entry(outcome) for name, outcome in outcomes.items()},
     }
     files = {MANIFEST_PATH: _json(manifest, indent=1)}

@@ -29,7 +29,7 @@ def quoted_marks(book: Book) -> dict[tuple[str, str, str, int], Quoted]:
             if mark.kind in ("value", "claim") and index in sentences:
                 uses[mark.kind, mark.expression] += 1
                 key = name, mark.kind, mark.expression, uses[mark.kind, mark.expression]
-                found[key] = Quoted(mark, page.place(mark.line), sentences[index])
+                found[key] = Quoted(mark, page.source.place(mark.line), sentences[index])
     return found
 
 

@@ -35,6 +35,7 @@ class _Git(BaseModel):
 class Manifest(BaseModel):
     versions: dict[str, str]
     git: _Git | None
+    pages: list[str]
     analyses: dict[str, Entry]
 
 

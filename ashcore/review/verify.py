@@ -71,6 +71,10 @@ class Verification:
         }
         is_same_release = manifest.versions.get("ashcore") == versions()["ashcore"]
         self._compare_pages(checkout.build_pages(expected), is_same_release and self.ok)
+        for page in sorted(set(manifest.pages) - set(self.pages)):
+            self.mismatches.append(
+                Mismatch("page", "", "a live page", ABSENT, [page], MANIFEST_PATH)
+            )
         for name, verdict in self.analyses.items():
             if verdict.status == "verified" and self.mismatches_of(name):
                 verdict.status = "mismatch"
@@ -144,7 +148,7 @@ class Verification:
             for mark, was, now in page_differences(page, self._site.read(page.path)):
                 keys = mark.keys if mark else ()
                 if not any(map(self._is_known, keys)):
-                    place = live.place(mark.line) if mark and mark.line else live.source.name
+                    place = live.source.place(mark.line) if mark and mark.line else live.source.name
                     key = keys[0] if keys else ""
                     self.mismatches.append(Mismatch("page", key, was, now, [place], page.path))
 

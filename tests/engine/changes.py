@@ -100,6 +100,13 @@ READERS = {
         "import os\nos.path.getsize('sized')", lambda book, n: book.write("sized", "x" * n)
     ),
     "linked": Reader("import pathlib\nint(pathlib.Path('latest').resolve().read_text())", link),
+    "at_import": Reader(
+        "import inspection\ninspection.V",
+        lambda book, n: (
+            book.write("inspection.py", "import os\nV = 1 + os.path.exists('override')"),
+            present_when_two("override")(book, n),
+        ),
+    ),
     "globbed": Reader("import glob\nlen(glob.glob('many/*.txt'))", files("many")),
     "walked": Reader("import os\nsum(len(f) for *_, f in os.walk('tree')) - 1", files("tree/deep")),
     "sqlite": Reader(

@@ -30,6 +30,7 @@ BAD = {
     "path.yml": ("run: lib/m.py:f", "path.yml:1: run: should name a module, as in 'lib.m:f'"),
     "module.yml": ("run: mm:f", "module.yml:1: run: there is no module 'mm'; did you mean 'm'?"),
     "function.yml": ("run: m:spek", ":1: run: m has no function 'spek'; did you mean 'spec'?"),
+    "hidden.yml": ("run: signal:f", "hidden.yml:1: run: Python has a module 'signal' of its own"),
     "argument.yml": ("run: m:f\nwith:\n  seed: 1", ":3: with.seed: the function has no such"),
     "lacking.yml": ("run: m:f", "lacking.yml:1: with: the function needs the argument 'seeds'"),
     "type.yml": ("run: m:f\nwith:\n  seeds: [1, x]", ":3: with.seeds[1]: should be a whole number"),
@@ -46,6 +47,7 @@ BAD = {
 def broken(tmp_path_factory):
     book = Book(tmp_path_factory.mktemp("files"))
     book.write("m.py", MODULE)
+    book.write("signal/f.py", "")
     book.write("bad.json", '{"seed": "x"}')
     for file, (text, _) in BAD.items():
         book.write(f"config/analyses/{file}", text)

@@ -192,14 +192,68 @@ def test_one_that_rewrites_its_input_is_never_reused(book):
     assert book.text() == "2"
 
 
-def test_one_analysis_may_read_what_another_writes(book):
-    book.analysis("a_reads", "return {'v': open('made').read()}")
-    book.analysis("z_writes", "open('made', 'w').write(open('n').read())\nreturn {}")
+def test_what_an_analysis_writes_for_another_or_for_the_site_is_never_stale(book):
+    read, write = (
+        "import pyarrow.parquet as pq",
+        "pq.write_table(pyarrow.table({'v': [n]}), 'made')",
+    )
+    book.analysis("a_reads", "return {'v': pq.read_table('made')['v'][0].as_py()}", top=read)
+    book.analysis("z_writes", f"n = open('n').read()\n{write}\nreturn {{}}", top=f"{read}, pyarrow")
+    book.analysis("draws", "open('docs/n.txt', 'w').write(open('n').read())\nreturn {}")
     book.write("docs/index.md", "{{ a_reads.v }}")
     for n in "121":
         book.write("n", n)
         book.build()
-        assert book.text() == n
+        assert (book.text(), book.read("site/n.txt")) == (n, n)
+
+
+def test_a_writer_is_rerun_for_the_sake_of_its_readers(book):
+    write = "os.makedirs('o', exist_ok=True)\nopen('o/n', 'w').write(open('n').read())\nreturn {}"
+    book.analysis("writes", write, top="import os")
+    book.analysis("lists", "return {'v': len(glob.glob('o/*'))}", top="import glob")
+    book.write("n", "1")
+    book.write("docs/index.md", "{{ lists.v }}")
+    book.build()
+    shutil.rmtree(book.root / "o")
+    book.build()
+    assert book.text() == "1"
+    book.analysis("reads", "return {'v': open('o/n').read()}")
+    book.write("n", "2")
+    assert json.loads(book.ashcore("run", "reads", "--json").stdout) == {"v": "2"}
+
+
+def test_analyses_that_share_a_scratch_file_do_not_read_each_others(book):
+    body = """
+        with open("scratch", "w") as file:
+            file.write("{0}")
+        open("{0}.wrote", "w").close()
+        while os.system("test -e a.wrote -a -e b.wrote"):
+            time.sleep(0.01)
+        return {{"v": open("scratch").read()}}
+    """
+    for name in "ab":
+        book.analysis(name, body.format(name), "inputs: []", "import os, time")
+    book.settings("workers: 2")
+    book.write("docs/index.md", "{{ a.v }} {{ b.v }}")
+    for ran in (["a", "a", "b", "b"], []):
+        assert (book.build().ran, book.text()) == (ran, "a b")
+
+
+def test_a_file_that_it_makes_only_when_missing_is_an_input_afterwards(book):
+    make = "if not os.path.exists('memo'): open('memo', 'w').write('1')"
+    book.analysis("a", f"{make}\nreturn {{'v': open('memo').read()}}", top="import os")
+    book.write("docs/index.md", "{{ a.v }}")
+    book.build()
+    book.write("memo", "2")
+    assert (book.build().ran, book.text()) == (["a"], "2")
+
+
+def test_walking_the_whole_book_settles_and_gets_a_notice(book):
+    book.analysis(
+        "a", "import os\nreturn {'v': sum('x.csv' in files for *_, files in os.walk('.'))}"
+    )
+    book.build()
+    assert "it looks inside site/" in book.build().log
 
 
 QUICK = ("own_file", "indirect", "optional", "data", "exists", "globbed", "sqlite")

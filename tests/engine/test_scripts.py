@@ -69,6 +69,16 @@ def test_a_leftover_is_never_taken_for_this_runs_output_and_is_kept(scripted):
     ]
 
 
+def test_it_may_list_the_folder_that_holds_its_output(book):
+    book.write("s.py", "import os\nnames = os.listdir('d')\nopen('d/o.txt', 'w').write(str(names))")
+    book.write("config/analyses/s.yml", "script: s.py\noutputs: {o: d/o.txt}")
+    book.write("docs/index.md", "{{ s.o }}")
+    book.write("d/in", "")
+    book.build()
+    book.replace("s.py", "import os", "import os  # edited")
+    assert (book.build().ran, book.text()) == (["s"], "['in']")
+
+
 def test_appending_starts_from_nothing(book):
     book.write("s.py", "open('log.csv', 'a').write('n\\n1\\n')")
     book.write("log.csv", "n\n9\n")
@@ -79,7 +89,19 @@ def test_appending_starts_from_nothing(book):
 
 
 def test_another_exit_status_is_a_failure(scripted):
+    scripted.write("out/r.json", "the last good one")
     scripted.replace("my sim/retire.py", "exit(0)", "exit(3)")
     log = scripted.failed_build()
+    assert scripted.read("out/r.json") == "the last good one"
     assert "the analysis 's' failed: it called sys.exit(3)" in log
     assert 'File "my sim/retire.py", line 12' in log
+
+
+def test_a_script_can_run_in_its_own_folder(book):
+    book.write("sim/s.py", "open('out.txt', 'w').write(open('in.txt').read())")
+    book.write("config/analyses/s.yml", "script: sim/s.py\ncwd: sim\noutputs: {t: sim/out.txt}")
+    book.write("docs/index.md", "{{ s.t }}")
+    for text in ("one", "two"):
+        book.write("sim/in.txt", text)
+        book.build()
+        assert book.text() == text

@@ -41,7 +41,10 @@ def test_every_form_reads_as_the_clean_one(tmp_path, data):
         ("a,b\n1,2\n3\n", "t.csv:3: 1 cells, but the header on line 1 has 2"),
         ("Title\na,b\n1,2\n", "t.csv:2: 2 cells, but the header on line 1 has 1"),
         ("Title\na;b\n1;2\n", "t.csv:2: 2 cells, but the header on line 1 has 1"),
-        ("a,A\n1,2\n", "t.csv:1: the column 'a' is repeated"),
+        ("a,a\n1,2\n", "t.csv:1: the column 'a' is repeated"),
+        ("Report,,\na,b,c\n1,2,3\n", "t.csv:1: the first row must name every column"),
+        ("a;b\n0,5;1.200\n", "t.csv:2: '1.200' could be 1200 or 1.200"),
+        ("1.5,2\n3,4\n", "t.csv:1: the first row holds numbers"),
         ("a;b\nx;1,234\n", "t.csv:2: '1,234' could be 1234 or 1.234"),
         ('a,b\n1,"2\n3,4\n', "not valid CSV"),
     ],
@@ -49,3 +52,11 @@ def test_every_form_reads_as_the_clean_one(tmp_path, data):
 def test_what_is_ambiguous_is_refused(tmp_path, data, message):
     with pytest.raises(InputError, match=message):
         read(tmp_path, data)
+
+
+def test_numbers_and_booleans_as_programs_write_them(tmp_path):
+    text = 'n,N,ok,note\n1e-120,+5,True,5" disk\n1.,NA,FALSE,"two\nlines"\n'
+    assert read(tmp_path, text)[1:] == [
+        [1e-120, 5, True, '5" disk'],
+        [1.0, None, False, "two\nlines"],
+    ]

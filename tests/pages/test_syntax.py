@@ -66,6 +66,17 @@ TEXT_CASES = {
     "raw_lines": ("{% raw %}\n{{ x }}\n{% endraw %}\n{{ a.n }}", "{{ x }} 35"),
     "claim": ("{% claim a.n == 35 %}So **it** is.{% endclaim %}", "So it is."),
     "output": ("{{ output(a) }}", "line one <b>"),
+    "macro_result": ("{% macro m(v) %}{{ v * 2 }}{% endmacro %}{{ m(a.n) | int + 1 }}", "71"),
+    "call_block": (
+        "{% macro m() %}*{{ caller() }}*{% endmacro %}{% call m() %}{{ a.lines }}{% endcall %}",
+        "x # y",
+    ),
+    "indented_tags": (
+        "{% for x in a.items %}\n    {% if x > 1 %}\n- item {{ x }}\n    {% endif %}\n{% endfor %}",
+        "item 2",
+    ),
+    "ticks_in_items": ("- a ` {{ a.n }}\n- b ` {{ a.n }}", "a ` 35 b ` 35"),
+    "money_range": ("${{ a.n }}-${{ a.n }}", "$35-$35"),
     "given": ("{{ given(1000) }}", "1000"),
     "empty_value": ("a{{ a.empty }}b", "ab"),
     "table_columns": ("{{ a.table.column('k') }}; {{ a.table.rows | length }}", "a|b, <c>; 2"),

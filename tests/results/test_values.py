@@ -34,6 +34,7 @@ VALUES = {
     "np_date": ("np.datetime64('2020-01-02T03:04:05', 'ns')", "", "2020-01-02 03:04:05"),
     "np_key": ("{np.int64(3): 'x'}", "[3]", "x"),
     "series": ("frame.groupby('k').f.sum()", ".b", "2.0"),
+    "counts": ("pd.Series([1, 1, 2, 3, 3, 3]).value_counts()", "[3]", "3"),
     "pl_series": ("pl.Series([1, 2])", " | sum", "3"),
     "dataclass": ("Point(1)", ".x", "1"),
     "named_tuple": ("Pair(2)", ".left", "2"),
@@ -53,7 +54,8 @@ VALUES = {
 }
 TABLES = {
     "pandas": ("frame", ["k n f", "a 1 0.1", "b – 2.0"]),
-    "filtered": ("frame[frame.k == 'b'][['k']]", ["k", "b"]),
+    "sorted": ("frame.sort_values('k', ascending=False)[['k']]", ["k", "b", "a"]),
+    "years": ("pd.DataFrame({'v': [5]}, index=[2020])", ["index v", "2020 5"]),
     "indexed": ("frame.groupby('k').agg({'f': ['min']})", ["k f / min", "a 0.1", "b 2.0"]),
     "polars": ("pl.DataFrame({'d': [datetime.date(2020, 1, 2)]})", ["d", "2020-01-02"]),
     "from_frame": ("Table(['x'], frame[['k']])", ["x", "a", "b"]),
@@ -71,6 +73,7 @@ REFUSED = {
     "svg": ("{'f': Figure('<svg><g></svg>')}", "the figure is not well-formed SVG"),
     "cycle": ("(d := {}).update(me=d) or d", "'me' holds itself, or is nested deeper than 100"),
     "too_many": ("{'r': range(10**12)}", "'r' takes the result past the limit of 10,000,000"),
+    "keys": ("{'d': {1: 0, '1': 0}}", "two keys of 'd' are the same when written as text"),
     "list": ("[1]", "it returned a list; return a mapping or a dataclass"),
 }
 
@@ -113,7 +116,7 @@ def test_run_prints_strict_json_and_the_site_verifies(built):
     done = built.ashcore("run", "a", "--json")
     values = json.loads(done.stdout, parse_constant=pytest.fail)
     assert (values["large"], values["nan"], values["fraction"]) == (2**64 + 1, "NaN", "1/3")
-    assert values["filtered"] == {"caption": "", "columns": ["k"], "rows": [["b"]]}
+    assert values["sorted"] == {"caption": "", "columns": ["k"], "rows": [["b"], ["a"]]}
     assert built.ashcore("verify", "site").returncode == 0
 
 

@@ -34,6 +34,8 @@ which is many. The ratio is {{ a.ratio }}.
 Get {{ a.file }}, or call `f({{ live(a.n + 100) }})`, $x = {{ live(a.n + 200) }}$.
 
 {{ output(a) }}
+
+<progress value="{{ a.n }}"></progress><script>let n = {{ live(a.n) }};</script>
 """
 
 

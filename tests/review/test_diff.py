@@ -93,6 +93,31 @@ def test_a_book_in_a_sub_folder_with_editable_code_and_ignored_data(tmp_path):
     assert diff(book)["values"] == [{"key": "a.v", "kind": "value", "old": 11, "new": 12}]
 
 
+def test_both_sides_see_what_git_does_not_keep(book, tmp_path):
+    book.write("out/1.txt", "1")
+    book.write("out/2.txt", "2")
+    book.write("../beside/n", "10")
+    (book.root / "linked").symlink_to("../beside")
+    body = "len(glob.glob('out/*')) + int(open('linked/n').read()) + int(open('out/%d.txt').read())"
+    book.analysis("a", f"return {{'v': {body % 1}}}", top="import glob")
+    book.analysis("b", "return {'v': open('out/deep/old').read()}")
+    book.write("out/deep/old", "same")
+    book.commit()
+    book.analysis("a", f"return {{'v': {body % 2}}}", top="import glob")
+    book.analysis("b", "return {'v': 'same'}")
+    assert diff(book)["values"] == [{"key": "a.v", "kind": "value", "old": 14, "new": 15}]
+
+
+def test_a_submodule_is_compared_at_its_recorded_commit(book):
+    data = Book(book.root / "data", config=None)
+    data.write("n", "1")
+    data.commit()
+    book.analysis("a", "return {'v': open('data/n').read()}")
+    book.commit()
+    data.write("n", "2")
+    assert diff(book)["values"] == [{"key": "a.v", "kind": "value", "old": "1", "new": "2"}]
+
+
 def test_code_that_reaches_into_the_working_tree_is_not_taken_for_unchanged(book):
     book.analysis("a", f"return {{'v': open({str(book.write('n', '1'))!r}).read()}}")
     book.commit()

@@ -15,7 +15,10 @@ def test_two_clean_builds_of_one_commit_are_identical(tmp_path):
     body = """
         print("wrote", os.path.abspath("x"), os.environ["LABEL"][:0])
         figure, axes = matplotlib.pyplot.subplots()
-        axes.plot([1, 2], label="line")
+        axes.plot([1, 2], "o-")
+        axes.scatter([0, 1], [2, 1], c=[0, 1], s=[9, 90])
+        axes.bar([0], [1], hatch="/")
+        axes.imshow([[0, 1]])
         return {"order": list({"a", "b", "c", "d"}), "set": {"x", "y", 3}, "plot": figure}
     """
     first.analysis("a", body, top="import os, matplotlib.pyplot")

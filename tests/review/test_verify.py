@@ -74,6 +74,8 @@ def test_a_changed_spec_is_named_with_page_key_values_and_input(built):
         ("index.html", ">35</text>", ">36</text>", "a.chart", "docs/index.md:10"),
         ("index.html", "more than thirty", "less than thirty", "a.n", "docs/index.md:6"),
         ("index.html", "n is 35\nelapsed", "n is 36\nelapsed", "a", "docs/index.md:14"),
+        ("index.html", 'progress value="35"', 'progress value="36"', "", "docs/index.md"),
+        ("index.html", "let n = 35", "let n = 36", "", "docs/index.md"),
         ("index.html", "<h1", "<p>Really 36.</p><h1", "", "docs/index.md"),
         ("results/a/chart.svg", 'data-value="35"', 'data-value="36"', "a.chart", "docs/index.md"),
         ("results/a/table.csv", "n,35", "n,36", "a.table", "docs/index.md"),
@@ -94,11 +96,28 @@ def test_a_page_removed_from_the_site_is_caught(built):
     assert verify(built)["mismatches"][0]["published"] == "(no live page)"
 
 
+def test_a_page_that_only_the_site_has_is_not_passed(built):
+    built.write("docs/index.md", "# Nothing live")
+    assert brief(verify(built)) == [("", ["docs/index.md"], "a live page", "(absent)")]
+
+
 def test_unseeded_randomness_is_caught(book):
     book.analysis("luck", "import random\nreturn {'draw': random.random()}")
     book.write("docs/index.md", "{{ luck.draw }}")
     book.build()
     assert [m[:2] for m in brief(verify(book))] == [("luck.draw", ["docs/index.md"])]
+
+
+def test_a_volatile_key_may_come_and_go(book):
+    body = "return {'list': [0] * n, 'map': {'kept': 1, f'run{n}': 0}}"
+    book.analysis(
+        "a", body, "volatile: ['list.*', 'map.run*']", "import os; n = int(os.environ['N'])"
+    )
+    book.write("docs/index.md", "{{ a.list }} {{ a.map | list }}")
+    book.env["N"] = "2"
+    book.build()
+    book.env["N"] = "3"
+    assert verify(book, status=0)["ok"]
 
 
 def test_floats_compare_within_the_tolerance_and_integers_exactly(built):

@@ -14,7 +14,8 @@ from typing import Any
 from .arguments import BadField, bind
 from .imports import ImportWatcher
 from .journal import JOB_FILE, VALUES_FILE, Journal
-from .tracer import WORKER_FOLDER, Tracer
+from .stack import WORKER_FOLDER
+from .tracer import Tracer
 from .wrappers import trace_environment, trace_path_tests
 
 _LOCALE_CATEGORIES = ("LC_NUMERIC", "LC_TIME", "LC_COLLATE", "LC_MONETARY")
@@ -28,6 +29,7 @@ def run(job_folder: str) -> None:
     process = os.getpid()
     try:
         _listen_for_findings(journal)
+        os.chdir(job["cwd"])
         if job["script"]:
             _run_script(job["script"], job["args"], journal)
         else:
@@ -81,7 +83,7 @@ def _run_script(script: str, arguments: list[str], journal: Journal) -> None:
         journal.add("code", script, 1, file.read())
     sys.argv = [script, *arguments]
     try:
-        runpy.run_path(os.path.abspath(script), run_name="__main__")
+        runpy.run_path(script, run_name="__main__")
     except SystemExit as stop:
         if stop.code not in (0, None):
             raise
@@ -110,6 +112,9 @@ def _load(target: str) -> Callable[..., Any]:
     from ashcore.errors import suggest
 
     module_name, _, attribute = target.partition(":")
+    top = module_name.partition(".")[0]
+    if top in sys.stdlib_module_names and any(map(os.path.exists, (top, f"{top}.py"))):
+        raise BadField(["run"], f"Python has a module '{top}' of its own; rename yours")
     try:
         found: Any = importlib.import_module(module_name)
     except ModuleNotFoundError as error:

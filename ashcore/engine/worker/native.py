@@ -1,7 +1,6 @@
 """Libraries that open files from native code, where Python's audit events do not see it."""
 
 import functools
-import glob
 import os
 from collections.abc import Callable
 from types import ModuleType
@@ -30,7 +29,27 @@ _READERS = {
     ),
     "lxml.etree": ("parse",),
 }
-_PATH_KEYWORDS = ("source", "path", "path_or_paths", "input_file", "where", "file")
+# Those whose second argument is a file that they write; a method's first is `self`.
+_POLARS_FORMATS = ("csv", "parquet", "ipc", "ndjson")
+_WRITERS = {
+    "pyarrow.parquet": ("write_table", "ParquetWriter"),
+    "pyarrow.csv": ("write_csv",),
+    "pyarrow.feather": ("write_feather",),
+    "polars": (
+        *(f"DataFrame.write_{name}" for name in (*_POLARS_FORMATS, "json")),
+        *(f"LazyFrame.sink_{name}" for name in _POLARS_FORMATS),
+    ),
+}
+_PATH_KEYWORDS = (
+    "dest",
+    "output_file",
+    "source",
+    "path",
+    "path_or_paths",
+    "input_file",
+    "where",
+    "file",
+)
 _OPAQUE = {
     *("duckdb", "h5py", "tables", "netCDF4", "cv2", "rasterio", "fiona", "pyogrio", "osgeo"),
     *("apsw", "deltalake", "lmdb", "soundfile", "pyreadstat", "pyreadr", "python_calamine"),
@@ -55,27 +74,36 @@ def patch(module: ModuleType, tracer: Tracer) -> None:
     elif name in _FRESH_PROCESSES:
         tracer.once("untraced", "starts fresh Python processes")
     for reader in _READERS.get(name, ()):
-        original = getattr(module, reader, None)
-        if isinstance(original, type):
-            original.__init__ = _traced(original.__init__, 1, tracer)  # type: ignore[misc]
-        elif original:
-            setattr(module, reader, _traced(original, 0, tracer))
+        _watch_paths(module, reader, 0, lambda path: _read_all(path, tracer))
+    for writer in _WRITERS.get(name, ()):
+        _watch_paths(module, writer, 1, lambda path: tracer.wrote(path, "made"))
 
 
-def _traced(reader: Callable[..., Any], position: int, tracer: Tracer) -> Callable[..., Any]:
-    @functools.wraps(reader)
+def _watch_paths(owner: Any, name: str, position: int, notify: Callable[[str], None]) -> None:
+    if "." in name:
+        class_name, name = name.split(".")
+        owner = getattr(owner, class_name)
+    if isinstance(getattr(owner, name, None), type):
+        owner, name, position = getattr(owner, name), "__init__", 1
+    original = getattr(owner, name, None)
+    if original is None:  # not in this version
+        return
+
+    @functools.wraps(original)
     def traced(*arguments: Any, **options: Any) -> Any:
-        for source in (*arguments[position : position + 1], *map(options.get, _PATH_KEYWORDS)):
-            for path in source if isinstance(source, list | tuple) else [source]:
+        for given in (*arguments[position : position + 1], *map(options.get, _PATH_KEYWORDS)):
+            for path in given if isinstance(given, list | tuple) else [given]:
                 if isinstance(path, str | os.PathLike):
-                    _read_all(os.fsdecode(path), tracer)
-        return reader(*arguments, **options)
+                    notify(os.fsdecode(path))
+        return original(*arguments, **options)
 
-    return traced
+    setattr(owner, name, traced)
 
 
 def _read_all(source: str, tracer: Tracer) -> None:
     """Listing folders through Python's own calls records the listings too."""
+    import glob  # it keeps its own references to `os`'s functions, so only once they are traced
+
     source = os.path.expanduser(source.removeprefix("file://"))
     if "://" in source:
         tracer.cannot_trace("reads from a URL")

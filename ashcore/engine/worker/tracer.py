@@ -6,38 +6,17 @@ import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from types import FrameType
 from typing import Any
 
 from . import disk
 from .journal import Journal
+from .stack import IMPORTER, WORKER_FOLDER, called_by, callers, is_in
 
-WORKER_FOLDER = os.path.dirname(__file__)
-
-_IMPORTER = ("importlib._bootstrap", "_frozen_importlib")
-_READERS_OF_SOURCE = (*_IMPORTER, "runpy", "pkgutil", "tokenize", "linecache")
+_READERS_OF_SOURCE = (*IMPORTER, "runpy", "pkgutil", "tokenize", "linecache")
 _WRITING = os.O_WRONLY | os.O_RDWR
 _SYSTEM_FOLDERS = ("/dev", "/proc", "/sys")
 # These start programs only to learn about the machine.
 _MACHINE_PROBES = ("platform", "ctypes.util", "uuid", "joblib", "matplotlib.font_manager")
-
-
-def callers(limit: int = 200) -> Iterator[FrameType]:
-    """The frames that led here, innermost first, without the worker's own."""
-    frame: FrameType | None = sys._getframe(1)
-    while frame and limit:
-        if not frame.f_code.co_filename.startswith(WORKER_FOLDER):
-            yield frame
-            limit -= 1
-        frame = frame.f_back
-
-
-def module_of(frame: FrameType) -> str:
-    return str(frame.f_globals.get("__name__"))
-
-
-def _called_by(*modules: str, within: int = 1) -> bool:
-    return any(module_of(frame).startswith(modules) for frame in callers(within))
 
 
 class Tracer:
@@ -47,11 +26,12 @@ class Tracer:
         self._stdlib = stdlib
         self._seen: set[tuple[str, str]] = set()
         self._thread = threading.local()
-        self._handlers: dict[str, Callable[..., None]] = {
+        self._handlers: dict[str, Callable[..., object]] = {
             "open": self._on_open,
             "import": self._on_import,
             "os.listdir": self._on_listing,
             "os.scandir": self._on_listing,
+            "os.fwalk": lambda top, *_: [*os.walk(top)],  # it lists folders by descriptor
             "os.mkdir": self._on_mkdir,
             "os.rename": self._on_rename,
             "os.remove": self._on_remove,
@@ -61,7 +41,7 @@ class Tracer:
             "os.exec": lambda _, command, *__: self._on_program(command),
             "os.posix_spawn": lambda _, command, *__: self._on_program(command),
             "os.spawn": lambda _, __, command, *___: self._on_program(command),
-            "socket.connect": lambda *_: self.cannot_trace("opens a network connection"),
+            "socket.connect": self._on_connect,
             "ctypes.dlopen": self._on_library,
         }
 
@@ -96,10 +76,15 @@ class Tracer:
     def read(self, target: Any, kind: str = "file") -> None:
         """Record the state of a path that is about to be read as `kind`."""
         path = self._traceable(target)
-        if path is None or (kind, path) in self._seen or ("made", path) in self._seen:
+        if path and ("made", path) in self._seen:
+            self.once("read_back", path)
+            return
+        if path is None or (kind, path) in self._seen:
             return
         if self.is_site(path) and (kind in ("exists", "folder") or self._is_bookkeeping(path)):
             return
+        if kind in ("exists", "folder") and ".git" in path.split(os.sep):
+            return  # a walk through the whole book
         with self.paused():
             self.once(kind, path, not os.path.isabs(target), self._observe(kind, path))
 
@@ -126,7 +111,9 @@ class Tracer:
     def _traceable(self, target: Any) -> str | None:
         if not isinstance(target, str | bytes | os.PathLike):
             return None
-        path = os.path.abspath(os.fsdecode(target))
+        path = _absolute(os.fsdecode(target))
+        if not disk.OWN_FOLDERS.isdisjoint(path.split(os.sep)):
+            return None
         if disk.is_within(path, "/dev/shm") or self.is_site(path):
             return path
         skipped = (*_SYSTEM_FOLDERS, *self._stdlib)
@@ -139,7 +126,7 @@ class Tracer:
     def _is_library_start_up(self) -> bool:
         for frame in callers():
             file = frame.f_code.co_filename
-            if module_of(frame).startswith(_MACHINE_PROBES) and self.is_installed(file):
+            if is_in(frame, *_MACHINE_PROBES) and self.is_installed(file):
                 return True
             if frame.f_code.co_name == "<module>":
                 return self.is_installed(file)
@@ -150,16 +137,16 @@ class Tracer:
             self._handlers[event](*arguments)
 
     def _on_open(self, target: Any, _mode: str | None, flags: int) -> None:
-        if isinstance(target, str) and "__pycache__" in target and _called_by(*_IMPORTER):
+        if isinstance(target, str) and "__pycache__" in target and called_by(*IMPORTER):
             self._refuse_own_bytecode(target)
             if not flags & _WRITING:
                 self.read(importlib.util.source_from_cache(target), "source")
         elif not flags & _WRITING:
-            if not _called_by("shutil") or disk.kind_of(target) == "file":  # not rmtree's walk
-                self.read(target, "source" if _called_by(*_READERS_OF_SOURCE) else "file")
+            if not called_by("shutil") or disk.kind_of(target) == "file":  # not rmtree's walk
+                self.read(target, "source" if called_by(*_READERS_OF_SOURCE) else "file")
         elif flags & (os.O_TRUNC | os.O_EXCL):
             self.wrote(target, "made")
-        elif not _called_by("tempfile"):  # it opens the folder to make a file with no name
+        elif not called_by("tempfile"):  # it opens the folder to make a file with no name
             if flags & os.O_RDWR:
                 self.read(target)
             self.wrote(target)
@@ -173,17 +160,17 @@ class Tracer:
         self.read(extension_file)
 
     def _on_listing(self, target: Any) -> None:
-        if not _called_by(*_IMPORTER, "importlib.metadata", "importlib_metadata"):
+        if not called_by(*IMPORTER, "importlib.metadata", "importlib_metadata"):
             self.read("." if target is None else target, "folder")
 
     def _on_mkdir(self, target: Any, *_: object) -> None:
-        if _called_by(*_IMPORTER):
+        if called_by(*IMPORTER):
             self._refuse_own_bytecode(target)
         else:
             self.wrote(target, "made_folder")
 
     def _on_rename(self, source: Any, destination: Any, *_: object) -> None:
-        if not _called_by(*_IMPORTER):
+        if not called_by(*IMPORTER):
             self.read(source, "hint")
             self.wrote(source)
             self.wrote(destination, "made")
@@ -191,6 +178,10 @@ class Tracer:
     def _on_remove(self, target: Any, folder_descriptor: int | None) -> None:
         if folder_descriptor in (None, -1):
             self.wrote(target, "made")
+
+    def _on_connect(self, *_: object) -> None:
+        if not called_by("multiprocessing.connection"):
+            self.cannot_trace("opens a network connection")
 
     def _on_library(self, name: Any) -> None:
         if isinstance(name, str) and os.path.dirname(name):
@@ -209,3 +200,11 @@ class Tracer:
             path = os.path.join(os.fsdecode(folder or ""), word)
             if disk.kind_of(path) == "file" and path != sys.executable:
                 self.read(path, "hint")
+
+
+def _absolute(path: str) -> str:
+    """`link/..` is not the folder that holds the link, though `abspath` says so."""
+    head, up, tail = path.rpartition(f"{os.sep}{os.pardir}{os.sep}")
+    if up and (real := os.path.realpath(head + up)) != os.path.realpath(os.path.abspath(head + up)):
+        path = os.path.join(real, tail)
+    return os.path.abspath(path)

@@ -2,40 +2,48 @@
 
 import functools
 import os
+import sys
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from .tracer import Tracer, callers, module_of
+from . import disk
+from .stack import IMPORTER, called_by, callers, is_in
+from .tracer import Tracer
 
 # A `stat` on behalf of these tells the analysis only whether something is there.
 _EXISTENCE_TESTS = {
     *("exists", "lexists", "isfile", "isdir", "islink", "ismount", "samefile"),
     *("is_file", "is_dir", "is_symlink", "is_mount"),
 }
-_UNINTERESTED = {"realpath", "_joinrealpath", "resolve", "absolute"}
-_UNINTERESTED_MODULES = ("importlib", "_frozen_importlib", "linecache", "inspect", "zipimport")
+_RESOLVERS = {"realpath", "_joinrealpath", "resolve"}
+_PATH_LIBRARIES = ("genericpath", "posixpath", "ntpath", "pathlib")
+_UNINTERESTED = (*IMPORTER, "importlib.metadata", "linecache", "inspect", "zipimport")
 
 
 def trace_path_tests(tracer: Tracer) -> None:
     def on_stat(path: Any) -> None:
-        frames = list(callers(3))
-        functions = {frame.f_code.co_name for frame in frames if _is_path_library(frame)}
-        modules = map(module_of, frames)
-        if functions & _UNINTERESTED or any(m.startswith(_UNINTERESTED_MODULES) for m in modules):
-            return
-        tracer.read(path, "exists" if functions & _EXISTENCE_TESTS else "stat")
+        asked = set()
+        for frame in callers():
+            if is_in(frame, *_UNINTERESTED):
+                return
+            if not is_in(frame, *_PATH_LIBRARIES):
+                break
+            asked.add(frame.f_code.co_name)
+        if not asked & _RESOLVERS:
+            tracer.read(path, "exists" if asked & _EXISTENCE_TESTS else "stat")
+        elif not disk.kind_of(path):  # of the rest only links matter, and those are read
+            tracer.read(path, "exists")
 
     _wrap(os, "stat", on_stat)
     _wrap(os, "lstat", on_stat)
     _wrap(os, "readlink", lambda path: tracer.read(path, "link"))
     _wrap(os, "access", lambda path: tracer.read(path, "exists"))
+    if sys.version_info >= (3, 13):  # if a .pth file loaded these, they hold the untraced `lstat`
+        for name in [name for name in sys.modules if name.split(".")[0] in ("glob", "pathlib")]:
+            del sys.modules[name]
     if os.name == "nt":  # there these are written in C, and skip os.stat
         for name in ("exists", "isfile", "isdir"):
             _wrap(os.path, name, lambda path: tracer.read(path, "exists"))
-
-
-def _is_path_library(frame: Any) -> bool:
-    return module_of(frame).startswith(("genericpath", "posixpath", "ntpath", "pathlib"))
 
 
 def _wrap(module: Any, name: str, notify: Callable[[Any], None]) -> None:
@@ -79,7 +87,7 @@ def trace_environment(tracer: Tracer) -> None:
 
         def copy(self) -> dict[Any, Any]:
             # Playwright only hands the copy to its driver, as any program inherits it untraced.
-            if module_of(next(callers())).startswith("playwright."):
+            if called_by("playwright"):
                 return {key: base.__getitem__(self, key) for key in base.__iter__(self)}
             return dict(self)
 
