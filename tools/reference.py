@@ -17,7 +17,7 @@ from ashcore.cli import main
 from ashcore.pages.sources import find_code
 
 ROOT = Path(__file__).parent.parent
-_HEAD = "---\nlive: false\n---\n\n# {}\n\n<!-- Written by `make reference`; edit the code instead. -->\n"
+_HEAD = "---\nlive: false\n---\n\n# {}\n\n<!-- Written by `make reference`. -->\n"
 _WIDTH = 88
 
 
