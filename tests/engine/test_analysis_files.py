@@ -69,6 +69,12 @@ def test_run_exits_2_on_unusable_input(broken, name):
     assert "Traceback" not in done.stderr
 
 
+def test_a_module_may_have_the_name_of_one_that_python_does_not_need(book):
+    book.write("statistics.py", "def f(): return {'v': 1}")
+    book.write("config/analyses/a.yml", "run: statistics:f")
+    assert json.loads(book.ashcore("run", "a", "--json").stdout) == {"v": 1}
+
+
 def test_two_files_of_one_name_are_refused(book):
     book.write("config/analyses/a.yml", GOOD)
     book.write("config/analyses/a.json", "{}")

@@ -193,15 +193,13 @@ def test_one_that_rewrites_its_input_is_never_reused(book):
 
 
 def test_what_an_analysis_writes_for_another_or_for_the_site_is_never_stale(book):
-    read, write = (
-        "import pyarrow.parquet as pq",
-        "pq.write_table(pyarrow.table({'v': [n]}), 'made')",
-    )
-    book.analysis("a_reads", "return {'v': pq.read_table('made')['v'][0].as_py()}", top=read)
-    book.analysis("z_writes", f"n = open('n').read()\n{write}\nreturn {{}}", top=f"{read}, pyarrow")
+    read = "pq.read_table(pyarrow.OSFile('made'))['v'][0].as_py()"
+    book.analysis("a_reads", f"return {{'v': {read}}}", top="import pyarrow, pyarrow.parquet as pq")
+    write = "pandas.DataFrame({'v': [open('n').read()]}).to_parquet('made')"
+    book.analysis("z_writes", f"{write}\nreturn {{}}", top="import pandas")
     book.analysis("draws", "open('docs/n.txt', 'w').write(open('n').read())\nreturn {}")
     book.write("docs/index.md", "{{ a_reads.v }}")
-    for n in "121":
+    for n in "1232":
         book.write("n", n)
         book.build()
         assert (book.text(), book.read("site/n.txt")) == (n, n)

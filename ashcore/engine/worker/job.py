@@ -114,7 +114,9 @@ def _load(target: str) -> Callable[..., Any]:
     module_name, _, attribute = target.partition(":")
     top = module_name.partition(".")[0]
     if top in sys.stdlib_module_names and any(map(os.path.exists, (top, f"{top}.py"))):
-        raise BadField(["run"], f"Python has a module '{top}' of its own; rename yours")
+        file = getattr(importlib.import_module(top), "__file__", None) or ""
+        if not file.startswith(os.path.abspath(top)):
+            raise BadField(["run"], f"Python has a module '{top}' of its own; rename yours")
     try:
         found: Any = importlib.import_module(module_name)
     except ModuleNotFoundError as error:

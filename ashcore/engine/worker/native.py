@@ -7,6 +7,7 @@ from types import ModuleType
 from typing import Any
 
 from . import disk
+from .sqlite import trace_sqlite
 from .tracer import Tracer
 
 # Public functions and classes whose first argument is a path, a pattern or a list of them.
@@ -68,7 +69,9 @@ def is_of_interest(module: str) -> bool:
 def patch(module: ModuleType, tracer: Tracer) -> None:
     name = module.__name__
     if name == "sqlite3":
-        _trace_sqlite(module, tracer)
+        trace_sqlite(module, tracer)
+    elif name == "pyarrow":
+        _trace_arrow_files(module, tracer)
     elif name in _OPAQUE:
         tracer.once("untraced", f"uses {name}, which reads from native code")
     elif name in _FRESH_PROCESSES:
@@ -117,44 +120,19 @@ def _read_all(source: str, tracer: Tracer) -> None:
                     tracer.read(os.path.join(folder, name))
 
 
-def _trace_sqlite(sqlite3: Any, tracer: Tracer) -> None:
-    writes = (sqlite3.SQLITE_INSERT, sqlite3.SQLITE_UPDATE, sqlite3.SQLITE_DELETE)
-    original = sqlite3.connect
+def _trace_arrow_files(pyarrow: Any, tracer: Tracer) -> None:
+    """A native class cannot be patched, so a stand-in makes its instances."""
+    original = pyarrow.OSFile
 
-    def read_database(name: Any) -> str | None:
-        path = _database_path(os.fsdecode(name))
-        if path:
-            tracer.read(path)
-            tracer.read(f"{path}-wal", "log")  # recent commits may be only here
-        return path and os.path.abspath(path)
+    class StandIn(type):
+        def __instancecheck__(cls, instance: object) -> bool:
+            return isinstance(instance, original)
 
-    @functools.wraps(original)
-    def connect(database: Any, *arguments: Any, **options: Any) -> Any:
-        paths = [read_database(database)]
+        def __call__(cls, path: Any, mode: str = "r", *arguments: Any, **options: Any) -> Any:
+            if mode.startswith("r"):
+                tracer.read(path)
+            else:
+                tracer.wrote(path, "made" if mode.startswith("w") else "wrote")
+            return original(path, mode, *arguments, **options)
 
-        def watch(action: int, first: str | None, _: object, schema: str | None, __: object) -> Any:
-            if action == sqlite3.SQLITE_ATTACH and first is None:
-                tracer.cannot_trace("attaches a database named by a parameter")
-            elif action == sqlite3.SQLITE_ATTACH:
-                paths.append(read_database(first))
-            elif action in writes and schema != "temp":
-                for path in filter(None, paths[:1] if schema == "main" else paths[1:]):
-                    tracer.wrote(path)
-                    tracer.wrote(f"{path}-wal")
-            return sqlite3.SQLITE_OK
-
-        connection = original(database, *arguments, **options)
-        connection.set_authorizer(watch)
-        return connection
-
-    sqlite3.connect = sqlite3.dbapi2.connect = connect
-
-
-def _database_path(name: str) -> str | None:
-    if name.startswith("file:"):
-        from urllib.parse import urlsplit
-        from urllib.request import url2pathname
-
-        uri = urlsplit(name)
-        name = "" if "mode=memory" in uri.query else url2pathname(uri.path)
-    return None if name in ("", ":memory:") else name
+    pyarrow.OSFile = StandIn("OSFile", (), {})
