@@ -29,6 +29,8 @@ theme:
       accent: deep orange
       toggle: {icon: material/weather-sunny, name: Switch to light mode}
 
+extra_css: [book.css]
+
 markdown_extensions:
   - admonition
   - attr_list

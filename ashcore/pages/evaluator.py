@@ -133,7 +133,7 @@ class Evaluator:
         if site.tag.context == "maths":
             return re.sub(r"[\\^~\n<#$%&_{}]", lambda m: _TEX_ESCAPES.get(m[0], "\\" + m[0]), text)
         mark = Mark("value" if site.keys else "text", text, *site.tag[:2], site.keys)
-        return self._page.add(mark) if text else ""
+        return self._page.add(mark) if text or site.keys else ""
 
     def _text(self, value: Any, written: str) -> str:
         def refuse_unprintable(part: Any) -> None:

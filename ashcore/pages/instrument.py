@@ -37,7 +37,6 @@ class Instrumenter(NodeTransformer):
         self._outputs, self._claims = iter(scan.outputs), iter(scan.claims)
         self._keys: dict[str, tuple[str, ...]] = {name: (name,) for name in analyses}
         self._named = tuple({n.name: 0 for n in tree.find_all(nodes.Name) if n.name in analyses})
-        self._in_claim = False
         self._margins = scan.vanished_lines
         for node in tree.find_all(tuple(_NOT_SUPPORTED)):
             raise TemplateSyntaxError(
@@ -55,9 +54,7 @@ class Instrumenter(NodeTransformer):
 
     def visit_CallBlock(self, node: nodes.CallBlock) -> nodes.Node:
         if isinstance(node.call.node, nodes.Name) and node.call.node.name == CLAIM:
-            self._in_claim = True
             node.call = self._evaluate("claim", node.call.args[0], next(self._claims))
-            self._in_claim = False
         else:
             self._bind(node.args, self._named)
             node.call = self.visit(node.call)
@@ -111,14 +108,6 @@ class Instrumenter(NodeTransformer):
             self._keys[name] = outer.get(name, ())
         return guard
 
-    def visit_Compare(self, node: nodes.Compare) -> nodes.Node:
-        if not self._in_claim:
-            return self.generic_visit(node)
-        node.expr = self._noted(node.expr)
-        for operand in node.ops:
-            operand.expr = self._noted(operand.expr)
-        return node
-
     def visit_Call(self, node: nodes.Call) -> nodes.Node:
         return self._visit_around(node, "callee")
 
@@ -163,6 +152,22 @@ class Instrumenter(NodeTransformer):
             self.uses.setdefault(root, link.lineno)
         return _runtime(check, chain.lineno, chain, nodes.Const(written)) if check else chain
 
+    def _explained(self, test: Any) -> nodes.Expr:
+        """A claim's test, made to note each part that could be the false one."""
+        if isinstance(test, nodes.And | nodes.Or):
+            test.left, test.right = self._explained(test.left), self._explained(test.right)
+        elif isinstance(test, nodes.Not):
+            test.node = self._explained(test.node)
+        elif isinstance(test, nodes.Compare):
+            test.expr = self._noted(test.expr)
+            for operand in test.ops:
+                operand.expr = self._noted(operand.expr)
+        elif isinstance(test, nodes.Test):
+            return self.visit(test)  # type: ignore[no-any-return]
+        else:
+            return self._noted(test)
+        return test  # type: ignore[no-any-return]
+
     def _noted(self, operand: nodes.Expr) -> nodes.Expr:
         if isinstance(operand, nodes.Const):
             return operand
@@ -173,9 +178,8 @@ class Instrumenter(NodeTransformer):
         line = tag.line if tag else expression.lineno
         tag = tag or Tag(label(expression), line)
         self.sites.append(Site(tag, keys_behind(expression, self._keys)))
-        deferred = nodes.Call(
-            nodes.Name(DEFERRED, "load"), [self.visit(expression)], [], None, None
-        )
+        checked = self._explained(expression) if method == "claim" else self.visit(expression)
+        deferred = nodes.Call(nodes.Name(DEFERRED, "load"), [checked], [], None, None)
         return _runtime(method, line, nodes.Const(len(self.sites) - 1), deferred)
 
     def _unless_failed(self, expression: nodes.Node) -> nodes.If:

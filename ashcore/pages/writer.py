@@ -31,7 +31,9 @@ class PageWriter:
         if mark.kind == "gap":
             return f'<span class="ash-gap">{words}</span>'
         if not mark.exhibit:
-            return f'<span class="ash-value" {traced}>{words}</span>' if mark.keys else words
+            return (
+                f'<span class="ash-value" {traced}>{words}</span>' if mark.keys and words else words
+            )
         anchor = f"{family(mark.exhibit).lower()}-{slug(mark.key)}"
         if mark.kind == "ref":
             home = page if mark.key in self._shown_here else self._numbering.home_of(mark.key)

@@ -87,8 +87,9 @@ class Diff:
         if mark.kind == "claim":
             held = was.mark.holds if was else None
             if held != mark.holds and False in (held, mark.holds):
+                sentence = was.sentence if was and held else now.sentence  # as it read when true
                 self.claims.append(
-                    ClaimChange(now.place, mark.expression, held, mark.holds, now.sentence)
+                    ClaimChange(now.place, mark.expression, held, mark.holds, sentence)
                 )
         elif was and was.mark.text != mark.text:
             self.sentences.append(

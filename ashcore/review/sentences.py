@@ -8,6 +8,7 @@ from ashcore.pages.book import Book
 from ashcore.pages.marks import TOKEN, LivePage, Mark, read_token
 
 _BLOCK_BREAK = re.compile(r"\n\s*\n|\n(?=\s*(?:[-*+] |\d+[.)] |\||#))|(?<=\|)\n")
+_TITLE_LINE = re.compile(r"(?m)^[ \t]*(?:#|!!!|\?\?\?|===).*")
 _SENTENCE_BREAK = re.compile(
     rf"(?<=[.!?])((?:{TOKEN.pattern})?)\s+(?![a-z])|(?<=[。！？])((?:{TOKEN.pattern})?)"
 )
@@ -35,7 +36,7 @@ def quoted_marks(book: Book) -> dict[tuple[str, str, str, int], Quoted]:
 
 def _sentence_of_each_mark(book: Book, page: LivePage) -> dict[int, str]:
     sentences: dict[int, str] = {}
-    for block in _BLOCK_BREAK.split(page.markdown):
+    for block in _BLOCK_BREAK.split(_TITLE_LINE.sub("\\g<0>\n", page.markdown)):
         # A claim's closing token may stand between a full stop and the space.
         for sentence in _SENTENCE_BREAK.sub(lambda m: (m[1] or m[2] or "") + "\0", block).split(
             "\0"

@@ -27,6 +27,7 @@ MISTAKES = {
         "{% claim a.closure == a.list | length %}No.{% endclaim %}",
         "is false: a.closure is 35, a.list | length is 2",
     ),
+    "claim_parts": ("{% claim a.closure and not a.list %}No.{% endclaim %}", "a.list is [1, 2]"),
     "claim_typo": ("{% claim a.nope %}No.{% endclaim %}", "no key 'nope'"),
     "claim_on_generator": ("{% claim a.list | select('>', 9) %}No.{% endclaim %}", "is false"),
     "claim_on_method": ("{% claim a.word.isupper %}No.{% endclaim %}", "is a method"),

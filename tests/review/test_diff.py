@@ -69,6 +69,15 @@ def test_a_harmless_change_is_no_finding_unless_asked(committed):
     diff(committed, "--exit-code", status=1)
 
 
+def test_a_value_that_becomes_empty_is_quoted_without_its_boxs_title(book):
+    book.analysis("a", "return {'v': ['x']}")
+    book.write("docs/index.md", "!!! note\n    Missing: {{ a.v }}.")
+    book.commit()
+    book.analysis("a", "return {'v': []}")
+    (change,) = diff(book)["sentences"]
+    assert (change["old_sentence"], change["new_sentence"]) == ("Missing: x.", "Missing: .")
+
+
 def test_a_failed_side_is_not_compared(committed):
     committed.analysis("other", "raise KeyError('k')")
     assert "in the working tree" in diff(committed, status=1)["not_compared"]["other"]
