@@ -103,6 +103,8 @@ def _json_data(text: str, name: str) -> Any:
         cause = error.msg
         if text[: error.pos].rstrip().endswith(",") and text[error.pos : error.pos + 1] in "]}":
             cause = "a comma before the closing bracket"
+        elif found := text[error.pos :].partition("\n")[0]:
+            cause += f" (found {found[:30]!r})"
         raise InputError(f"{name}:{error.lineno}: not valid JSON: {cause}") from None
     except RecursionError:
         raise too_deep(name) from None

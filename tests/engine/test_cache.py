@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 import subprocess
 import sys
 import time
@@ -114,6 +115,15 @@ def test_undoing_an_edit_runs_nothing_and_the_cache_is_bounded(reading):
     Cache(reading.root / ".ashcore").trim(limit=entries()[0].stat().st_size + 100)
     assert len(entries()) == 1
     assert not run_with(VERSIONS_KEPT)
+
+
+def test_another_python_does_not_reuse_a_result(reading, monkeypatch):
+    reading.build()
+    monkeypatch.setattr(sys, "version", "3.99.0 (main)")
+    runner = Runner(reading.root, Settings(), print)
+    assert re.match(
+        r"Python changed from .* to \w+ 3\.99", runner.lookup(runner.analyses["a"], runner.look())
+    )
 
 
 def test_a_dirty_build_shows_no_old_number(reading):

@@ -31,6 +31,7 @@ def test_yaml_has_no_surprising_scalars(tmp_path):
         ("a.yml", b"a: 1\nb: caf\xe9", "a.yml:2: not valid UTF-8 text; save the file as UTF-8"),
         ("a.yml", "a:\n\tb: 1", "indent with spaces, not tabs"),
         ("a.json", '{"a": 1,\n}', "not valid JSON: .*comma before"),
+        ("a.json", "// note\n{}", "a.json:1: not valid JSON: .*found '// note'"),
         ("a.yml", ALIAS_TOWER, "more than the limit of 2,000,000 values, aliases counted"),
         ("a.yml", "&a [*a]", "nested deeper than the limit of 100"),
         ("a.yml", "[" * 200 + "]" * 200, "nested deeper than the limit of 100"),
