@@ -28,8 +28,8 @@ def commands_page() -> str:
 def _describe_command(
     command: click.Command, name: str, parent: click.Context | None
 ) -> Iterator[str]:
-    widths = {"terminal_width": _WIDTH, "max_content_width": _WIDTH}
-    context = click.Context(command, parent, name, **(command.context_settings | widths))
+    context = click.Context(command, parent, name, **command.context_settings)
+    context.terminal_width = context.max_content_width = _WIDTH
     if parent:
         yield f"{'#' * len(context.command_path.split())} {context.command_path}\n"
     yield f"```text\n{command.get_help(context)}\n```\n"
