@@ -99,6 +99,10 @@ READERS = {
     "size": Reader(
         "import os\nos.path.getsize('sized')", lambda book, n: book.write("sized", "x" * n)
     ),
+    "scanned": Reader(
+        "import os\nsum(entry.stat().st_size for entry in os.scandir('scanned'))",
+        lambda book, n: book.write("scanned/a", "x" * n),
+    ),
     "linked": Reader("import pathlib\nint(pathlib.Path('latest').resolve().read_text())", link),
     "at_import": Reader(
         "import inspection\ninspection.V",

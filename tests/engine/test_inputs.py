@@ -148,6 +148,9 @@ def test_ashcores_own_modules_are_inputs(tmp_path):
             "import multiprocessing as m; m.get_context('spawn').Pool(1).apply(int)",
             "it starts fresh Python processes",
         ),
+        ("import os; os.open('mkdocs.yml', 0, dir_fd=os.open('.', 0))", "through its descriptor"),
+        ("import os; os.stat('index.md', dir_fd=os.open('docs', 0))", "through its descriptor"),
+        ("import os; os.listdir(os.open('docs', 0))", "through its descriptor"),
     ],
 )
 def test_what_cannot_be_traced_gets_a_notice_and_is_not_reused(book, code, what):
@@ -160,6 +163,21 @@ def test_what_cannot_be_traced_gets_a_notice_and_is_not_reused(book, code, what)
     book.analysis("a", f"{code}\nreturn {{}}", "inputs: []")
     assert "notice" not in book.build().log
     assert book.build().ran == []
+
+
+def test_traced_folder_entries_behave_as_real_ones(book):
+    book.write("data/a.txt", "one")
+    body = """
+        with os.scandir(path="data") as entries:
+            [entry] = entries
+        shutil.copy2(entry, "copy.txt")
+        facts = [isinstance(entry, os.DirEntry), entry.is_file(), open(entry).read(), entry.name]
+        return {"v": " ".join(map(str, facts)), "walked": len([*os.fwalk("data")])}
+    """
+    book.analysis("a", body, top="import os, shutil")
+    book.write("docs/index.md", "{{ a.v }} {{ a.walked }}")
+    assert "notice" not in book.build().log
+    assert book.text() == "True True one a.txt 1"
 
 
 def test_its_own_outputs_and_scratch_files_are_not_its_inputs(book):

@@ -97,6 +97,10 @@ class Tracer:
         if not self._is_library_start_up():
             self.once("untraced", what)
 
+    def used_folder_descriptor(self) -> None:
+        if not called_by("os", "shutil"):  # `fwalk` is traced, and `rmtree` reads nothing
+            self.cannot_trace("reads a folder through its descriptor")
+
     def _observe(self, kind: str, path: str) -> object:
         if kind == "exists":
             return disk.kind_of(path)
@@ -160,7 +164,9 @@ class Tracer:
         self.read(extension_file)
 
     def _on_listing(self, target: Any) -> None:
-        if not called_by(*IMPORTER, "importlib.metadata", "importlib_metadata"):
+        if isinstance(target, int):
+            self.used_folder_descriptor()
+        elif not called_by(*IMPORTER, "importlib.metadata", "importlib_metadata"):
             self.read("." if target is None else target, "folder")
 
     def _on_mkdir(self, target: Any, *_: object) -> None:

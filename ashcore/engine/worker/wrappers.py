@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from . import disk
+from .entries import traced_scandir
 from .stack import IMPORTER, called_by, callers, is_in
 from .tracer import Tracer
 
@@ -34,28 +35,39 @@ def trace_path_tests(tracer: Tracer) -> None:
         elif not disk.kind_of(path):  # of the rest only links matter, and those are read
             tracer.read(path, "exists")
 
-    _wrap(os, "stat", on_stat)
-    _wrap(os, "lstat", on_stat)
-    _wrap(os, "readlink", lambda path: tracer.read(path, "link"))
-    _wrap(os, "access", lambda path: tracer.read(path, "exists"))
+    def wrap(module: Any, name: str, notify: Callable[[Any], None]) -> None:
+        def call(original: Callable[..., Any], path: Any, *arguments: Any, **options: Any) -> Any:
+            if options.get("dir_fd") is None:
+                notify(path)
+            else:
+                tracer.used_folder_descriptor()
+            return original(path, *arguments, **options)
+
+        _replace(module, name, call)
+
+    wrap(os, "stat", on_stat)
+    wrap(os, "lstat", on_stat)
+    wrap(os, "readlink", lambda path: tracer.read(path, "link"))
+    wrap(os, "access", lambda path: tracer.read(path, "exists"))
+    wrap(os, "open", lambda _: None)  # its audit event gives the path, but not `dir_fd`
+    _replace(os, "scandir", functools.partial(traced_scandir, tracer))
     if sys.version_info >= (3, 13):  # if a .pth file loaded these, they hold the untraced `lstat`
         for name in [name for name in sys.modules if name.split(".")[0] in ("glob", "pathlib")]:
             del sys.modules[name]
     if os.name == "nt":  # there these are written in C, and skip os.stat
         for name in ("exists", "isfile", "isdir"):
-            _wrap(os.path, name, lambda path: tracer.read(path, "exists"))
+            wrap(os.path, name, lambda path: tracer.read(path, "exists"))
 
 
-def _wrap(module: Any, name: str, notify: Callable[[Any], None]) -> None:
+def _replace(module: Any, name: str, call: Callable[..., Any]) -> None:
+    """`call` takes the original, then its arguments."""
     original = getattr(module, name)
 
     class Traced:
         """Not a function, which would bind as a method if a class kept it as an attribute."""
 
-        def __call__(self, path: Any, *arguments: Any, **options: Any) -> Any:
-            if options.get("dir_fd") is None:
-                notify(path)
-            return original(path, *arguments, **options)
+        def __call__(self, *arguments: Any, **options: Any) -> Any:
+            return call(original, *arguments, **options)
 
         def __reduce__(self) -> str:
             return name
