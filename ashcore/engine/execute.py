@@ -139,6 +139,8 @@ def _result(
         values = json.loads(values_file.read_bytes())
     else:
         return Failure(ended.describe(), _last_words(ended))
+    if json.dumps(places.root)[:-1] in json.dumps(values):  # far quicker than walking them
+        values = places.shorten_values(values)
     code = next(
         (Code(_published_name(e[1], places), *e[2:]) for e in events if e[0] == "code"), None
     )

@@ -1,11 +1,13 @@
 """Names for paths that stay the same when a book, or its virtual environment, moves."""
 
 import os
+import re
 import site
 import sys
 import sysconfig
 from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 from ashcore.engine.worker.disk import is_within
 
@@ -63,8 +65,29 @@ class Places:
     def shorten(self, text: str) -> str:
         """Text without the paths that differ between one checkout and another."""
         for folder in self.site:
-            text = text.replace(folder + os.sep, SITE)
-        return text.replace(self.root + os.sep, "").replace(self.root, ".")
+            text = _rename_folder(text, folder, SITE)
+        return _rename_folder(text, self.root, "")
+
+    def shorten_values(self, value: Any) -> Any:
+        """JSON in which each text that is wholly the path of a file in the book is relative."""
+        if isinstance(value, list):
+            return [self.shorten_values(item) for item in value]
+        if isinstance(value, dict):
+            keys = [self.shorten_values(key) for key in value]
+            distinct = keys if len(set(keys)) == len(keys) else value
+            return dict(zip(distinct, map(self.shorten_values, value.values()), strict=True))
+        if isinstance(value, str) and is_within(value, self.root) and os.path.exists(value):
+            return self.shorten(value)
+        return value
+
+
+def _rename_folder(text: str, folder: str, prefix: str) -> str:
+    """Only where a path starts with it: a book in /docs must leave `12/docs` and URLs alone."""
+    if folder.endswith(os.sep) or folder not in text:
+        return text
+    end = rf"(?:{re.escape(os.sep)}(?=\S)|({re.escape(os.sep)}?)(?![\w-]|\.\w))"
+    pattern = rf"(?<![\w.~-])(?<!:/){re.escape(folder)}{end}"
+    return re.sub(pattern, lambda found: prefix if found[1] is None else prefix or ".", text)
 
 
 def is_machine_file(absolute_name: str) -> bool:

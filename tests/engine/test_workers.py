@@ -1,7 +1,6 @@
 """However an analysis goes wrong, the build names it and no process is left."""
 
 import json
-import os
 import signal
 import subprocess
 import sys
@@ -142,4 +141,4 @@ def test_a_setting_gives_chromium(book):
     )
     book.settings("chromium: bin/browser")
     values = json.loads(book.ashcore("run", "a", "--json").stdout)
-    assert os.path.samefile(values["p"], book.root / "bin/browser")
+    assert values == {"p": "bin/browser"}

@@ -1,0 +1,55 @@
+"""The book's own folder is kept out of what is published, and nothing else is altered."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+from ashcore.engine.places import Places
+
+
+@pytest.mark.parametrize(
+    ("text", "short"),
+    [
+        ("wrote /docs/out/a.csv", "wrote out/a.csv"),
+        ('File "/docs/a.py", line 3', 'File "a.py", line 3'),
+        ("in /docs.", "in .."),
+        ("in /docs/ now", "in . now"),
+        ("root=/docs", "root=."),
+    ],
+)
+def test_a_path_in_the_book_is_made_relative(text, short):
+    assert Places(Path("/docs")).shorten(text) == short
+
+
+@pytest.mark.parametrize("root", ["/docs", "/"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "12/docs/3",
+        "/docs2/a",
+        "/docs.old/a",
+        "/srv/docs/a",
+        "https://docs/a",
+        "https://a.org/docs/",
+    ],
+)
+def test_text_that_only_holds_the_folders_name_is_kept(root, text):
+    assert Places(Path(root)).shorten(text) == text
+
+
+def test_a_returned_path_is_published_relative(book):
+    book.write("data/a.csv", "1")
+    body = "path = os.path.abspath('data/a.csv')\nreturn {'read': [path], 'sizes': {path: 1}}"
+    book.analysis("a", body, top="import os")
+    book.build()
+    manifest = book.read("site/results/manifest.json")
+    values = {"read": ["data/a.csv"], "sizes": {"data/a.csv": 1}}
+    assert json.loads(manifest)["analyses"]["a"]["values"] == values
+    assert str(book.root) not in manifest
+
+
+def test_shortening_values_loses_no_key(tmp_path):
+    (tmp_path / "a").touch()
+    values = {str(tmp_path / "a"): 1, "a": 2}
+    assert Places(tmp_path).shorten_values(values) == values
