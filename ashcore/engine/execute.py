@@ -134,13 +134,14 @@ def _result(
         lines = [f"{check.place}: a check is false: {check.message}" for check in false]
         return Failure("\n".join(dict.fromkeys(lines)))
     if analysis.script:
-        values = scripts.read_outputs(analysis, Path(places.root))
+        values = places.shorten_values(scripts.read_outputs(analysis, Path(places.root)))
     elif values_file.exists():
-        values = json.loads(values_file.read_bytes())
+        text = values_file.read_text(encoding="utf-8")
+        values = json.loads(text)
+        if json.dumps(places.root)[:-1] in text:  # far quicker than walking them
+            values = places.shorten_values(values)
     else:
         return Failure(ended.describe(), _last_words(ended))
-    if json.dumps(places.root)[:-1] in json.dumps(values):  # far quicker than walking them
-        values = places.shorten_values(values)
     code = next(
         (Code(_published_name(e[1], places), *e[2:]) for e in events if e[0] == "code"), None
     )

@@ -23,6 +23,9 @@ class Places:
         self.stand_ins = stand_ins or {}
         user_site = [site.getusersitepackages()] if site.ENABLE_USER_SITE else []
         self.site = [*filter(os.path.isdir, dict.fromkeys([*user_site, *site.getsitepackages()]))]
+        self._prefixes = [*((folder, SITE) for folder in self.site), (self.root, "")]
+        if os.path.join(self.root, "ashcore") != ASHCORE_FOLDER:
+            self._prefixes.insert(0, (ASHCORE_FOLDER, ASHCORE))
         standard = sysconfig.get_path("stdlib")
         extensions = os.path.join(os.path.dirname(standard), "DLLs")  # on Windows
         archive = standard.replace("python3.", "python3") + ".zip"
@@ -33,10 +36,7 @@ class Places:
 
     def name(self, path: str, *, relative: bool = False) -> str:
         """A path outside the book stays absolute unless `relative`."""
-        folders = [(folder, SITE) for folder in self.site]
-        if os.path.join(self.root, "ashcore") != ASHCORE_FOLDER:
-            folders.insert(0, (ASHCORE_FOLDER, ASHCORE))
-        for folder, prefix in [*folders, (self.root, "")]:
+        for folder, prefix in self._prefixes:
             if is_within(path, folder):
                 return prefix + (path[len(folder) + 1 :] or ".").replace(os.sep, "/")
         same_drive = os.path.splitdrive(path)[0] == os.path.splitdrive(self.root)[0]

@@ -58,8 +58,8 @@ class _Reader:
         self._analysis = analysis
         self._after = after
         self._places = after.places
-        self._written = {e[1] for e in events if e[0] in ("wrote", "made")}
-        self._written |= {self._places.path(name) for name in analysis.outputs.values()}
+        self._declared = {self._places.path(name) for name in analysis.outputs.values()}
+        self._written = {e[1] for e in events if e[0] in ("wrote", "made")} | self._declared
         made_folders = {e[1] for e in events if e[0] == "made_folder"}
         self._passing_folders = [folder for folder in made_folders if not os.path.exists(folder)]
         self._own = self._written | made_folders
@@ -85,8 +85,7 @@ class _Reader:
     def _add_outputs(self, events: list[Event]) -> None:
         """Its own files are not inputs, but two kinds must still be as it left them: one that the
         site publishes, and one that it wrote only because there was none."""
-        declared = {self._places.path(name) for name in self._analysis.outputs.values()}
-        made = {e[1] for e in events if e[0] == "made"} | declared
+        made = {e[1] for e in events if e[0] == "made"} | self._declared
         read = {e[1] for e in events if e[0] in ("read_back", "file")}
         sought = {e[1] for e in events if e[0] in ("exists", "file") and not (e[3] and e[3][0])}
         docs = self._places.path(self._after.settings.docs_folder)
@@ -98,7 +97,7 @@ class _Reader:
                 self.trace.wrote.append(left := self._after.take("file", name))
                 if path in made and disk.is_within(path, docs):
                     self.trace.inputs.append(left._replace(kind="output"))
-                elif path in sought - declared:
+                elif path in sought and path not in self._declared:
                     self.trace.inputs.append(left._replace(kind="memo", detail=(left.digest,)))
 
     def _note_reading_the_site(self) -> None:

@@ -27,7 +27,7 @@ class ImportWatcher:
             return None
         if name not in sys.builtin_module_names:
             self._record_search(name.rpartition(".")[2], sys.path if path is None else path)
-        if not native.is_of_interest(name):
+        if name not in native.PATCHED:
             return None
         self._finding.add(name)
         try:

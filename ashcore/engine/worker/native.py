@@ -60,10 +60,7 @@ _FRESH_PROCESSES = {
     *(f"multiprocessing.popen_{way}" for way in ("spawn_posix", "spawn_win32", "forkserver")),
     "joblib.externals.loky.backend.popen_loky_posix",
 }
-
-
-def is_of_interest(module: str) -> bool:
-    return module in _READERS or module in _OPAQUE | _FRESH_PROCESSES or module == "sqlite3"
+PATCHED = {*_READERS, *_OPAQUE, *_FRESH_PROCESSES, "sqlite3"}
 
 
 def patch(module: ModuleType, tracer: Tracer) -> None:
