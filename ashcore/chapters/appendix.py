@@ -8,7 +8,7 @@ from pydantic.fields import FieldInfo
 from ashcore import Table, check
 from ashcore.games.ashdeck import Ashdeck
 from ashcore.games.ashdeck.digest import canonical_text
-from ashcore.games.ashdeck.spec import MAX_DECK, Card, Params, Spec, load_spec
+from ashcore.games.ashdeck.spec import MAX_DECK, Card, Params, Spec, bounds, load_spec
 
 
 def analyse(spec: str) -> dict[str, Any]:
@@ -46,9 +46,8 @@ def _fields(model: type[BaseModel], caption: str) -> Table:
 
 def _meaning(field: FieldInfo) -> str:
     sentences = [field.description or ""]
-    bounds = [getattr(m, end) for end in ("ge", "le") for m in field.metadata if hasattr(m, end)]
-    if bounds:
-        sentences.append("From {:,} to {:,}.".format(*bounds))
+    if ends := bounds(field):
+        sentences.append("From {:,} to {:,}.".format(*ends))
     if not field.is_required():
         is_number = isinstance(field.default, int)
         sentences.append(f"It is {field.default} if left out." if is_number else "Optional.")

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from ashcore.charts.canvas import Canvas, coords
+from ashcore.charts.canvas import Canvas, coords, mark_text
 from ashcore.charts.categories import category_name
 from ashcore.charts.data import Number, Point
 from ashcore.charts.numerals import MISSING, Formatter
@@ -28,7 +28,7 @@ class BarSeries:
         return MISSING if value is None else self._show(value)
 
     def told(self, category: str) -> str:
-        return f"{self.name}{', ' if self.name else ''}{category}: {self.label(category)}"
+        return mark_text(self.name, category, self.label(category))
 
     def reach(self, category: str) -> Number:
         """The highest value that the bar touches. Its label goes just beyond."""

@@ -125,6 +125,11 @@ def coords(*values: float) -> str:
     )
 
 
+def mark_text(series: str, place: str, value: object) -> str:
+    """One mark in words, for its tip and for a description."""
+    return f"{series}{', ' if series else ''}{place}: {value}"
+
+
 def listing(parts: Sequence[str], separator: str = "; ") -> str:
     """The first few of `parts`, for a description."""
     more = [f"and {len(parts) - _LISTED} more"] if len(parts) > _LISTED else []

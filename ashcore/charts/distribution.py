@@ -10,7 +10,7 @@ from typing import Any
 from xml.etree.ElementTree import Element
 
 from ashcore.charts.axes import across, linear_axis, round_steps
-from ashcore.charts.canvas import Canvas, listing
+from ashcore.charts.canvas import Canvas, listing, mark_text
 from ashcore.charts.data import (
     Number,
     is_collection,
@@ -80,7 +80,7 @@ def histogram(
         for slot, count in sorted(bins.items()):
             left, right = plot.x(x_axis, sides[slot]), plot.x(x_axis, sides[slot + 1])
             gap, top = min((right - left) / 8, 1.5), plot.y(y_axis, count)
-            told.append(f"{name}{', ' if name else ''}{names[slot]}: {count}")
+            told.append(mark_text(name, names[slot], count))
             canvas.add(
                 "rect",
                 told[-1],

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from itertools import groupby, pairwise
 
-from ashcore.charts.canvas import Canvas, coords
+from ashcore.charts.canvas import Canvas, coords, mark_text
 from ashcore.charts.data import Number, Point
 from ashcore.charts.numerals import Formatter
 from ashcore.charts.styles import Style, style
@@ -64,7 +64,7 @@ def draw_points(
         if visible or len(points) <= _READABLE_POINTS:
             canvas.add(
                 "path",
-                f"{name}{', ' if name else ''}{x_name(x)}: {show(y)}",
+                mark_text(name, x_name(x), show(y)),
                 d=f"M{coords(*place(x, y))}{look.shape}",
                 fill=look.colour if visible else "transparent",
                 data_series=name or None,

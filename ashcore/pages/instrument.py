@@ -103,8 +103,7 @@ class Instrumenter(NodeTransformer):
         self._bind([node.target], keys)
         node.iter = _runtime("last", node.lineno)
         guard.else_ = [self.generic_visit(node)]
-        targets = [node.target, *node.target.find_all(nodes.Name)]
-        for name in (target.name for target in targets if isinstance(target, nodes.Name)):
+        for name in _names_in(node.target):
             self._keys[name] = outer.get(name, ())
         return guard
 
@@ -194,9 +193,13 @@ class Instrumenter(NodeTransformer):
 
     def _bind(self, targets: Iterable[nodes.Node], keys: tuple[str, ...]) -> None:
         for target in targets:
-            for name in [target, *target.find_all(nodes.Name)]:
-                if isinstance(name, nodes.Name):
-                    self._keys[name.name] = keys
+            for name in _names_in(target):
+                self._keys[name] = keys
+
+
+def _names_in(target: nodes.Node) -> list[str]:
+    parts = [target, *target.find_all(nodes.Name)]
+    return [part.name for part in parts if isinstance(part, nodes.Name)]
 
 
 def _runtime(method: str, line: int, *arguments: nodes.Expr) -> nodes.Call:

@@ -66,6 +66,14 @@ def children(value: Any) -> list[tuple[str, Any]]:
     return []
 
 
+def map_leaves(value: Any, convert: Callable[[Any, Key], Any], key: Key = ()) -> Any:
+    """Mappings, with text for keys, and lists as they were; all else converted, given its key."""
+    if not isinstance(value, dict | list):
+        return convert(value, key)
+    parts = {step: map_leaves(child, convert, (*key, step)) for step, child in children(value)}
+    return parts if isinstance(value, dict) else list(parts.values())
+
+
 def exhibits(value: Any, key: Key = ()) -> Iterator[tuple[Key, Exhibit]]:
     if isinstance(value, Exhibit):
         yield key, value

@@ -9,7 +9,7 @@ from ashcore.engine.fingerprints import python_version
 from ashcore.engine.outcome import Outcome, Result
 from ashcore.pages.downloads import MANIFEST_PATH, exhibit_bytes, exhibit_path, result_path
 from ashcore.pages.provenance import public_inputs
-from ashcore.results.decode import Exhibit, Key, as_plain_json, children, exhibits
+from ashcore.results.decode import Exhibit, Key, as_plain_json, exhibits, map_leaves
 
 FORMAT = 1
 
@@ -28,7 +28,8 @@ def published_files(
     for name, outcome in outcomes.items():
         if outcome.result:
             files[result_path(name)] = _json(outcome.result.to_json())
-            files |= downloads(name, outcome.result)
+            for key, exhibit in exhibits(outcome.result.values, (name,)):
+                files[exhibit_path(key, exhibit)] = exhibit_bytes(exhibit)
     return files
 
 
@@ -36,19 +37,15 @@ def versions() -> dict[str, str]:
     return {"ashcore": __version__, "python": python_version()}
 
 
-def downloads(name: str, result: Result) -> dict[str, bytes]:
-    found = exhibits(result.values, (name,))
-    return {exhibit_path(key, exhibit): exhibit_bytes(exhibit) for key, exhibit in found}
-
-
-def summary(value: Any, key: Key) -> Any:
+def summary(name: str, result: Result) -> Any:
     """Values as the manifest lists them: each table, figure and file by its download."""
+    return map_leaves(result.values, _listed, (name,))
+
+
+def _listed(value: Any, key: Key) -> Any:
     if isinstance(value, Exhibit):
         return {"download": exhibit_path(key, value)}
-    if not isinstance(value, dict | list):
-        return as_plain_json(value)
-    parts = {step: summary(child, (*key, step)) for step, child in children(value)}
-    return parts if isinstance(value, dict) else list(parts.values())
+    return as_plain_json(value)
 
 
 def _entry(outcome: Outcome) -> dict[str, Any]:
@@ -61,7 +58,7 @@ def _entry(outcome: Outcome) -> dict[str, Any]:
         "volatile": analysis.volatile,
         "volatile_output": analysis.volatile_output,
         "result": result and result_path(analysis.name),
-        "values": result and summary(result.values, (analysis.name,)),
+        "values": result and summary(analysis.name, result),
         "inputs": public_inputs(outcome),
     }
 

@@ -9,7 +9,7 @@ from typing import Any
 
 from ashcore.pages.downloads import exhibit_bytes
 from ashcore.results import Figure, File, Table
-from ashcore.results.decode import as_plain_json, children
+from ashcore.results.decode import as_plain_json, map_leaves
 
 ABSENT = "(absent)"
 
@@ -19,13 +19,14 @@ _VALUES_LISTED = 8
 
 
 def brief(value: Any) -> Any:
+    return map_leaves(value, lambda leaf, _: _brief_leaf(leaf))
+
+
+def _brief_leaf(value: Any) -> Any:
     if isinstance(value, File):
         return f"{value.name}, sha256 {as_plain_json(value)['sha256'][:12]}"
     if isinstance(value, Table | Figure):
         return f"a {type(value).__name__.lower()}"
-    if isinstance(value, dict | list):
-        parts = {step: brief(part) for step, part in children(value)}
-        return parts if isinstance(value, dict) else list(parts.values())
     return as_plain_json(value)
 
 

@@ -9,7 +9,7 @@ from typing import Any, Literal
 from ashcore.engine.outcome import Outcome, Result
 from ashcore.engine.runner import Runner
 from ashcore.pages.catalog import CATALOG_PAGE
-from ashcore.pages.downloads import MANIFEST_PATH, result_path
+from ashcore.pages.downloads import MANIFEST_PATH, exhibit_bytes, exhibit_path, result_path
 from ashcore.pages.marks import BuiltPage
 from ashcore.pages.provenance import public_inputs
 from ashcore.results import Figure, File
@@ -17,7 +17,7 @@ from ashcore.results.decode import exhibits
 from ashcore.review.compare import overlaps, reconcile
 from ashcore.review.git import describe_checkout
 from ashcore.review.host import Checkout
-from ashcore.review.manifest import downloads, summary, versions
+from ashcore.review.manifest import summary, versions
 from ashcore.review.published_pages import page_differences
 from ashcore.review.showing import ABSENT, excerpts
 from ashcore.review.site import Entry, Site
@@ -116,16 +116,16 @@ class Verification:
 
     def _compare_copies(self, name: str, result: Result, entry: Entry) -> None:
         """The manifest and the downloads repeat the result, and could be edited on their own."""
-        listed = summary(result.values, (name,))
+        listed = summary(name, result)
         for key in listed | (entry.values or {}):
             was, now = (entry.values or {}).get(key, ABSENT), listed.get(key, ABSENT)
             if was != now and not self._is_known(f"{name}.{key}"):
                 self.mismatches.append(
                     Mismatch("value", f"{name}.{key}", was, now, [], MANIFEST_PATH)
                 )
-        keys = (".".join(key) for key, _ in exhibits(result.values, (name,)))
-        for key, (path, content) in zip(keys, downloads(name, result).items(), strict=True):
-            found = self._site.read(path) or b""
+        for steps, exhibit in exhibits(result.values, (name,)):
+            key, path = ".".join(steps), exhibit_path(steps, exhibit)
+            found, content = self._site.read(path) or b"", exhibit_bytes(exhibit)
             if not self._is_known(key) and _as_published(found) != _as_published(content):
                 was, now = excerpts(*(side.decode(errors="replace") for side in (found, content)))
                 self.mismatches.append(Mismatch("download", key, was or ABSENT, now, [], path))

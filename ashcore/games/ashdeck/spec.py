@@ -4,6 +4,7 @@ import os
 from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field, StringConstraints, field_validator
+from pydantic.fields import FieldInfo
 
 from ashcore.errors import suggest
 from ashcore.files.documents import Document, fold, load_document
@@ -84,10 +85,13 @@ class Spec(Model):
         return matched
 
 
+def bounds(field: FieldInfo) -> list[int]:
+    """The least and the most that a number may be. Empty for any other field."""
+    return [getattr(m, end) for end in ("ge", "le") for m in field.metadata if hasattr(m, end)]
+
+
 def _valid_values(name: str) -> range:
-    bounds = Params.model_fields[name].metadata
-    least = next(bound.ge for bound in bounds if hasattr(bound, "ge"))
-    most = next(bound.le for bound in bounds if hasattr(bound, "le"))
+    least, most = bounds(Params.model_fields[name])
     return range(least, most + 1)
 
 
