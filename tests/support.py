@@ -18,3 +18,7 @@ def run_module(module, *arguments, cwd=ROOT, env=None, python=sys.executable):
 def ashcore(*arguments, **options):
     """Run the real command in a process of its own."""
     return run_module("ashcore", *arguments, **options)
+
+
+def manual(name):
+    return (ROOT / "docs" / "manual" / name).read_text(encoding="utf-8")

@@ -9,15 +9,11 @@ from pathlib import Path
 import pytest
 
 from tests.books import Book
-from tests.support import ROOT
+from tests.support import manual
 from tools.reference import PAGES
 
 BLOCK = re.compile(r'(?ms)^```(\w+)(?: title="([^"]+)")?\n(.*?)^```')
 EXPECTATIONS = ("It prints", "It fails with")
-
-
-def manual(name):
-    return (ROOT / "docs/manual" / name).read_text(encoding="utf-8")
 
 
 def follow(page, book):

@@ -3,11 +3,11 @@
 import doctest
 import re
 
-from tests.support import ROOT
+from tests.support import manual
 
 
 def test_your_game():
-    page = (ROOT / "docs" / "manual" / "your-game.md").read_text(encoding="utf-8")
+    page = manual("your-game.md")
     names = {"__name__": "__main__"}
     [rules] = re.findall(r"```python\n(.*?)```", page, re.DOTALL)
     exec(rules, names)

@@ -8,10 +8,13 @@ from tests.games.reference import SPEC
 from tests.support import ROOT
 
 
+def book_arguments(name):
+    return load_document(ROOT / "config" / "analyses" / f"{name}.yml").data["with"]
+
+
 def run_chapter(name, spec=SPEC, **changes):
     """The values and the design warnings. Fails if any of the chapter's checks did."""
-    arguments = load_document(ROOT / "config" / "analyses" / f"{name}.yml").data["with"]
-    arguments |= {"spec": str(spec), **changes}
+    arguments = book_arguments(name) | {"spec": str(spec), **changes}
     if "rules" in arguments:
         arguments["rules"] = str(ROOT / arguments["rules"])
     with recording() as found:

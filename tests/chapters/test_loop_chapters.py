@@ -3,18 +3,12 @@ import json
 import pytest
 
 from ashcore.chapters import delay, feedback
-from ashcore.files.documents import load_document
-from tests.chapters.fights import run_chapter
+from tests.chapters.fights import book_arguments, run_chapter
 from tests.games.reference import spec_data
-from tests.support import ROOT
-
-
-def arguments(name):
-    return load_document(ROOT / "config" / "analyses" / f"{name}.yml").data["with"]
 
 
 def test_feedback():
-    found = feedback.analyse(**arguments("feedback"))
+    found = feedback.analyse(**book_arguments("feedback"))
     assert found["fixed_points"] == list(range(111, 121))
     assert (found["from_below"], found["from_above"]) == (111, 120)
     assert found["table"].column("Gain") == [1100, 1000, 900]
@@ -24,11 +18,11 @@ def test_feedback():
 
 def test_the_feedback_check_fails_for_a_gain_that_rounding_hides():
     with pytest.raises(AssertionError, match="G = 1002"):
-        feedback.analyse(**arguments("feedback") | {"snowball": 1002})
+        feedback.analyse(**book_arguments("feedback") | {"snowball": 1002})
 
 
 def test_delay_tells_a_staircase_from_an_oscillation():
-    found = delay.analyse(**arguments("delay"))
+    found = delay.analyse(**book_arguments("delay"))
     replacing, correcting = found["replacing"]["table"], found["correcting"]["table"]
     assert replacing.column("Reversals") == [0, 0, 0, 0]
     assert replacing.column("Turns to settle") == [25 * (d + 1) + 1 for d in (0, 1, 2, 4)]
@@ -37,7 +31,7 @@ def test_delay_tells_a_staircase_from_an_oscillation():
 
 
 def test_delay_results_do_not_depend_on_how_long_the_loop_is_watched():
-    usual, longer = (delay.analyse(**arguments("delay") | {"horizon": n}) for n in (400, 1500))
+    usual, longer = (delay.analyse(**book_arguments("delay") | {"horizon": n}) for n in (400, 1500))
     assert usual["correcting"]["rows"] == longer["correcting"]["rows"]
 
 

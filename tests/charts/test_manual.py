@@ -3,9 +3,9 @@ import re
 import pytest
 
 from ashcore import Figure
-from tests.support import ROOT
+from tests.support import manual
 
-MANUAL = (ROOT / "docs" / "manual" / "charts.md").read_text(encoding="utf-8")
+MANUAL = manual("charts.md")
 FIRST, *OTHERS = re.findall(r"```python\n(.*?)```", MANUAL, re.DOTALL)
 
 

@@ -7,9 +7,9 @@ from click.testing import CliRunner
 
 from ashcore.cli import main
 from tests.games.reference import SPEC, fight_cases, spec_data
-from tests.support import ROOT, ashcore
+from tests.support import ashcore, manual
 
-MANUAL = (ROOT / "docs" / "manual" / "games.md").read_text(encoding="utf-8")
+MANUAL = manual("games.md")
 
 
 def fight(command, *arguments, spec=SPEC):

@@ -7,9 +7,9 @@ from click.testing import CliRunner
 
 from ashcore.cli import main, story_options
 from tests.story.stories import ANSWERS, STORIES, choice, story
-from tests.support import ROOT, ashcore
+from tests.support import ashcore, manual
 
-MANUAL = (ROOT / "docs" / "manual" / "stories.md").read_text(encoding="utf-8")
+MANUAL = manual("stories.md")
 
 
 def blocks(language):
