@@ -9,6 +9,8 @@ from ashcore.engine.tasks.task import Task
 from ashcore.results import Check, DesignWarning
 from ashcore.results.decode import decode_values
 
+REPLACED = "replaced"  # the detail of a written file that the task wrote anew, and did not add to
+
 
 class Input(NamedTuple):
     """Something that a result depends on, and its fingerprint when the result was made."""
@@ -32,6 +34,7 @@ class Result:
     checks: list[Check] = field(default_factory=list)
     warnings: list[DesignWarning] = field(default_factory=list)
     code: Code | None = None
+    paths: list[list[Any]] = field(default_factory=list)  # the steps to each value that is a path
 
     @cached_property
     def values(self) -> dict[str, Any]:
@@ -88,6 +91,7 @@ class TaskOutcome:
     stderr: str = ""
     uses: list[str] = field(default_factory=list)  # ids, of tasks whose results or files it read
     cancelled: bool = False
+    computed_at: float = 0.0  # set if `max_age` lets it be reused though it may be out of date
 
     @property
     def digest(self) -> str:

@@ -29,6 +29,8 @@ _RULES: dict[str, _Rule] = {
     "chromium": ("a program's name or path", lambda value: isinstance(value, str)),
     "skip_pages": _PATTERNS,
     "notebooks": _PATTERNS,
+    "publish": ("'shown' or 'all'", lambda value: value in ("shown", "all")),
+    "publish_files": _PATTERNS,
     "labels": ("a mapping, as in {de: {Figure: Abbildung}}", lambda v: isinstance(v, Mapping)),
     "math": _FLAG,
     "math_macros": (
@@ -55,6 +57,8 @@ class Settings:
     chromium: str | None = None
     skip_pages: Sequence[str] = ()
     notebooks: Sequence[str] = ()
+    publish: str = "shown"
+    publish_files: Sequence[str] = ()
     labels: Labels = field(default_factory=dict)
     math: bool = False
     math_macros: Mapping[str, str] = field(default_factory=dict)
@@ -86,8 +90,10 @@ def read_settings(given: object, config: Document) -> Settings:
         key, place = fold(typed), config.place([*within, str(typed)])
         if _RULES.get(key) is _TOLERANCE:
             value = _number(value)
-        if key == "bibliography" and isinstance(value, str):
+        if key in ("bibliography", "publish_files") and isinstance(value, str):
             value = [value]
+        if key == "publish" and isinstance(value, str):
+            value = value.strip().lower()
         if key not in _RULES:
             problems.append(f"{place}: unknown setting{suggest(key, _RULES)}")
         elif key in settings:

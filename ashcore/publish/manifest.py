@@ -77,7 +77,7 @@ def cells_digest(task: Task) -> str:
 
 def memo_files(outcome: TaskOutcome) -> list[str]:
     """Files that it looked for and then wrote. Another run would read them and compute nothing."""
-    return sorted(each.name for each in outcome.inputs if each.kind == "memo")
+    return sorted(each.name for each in outcome.inputs if each.kind == "kept")
 
 
 def _json(data: Any, indent: int | None = None) -> bytes:

@@ -1,6 +1,7 @@
 """Running a book's analyses with real workers, but without MkDocs."""
 
 import functools
+import json
 import subprocess
 import sys
 
@@ -24,7 +25,16 @@ class Run:
 
 @functools.cache
 def kernel_traces():
-    probe = (
-        "from ashcore.engine.worker import seccomp; raise SystemExit(not seccomp.is_available())"
-    )
+    probe = "from ashcore.engine.worker import ptrace; raise SystemExit(not ptrace.is_available())"
     return subprocess.run([sys.executable, "-c", probe]).returncode == 0
+
+
+def untraced(book, names):
+    """Return what each of these analyses gives in a plain Python."""
+    script = (
+        "import importlib, json, sys\n"
+        "values = {n: importlib.import_module(f'{n}_code').analyse()['v'] for n in sys.argv[1:]}\n"
+        "print(json.dumps(values))"
+    )
+    command = [sys.executable, "-Bc", script, *names]
+    return json.loads(subprocess.check_output(command, cwd=book.root))

@@ -163,11 +163,6 @@ def test_ashcores_own_modules_are_inputs(tmp_path):
 @pytest.mark.parametrize(
     ("code", "what"),
     [
-        (
-            "import socket as s; own = s.create_server(('127.0.0.1', 0))\n"
-            "s.create_connection(own.getsockname())",
-            "it opens a network connection",
-        ),
         ("import os; os.system('true')", "it runs true;"),
         ("import subprocess; subprocess.run(['cat', 'x'])", "it runs cat;"),
         ("import os; os.open('mkdocs.yml', 0, dir_fd=os.open('.', 0))", "through its descriptor"),
@@ -176,8 +171,8 @@ def test_ashcores_own_modules_are_inputs(tmp_path):
     ],
 )
 def test_what_cannot_be_traced_gets_a_notice_and_is_not_reused(book, code, what, tracing):
-    book.analysis("a", f"{code}\nreturn {{}}")
-    if tracing == "kernel" and "network" not in what:
+    book.analysis("a", f"{code}\nreturn {{}}", "needs: [cat]")
+    if tracing == "kernel":
         assert (Run(book).notices, Run(book).ran) == ({}, [])
         return
     for _ in range(2):
@@ -189,6 +184,37 @@ def test_what_cannot_be_traced_gets_a_notice_and_is_not_reused(book, code, what,
         )
     book.analysis("a", f"{code}\nreturn {{}}", "inputs: []")
     assert (Run(book).notices, Run(book).ran) == ({}, [])
+
+
+def test_in_python_only_an_unknown_native_package_gets_a_notice(book, tracing):
+    book.analysis("a", "import selectolax.lexbor\nreturn {}")
+    notices = Run(book).notices.get("a", [""])
+    assert notices[0].startswith("it uses selectolax, which reads") == (tracing == "python")
+
+
+def test_native_code_of_a_package_may_read_the_variables_named_for_it(book, monkeypatch):
+    book.analysis("a", "import polars\nreturn {'v': polars.thread_pool_size()}")
+    for threads in (1, 3):
+        monkeypatch.setenv("POLARS_MAX_THREADS", str(threads))
+        assert Run(book).values == {"a": threads}
+
+
+def test_the_state_of_the_machine_is_never_reused(book):
+    book.analysis("own", "return {'v': open('/proc/uptime').read()}")
+    book.analysis("program", "import os\nreturn {'v': os.popen('cat /proc/uptime').read()}")
+    book.analysis("library", "import psutil\nreturn {'v': psutil.cpu_count(logical=False)}")
+    Run(book)
+    assert Run(book).ran == ["own", "program"]
+
+
+def test_a_new_git_tag_is_seen(book):
+    book.analysis("a", "return {'v': os.popen('git describe --tags').read()}", top="import os")
+    for tag in ("v1", "v2"):
+        book.write("docs/index.md", tag)
+        book.commit()
+        Run(book)
+        book.git("tag", tag)
+        assert Run(book).values == {"a": f"{tag}\n"}
 
 
 def test_traced_folder_entries_behave_as_real_ones(book):

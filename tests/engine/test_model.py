@@ -1,18 +1,37 @@
-"""After any sequence of edits, deletions, kills and builds at once, a warm build is a clean one."""
+"""After any sequence of edits, deletions, kills and builds at once, a warm build is a clean one,
+and both give what the code gives when nothing traces it."""
 
+import os
 import random
 import shutil
 import subprocess
 import sys
+import tempfile
 import time
+from contextlib import ExitStack
+from pathlib import Path
 
-from ashcore.pages.html.provenance import public_inputs
-from tests.engine.changes import FRESH_PYTHON_READERS, NATIVE_READERS, READERS, fill
-from tests.engine.runs import Run
+import pytest
+
+from tests.engine.changes import (
+    FRESH_PYTHON_READERS,
+    NATIVE_READERS,
+    READERS,
+    Reader,
+    fill,
+    present_when_two,
+    shell,
+    text,
+)
+from tests.engine.runs import Run, untraced
 
 CHOSEN = ("own_file", "indirect", "optional", "data", "exists", "globbed", "sqlite")
-CHOSEN += ("spawned", "connection", "xml", "piped", "counted", "tested")
+CHOSEN += ("spawned", "connection", "piped")
 MODELLED = {name: (READERS | FRESH_PYTHON_READERS | NATIVE_READERS)[name] for name in CHOSEN}
+FOLDERS = ("/var/tmp", "/run", "/var/cache", "/dev/shm", "/opt", "/usr/local/share")
+NAMES = ("sales-journal", "a-shm", "a-wal", "fontconfig/a", "fontlist-v1", "pyvenv.cfg", "lib.so.1")
+NAMES += (".git/a", "b/.ashcore/a", "hosts", "a.pth", "python3")
+WITH_SIGNALS = "for i in $(seq 40); do true & [ -e {0} ] || echo MISS; done; wait; cat {0}"
 BUILD = """
 import pathlib
 from ashcore.engine.schedule.runner import Runner
@@ -33,30 +52,83 @@ def start_build(book):
     return build
 
 
-def published(run):
+@pytest.fixture
+def folders(book, tmp_path, monkeypatch):
+    """In the book, beside it, in a hidden folder at home, and wherever else this user may write."""
+    monkeypatch.setenv("HOME", str(tmp_path / "home"))
+    with ExitStack() as stack:
+        writable = (each for each in FOLDERS if os.access(each, os.W_OK))
+        made = [stack.enter_context(tempfile.TemporaryDirectory(dir=each)) for each in writable]
+        yield ["here", "../beside", str(tmp_path / "home/.hidden"), *made]
+
+
+def link_at(path):
+    def put(book, n):
+        link = book.root / path
+        link.parent.mkdir(parents=True, exist_ok=True)
+        link.unlink(missing_ok=True)
+        link.symlink_to(str(n))
+
+    return put
+
+
+def readers_anywhere(chance, folders):
+    """Each name is in some folder and is read in some way, and each folder and way is used."""
+    ways = [
+        lambda p: Reader(f"int(open({p!r}).read())", text(p)),
+        lambda p: Reader(shell(f"cat {p}"), text(p)),
+        lambda p: Reader(shell(WITH_SIGNALS.format(p)), text(p)),
+        lambda p: Reader(shell(f"test -e {p} && echo 2 || echo 1"), present_when_two(p)),
+        lambda p: Reader(shell(f"readlink {p}"), link_at(p)),
+        lambda p: Reader(
+            shell(f"expr 1 + $(ls {Path(p).parent} 2>/dev/null | wc -l)"), present_when_two(p)
+        ),
+    ]
+    some_ways, places = (chance.sample(each, len(each)) * len(NAMES) for each in (ways, folders))
     return {
-        id_: (each.result.to_json(), public_inputs(each), each.uses)
+        f"anywhere{at}": some_ways[at](f"{places[at]}/{at}/{name}") for at, name in enumerate(NAMES)
+    }
+
+
+def readers_of_variables(book, monkeypatch):
+    """A script reads each. The second describes the login, so it counts only by being named."""
+
+    def reader(name):
+        book.write(f"{name}.sh", f"echo ${name}")
+        return Reader(shell(f"sh {name}.sh"), lambda _, n: monkeypatch.setenv(name, str(n)))
+
+    return {"year": reader("YEAR"), "user": reader("USER")}
+
+
+def stored(run):
+    """All that a site could show of a run. The digest of a variable is salted afresh each time."""
+    return {
+        id_: (each.result, {i for i in each.inputs if i.kind in ("file", "source")}, each.uses)
         for id_, each in run.outcomes.items()
     }
 
 
-def test_a_warm_build_equals_a_clean_one(book, tracing):
-    fill(book, MODELLED)
+def test_a_warm_build_equals_a_clean_one_and_an_untraced_one(book, tracing, folders, monkeypatch):
+    chance = random.Random(tracing)
+    readers = MODELLED | readers_anywhere(chance, folders) | readers_of_variables(book, monkeypatch)
+    fill(book, readers)
     book.analysis("total", TOTAL, top="import ashcore")
-    chance, model = random.Random(tracing), dict.fromkeys(MODELLED, 1)
+    model, waiting = dict.fromkeys(readers, 1), []
 
     def edit():
-        for name in chance.sample(CHOSEN, 3):
+        """Every reader gets its turn."""
+        waiting.extend(chance.sample([*readers], len(readers)) if len(waiting) < 6 else ())
+        for name in (waiting.pop(0) for _ in range(6)):
             model[name] = 3 - model[name]
-            MODELLED[name].put(book, model[name])
+            readers[name].put(book, model[name])
 
     def comment():
         file = f"{chance.choice(CHOSEN[1:])}_code.py"
         book.write(file, f"# {chance.random()}\n{book.read(file)}".encode())
 
     def delete():
-        stored = sorted(book.root.glob(".ashcore/**/*.json"))
-        for path in [*chance.sample(stored, len(stored) // 4), book.root / "scratch"]:
+        files = sorted(book.root.glob(".ashcore/**/*.json"))
+        for path in [*chance.sample(files, len(files) // 4), book.root / "scratch"]:
             path.unlink(missing_ok=True)
 
     def kill():
@@ -79,4 +151,6 @@ def test_a_warm_build_equals_a_clean_one(book, tracing):
         warm = Run(book)
         assert warm.values == model | {"total": model["data"] + model["piped"]}, step.__name__
     shutil.rmtree(book.root / ".ashcore")
-    assert published(warm) == published(Run(book))
+    assert stored(warm) == stored(Run(book))
+    plain = readers.keys() - {"own_file"}
+    assert untraced(book, plain) == {name: model[name] for name in plain}

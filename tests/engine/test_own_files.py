@@ -1,32 +1,172 @@
+"""Files that a task writes: its own caches, and those that other tasks or pages read."""
+
 import os
 import shutil
 from concurrent.futures import ThreadPoolExecutor
 
+import pytest
+
 from tests.books import Book, eventually
+from tests.engine.runs import Run
+
+KEEPS_A_PICKLE = """
+import glob, os, pickle
+from helper import weigh
+RATE = 2
+
+def unused():
+    return "a"
+
+def total():
+    if os.path.exists("PLACE"):
+        return pickle.load(open("PLACE", "rb"))
+    found = sum(weigh(open(name).read()) for name in glob.glob("data/*")) * RATE
+    with open("PLACE", "wb") as file:
+        pickle.dump(found * int(os.getenv("FACTOR", 1)), file)
+    return found
+
+def analyse(label="b"):
+    v = total()
+    return {"v": v, "later": "c"}
+"""
+STALE_AFTER = {
+    "data/a changed": lambda book: book.write("data/a", "xyz"),
+    "the list of files in data/ changed": lambda book: book.write("data/b", "z"),
+    "the code that made it, in a.py, changed": lambda book: book.replace("a.py", "= 2", "= 3"),
+    "the code that made it, in helper.py,": lambda book: book.replace("helper.py", "len", "hash"),
+    "the arguments in config/analyses/a.yml changed": lambda book: book.write(
+        "config/analyses/a.yml", "run: a:analyse\nwith: {label: d}"
+    ),
+}
 
 
-def test_an_analysis_own_cache_cannot_hide_a_change(tmp_path):
-    book = Book(tmp_path)
+def keeping_book(book, place="all.pkl"):
+    book.write("a.py", KEEPS_A_PICKLE.replace("PLACE", place))
+    book.write("helper.py", "def weigh(text): return len(text)")
+    book.write("config/analyses/a.yml", "run: a:analyse")
+    book.write("data/a", "xy")
+    assert Run(book).values == {"a": 4}
+
+
+@pytest.mark.parametrize("cause", STALE_AFTER)
+def test_a_kept_file_that_has_gone_stale_is_an_error(book, cause):
+    keeping_book(book)
+    book.replace("a.py", '"c"', '"edited"')
+    book.replace("a.py", '"a"', '"edited"')
+    book.replace("a.py", "import glob,", "import csv, glob,")
+    assert (Run(book).values, Run(book).ran) == ({"a": 4}, [])
+    STALE_AFTER[cause](book)
+    failure = Run(book).values["a"]
+    assert "it read back all.pkl, in which an earlier run kept results" in failure
+    assert cause in failure
+    (book.root / "all.pkl").unlink()
+    assert Run(book).outcomes["a"].result
+
+
+def test_a_kept_file_beside_the_book_and_a_variable_behind_it(book, tracing, monkeypatch):
+    keeping_book(book, "../all.pkl")
+    monkeypatch.setenv("FACTOR", "2")
+    assert "since then the environment variable FACTOR changed" in Run(book).values["a"]
+    book.write("config/analyses/a.yml", "run: a:analyse\nmax_age: 1h")
+    run = Run(book)
+    assert (run.values, bool(run.outcomes["a"].computed_at)) == ({"a": 4}, True)
+
+
+def test_only_the_cells_that_ran_before_a_file_was_kept_count(book):
+    page = """
+        ```{python}
+        import os
+        rate = 2
+        ```
+        ```{python}
+        if not os.path.exists("n.txt"):
+            with open("n.txt", "w") as file:
+                file.write(str(rate))
+        n = int(open("n.txt").read()) + 10
+        ```
+        ```{python}
+        m = n + 100
+        ```
+        {{ m }}
+    """
+    book.write("docs/index.md", page.replace("+ 100", "+ undefined"))
+    assert "NameError" in book.failed_build()
+    book.write("docs/index.md", page.replace("+ 10\n", "+ 20\n"))
+    book.build()
+    assert book.text().endswith("122")
+    book.replace("docs/index.md", "rate = 2", "rate = 3")
+    assert "it read back docs/n.txt" in book.failed_build()
+
+
+def test_joblibs_cache_cannot_hide_a_change(book):
     top = """
         import joblib
+        RATE = 1
         @joblib.Memory("kept", verbose=0).cache
         def count():
-            return len(open("d.txt").read())
+            return len(open("d.txt").read()) * RATE
     """
-    book.analysis("a", "return {'n': count()}", top=top)
-    book.write("docs/index.md", "{{ a.n }}")
+    book.analysis("a", "n = count()\nreturn {'v': n + 0}", top=top)
     book.write("d.txt", "ab")
-    book.build()
-    book.replace("a_code.py", "count()}", "count() + 0}")
-    assert book.build().ran == ["a"]
-    assert book.build().ran == []
-    book.write("d.txt", "abc")
-    assert "d.txt has changed, and in place of it the analysis read kept/" in book.failed_build()
-    shutil.rmtree(tmp_path / "kept")
-    book.build()
+    Run(book)
     book.replace("a_code.py", "+ 0", "+ 1")
-    book.build()
-    assert book.text() == "4"
+    assert (Run(book).values, Run(book).ran) == ({"a": 3}, [])
+    book.write("d.txt", "abc")
+    assert "it read back kept/joblib, in which" in Run(book).values["a"]
+    shutil.rmtree(book.root / "kept")
+    assert Run(book).values == {"a": 4}
+    book.replace("a_code.py", "RATE = 1", "RATE = 2")
+    assert "the code that made it, in a_code.py, changed" in Run(book).values["a"]
+    shutil.rmtree(book.root / ".ashcore")
+    assert "no build saw what that was made from" in Run(book).values["a"]
+
+
+def test_a_cache_that_is_rewritten_in_each_run_cannot_hide_a_change(book):
+    body = """
+        known = json.load(open("c.json")) if os.path.exists("c.json") else {}
+        known.setdefault("n", 2)
+        with open("c.json", "w") as file:
+            json.dump(known, file)
+        return {"v": known["n"]}
+    """
+    book.analysis("a", body, top="import json, os")
+    Run(book)
+    book.replace("a_code.py", '["n"]', '["n"] + 1')
+    assert Run(book).values == {"a": 3}
+    book.replace("a_code.py", "2)", "5)")
+    assert "it read back c.json" in Run(book).values["a"]
+
+
+@pytest.mark.parametrize(
+    ("written", "read"),
+    [
+        ("../data/clean.txt", "int(open('../data/clean.txt').read()[-1])"),
+        ("../data/clean.txt", "int(open(os.path.abspath('../data/clean.txt')).read()[-1])"),
+        ("data/clean.txt", "int(open('link/clean.txt').read()[-1])"),
+        ("made.py", "__import__('made').V"),
+    ],
+)
+def test_a_reader_never_gets_the_file_of_another_run(book, written, read):
+    for folder in ("data", "../data"):
+        (book.root / folder).mkdir()
+    (book.root / "link").symlink_to("data")
+    book.write(written, "V = 0")
+    body = f"open({written!r}, 'w').write('V = ' + open('rate').read())\nreturn {{}}"
+    book.analysis("prep", body)
+    book.analysis("report", f"return {{'v': {read}}}", top="import os")
+    for rate in (1, 2, 1):
+        book.write("rate", str(rate))
+        assert Run(book).values["report"] == rate
+
+
+def test_a_page_never_includes_the_file_of_another_run(book):
+    book.replace("mkdocs.yml", "  - footnotes", "  - pymdownx.snippets")
+    book.analysis("a", "open('n.md', 'w').write(open('rate').read())\nreturn {}")
+    book.write("docs/index.md", '--8<-- "n.md"')
+    for rate in "121":
+        book.write("rate", rate)
+        book.build()
+        assert book.text() == rate
 
 
 def test_a_new_hard_link_to_an_input_is_no_change(tmp_path):

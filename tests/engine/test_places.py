@@ -1,12 +1,15 @@
 """The book's own folder is kept out of what is published, and nothing else is altered."""
 
 import json
+import os
 import site
 from pathlib import Path
 
 import pytest
 
 from ashcore.engine.cache.places import Places
+from ashcore.engine.cache.short_paths import ShortPaths
+from tests.engine.runs import Run
 
 
 @pytest.mark.parametrize(
@@ -20,7 +23,7 @@ from ashcore.engine.cache.places import Places
     ],
 )
 def test_a_path_in_the_book_is_made_relative(text, short):
-    assert Places(Path("/docs")).shorten(text) == short
+    assert ShortPaths(Places(Path("/docs"))).in_text(text) == short
 
 
 @pytest.mark.parametrize("root", ["/docs", "/"])
@@ -36,13 +39,14 @@ def test_a_path_in_the_book_is_made_relative(text, short):
     ],
 )
 def test_text_that_only_holds_the_folders_name_is_kept(root, text):
-    assert Places(Path(root)).shorten(text) == text
+    assert ShortPaths(Places(Path(root))).in_text(text) == text
 
 
 def test_a_returned_path_is_published_relative(book):
     book.write("data/a.csv", "1")
     body = "p = os.path.abspath('data/a.csv')\nreturn {'read': [p, p + '.gone'], 'sizes': {p: 1}}"
     book.analysis("a", body, top="import os")
+    book.settings("publish: all")
     book.build()
     manifest = book.read("site/results/manifest.json")
     values = {"read": ["data/a.csv", "data/a.csv.gone"], "sizes": {"data/a.csv": 1}}
@@ -53,7 +57,20 @@ def test_a_returned_path_is_published_relative(book):
 def test_shortening_values_loses_no_key(tmp_path):
     (tmp_path / "a").touch()
     values = {str(tmp_path / "a"): 1, "a": 2}
-    assert Places(tmp_path).shorten_values(values) == values
+    assert ShortPaths(Places(tmp_path)).in_json(json.dumps(values)) == {"./a": 1, "a": 2}
+
+
+def test_another_task_gets_a_path_that_it_can_open(book, monkeypatch, tmp_path):
+    monkeypatch.setenv("HOME", str(tmp_path / "home"))
+    paths = [str(book.write(name, name)) for name in ("in", "../beside", "../home/.hidden")]
+    book.analysis("a", f"return {{'v': {[*map(os.path.normpath, paths), 'in']}}}")
+    body = "*paths, word = ashcore.result('a')['v']\nreturn {'v': [word, *map(read, paths)]}"
+    top = "import ashcore, os\nos.chdir('docs')\nread = lambda path: open(path).read()"
+    book.analysis("b", body, top=top)
+    assert Run(book).values == {
+        "a": ["in", "../beside", "~/.hidden", "in"],
+        "b": ["in", "in", "../beside", "../home/.hidden"],
+    }
 
 
 def test_packages_are_named_from_their_own_folder_on_windows(tmp_path, monkeypatch):

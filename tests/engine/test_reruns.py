@@ -74,7 +74,7 @@ def test_bytecode_kept_elsewhere_hides_no_edit(book, tracing, tmp_path, monkeypa
     assert Run(book).values == {"a": 2}
 
 
-def test_programs_are_inputs_in_place_of_path_and_a_moved_book_hits(
+def test_programs_are_inputs_and_a_moved_book_hits_in_another_terminal(
     book, kernel, node, tmp_path, monkeypatch
 ):
     fill(book, {name: NATIVE_READERS[name] for name in ("piped", "counted", "connection")})
@@ -83,14 +83,16 @@ def test_programs_are_inputs_in_place_of_path_and_a_moved_book_hits(
     book.analysis(
         "js", "return {'v': int(check_output(['node', 'n.js']))}", top="from subprocess import *"
     )
-    book.analysis("named", "return {'v': os.popen('echo $WORD').read()}", top="import os")
+    book.analysis("named", "return {'v': os.popen('echo $USER').read()}", top="import os")
+    monkeypatch.setenv("PATH", f"{tmp_path / 'bin'}{os.pathsep}{os.environ['PATH']}")
     assert Run(book).notices == {}
     moved = Book(book.root.rename(tmp_path / "moved"), config=None)
-    monkeypatch.setenv("PATH", f"{tmp_path / 'bin'}{os.pathsep}{os.environ['PATH']}")
-    assert Run(moved).ran == []
+    for name in ("TERM", "USER", "SSH_CLIENT", "GITHUB_RUN_ID"):
+        monkeypatch.setenv(name, "another")
+    assert Run(moved).ran == ["named"]
     moved.write("../bin/tr", "echo 7").chmod(0o755)
     moved.write("n", "2")
-    monkeypatch.setenv("WORD", "w")
+    monkeypatch.setenv("USER", "w")
     run = Run(moved)
     assert {name: run.values[name] for name in run.ran} == {"js": 2, "named": "w\n", "piped": 7}
 

@@ -49,10 +49,12 @@ def test_its_files_become_values_a_table_and_a_figure(scripted):
     assert "from sibling import FACTOR" in words(page)
 
 
-def test_it_is_cached_by_its_inputs_and_not_by_its_outputs(scripted):
+def test_it_is_cached_by_its_inputs_and_puts_an_edited_output_right(scripted):
     scripted.build()
-    scripted.write("out/r.json", '{"n": 0}')
+    (scripted.root / "out/r.csv").unlink()
     assert scripted.build().ran == []
+    scripted.write("out/r.json", '{"n": 0}')
+    assert "running s: its output out/r.json changed" in scripted.build().log
     scripted.write("my sim/sibling.py", "FACTOR = 3")
     assert "running s: my sim/sibling.py changed" in scripted.build().log
     assert scripted.text().startswith("63 one 63")

@@ -5,6 +5,7 @@ import os
 import re
 import sys
 import sysconfig
+import time
 from collections.abc import Callable, Collection, Iterable
 from functools import cache, cached_property
 from pathlib import Path
@@ -17,20 +18,22 @@ from ashcore.engine.outcome import Input, TaskOutcome
 from ashcore.engine.settings import Settings
 from ashcore.engine.tasks import needs
 from ashcore.engine.worker import disk
+from ashcore.engine.worker.harmless import SESSION_VARIABLES
 from ashcore.programs import find_on_path
 
 # Set for every worker, so that results do not depend on the hash seed or the locale's encoding.
 _PINNED_VARIABLES = {"PYTHONHASHSEED": "0", "PYTHONUTF8": "1", "PYTHONIOENCODING": "utf-8"}
-# Shells change these from one command to the next. They count only when read by name.
-_SHELL_VARIABLES = {
-    *("_", "PWD", "OLDPWD", "SHLVL", "MAKEFLAGS", "MAKELEVEL", "MFLAGS"),
-    *("MAKE_TERMOUT", "MAKE_TERMERR", "TERM_SESSION_ID", "WINDOWID", "TMUX_PANE"),
-}
 ONLY_MATCHING = "/?"  # no name starts so
+MAX_AGE = ("period", "max_age")  # the kind and the name of an input
 
 
 def worker_environment() -> dict[str, str]:
     return {"MPLBACKEND": "agg", **os.environ, **_PINNED_VARIABLES}
+
+
+def valid_until(computed_at: float, max_age: float) -> Input:
+    """Return an input that changes once this many seconds have passed since `computed_at`."""
+    return Input(*MAX_AGE, "", ("0", str(computed_at + max_age)))
 
 
 def listing_digest(names: list[str] | None, ignored: Collection[str]) -> str:
@@ -82,7 +85,7 @@ class Fingerprints:
             "command": lambda name, _: self.hash_file(find_on_path(name) or ""),
             "result": lambda name, _: self.results.get(name, disk.ABSENT),
             "output": lambda name, _: self.hash_file(places.path(name)),
-            "memo": lambda name, as_left: self.hash_file(places.path(name)) or as_left[0],
+            "kept": lambda name, as_left: self.hash_file(places.path(name)) or as_left[0],
             "source": lambda name, _: self.hash_file(places.path(name), as_source=True),
             "log": lambda name, _: self._log(places.path(name)),
             "exists": lambda name, _: disk.kind_of(places.path(name)),
@@ -91,7 +94,10 @@ class Fingerprints:
             "import": self._import,
             "pattern": lambda name, skip: listing_digest(matching_files(places.root, name), skip),
             "variable": lambda name, salt: self._secret(self._environment.get(name), salt),
-            "environment": self._whole_environment,
+            "environment": self._variables,
+            "period": lambda _, ends: (
+                "" if float(ends[0]) <= time.time() < float(ends[1]) else "over"
+            ),
             "program": self._program,
             "package": lambda name, _: self.packages.version(name),
             "editable": lambda *_: digest_data([*map(self.hash_file, self.packages.path_hooks())]),
@@ -142,9 +148,11 @@ class Fingerprints:
         folder = self.places.path(folder_name)
         return disk.module_candidates(folder, module, self._names_in(folder) or ())
 
-    def _whole_environment(self, _: str, salt: tuple[str, ...]) -> str:
-        items = sorted(self._environment.items())
-        return self._secret([item for item in items if item[0] not in _SHELL_VARIABLES], salt)
+    def _variables(self, prefixes: str, salt: tuple[str, ...]) -> str:
+        """Those that start with one of the words in `prefixes` or, with no word, nearly all."""
+        wanted = tuple(prefixes.split()) or ""
+        items = sorted(item for item in self._environment.items() if item[0].startswith(wanted))
+        return self._secret([i for i in items if not SESSION_VARIABLES.fullmatch(i[0])], salt)
 
     def _secret(self, value: object, salt: tuple[str, ...]) -> str:
         return disk.ABSENT if value is None else digest_data([salt, value])

@@ -1,13 +1,11 @@
 """Names for paths that stay the same when a book, or its virtual environment, moves."""
 
 import os
-import re
 import site
 import sys
 import sysconfig
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
 
 from ashcore.engine.digests import ASHCORE_FOLDER
 from ashcore.engine.worker.disk import is_within
@@ -32,6 +30,8 @@ class Places:
         extensions = os.path.join(os.path.dirname(standard), "DLLs")  # on Windows
         archive = standard.replace("python3.", "python3") + ".zip"
         self.stdlib = [standard, extensions, archive]
+        # What lies under another top folder is too far away to have moved with the book.
+        self._near = os.path.join(*root.parts[:2]) if root.parts[2:] else root.anchor
         self._import_path = [
             f for f in sys.path if os.path.isabs(f) and not is_within(self.root, f)
         ]
@@ -50,7 +50,7 @@ class Places:
         name = self.name(path, relative=relative)
         if not os.path.isabs(name) or is_machine_file(name):
             return [name]
-        if any(is_within(path, folder) for folder in self._import_path):
+        if not is_within(path, self._near) or any(is_within(path, f) for f in self._import_path):
             return [name]
         return list(dict.fromkeys([name, self.name(path, relative=True)]))
 
@@ -62,37 +62,17 @@ class Places:
             return next(filter(os.path.exists, paths), paths[0]) if paths[1:] else paths[0]
         return os.path.normpath(os.path.join(self.root, name))
 
+    def is_authors(self, path: str) -> bool:
+        """Whether a file is the author's, and not part of a package or of the machine."""
+        name = self.name(path)
+        return not (name.startswith("<") or is_machine_file(name))
+
     def is_replaced(self, name: str) -> bool:
         return any(is_within(os.path.normpath(name), folder) for folder in self.replacements)
 
-    def shorten(self, text: str) -> str:
-        """Text without the paths that differ between one checkout and another."""
-        for folder in self.site:
-            text = _rename_folder(text, folder, SITE)
-        return _rename_folder(text, self.root, "")
 
-    def shorten_values(self, value: Any) -> Any:
-        """JSON in which each text that is wholly the path of a file in the book is relative."""
-        if isinstance(value, list):
-            return [self.shorten_values(item) for item in value]
-        if isinstance(value, dict):
-            keys = [self.shorten_values(key) for key in value]
-            distinct = keys if len(set(keys)) == len(keys) else value
-            return dict(zip(distinct, map(self.shorten_values, value.values()), strict=True))
-        if isinstance(value, str) and is_within(value, self.root):
-            # In a book at /docs, the text "/docs/intro" is more likely an address than a path.
-            is_path = len(Path(self.root).parts) > 2 or os.path.exists(value)
-            return self.shorten(value) if is_path else value
-        return value
-
-
-def _rename_folder(text: str, folder: str, prefix: str) -> str:
-    """Only where a path starts with it: a book in /docs must leave `12/docs` and URLs alone."""
-    if folder.endswith(os.sep) or folder not in text:
-        return text
-    end = rf"(?:{re.escape(os.sep)}(?=\S)|({re.escape(os.sep)}?)(?![\w-]|\.\w))"
-    pattern = rf"(?<![\w.~-])(?<!:/){re.escape(folder)}{end}"
-    return re.sub(pattern, lambda found: prefix if found[1] is None else prefix or ".", text)
+def is_in_book(name: str) -> bool:
+    return not (name.startswith(("<", "../")) or name == ".." or os.path.isabs(name))
 
 
 def is_machine_file(absolute_name: str) -> bool:

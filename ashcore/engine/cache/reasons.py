@@ -31,8 +31,12 @@ def _reason(was: Input, now: Input) -> str:
             name = f"{name.rpartition('/')[0]}/{found}".removeprefix("./")
         case "variable":
             return f"the environment variable {name} changed"
+        case "environment" if name:
+            return "an environment variable changed that one of its packages may read"
         case "environment":
-            return "the environment changed, and it reads all of it"
+            return "the environment changed, and it reads all of it or hands it to a program"
+        case "period":
+            return "the date changed" if name == "date" else "its result is older than 'max_age'"
         case "time":
             return f"the time of {name} changed"
         case "result":

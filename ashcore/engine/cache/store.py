@@ -8,6 +8,7 @@ import shutil
 import time
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -22,7 +23,7 @@ MAX_CACHE_BYTES = 512 * 2**20
 _SMALL_FILE = 2**20
 VERSIONS_KEPT = 6  # so that undoing an edit, or switching branches, runs nothing
 
-_FORMAT = b"ashcore-cache-2"
+_FORMAT = b"ashcore-cache-3"
 _ABANDONED_SECONDS = 3600
 
 
@@ -41,12 +42,13 @@ class Cache:
                     entry["key"],
                     TaskOutcome(
                         task,
-                        Result.from_json(entry["result"]),
+                        replace(Result.from_json(entry["result"]), paths=entry["paths"]),
                         inputs=_inputs(entry["inputs"]),
                         wrote=_inputs(entry["wrote"]),
                         notices=entry["notices"],
                         seconds=entry["seconds"],
                         stderr=entry["stderr"],
+                        computed_at=entry["computed_at"],
                     ),
                 )
             else:
@@ -65,6 +67,8 @@ class Cache:
             "notices": outcome.notices,
             "seconds": outcome.seconds,
             "stderr": outcome.stderr,
+            "computed_at": outcome.computed_at,
+            "paths": outcome.result.paths,
         }
         path = self._path(outcome)
         self._write(path, entry)
@@ -83,6 +87,12 @@ class Cache:
 
     def remember(self, memo: str, data: dict[str, Any]) -> None:
         self._write(self.folder / f"{memo}.json", data)
+
+    def remembered_in(self, folder: str) -> list[str]:
+        return [f"{folder}/{path.stem}" for path in (self.folder / folder).glob("*.json")]
+
+    def discard(self, memo: str) -> None:
+        _remove(self.folder / f"{memo}.json")
 
     def trim(self, limit: int = MAX_CACHE_BYTES) -> None:
         """Drop the oldest entries past the limit, and what killed builds left half written."""

@@ -83,7 +83,7 @@ class Background:
         held = {i: o for i, o in (self._shown | found).items() if isinstance(o, TaskOutcome)}
         fed = feeds(held) if found else {}
         stale = {id_ for id_, each in found.items() if isinstance(each, str)}
-        stale |= set(overwritten(fed, look)) & set(tasks)
+        stale |= set(overwritten(held if found else {}, look)) & set(tasks)
         stale = with_dependants(stale, {**uses, **{i: [*w] for i, w in fed.items()}}) & set(tasks)
         for id_ in found.keys() - stale:
             self._stop(id_)  # an edit was undone

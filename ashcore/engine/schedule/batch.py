@@ -3,10 +3,11 @@
 import threading
 from collections import Counter
 from collections.abc import Callable, Collection, Mapping
+from functools import partial
 
 from ashcore.engine.cache.fingerprints import Fingerprints
+from ashcore.engine.cache.kept_files import KeptFiles
 from ashcore.engine.cache.lookup import look_up
-from ashcore.engine.cache.memos import with_sources_of_memos
 from ashcore.engine.cache.store import Cache
 from ashcore.engine.outcome import TaskOutcome, cancelled
 from ashcore.engine.schedule.control import Cancellation, Listener
@@ -42,6 +43,8 @@ class Batch:
         self._listener = listener
         self._say = say
         self._lock = threading.Lock()
+        self._places = look().places
+        self._kept_files = KeptFiles(cache, self._places)
 
     def run(
         self,
@@ -78,13 +81,7 @@ class Batch:
 
     def _update(self, id_: str, need: Need) -> TaskOutcome:
         task = self._tasks.by_id[id_]
-
-        def digest_of_result(other: str) -> str | None:
-            try:
-                return self._tasks.result_digest(other, lambda: need(other).digest)
-            except Ring:
-                return None
-
+        digest_of_result = partial(self._digest_of_result, need)
         found: TaskOutcome | str
         if self._cancellation.covers(id_):
             found = cancelled(task)
@@ -97,17 +94,24 @@ class Batch:
         self._report(outcome, has_run=isinstance(found, str))
         return outcome
 
+    def _digest_of_result(self, need: Need, id_: str) -> str | None:
+        try:
+            return self._tasks.result_digest(id_, lambda: need(id_).digest)
+        except Ring:
+            return None
+
     def _execute(self, task: Task, reason: str, need: Need) -> TaskOutcome:
         with self._lock:  # a matrix gets one line for all its combinations
             if task.name not in self._ran:
                 self._say(f"running {task.name}: {reason}")
             self._ran.setdefault(task.name, [])
-        questions = Questions(self._tasks, need)
-        outcome = execute(
+        questions = Questions(self._tasks, need, self._places)
+        outcome, files = execute(
             task, self._pool, self._look, questions, self._cancellation, self._listener.started
         )
-        earlier = (stored for _, stored in self._cache.entries(task))
-        outcome = with_sources_of_memos(outcome, earlier, self._look())
+        outcome = self._kept_files.checked(
+            outcome, files, self._tasks.by_id, self._look(), partial(self._digest_of_result, need)
+        )
         if not any(outcome.scratch.values()):
             self._store(outcome)
         self._listener.finished(outcome)

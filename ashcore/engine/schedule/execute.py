@@ -11,8 +11,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from ashcore.engine.cache.fingerprints import Fingerprints
+from ashcore.engine.cache.fingerprints import Fingerprints, valid_until
+from ashcore.engine.cache.kept_files import FileUses
 from ashcore.engine.cache.places import Places
+from ashcore.engine.cache.short_paths import ShortPaths
 from ashcore.engine.outcome import Code, Failure, Result, TaskOutcome, cancelled
 from ashcore.engine.schedule import scripts
 from ashcore.engine.schedule.control import Cancellation
@@ -30,7 +32,6 @@ from ashcore.errors import InputError, suggest
 from ashcore.files.notebook import read_notebook
 from ashcore.programs import RESOLVED_PROGRAMS
 from ashcore.results import Check, DesignWarning
-from ashcore.results.encode import TYPE
 
 _LINES_OF_OUTPUT_IN_ERRORS = 30
 
@@ -42,13 +43,16 @@ def execute(
     questions: Questions,
     cancellation: Cancellation,
     on_start: Callable[[Task, str], None],
-) -> TaskOutcome:
-    before = look()
+    kernel_obstacle: str = "",
+) -> tuple[TaskOutcome, FileUses]:
+    """With a `kernel_obstacle`, which says what the task does that ptrace forbids, it is traced in
+    Python only."""
+    before, started_at = look(), time.time()
     places, root = before.places, Path(before.places.root)
     known = declared_inputs(task, before)
     programs = {name: needs.locate(name, root, before.settings) for name in task.needs}
     if absent := [name for name, path in programs.items() if path is None]:
-        return TaskOutcome(task, missing=needs.describe_missing(absent), inputs=known)
+        return TaskOutcome(task, missing=needs.describe_missing(absent), inputs=known), FileUses()
     started = time.monotonic()
     made: Result | Failure | str
     with (
@@ -57,13 +61,16 @@ def execute(
     ):
         on_start(task, folder)
         events = declared_events(task, places.root)
-        job = _job(task, places) | {"variables": {RESOLVED_PROGRAMS: json.dumps(programs)}}
+        context = _context(task, places) | {"may_use_kernel": not kernel_obstacle}
+        job = (
+            context | _job(task, places) | {"variables": {RESOLVED_PROGRAMS: json.dumps(programs)}}
+        )
         Path(folder, JOB_FILE).write_text(json.dumps(job), encoding="utf-8")
         ended, server = Exit(1), None
         if (root / task.cwd).is_dir():
-            ended, server = _run(task, folder, pool, look, questions, cancellation)
+            ended, server = _run(task, context, folder, pool, look, questions, cancellation)
         if cancellation.covers(task.id):
-            return cancelled(task)
+            return cancelled(task), FileUses()
         events += read_journal(folder)
         try:
             unanswered = (questions.consequence(e[1]) for e in events if e[0] == "no_result")
@@ -76,7 +83,14 @@ def execute(
             made = Failure(str(error), bad_input=True)
         if isinstance(made, Result):
             keep_outputs()
+    if obstacle := next((e[1] for e in events if e[0] == "needs_python_tracing"), ""):
+        return execute(task, pool, look, questions, cancellation, on_start, obstacle)
     trace = read_trace(task, events, look(), server.traces() if server else ())
+    if kernel_obstacle:
+        trace.notices.insert(0, f"it {kernel_obstacle}, so it was traced in Python only")
+    if task.max_age is not None:
+        known.append(valid_until(started_at, task.max_age))
+    shorten = ShortPaths(places).in_text
     outcome = TaskOutcome(
         task,
         inputs=known + trace.inputs + list(dict.fromkeys(questions.inputs)),
@@ -85,18 +99,20 @@ def execute(
         notices=trace.notices,
         traced=trace.complete and not questions.met_ring,
         seconds=time.monotonic() - started,
-        stderr=places.shorten(ended.stderr),
+        stderr=shorten(ended.stderr),
+        computed_at=started_at if task.max_age is not None and trace.reads_clock_or_network else 0,
     )
     if isinstance(made, Result):
-        return replace(outcome, result=made)
+        return replace(outcome, result=made), trace.files
     if isinstance(made, str):
-        return replace(outcome, missing=made)
-    cause, details = places.shorten(made.cause), places.shorten(made.details).rstrip()
-    return replace(outcome, failure=replace(made, cause=cause, details=details))
+        return replace(outcome, missing=made), trace.files
+    cause, details = shorten(made.cause), shorten(made.details).rstrip()
+    return replace(outcome, failure=replace(made, cause=cause, details=details)), trace.files
 
 
 def _run(
     task: Task,
+    context: dict[str, Any],
     folder: str,
     pool: Pool,
     look: Callable[[], Fingerprints],
@@ -105,7 +121,6 @@ def _run(
 ) -> tuple[Exit, Server | None]:
     """How its worker ended, and the server that it was forked from."""
     places = look().places
-    context = _context(task, places)
     wanted = modules_to_preload(task, places.root, context["path"] + sys.path, places.site)
     modules = [name for name in wanted if name.partition(".")[0] not in UNSAFE_TO_FORK]
     deadline, server = time.monotonic() + task.timeout, None
@@ -134,6 +149,7 @@ def _context(task: Task, places: Places) -> dict[str, Any]:
     siblings = [os.path.dirname(places.path(task.script))] if task.script else []
     siblings = [places.path(task.cwd)] if task.cells else siblings
     return {
+        "root": places.root,
         "cwd": places.path(task.cwd),
         "path": [*siblings, places.root, *places.replacements.values()],
         "site": places.site,
@@ -142,7 +158,8 @@ def _context(task: Task, places: Places) -> dict[str, Any]:
 
 
 def _job(task: Task, places: Places) -> dict[str, Any]:
-    return _context(task, places) | {
+    return {
+        "id": task.id,
         "way": task.way,
         "run": task.run,
         "with": task.arguments | task.params,
@@ -181,8 +198,7 @@ def _failure(task: Task, events: list[Event], ended: Exit, root: Path) -> Failur
         return None
     cause = ended.describe()
     if ended.timed_out:
-        where = f"in {task.file}" if task.digest else "under 'ashcore' in the front matter"
-        cause = f"it timed out after {task.timeout:g} s (set 'timeout' {where})"
+        cause = f"it timed out after {task.timeout:g} s (set 'timeout' {task.options_place})"
     cell = max((event[1] for event in events if event[0] == "cell"), default=0)
     return _in_cell(task, root, Failure(cause, _last_words(ended)), cell, 1)
 
@@ -211,11 +227,12 @@ def _last_words(ended: Exit) -> str:
 def _result(
     task: Task, events: list[Event], ended: Exit, places: Places, values_file: Path
 ) -> Result | Failure:
+    short = ShortPaths(places)
     checks = [
-        Check(ok, places.shorten(message), _published_name(place, places))
+        Check(ok, short.in_text(message), _published_name(place, places))
         for _, ok, message, place in (event for event in events if event[0] == "check")
     ]
-    warnings = [DesignWarning(e[1], places.shorten(e[2])) for e in events if e[0] == "warning"]
+    warnings = [DesignWarning(e[1], short.in_text(e[2])) for e in events if e[0] == "warning"]
     false = [check for check in checks if not check.ok]
     if task.tier == "B":
         warnings += [DesignWarning("false-check", check.message) for check in false]
@@ -224,31 +241,26 @@ def _result(
         return Failure("\n".join(dict.fromkeys(lines)))
     values = {}
     if values_file.exists():
-        text = values_file.read_text(encoding="utf-8")
-        values = json.loads(text)
-        if json.dumps(places.root)[:-1] in text:  # far quicker than walking them
-            values = places.shorten_values(values)
+        values = short.in_json(values_file.read_text(encoding="utf-8"))
     elif task.way != "script":
         return Failure(ended.describe(), _last_words(ended))
-    printed = ended.stdout + (_shorten_outputs(values[OUTPUTS], places) if task.cells else "")
+    printed = ended.stdout + (_printed_by(values[OUTPUTS]) if task.cells else "")
+    paths = [] if task.cells and task.outputs else short.whole_paths.copy()
     if task.script:
         own = {} if task.cells and task.outputs else values
         values = {key: value for key, value in own.items() if key not in (OUTPUTS, VERSIONS)}
-        values |= places.shorten_values(scripts.read_outputs(task, Path(places.root)))
+        values |= short.in_json(json.dumps(scripts.read_outputs(task, Path(places.root))))
     elif task.cells:
         printed = ""  # it is among the cells' outputs, and published only where the page shows it
     code = next(
         (Code(_published_name(e[1], places), *e[2:]) for e in events if e[0] == "code"), None
     )
-    return Result(values, places.shorten(printed), checks, warnings, code)
+    code = code and code._replace(text=short.in_text(code.text))
+    return Result(values, short.in_text(printed), checks, warnings, code, paths)
 
 
-def _shorten_outputs(cells: list[list[dict[str, Any]]], places: Places) -> str:
-    """Takes this machine's paths out of the cells' text, and returns what they printed."""
-    texts = [output for outputs in cells for output in outputs if TYPE not in output]
-    for output in texts:
-        output.update({stream: places.shorten(text) for stream, text in output.items()})
-    return "".join(f"{output['stdout']}\n" for output in texts if "stdout" in output)
+def _printed_by(cells: list[list[dict[str, Any]]]) -> str:
+    return "".join(f"{each['stdout']}\n" for cell in cells for each in cell if "stdout" in each)
 
 
 def _published_name(path: str, places: Places) -> str:

@@ -1,13 +1,14 @@
 """Analyses that meet through files: one writes what another reads, or both write the same."""
 
 import os
+import posixpath
 from collections import Counter
 from collections.abc import Mapping
-from pathlib import PurePosixPath
 
 from ashcore.engine.cache.fingerprints import Fingerprints
+from ashcore.engine.cache.places import is_in_book
 from ashcore.engine.cache.reasons import explain
-from ashcore.engine.outcome import Input, TaskOutcome
+from ashcore.engine.outcome import REPLACED, Input, TaskOutcome
 
 # For each reader, the files of each writer that it depends on.
 Feeds = dict[str, dict[str, list[Input]]]
@@ -20,31 +21,41 @@ def feeds(outcomes: Mapping[str, TaskOutcome]) -> Feeds:
         for file in outcome.wrote:
             written.setdefault(("file", file.name), []).append((writer, file))
             present = writer, Input("exists", file.name, "file")
-            path = PurePosixPath(file.name)
-            written.setdefault(("folder", str(path.parent)), []).append(present)
-            for name in map(str, [path, *path.parents[:-1]]):
-                written.setdefault(("exists", name), []).append(present)
-                if name != str(path.parent):
-                    written.setdefault(("folder", name), []).append(present)
-            if len(path.parents) > 1:
-                written.setdefault(("folder", "."), []).append(present)
+            written.setdefault(("exists", file.name), []).append(present)
+            folder = file.name
+            while folder != (folder := posixpath.dirname(folder)):
+                for kind in ("exists", "folder") if folder.strip("/.") else ("folder",):
+                    written.setdefault((kind, folder or "."), []).append(present)
+                if os.path.isabs(folder) or folder.endswith(".."):
+                    break  # outside the book, everything shares the folders further up
     found: Feeds = {}
     for reader, outcome in outcomes.items() if written else ():
         for each in outcome.inputs:
-            for writer, file in written.get(each[:2], ()):
+            kind = "file" if each.kind in ("source", "system", "log") else each.kind
+            for writer, file in written.get((kind, each.name), ()):
                 if writer != reader:
                     found.setdefault(reader, {}).setdefault(writer, []).append(file)
     return found
 
 
-def overwritten(fed: Feeds, look: Fingerprints) -> dict[str, str]:
-    """A reused result writes nothing, so a file that another analysis reads may be out of date."""
-    return {
-        writer: f"its output {explain(changes)}, and another analysis reads it"
-        for writers in fed.values()
-        for writer, files in writers.items()
-        if (changes := look.changed(files))
-    }
+def overwritten(outcomes: Mapping[str, TaskOutcome], look: Fingerprints) -> dict[str, str]:
+    """Return the tasks that must run again to put their files right, each with the reason.
+
+    A reused result writes nothing, so its files may hold what a run with other inputs wrote.
+    Another task may read them, and so may a page, through an include or another plugin.
+    """
+    reasons = {}
+    as_left = {(file.name, file.digest) for each in outcomes.values() for file in each.wrote}
+    for id_, outcome in outcomes.items():
+        replaced = (each for each in outcome.wrote if each.detail == (REPLACED,))
+        changes = look.changed(each for each in replaced if is_in_book(each.name))
+        if changes := [pair for pair in changes if pair[1].digest and pair[1][1:3] not in as_left]:
+            reasons[id_] = f"its output {explain(changes)}"
+    for writers in feeds(outcomes).values():
+        for writer, files in writers.items():
+            if changes := look.changed(files):
+                reasons[writer] = f"its output {explain(changes)}, and another analysis reads it"
+    return reasons
 
 
 def sharing_scratch_files(outcomes: Mapping[str, TaskOutcome]) -> dict[str, str]:

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from ashcore.engine.cache.places import Places
+from ashcore.engine.cache.short_paths import with_whole_paths
 from ashcore.engine.outcome import Failure, Input, TaskOutcome
 from ashcore.engine.schedule.graph import Need, Ring, describe_ring
 from ashcore.engine.tasks.book import BookTasks
@@ -10,11 +12,12 @@ from ashcore.results.decode import decode_values
 
 
 class Questions:
-    def __init__(self, tasks: BookTasks, need: Need) -> None:
+    def __init__(self, tasks: BookTasks, need: Need, places: Places) -> None:
         self.inputs: list[Input] = []
         self.met_ring = False
         self._tasks = tasks
         self._need = need
+        self._places = places
         self._troubles: dict[str, Failure | TaskOutcome] = {}
 
     def answer(self, question: Any) -> dict[str, Any]:
@@ -33,7 +36,7 @@ class Questions:
             return {"trouble": cause}
         self.inputs.append(Input("result", task.id, outcome.digest, (task.label,)))
         if outcome.result:
-            return {"values": outcome.result.encoded}
+            return {"values": with_whole_paths(outcome.result, self._places)}
         self.met_ring |= not outcome.traced and bool(
             outcome.failure and outcome.failure.first_cause
         )

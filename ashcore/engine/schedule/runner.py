@@ -8,10 +8,11 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ashcore.engine.cache.fingerprints import Fingerprints
+from ashcore.engine.cache.fingerprints import MAX_AGE, Fingerprints
 from ashcore.engine.cache.lookup import look_up
 from ashcore.engine.cache.places import Places
 from ashcore.engine.cache.reasons import explain
+from ashcore.engine.cache.short_paths import ShortPaths
 from ashcore.engine.cache.store import CACHE_FOLDER, SET_ASIDE_FOLDER, Cache
 from ashcore.engine.outcome import Failure, TaskOutcome
 from ashcore.engine.schedule.control import Cancellation, Listener
@@ -118,12 +119,12 @@ class Runner:
                 outcomes[id_] = found
         if stored := sum(each.result is not None for each in outcomes.values()):
             self._say(f"{stored} of {len(chosen())} analyses are up to date")
-        forced = forced or overwritten(feeds(outcomes), look)
+        forced = forced or overwritten(outcomes, look)
         if forced or len(outcomes) < len(chosen()):
             self._settle(outcomes, chosen, forced)
         self._save_memos()
         if self._cache.problem:
-            self._say(f"notice: {self._places.shorten(self._cache.problem)}")
+            self._say(f"notice: {ShortPaths(self._places).in_text(self._cache.problem)}")
         uses = _uses(outcomes)
         return {id_: replace(outcomes[id_], uses=uses[id_]) for id_ in chosen()}
 
@@ -195,10 +196,10 @@ class Runner:
         look = self.look()
         for id_, outcome in outcomes.items():
             look.results[id_] = outcome.digest
-        forced = overwritten(feeds(outcomes), look)
+        forced = overwritten(outcomes, look)
         reasons = dict(forced)
         for id_, outcome in outcomes.items():
-            if changes := look.changed(outcome.inputs):
+            if changes := look.changed(each for each in outcome.inputs if each[:2] != MAX_AGE):
                 reasons[id_] = f"{explain(changes)} during the build"
         return forced, {
             id_: why for id_, why in reasons.items() if not self._cancellation.covers(id_)

@@ -10,7 +10,7 @@ from ashcore.engine.tasks.task import Task
 from ashcore.errors import InputError, suggest
 from ashcore.files.documents import Document, fold
 
-_OF_TASK = ("timeout", "inputs", "needs", "volatile", "tier")
+_OF_TASK = ("timeout", "inputs", "needs", "volatile", "tier", "max_age", "publish")
 TIMINGS = f"{OUTPUTS}.*.*.timing"
 
 

@@ -14,6 +14,7 @@ from ashcore.files.documents import Document, fold
 from ashcore.files.models import Model, validate
 
 _LONGEST_TIMEOUT = 30 * 24 * 3600
+_UNITS = {"second": 1, "minute": 60, "hour": 3600, "hr": 3600, "day": 86400, "week": 7 * 86400}
 
 
 def _target(text: str) -> str:
@@ -61,6 +62,19 @@ def _choices(values: list[Any]) -> list[Any]:
             raise ValueError(f"lists {show_value(value)} twice")
         seen.add(value_key(value))
     return values
+
+
+def _seconds(age: Any) -> float:
+    text = str(age).strip().lower()
+    found = re.fullmatch(r"(\d+(?:\.\d+)?) *([a-z]+?)s?", text)
+    units = [size for unit, size in _UNITS.items() if found and unit.startswith(found[2])]
+    if text != "forever" and not (found and units):
+        raise ValueError(f"should be a time such as 30m, 12h or 7d, or 'forever', not '{age}'")
+    return float(found[1]) * units[0] if found else math.inf
+
+
+def _lower(value: Any) -> Any:
+    return value.strip().lower() if isinstance(value, str) else value
 
 
 def _upper(value: Any) -> Any:
@@ -119,6 +133,8 @@ class _AnalysisFile(Model):
     tier: Annotated[Literal["S", "B", "P", "W"], BeforeValidator(_upper)] = "S"
     timeout: float = Field(DEFAULT_TIMEOUT, gt=0, le=_LONGEST_TIMEOUT)
     inputs: Annotated[list[_Path], _ONE_OR_MANY] | None = None
+    max_age: Annotated[float, Field(allow_inf_nan=True), BeforeValidator(_seconds)] | None = None
+    publish: Annotated[Literal["shown", "all"], BeforeValidator(_lower)] | None = None
     needs: Annotated[list[_Word], _ONE_OR_MANY] = Field([])
     volatile: Annotated[list[_Word], _ONE_OR_MANY] = Field([])
     volatile_output: Annotated[list[Annotated[str, AfterValidator(_pattern)]], _ONE_OR_MANY] = (

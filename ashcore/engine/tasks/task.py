@@ -38,6 +38,8 @@ class Task:
     tier: str = "S"
     timeout: float = DEFAULT_TIMEOUT
     inputs: list[str] | None = None
+    max_age: float | None = None  # in seconds
+    publish: str | None = None  # "shown" or "all"; by default, as the book's setting says
     needs: list[str] = field(default_factory=list)
     volatile: list[str] = field(default_factory=list)
     volatile_output: list[str] = field(default_factory=list)
@@ -62,7 +64,7 @@ class Task:
             [
                 getattr(self, f.name)
                 for f in fields(self)
-                if f.name not in ("digest", "wanted", "twin")
+                if f.name not in ("digest", "wanted", "twin", "publish")
             ]
         )
 
@@ -70,6 +72,14 @@ class Task:
     def way(self) -> str:
         """How a worker runs it."""
         return "cells" if self.cells else "script" if self.script else "function"
+
+    @property
+    def options_place(self) -> str:
+        """Where its author writes keys such as `timeout`, as a message should say it."""
+        if self.digest:
+            return f"in {self.file}"
+        is_notebook = self.file.lower().endswith(".ipynb")
+        return f"under 'ashcore' in the {'metadata' if is_notebook else 'front matter'}"
 
     @property
     def label(self) -> str:

@@ -2,8 +2,11 @@
 
 import os
 import secrets
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cache
+from pathlib import PurePath
 from typing import Any
 
 from ashcore.engine.cache.comments import outline
@@ -13,11 +16,12 @@ from ashcore.engine.cache.fingerprints import (
     listing_digest,
     matching_files,
 )
-from ashcore.engine.cache.places import SITE, is_machine_file
-from ashcore.engine.outcome import Input, own_file
+from ashcore.engine.cache.kept_files import FileUses, Written
+from ashcore.engine.cache.places import SITE, is_in_book, is_machine_file
+from ashcore.engine.outcome import REPLACED, Input, own_file
 from ashcore.engine.tasks.task import Task
+from ashcore.engine.tracing import unseen
 from ashcore.engine.tracing.kernel import merged
-from ashcore.engine.tracing.unseen import native_readers, unseen_notice
 from ashcore.engine.worker import disk
 from ashcore.engine.worker.journal import JOB_VARIABLE, Event
 from ashcore.programs import RESOLVED_PROGRAMS
@@ -33,7 +37,8 @@ _CONTENT_KINDS = {
     "log": "log",
     "system": "system",
 }
-_NO_TASK = Task("", "", "", inputs=[])
+_UNSEEN_KINDS = ("untraced", "unrepeatable")
+_NO_TASK = Task("", "", "", inputs=[], max_age=0)
 
 
 @dataclass
@@ -43,7 +48,9 @@ class Trace:
     scratch: dict[str, bool] = field(default_factory=dict)
     notices: list[str] = field(default_factory=list)
     complete: bool = True
-    untraced: list[Event] = field(default_factory=list)
+    unseen: list[Event] = field(default_factory=list)
+    reads_clock_or_network: bool = False
+    files: FileUses = field(default_factory=FileUses)
 
 
 def declared_inputs(analysis: Task, before: Fingerprints) -> list[Input]:
@@ -72,72 +79,111 @@ def read_trace(
     """`inherited` is what was read before the worker forked. A fork server's has no task."""
     has_kernel = any(event[0] == "kernel" for event in events)
     events = merged(events, after.places)
-    events += [event for earlier in inherited for event in earlier.untraced]
-    if task and not has_kernel:
-        sources = (event[1] for event in events if event[0] == "source")
-        events += native_readers([p for p in sources if not after.places.name(p).startswith("<")])
+    events += [event for earlier in inherited for event in earlier.unseen]
+    if task:
+        read = dict.fromkeys(event[1] for event in events if event[0] in ("file", "source"))
+        own = [path for path in read if after.places.is_authors(path)]
+        events += [*unseen.found_in_code(task, own, events, has_kernel)]
     trace = _Reader(task or _NO_TASK, events, after).trace
-    trace.inputs = sorted(set(trace.inputs).union(*(earlier.inputs for earlier in inherited)))
+    inputs = set(trace.inputs).union(*(earlier.inputs for earlier in inherited))
+    if task:
+        packages = unseen.native_packages(each.name for each in inputs)
+        trace.unseen += [] if has_kernel else unseen.unfollowed(packages)
+        if prefixes := unseen.variable_prefixes(packages):
+            inputs.add(after.take("environment", " ".join(prefixes), (secrets.token_hex(16),)))
+        notices = unseen.unseen_notices(task, trace.unseen)
+        trace.notices[:0], trace.complete = notices, trace.complete and not notices
+        trace.reads_clock_or_network |= any(each[0] == "unrepeatable" for each in trace.unseen)
+    trace.inputs = sorted(inputs)
     return trace
 
 
 class _Reader:
     def __init__(self, analysis: Task, events: list[Event], after: Fingerprints) -> None:
-        self.trace = Trace()
+        self.trace = Trace(unseen=[event for event in events if event[0] in _UNSEEN_KINDS])
         self._analysis = analysis
         self._after = after
         self._places = after.places
+        self._real_folder = cache(os.path.realpath)
         self._declared = {self._places.path(name) for name in analysis.outputs.values()}
         self._written = {e[1] for e in events if e[0] in ("wrote", "made")} | self._declared
         made_folders = {e[1] for e in events if e[0] == "made_folder"}
-        self._passing_folders = [folder for folder in made_folders if not os.path.exists(folder)]
+        self._passing_folders = {folder for folder in made_folders if not os.path.exists(folder)}
         self._own = self._written | made_folders
-        salt = (secrets.token_hex(16),)
+        self._own_names: dict[str, set[str]] = defaultdict(set)  # by folder
+        for folder, name in map(os.path.split, self._own):
+            self._own_names[folder].add(name)
+        self._salt = (secrets.token_hex(16),)
+        self._made: dict[str, int] = {}  # each file, and how many inputs there were before it
+        self._first_cells: dict[str, int] = {}
         variables = [*_ALWAYS_READ, *(e[1] for e in events if e[0] == "variable")]
         for name in set(variables) - {RESOLVED_PROGRAMS, JOB_VARIABLE}:
-            self.trace.inputs.append(after.take("variable", name, salt))
-        made = set()
+            self.trace.inputs.append(after.take("variable", name, self._salt))
+        self._add_reads(events)
+        self._add_packages()
+        self._add_outputs(events)
+        self._note_reading_the_site()
+
+    def _add_reads(self, events: list[Event]) -> None:
+        inputs, in_order, cell = self.trace.inputs, self.trace.files.read, 0
         for kind, *details in events:
+            known = len(inputs)
             if kind == "made":
-                made.add(details[0])
-            elif kind in _CONTENT_KINDS and details[0] in made:  # by another process, or by C
+                self._made.setdefault(details[0], len(in_order))
+                self._first_cells.setdefault(details[0], cell)
+            elif kind == "cell":
+                cell = details[0]
+            elif kind in _CONTENT_KINDS and details[0] in self._made:  # by another process, or C
                 continue
             elif kind in (*_CONTENT_KINDS, "exists", "folder", "listed", "link", "time"):
                 self._add_read(kind, *details)
             elif kind == "command":
-                self.trace.inputs.append(after.take(kind, *details))
+                inputs.append(self._after.take(kind, *details))
             elif kind == "import":
                 self._add_import(*details)
             elif kind == "pattern":
                 self._add_pattern(*details)
             elif kind == "environment":
-                self.trace.inputs.append(after.take(kind, "", salt))
-        self._add_packages()
-        self.trace.untraced = [event for event in events if event[0] == "untraced"]
-        if self.trace.untraced and analysis.inputs is None:
-            notice, may_store = unseen_notice(analysis, self.trace.untraced)
-            self.trace.notices.append(notice)
-            self.trace.complete &= may_store
-        self._add_outputs(events)
-        self._note_reading_the_site()
+                inputs.append(self._after.take(kind, "", self._salt))
+            elif kind == "own_variable":
+                in_order.append(self._after.take("variable", details[0], self._salt))
+            elif kind == "day":
+                self.trace.reads_clock_or_network = True
+                if self._analysis.max_age is None:
+                    inputs.append(Input("period", "date", disk.ABSENT, tuple(details)))
+            if kind not in ("environment", "stat", "hint"):
+                in_order += inputs[known : known + 1]
 
     def _add_outputs(self, events: list[Event]) -> None:
         """Its own files are not inputs, but two kinds must still be as it left them: one that the
         site publishes, and one that it wrote only because there was none."""
-        made = {e[1] for e in events if e[0] == "made"} | self._declared
-        read = {e[1] for e in events if e[0] in ("read_back", "file")}
+        uses, read = self.trace.files, {e[1] for e in events if e[0] in ("read_back", "file")}
         sought = {e[1] for e in events if e[0] in ("exists", "file") and not (e[3] and e[3][0])}
+        stacks = {event[1]: event[2] for event in events if event[0] == "stack"}
+        uses.looked_for = {event[1] for event in events if event[0] == "looked_for"}
+        uses.has_downloaded = ["unrepeatable", "uses the network"] in events
         docs = self._places.path(self._after.settings.docs_folder)
         for path in sorted(self._written):
-            name = self._places.name(path)
+            name, is_replaced = (
+                self._places.name(path),
+                path in self._made or path in self._declared,
+            )
             if not is_machine_file(name):
                 self.trace.scratch[path] = path in read
-            if os.path.isfile(path) and not os.path.isabs(name):
-                self.trace.wrote.append(left := self._after.take("file", name))
-                if path in made and disk.is_within(path, docs):
-                    self.trace.inputs.append(left._replace(kind="output"))
-                elif path in sought and path not in self._declared:
-                    self.trace.inputs.append(left._replace(kind="memo", detail=(left.digest,)))
+            if not os.path.isfile(path) or name.startswith(SITE):
+                continue
+            left = self._after.take("file", name)
+            names = {name, self._places.name(path, relative=True), *self._real_name(path)}
+            detail = (REPLACED,) if is_replaced else ()
+            self.trace.wrote += [Input("file", each, left.digest, detail) for each in sorted(names)]
+            if is_replaced and disk.is_within(path, docs):
+                self.trace.inputs.append(left._replace(kind="output"))
+            elif path in sought and path not in self._declared:
+                self.trace.inputs.append(left._replace(kind="kept", detail=(left.digest,)))
+            if path not in self._declared:
+                reads_before = self._made.get(path, len(uses.read))
+                cell, stack = self._first_cells.get(path), stacks.get(path, [])
+                uses.written[path] = Written(left.digest, is_replaced, reads_before, cell, stack)
 
     def _note_reading_the_site(self) -> None:
         site = f"{self._after.settings.site_folder}/"
@@ -155,12 +201,14 @@ class _Reader:
         digest: str | None = observed
         if kind in _CONTENT_KINDS:
             digest = self._content_digest(kind, path, *observed)
+            if kind in ("file", "system") and observed[0]:
+                self.trace.files.opened[path] = digest
             kind = _CONTENT_KINDS[kind]
-            if kind == "source" and self._is_in_book(path):
+            if kind == "source" and is_in_book(self._places.name(path)):
                 detail = self._outline(path, digest)
         elif kind in ("folder", "listed"):
-            own = {os.path.basename(p): p for p in self._own if os.path.dirname(p) == path}
-            detail = tuple(sorted(name for name, p in own.items() if os.path.exists(p)))
+            own = self._own_names.get(path, set())
+            detail = tuple(sorted(own.intersection(disk.names_in(path) or ()) if own else ()))
             others = observed and [name for name in observed if name not in own]
             if pattern:
                 detail += (ONLY_MATCHING + pattern,)
@@ -170,15 +218,24 @@ class _Reader:
             kind, digest = "folder", listing_digest(others, detail)
         elif kind in ("exists", "link", "time") and path in self._own:
             return
-        if digest is not None:
-            names = self._places.names(path, relative=relative)
-            if kind == "system":  # installed software does not move with the book
-                names = names[:1]
-            self.trace.inputs += [Input(kind, name, digest, detail) for name in names]
+        if digest is None:
+            return
+        names = self._places.names(path, relative=relative)
+        is_on_the_way = (kind, digest) in (("exists", disk.FOLDER), ("link", disk.ABSENT))
+        if kind == "system" or is_on_the_way:  # neither moves with the book
+            names = names[:1]
+        elif kind in ("file", "source") and digest:
+            names += self._real_name(path)
+        self.trace.inputs += [Input(kind, name, digest, detail) for name in names]
 
-    def _is_in_book(self, path: str) -> bool:
-        name = self._places.name(path)
-        return not name.startswith("<") and not os.path.isabs(name)
+    def _real_name(self, path: str) -> list[str]:
+        """If a link leads to the file, another task may know it by the name that it really has."""
+        if not self._places.is_authors(path):
+            return []
+        folder, name = os.path.split(path)
+        real = os.path.join(self._real_folder(folder), name)
+        real = os.path.realpath(real) if os.path.islink(real) else real
+        return [] if real == path else [self._places.name(real, relative=True)]
 
     def _outline(self, path: str, digest: str | None) -> tuple[str, ...]:
         """Empty unless it is of the very text that ran."""
@@ -192,7 +249,10 @@ class _Reader:
                 self.trace.inputs.append(Input("import", f"{name}/{module}", found))
 
     def _has_passed(self, path: str) -> bool:
-        return any(disk.is_within(path, folder) for folder in self._passing_folders)
+        """Whether it is in a folder that the task made and then removed."""
+        if not self._passing_folders:
+            return False
+        return not self._passing_folders.isdisjoint([path, *map(str, PurePath(path).parents)])
 
     def _content_digest(
         self, kind: str, path: str, stamp: disk.Stamp | None, digest: str | None
@@ -216,12 +276,10 @@ class _Reader:
             return None
         if path not in self._written:
             return _CHANGED_WHILE_READ
-        if not is_machine_file(name):
-            self.trace.complete = False
-            self.trace.notices.append(
-                f"it rewrites {name} after reading it, so it runs on every build; "
-                "write to another file"
-            )
+        self.trace.complete = False
+        self.trace.notices.append(
+            f"it rewrites {name} after reading it, so it runs on every build; write to another file"
+        )
         return None
 
     def _add_pattern(self, pattern: str, matched: list[str]) -> None:

@@ -1,52 +1,54 @@
-"""Merges what the kernel reported with what Python did, and leaves out the machine's noise."""
+"""Merges what the kernel reported with what Python did, and leaves out what is harmless."""
 
 import os
 import re
 import sys
-import tempfile
 from collections.abc import Iterator
 
 from ashcore.engine.cache.places import Places, is_machine_file
 from ashcore.engine.worker import disk
+from ashcore.engine.worker.harmless import is_system_bookkeeping
 from ashcore.engine.worker.journal import Event
 from ashcore.engine.worker.stack import WORKER_FOLDER
 
 _WRITES = ("wrote", "made", "made_folder", "read_back")
 _CONTENTS = ("file", "source", "stat", "log", "program")
-_NOISE = re.compile(
-    r"^/(run|var/(run|cache|tmp|lib/dbus))/|/fontconfig/|/fontlist-v[^/]*$|/\.cache/mesa"
-    r"|^/etc/(ld\.so|passwd|group|host|resolv|nsswitch|machine-id|gai\.conf)"
-    r"|-(shm|journal)$|/(pyvenv\.cfg|pybuilddir\.txt)$"
-)
+_ABOUT_PATHS = {*_WRITES, *_CONTENTS, "exists", "folder", "link", "time"}
 _LIBRARY = re.compile(r"\.so(\.[\d.]+)?$")
-_SOFTWARE = ("/opt/", "/nix/", "/snap/", "/var/", "/sbin/", "/home/linuxbrew/")
+_SOFTWARE = ("/opt/", "/nix/", "/snap/", "/sbin/", "/home/linuxbrew/")
+_SQLITE_COMPANIONS = ("-shm", "-journal", "-wal")
 
 
 def merged(events: list[Event], places: Places) -> list[Event]:
-    """Python's events, and those of the kernel's that add to them. A read that belongs to a
-    program's installation gets the kind "system", which is an input but is never published."""
+    """Return Python's events, and those of the kernel's that add to them.
+
+    A file of installed software, or of git's own folder, gets the kind "system". That is an input
+    like any other, but is not counted among the book's files.
+    """
     python = [event for event in events if event[0] != "kernel"]
     explained = {(event[0], event[1]) for event in python if event[0] in (*_CONTENTS, "exists")}
     explained_paths = {path for _, path in explained}
+    discarded = {event[2] for event in events if event[:2] == ["kernel", "discarded"]}
     machine = _Machine(places, [e[2] for e in events if e[:2] == ["kernel", "program"]])
-    result = []
+    result: list[Event] = []
+    if machine.has_run_programs and ["probe", ""] not in python:
+        result.append(["environment", ""])  # native code may have started one, unseen by Python
     for event in events:
         if event[0] != "kernel":
-            if not machine.is_noise(*event[:2]):
+            if event[0] not in _ABOUT_PATHS or not machine.is_harmless(*event[:2]):
                 result.append(event)
             continue
         _, kind, path, from_cwd, observed = event
+        if kind == "log" and not _is_beside_sqlite(path):
+            kind = "file"
         if kind in ("stat", "exists") and path in explained_paths:
             continue
-        if kind == "file" and ("file", path) in explained:
+        if kind == "file" and (("file", path) in explained or path in discarded):
             continue
-        if path.endswith("-wal") and kind != "log" and not _has_content(path):
-            continue  # SQLite makes and removes an empty log even to read
+        if kind == "discarded" or machine.is_harmless(kind, path):
+            continue
         if kind == "may_write":  # databases are opened for writing even to be read
-            now = disk.stamp_of(path)
-            if (now and (now[0], now[disk.SIZE])) != (
-                observed and (observed[0], observed[disk.SIZE])
-            ):
+            if _time_and_size(disk.stamp_of(path)) != _time_and_size(observed):
                 result.append(["wrote", path])
         elif kind in _WRITES:
             result.append([kind, path])
@@ -55,67 +57,76 @@ def merged(events: list[Event], places: Places) -> list[Event]:
     return result
 
 
-def _has_content(path: str) -> bool:
-    stamp = disk.stamp_of(path)
-    return bool(stamp and stamp[disk.SIZE])
+def _time_and_size(stamp: disk.Stamp | None) -> tuple[int, int] | None:
+    return (stamp[0], stamp[disk.SIZE]) if stamp else None
+
+
+def _is_sqlite_scratch(kind: str, path: str) -> bool:
+    """SQLite makes and removes files beside a database, even to read it. Only a log with commits
+    in it holds data."""
+    if path.endswith("-wal") and (kind == "log" or (disk.stamp_of(path) or [0] * 3)[disk.SIZE]):
+        return False
+    return _is_beside_sqlite(path)
+
+
+def _is_beside_sqlite(path: str) -> bool:
+    if not path.endswith(_SQLITE_COMPANIONS):
+        return False
+    database = path.rpartition("-")[0]
+    if disk.kind_of(database) != "file" or not os.access(database, os.R_OK):
+        return False
+    with open(database, "rb") as file:
+        return file.read(16) == b"SQLite format 3\0"
 
 
 class _Machine:
     def __init__(self, places: Places, programs: list[str]) -> None:
         self._places = places
         self._on_path = set(os.get_exec_path())
-        self._temporary = tempfile.gettempdir()
+        self._python = {os.path.join(prefix, "bin") for prefix in (sys.prefix, sys.base_prefix)}
+        self.has_run_programs = not all(map(self._is_this_python, programs))
         homes = {os.path.dirname(os.path.dirname(os.path.realpath(each))) for each in programs}
-        self._python = (os.path.join(sys.prefix, ""), os.path.join(sys.base_prefix, ""))
+        folders = (os.path.join(each, "") for each in (sys.prefix, sys.base_prefix, *homes))
         self._software = tuple(
             folder
-            for folder in (*_SOFTWARE, *self._python, *(os.path.join(h, "") for h in homes))
+            for folder in (*_SOFTWARE, *folders)
             if not places.root.startswith(folder) and not disk.is_within(folder, places.root)
         )
 
-    def is_noise(self, kind: str, path: str = "") -> bool:
-        if kind in ("exists", "link") and self._is_python(path):
-            return True  # Python finding its own installation
-        return bool(kind in (*_CONTENTS, "exists", "folder") and _NOISE.search(path)) and (
-            path.endswith(("-shm", "-journal")) or not self._is_in_book(path)
-        )
+    def is_harmless(self, kind: str, path: str) -> bool:
+        if is_system_bookkeeping(kind, path):
+            return not disk.is_within(path, self._places.root) or path.endswith("pyvenv.cfg")
+        return _is_sqlite_scratch(kind, path)
 
-    def _is_in_book(self, path: str) -> bool:
-        return disk.is_within(path, self._places.root) and not self._is_python(path)
-
-    def _is_python(self, path: str) -> bool:
-        return any(
-            path.startswith(p) and not f"{self._places.root}/".startswith(p) for p in self._python
-        )
+    def _is_this_python(self, path: str) -> bool:
+        folder, name = os.path.split(path)
+        return name.startswith("python") and folder in self._python
 
     def reads(self, kind: str, path: str, from_cwd: bool, observed: object) -> Iterator[Event]:
         folder, name = os.path.split(path)
         is_file = kind in _CONTENTS and isinstance(observed, list) and observed[0] is not None
-        if self.is_noise(kind, path) or disk.is_within(path, WORKER_FOLDER):
-            return
-        if name.startswith("python") and folder in (f"{prefix}bin" for prefix in self._python):
-            return  # Python's version is an input already
+        if disk.is_within(path, WORKER_FOLDER) or self._is_this_python(path):
+            return  # the versions of ashcore and of Python are inputs already
         if any(disk.is_within(path, site) for site in self._places.site):
             if not _LIBRARY.search(name) and not name.endswith(".pth"):
                 yield ["source" if name.endswith(".py") else "file", path, False, observed]
             return
         if folder in self._on_path and kind in ("program", "stat", "exists"):
             yield ["command", name]
-            if not is_file:
-                return
+        if kind == "program" and name == "date" and is_file:
+            yield ["unrepeatable", "reads the time of day"]
         if kind in ("exists", "link") and disk.is_within(self._places.root, path):
-            return  # on the way to the book
-        kind = "file" if kind == "program" else kind
-        if self._is_in_book(path):
-            if ".git" not in path.split(os.sep):
-                yield ["listed" if kind == "folder" else kind, path, from_cwd, observed]
-            elif is_file:
-                yield ["system", path, from_cwd, observed]
-        elif is_machine_file(path) or path.startswith(self._software) or _LIBRARY.search(name):
-            if is_file and kind != "stat":
-                yield ["system", path, False, observed]
-        elif kind == "link" or observed == disk.FOLDER:
-            if from_cwd and observed:  # and not just a step in resolving some absolute path
-                yield [kind, path, from_cwd, observed]
-        elif is_file or self._temporary not in (path, folder):
-            yield [kind, path, from_cwd, observed]
+            return  # the folders on the way to the book are there, wherever it is
+        if is_file and self._is_software(path):
+            yield ["system", path, from_cwd, observed]
+        elif kind == "folder":
+            yield ["listed", path, from_cwd, observed]
+        else:
+            yield ["file" if kind == "program" else kind, path, from_cwd, observed]
+
+    def _is_software(self, path: str) -> bool:
+        if ".git" in path.split(os.sep):
+            return True
+        return not disk.is_within(path, self._places.root) and bool(
+            is_machine_file(path) or path.startswith(self._software) or _LIBRARY.search(path)
+        )

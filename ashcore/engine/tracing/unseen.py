@@ -1,11 +1,17 @@
-"""Notices for what a run may have read without being seen to."""
+"""What a run may depend on that no tracer sees, found by reading its code and its imports."""
 
+import os
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
+from ashcore.engine.cache.places import SITE
 from ashcore.engine.tasks.task import Task
+from ashcore.engine.worker.harmless import SESSION_VARIABLES
 from ashcore.engine.worker.journal import Event
+
+_LARGEST_SCRIPT = 2**20
+_SCRIPT_SUFFIXES = (".py", ".sh", ".bash", ".r", ".jl", ".js", ".mjs", ".cjs", ".pl", ".rb", ".sql")
 
 # Native readers inside libraries whose usual readers are traced, by how a book's code names them.
 _NATIVE_READERS = {
@@ -13,27 +19,116 @@ _NATIVE_READERS = {
     "Polars SQL": r"(?is)\bpolars\b.*\b(from|join)\s+read_(csv|parquet|ipc|json)\s*\(",
     "lxml": r"(?s)\blxml\b.*\b(ElementTree\(|iterparse|XSLT|XMLSchema|RelaxNG|xinclude|objectify)",
     "SciPy's readers": r"\b(mmread|mminfo)\b",
+    "dbm": r"\b(?:dbm|shelve)\b",
     "other interpreters": r"InterpreterPoolExecutor|\bconcurrent\b[^\n]*\binterpreters\b",
+}
+# Packages whose native code opens no data file, or only in the functions that a worker patches.
+_FOLLOWED_IN_PYTHON = {
+    *("numpy", "scipy", "pandas", "polars", "_polars_runtime_32", "pyarrow", "lxml", "numexpr"),
+    *("bottleneck", "sklearn", "statsmodels", "numba", "llvmlite", "gmpy2", "shapely", "cftime"),
+    *("matplotlib", "contourpy", "kiwisolver", "fontTools", "PIL", "vl_convert", "math_core"),
+    *("pydantic_core", "rpds", "yaml", "_ruamel_yaml", "markupsafe", "regex", "tomli"),
+    *("orjson", "ujson", "simplejson", "msgpack", "msgspec", "zstandard", "lz4", "_brotli"),
+    *("charset_normalizer", "chardet", "psutil", "greenlet", "wrapt", "tornado", "sqlalchemy"),
+    "wcwidth",
+}
+_DATABASE_CLIENTS = {"psycopg_binary", "psycopg_c", "psycopg2", "MySQLdb", "pyodbc", "grpc"}
+
+# Ways to read the clock from native code or in another language: NumPy, R, Julia and JavaScript.
+_READS_CLOCK = re.compile(
+    r"""datetime64\(\s*["'](?:now|today)["']"""
+    r"|\bSys\.(?:Date|time)\(\)|\bDates\.(?:now|today)\(\)|\bnew Date\(\)"
+)
+_SHELL_READS_CLOCK = re.compile(r"(?m)(?:^|-c |[;|&(`] *)date(?: +[-+'\"]|[ ]*(?:$|[;|&)`>]))")
+_SQL_READS_CLOCK = re.compile(
+    r"(?is)\b(?:select|insert|update)\b.*?"
+    r"(?:'now'|\bcurrent_(?:date|time|timestamp)\b|(?<![.\w])(?:now|today)\(\))"
+)
+_STRING = re.compile(r"""(?s)("{3}|'{3})(.*?)\1|(["'])((?:\\.|[^\\\n])*?)\3""")
+
+# Native code reads variables unseen. A package's own start with its name, or with one of these.
+_VARIABLE_PREFIXES = {
+    **dict.fromkeys(("rasterio", "pyogrio", "fiona", "osgeo"), ("GDAL_", "OGR_", "CPL_", "PROJ_")),
+    **dict.fromkeys(("psycopg2", "psycopg_binary"), ("PG",)),
+    "pyarrow": ("ARROW_",),
+    "_polars_runtime_32": ("POLARS_",),
+    "h5py": ("HDF5_",),
+    "pyproj": ("PROJ_",),
+    "torch": ("CUDA_",),
 }
 
 
-def native_readers(sources: Iterable[str]) -> Iterator[Event]:
-    """For when the kernel is not reporting."""
-    for path in sources:
-        with suppress(OSError), open(path, encoding="utf-8", errors="replace") as file:
-            text = file.read()
-            for name, pattern in _NATIVE_READERS.items():
-                if re.search(pattern, text):
-                    yield ["untraced", f"uses {name}, which reads from native code"]
+def found_in_code(
+    task: Task, files: Iterable[str], events: list[Event], has_kernel: bool
+) -> Iterator[Event]:
+    """Search the task's cells and command lines, and the scripts among the `files` that it read."""
+    hands_on_variables = any(event[0] == "environment" for event in events)
+    commands = [(".sh", event[1]) for event in events if event[0] == "command_line"]
+    scripts = [(path, _script_text(path)) for path in files]
+    for path, text in (("", "\n".join(code for code, _ in task.cells)), *commands, *scripts):
+        code = re.sub(r"(?m)^[ \t]*(?:#|//|-- ).*", "", text)
+        is_sql = path.lower().endswith(".sql")
+        queries = [code] if is_sql else (each[2] or each[4] for each in _STRING.finditer(code))
+        if (
+            _READS_CLOCK.search(code)
+            or any(map(_SQL_READS_CLOCK.search, filter(None, queries)))
+            or (path.endswith(".sh") and _SHELL_READS_CLOCK.search(code))
+        ):
+            yield ["unrepeatable", "reads the time of day"]
+        for name in set(SESSION_VARIABLES.findall(code)) - {"_"} if hands_on_variables else ():
+            yield ["variable", name]
+        for name, pattern in () if has_kernel else _NATIVE_READERS.items():
+            if re.search(pattern, code):
+                yield ["untraced", f"uses {name}, which reads from native code"]
 
 
-def unseen_notice(task: Task, untraced: list[Event]) -> tuple[str, bool]:
-    """The notice, and whether the result may be stored all the same."""
-    only_declared_programs = bool(task.needs) and all(event[2:] for event in untraced)
-    effect = "a change there goes unseen" if only_declared_programs else "it runs on every build"
-    notice = (
-        f"it {' and '.join(dict.fromkeys(event[1] for event in untraced))}; what that reads is "
-        f"not traced, so {effect}. Declare those files in {task.file}, as in "
-        "'inputs: [data/*.csv]' ('inputs: []' if there are none), and programs under 'needs'"
+def _script_text(path: str) -> str:
+    """Return nothing for a file of data."""
+    suffix = os.path.splitext(path)[1].lower()
+    if (suffix in _SCRIPT_SUFFIXES or not suffix) and os.path.isfile(path):
+        with suppress(OSError), open(path, "rb") as file:
+            if suffix or file.peek().startswith(b"#!") or os.access(path, os.X_OK):
+                return file.read(_LARGEST_SCRIPT).decode(errors="replace")
+    return ""
+
+
+def native_packages(input_names: Iterable[str]) -> set[str]:
+    """Return the installed packages of which a compiled module was loaded."""
+    compiled = (n for n in input_names if n.startswith(SITE) and n.endswith((".so", ".pyd")))
+    names = {re.split(r"[/.]", name.removeprefix(SITE))[0] for name in compiled}
+    return {name for name in names if not name.endswith("__mypyc")}
+
+
+def unfollowed(packages: set[str]) -> Iterator[Event]:
+    """For when the kernel is not reporting, and so native code may read any file unseen."""
+    for name in sorted(packages - _FOLLOWED_IN_PYTHON):
+        if name in _DATABASE_CLIENTS:
+            yield ["unrepeatable", "uses the network"]
+        else:
+            yield ["untraced", f"uses {name.lstrip('_')}, which reads from native code"]
+
+
+def variable_prefixes(packages: set[str]) -> list[str]:
+    own = (f"{name.upper().lstrip('_')}_" for name in packages)
+    return sorted({*own, *(each for name in packages for each in _VARIABLE_PREFIXES.get(name, ()))})
+
+
+def unseen_notices(task: Task, events: list[Event]) -> list[str]:
+    """Say why the result cannot be stored, and how the author can allow it. Empty if it can."""
+    untraced, unrepeatable = (
+        " and ".join(dict.fromkeys(event[1] for event in events if event[0] == kind))
+        for kind in ("untraced", "unrepeatable")
     )
-    return notice, only_declared_programs
+    notices = []
+    if untraced and task.inputs is None:
+        notices.append(
+            f"it {untraced}; what that reads is not traced, so it runs on every build. Declare "
+            f"those files {task.options_place}, as in 'inputs: [data/*.csv]' ('inputs: []' if "
+            "there are none), and programs under 'needs'"
+        )
+    if unrepeatable and task.max_age is None:
+        notices.append(
+            f"it {unrepeatable}, so it runs on every build. To reuse its result for a while, "
+            f"write 'max_age: 12h' (or '7d', or 'forever') {task.options_place}"
+        )
+    return notices

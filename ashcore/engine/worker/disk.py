@@ -19,8 +19,7 @@ SIZE = 2  # its place in a stamp
 
 # Some file systems keep times this coarsely, so a younger file can change and keep its stamp.
 _COARSEST_TICK_NS = 2 * 10**9
-OWN_FOLDERS = {"__pycache__", ".ashcore"}
-_NEVER_LISTED = {*OWN_FOLDERS, ".git"}
+_NEVER_LISTED = {"__pycache__", ".ashcore"}  # they come and go as a book is built
 
 
 def is_within(path: str, folder: str) -> bool:

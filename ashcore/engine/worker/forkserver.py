@@ -17,7 +17,7 @@ import threading
 import warnings
 from contextlib import suppress
 
-from . import seccomp, setup, supervisor
+from . import ptrace, setup, supervisor
 from .tracer import Tracer
 
 # Once imported, these hold threads, locks or devices that a fork does not carry over.
@@ -32,7 +32,7 @@ def serve(pool_folder: str) -> tuple[str, Tracer]:
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     supervisor.adopt_orphans()
     gc.disable()  # imports make little garbage, and looking for it is a tenth of their time
-    first, kernel = os.getpid(), seccomp.is_available()
+    first, kernel = os.getpid(), ptrace.is_available()
     tracer: Tracer | None = None
     while descriptors := _next_request(engine):
         if _fork():

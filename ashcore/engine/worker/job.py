@@ -28,7 +28,7 @@ _LOCALE_CATEGORIES = ("LC_NUMERIC", "LC_TIME", "LC_COLLATE", "LC_MONETARY")
 def run(job_folder: str, tracer: Tracer) -> None:
     with tracer.paused():
         job = read_json(os.path.join(job_folder, JOB_FILE))
-        begin_job(job_folder, tracer, job["variables"])
+        begin_job(job_folder, tracer, job)
     atexit.register(_note_locale, tracer)
     process = os.getpid()
     try:

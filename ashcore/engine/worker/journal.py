@@ -4,6 +4,7 @@ The journal gets a line of JSON as each thing happens, so it survives a crash, a
 add lines of their own.
 """
 
+import errno
 import json
 import os
 import time
@@ -31,7 +32,17 @@ class Journal:
         self.folder, self._descriptor = folder, _open(folder)
 
     def add(self, kind: str, *details: object) -> None:
-        os.write(self._descriptor, json.dumps([kind, *details]).encode() + b"\n")
+        """End the process if the line cannot be written, as a result would then lack an input."""
+        line = json.dumps([kind, *details]).encode() + b"\n"
+        try:
+            if os.write(self._descriptor, line) < len(line):
+                raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+        except OSError as error:
+            with suppress(OSError):
+                os.write(
+                    2, f"what it reads cannot be recorded in {self.folder}: {error}\n".encode()
+                )
+            os._exit(1)
 
     def ask(self, question: object) -> Any:
         """Wait for the engine's answer. Files serve any thread or child process on any system."""

@@ -1,6 +1,6 @@
 """Libraries that open files from native code, where Python's audit events do not see it.
 
-They are patched only where the kernel does not report those reads.
+Most are patched only where the kernel does not report those reads.
 """
 
 import functools
@@ -54,24 +54,26 @@ _PATH_KEYWORDS = (
     "where",
     "file",
 )
-_OPAQUE = {
-    *("duckdb", "h5py", "tables", "netCDF4", "cv2", "rasterio", "fiona", "pyogrio", "osgeo"),
-    *("apsw", "deltalake", "lmdb", "soundfile", "pyreadstat", "pyreadr", "python_calamine"),
-    *("psycopg", "psycopg2", "MySQLdb", "pyodbc", "rpy2", "dbm", "safetensors", "onnxruntime"),
+# GDAL reads an old file to learn its format, and only then replaces it.
+_OVERWRITERS = {
+    "rasterio": ("open",),
+    "rasterio.shutil": ("copy",),
+    "pyogrio.raw": ("ogr_write", "ogr_write_arrow"),
 }
-PATCHED = {*_READERS, *_OPAQUE, "sqlite3"}
+
+
+def to_patch(kernel: bool) -> set[str]:
+    return {*_OVERWRITERS} if kernel else {*_READERS, "sqlite3"}
 
 
 def patch(tracer: Tracer, module: ModuleType) -> None:
     name = module.__name__
-    if not tracer.is_installed(getattr(module, "__file__", None) or ""):
-        return  # a module of the book's own with the same name
+    for overwriter in _OVERWRITERS.get(name, ()):
+        _watch_overwriting(module, overwriter, tracer)
     if name == "sqlite3":
         trace_sqlite(module, tracer)
     elif name == "pyarrow":
         _trace_arrow_files(module, tracer)
-    elif name in _OPAQUE:
-        tracer.once("untraced", f"uses {name}, which reads from native code")
     for reader in _READERS.get(name, ()):
         _watch_paths(module, reader, 0, lambda path: _read_all(path, tracer))
     for writer in _WRITERS.get(name, ()):
@@ -99,13 +101,31 @@ def _watch_paths(owner: Any, name: str, position: int, notify: Callable[[str], N
     setattr(owner, name, traced)
 
 
+def _watch_overwriting(module: ModuleType, name: str, tracer: Tracer) -> None:
+    original = getattr(module, name, None)
+    if original is None:  # not in this version
+        return
+
+    @functools.wraps(original)
+    def traced(*arguments: Any, **options: Any) -> Any:
+        first, second = [*arguments, None, None][:2]
+        path = options.get("dst", second) if name == "copy" else options.get("fp", first)
+        is_new = options.get("mode", second) in ("w", "w+") if name == "open" else True
+        if not (is_new and isinstance(path, str | os.PathLike)) or options.get("append"):
+            return original(*arguments, **options)
+        with tracer.overwriting(os.fsdecode(path)):
+            return original(*arguments, **options)
+
+    setattr(module, name, traced)
+
+
 def _read_all(source: str, tracer: Tracer) -> None:
     """Listing folders through Python's own calls records the listings too."""
     import glob  # it keeps its own references to `os`'s functions, so only once they are traced
 
     source = os.path.expanduser(source.removeprefix("file://"))
     if "://" in source:
-        tracer.cannot_trace("reads from a URL")
+        tracer.cannot_trace("uses the network", "unrepeatable")
         return
     is_pattern = any(char in source for char in "*?[") and not disk.kind_of(source)
     for path in glob.glob(source, recursive=True) if is_pattern else [source]:

@@ -7,55 +7,77 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from . import native
+from . import clock, native
 from .imports import ImportWatcher
 from .journal import JOB_FILE, JOB_VARIABLE, Journal, read_json
+from .seeds import Seeds
 from .stack import WORKER_FOLDER
 from .tracer import Tracer
 from .wrappers import trace_environment, trace_path_tests
 
 _KERNEL_VARIABLE = "ASHCORE_KERNEL"
 
+_at_start_of_task: list[Callable[[str], None]] = []  # each takes the task's id
+
 
 def prepare(folder: str, kernel: bool) -> Tracer:
     """Give this process the environment, folder and import path of a job, and start tracing."""
     job = read_json(os.path.join(folder, JOB_FILE))
+    kernel &= job["may_use_kernel"]
     children = [os.path.join(WORKER_FOLDER, "children"), os.environ.get("PYTHONPATH")]
     os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, children))
     os.environ["ASHCORE_PYTHON"] = sys.prefix + sys.version
     os.environ[_KERNEL_VARIABLE] = "1" * kernel
     os.chdir(job["cwd"])
     sys.path[:0] = job["path"]
-    tracer = _start_tracing(folder, job, kernel)
+    tracer = _start_tracing(folder, job, kernel, has_seeds=True)
     importlib.import_module("ashcore.results.encode")
     return tracer
 
 
 def trace_child(folder: str) -> None:
+    """A fresh Python gets no seed, since it cannot tell itself from its siblings."""
     job = read_json(os.path.join(folder, JOB_FILE))
-    _start_tracing(folder, job, bool(os.environ.get(_KERNEL_VARIABLE)))
+    _start_tracing(folder, job, bool(os.environ.get(_KERNEL_VARIABLE)), has_seeds=False)
 
 
-def begin_job(folder: str, tracer: Tracer, variables: dict[str, str]) -> None:
+def begin_job(folder: str, tracer: Tracer, job: dict[str, Any]) -> None:
     """Drop what a forked process must not share with its parent and siblings."""
     tracer.journal.move_to(folder)
-    os.environ.update({**variables, JOB_VARIABLE: folder})
+    os.environ.update({**job["variables"], JOB_VARIABLE: folder})
     tracer.listings.clear()
     for entry in [entry for entry in sys.path_importer_cache if not tracer.is_installed(entry)]:
         del sys.path_importer_cache[entry]
-    if numpy_random := sys.modules.get("numpy.random"):  # Python's own reseeds itself
-        numpy_random.seed()
+    tracer.is_in_worker = True
+    for begin in _at_start_of_task:
+        begin(job["id"])
 
 
-def _start_tracing(folder: str, job: dict[str, Any], kernel: bool) -> Tracer:
-    tracer = Tracer(Journal(folder), job["site"], job["stdlib"], kernel)
+def _start_tracing(folder: str, job: dict[str, Any], kernel: bool, has_seeds: bool) -> Tracer:
+    tracer = Tracer(Journal(folder), job, kernel)
+    of_libraries: dict[str, Callable[[Any], None]] = {
+        "datetime": partial(clock.trace_datetime, tracer),
+        **dict.fromkeys(native.to_patch(kernel), partial(native.patch, tracer)),
+    }
+    if has_seeds:
+        seeds = Seeds(tracer)
+        of_libraries |= {"random": seeds.patch_python, "numpy.random": seeds.patch_numpy}
+        _at_start_of_task.append(seeds.begin_task)
+
+    def patch_library(module: Any) -> None:
+        """The book may have a module of its own with the same name."""
+        if tracer.is_installed(getattr(module, "__file__", None) or ""):
+            of_libraries[module.__name__](module)
+
+    for name in of_libraries.keys() & sys.modules.keys():
+        patch_library(sys.modules[name])
     patches: dict[str, Callable[[Any], None]] = {
+        **dict.fromkeys(of_libraries, patch_library),
         "ashcore.results.findings": partial(_connect_findings, tracer),
         "ashcore.dependencies": partial(_connect_results, tracer),
     }
-    if not kernel:
-        patches |= dict.fromkeys(native.PATCHED, partial(native.patch, tracer))
     sys.meta_path.insert(0, ImportWatcher(tracer, patches))
+    clock.trace_time(tracer)
     trace_path_tests(tracer)
     trace_environment(tracer)
     tracer.start()

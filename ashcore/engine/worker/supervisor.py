@@ -8,12 +8,13 @@ import faulthandler
 import os
 import signal
 import socket
+import sys
 import threading
 import time
 import warnings
 from contextlib import suppress
 
-from . import seccomp
+from . import ptrace, seccomp
 from .journal import Journal
 from .syscalls import Recorder
 from .tracer import Tracer
@@ -50,26 +51,21 @@ def fork_worker(engine: socket.socket, job_folder: str, tracer: Tracer) -> None:
     adopt_orphans()
     faulthandler.enable()
     faulthandler.register(signal.SIGUSR2)
-    ours, theirs = socket.socketpair()
     with warnings.catch_warnings(action="ignore"):
-        worker = os.fork()
+        worker = ptrace.fork_traced() if tracer.kernel else os.fork()
     with suppress(OSError):
         os.setpgid(worker, 0)  # in both processes, as either may come first
     if worker == 0:
         die_with_parent()
         engine.close()
-        with ours, theirs:
-            if tracer.kernel:
-                seccomp.report_to(theirs)
         return
-    theirs.close()
     tracer.stop()
     signal.signal(signal.SIGTERM, lambda *_: os.killpg(worker, signal.SIGKILL))
     threading.Thread(target=_stop_when_told, args=[engine, worker], daemon=True).start()
-    if tracer.kernel and (listener := seccomp.Listener.receive(ours)):
-        recorder = Recorder(listener, Journal(job_folder), tracer)
-        threading.Thread(target=recorder.run, daemon=True).start()
-    code = os.waitstatus_to_exitcode(os.waitpid(worker, 0)[1])
+    if tracer.kernel:
+        code = ptrace.follow(worker, Recorder(worker, Journal(job_folder), tracer).note_call)
+    else:
+        code = os.waitstatus_to_exitcode(os.waitpid(worker, 0)[1])
     _kill_descendants(worker)
     os.closerange(1, 3)  # the engine need not wait while this process's memory is freed
     with suppress(OSError):
@@ -90,9 +86,10 @@ def _kill_descendants(group: int) -> None:
     with suppress(OSError):
         os.killpg(group, signal.SIGKILL)
     # On Linux even those that left the group, as browsers do, have become our children.
+    options = os.WNOHANG | (ptrace.ANY_THREAD if sys.platform == "linux" else 0)
     with suppress(ChildProcessError):
         while True:
-            if os.waitpid(-1, os.WNOHANG)[0] == 0:  # raises once there are none
+            if os.waitpid(-1, options)[0] == 0:  # raises once there are none
                 import psutil
 
                 for orphan in psutil.Process().children():

@@ -1,25 +1,28 @@
 """What each system call of a worker or its children reads or writes, noted before it happens."""
 
 import os
-import re
+import signal
 import socket
+import stat
 import struct
-import time
 from collections.abc import Callable
 from contextlib import suppress
 from ctypes import c_int
 from importlib.util import source_from_cache
 
-from . import disk
+from . import disk, harmless
 from .journal import Journal
-from .seccomp import Call, Listener
-from .tracer import NEXT_OPEN_IS_KNOWN, Tracer, absolute
+from .ptrace import Call
+from .tracer import NEXT_OPEN_IS_KNOWN, OVERWRITING, Tracer, absolute
 
 _READS = ("file", "source")
+_LOOKS = ("file", "stat", "exists", "link")
 _AT_FDCWD = -100
 _O_PATH, _O_TMPFILE = 0o10000000, 0o20000000
-_STATX_MTIME, _STATX_BLOCKS = 0x40, 0x400
-_DESKTOP_SOCKETS = re.compile(r"nscd|dbus|/bus$|systemd|X11|wayland|pulse|/dev/log|sss")
+_STATX_MTIME = 0x40
+# Every `stat` gives a file's time. These programs are the ones that print it or choose by it.
+_READERS_OF_TIMES = ("ls", "stat", "find", "date", "test", "[")
+_GDAL_PROGRAMS = ("gdal", "ogr")
 
 Path = tuple[str, bool]  # absolute, and whether it was given from the working folder
 
@@ -27,23 +30,27 @@ Path = tuple[str, bool]  # absolute, and whether it was given from the working f
 class Recorder:
     """It writes the tracer's own kinds of event, each behind the word "kernel"."""
 
-    def __init__(self, listener: Listener, journal: Journal, tracer: Tracer) -> None:
-        self._listener = listener
+    def __init__(self, worker: int, journal: Journal, tracer: Tracer) -> None:
+        self._worker = worker
         self._journal = journal
         self._tracer = tracer
-        self._seen: set[tuple[str, str]] = set()
+        self._seen: dict[tuple[str, str], int] = {}  # with the thread that first did it
+        self._thread = 0  # the one whose call is being noted
         self._threads_to_skip: set[int] = set()
+        self._overwriting: dict[int, str] = {}  # by thread, a file's path without its suffix
+        self._programs: dict[int, str] = {}  # by process
+        self._opened_folders: dict[str, Path] = {}  # by their real paths
         self._own_sockets: set[bytes] = set()
         self._own_folder = os.path.dirname(journal.folder)
         self._handlers: dict[str, Callable[[Call], object]] = {
-            "": lambda _: self._untraced("runs a program built for another processor"),
+            "": lambda _: self._once("untraced", "runs a program built for another processor"),
             "open": lambda c: self._open(c, None, 0, c.arguments[1]),
             "creat": lambda c: self._open(c, None, 0, os.O_WRONLY | os.O_TRUNC),
             "openat": lambda c: self._open(c, 0, 1, c.arguments[2]),
-            "openat2": lambda c: self._open(
-                c, 0, 1, *struct.unpack("Q", listener.read(c, c.arguments[2], 8))
-            ),
-            "statx": self._statx,
+            "openat2": lambda c: self._open(c, 0, 1, *struct.unpack("Q", c.memory(2, 8))),
+            "getdents64": self._list,
+            "ptrace": lambda _: self._give_up("debugs a process"),
+            "clone": lambda _: self._give_up("debugs a process"),
             "rename": lambda c: self._rename(self._path(c, None, 0), self._path(c, None, 1)),
             "renameat": lambda c: self._rename(self._path(c, 0, 1), self._path(c, 2, 3)),
             "link": lambda c: self._link(self._path(c, None, 0), self._path(c, None, 1)),
@@ -55,33 +62,49 @@ class Recorder:
         }
         self._handlers["renameat2"] = self._handlers["renameat"]
 
-    def run(self) -> None:
-        while True:
-            try:
-                call = self._listener.next_call()
-            except OSError:  # the caller was killed
-                time.sleep(0.001)
-                continue
-            try:
-                self._handlers.get(call.name, self._on_one_path)(call)
-            except PermissionError:
-                self._untraced("runs a program that hides its memory")
-            except OSError:
-                pass  # a bad address or descriptor, so the call fails too
-            except Exception as error:
-                self._untraced(f"makes a call that could not be followed ({error!r})")
-            with suppress(OSError):
-                self._listener.resume(call)
+    def note_call(self, call: Call) -> None:
+        self._thread = call.thread
+        try:
+            self._handlers.get(call.name, self._on_one_path)(call)
+        except PermissionError:
+            self._once("untraced", "runs a program that hides its memory")
+        except OSError:
+            pass  # a bad address or descriptor, so the call fails too
+        except Exception as error:
+            self._once("untraced", f"makes a call that could not be followed ({error!r})")
+
+    def _give_up(self, what: str) -> None:
+        """A traced process cannot do this, so the engine must run the task again without ptrace."""
+        self._once("needs_python_tracing", what)
+        os.killpg(self._worker, signal.SIGKILL)
 
     def _on_one_path(self, call: Call) -> None:
         kind, takes_folder = _ONE_PATH[call.name]
-        self._note(kind, self._path(call, 0, 1) if takes_folder else self._path(call, None, 0))
+        path = self._path(call, 0, 1) if takes_folder else self._path(call, None, 0)
+        if path is None:
+            return
+        program = self._programs.get(call.thread, "")
+        if kind == "program" and disk.kind_of(path[0]) == "file":
+            self._programs[call.thread] = name = os.path.basename(path[0])
+            if _gains_privileges(path[0]):
+                self._give_up(f"runs {name}, which gains privileges")
+        elif kind == "stat" and program in _READERS_OF_TIMES:
+            wants_time = call.name != "statx" or call.arguments[3] & _STATX_MTIME
+            if wants_time and disk.kind_of(path[0]) == "file":
+                self._note("time", path)
+        was_read_here = self._seen.get(("file", path[0])) == call.thread
+        if kind == "made" and was_read_here and program.startswith(_GDAL_PROGRAMS):
+            self._note("discarded", path)  # GDAL reads a file's header before deleting it
+        self._note(kind, path)
 
     def _path(self, call: Call, folder: int | None, position: int) -> Path | None:
         """From the arguments at these positions; None if it is of no interest."""
-        given = self._listener.text(call, call.arguments[position])
+        given = call.text(position)
         if given == NEXT_OPEN_IS_KNOWN:
             self._threads_to_skip.add(call.thread)
+            return None
+        if given.startswith(OVERWRITING):
+            self._overwriting[call.thread] = os.path.splitext(given.removeprefix(OVERWRITING))[0]
             return None
         from_cwd = False
         if not given.startswith("/"):
@@ -114,12 +137,12 @@ class Recorder:
             if flags & (os.O_WRONLY | os.O_RDWR | os.O_CREAT):
                 self._note("may_write", path)
 
-    def _statx(self, call: Call) -> None:
-        path = self._path(call, 0, 1)
-        self._note("stat", path)
-        # Most callers ask for every field. One that picks the time, as `ls -t` does, uses it.
-        if call.arguments[3] & (_STATX_MTIME | _STATX_BLOCKS) == _STATX_MTIME:
-            self._note("time", path)
+    def _list(self, call: Call) -> None:
+        """A folder is opened for many reasons, so it counts as listed only once it is read."""
+        folder = os.readlink(f"/proc/{call.thread}/fd/{c_int(call.arguments[0]).value}")
+        opened = self._opened_folders.pop(folder, None)
+        if opened and not harmless.is_tidying_up(os.readlink(f"/proc/{call.thread}/exe"), folder):
+            self._note("folder", opened)
 
     def _rename(self, source: Path | None, destination: Path | None) -> None:
         self._link(source, destination)
@@ -130,32 +153,42 @@ class Recorder:
         self._note("made", destination)
 
     def _address(self, call: Call) -> tuple[int, bytes]:
-        data = self._listener.read(call, call.arguments[1], max(2, c_int(call.arguments[2]).value))
+        data = call.memory(1, max(2, c_int(call.arguments[2]).value))
         name = data[2:] if data[2:3] == b"\0" else data[2:].partition(b"\0")[0]
         return int.from_bytes(data[:2], "little"), name
 
     def _connect(self, call: Call) -> None:
         family, name = self._address(call)
-        is_harmless = name in self._own_sockets or _DESKTOP_SOCKETS.search(os.fsdecode(name))
         if family in (socket.AF_INET, socket.AF_INET6):
-            self._untraced("opens a network connection")
-        elif family == socket.AF_UNIX and not is_harmless:
-            self._untraced("connects to a server on this machine")
+            self._once("unrepeatable", "uses the network")
+        elif family == socket.AF_UNIX and name not in self._own_sockets:
+            path = os.fsdecode(name)
+            if harmless.is_desktop_socket(path):
+                return
+            if path.startswith("/") and not disk.kind_of(path):
+                self._note("exists", (path, False))
+            else:
+                self._once("unrepeatable", "connects to a server on this machine")
 
-    def _untraced(self, what: str) -> None:
-        if ("untraced", what) not in self._seen:
-            self._seen.add(("untraced", what))
-            self._journal.add("untraced", what)
+    def _once(self, kind: str, what: str) -> None:
+        if (kind, what) not in self._seen:
+            self._seen[kind, what] = self._thread
+            self._journal.add(kind, what)
+
+    def _is_being_overwritten(self, path: str) -> bool:
+        """Whether it is the file that this thread is replacing, a companion of it or its folder."""
+        stem = self._overwriting.get(self._thread)
+        return bool(stem and (path.startswith(f"{stem}.") or path == os.path.dirname(stem)))
 
     def _note(self, kind: str, given: Path | None) -> None:
-        if given is None:
+        if given is None or (kind in _LOOKS and self._is_being_overwritten(given[0])):
             return
         path, from_cwd = given
         if kind == "file" and ("made", path) in self._seen:
             kind = "read_back"
         if (kind, path) in self._seen:
             return
-        self._seen.add((kind, path))
+        self._seen[kind, path] = self._thread
         if self._tracer.is_site(path) and not (kind in _READS and disk.kind_of(path) == "file"):
             return  # of an installed package, only what is read matters
         if disk.is_within(path, self._own_folder) or not self._tracer.traceable(path):
@@ -163,13 +196,22 @@ class Recorder:
         if kind in ("file", "stat") and path.endswith("-wal"):  # SQLite's
             kind = "log"
         elif kind in ("file", "stat") and (found := disk.kind_of(path)) != "file":
-            if kind == "stat":
-                kind = "exists"
-            elif found == disk.FOLDER:
-                kind = "folder"
-            elif found:
-                self._untraced("reads a pipe or device")
+            if kind == "file" and found == disk.FOLDER:
+                self._opened_folders[os.path.realpath(path)] = given
+            elif kind == "file" and found:
+                self._once("unrepeatable", "reads a pipe or device")
+            kind = "exists" if kind == "stat" or found else kind
         self._journal.add("kernel", kind, path, from_cwd, disk.observe(kind, path))
+
+
+def _gains_privileges(program: str) -> bool:
+    """As `sudo`, `ping` and snap's launcher do. The kernel denies that to a traced process."""
+    info = os.stat(program)
+    if info.st_mode & stat.S_ISUID and info.st_uid != os.geteuid():
+        return True
+    if info.st_mode & stat.S_ISGID and info.st_gid != os.getegid():
+        return True
+    return os.geteuid() != 0 and "security.capability" in os.listxattr(program)
 
 
 # What the call means, and whether its path follows a folder's descriptor.
@@ -179,7 +221,7 @@ _ONE_PATH = {
     **dict.fromkeys(("faccessat", "faccessat2"), ("exists", True)),
     **dict.fromkeys(("unlink", "rmdir"), ("made", False)),
     **dict.fromkeys(("unlinkat", "mknodat"), ("made", True)),
-    "newfstatat": ("stat", True),
+    **dict.fromkeys(("newfstatat", "statx"), ("stat", True)),
     "readlink": ("link", False),
     "readlinkat": ("link", True),
     "execve": ("program", False),

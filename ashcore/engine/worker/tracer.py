@@ -8,23 +8,30 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from os import access  # bound before it is replaced with a traced one
+from types import FrameType
 from typing import Any
 
-from . import disk
+from . import disk, harmless
 from .journal import Journal
 from .stack import IMPORTER, WORKER_FOLDER, called_by, callers, glob_filter, is_in
 
-# Looking for this path tells the supervisor to pass over the thread's next `open`.
+# A worker talks to its supervisor by looking for paths that cannot exist. The first tells it to
+# pass over the thread's next `open`. The second is followed by a file that the thread is replacing.
 NEXT_OPEN_IS_KNOWN = "/dev/null/ashcore"
+OVERWRITING = "/dev/null/overwriting:"
 
 _READERS_OF_SOURCE = (*IMPORTER, "runpy", "pkgutil", "zipimport", "tokenize", "linecache")
 _WRITING = os.O_WRONLY | os.O_RDWR
-_SYSTEM_FOLDERS = ("/dev", "/proc", "/sys")
 # These start programs only to learn about the machine.
 _MACHINE_PROBES = (
     *("platform", "ctypes.util", "uuid", "matplotlib.font_manager"),
     "joblib.externals.loky.backend",
 )
+# Where the kernel does not report, a program's name or an address is all that tells of the network.
+_NETWORK_PROGRAMS = ("curl", "wget", "ssh", "scp", "psql", "mysql", "aws", "gcloud", "gsutil", "bq")
+_ADDRESS = re.compile(r"(?!file:)[a-z][a-z\d+]+://")
+_PASS_ON_PATHS = ("pandas", "numpy")  # they look for a file only because their caller asked
+_BYTECODE_FOLDER = re.compile(r"[/\\]__pycache__[/\\]([^/\\]+[/\\])?$")
 _OPENING = ("open", "os.listdir", "os.scandir")
 
 
@@ -32,16 +39,17 @@ class Tracer:
     """With `kernel`, the supervisor records every call too. This then adds what only Python knows:
     variables, and why a path was used, such as for an import or to match a pattern."""
 
-    def __init__(
-        self, journal: Journal, site: Sequence[str], stdlib: Sequence[str], kernel: bool
-    ) -> None:
+    def __init__(self, journal: Journal, job: dict[str, Any], kernel: bool) -> None:
         self.journal = journal
         self.kernel = kernel
         self.listings: dict[str, set[str]] = {}  # of the folders on the import path
-        self._site = _prefixes(site)
-        self._installed = _prefixes([*site, *stdlib])
+        self.is_in_worker = False  # and not in a fork server, or a Python that the task started
+        self._book = _prefixes([job["root"]])
+        self._cache = _prefixes([os.path.join(job["root"], ".ashcore")])
+        self._site = _prefixes(job["site"])
+        self._stdlib = _prefixes(job["stdlib"])
+        self._installed = self._site + self._stdlib
         self._bytecode = _prefixes([sys.pycache_prefix] if sys.pycache_prefix else [])
-        self._skipped = _prefixes([*_SYSTEM_FOLDERS, *stdlib]) + self._bytecode
         self._stopped = False
         self._seen: set[tuple[str, str]] = set()
         self._thread = threading.local()
@@ -61,6 +69,8 @@ class Tracer:
             "os.posix_spawn": lambda _, command, *__: self._on_program(command),
             "os.spawn": lambda _, __, command, *___: self._on_program(command),
             "socket.connect": self._on_connect,
+            "socket.sendto": self._on_connect,
+            "socket.getaddrinfo": self._on_look_up,
             "ctypes.dlopen": self._on_library,
             "sqlite3.connect": self._on_database,
         }
@@ -94,6 +104,21 @@ class Tracer:
     def is_installed(self, path: str) -> bool:
         return (path + os.sep).startswith(self._installed)
 
+    def is_own_code(self, frame: FrameType) -> bool:
+        """Whether the author wrote it, and it is not part of Python or of an installed package."""
+        file = frame.f_code.co_filename
+        return not (self.is_installed(file) or file.startswith(("<frozen ", "<string>")))
+
+    def is_asked_by_own_code(self, *through: str) -> bool:
+        """Whether the author's code made this call, through only Python and these packages."""
+        for frame in callers():
+            if self.is_own_code(frame):
+                return True
+            is_library = self.is_site(frame.f_code.co_filename)
+            if frame.f_code.co_name == "<module>" or (is_library and not is_in(frame, *through)):
+                break
+        return False
+
     def is_off(self) -> bool:
         return self._stopped or getattr(self._thread, "paused", False)
 
@@ -112,12 +137,12 @@ class Tracer:
             return
         if self.is_site(path) and (kind in ("exists", "folder") or self._is_bookkeeping(path)):
             return
-        if kind in ("exists", "folder") and ".git" in path.split(os.sep):
-            return  # a walk through the whole book
         with self.paused():
             details = [not os.path.isabs(target), disk.observe(kind, path)]
             if kind == "file" and disk.kind_of(path) == "special":
-                self.once("untraced", "reads a pipe or device")
+                self.once("unrepeatable", "reads a pipe or device")
+        if kind in ("exists", "file", "stat") and self.is_asked_by_own_code(*_PASS_ON_PATHS):
+            self.once("looked_for", path)
         if kind == "folder" and (pattern := glob_filter()):
             if (pattern, path) not in self._seen:
                 self._seen.add((pattern, path))
@@ -127,12 +152,32 @@ class Tracer:
 
     def wrote(self, target: Any, kind: str = "wrote") -> None:
         """`made` replaces whatever was there, so later reads of the path are not inputs."""
-        if path := self.traceable(target):
+        if (path := self.traceable(target)) and (kind, path) not in self._seen:
+            if kind == "made":
+                self.journal.add("stack", path, self._own_stack())
             self.once(kind, path)
 
-    def cannot_trace(self, what: str) -> None:
+    def _own_stack(self) -> list[tuple[str, str, int]]:
+        """Return the file, function and line of each of the author's calls that is under way."""
+        if not self.is_in_worker or threading.current_thread() is not threading.main_thread():
+            return []
+        frames = filter(self.is_own_code, callers())
+        return [(each.f_code.co_filename, each.f_code.co_name, each.f_lineno) for each in frames]
+
+    @contextmanager
+    def overwriting(self, path: str) -> Iterator[None]:
+        """Within this block, native code reads the file only in order to replace it."""
+        access(OVERWRITING + absolute(path), os.F_OK)
+        try:
+            yield
+        finally:
+            access(OVERWRITING, os.F_OK)
+
+    def cannot_trace(self, what: str, kind: str = "untraced") -> None:
+        """Note something that only the kernel could follow. It is "untraced" if it reads files,
+        which `inputs` can declare, and "unrepeatable" if no file tells when it changes."""
         if not self.kernel and not self.is_library_start_up():
-            self.once("untraced", what)
+            self.once(kind, what)
 
     def used_folder_descriptor(self) -> None:
         if not called_by("os", "shutil"):  # `fwalk` is traced, and `rmtree` reads nothing
@@ -142,11 +187,14 @@ class Tracer:
         if not isinstance(target, str | bytes | os.PathLike):
             return None
         path = absolute(os.fsdecode(target))
-        if not disk.OWN_FOLDERS.isdisjoint(path.split(os.sep)):
+        folder = path + os.sep
+        if folder.startswith(self._cache + self._bytecode) or _BYTECODE_FOLDER.search(folder):
             return None
-        if self.is_site(path) or path.startswith("/dev/shm/"):
+        if folder.startswith(self._site):
             return path
-        return None if (path + os.sep).startswith(self._skipped) else path
+        if folder.startswith(self._stdlib):  # Python's version stands for these
+            return None
+        return path if folder.startswith(self._book) or not harmless.is_kernel_file(path) else None
 
     def _is_bookkeeping(self, path: str) -> bool:
         """Looking for plug-ins opens a file of every installed package, used or not."""
@@ -154,8 +202,7 @@ class Tracer:
 
     def is_library_start_up(self) -> bool:
         for frame in callers():
-            file = frame.f_code.co_filename
-            if not self.is_installed(file) and not file.startswith("<frozen "):
+            if self.is_own_code(frame):
                 return False
             if is_in(frame, *_MACHINE_PROBES) or frame.f_code.co_name == "<module>":
                 return True
@@ -186,12 +233,19 @@ class Tracer:
                     self.read(target)  # its comments may be used too
             elif not called_by("shutil") or disk.kind_of(target) == "file":  # not rmtree's walk
                 self.read(target)
+                if harmless.is_machine_state(str(target)):
+                    self._on_machine_state()
         elif flags & (os.O_TRUNC | os.O_EXCL):
             self.wrote(target, "made")
         elif not called_by("tempfile"):  # it opens the folder to make a file with no name
             if flags & os.O_RDWR:
                 self.read(target)
             self.wrote(target)
+
+    def _on_machine_state(self) -> None:
+        """A library reads these files to size its thread pool. An author reads them to use them."""
+        if self.is_asked_by_own_code():
+            self.once("unrepeatable", "reads the state of the machine")
 
     def _refuse_own_bytecode(self, path: str) -> None:
         """Bytecode is trusted by size and time, so an edit within a second would run old code."""
@@ -200,6 +254,8 @@ class Tracer:
 
     def _on_import(self, _module: str, extension_file: str | None, *_: object) -> None:
         self.read(extension_file)
+        if extension_file and not self.is_installed(extension_file):
+            self._on_library(extension_file)
 
     def _on_listing(self, target: Any) -> None:
         if isinstance(target, int):
@@ -225,7 +281,11 @@ class Tracer:
 
     def _on_connect(self, *_: object) -> None:
         if not called_by("multiprocessing.connection"):
-            self.cannot_trace("opens a network connection")
+            self.cannot_trace("uses the network", "unrepeatable")
+
+    def _on_look_up(self, host: object, *_: object) -> None:
+        if host not in (None, "localhost", "127.0.0.1", "::1"):
+            self._on_connect()
 
     def _on_database(self, *_: object) -> None:
         if sys._getframe(3).f_code.co_filename != os.path.join(WORKER_FOLDER, "sqlite.py"):
@@ -235,20 +295,27 @@ class Tracer:
         if isinstance(name, str) and os.path.dirname(name):
             self.read(name)
             if not self.is_installed(os.path.abspath(name)):
+                self.once("environment", "")  # C code reads variables unseen
                 self.cannot_trace(f"loads the native library {os.path.basename(name)}")
 
     def _on_program(self, command: Any, folder: Any = None) -> None:
-        if not command or self.is_library_start_up():
+        if not command:
+            return
+        if self.is_library_start_up():
+            self.once("probe", "")
             return
         whole = [command] if isinstance(command, str | bytes | os.PathLike) else command
         words = [os.fsdecode(word) for word in whole]
-        for name in re.findall(r"\$\{?([A-Za-z_]\w*)", " ".join(words)):
-            self.once("variable", name)
+        self.once("command_line", " ".join(words))
+        self.once("environment", "")
+        words += [part.strip("'\"") for word in words for part in word.split()]
+        if any(map(harmless.is_machine_state, words)):
+            self._on_machine_state()
         if self.kernel:
             return
-        self.once("variable", "PATH")
-        words += [part.strip("'\"") for word in words for part in word.split()]
-        self.once("untraced", f"runs {os.path.basename(words[0].split(' -')[0])}", "program")
+        self.once("untraced", f"runs {os.path.basename(words[0].split(' -')[0])}")
+        if any(word in _NETWORK_PROGRAMS or _ADDRESS.match(word) for word in words):
+            self.once("unrepeatable", "uses the network")
         for word in words:  # files named on the command line are probably read
             path = os.path.join(os.fsdecode(folder or ""), word)
             if disk.kind_of(path) == "file" and path != sys.executable:

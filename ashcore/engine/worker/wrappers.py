@@ -50,14 +50,14 @@ def trace_path_tests(tracer: Tracer) -> None:
                 tracer.used_folder_descriptor()
             return original(path, *arguments, **options)
 
-        _replace(module, name, call)
+        replace_function(module, name, call)
 
     wrap(os, "stat", on_stat)
     wrap(os, "lstat", on_stat)
     wrap(os, "readlink", lambda path: tracer.read(path, "link"))
     wrap(os, "access", lambda path: tracer.read(path, "exists"))
     wrap(os, "open", lambda _: None)  # its audit event gives the path, but not `dir_fd`
-    _replace(os, "scandir", functools.partial(traced_scandir, tracer))
+    replace_function(os, "scandir", functools.partial(traced_scandir, tracer))
     if sys.version_info >= (3, 13):  # if a .pth file loaded these, they hold the untraced `lstat`
         for name in [name for name in sys.modules if name.split(".")[0] in ("glob", "pathlib")]:
             del sys.modules[name]
@@ -66,7 +66,7 @@ def trace_path_tests(tracer: Tracer) -> None:
             wrap(os.path, name, lambda path: tracer.read(path, "exists"))
 
 
-def _replace(module: Any, name: str, call: Callable[..., Any]) -> None:
+def replace_function(module: Any, name: str, call: Callable[..., Any]) -> None:
     """`call` takes the original, then its arguments."""
     original = getattr(module, name)
 
@@ -104,6 +104,8 @@ def trace_environment(tracer: Tracer) -> None:
                 is_search = name == "PATH" and tracer.is_library_start_up()
                 if not is_search and not is_handed_on():
                     tracer.once("variable", name)
+                    if tracer.is_asked_by_own_code():
+                        tracer.once("own_variable", name)
             return super().__getitem__(key)
 
         def __iter__(self) -> Iterator[Any]:

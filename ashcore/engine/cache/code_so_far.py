@@ -1,0 +1,149 @@
+"""The code that had run when a task wrote a file, in a form that tells later whether it changed.
+
+Take a page that loads a pickle if there is one, and else computes and saves it, and then draws a
+chart. An edit to the computation makes the pickle stale. An edit to the chart does not.
+"""
+
+import ast
+import re
+import warnings
+from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple
+
+from ashcore.engine.digests import digest_data
+
+CELLS = "<cells>"  # stands for a page's cells where a file's name is expected
+
+Frame = Sequence[object]  # a call that was under way: its file, its function and its line
+# For each file, the parts that ran: "" for its top level, or the name of a function, class or
+# import. Each has how many of its statements ran (None for all of them), and a digest of those.
+Parts = dict[str, dict[str, tuple[int | None, str]]]
+
+_FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
+
+
+class _Statement(NamedTuple):
+    piece: int  # the number of its cell, or 1 in a file
+    node: ast.stmt
+
+
+def parts_that_ran(
+    texts: Mapping[str, Sequence[str]], stack: Iterable[Frame], last_cell: int | None
+) -> Parts:
+    """`texts` has each file's text, or the cells. With no `stack`, all of a file counts."""
+    modules = {name: _statements(pieces) for name, pieces in texts.items()}
+    counts: dict[str, dict[str, int | None]] = {name: {"": None} for name in texts}
+    if last_cell and CELLS in modules:
+        counts[CELLS][""] = sum(each.piece <= last_cell for each in _plain(modules[CELLS]))
+    frames = list(stack)
+    for file, function, line in reversed(frames):
+        cell = re.fullmatch(r"<code cell (\d+)>", str(file))
+        name, place = CELLS if cell else str(file), (int(cell[1]) if cell else 1, int(str(line)))
+        if name in modules:
+            counts[name] |= _counts_at(modules[name], str(function), place)
+    # A definition counts once the code that ran mentions its name, in any of the files.
+    while True:
+        ran = (_ran(modules[name], part, counts[name]) for name in counts for part in counts[name])
+        mentioned = {word for nodes in ran for node in nodes for word in _words(node)}
+        more = [
+            (name, defined)
+            for name, statements in modules.items()
+            for each in _reached(statements, counts[name][""])
+            for defined in _defined(each.node)
+            if defined not in counts[name] and (defined in mentioned or not frames)
+        ]
+        if not more:
+            return {name: _digests(modules[name], counts[name]) for name in counts}
+        for name, defined in more:
+            counts[name][defined] = None
+
+
+def has_changed(parts: Mapping[str, Sequence[object]], pieces: Sequence[str]) -> bool:
+    """Compare one file's entry from `parts_that_ran` with that file as it is now."""
+    counts = {part: n if isinstance(n, int) else None for part, (n, _) in parts.items()}
+    now = _digests(_statements(pieces), counts)
+    return any(now[part][1] != digest for part, (_, digest) in parts.items())
+
+
+def _statements(pieces: Sequence[str]) -> list[_Statement]:
+    found = []
+    for number, text in enumerate(pieces, 1):
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                body = ast.parse(text).body
+        except (SyntaxError, ValueError):  # a cell with a magic counts whole, as one piece of text
+            body = [ast.Expr(ast.Constant(text), lineno=0, col_offset=0)]
+        found += [_Statement(number, node) for node in body]
+    return found
+
+
+def _defined(node: ast.stmt) -> list[str]:
+    if isinstance(node, ast.Import | ast.ImportFrom) and node.names[0].name != "*":
+        return [each.asname or each.name.partition(".")[0] for each in node.names]
+    return [node.name] if isinstance(node, (*_FUNCTIONS, ast.ClassDef)) else []
+
+
+def _plain(statements: list[_Statement]) -> list[_Statement]:
+    return [each for each in statements if not _defined(each.node)]
+
+
+def _reached(statements: list[_Statement], count: int | None) -> list[_Statement]:
+    """Return the statements up to the last of the first `count` that define nothing."""
+    plain = _plain(statements)
+    if count is None or not 0 < count <= len(plain):
+        return statements
+    return statements[: statements.index(plain[count - 1]) + 1]
+
+
+def _counts_at(
+    statements: list[_Statement], function: str, place: tuple[int, int]
+) -> dict[str, int | None]:
+    """Return how far the top level, or a function, had got when it was at this cell and line."""
+    started = [each for each in statements if (each.piece, each.node.lineno) <= place]
+    if not started:
+        return {}
+    node = started[-1].node
+    if function == "<module>":
+        return {} if _opens_file(node) else {"": len(_plain(started))}
+    if isinstance(node, _FUNCTIONS) and node.name == function:
+        body = [each for each in node.body if each.lineno <= place[1]]
+        return {function: len(body) if body and not _opens_file(body[-1]) else None}
+    return dict.fromkeys(_defined(node))
+
+
+def _opens_file(node: ast.stmt) -> bool:
+    """After `file = open(…)`, it is the later statements that fill the file."""
+    return isinstance(node, ast.Assign) and "open" in _words(node)
+
+
+def _ran(
+    statements: list[_Statement], part: str, counts: Mapping[str, int | None]
+) -> list[ast.AST]:
+    if not part:
+        return [each.node for each in _plain(statements)[: counts[""]]]
+    nodes: list[ast.AST] = []
+    for _, node in _reached(statements, counts[""]):
+        if part not in _defined(node):
+            continue
+        if isinstance(node, _FUNCTIONS):
+            nodes += [*node.decorator_list, node.args, *node.body[: counts[part]]]
+        elif isinstance(node, ast.Import | ast.ImportFrom):  # not the other names on its line
+            source = ast.Constant(getattr(node, "module", None))
+            nodes += [source, node.names[_defined(node).index(part)]]
+        else:
+            nodes.append(node)
+    return nodes
+
+
+def _digests(
+    statements: list[_Statement], counts: Mapping[str, int | None]
+) -> dict[str, tuple[int | None, str]]:
+    return {
+        part: (count, digest_data([*map(ast.dump, _ran(statements, part, counts))]))
+        for part, count in counts.items()
+    }
+
+
+def _words(node: ast.AST) -> set[str]:
+    """Return every name in it, those in its strings too, as `getattr` may be given one."""
+    return set(re.findall(r"\w+", ast.unparse(node)))

@@ -1,0 +1,259 @@
+"""Files in which a task keeps its own results, as `joblib.Memory` or a saved pickle does.
+
+A run that reads such a file back skips the code and the data that the file came from, so its
+numbers would go stale unseen. The cache therefore records what each file was made from.
+"""
+
+import os
+import re
+import threading
+import time
+from collections.abc import Callable, Collection, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from ashcore.engine.cache.code_so_far import CELLS, Frame, Parts, has_changed, parts_that_ran
+from ashcore.engine.cache.fingerprints import Fingerprints, valid_until
+from ashcore.engine.cache.places import Places, is_machine_file
+from ashcore.engine.cache.reasons import explain
+from ashcore.engine.cache.store import Cache
+from ashcore.engine.digests import digest_data
+from ashcore.engine.outcome import Failure, Input, TaskOutcome
+from ashcore.engine.tasks.task import Task
+from ashcore.engine.worker import disk
+
+_FOLDER = "kept"
+_OF_JOBLIB = re.compile(r"(.*[/\\]joblib)[/\\].+[/\\][0-9a-f]{32}[/\\]output\.pkl")
+_JOBLIBS_NOTES = ("func_code.py", "metadata.json", ".gitignore")  # they hold no result
+_KINDS_OF_SOURCE = ("file", "log", "folder", "pattern", "variable", "result")
+
+
+class Written(NamedTuple):
+    """A file that a run wrote, and how far the run had got by then."""
+
+    digest: str
+    is_replaced: bool  # and not changed in place, as a database is
+    reads_before: int
+    cell: int | None
+    stack: list[Frame]
+
+
+@dataclass
+class FileUses:
+    """What one run did with files. Each is given by its absolute path."""
+
+    read: list[Input] = field(default_factory=list)  # its inputs, in the order that it read them
+    opened: dict[str, str | None] = field(default_factory=dict)  # None if it then rewrote the file
+    written: dict[str, Written] = field(default_factory=dict)
+    looked_for: set[str] = field(default_factory=set)  # by the author's own code
+    has_downloaded: bool = False
+
+
+class _Origin(NamedTuple):
+    run: dict[str, Any]
+    digest: str
+    sources: int  # how many of the run's sources it had read when it opened the file
+    code: int  # an index into the run's list of code
+
+
+class KeptFiles:
+    """The origins that the cache holds, one record for each run that wrote such files."""
+
+    def __init__(self, cache: Cache, places: Places) -> None:
+        self._cache = cache
+        self._places = places
+        self._lock = threading.Lock()
+        self._origins: dict[str, _Origin] = {}  # by each file's path
+        runs = {name: cache.recall(name) for name in cache.remembered_in(_FOLDER)}
+        for run in sorted(filter(None, runs.values()), key=lambda run: run["saved"]):
+            self._take(run)
+        needed = {id(each.run) for path, each in self._origins.items() if os.path.exists(path)}
+        for name in (name for name, run in runs.items() if id(run) not in needed):
+            cache.discard(name)
+
+    def _take(self, run: dict[str, Any]) -> None:
+        for name, details in run["files"].items():
+            self._origins[self._places.path(name)] = _Origin(run, *details)
+
+    def made_by(self, task: Task) -> set[str]:
+        """Return the paths of the files that this task is known to have kept."""
+        return {path for path, each in self._origins.items() if each.run["name"] == task.name}
+
+    def checked(
+        self,
+        outcome: TaskOutcome,
+        uses: FileUses,
+        tasks: Mapping[str, Task],
+        look: Fingerprints,
+        digest_of_result: Callable[[str], str | None],
+    ) -> TaskOutcome:
+        """Fail a run that read back a stale file, and record the files that it wrote.
+
+        What a file was made from is added to the inputs of a run that reads it back.
+        """
+        task, inherited, stale = outcome.task, [], {}
+        read = {each[:2] for each in uses.read}
+        judged: dict[tuple[int, int, int], str] = {}
+        for path, origin in self._read_back(task, uses, tasks):
+            key = (id(origin.run), origin.sources, origin.code) if origin else (0, 0, 0)
+            if key not in judged:
+                sources = _sources_of(origin, read) if origin else []
+                used = (each.name for each in sources if each.kind == "result")
+                look.results |= {name: digest_of_result(name) or "" for name in used}
+                judged[key] = self._why_stale(task, origin, sources, tasks, look)
+                inherited += sources
+            written_at = origin.run["time"] if origin else os.path.getmtime(path)
+            if task.max_age is not None and time.time() < written_at + task.max_age:
+                inputs = [*outcome.inputs, valid_until(written_at, task.max_age)]
+                computed_at = min(written_at, outcome.computed_at or written_at)
+                outcome = replace(outcome, inputs=inputs, computed_at=computed_at)
+            elif judged[key]:
+                stale[path] = judged[key]
+        watched = [look.take(each.kind, each.name, each.detail) for each in inherited]
+        outcome = replace(outcome, inputs=[*dict.fromkeys([*outcome.inputs, *watched])])
+        results = [each for each in outcome.inputs if each.kind == "result"]
+        self._record(task, uses, [*inherited, *results])
+        if stale and outcome.result:
+            return replace(outcome, result=None, failure=Failure(self._cause(task, stale)))
+        return outcome
+
+    def _read_back(
+        self, task: Task, uses: FileUses, tasks: Mapping[str, Task]
+    ) -> Iterator[tuple[str, _Origin | None]]:
+        """Yield each kept file that the run read. A result of joblib's may have no known origin."""
+        for path, digest in uses.opened.items():
+            origin, written = self._origins.get(path), uses.written.get(path)
+            if origin and (digest == origin.digest or (written and written.is_replaced)):
+                # Another task's file is that task's to check, for as long as it is in the book.
+                is_orphan = origin.run["id"] not in tasks and path in uses.looked_for
+                if origin.run["name"] == task.name or is_orphan or _OF_JOBLIB.fullmatch(path):
+                    yield path, origin
+            elif _OF_JOBLIB.fullmatch(path) and os.path.exists(path):
+                yield path, None
+
+    def _why_stale(
+        self,
+        task: Task,
+        origin: _Origin | None,
+        sources: list[Input],
+        tasks: Mapping[str, Task],
+        look: Fingerprints,
+    ) -> str:
+        """Return nothing if the file is sound. Data that has only been removed does not count."""
+        if origin is None:
+            return "no build saw what that was made from"
+        modules = {each.name for each in sources if each.kind == "source"}
+        data = (each for each in sources if each.name not in modules)
+        if changes := [pair for pair in look.changed(data) if _is_still_there(pair[1])]:
+            return f"since then {explain(changes)}"
+        writer = tasks.get(origin.run["id"])
+        if writer and _arguments(writer) != origin.run["arguments"]:
+            return f"since then the arguments in {writer.file} changed"
+        for name, parts in origin.run["code"][origin.code].items():
+            if has_changed(parts, self._code_of(name, writer or task)):
+                where = (writer or task).script or (writer or task).file if name == CELLS else name
+                return f"since then the code that made it, in {where}, changed"
+        if origin.run["has_downloaded"] and task.max_age is not None:
+            return "that is older than 'max_age'"
+        return ""
+
+    def _cause(self, task: Task, stale: dict[str, str]) -> str:
+        path, why = next(iter(stale.items()))
+        store = _OF_JOBLIB.fullmatch(path)
+        name = self._places.name(store[1] if store else path)
+        return (
+            f"it read back {name}, in which an earlier run kept results, and {why}. Delete that, "
+            "or drop this cache, as ashcore has its own. To use it as it is, write "
+            f"'max_age: forever' {task.options_place}"
+        )
+
+    def _code_of(self, name: str, task: Task) -> list[str]:
+        if name == CELLS:
+            return [code for code, _ in task.cells]
+        with suppress(OSError):
+            return [Path(self._places.path(name)).read_text("utf-8-sig", errors="replace")]
+        return []
+
+    def _record(self, task: Task, uses: FileUses, earlier_sources: list[Input]) -> None:
+        written = {path: each for path, each in uses.written.items() if self._may_keep(path, uses)}
+        if not written:
+            return
+        sources, counts = [*earlier_sources], [len(earlier_sources)]
+        for read in uses.read:
+            sources += [read] if self._is_source(read) else []
+            counts.append(len(sources))
+        files, known = {}, {}
+        code: list[Parts] = []
+        for path, each in written.items():
+            # A file that was read and then written again still holds what it first came from.
+            if path in uses.opened and (origin := self._origins.get(path)):
+                name = self._places.name(path, relative=True)
+                self._save(origin.run | {"files": {name: [each.digest, *origin[2:]]}})
+                continue
+            key = repr((each.cell, each.stack))
+            if key not in known:
+                known[key] = len(code)
+                code.append(self._code_so_far(task, sources[: counts[each.reads_before]], each))
+            name = self._places.name(path, relative=True)
+            files[name] = [each.digest, counts[each.reads_before], known[key]]
+        run = {"id": task.id, "name": task.name, "arguments": _arguments(task), "time": time.time()}
+        run |= {"has_downloaded": uses.has_downloaded, "sources": sources, "code": code}
+        if files:
+            self._save(run | {"files": files})
+
+    def _save(self, run: dict[str, Any]) -> None:
+        with self._lock:
+            run["saved"] = time.time()
+            self._take(run)
+            self._cache.remember(
+                f"{_FOLDER}/{digest_data([run['saved'], *run['files']])[:24]}", run
+            )
+
+    def _may_keep(self, path: str, uses: FileUses) -> bool:
+        """Outside the book, a library's downloads and its caches in the home folder are its own."""
+        if os.path.basename(path) in _JOBLIBS_NOTES:
+            return False
+        if disk.is_within(path, self._places.root) or path in uses.looked_for:
+            return True
+        return bool(_OF_JOBLIB.fullmatch(path)) or not (
+            uses.has_downloaded or is_machine_file(path)
+        )
+
+    def _is_source(self, each: Input) -> bool:
+        if each.kind in ("variable", "pattern"):
+            return True
+        is_data = each.kind in (*_KINDS_OF_SOURCE, "source") and each.digest != disk.ABSENT
+        return is_data and self._places.is_authors(self._places.path(each.name))
+
+    def _code_so_far(self, task: Task, sources: list[Input], written: Written) -> Parts:
+        names = [each.name for each in sources if each.kind == "source"] + [CELLS] * bool(
+            task.cells
+        )
+        stack = [
+            (file if str(file).startswith("<") else self._places.name(str(file)), *rest)
+            for file, *rest in written.stack
+        ]
+        texts = {name: self._code_of(name, task) for name in names}
+        return parts_that_ran(texts, stack, written.cell)
+
+
+def _sources_of(origin: _Origin, read_again: Collection[tuple[str, str]]) -> list[Input]:
+    """Return what was read before the file was opened, and whatever else a later run skipped.
+
+    The latter was most likely read while the file was open, as in `dump(compute(), file)`.
+    """
+    return [
+        Input(kind, name, digest, tuple(detail))
+        for at, (kind, name, digest, detail) in enumerate(origin.run["sources"])
+        if at < origin.sources or (kind, name) not in read_again
+    ]
+
+
+def _is_still_there(now: Input) -> bool:
+    return now.kind == "variable" or now.digest != disk.ABSENT
+
+
+def _arguments(task: Task) -> str:
+    return digest_data([task.run, task.arguments, task.args])

@@ -1,0 +1,152 @@
+"""Takes this machine's absolute paths out of what a task returns and prints.
+
+They would tell every reader of the site about the author's folders, and differ in each checkout.
+"""
+
+import base64
+import copy
+import json
+import os
+import re
+import sys
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import reduce
+from operator import getitem
+from pathlib import PurePath
+from typing import Any
+from urllib.parse import quote
+
+from ashcore.engine.cache.places import ASHCORE, SITE, Places
+from ashcore.engine.digests import ASHCORE_FOLDER
+from ashcore.engine.outcome import Result
+from ashcore.results.encode import TYPE
+
+_PYTHON, _HOME = "<python>/", "~/"
+_TEXT_FILES = (".html", ".htm", ".svg", ".txt", ".csv", ".tsv", ".json", ".md", ".log", ".tex")
+
+Steps = list[Any]  # the keys and indexes that lead to a value
+
+
+class ShortPaths:
+    """A path in the book becomes relative, one beside it starts with `../`, and others start with
+    `~/`, `<site>/` or `<python>/`."""
+
+    def __init__(self, places: Places) -> None:
+        self.whole_paths: list[Steps] = []  # where a value was nothing but a path
+        self._root = places.root
+        self._folders = [
+            (spelling, folder, prefix)
+            for folder, prefix in _folders(places)
+            for spelling in dict.fromkeys(_spellings(folder))
+        ]
+
+    def in_text(self, text: str, is_value: bool = False) -> str:
+        for spelling, folder, prefix in self._folders:
+            if spelling in text:
+                # In a book at /docs, the value "/docs/intro" is more likely an address than a path.
+                is_shallow = len(PurePath(folder).parts) < 3 and (is_value or folder != self._root)
+                text = _rename(text, spelling, prefix, folder if is_shallow else "")
+        return text
+
+    def in_json(self, text: str) -> Any:
+        """Parse encoded values, and shorten every text in them."""
+        found = (json.dumps(spelling)[1:-1] in text for spelling, *_ in self._folders)
+        values = json.loads(text)
+        return self._in_values(values, []) if any(found) or '"base64"' in text else values
+
+    def _in_values(self, value: Any, steps: Steps) -> Any:
+        if isinstance(value, str):
+            short = self.in_text(value, is_value=True)
+            if short != value and os.path.isabs(value) and os.path.exists(value):
+                self.whole_paths.append(steps)
+            return short
+        if isinstance(value, list):
+            return [self._in_values(item, [*steps, at]) for at, item in enumerate(value)]
+        if not isinstance(value, dict):
+            return value
+        if value.get(TYPE) == "file":
+            return value | {"caption": self.in_text(value["caption"]), "base64": self._file(value)}
+        if value.get(TYPE) == "figure" or (value.get(TYPE) and value.get("form") == "html"):
+            markup = "svg" if "svg" in value else "body"
+            value = value | {markup: self._in_markup(value[markup])}
+        shortened: dict[str, Any] = {}
+        for key, item in value.items():
+            short = self.in_text(key, is_value=True)
+            while short != key and (short in value or short in shortened):
+                short = f"./{short}"  # two keys must not become one
+            shortened[short] = self._in_values(item, [*steps, short])
+        return shortened
+
+    def _in_markup(self, markup: str) -> str:
+        """A prefix such as `<site>/` must not be taken for an element."""
+        short = self.in_text(markup, is_value=True)
+        for prefix in (SITE, ASHCORE, _PYTHON) if short != markup else ():
+            short = short.replace(prefix, f"&lt;{prefix[1:-2]}&gt;/")
+        return short
+
+    def _file(self, file: dict[str, str]) -> str:
+        if file["name"].lower().endswith(_TEXT_FILES):
+            with suppress(UnicodeError):
+                text = base64.b64decode(file["base64"]).decode()
+                is_markup = file["name"].lower().endswith((".html", ".htm", ".svg"))
+                short = self._in_markup(text) if is_markup else self.in_text(text, is_value=True)
+                return base64.b64encode(short.encode()).decode()
+        return file["base64"]
+
+
+def with_whole_paths(result: Result, places: Places) -> Any:
+    """Return its encoded values for another task, which needs paths that it can open."""
+    folders = {prefix: folder for folder, prefix in _folders(places) if prefix[:1] in ("~", "<")}
+
+    values = copy.deepcopy(result.encoded) if result.paths else result.encoded
+    for *steps, last in (each for each in result.paths if each[0] in values):
+        holder: Any = reduce(getitem, steps, values)
+        prefix = next((each for each in folders if f"{holder[last]}/".startswith(each)), "")
+        path = os.path.join(folders.get(prefix, places.root), holder[last][len(prefix) :])
+        holder[last] = os.path.normpath(path)
+    return values
+
+
+def _folders(places: Places) -> list[tuple[str, str]]:
+    """Return each folder with what stands for it. A folder comes before any that holds it."""
+    above = enumerate(PurePath(places.root).parents, 1)
+    folders = {
+        str(folder): "../" * depth for depth, folder in above if depth == 1 or folder.parts[2:]
+    }
+    folders |= dict.fromkeys({sys.prefix, sys.base_prefix} - {"/usr", "/usr/local"}, _PYTHON)
+    folders[os.path.expanduser("~")] = _HOME
+    if places.name(ASHCORE_FOLDER).startswith(ASHCORE):
+        folders[ASHCORE_FOLDER] = ASHCORE
+    folders |= {places.root: "", **dict.fromkeys(places.site, SITE)}
+    named = [pair for pair in folders.items() if os.path.isabs(pair[0]) and PurePath(pair[0]).name]
+    return sorted(named, key=lambda pair: -len(pair[0]))
+
+
+def _spellings(folder: str) -> Iterator[str]:
+    """As it is, as an address has it, and on Windows as `repr` and `as_posix` write it."""
+    yield folder
+    yield PurePath(folder).as_posix()
+    yield quote(PurePath(folder).as_posix(), safe="/:")
+    yield folder.replace("\\", "\\\\")
+
+
+def _rename(text: str, spelling: str, prefix: str, folder_to_check: str) -> str:
+    """Only where a path starts with it: a book in /docs must leave `12/docs` and URLs alone.
+
+    With a `folder_to_check`, the name that follows must be that of something in the folder.
+    """
+
+    def renamed(found: re.Match[str]) -> str:
+        name = re.compile(r"[^/\\\s'\"<>:,;)]*").match(text, found.end())
+        if folder_to_check and name and not os.path.lexists(f"{folder_to_check}/{name[0]}"):
+            return found[0]
+        return prefix if found[1] is None else prefix.removesuffix("/") or "."
+
+    slash = r"(?:/|\\{1,2})" if os.name == "nt" else "/"
+    end = rf"(?:{slash}(?=\S)|({slash}?)(?![\w-]|\.\w))"
+    return re.sub(
+        rf"(?<![\w.~-])(?<!<site>)(?<!<python>)(?<!<ashcore>)(?<!:/){re.escape(spelling)}{end}",
+        renamed,
+        text,
+    )
