@@ -46,6 +46,7 @@ plugins:
 
 extra:
   ashcore:
+    publish: all # the book is written to be checked, and has nothing private
     typed_numbers: true
     math: true
     bibliography: config/references.bib
@@ -78,6 +79,7 @@ theme:
 extra_css: [book.css]
 
 markdown_extensions:
+  - ashcore # stops a site generator that ignores hooks, and would publish raw tags
   - admonition
   - attr_list
   - def_list

@@ -45,6 +45,7 @@ def test_the_tutorial(tmp_path):
 
 def test_the_examples_of_analysis_files(book):
     follow("analyses.md", book)
+    book.write("docs/index.md", "{{ retire.rows }}")
     book.build("--strict")
     assert book.read("site/results/retire/rows.csv") == "year,balance\n2030,1000.5\n"
 

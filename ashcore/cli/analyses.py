@@ -20,7 +20,7 @@ from ashcore.engine.worker.ptrace import is_available
 from ashcore.errors import InputError, suggest
 from ashcore.hosts.mkdocs.project import Project
 from ashcore.pages.evaluate.filters import format_cell
-from ashcore.pages.html.exhibits import MAX_ROWS_SHOWN
+from ashcore.pages.model.shown import MAX_ROWS_SHOWN
 from ashcore.results import Table
 from ashcore.results.decode import Exhibit, as_plain_json, as_text, children, exhibits
 
@@ -92,7 +92,7 @@ def _print_result(result: Result) -> None:
     for key, table in exhibits(result.values):
         if isinstance(table, Table):
             click.echo(f"\n{'.'.join(key)}: {table.caption}".rstrip(": "))
-            specs = [table.formats.get(column, "") for column in table.columns]
+            specs = table._column_formats()
             rows = [list(map(format_cell, row, specs)) for row in table.rows[:MAX_ROWS_SHOWN]]
             print_table(table.columns, rows)
             if len(rows) < len(table.rows):

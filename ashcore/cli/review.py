@@ -4,8 +4,9 @@ import math
 import os
 import shutil
 import sys
+from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import click
 
@@ -23,6 +24,8 @@ from ashcore.review.verify.verification import Verification
 from ashcore.review.writing import as_html, as_markdown, as_text
 
 _WIDEST = 100
+
+_Review = TypeVar("_Review", Verification, Diff)
 
 markdown_option = click.option(
     "--markdown", is_flag=True, help="Print Markdown, for a pull request."
@@ -82,13 +85,13 @@ def verify(
         else:
             within = PublishedSite(f"{site.rstrip('/')}/{Path(folder).as_posix()}")
             further[other.config_file.name] = Verification(other, within, allowed, progress)
-    reports = {name: verification_report(each) for name, each in further.items()}
-    report = with_other_languages(verification_report(done), reports)
-    report.summary += left_out
+    report, posted = (
+        _joined(verification_report, done, further, left_out, each) for each in (False, True)
+    )
     if as_json:
         data = verification_json(done) | {"ok": report.is_good}
         print_json(data | _by_language({n: verification_json(v) for n, v in further.items()}))
-    _write(report, as_json, markdown, html)
+    _write(report, as_json, posted if markdown else None, html)
     sys.exit(0 if report.is_good else EXIT_FINDING)
 
 
@@ -130,11 +133,25 @@ def diff(
     is_changed = any(each.has_changes for each in (found, *further.values()))
     if as_json:
         print_json(data | {"changed": is_changed})
-    reports = {name: diff_report(each) for name, each in further.items()}
-    report = with_other_languages(diff_report(found), reports)
-    report.summary += left_out
-    _write(report, as_json, markdown, html, figures)
+    report, posted = (
+        _joined(diff_report, found, further, left_out, each) for each in (False, True)
+    )
+    _write(report, as_json, posted if markdown else None, html, figures)
     sys.exit(EXIT_FINDING if not report.is_good or (exit_code and is_changed) else 0)
+
+
+def _joined(
+    describe: Callable[[_Review, bool], Report],
+    first: _Review,
+    further: Mapping[str, _Review],
+    left_out: list[str],
+    is_posted: bool,
+) -> Report:
+    """Return one report for all of a book's languages."""
+    others = {name: describe(each, is_posted) for name, each in further.items()}
+    report = with_other_languages(describe(first, is_posted), others)
+    report.summary += left_out
+    return report
 
 
 def _projects(config_file: Path | None) -> list[Project]:
@@ -157,10 +174,14 @@ def _check_options(markdown: bool, as_json: bool, *folders: Path | None) -> None
 
 
 def _write(
-    report: Report, as_json: bool, markdown: bool, html: Path | None, figures: Path | None = None
+    report: Report,
+    as_json: bool,
+    posted: Report | None,
+    html: Path | None,
+    figures: Path | None = None,
 ) -> None:
-    if markdown:
-        click.echo(as_markdown(report, figures))
+    if posted:
+        click.echo(as_markdown(posted, figures))
     elif not as_json:
         columns = shutil.get_terminal_size().columns
         click.echo(as_text(report, min(columns, _WIDEST) if sys.stdout.isatty() else sys.maxsize))

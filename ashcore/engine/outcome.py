@@ -1,5 +1,6 @@
 """What came of an analysis."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -113,6 +114,17 @@ class TaskOutcome:
 def own_file(task: Task) -> list[Input]:
     """It is published and watched, but the cache goes by the task's key, which has no comments."""
     return [Input("source", task.file, task.digest)] if task.digest else []
+
+
+def files_touched(outcomes: Iterable[TaskOutcome], folder: str) -> set[str]:
+    """Return the files that these runs read, imported or wrote; with a `folder`, those in it."""
+    prefix = folder and f"{folder}/"
+    return {
+        each.name
+        for outcome in outcomes
+        for each in (*outcome.inputs, *outcome.wrote, Input("file", outcome.task.script or "", "-"))
+        if each.name.startswith(prefix) and each.digest and each.kind in ("file", "source", "log")
+    }
 
 
 def unusable(task: Task) -> TaskOutcome:

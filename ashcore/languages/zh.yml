@@ -11,6 +11,8 @@ Equation: 式
 "True": 是
 "False": 否
 "The first {shown} of {all} rows; the CSV has them all.": "共{all}行，此处为前{shown}行；完整内容见CSV。"
+"The first {shown} of {all} rows.": "共{all}行，此处为前{shown}行。"
+"CSV, {shown} of {all} rows": "CSV，{all}行中的{shown}行"
 "{rows} rows × {columns} columns": "{rows}行 × {columns}列"
 References: 参考文献
 Back to the citation: 返回引用处
@@ -61,6 +63,8 @@ Selected, ready to copy: 已选中，可以复制
 Volatile: 易变项
 Uses: 依赖
 Inputs: 输入
+Private inputs: 非公开输入
+Computed: 计算时间
 The manifest lists the rest.: 其余见清单。
 
 # The list of analyses
@@ -83,6 +87,8 @@ failed: 失败
 not run: 未运行
 "{held} of {all} hold": "{all}项中{held}项成立"
 "Defined in {file}. Reproduce it with {command}.": "定义于{file}，可用{command}复现。"
+No page shows its results.: 没有页面展示它的结果。
+"The manifest lists the combinations that pages show. This is {one}.": "清单列出了页面展示的组合，这里是{one}。"
 "The manifest lists every combination. This is {one}.": "清单列出了所有组合，这里是{one}。"
 Failed: 失败
 all as JSON: 全部结果（JSON）

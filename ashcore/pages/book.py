@@ -15,6 +15,7 @@ from markdown import Markdown
 from ashcore.engine.outcome import TaskOutcome
 from ashcore.engine.settings import Settings
 from ashcore.languages.language import Language, Languages
+from ashcore.pages.evaluate.helpers import Helpers
 from ashcore.pages.evaluate.render import render
 from ashcore.pages.evaluate.results import Results
 from ashcore.pages.html import boxes, late
@@ -29,8 +30,9 @@ from ashcore.pages.model.citing import Citing
 from ashcore.pages.model.marks import TOKEN, LivePage, Problem, read_token
 from ashcore.pages.model.notation import MathsRules
 from ashcore.pages.model.numbering import Numbering, Target
+from ashcore.pages.model.shown import Policy, PublishedTask, Substitutes
 from ashcore.pages.model.sources import PageSource
-from ashcore.pages.page_code import as_published
+from ashcore.pages.page_code import LIVE_FIELDS
 from ashcore.pages.parse.leaks import leaked_tags, tags_in
 from ashcore.pages.parse.notation import Dialect
 from ashcore.pages.parse.scanner import Scan
@@ -50,6 +52,8 @@ class Book:
         settings: Settings,
         probe_for: Callable[[PageSource], Markdown],
         run_cells: Callable[[Scan], TaskOutcome | None],
+        policy: Policy,
+        substitutes: Substitutes,
         problems: Iterable[Problem] = (),
         language: str = "en",
     ) -> None:
@@ -65,6 +69,8 @@ class Book:
         self._settings = settings
         self._probe_for = probe_for
         self._run_cells = run_cells
+        self._policy = policy
+        self._substitutes = substitutes
         self._own_problems = list(problems)
         self._numbering = Numbering()
         self._languages = Languages(root, settings.labels)
@@ -89,11 +95,21 @@ class Book:
         self.results = Results(outcomes)
         self.names = own_names(self.results.by_name)
 
-    @property
-    def outcomes(self) -> dict[str, TaskOutcome]:
-        """As the site publishes them."""
-        pages = self.pages.values()
-        return {id_: as_published(each, pages) for id_, each in self.results.outcomes.items()}
+    def published(self) -> dict[str, PublishedTask]:
+        return self._policy.published(self.results.outcomes, self.pages.values())
+
+    def _published_for(self, page: LivePage) -> dict[str, PublishedTask]:
+        """Return what this page alone publishes, of the tasks that it uses however indirectly."""
+        outcomes = self.results.outcomes
+        used = {each.task.id: each for name in page.uses for each in self.results.of(name)}
+        waiting = [*used.values()]
+        for user in waiting:
+            further = {
+                id_: outcomes[id_] for id_ in user.uses if id_ in outcomes and id_ not in used
+            }
+            used |= further
+            waiting += further.values()
+        return self._policy.published(used, [page])
 
     def forget(self, name: str) -> None:
         for kept in (self.pages, self.files, self._passages, self._meant_as_text, self._leaks):
@@ -107,14 +123,15 @@ class Book:
         self._meant_as_text[source.name] = set(tags_in(_shown_on_purpose(scan), self.names))
         fields = {
             key: text
-            for key in ("title", "description")
+            for key in LIVE_FIELDS
             if isinstance(text := source.front_matter.get(key), str)
             and (tags_in(text, self.names) or (scan.cells and "{{" in text))
         }
         page = LivePage(source, self._numbers.setdefault(source.name, len(self._numbers)))
         page.maths, page.language = self._maths, self.language_of(source)
         self._note_tags_in_maths(scan, page)
-        if not (scan.live or scan.notation or fields or page.problems or source.notebook):
+        has_problems = page.problems or scan.fence_problems
+        if not (scan.live or scan.notation or fields or has_problems or source.notebook):
             return None
         if outcome := self._run_cells(scan):
             if outcome is not self.results.outcomes.get(outcome.task.id):
@@ -122,7 +139,8 @@ class Book:
             page.task = outcome.task.id
             page.uses[page.task] = scan.line_of(scan.cell_tags[0].start) if scan.cell_tags else 1
         library = self._citing.library if self._settings.bibliography else None
-        render(page, scan, fields, self.results, self.root, library)
+        helpers = Helpers(self.results, page, self.root, library, self._policy.is_whole)
+        render(page, scan, fields, helpers, self._substitutes)
         if raised := [m for m in page.marks if m.kind == "output" and m.content == "error"]:
             cause = f"{len(raised)} of its cells raised an exception, which is allowed and shown"
             self.notices.append(Problem(source.place(raised[0].line), cause))
@@ -164,10 +182,15 @@ class Book:
             written += notebook_link(
                 late.link(page.source.url, quote(page.source.download)), page.language.words
             )
-        return written + provenance_html(page, self.results, self.catalog_url, page.language.words)
+        tasks = self._published_for(page)
+        return written + provenance_html(page, tasks, self.catalog_url, page.language.words)
+
+    def passages_of(self, name: str) -> list[str]:
+        """Return the HTML of each combination of a page's explorable passages."""
+        return [text for texts in self._passages.get(name, {}).values() for text in texts]
 
     def catalog(self) -> str:
-        return catalog_html(self.outcomes, self.catalog_url, self._languages.of(self.language))
+        return catalog_html(self.published(), self.catalog_url, self._languages.of(self.language))
 
     def number(self, order: Iterable[str]) -> bool:
         """Returns whether all that one page takes from the others is as it was the last time."""

@@ -46,9 +46,13 @@ class BuiltEdition(NamedTuple):
 class BuiltBook(NamedTuple):
     pages: list[BuiltPage]
     problems: list[Problem]
-    outcomes: dict[str, TaskOutcome]  # as the site publishes them
+    outcomes: dict[str, TaskOutcome]  # whole, with what no page shows
     editions: list[BuiltEdition]
     warnings: list[Problem]
+
+    @property
+    def live_pages(self) -> list[LivePage]:
+        return [page.live for page in self.pages if page.live]
 
 
 def is_same_language(one: str, other: str | None) -> bool:

@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+from ashcore.engine.cache.places import is_in_book
 from ashcore.errors import InputError
 
 _SUBMODULE_MODE = "160000"
@@ -37,7 +38,7 @@ def _git(root: Path, *arguments: str, **variables: str) -> str:
 
 def describe_checkout(root: Path, products: Iterable[str]) -> dict[str, Any] | None:
     """None outside a repository. What the build itself writes does not make the tree dirty."""
-    excluded = [f":(exclude,literal){name}" for name in products if not name.startswith("..")]
+    excluded = [f":(exclude,literal){name}" for name in products if is_in_book(name)]
     paths = [":/", ":(exclude,glob)**/__pycache__/**", *excluded]
     try:
         options = "--porcelain=v2", "--branch", "--untracked-files=normal"
@@ -135,8 +136,13 @@ def ignored_paths(top: Path) -> list[str]:
     return [str(top / name) for name in found.split("\0") if name]
 
 
-def is_tracked(root: Path, path: str) -> bool:
+def tracked_files(root: Path) -> set[str] | None:
+    """Return absolute paths, or None outside a repository. If git fails, nothing is tracked."""
+    top = next((each for each in (root, *root.parents) if os.path.lexists(each / ".git")), None)
+    if top is None:
+        return None
     try:
-        return bool(_git(root, "ls-files", "--", f":(literal){path}"))
+        names = _git(top, "ls-files", "-z", "--recurse-submodules").split("\0")
     except InputError:
-        return False
+        return set()
+    return {os.path.normpath(os.path.join(top, name)) for name in names if name}

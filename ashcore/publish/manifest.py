@@ -6,34 +6,45 @@ from typing import Any
 
 from ashcore import __version__
 from ashcore.engine.cache.fingerprints import python_version
+from ashcore.engine.cache.places import is_in_book
 from ashcore.engine.digests import digest_data
-from ashcore.engine.outcome import Result, TaskOutcome
+from ashcore.engine.outcome import Result
 from ashcore.engine.tasks.task import Task
-from ashcore.pages.html.provenance import public_inputs
+from ashcore.pages.html.provenance import as_time
 from ashcore.pages.model.downloads import MANIFEST_PATH, exhibit_bytes, exhibit_path, result_path
+from ashcore.pages.model.shown import Computed, PublishedTask
 from ashcore.results.decode import Exhibit, Key, as_plain_json, exhibits, map_leaves
-from ashcore.results.encode import without_recipes
+from ashcore.results.encode import encode_values
 
 FORMAT = 1
 
 
 def published_files(
-    outcomes: Mapping[str, TaskOutcome], git: dict[str, Any] | None, pages: Iterable[str]
+    tasks: Mapping[str, PublishedTask], git: dict[str, Any] | None, pages: Iterable[str]
 ) -> dict[str, bytes]:
     manifest = {
         "format": FORMAT,
         "versions": versions(),
         "git": git,
         "pages": sorted(pages),
-        "analyses": {name: _entry(outcome) for name, outcome in outcomes.items()},
+        "analyses": {name: _entry(each) for name, each in tasks.items()},
     }
     files = {MANIFEST_PATH: _json(manifest, indent=1)}
-    for name, outcome in outcomes.items():
-        if outcome.result:
-            files[result_path(name)] = _json(without_recipes(outcome.result.to_json()))
-            for key, exhibit in exhibits(outcome.result.values, (name,)):
+    for name, each in tasks.items():
+        if each.result and each.extent != "nothing":
+            listed = [
+                {"page": page, "expression": expression, "values": encoded_values(computed)}
+                for (page, expression), computed in each.expressions.items()
+            ]
+            extra = {"expressions": listed} if listed else {}
+            files[result_path(name)] = _json(each.result.to_json() | extra)
+            for key, exhibit in exhibits(each.result.values, (name,)):
                 files[exhibit_path(key, exhibit)] = exhibit_bytes(exhibit)
     return files
+
+
+def encoded_values(computed: Iterable[Computed]) -> Any:
+    return encode_values({"values": [each.value for each in computed]})["values"]
 
 
 def versions() -> dict[str, str]:
@@ -51,33 +62,42 @@ def _listed(value: Any, key: Key) -> Any:
     return as_plain_json(value)
 
 
-def _entry(outcome: TaskOutcome) -> dict[str, Any]:
-    analysis, result = outcome.task, outcome.result
+def _entry(published: PublishedTask) -> dict[str, Any]:
+    analysis, result = published.task, published.result
+    entry = {
+        "status": published.outcome.status,
+        "publish": published.extent,
+        "values": result and summary(analysis.id, result),
+        "inputs": published.inputs,
+        "uses": published.uses,
+    }
+    if published.extent == "nothing":
+        return entry
+    kept = {each.name for each in published.outcome.inputs if each.kind == "kept"}
     return {
         "file": analysis.file,
         "tier": analysis.tier,
         "command": analysis.command,
-        "status": outcome.status,
         "volatile": analysis.volatile,
         "volatile_output": analysis.volatile_output,
         "result": result and result_path(analysis.id),
-        "values": result and summary(analysis.id, result),
-        "inputs": public_inputs(outcome),
-        "uses": outcome.uses,
+        **entry,
+        "private_inputs": published.private_inputs,
+        **({"computed": as_time(published.computed_at)} if published.computed_at else {}),
         **({"analysis": analysis.name, "params": analysis.params} if analysis.params else {}),
         **({"cells": cells_digest(analysis)} if analysis.cells else {}),
-        **({"memos": memos} if (memos := memo_files(outcome)) else {}),
+        **({"memos": memos} if (memos := _named(kept, published)) else {}),
     }
+
+
+def _named(kept_files: set[str], published: PublishedTask) -> list[str]:
+    """Another run would read these files and compute nothing. Git seldom tracks one."""
+    return sorted(filter(is_in_book, kept_files)) if published.extent == "all" else []
 
 
 def cells_digest(task: Task) -> str:
     """A page's code is in no file of its own, so its inputs do not show a change to it."""
     return digest_data(task.cells)
-
-
-def memo_files(outcome: TaskOutcome) -> list[str]:
-    """Files that it looked for and then wrote. Another run would read them and compute nothing."""
-    return sorted(each.name for each in outcome.inputs if each.kind == "kept")
 
 
 def _json(data: Any, indent: int | None = None) -> bytes:

@@ -1,16 +1,19 @@
 """The last writes into a built site."""
 
 import os
+import posixpath
+import shutil
 from collections.abc import Callable, Collection, Iterable, Mapping
 from importlib.metadata import distribution
 from importlib.resources import files as package_files
 from pathlib import Path
 
-from ashcore.engine.outcome import TaskOutcome
 from ashcore.pages.html import explorable, late
 from ashcore.pages.html.cells import PLOTLY_PATH
 from ashcore.pages.html.maths import FONT_PATH
 from ashcore.pages.html.provenance import SCRIPT_PATH, STYLE_PATH
+from ashcore.pages.model.downloads import RESULTS_FOLDER
+from ashcore.pages.model.shown import PublishedTask
 from ashcore.results.decode import exhibits
 from ashcore.results.exhibits import Rich
 
@@ -22,18 +25,13 @@ _ASSETS = {
 _TEXT_SUFFIXES = (".html", ".xml", ".json", ".txt", ".md", "search_index.js")
 
 
-def assets(outcomes: Iterable[TaskOutcome], has_maths: bool) -> dict[str, bytes]:
+def assets(tasks: Iterable[PublishedTask], has_maths: bool) -> dict[str, bytes]:
     folder = package_files("ashcore.pages.html") / "assets"
     files = {
         path: b"".join((folder / name).read_bytes() for name in names)
         for path, names in _ASSETS.items()
     }
-    shown = (
-        each
-        for outcome in outcomes
-        if outcome.result
-        for _, each in exhibits(outcome.result.values)
-    )
+    shown = (each for task in tasks if task.result for _, each in exhibits(task.result.values))
     if any(isinstance(each, Rich) and each.form == "plotly" for each in shown):
         files[PLOTLY_PATH] = (package_files("plotly") / "package_data/plotly.min.js").read_bytes()
     if has_maths:
@@ -73,3 +71,9 @@ def write_files(site: Path, files: Mapping[str, bytes]) -> None:
     for name, content in files.items():
         (site / name).parent.mkdir(parents=True, exist_ok=True)
         (site / name).write_bytes(content)
+
+
+def remove_own_files(site: Path) -> None:
+    """They may hold what no page shows any longer."""
+    for folder in (RESULTS_FOLDER, posixpath.dirname(SCRIPT_PATH)):
+        shutil.rmtree(site / folder, ignore_errors=True)

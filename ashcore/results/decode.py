@@ -47,6 +47,8 @@ def _decode(data: Any) -> Any:
             rows = _decode(data["rows"])
             table = Table(data["columns"], rows, data["caption"], formats=data["formats"])
             table._labels, table._note = data.get("labels", 0), data.get("note", "")
+            table._is_frame, table._gap = data.get("frame", False), data.get("gap")
+            table._specs = data.get("specs")
             return table
         case "figure":
             figure = Figure.__new__(Figure)  # its text is in plain form already

@@ -142,6 +142,9 @@ class _Encoder:
             "rows": rows,
             **({"labels": exhibit._labels} if exhibit._labels else {}),
             **({"note": exhibit._note} if exhibit._note else {}),
+            **({"frame": True} if exhibit._is_frame else {}),
+            **({"gap": exhibit._gap} if exhibit._gap else {}),
+            **({"specs": exhibit._specs} if exhibit._specs else {}),
         }
 
     def _cell(self, value: Any, key: str, depth: int = 1) -> Any:

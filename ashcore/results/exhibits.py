@@ -36,6 +36,9 @@ class Table(_Exhibit):
 
     _labels = 0  # how many of the first columns were a frame's row labels
     _note = ""  # says what was left out of a frame
+    _is_frame = False  # it was a data frame, and the author did not make it a Table
+    _gap: list[int] | None = None  # of a frame cut short: the index of the "…" row, and its length
+    _specs: list[str] | None = None  # each column's format, where `formats` cannot tell them apart
 
     def __init__(
         self,
@@ -60,8 +63,13 @@ class Table(_Exhibit):
         """The cells of one column, top to bottom."""
         if name not in self.columns:
             raise ValueError(f"the table has no column '{name}'{suggest(name, self.columns)}")
+        if self.columns.count(name) > 1:
+            raise ValueError(f"the table has several columns called '{name}'; rename them")
         index = self.columns.index(name)
         return [row[index] for row in self.rows]
+
+    def _column_formats(self) -> list[str]:
+        return self._specs or [self.formats.get(column, "") for column in self.columns]
 
     def _cells(self, row: Iterable[Any], number: int) -> list[Any]:
         row = by_name(row, self.columns)

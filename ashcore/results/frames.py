@@ -61,6 +61,8 @@ def frame_under(wanted: list[str], frame: Any) -> Grid:
     if wanted == names[labels:]:
         return names, zip(*columns, strict=True), labels
     if set(wanted) <= set(names):
+        if repeated := next((name for name in wanted if names.count(name) > 1), None):
+            raise ValueError(f"the frame has several columns called '{repeated}'; rename them")
         picked = [
             *(at for at in range(labels) if names[at] not in wanted),
             *map(names.index, wanted),

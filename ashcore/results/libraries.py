@@ -16,7 +16,9 @@ def from_library(value: Any) -> Any:
     if is_a(value, "numpy", "ndarray"):
         return _numpy_array(value)
     if is_frame(value) and not is_a(value, "numpy", "ndarray"):
-        return Table(names_of(value), value)
+        table = Table(names_of(value), value)
+        table._is_frame = True
+        return table
     if is_a(value, "pandas", "Series"):
         is_list = value.index.name is None and list(value.index) == list(range(len(value)))
         if is_list or not value.index.is_unique:

@@ -32,12 +32,15 @@ def shown_frame(frame: Any) -> Table | None:
     first, *rest = ([*zip(*_columns(part, len(labels)), strict=True)] for part in parts)
     rows = [*first, *([["…"] * len(names), *rest[0]] if rest else [])]
     table = Table(names, [[*map(_as_cell, row)] for row in rows])
-    table._labels = len(labels)
+    table._labels, table._is_frame = len(labels), True
+    table._gap = [len(first), len(frame)] if is_long else None
     table._note = f"{len(frame):,} rows × {frame.shape[1]} columns" if is_long else ""
     digits = option("display.precision") if is_pandas else _DIGITS
-    for at, name in enumerate(names):
-        if spec := _format([row[at] for row in table.rows], digits):
-            table.formats[name] = spec
+    specs = [_format([row[at] for row in table.rows], digits) for at in range(len(names))]
+    if len(set(names)) < len(names):
+        table._specs = specs
+    else:
+        table.formats = {name: spec for name, spec in zip(names, specs, strict=True) if spec}
     return table
 
 

@@ -13,6 +13,7 @@ class Cause:
     text: str
     analyses: list[str] = field(default_factory=list)  # those that it reached
     lines: list[Line] = field(default_factory=list)  # of a file, where both versions are at hand
+    file: str = ""  # the input that it names
 
 
 def differing_versions(published: Mapping[str, object], here: Mapping[str, object]) -> list[str]:

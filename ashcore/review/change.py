@@ -30,6 +30,7 @@ class Change:
     place: str = ""  # the same, with a line where that is known
     file: str = ""  # in the site
     keys: list[str] = field(default_factory=list)  # of the results behind the changed part
+    names: list[str] = field(default_factory=list)  # of the values, if they are in no page
     pictures: tuple[Figure | File, ...] = ()
     values: list[ValueChange] = field(default_factory=list)
     cells: set[tuple[int, str]] | None = None  # of a table: each new row's index, and a column

@@ -5,6 +5,7 @@ from typing import Protocol
 
 from ashcore.engine.schedule.computing import Compute
 from ashcore.engine.settings import Settings
+from ashcore.pages.model.shown import Substitutes
 from ashcore.publish.built import BuiltBook
 
 
@@ -14,6 +15,8 @@ class Checkout(Protocol):
 
     def check_config(self) -> None: ...
 
-    def build(self, compute: Compute, site: Path | None = None) -> BuiltBook: ...
+    def build(
+        self, compute: Compute, site: Path | None = None, substitutes: Substitutes | None = None
+    ) -> BuiltBook: ...
 
     def copy_at(self, root: Path, ref: str) -> "Checkout": ...

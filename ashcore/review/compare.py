@@ -188,6 +188,7 @@ class _Comparer:
     def _merge_table(self, old: Table, new: Table, key: Key) -> Table:
         merged = copy.copy(new)
         merged.caption = self.merge(old.caption, new.caption, (*key, "caption"))
+        merged._gap = new._gap if old._gap else None  # an older site's CSV has the row of dots
         merged.rows = [list(row) for row in new.rows]
         if old.columns != new.columns:
             self._note("value", (*key, "columns"), old.columns, new.columns, caption=new.caption)
@@ -212,7 +213,7 @@ class _Comparer:
                     continue
                 lead = kept(f"{_written(new, b, labels) or f'Row {b + 1}'}: {new.columns[at]} ")
                 shown = Part(_formatted(old, a, old_at), _formatted(new, b, at))
-                if shown.old == shown.new or not new.formats.get(new.columns[at]):
+                if shown.old == shown.new or not new._column_formats()[at]:
                     shown = rounded_apart(was[old_at], now[at])
                 row = as_text([now[each] for each in labels or [0]])
                 cells = brief(was[old_at]), brief(now[at])
@@ -259,7 +260,6 @@ class _Comparer:
         is_same = self._tolerance.allows_printed
         if isinstance(old, Figure):
             if is_same(old.svg, new.svg):
-                old._recipe = new._recipe  # a translation redraws from it, and no site has it
                 return old
             moved = figure_change(old.svg, new.svg)
             self._note("figure", key, *moved, pictures=(old, new), caption=new.caption)
@@ -275,7 +275,7 @@ class _Comparer:
 
 
 def _formatted(table: Table, row: int, column: int) -> str:
-    return format_cell(table.rows[row][column], table.formats.get(table.columns[column], ""))
+    return format_cell(table.rows[row][column], table._column_formats()[column])
 
 
 def _written(table: Table, row: int, columns: Sequence[int]) -> str:

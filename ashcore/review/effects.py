@@ -15,6 +15,7 @@ from ashcore.review.showing import ABSENT, rounded_apart
 from ashcore.review.wording import Line, kept, marked, sides
 
 _PRINTED = {"output": "Printed", "check": "Check", "warning": "Warning"}
+_PRINTED_NAMES = {"output": "the printed output", "check": "the checks", "warning": "the warnings"}
 
 
 def _names_of(difference: ResultDifference, task: Task) -> list[str]:
@@ -52,6 +53,9 @@ def unshown(
     pages: Iterable[BuiltPage],
 ) -> list[Change]:
     """What differs in the results and in no page's HTML. Changed figures get their pictures."""
+    pages = list(pages)
+    marks = (mark for page in pages if page.live for mark in page.live.marks)
+    captions = {".".join(m.key): m.exhibit.caption for m in marks if m.exhibit and m.is_block}
     places = {  # a page shows a file by its address, which stays the same
         ".".join(mark.key): (page.name, page.live.source.place(mark.line))
         for page in pages
@@ -72,7 +76,10 @@ def unshown(
             if each.pictures and change.kind == "figure" and each.owner in change.keys:
                 change.pictures, change.keys = each.pictures, [each.owner, *change.keys]
         if not showing and each.kind == "file" and each.owner in places:
-            lines, name = [[kept("The file's content differs.")]], each.caption or _name(each.owner)
+            lines, name = (
+                [[kept("The file's content differs.")]],
+                captions.get(each.owner) or _name(each.owner),
+            )
             shown = Change("file", lines, name, *places[each.owner], keys=[each.owner])
             by_title[each.owner] = replace(shown, pictures=each.pictures)
         elif not showing:
@@ -81,6 +88,7 @@ def unshown(
             title += f": {each.caption or _name(each.owner)}" if is_exhibit else ""
             new = Change("result", [], title, keys=[each.owner], pictures=each.pictures)
             by_title.setdefault(title, new).lines.extend(_lines(each))
+            by_title[title].names.append(_PRINTED_NAMES.get(each.kind) or _name(each.owner))
     return list(by_title.values())
 
 

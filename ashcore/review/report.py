@@ -8,6 +8,7 @@ from ashcore.pages.model.marks import Problem
 from ashcore.review.causes import Cause, grouped, plain_name
 from ashcore.review.change import Change, ClaimChange
 from ashcore.review.diff.changes import Diff
+from ashcore.review.posting import Discretion
 from ashcore.review.verify.verification import Verification
 from ashcore.review.wording import Line, Part, counted, kept, listed
 
@@ -15,6 +16,7 @@ _COMMIT = re.compile(r"\b([0-9a-f]{12})[0-9a-f]{28}\b")
 _NO_INPUT_DIFFERS = (
     "No input differs, so either the results change from run to run, or the site's were edited"
 )
+_MAYBE_PRIVATE = "No input that the site names differs, but a private one may"
 _ONLY_PAGES_DIFFER = (
     "The results agree, so the site or the checkout was edited after the build, or is out of date"
 )
@@ -46,12 +48,14 @@ class Report:
     command: str = ""  # installs the published versions
 
 
-def verification_report(done: Verification) -> Report:
+def verification_report(done: Verification, is_posted: bool = False) -> Report:
+    discretion = Discretion(done.policy if is_posted else None, done.outcomes)
+
     def name_of(id_: str) -> str:
         return plain_name(done.tasks[id_]) if id_ in done.tasks else id_
 
     verdicts = done.analyses
-    differing = {each.key[0] for each in done.differences}
+    differing = done.differing
     unverified = {id_: each for id_, each in verdicts.items() if each.status == "not verified"}
     good = len(verdicts) - len(differing) - len(unverified)
     partly = " in part" if done.pages_left_out or done.analyses_left_out else ""
@@ -78,7 +82,10 @@ def verification_report(done: Verification) -> Report:
         for link in chain:
             chain += [u for u in done.uses.get(link, ()) if u in differing and u not in chain]
         inputs = [text for link in chain for text in verdicts[link].differs]
-        inputs = inputs or [_NO_INPUT_DIFFERS] * (id_ in differing)
+        unexplained = (
+            _MAYBE_PRIVATE if any(map(done.has_private_inputs, chain)) else _NO_INPUT_DIFFERS
+        )
+        inputs = inputs or [unexplained] * (id_ in differing)
         is_cause = id_ in differing or id_ in unverified
         (causes if is_cause else harmless).setdefault(name_of(id_), []).extend(inputs)
     harmless = {name: texts for name, texts in harmless.items() if name not in causes}
@@ -99,19 +106,27 @@ def verification_report(done: Verification) -> Report:
         ),
         *map(Entry, done.notes),
     ]
-    reasons = grouped({name_of(id_): [each.reason] for id_, each in unverified.items()})
+    reasons = grouped(
+        {name_of(id_): [discretion.reason(each.reason)] for id_, each in unverified.items()}
+    )
     sections = [
         Section("Cause", why + ([] if done.ok else surroundings)),
-        *_claims_and_errors(done.claims, done.problems, "The checkout would not build"),
+        *_claims_and_errors(
+            done.claims,
+            discretion.problems(done.problems, done.claims),
+            "The checkout would not build",
+        ),
         Section("Not verified", [Entry(f"{listed(r.analyses)}: {r.text}") for r in reasons], True),
-        *_by_page(done.changes),
+        *_by_page(discretion.changes(done.changes)),
         Section("Notes", notes, is_minor=True),
     ]
     legend = Part("published", "reproduced")
     return Report(verdict, done.ok, summary, legend, _filled(sections), done.install_line)
 
 
-def diff_report(diff: Diff) -> Report:
+def diff_report(diff: Diff, is_posted: bool = False) -> Report:
+    discretion = Discretion(diff.policy if is_posted else None, diff.outcomes)
+    labels = {i: t.label if discretion.is_open else t.name for i, t in diff.tasks.items()}
     found = _count(diff.claims, diff.changes, "changed", "changed")
     opening = "Changes" if diff.has_changes else "No changes"
     opening += " in what could be compared" if diff.has_findings and not diff.has_changes else ""
@@ -119,14 +134,20 @@ def diff_report(diff: Diff) -> Report:
     lists = [
         Entry(f"{what}: {listed(names, 12)}.")
         for what, ids in (("New analyses", diff.added), ("Removed analyses", diff.removed))
-        if (names := [diff.tasks[id_].label for id_ in ids if diff.tasks[id_].name.isidentifier()])
+        if (names := [*{labels[id_]: 0 for id_ in ids if diff.tasks[id_].name.isidentifier()}])
     ]
-    skipped = [Entry(f"{name}: {reason}") for name, reason in diff.not_compared.items()]
+    skipped = [
+        Entry(f"{name}: {discretion.reason(reason)}") for name, reason in diff.not_compared.items()
+    ]
     sections = [
-        Section("Cause", [*map(_cause, diff.causes), *lists]),
-        *_claims_and_errors(diff.claims, diff.problems, "The working tree would not build"),
+        Section("Cause", [*(_cause(discretion.cause(each)) for each in diff.causes), *lists]),
+        *_claims_and_errors(
+            diff.claims,
+            discretion.problems(diff.problems, diff.claims),
+            "The working tree would not build",
+        ),
         Section("Not compared", skipped, True),
-        *_by_page(diff.changes),
+        *_by_page(discretion.changes(diff.changes)),
     ]
     summary = ["The working tree would not build."] if diff.problems else []
     legend = Part(f"at {diff.ref}", "now")

@@ -56,7 +56,7 @@ def lapses(original: BuiltEdition, edition: BuiltEdition) -> Iterator[Lapse]:
         yield from _untranslated(page, live.source, live.untranslated, language)
     for page in filter(_is_catalog, edition.pages):
         texts = page.book.language_of(page.source).texts
-        missing = (texts.translate(text).missing for text in catalog_texts(page.book.outcomes))
+        missing = (texts.translate(text).missing for text in catalog_texts(page.book.published()))
         yield from _untranslated(page, page.source, dict.fromkeys(chain(*missing), 1), language)
 
 

@@ -22,5 +22,6 @@ theme:
       toggle: {icon: material/weather-sunny, name: Switch to light mode}
 
 markdown_extensions:
+  - ashcore # stops a site generator that ignores plugins, and would publish raw tags
   - admonition
   - pymdownx.superfences

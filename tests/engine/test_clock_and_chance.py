@@ -127,8 +127,10 @@ def analyse(n=0):
     chance = importlib.import_module("numpy").random
     random.seed()
     seeded = [random.random(), random.Random().random(), random.Random().random()]
-    seeded += [chance.rand(), chance.RandomState().rand(), *(chance.default_rng().random() for _ in "ab")]
-    with multiprocessing.get_context("fork").Pool(1) as one, multiprocessing.get_context("fork").Pool(1) as two:
+    seeded += [chance.rand(), chance.RandomState().rand()]
+    seeded += [chance.default_rng().random() for _ in "ab"]
+    forking = multiprocessing.get_context("fork")
+    with forking.Pool(1) as one, forking.Pool(1) as two:
         seeded += [*one.apply(draw, [0]), *two.apply(draw, [0])]
     secret = [secrets.token_hex(), os.urandom(8).hex(), os.path.basename(tempfile.mktemp())]
     return {{"seeded": seeded, "secret": secret, "own": random.Random(7).random()}}

@@ -179,3 +179,21 @@ def test_a_new_hard_link_to_an_input_is_no_change(tmp_path):
         eventually((tmp_path / "read").exists)
         os.link(tmp_path / "d.txt", tmp_path / "link")
         assert "d.txt changed" not in building.result().log
+
+
+def test_a_raster_that_gdal_overwrites_is_no_input_unless_it_was_read(book, kernel):
+    top = """
+        import numpy, rasterio
+        def save(n):
+            options = {"driver": "GTiff", "width": 1, "height": 1, "count": 1, "dtype": "uint8"}
+            with rasterio.open("r.tif", "w", **options) as raster:
+                raster.write(numpy.full((1, 1), n), 1)
+            return {"v": n}
+    """
+    for n in (1, 2):
+        book.analysis("a", f"return save({n})", top=top)
+        assert (Run(book).notices, Run(book).ran) == ({}, [])
+    book.analysis(
+        "a", "return save(int(rasterio.open('r.tif').read().sum()) + 1)", "max_age: 1h", top
+    )
+    assert [Run(book).values["a"] for _ in "ab"] == [3, 4]

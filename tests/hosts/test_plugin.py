@@ -96,3 +96,10 @@ def test_a_result_never_overwrites_the_books_own_file(tmp_path):
     book = live_book(tmp_path)
     book.write("docs/results/a.json", "{}")
     assert "docs/results/a.json: ashcore publishes a file at the same" in book.failed_build()
+
+
+def test_the_markdown_extension_stops_a_host_that_has_not_loaded_the_plugin(book):
+    book.replace("mkdocs.yml", "  - admonition", "  - ashcore")
+    book.build("--strict")
+    book.replace("mkdocs.yml", "plugins: [ashcore]", "")
+    assert "need the ashcore plugin, and it has not been loaded" in book.failed_build()

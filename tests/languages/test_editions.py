@@ -62,7 +62,7 @@ CHINESE = """# 首页
 def bilingual(root, way):
     plugins = {"before": f"[{I18N}, ashcore]", "after": f"[ashcore, {I18N}]"}.get(way, "[ashcore]")
     book = Book(root, MATERIAL_CONFIG.replace("[search, ashcore]", plugins))
-    book.analysis("a", ANALYSIS, top=TOP)
+    book.analysis("a", ANALYSIS, "publish: all", TOP)
     book.write("config/translations/zh.yml", TRANSLATIONS)
     book.chinese = "docs-zh/index.md" if way == "two configs" else "docs/index.zh.md"
     book.write("docs/index.md", ENGLISH + BLOCKS)

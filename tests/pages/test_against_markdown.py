@@ -68,6 +68,8 @@ def test_generated_pages(tmp_path, extensions):
     book.analysis("a", "return {'v': [f'value{n}' for n in range(500)]}")
     chance = random.Random(extensions)
     pages = ["# T\n\n" + "\n\n".join(block(chance) for _ in range(4)) for _ in range(120)]
+    if extensions == "none":  # it takes no title, and a broken fence that hides a tag is an error
+        pages = [text.replace(' title="t" hl_lines="1"', "") for text in pages]
     for at, text in enumerate(pages):
         book.write(f"docs/live{at}.md", numbered(text, "{{{{ a.v[{}] }}}}").encode())
         book.write(f"docs/plain{at}.md", numbered(text, "(word{})").encode())

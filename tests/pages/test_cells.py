@@ -13,10 +13,10 @@ def cell(code, margin=""):
 
 
 PAGES = {
-    "index": "---\nashcore: {name: growth}\n---\n# Home\n\nIn the end {{ total }}.\n\n"
+    "index": "---\nashcore: {name: growth}\n---\n# Home\n\nIn the end {{ last }}.\n\n"
     + cell("total = 1\nitems = [1]\npassword = 'hunter' + '2'\nbig = list(range(50_000))")
     + "Now {{ total }}, {{ items }}. {% for total in [7] %}{{ total }}{% endfor %}\n\n"
-    + cell("total += 4\nalias = items\nalias.append(2)\nhandle = open('index.md')")
+    + cell("total += 4\nlast = total\nalias = items\nalias.append(2)\nhandle = open('index.md')")
     + "Then {{ total }}, {{ items }}. {% claim total == 5 %}Five.{% endclaim %}",
     "other": "{{ growth.total }} {{ growth.big | length }} {{ twice.v }} {{ ref('fig-line') }}",
     "order": cell(
@@ -39,6 +39,8 @@ PAGES = {
     + cell("'in' + 'quote'", "> ")
     + f"\n````markdown\n{cell('1 / 0')}````\n\n<!--\n{cell('1 / 0')}-->\n"
     + cell("'last'")
+    + "```{python .wide}\nn = 2\n```\n"
+    + "~~~{Python, echo=FALSE}\nn += len('unseen')\n~~~\n\nIt is {{ n }}.\n\n"
     + "## After",
     "off": "---\nlive: false\n---\n" + cell("1 / 0"),
     "rich": cell(
@@ -109,6 +111,7 @@ def test_cells_stay_in_their_containers_and_quoted_ones_do_not_run(built):
     ]
     assert "```{python} 1 / 0 ```" in words(page)
     assert words(page.h2) == "After"
+    assert ("It is 8." in words(page), "unseen" in words(page)) == (True, False)
     assert "1 / 0" in built.text("off")
 
 
@@ -121,7 +124,7 @@ def test_frames_and_figures_are_numbered_only_when_captioned(built):
     captions = [words(each.parent) for each in page.select(".ash-number")]
     assert captions == [
         "Figure 1. A line. SVG",
-        "Table 1. Long. 1,000 rows × 1 columns CSV",
+        "Table 1. Long. 1,000 rows × 1 columns CSV, 10 of 1,000 rows",
         "Table 2. Mine CSV",
     ]
     assert page.select_one("#fig-line svg")["aria-label"] == "It rises."
@@ -191,3 +194,36 @@ def test_a_picture_that_a_cell_saves_and_cells_that_are_included(book):
     book.write("docs/two.md", '{% include-markdown "../part.md" %}\n\n{{ n }}')
     book.build("--strict")
     assert (book.read("site/made.svg"), book.text("two")) == ("<svg/>", "n = 2 2")
+
+
+def test_what_would_be_a_wrong_number_is_an_error(book):
+    large = cell("#| include: false\nbig = list(range(20_000))") + cell("big[0] = 1")
+    pages = {
+        "above": "We set it to {{ s }}.\n\n" + cell("s = 0.3") + cell("x = 1\ns = 0.6"),
+        "title": "---\ntitle: At {{ s }}\n---\n" + cell("s = 1") + cell("s = 2"),
+        "large": "{{ big[0] }}\n\n" + large,
+        "stray": "```{index} x\n```\n\n" + cell("n = 2") + "\n{{ n }}\n\n```\nplain\n```",
+        "open": "Text\n\n```python\nx\n\n" + cell("n = 2") + "\n{{ n }}\n\n```\nplain\n```",
+        "columns": cell("import ashcore\nt = ashcore.Table('xx', [[1, 2]])")
+        + "{{ t.column('x') }}",
+    }
+    for name, text in pages.items():
+        book.write(f"docs/{name}.md", text.encode())
+    log = book.failed_build()
+    for error in (
+        "above.md:1: 's' is named above the cell that defines it, and it is 0.3 at docs/above.md:4 "
+        "and then 0.6 at docs/above.md:8",
+        "title.md: title: 's' is named above",
+        "large.md:1: 'big' is named above",
+        "stray.md:1: the site's Markdown does not take `{index} x` for a fence's language",
+        "open.md:3: this fence is not closed before the cell at line 6",
+        "the table has several columns called 'x'",
+    ):
+        assert error in log
+
+
+def test_columns_of_one_name_each_keep_their_format(book):
+    frame = "import pandas\nframe = pandas.DataFrame([[0.123456, 1.0]], columns=['x', 'x'])\nframe"
+    book.write("docs/index.md", cell(frame) + "{{ table(frame, digits=2) }}")
+    book.build()
+    assert [words(each.tbody) for each in book.page()("table")] == ["0 0.123456 1.0", "0.12 1.00"]

@@ -33,7 +33,7 @@ def test_the_panel_opens_by_mouse_and_by_keyboard(browser, url):
     page.goto(url)
     page.locator(".ash-value").first.click()
     panel = page.locator("dialog")
-    for fact in ("a.n", "docs/index.md:3", "ashcore run a --fresh", "def analyse()", "spec.json"):
+    for fact in ("a.n", "docs/index.md:3", "ashcore run a --fresh", "a_code.py", "spec.json"):
         assert fact in panel.inner_text()
     page.keyboard.press("Escape")
     panel.wait_for(state="detached")

@@ -91,8 +91,14 @@ def test_it_is_run_and_its_tags_are_followed(built):
     assert "STORED" not in words(page)
 
 
-def test_files_are_published_as_they_are_and_links_lead_to_the_page(built):
-    assert built.files()["part/one.ipynb"] == notebook(*CELLS)
+def test_the_download_has_the_cells_shown_and_links_lead_to_the_page(built):
+    cells = json.loads(built.files()["part/one.ipynb"])["cells"]
+    code = [each for each in cells if each["cell_type"] == "code"]
+    shown = [
+        " ".join(each.get_text().split()) for each in built.page("part/one").select(".ash-code")
+    ]
+    assert [" ".join("".join(each["source"]).split()) for each in code] == shown
+    assert (len(cells) > len(code), [each["outputs"] for each in code]) == (True, [[]] * 3)
     assert [name for name in built.files() if name.startswith("download")] == ["download.ipynb"]
     assert built.page().a["href"] == "part/one/"
 

@@ -103,7 +103,7 @@ class BuiltOnce(Project):
     def check_config(self):
         pass
 
-    def build(self, compute, site=None):
+    def build(self, compute, site=None, substitutes=None):
         paths = [*self.root.glob("*.*"), *self.root.glob("docs/*.md")]
         state = [path.read_bytes() for path in sorted(paths) if path.is_file()]
         if site:
@@ -113,7 +113,7 @@ class BuiltOnce(Project):
             compute = RunToEnd(print)  # with the cache, so only what a change touches runs
         key = hashlib.sha256(repr(state).encode()).hexdigest()
         if key not in self._builds:
-            self._builds[key] = super().build(compute, self._folder / key)
+            self._builds[key] = super().build(compute, self._folder / key, substitutes)
         if site:
             site.symlink_to(self._folder / key)
         return self._builds[key]
@@ -122,9 +122,8 @@ class BuiltOnce(Project):
 @pytest.fixture(scope="module")
 def farm(tmp_path_factory):
     book = Book(tmp_path_factory.mktemp("farm"), MATERIAL_CONFIG)
-    book.analysis(
-        "harvest", HARVEST, top="import json\nfrom ashcore import Figure, File, Table, charts"
-    )
+    top = "import json\nfrom ashcore import Figure, File, Table, charts"
+    book.analysis("harvest", HARVEST, "publish: all", top)
     book.write("loan.py", "def analyse(rate):\n    return {'owed': 700 + rate}\n")
     book.write("config/analyses/loan.yml", "run: loan:analyse\nmatrix: {rate: [1, 2, 3]}\n")
     spec = {"barley": 35, "rain": 0.82, "summer": 9, "fields": 14, "acres": 60, "unused": 5}

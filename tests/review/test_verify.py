@@ -110,8 +110,8 @@ def test_a_page_that_only_the_site_has_is_not_passed(built):
     assert ("", ["docs/index.md"], "a live page", "(absent)") in brief(verify(built))
 
 
-def test_unseeded_randomness_is_caught(book):
-    book.analysis("luck", "import random\nreturn {'draw': random.random()}")
+def test_randomness_that_takes_no_seed_is_caught(book):
+    book.analysis("luck", "import random\nreturn {'draw': random.SystemRandom().random()}")
     book.write("docs/index.md", "{{ luck.draw }}")
     book.build()
     assert [m[:2] for m in brief(verify(book))] == [("luck.draw", ["docs/index.md"])]
@@ -256,18 +256,18 @@ def test_a_page_that_an_analysis_writes_must_be_up_to_date(book):
     assert brief(verify(book)) == [("", ["docs/made.md:1"], "We sold 5 hats.", "We sold 6 hats.")]
 
 
-@pytest.mark.parametrize("is_recorded", [True, False])
-def test_an_analysis_that_reads_its_own_memo_is_not_verified(book, is_recorded):
+@pytest.mark.parametrize("publish", ["all", "shown"])
+def test_an_analysis_that_reads_its_own_kept_file_is_not_verified(book, publish):
     body = """
         if not os.path.exists("memo.txt"):
             open("memo.txt", "w").write(str(1 + 1))
         return {"v": open("memo.txt").read()}
     """
-    book.analysis("a", body, top="import os")
+    book.analysis("a", body, f"publish: {publish}", "import os")
+    book.write("docs/index.md", "{{ a.v }}")
+    book.commit()
     book.build()
     shutil.rmtree(book.root / ".ashcore")
-    if not is_recorded:  # as in a site from an earlier release
-        book.replace("site/results/manifest.json", '"memos"', '"unknown"')
     book.replace("a_code.py", "1 + 1", "1 + 2")
     verdict = verify(book)["analyses"]["a"]
     assert (verdict["status"], "memo.txt" in verdict["reason"]) == ("not verified", True)
@@ -276,6 +276,7 @@ def test_an_analysis_that_reads_its_own_memo_is_not_verified(book, is_recorded):
 
 def test_it_names_packages_that_differ_and_how_to_install_them(book):
     book.analysis("a", "return {'v': wcwidth.wcswidth('ab')}", top="import wcwidth")
+    book.write("docs/index.md", "{{ a.v }}")
     book.build()
     manifest = json.loads(book.read("site/results/manifest.json"))
     manifest["analyses"]["a"]["inputs"]["packages"] |= {"wcwidth": "0.0.1", "-r x": "1; ls"}

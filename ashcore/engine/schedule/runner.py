@@ -14,7 +14,7 @@ from ashcore.engine.cache.places import Places
 from ashcore.engine.cache.reasons import explain
 from ashcore.engine.cache.short_paths import ShortPaths
 from ashcore.engine.cache.store import CACHE_FOLDER, SET_ASIDE_FOLDER, Cache
-from ashcore.engine.outcome import Failure, TaskOutcome
+from ashcore.engine.outcome import Failure, TaskOutcome, files_touched
 from ashcore.engine.schedule.control import Cancellation, Listener
 from ashcore.engine.schedule.files import feeds, overwritten
 from ashcore.engine.settings import Settings
@@ -188,6 +188,14 @@ class Runner:
                 stale = set(reasons) - set(given_up)
                 forced = {id_: reason for id_, reason in forced.items() if id_ in stale}
             self._cache.trim()
+            self._remember_touched(files_touched(outcomes.values(), self._settings.docs_folder))
+
+    def _remember_touched(self, names: set[str]) -> None:
+        """A file under docs/ stays private after the code that read or wrote it has changed."""
+        known = self._cache.recall("touched").keys()
+        if not names <= known:
+            present = (name for name in sorted(names | known) if (self._root / name).exists())
+            self._cache.remember("touched", dict.fromkeys(present))
 
     def _out_of_date(
         self, outcomes: Mapping[str, TaskOutcome]

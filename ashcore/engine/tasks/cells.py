@@ -22,6 +22,7 @@ OPTIONS = (*FLAGS, "code-fold", "label", "fig-cap", "fig-alt", "tbl-cap")
 OUTPUTS, VERSIONS = "_cells", "_versions"
 
 _OPTION_LINES = re.compile(r"\A(?:[ \t]*\n)*(?:# ?\|.*(?:\n|\Z))*")
+_ATTRIBUTE = re.compile(r"""([\w.-]+) *= *("[^"]*"|'[^']*'|[^\s,]+)|([^\s,]+)""")
 _OPTIONS_OF_TAG: dict[str, dict[str, Any]] = {
     "hide-input": {"code-fold": True},
     "hide-output": {"folded": "output"},
@@ -53,8 +54,11 @@ class Cell:
         return bool(self.options.get(name, FLAGS[name]))
 
 
-def read_cell(text: str, line: int, defaults: Mapping[str, Any], place: str = "") -> Cell:
-    """`text` may start with lines of options, as in `#| echo: false`."""
+def read_cell(
+    text: str, line: int, defaults: Mapping[str, Any], place: str = "", attributes: str = ""
+) -> Cell:
+    """`text` may start with lines of options, as in `#| echo: false`. Its fence may have others
+    among its `attributes`, as in `{python .wide echo=false}`."""
     head = _OPTION_LINES.findall(text)[0]
     code, line = text[len(head) :].rstrip(), line + head.count("\n")
     try:
@@ -66,8 +70,20 @@ def read_cell(text: str, line: int, defaults: Mapping[str, Any], place: str = ""
         )
     if not isinstance(given, dict):
         return Cell(code, line, defaults, place, ("write each option as in '#| echo: false'",))
-    options, errors, warnings = check_options(given)
+    options, errors, warnings = check_options(_from_attributes(attributes) | given)
     return Cell(code, line, {**defaults, **options}, place, errors, warnings)
+
+
+def _from_attributes(attributes: str) -> dict[str, Any]:
+    """A class, or a name that is no figure's or table's label, has no effect."""
+    options: dict[str, Any] = {}
+    for key, value, word in _ATTRIBUTE.findall(attributes):
+        if key:
+            flags = {"true": True, "t": True, "false": False, "f": False}
+            options[key] = flags.get(value.lower(), value.strip("\"'"))
+        elif word.lstrip("#").startswith(("fig-", "tbl-")):
+            options["label"] = word.lstrip("#")
+    return options
 
 
 def check_options(
@@ -103,14 +119,16 @@ def notebook_cells(
     return found
 
 
-def version_at(versions: list[dict[str, Any]], cells_run: int | None) -> dict[str, Any]:
-    """A variable after so many cells. One that is defined only later has its final value."""
-    so_far = [each for each in versions if cells_run is None or each["cell"] <= cells_run]
-    return (so_far or versions)[-1]
+def versions_at(versions: list[dict[str, Any]], cells_run: int) -> list[dict[str, Any]]:
+    """Return a variable's state after so many cells or, if it is defined only later, every value
+    that it takes."""
+    so_far = [each for each in versions if each["cell"] <= cells_run]
+    return so_far[-1:] or [each for each in versions if not each.get("is_deleted")]
 
 
 def has_wanted(values: Mapping[str, Any], wanted: Mapping[str, list[int]]) -> bool:
     """Whether a result kept every large variable that the page's tags name."""
     history = values.get(VERSIONS, {})
     asked = ((name, place) for name in wanted.keys() & history.keys() for place in wanted[name])
-    return not any("on_request" in version_at(history[name], place) for name, place in asked)
+    needed = (each for name, place in asked for each in versions_at(history[name], place))
+    return not any("on_request" in each for each in needed)

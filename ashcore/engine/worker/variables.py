@@ -68,7 +68,8 @@ class Variables:
         limit = _SHARED_BYTES if self._is_named and cell == self._last_cell else _SMALL_BYTES
         for name in sorted(self._fingerprints.keys() - namespace.keys()):
             del self._fingerprints[name]
-            self._add(name, cell, {"problem": f"'{name}' was deleted by a cell above"})
+            problem = f"'{name}' was deleted by a cell above"
+            self._add(name, cell, {"problem": problem, "is_deleted": True})
         for name, value in namespace.items():
             if inspect.ismodule(value) or inspect.isroutine(value) or inspect.isclass(value):
                 continue
@@ -81,8 +82,9 @@ class Variables:
     def _is_wanted(self, name: str, cell: int) -> bool:
         places = self._wanted.get(name, ())
         first = self._versions[name][0]["cell"] if name in self._versions else cell
-        is_final_needed = any(place < first or place >= cell for place in places)
-        return cell in places or (cell == self._last_cell and is_final_needed)
+        is_named_above = any(place < first for place in places)  # it must never change, then
+        is_final_needed = cell == self._last_cell and any(place >= cell for place in places)
+        return cell in places or is_named_above or is_final_needed
 
     def _add(self, name: str, cell: int, state: dict[str, Any]) -> None:
         versions = self._versions.setdefault(name, [])

@@ -1,8 +1,7 @@
 """One build of a book, from running its tasks to writing what it publishes."""
 
 import logging
-import os
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -18,16 +17,20 @@ from ashcore.engine.tasks.task import Task, analysis_files
 from ashcore.errors import InputError
 from ashcore.hosts.mkdocs.conversion import SiteMarkdown
 from ashcore.hosts.mkdocs.edition import Edition
-from ashcore.hosts.mkdocs.notebooks import NotebookFile, adopt_notebooks
+from ashcore.hosts.mkdocs.notebooks import adopt_notebooks
 from ashcore.hosts.mkdocs.page_tasks import find_page_tasks, named_page_tasks
+from ashcore.hosts.mkdocs.private_files import hold_back_files
 from ashcore.hosts.mkdocs.reading import language_of, root_of, settings_of
 from ashcore.pages.book import Book
 from ashcore.pages.model.downloads import RESULTS_FOLDER
 from ashcore.pages.model.marks import Problem
-from ashcore.pages.page_code import as_published, task_of
+from ashcore.pages.model.shown import Substitutes
+from ashcore.pages.page_code import task_of
 from ashcore.pages.parse.scanner import Scan
 from ashcore.publish.git import describe_checkout
 from ashcore.publish.manifest import published_files
+from ashcore.publish.notebook_download import notebook_download
+from ashcore.publish.policy import PublishingPolicy
 from ashcore.publish.site_files import assets, finish_other_files, write_files
 
 TRIAL = "ashcore trial"
@@ -44,11 +47,15 @@ class Trial:
     """Put in `extra` under `TRIAL`, it gives a build its outcomes, and makes it fail on nothing."""
 
     compute: Compute
+    substitutes: Substitutes
     build: "Build | None" = None
 
 
 class Build:
-    def __init__(self, config: MkDocsConfig, compute: Compute, serving: bool) -> None:
+    def __init__(
+        self, config: MkDocsConfig, compute: Compute, serving: bool, site_dir: str
+    ) -> None:
+        """`site_dir` is where the site will end up. MkDocs may be writing it elsewhere."""
         self.config = config
         self.root = root_of(config)
         self.trial: Trial | None = config.extra.get(TRIAL)
@@ -64,17 +71,17 @@ class Build:
         self._reported: set[Problem | str] = set()
         self._problems: list[Problem] = []
         try:
-            self.settings = settings_of(config)
+            self.settings = settings_of(config, site_dir)
         except InputError as error:
             if not serving:
                 raise PluginError(str(error)) from None
             self.settings, self._problems = Settings(), [Problem("", str(error))]
+        self._policy = PublishingPolicy(self.root, self.settings)
         if self.trial:
             self.trial.build = self
         if analysis_files(self.root):  # first, as one may write a page
             named = named_page_tasks(config, self.markdown, self.settings)
             self._take(self._compute(self.root, self.settings, named, run_pages=False))
-            self._problems += _clashes(config, self.outcomes)
 
     def begin_edition(self) -> Edition:
         probe_for = self.markdown.probe_for
@@ -83,6 +90,8 @@ class Build:
             self.settings,
             probe_for,
             self._outcome_of_cells,
+            self._policy,
+            self.trial.substitutes if self.trial else {},
             self._problems,
             language_of(self.config),
         )
@@ -92,6 +101,7 @@ class Build:
     def add_pages(self, edition: Edition, files: Files) -> None:
         adopt_notebooks(files, self.config, self.settings)
         edition.add_catalog(files)
+        edition.files = files
 
     def run_pages(self, edition: Edition, files: Files) -> None:
         """Only now, with the navigation made, is it settled which pages are drafts."""
@@ -181,31 +191,38 @@ class Build:
         if warnings and self.config.strict:
             raise PluginError(f"ashcore gave {_count(warnings, 'warning')} in strict mode")
 
-    def published_outcomes(self) -> dict[str, TaskOutcome]:
-        pages = [page for edition in self.editions for page in edition.book.pages.values()]
-        return {id_: as_published(outcome, pages) for id_, outcome in self.outcomes.items()}
-
     def own_files(self) -> dict[str, bytes]:
         """All that ashcore adds to the site, by path."""
-        site, outcomes = Path(self.config.site_dir).resolve(), self.published_outcomes()
-        products = [each.name for outcome in outcomes.values() for each in outcome.wrote]
-        if site.is_relative_to(self.root):
-            products.append(os.path.relpath(site, self.root))
+        live = [page for edition in self.editions for page in edition.book.pages.values()]
+        tasks = self._policy.published(self.outcomes, live)
+        products = [each.name for outcome in self.outcomes.values() for each in outcome.wrote]
+        products.append(self.settings.site_folder)
         git = None if self._serving else describe_checkout(self.root, products)
-        books = [edition.book for edition in self.editions]
-        pages = {name for book in books for name, page in book.pages.items() if page.uses}
+        pages = {page.name for page in live if page.uses}
         has_maths = any(
             "<math" in (p.content or "") for e in self.editions for p in e.pages.values()
         )
-        files = assets(outcomes.values(), has_maths) | published_files(outcomes, git, pages)
+        files = published_files(tasks, git, pages)
+        self._refuse_clashes(files)
+        files |= assets(tasks.values(), has_maths)
         for edition in self.editions:
             files |= {
                 path: data for each in edition.book.files.values() for path, data in each.items()
             }
-            for file in (page.file for page in edition.pages.values()):
-                if isinstance(file, NotebookFile):
-                    files[file.download] = file.content_bytes
+            for page in edition.book.pages.values():
+                files |= (
+                    {page.source.download: notebook_download(page)} if page.source.download else {}
+                )
         return files
+
+    def _refuse_clashes(self, paths: Iterable[str]) -> None:
+        docs = Path(self.config.docs_dir)
+        for path in paths if (docs / RESULTS_FOLDER).is_dir() else ():
+            if (docs / path).exists():
+                cause = "ashcore publishes a file at the same address; rename this one"
+                if not (self.trial or self._serving):
+                    raise PluginError(f"{docs.name}/{path}: {cause}")
+                say(f"{docs.name}/{path}: {cause}")
 
     def publish(self) -> None:
         site = Path(self.config.site_dir)
@@ -213,18 +230,18 @@ class Build:
         finish_other_files(site, done, self.editions[0].book.finish_file)
         self.files_written = self.own_files()
         write_files(site, self.files_written)
+        if not self._serving:  # a preview stays on this machine, and a link may be added to it
+            left_out = hold_back_files(self.config, self.editions, self._policy, self.outcomes)
+            if left_out and not self.trial:
+                say(
+                    f"left out of the site, as code uses them and no page refers to them: "
+                    f"{', '.join(left_out)}. To publish one, list it in the setting publish_files"
+                )
 
     def code_shown(self) -> list[Input]:
         """The files behind `source()`, which no analysis need have read."""
         pages = (page for edition in self.editions for page in edition.book.pages.values())
         return [each for page in pages for each in page.code_read]
-
-
-def _clashes(config: MkDocsConfig, outcomes: Outcomes) -> list[Problem]:
-    docs = Path(config.docs_dir)
-    paths = published_files(outcomes, None, ()) if (docs / RESULTS_FOLDER).is_dir() else {}
-    cause = "ashcore publishes a file at the same address; rename this one"
-    return [Problem(f"{docs.name}/{path}", cause) for path in paths if (docs / path).exists()]
 
 
 def _count(problems: Collection[Problem], noun: str) -> str:

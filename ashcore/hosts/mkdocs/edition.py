@@ -47,6 +47,7 @@ class Edition:
     def __init__(self, config: MkDocsConfig, settings: Settings, book: Book) -> None:
         self.book = book
         self.pages: dict[str, Page] = {}  # those that the host has converted
+        self.files = Files([])
         self.folder = neighbours.language_folder(config)
         self._config = config
         self._title_page = TitlePage(
@@ -136,7 +137,7 @@ class Edition:
             page._title_from_render = as_title(page._title_from_render)
         anchors = {written_out(live, anchor) for anchor in page.present_anchor_ids or ()}
         page.present_anchor_ids = None if live.problems else anchors  # it may have broken off
-        page.markdown = readable_markdown(live)
+        page.markdown = readable_markdown(live, live.markdown)
         return self.book.write(live, html)
 
     def finish(self, redone: Collection[str] | None = None) -> list[str]:

@@ -14,13 +14,14 @@ from mkdocs.structure.pages import Page
 
 from ashcore.engine.schedule.computing import RunToEnd
 from ashcore.hosts.mkdocs import neighbours
-from ashcore.hosts.mkdocs.build import Build, say
+from ashcore.hosts.mkdocs.build import TRIAL, Build, say
 from ashcore.hosts.mkdocs.conversion import LiveTags
 from ashcore.hosts.mkdocs.edition import Edition
-from ashcore.hosts.mkdocs.last_site import LastSite
+from ashcore.hosts.mkdocs.guard import PluginGuard
 from ashcore.hosts.mkdocs.reading import false_metadata, saved_text
+from ashcore.hosts.mkdocs.staging import Staging
 from ashcore.hosts.mkdocs.theme_files import skip_hidden_folders
-from ashcore.publish.site_files import with_styles
+from ashcore.publish.site_files import remove_own_files, with_styles
 
 if TYPE_CHECKING:
     from ashcore.hosts.mkdocs.preview import Preview
@@ -34,10 +35,11 @@ class AshcorePlugin(BasePlugin):  # type: ignore[no-untyped-call, type-arg]
 
     _build: Build
     _preview: "Preview | None" = None
-    _last_site: LastSite | None = None
-    _is_serving = _is_dirty_build = False
+    _staging: Staging | None = None
+    _is_serving = _is_dirty_build = _is_building = False
 
     def __init__(self) -> None:
+        PluginGuard.is_plugin_loaded = True
         # static-i18n builds each further language from within the first one's last event.
         self._editions: list[Edition] = []
         self._extension = LiveTags(self._rewrite)
@@ -45,6 +47,7 @@ class AshcorePlugin(BasePlugin):  # type: ignore[no-untyped-call, type-arg]
 
     def on_startup(self, *, command: Literal["build", "gh-deploy", "serve"], dirty: bool) -> None:
         self._is_serving, self._is_dirty_build = command == "serve", dirty
+        self._is_building = command in ("build", "gh-deploy")
         if (
             self._is_serving and "--no-livereload" not in sys.argv
         ):  # nothing would show a late result
@@ -61,19 +64,34 @@ class AshcorePlugin(BasePlugin):  # type: ignore[no-untyped-call, type-arg]
         return self._preview
 
     def on_shutdown(self) -> None:
-        self._restore_last_site()  # after Ctrl-C
+        self._abandon_new_site()  # after Ctrl-C
         if self._preview:
             self._preview.close()
 
+    @_first
+    def _stage_early(self, config: MkDocsConfig) -> None:
+        """Some plugins note the site's folder as they are configured. A tool such as mike has the
+        plugins configured and builds nothing, so this waits to be told that a build is coming."""
+        if self._is_building:
+            self._stage(config=config)
+
+    @_first
+    def _stage(self, *, config: MkDocsConfig) -> None:
+        if not (self._staging or self._is_serving or TRIAL in config.extra):
+            self._staging = Staging(config, self._is_dirty_build)
+            remove_own_files(Path(config.site_dir))  # a dirty build starts from the last site
+
     @_last
-    def on_config(self, config: MkDocsConfig) -> None:
+    def _configure(self, config: MkDocsConfig) -> None:
         extensions: list[Any] = config.markdown_extensions
         if self._extension not in extensions:
             extensions.append(self._extension)
         neighbours.keep_tags_out_of_slugs(config)
 
+    on_config = CombinedEvent(_stage_early, _configure)
+
     @_last
-    def on_pre_build(self, *, config: MkDocsConfig) -> None:
+    def _begin_build(self, *, config: MkDocsConfig) -> None:
         if sum(isinstance(each, LiveTags) for each in config.markdown_extensions) > 1:
             raise PluginError("ashcore is loaded twice: list it under plugins or hooks, not both")
         skip_hidden_folders(config.theme)
@@ -83,12 +101,13 @@ class AshcorePlugin(BasePlugin):  # type: ignore[no-untyped-call, type-arg]
                     filter(None, [config.docs_dir, config.config_file_path])
                 )
             compute = self._preview.compute if self._preview else RunToEnd(say)
-            build = self._build = Build(config, compute, self._is_serving)
+            site_dir = self._staging.site_dir if self._staging else config.site_dir
+            build = self._build = Build(config, compute, self._is_serving, site_dir)
             if self._preview:
                 self._preview.build = build
-            if not (self._is_serving or build.trial):
-                self._last_site = LastSite(build.root, Path(config.site_dir), self._is_dirty_build)
         self._editions.append(self._build.begin_edition())
+
+    on_pre_build = CombinedEvent(_stage, _begin_build)
 
     @_last
     def on_files(self, files: Files, /, **_: Any) -> None:
@@ -157,10 +176,12 @@ class AshcorePlugin(BasePlugin):  # type: ignore[no-untyped-call, type-arg]
         self._build.report(self._editions[-1].book)
         if len(self._editions) == 1:
             self._build.stop_if_wrong()
+            if self._staging:
+                self._staging.take_strays()
             self._build.publish()
-            if self._last_site:
-                self._last_site.discard()
-            self._last_site = None
+            if self._staging:
+                self._staging.publish()
+            self._staging = None
             self._keep_for_patching()
         self._editions.pop()
 
@@ -173,12 +194,12 @@ class AshcorePlugin(BasePlugin):  # type: ignore[no-untyped-call, type-arg]
 
     def on_build_error(self, *, error: Exception) -> None:
         self._editions.clear()
-        self._restore_last_site()
+        self._abandon_new_site(error)
 
-    def _restore_last_site(self) -> None:
-        if self._last_site:
-            self._last_site.restore()
-        self._last_site = None
+    def _abandon_new_site(self, error: Exception | None = None) -> None:
+        staging, self._staging = self._staging, None
+        if staging:
+            staging.abandon(error)
 
 
 def _expire(file: File) -> None:

@@ -16,8 +16,9 @@ from ashcore.hosts.mkdocs.notebooks import NotebookFile
 from ashcore.hosts.mkdocs.reading import false_metadata, is_left_alone, page_source, saved_text
 from ashcore.pages.page_code import keys_written, task_of
 from ashcore.pages.parse.scanner import Scan
+from ashcore.pages.parse.tags import CELL_INFO
 
-_MAY_HAVE_CELLS = re.compile(r"\{python\}|--8<--")
+_MAY_HAVE_CELLS = re.compile(f"{CELL_INFO}|--8<--")
 _MAY_HAVE_NAME = re.compile(rb"\A(?:\xef\xbb\xbf)?---\s(?:(?!\n---).)*?ashcore", re.DOTALL)
 
 
@@ -37,7 +38,9 @@ def find_page_tasks(
             body = false_metadata(text) + body
             body = body if isinstance(file, NotebookFile) else markdown.with_includes(body)
             source = page_source(file, meta, body, settings)
-            if (source.notebook or "{python}" in body) and not is_left_alone(file, meta, settings):
+            if (source.notebook or re.search(CELL_INFO, body)) and not is_left_alone(
+                file, meta, settings
+            ):
                 scans.append(Scan(source, (), markdown.probe_for(source)))
     is_any_named = any("name" in str(scan.source.options) for scan in scans)
     used = keys_written([*(text for _, text in texts), *other_texts]) if is_any_named else {}

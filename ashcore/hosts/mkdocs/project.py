@@ -16,6 +16,8 @@ from ashcore.engine.settings import Settings
 from ashcore.engine.tasks.task import ANALYSES_FOLDER, Task
 from ashcore.errors import InputError
 from ashcore.hosts.mkdocs.reading import settings_of
+from ashcore.pages.model.shown import Substitutes
+from ashcore.pages.parse.tags import CELL_INFO
 from ashcore.publish.built import BuiltBook
 
 _CONFIG_NAMES = ("mkdocs.yml", "mkdocs.yaml", "properdocs.yml", "properdocs.yaml")
@@ -59,7 +61,9 @@ class Project:
         """Those of the pages that have cells. It runs none."""
         docs = self.root / self.settings.docs_folder
         texts = (path.read_bytes() for path in docs.rglob("*.md") if path.is_file())
-        if not (any(docs.rglob("*.ipynb")) or any(b"{python}" in text for text in texts)):
+        if not (
+            any(docs.rglob("*.ipynb")) or any(re.search(CELL_INFO.encode(), text) for text in texts)
+        ):
             return []
 
         def stop(_: Path, __: Settings, tasks: Sequence[Task], /, *, run_pages: bool) -> Outcomes:
@@ -73,13 +77,15 @@ class Project:
             return list(found.args)
         return []
 
-    def build(self, compute: Compute, site: Path | None = None) -> BuiltBook:
+    def build(
+        self, compute: Compute, site: Path | None = None, substitutes: Substitutes | None = None
+    ) -> BuiltBook:
         """The book as a build would make it, in `site` or else in a folder that is thrown away."""
         from mkdocs.commands.build import build
 
         from ashcore.hosts.mkdocs.build import TRIAL, Trial
 
-        trial = Trial(compute)
+        trial = Trial(compute, substitutes or {})
         with self._loaded(site) as config:
             config.extra[TRIAL] = trial
             config.plugins.on_startup(command="build", dirty=False)
@@ -94,7 +100,7 @@ class Project:
         pages = [page for each in built for page in each.pages]
         problems = dict.fromkeys(problem for each in editions for problem in each.book.problems())
         warnings = [warning for each in editions for warning in each.book.warnings()]
-        return BuiltBook(pages, list(problems), trial.build.published_outcomes(), built, warnings)
+        return BuiltBook(pages, list(problems), dict(trial.build.outcomes), built, warnings)
 
     @contextmanager
     def _loaded(self, site: Path | None = None) -> Iterator[MkDocsConfig]:

@@ -22,13 +22,15 @@ def root_of(config: MkDocsConfig) -> Path:
     return Path(os.path.dirname(config.config_file_path or "")).resolve()
 
 
-def settings_of(config: MkDocsConfig) -> Settings:
+def settings_of(config: MkDocsConfig, site_dir: str = "") -> Settings:
     path = Path(config.config_file_path or "mkdocs.yml")
     text = path.read_text("utf-8-sig", errors="replace") if path.is_file() else ""  # as MkDocs does
     extra = config.get("extra")
     given = extra.get("ashcore") if isinstance(extra, Mapping) else None
     settings, root = read_settings(given, Document(None, path.name, text)), root_of(config)
-    docs, site = (_from_root(config[key], root) for key in ("docs_dir", "site_dir"))
+    docs, site = (
+        _from_root(each, root) for each in (config["docs_dir"], site_dir or config["site_dir"])
+    )
     loaded = f"{[*map(str, config.get('extra_javascript') or ())]} {config['markdown_extensions']}"
     has_own_maths = bool(re.search("mathjax|katex|arithmatex", loaded, re.IGNORECASE))
     return replace(settings, docs_folder=docs, site_folder=site, has_own_maths=has_own_maths)

@@ -6,14 +6,15 @@ from typing import Any
 
 from ashcore.engine.outcome import TaskOutcome
 from ashcore.engine.tasks.cells import OUTPUTS, Cell
-from ashcore.pages.evaluate.presenting import presented
+from ashcore.pages.evaluate.presenting import offers_all_rows, presented
 from ashcore.pages.model.marks import Family, Mark
+from ashcore.pages.model.shown import ResultPart
 from ashcore.results import File, Table
 from ashcore.results.decode import Exhibit, Key
 from ashcore.results.exhibits import Rich
 
 
-def cell_marks(cell: Cell, number: int, outcome: TaskOutcome) -> Iterator[Mark]:
+def cell_marks(cell: Cell, number: int, outcome: TaskOutcome, is_whole: bool) -> Iterator[Mark]:
     if not cell.flag("include"):
         return
     parts = []
@@ -23,7 +24,7 @@ def cell_marks(cell: Cell, number: int, outcome: TaskOutcome) -> Iterator[Mark]:
     if cell.flag("output") and cell.flag("eval"):
         key = (outcome.task.id, OUTPUTS, str(number - 1))
         outputs = (
-            [*_outputs(cell, outcome.result.values[OUTPUTS][number - 1], key)]
+            [*_outputs(cell, outcome.result.values[OUTPUTS][number - 1], key, is_whole)]
             if outcome.result
             else []
         )
@@ -40,22 +41,24 @@ def _folded(marks: list[Mark], what: str, is_open: bool = False) -> list[Mark]:
     return [Mark("open", "fold", content=(what, is_open)), *marks, Mark("close", "fold")]
 
 
-def _outputs(cell: Cell, outputs: list[Any], of_cell: Key) -> Iterator[Mark]:
+def _outputs(cell: Cell, outputs: list[Any], of_cell: Key, is_whole: bool) -> Iterator[Mark]:
     label = str(cell.options.get("label", ""))
     seen = {"tbl": 0, "fig": 0}
     for at, output in enumerate(outputs):
         key = (*of_cell, str(at))
         if isinstance(output, Exhibit):
             family = _family(output, cell)
-            mark = _exhibit(output, key, cell, family, seen[family], label)
+            mark = _exhibit(output, key, cell, family, seen[family], label, is_whole)
             seen[family] += mark.family is not None
             yield mark
             continue
         ((stream, text),) = output.items()
         if cell.options.get("output") == "asis" and stream == "stdout":
-            yield Mark("exhibit", keys=(".".join(key),), exhibit=Rich("markdown", text), key=key)
+            rich, part = Rich("markdown", text), ResultPart("value", key)
+            yield Mark("exhibit", keys=(".".join(key),), exhibit=rich, key=key, part=part)
         elif text.strip() and (stream != "stderr" or cell.flag("warning")):
-            yield Mark("output", text, keys=(".".join(key),), content=stream)
+            part = ResultPart("printed", key)
+            yield Mark("output", text, keys=(".".join(key),), content=stream, part=part)
 
 
 def _family(output: Exhibit, cell: Cell) -> str:
@@ -64,7 +67,9 @@ def _family(output: Exhibit, cell: Cell) -> str:
     return "tbl" if is_table else "fig"
 
 
-def _exhibit(output: Exhibit, key: Key, cell: Cell, family: str, index: int, label: str) -> Mark:
+def _exhibit(
+    output: Exhibit, key: Key, cell: Cell, family: str, index: int, label: str, is_whole: bool
+) -> Mark:
     """With several figures, the first takes the label and each takes its own caption."""
 
     def nth(option: str) -> str | None:
@@ -76,6 +81,13 @@ def _exhibit(output: Exhibit, key: Key, cell: Cell, family: str, index: int, lab
     caption = nth(f"{family}-cap")
     is_numbered = bool(own_label or caption or output.caption)
     kind: Family = "table" if family == "tbl" else "figure"
-    mark = presented(output, key, kind if is_numbered else None, caption, own_label)
+    mark = presented(
+        output,
+        key,
+        kind if is_numbered else None,
+        caption,
+        own_label,
+        has_all_rows=offers_all_rows(output, is_whole),
+    )
     is_download = isinstance(output, File) and mark.kind == "link"
     return replace(mark, keys=(".".join(key),), text="" if is_download else nth("fig-alt") or "")

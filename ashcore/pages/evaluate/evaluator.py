@@ -4,6 +4,8 @@ import re
 import reprlib
 from collections.abc import Callable, Iterator, MappingView
 from dataclasses import replace
+from datetime import date, time, timedelta
+from numbers import Number
 from typing import Any
 from urllib.parse import quote
 
@@ -17,8 +19,10 @@ from ashcore.pages.evaluate.instrument import Expression
 from ashcore.pages.evaluate.language import Absent, Fragment, Unavailable, describe_missing
 from ashcore.pages.evaluate.notation_marks import NotationMarks
 from ashcore.pages.evaluate.results import Run, find_run, runs_of
+from ashcore.pages.evaluate.showing import ShownLog
 from ashcore.pages.model.latex import value_as_latex
 from ashcore.pages.model.marks import TOKEN, LivePage, Mark, TooManyMarks, read_token
+from ashcore.pages.model.shown import Computed, ResultPart
 from ashcore.pages.parse.tags import CELL
 from ashcore.results.decode import Exhibit, as_text
 from ashcore.results.exhibits import Rich
@@ -41,7 +45,11 @@ class Evaluator:
         expressions: list[Expression],
         helpers: Helpers,
         notation: NotationMarks,
+        shown: ShownLog,
     ) -> None:
+        self._shown = shown
+        self._sources: dict[int, list[Any]] = {}  # by expression, a list or mapping and a key in it
+        self._given: dict[int, ResultPart | Computed] = {}  # by expression
         self._notation = notation
         self._keys_in_formula: list[str] = []
         self._page = page
@@ -54,7 +62,41 @@ class Evaluator:
     def show(self, index: int, compute: Deferred) -> str:
         where = self._expressions[index]
         shown = self._attempt(where, lambda: self._token(compute(), where))
-        return self._page.add(Mark("gap", shown.why)) if isinstance(shown, Absent) else str(shown)
+        given = self._given.pop(index, None)
+        if isinstance(shown, Absent):
+            return self._page.add(Mark("gap", shown.why))
+        self._shown.add(given, "".join(TOKEN.findall(shown)[:1]))
+        return str(shown)
+
+    def holder(self, index: int, holder: Any, *step: Any) -> Any:
+        self._sources[index] = [holder, *step]
+        return holder
+
+    def step(self, index: int, step: Any) -> Any:
+        self._sources[index].append(step)
+        return step
+
+    def gave(self, index: int, value: Any, variable: str) -> Any:
+        """Note the value that a tag is about to write out. `variable` is its key, if it is one."""
+        where, key_of = self._expressions[index], self._helpers.results.key_of
+        holder, step = self._sources.pop(index, (None, 0))
+        key = tuple(variable.split(".")) if variable else ()
+        if isinstance(holder, dict | list) and key_of(holder):
+            is_from_end = isinstance(holder, list) and isinstance(step, int) and step < 0
+            key = (*key_of(holder), as_text(len(holder) + step if is_from_end else step))
+        value = _definite(value)
+        if isinstance(value, Rich) and value.form == "latex":  # `math()` may set it as a formula
+            self._given[index] = ResultPart("value", key_of(value))
+        elif isinstance(value, Exhibit | Mark | Marks | Fragment | Absent) or not where.keys:
+            pass  # a mark says for itself what it shows
+        elif key:
+            self._given[index] = ResultPart("value", key)
+        else:
+            data = _as_data(value)
+            computed = self._shown.computed(where.tag.expression, data, where.keys)
+            self._given[index] = computed
+            return value if computed.value is data else computed.value
+        return value
 
     def assign(self, index: int, compute: Deferred) -> Any:
         return self._attempt(self._expressions[index], lambda: _definite(compute()))
@@ -62,6 +104,16 @@ class Evaluator:
     def fails(self, index: int, compute: Deferred) -> bool:
         self._last = self.assign(index, compute)
         return isinstance(self._last, Absent)
+
+    def test_fails(self, index: int, compute: Deferred) -> bool:
+        if not self.fails(index, compute):
+            self._last = self._recorded(self._expressions[index], bool(self._last))
+        return isinstance(self._last, Absent)
+
+    def _recorded(self, where: Expression, verdict: bool) -> bool:
+        computed = self._shown.computed(where.tag.expression, verdict, where.keys)
+        self._shown.add(computed)
+        return bool(computed.value)
 
     def last(self) -> Any:
         return self._last
@@ -73,7 +125,7 @@ class Evaluator:
         where = self._expressions[index]
         self._compared = {}
         verdict = self._attempt(where, lambda: _verdict(_definite(test())))
-        holds = None if isinstance(verdict, Absent) else verdict
+        holds = None if isinstance(verdict, Absent) else self._recorded(where, verdict)
         if holds is False:
             values = ", ".join(f"{name} is {_short.repr(v)}" for name, v in self._compared.items())
             self._page.fail(
@@ -96,6 +148,12 @@ class Evaluator:
                 raise ValueError("one explorable passage cannot stand inside another")
             return runs, find_run(runs, start, need_all=False)
 
+        def body(*run: Any) -> str:
+            first = len(self._shown.waiting)
+            markdown = caller(*run)
+            self._shown.keep_those_in(markdown, first)  # the next combination reuses the tokens
+            return markdown
+
         where = self._expressions[index]
         found = self._attempt(where, opening)
         absent = (
@@ -107,7 +165,7 @@ class Evaluator:
             return f"{margin}{self._page.add(Mark('gap', absent[0].why))}\n"
         mark = Mark("explore", "".join(where.keys[:1]), *where.tag[:2], where.keys)
         self._is_exploring = True
-        markdown = explore(self._page, mark, found[0], found[1], margin, caller)
+        markdown = explore(self._page, mark, found[0], found[1], margin, body)
         self._is_exploring = False
         return markdown
 
@@ -175,7 +233,7 @@ class Evaluator:
             value = self._helpers.show(value)
         if isinstance(value, Mark | Marks):
             marks = [value] if isinstance(value, Mark) else value
-            return "".join(self._page.add(self._placed(mark, where)) for mark in marks)
+            return "".join(self._add(mark, where) for mark in marks)
         text = self._text(value := _definite(value), where.tag.expression)
         if where.tag.context == "url":
             return quote(text, safe="/:#?=&%@+,;")
@@ -187,12 +245,14 @@ class Evaluator:
         mark = replace(mark, content=value) if where.tag.context == "text" else mark
         return self._page.add(mark) if text or where.keys else ""
 
-    def _placed(self, mark: Mark, where: Expression) -> Mark:
+    def _add(self, mark: Mark, where: Expression) -> str:
         keys = (".".join(mark.key),) if mark.key else mark.keys
         keys = where.keys if mark.kind in ("formula", "equation") else keys
         self._page.keys_read.update(keys)
         written = where.tag.expression.replace(CELL, "cell")
-        return replace(mark, expression=written, line=where.tag.line, keys=keys)
+        token = self._page.add(replace(mark, expression=written, line=where.tag.line, keys=keys))
+        self._shown.add(mark.part, token)
+        return token
 
     def _text(self, value: Any, written: str) -> str:
         def refuse_unprintable(part: Any) -> None:
@@ -216,6 +276,14 @@ def _definite(value: Any) -> Any:
     if isinstance(value, StrictUndefined):
         str(value)
     return list(value) if isinstance(value, Iterator | MappingView | range) else value  # type: ignore[arg-type]
+
+
+def _as_data(value: Any) -> Any:
+    """Return a value in a form that a result can hold. Anything unusual becomes its text."""
+    if isinstance(value, list | tuple):
+        return [*map(_as_data, value)]
+    is_usual = isinstance(value, Number | date | time | timedelta | None)
+    return value if is_usual else str(value) if not isinstance(value, Mark) else ""
 
 
 def _verdict(value: Any) -> bool:

@@ -6,14 +6,16 @@ from pathlib import Path
 from typing import Any
 
 from ashcore.engine.outcome import Input, Result
+from ashcore.engine.tasks.task import Task
 from ashcore.engine.worker.disk import digest_of
 from ashcore.pages.evaluate.language import Unavailable
-from ashcore.pages.evaluate.presenting import check_label, presented, restyled
+from ashcore.pages.evaluate.presenting import check_label, offers_all_rows, presented, restyled
 from ashcore.pages.evaluate.results import Results, Run, find_run, runs_of
 from ashcore.pages.evaluate.sources import find_code
 from ashcore.pages.model.bibliography import Library
 from ashcore.pages.model.latex import undelimited, value_as_latex
 from ashcore.pages.model.marks import Family, LivePage, Mark
+from ashcore.pages.model.shown import ResultPart
 from ashcore.pages.parse.tags import FUNCTIONS
 from ashcore.results import Figure, File, Table
 from ashcore.results.decode import Exhibit
@@ -31,8 +33,10 @@ class Helpers:
         page: LivePage,
         root: Path,
         library: Callable[[], Library | None] | None,
+        is_whole: Callable[[Task], bool],
     ) -> None:
         self.library = library
+        self.is_whole = is_whole
         self._results = results
         self._page = page
         self._root = root
@@ -44,7 +48,9 @@ class Helpers:
         """What an object drew of itself may be anything, so it gets no number unasked."""
         family: Family = "table" if isinstance(exhibit, Table) else "figure"
         is_numbered = not isinstance(exhibit, Rich) or exhibit.form == "plotly"
-        return presented(exhibit, self._results.key_of(exhibit), family if is_numbered else None)
+        key = self._results.key_of(exhibit)
+        has_all_rows = offers_all_rows(exhibit, self.is_whole(self._results.outcomes[key[0]].task))
+        return presented(exhibit, key, family if is_numbered else None, has_all_rows=has_all_rows)
 
     def table(
         self,
@@ -59,7 +65,9 @@ class Helpers:
             raise TypeError("table() takes a Table, a data frame or a styled frame")
         shown = restyled(table, digits, index) if isinstance(table, Table) else table
         key = self._results.key_of(table)
-        return presented(shown, key, "table" if number else None, caption, label)
+        has_labels = bool(index) or isinstance(table, Rich)
+        family: Family | None = "table" if number else None
+        return presented(shown, key, family, caption, label, has_row_labels=has_labels)
 
     def figure(
         self, figure: Any, caption: Any = None, label: str = "", number: bool = True, alt: str = ""
@@ -75,7 +83,10 @@ class Helpers:
         if not isinstance(file, File):
             raise TypeError("embed() takes a File")
         key = self._results.key_of(file)
-        return Mark("exhibit", exhibit=file, key=key, height=int(height), family="figure")
+        part = ResultPart("value", key)
+        return Mark(
+            "exhibit", exhibit=file, key=key, height=int(height), family="figure", part=part
+        )
 
     def ref(self, target: Any) -> Mark:
         if isinstance(target, str) and target:
@@ -114,35 +125,39 @@ class Helpers:
         return value
 
     def output(self, analysis: Any) -> Mark:
-        name, result = self._result(analysis, "output")
-        return Mark("output", result.output, keys=(name,))
+        task, result = self._result(analysis, "output")
+        return Mark(
+            "output", result.output, keys=(task.name,), part=ResultPart("output", (task.id,))
+        )
 
     def checks(self, analysis: Any) -> Mark:
-        name, result = self._result(analysis, "checks")
-        return Mark("checks", content=result.checks, keys=(name,))
+        task, result = self._result(analysis, "checks")
+        part = ResultPart("checks", (task.id,))
+        return Mark("checks", content=result.checks, keys=(task.name,), part=part)
 
     def warnings(self, analysis: Any) -> Mark:
-        name, result = self._result(analysis, "warnings")
-        self._page.placed_warnings.add(name)
-        return Mark("warnings", content=result.warnings, keys=(name,))
+        task, result = self._result(analysis, "warnings")
+        self._page.placed_warnings.add(task.name)
+        part = ResultPart("warnings", (task.id,))
+        return Mark("warnings", content=result.warnings, keys=(task.name,), part=part)
 
     def source(self, target: Any) -> Mark:
         if isinstance(target, str):
             code = find_code(target, self._root, self._note_read)
             return Mark("listing", content=code)
-        name, result = self._result(target, "source")
+        task, result = self._result(target, "source")
         if result.code is None:
-            raise ValueError(f"the function of '{name}' has no Python source")
-        return Mark("listing", content=result.code)
+            raise ValueError(f"the function of '{task.name}' has no Python source")
+        return Mark("listing", content=result.code, part=ResultPart("code", (task.id,)))
 
     def _note_read(self, path: Path) -> None:
         self._page.code_read.add(Input("source", str(path), digest_of(str(path), as_source=True)))
 
-    def _result(self, analysis: Any, function: str) -> tuple[str, Result]:
+    def _result(self, analysis: Any, function: str) -> tuple[Task, Result]:
         key = self._results.key_of(analysis)
         result = self._results.outcomes[key[0]].result if len(key) == 1 else None
         if len(key) == 1 and result is None:
             raise Unavailable(self._results.outcomes[key[0]].status)
         if result is None:
             raise TypeError(f"{function}() takes an analysis, as in {function}(name)")
-        return self._results.outcomes[key[0]].task.name, result
+        return self._results.outcomes[key[0]].task, result

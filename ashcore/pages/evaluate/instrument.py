@@ -8,6 +8,7 @@ from jinja2.visitor import NodeTransformer
 
 from ashcore.errors import suggest
 from ashcore.pages.evaluate.expressions import Chain, is_typed_number, keys_behind, label, names_in
+from ashcore.pages.evaluate.filters import FILTERS
 from ashcore.pages.evaluate.language import CLAIM, DEFERRED, EXPLORE, RUNTIME, environment
 from ashcore.pages.parse.template import Template, Written
 
@@ -35,6 +36,7 @@ class Instrumenter(NodeTransformer):
         self.uses: dict[str, int] = {}
         self.typed_numbers: list[Written] = []
         self._outputs, self._blocks = iter(template.outputs), iter(template.blocks)
+        self._tests = iter(template.tests)
         self._keys: dict[str, tuple[str, ...]] = {name: (name,) for name in analyses}
         names = [*tree.find_all(nodes.Name)]
         self.variables_read = [name.key for name in names if hasattr(name, "key")]
@@ -96,7 +98,7 @@ class Instrumenter(NodeTransformer):
         """If a test fails to evaluate, no branch is shown: `else` would be a conclusion too."""
         branches = []
         for branch in [node, *node.elif_]:
-            branches.append(self._unless_failed(branch.test))
+            branches.append(self._unless_failed(branch.test, "test_fails", next(self._tests)))
             test = _runtime("last", branch.lineno)
             branches.append(nodes.If(test, self._visit_all(branch.body), [], []))
         first, *rest = branches
@@ -105,7 +107,7 @@ class Instrumenter(NodeTransformer):
 
     def visit_For(self, node: nodes.For) -> nodes.Node:
         outer, keys = dict(self._keys), keys_behind(node.iter, self._keys)
-        guard = self._unless_failed(node.iter)
+        guard = self._unless_failed(node.iter, "fails")
         self._bind([node.target], keys)
         node.iter = _runtime("last", node.lineno)
         guard.else_ = [self.generic_visit(node)]
@@ -179,18 +181,45 @@ class Instrumenter(NodeTransformer):
         written = nodes.Const(label(operand))
         return _runtime("note", operand.lineno, written, self.visit(operand))
 
+    def _followed(self, expression: Any) -> nodes.Expr:
+        """A tag's expression, made to report the value that it shows and where that came from.
+
+        In `a.mean | fixed(1)` the value is `a.mean`, since the filter only writes it out.
+        """
+        index, line = nodes.Const(len(self.expressions) - 1), expression.lineno
+        wrapper, core = None, expression
+        while inner := _written_out_by(core):
+            wrapper, core = core, inner
+        visited = self.visit(expression)
+        if isinstance(core, nodes.Getitem) and not isinstance(core.arg, nodes.Slice):
+            core.node = _runtime("holder", line, index, core.node)
+            core.arg = _runtime("step", line, index, core.arg)
+        elif isinstance(core, nodes.Getattr):
+            core.node = _runtime("holder", line, index, core.node, nodes.Const(core.attr))
+        variable = nodes.Const(getattr(core, "key", "") if isinstance(core, nodes.Name) else "")
+        if wrapper is None:
+            return _runtime("gave", line, index, visited, variable)
+        if isinstance(wrapper, nodes.Filter):
+            wrapper.node = _runtime("gave", line, index, wrapper.node, variable)  # type: ignore[arg-type]
+        else:
+            wrapper.args[0] = _runtime("gave", line, index, wrapper.args[0], variable)
+        return visited  # type: ignore[no-any-return]
+
     def _evaluate(
         self, method: str, expression: nodes.Node, tag: Written | None = None
     ) -> nodes.Call:
         line = tag.line if tag else expression.lineno
         tag = tag or Written(label(expression), line)
         self.expressions.append(Expression(tag, keys_behind(expression, self._keys)))
-        checked = self._explained(expression) if method == "claim" else self.visit(expression)
+        ways = {"claim": self._explained, "show": self._followed}
+        checked = ways[method](expression) if method in ways else self.visit(expression)
         deferred = nodes.Call(nodes.Name(DEFERRED, "load"), [checked], [], None, None)
         return _runtime(method, line, nodes.Const(len(self.expressions) - 1), deferred)
 
-    def _unless_failed(self, expression: nodes.Node) -> nodes.If:
-        test = self._evaluate("fails", expression)
+    def _unless_failed(
+        self, expression: nodes.Node, method: str, tag: Written | None = None
+    ) -> nodes.If:
+        test = self._evaluate(method, expression, tag)
         gap: list[nodes.Expr] = [_runtime("gap", test.lineno)]
         if test.lineno in self._margins:  # the gap takes the tag's own line
             gap = [nodes.TemplateData(self._margins[test.lineno]), *gap, nodes.TemplateData("\n")]
@@ -203,6 +232,15 @@ class Instrumenter(NodeTransformer):
         for target in targets:
             for name in names_in(target):
                 self._keys[name] = keys
+
+
+def _written_out_by(node: nodes.Expr) -> nodes.Expr | None:
+    """Return the value that a filter such as `fixed`, or `math()` or `given()`, is applied to."""
+    if isinstance(node, nodes.Filter) and node.name in FILTERS:
+        return node.node
+    if isinstance(node, nodes.Call) and getattr(node.node, "name", "") in ("math", "given"):
+        return node.args[0] if node.args else None
+    return None
 
 
 def _runtime(method: str, line: int, *arguments: nodes.Expr) -> nodes.Call:

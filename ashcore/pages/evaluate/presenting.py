@@ -6,22 +6,37 @@ from typing import Any
 
 from ashcore.pages.model.downloads import is_image
 from ashcore.pages.model.marks import Family, Mark
+from ashcore.pages.model.shown import ResultPart
 from ashcore.results import File, Table
 from ashcore.results.decode import Exhibit, Key
 
 
 def presented(
-    exhibit: Exhibit, key: Key, family: Family | None, caption: Any = None, label: str = ""
+    exhibit: Exhibit,
+    key: Key,
+    family: Family | None,
+    caption: Any = None,
+    label: str = "",
+    **limits: bool,
 ) -> Mark:
+    """`limits` are fields of a `ResultPart`, and say what the page leaves out of a table."""
     if isinstance(exhibit, File) and not is_image(exhibit):
-        return Mark("link", exhibit=exhibit, key=key)
+        return Mark(
+            "link", exhibit=exhibit, key=key, part=ResultPart("value", key, has_caption=False)
+        )
     check_label(label)
     if label and not family:
         raise ValueError(f"'{label}' needs a number for references to show")
     if caption is not None:
         exhibit = copy.copy(exhibit)
         exhibit.caption = str(caption)
-    return Mark("exhibit", exhibit=exhibit, key=key, family=family, label=label)
+    part = ResultPart("value", key, has_caption=caption is None, **limits)
+    return Mark("exhibit", exhibit=exhibit, key=key, family=family, label=label, part=part)
+
+
+def offers_all_rows(exhibit: Exhibit, is_whole: bool) -> bool:
+    """The download of a data frame has only the rows that the page shows."""
+    return is_whole or not (isinstance(exhibit, Table) and exhibit._is_frame)
 
 
 def check_label(label: str) -> None:
@@ -35,13 +50,14 @@ def restyled(table: Table, digits: int | None, index: bool) -> Table:
     """A column keeps a format that its analysis gave it, unless that too is only a rounding."""
     skipped = 0 if index else table._labels
     made = Table(table.columns[skipped:], (row[skipped:] for row in table.rows), table.caption)
-    made.formats, made._note = dict(table.formats), table._note
+    specs = made._specs = table._column_formats()[skipped:]
+    made._note = table._note
     if digits is not None and (type(digits) is not int or not 0 <= digits <= 100):
         raise ValueError(f"digits should be a whole number from 0 to 100, not {digits!r}")
-    for at, column in enumerate(made.columns if digits is not None else ()):
-        is_rounding = re.fullmatch(r"(\.\d+[fg])?", made.formats.get(column, ""))
+    for at, spec in enumerate(specs if digits is not None else ()):
+        is_rounding = re.fullmatch(r"(\.\d+[fg])?", spec)
         if is_rounding and any(
             type(row[at]) is not int for row in made.rows if row[at] is not None
         ):
-            made.formats[column] = f".{digits}f"
+            specs[at] = f".{digits}f"
     return made

@@ -2,8 +2,7 @@
 
 import re
 import traceback
-from collections.abc import Callable, Mapping
-from pathlib import Path
+from collections.abc import Mapping
 from typing import Any
 
 from jinja2 import TemplateSyntaxError, nodes
@@ -14,10 +13,10 @@ from ashcore.pages.evaluate.helpers import Helpers, Marks
 from ashcore.pages.evaluate.instrument import Instrumenter
 from ashcore.pages.evaluate.language import RUNTIME, Unavailable, environment
 from ashcore.pages.evaluate.notation_marks import NotationMarks
-from ashcore.pages.evaluate.results import Results
+from ashcore.pages.evaluate.showing import ShownLog
 from ashcore.pages.evaluate.variables import CellVariables
-from ashcore.pages.model.bibliography import Library
 from ashcore.pages.model.marks import LivePage, Problem
+from ashcore.pages.model.shown import Substitutes
 from ashcore.pages.model.sources import PageSource
 from ashcore.pages.parse.scanner import Scan
 from ashcore.pages.parse.tags import CELL, unclosed_blocks
@@ -31,23 +30,23 @@ def render(
     page: LivePage,
     scan: Scan,
     fields: Mapping[str, str],
-    results: Results,
-    root: Path,
-    library: Callable[[], Library | None] | None,
+    helpers: Helpers,
+    substitutes: Substitutes,
 ) -> None:
     """Fill in the page's Markdown and marks. `fields` are those of its front matter with tags."""
-    helpers = Helpers(results, page, root, library)
+    results, shown = helpers.results, ShownLog(page, substitutes)
     _note_cell_problems(page, scan)
-    page.markdown = _evaluate(page, scan, helpers)
+    page.markdown = _evaluate(page, scan, helpers, shown, scan)
     if page.problems and not page.markdown:  # keep the title, for the sake of the navigation
         title = re.search(r"(?m)^# [^{]+?$", scan.text)
         page.markdown = title[0] if title else ""
     for key, text in fields.items():
         own = LivePage(PageSource(page.source.name, "", text), page.number, marks=page.marks)
         own.task, own.keys_read = page.task, page.keys_read
-        page.front_matter[key] = _evaluate(own, Scan(own.source, (), None), helpers)
+        page.front_matter[key] = _evaluate(own, Scan(own.source, (), None), helpers, shown, scan)
         page.problems += [Problem(f"{page.source.name}: {key}", p.cause) for p in own.problems]
         page.uses = own.uses | page.uses
+    shown.keep_those_in("".join([page.markdown, *page.front_matter.values()]))
     for name, line in page.uses.items():
         for outcome in [each for each in results.of(name) if each.failure][:_FAILURES_LISTED]:
             assert outcome.failure
@@ -71,27 +70,30 @@ def _note_cell_problems(page: LivePage, scan: Scan) -> None:
 
 
 def _cell_names(
-    page: LivePage, scan: Scan, helpers: Helpers, tree: nodes.Template
+    page: LivePage, scan: Scan, helpers: Helpers, tree: nodes.Template, body: Scan
 ) -> dict[str, Any]:
-    """What the page's cells add to its names. A tag in the front matter gets final values."""
+    """What the page's cells add to its names. `scan` is the `body`, or a field of the front matter,
+    which stands above every cell."""
     results = helpers.results
     outcome = results.outcomes[page.task]
-    cells_above: Callable[[int], int | None] = scan.cells_above if scan.cells else lambda _: None
     others = results.by_name.keys() - {outcome.task.name}
-    variables = CellVariables(outcome, cells_above, others, {outcome.task.name})
+    variables = CellVariables(outcome, scan.cells_above, others, body)
+    is_whole = helpers.is_whole(outcome.task)
     variables.rewrite(tree, set())
     helpers.hints += variables.versions
     return {
         **variables.values,
-        CELL: lambda number: Marks(cell_marks(scan.cells[number - 1], number, outcome)),
+        CELL: lambda number: Marks(cell_marks(scan.cells[number - 1], number, outcome, is_whole)),
     }
 
 
-def _evaluate(page: LivePage, scan: Scan, helpers: Helpers) -> str:
+def _evaluate(page: LivePage, scan: Scan, helpers: Helpers, shown: ShownLog, body: Scan) -> str:
+    for line, cause in scan.fence_problems:
+        page.fail(line, cause)
     for tag in scan.live:
         if tag.kind == "unclosed":
             cause = f"a tag is not closed. {_TO_SHOW_BRACES}"
-            is_cell = tag.text.startswith("`")
+            is_cell = tag.text.startswith(("`", "~"))
             page.fail(
                 scan.line_of(tag.start), "this cell has no closing fence" if is_cell else cause
             )
@@ -100,7 +102,7 @@ def _evaluate(page: LivePage, scan: Scan, helpers: Helpers) -> str:
         page.fail(scan.line_of(tag.start), cause)
     template = Template(scan)
     try:
-        return "" if unclosed else _run(page, scan, template, helpers)
+        return "" if unclosed else _run(page, scan, template, helpers, shown, body)
     except TemplateSyntaxError as error:
         cause = str(error.message).replace(LIVE, "").replace("\\x00", "").rstrip(".")
         is_typographic = re.match(r"unexpected char '[^ -~]'", cause)
@@ -117,10 +119,12 @@ def _evaluate(page: LivePage, scan: Scan, helpers: Helpers) -> str:
     return ""
 
 
-def _run(page: LivePage, scan: Scan, template: Template, helpers: Helpers) -> str:
+def _run(
+    page: LivePage, scan: Scan, template: Template, helpers: Helpers, shown: ShownLog, body: Scan
+) -> str:
     jinja = environment()
     tree = jinja.parse(template.source)
-    of_cells = _cell_names(page, scan, helpers, tree) if page.task else {}
+    of_cells = _cell_names(page, scan, helpers, tree, body) if page.task else {}
     instrumenter = Instrumenter(template, helpers.results.by_name, tree)
     instrumenter.visit(tree).set_environment(jinja)
     page.uses |= instrumenter.uses
@@ -133,7 +137,7 @@ def _run(page: LivePage, scan: Scan, template: Template, helpers: Helpers) -> st
             cause = f"the number {number} is typed; {advice}"
             page.warnings.append(Problem(page.source.place(line), cause))
     notation = NotationMarks(page, scan, helpers.library)
-    evaluator = Evaluator(page, instrumenter.expressions, helpers, notation)
+    evaluator = Evaluator(page, instrumenter.expressions, helpers, notation, shown)
     own = {RUNTIME: evaluator, NOTATION: evaluator.notation}
     return jinja.from_string(tree).render({**helpers.names, **of_cells, **own})
 

@@ -6,7 +6,7 @@ from typing import Any
 from ashcore.engine.outcome import TaskOutcome
 from ashcore.errors import suggest
 from ashcore.pages.evaluate.language import Absent
-from ashcore.results.decode import Key, as_text, exhibits
+from ashcore.results.decode import Exhibit, Key, as_text, children
 
 Run = tuple[dict[str, Any], Any]  # a combination of parameters, and its values
 
@@ -61,13 +61,13 @@ def _nearest(value: Any, valid: list[Any]) -> str:
 
 
 class Results:
-    """Also has the way back from a table or figure to its key."""
+    """Also has the way back from a table, a figure, a list or a mapping to its key."""
 
     def __init__(self, outcomes: Mapping[str, TaskOutcome]) -> None:
         self.outcomes: dict[str, TaskOutcome] = {}
         self.by_name: dict[str, Any] = {}
         self._ids: dict[str, list[str]] = {}
-        self._keys: dict[int, Key] = {}
+        self._keys: dict[int, tuple[Key, object]] = {}  # it holds each, so that no id is reused
         for outcome in outcomes.values():
             self.add(outcome)
 
@@ -75,19 +75,24 @@ class Results:
         task = outcome.task
         values = outcome.result.values if outcome.result else Absent(outcome.status)
         self.outcomes[task.id] = outcome
-        self._keys[id(values)] = (task.id,)
-        self._keys |= {id(exhibit): key for key, exhibit in exhibits(values, (task.id,))}
+        self._note_keys(values, (task.id,))
         if task.params:
             self._ids.setdefault(task.name, []).append(task.id)
             matrix = self.by_name.setdefault(task.name, Matrix(task.name))
-            self._keys[id(matrix)] = (self._ids[task.name][0],)
+            self._keys[id(matrix)] = (self._ids[task.name][0],), matrix
             runs_of(matrix, "").append((dict(task.params), values))
         elif task.name.isidentifier():  # a page without a name is known only to itself
             self.by_name[task.name] = values
+
+    def _note_keys(self, value: object, key: Key) -> None:
+        self._keys[id(value)] = key, value
+        for step, child in children(value):
+            if isinstance(child, dict | list | Exhibit):
+                self._note_keys(child, (*key, step))
 
     def of(self, name: str) -> list[TaskOutcome]:
         """One task's outcome, or those of a whole matrix."""
         return [self.outcomes[each] for each in self._ids.get(name, [name])]
 
     def key_of(self, value: object) -> Key:
-        return self._keys.get(id(value), ())
+        return self._keys.get(id(value), ((), None))[0]

@@ -1,14 +1,17 @@
 """Makes a bare name in a tag mean the cell variable as it stood at that point of the page."""
 
+import re
+import reprlib
 from collections.abc import Callable, Collection, Iterable
 from typing import Any
 
 from jinja2 import nodes
 
 from ashcore.engine.outcome import TaskOutcome
-from ashcore.engine.tasks.cells import VERSIONS, version_at
+from ashcore.engine.tasks.cells import VERSIONS, versions_at
 from ashcore.pages.evaluate.expressions import names_in
 from ashcore.pages.evaluate.language import Absent, Refusal
+from ashcore.pages.parse.scanner import Scan
 
 _BUILT_IN = ("loop", "caller", "varargs", "kwargs")
 
@@ -19,15 +22,15 @@ class CellVariables:
     def __init__(
         self,
         outcome: TaskOutcome,
-        cells_above: Callable[[int], int | None],
+        cells_above: Callable[[int], int],
         analyses: Collection[str],
-        own_names: Collection[str],
+        scan: Scan,
     ) -> None:
         self.values: dict[str, Any] = {}
         self._outcome = outcome
         self._cells_above = cells_above
         self._analyses = analyses
-        self._own_names = own_names
+        self._scan = scan
         self.versions = outcome.result.values[VERSIONS] if outcome.result else {}
 
     def rewrite(self, node: nodes.Node, bound: set[str]) -> None:
@@ -52,23 +55,45 @@ class CellVariables:
     def _replace(self, node: nodes.Name) -> None:
         name, result, task = node.name, self._outcome.result, self._outcome.task.id
         if name not in self.versions and (
-            result or name in self._analyses or name in self._own_names
+            result or name in self._analyses or name == self._outcome.task.name
         ):
             return
         key, value = f"{task}.{name}", Absent(self._outcome.status)
         if name in self._analyses:
             value = Refusal(f"'{name}' is both a variable of this page and an analysis; rename one")
         elif result:
-            version = version_at(self.versions[name], self._cells_above(node.lineno))
+            versions = versions_at(self.versions[name], self._cells_above(node.lineno))
+            version = versions[0]
             if "value" in version:
                 key = f"{task}.{VERSIONS}.{name}.{self.versions[name].index(version)}.value"
-            if "problem" in version or "on_request" in version:
+            if versions[1:]:
+                value = Refusal(self._describe_ambiguity(name, versions[0], versions[-1]))
+            elif "problem" in version or "on_request" in version:
                 value = Refusal(version.get("problem", f"'{name}' was too large to keep"))
             else:
                 value = version["value"] if "value" in version else result.values[name]
         node.name = f"_variable_{len(self.values)}"
         vars(node).update(written=name, key=key)
         self.values[node.name] = value
+
+    def _describe_ambiguity(self, name: str, *versions: dict[str, Any]) -> str:
+        assert self._outcome.result
+        final = self._outcome.result.values.get(name, "something that a page cannot show")
+        both = " and then ".join(
+            f"{reprlib.repr(each.get('value', final))} at {self._place_of(name, each['cell'])}"
+            for each in versions
+        )
+        return (
+            f"'{name}' is named above the cell that defines it, and it is {both}. Move the tag "
+            "below the one that you mean, or give them different names"
+        )
+
+    def _place_of(self, name: str, cell_number: int) -> str:
+        """Return the last line of the cell that seems to set the variable, or else its first."""
+        cell, word = self._scan.cells[cell_number - 1], re.escape(name)
+        setting = re.compile(rf"^[^=#(]*\b{word}\b[^=#(]*=(?!=)|\b(?:for|as) {word}\b")
+        lines = [at for at, line in enumerate(cell.code.split("\n"), 1) if setting.search(line)]
+        return self._scan.place_of(cell, lines[-1] if lines else 1)
 
 
 def _targets(node: nodes.Node) -> list[nodes.Node]:

@@ -10,9 +10,9 @@ from ashcore.engine.outcome import Code
 from ashcore.languages.phrasebook import fill
 from ashcore.languages.words import Words
 from ashcore.pages.model.marks import Mark, Problem
+from ashcore.pages.model.shown import MAX_LINES_SHOWN
 from ashcore.results import Check, DesignWarning
 
-MAX_LINES_SHOWN = 1000
 END_OF_PAGE = '<script type="application/json" class="ash-provenance">'
 
 _MAGIC = re.compile(r"(?m)^\s*[%!]|= *!|\?$")

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from html import escape
 from urllib.parse import quote
 
@@ -15,6 +16,7 @@ from ashcore.pages.html.exhibits import download_link
 from ashcore.pages.html.late import link
 from ashcore.pages.model.downloads import MANIFEST_PATH, RESULTS_FOLDER, exhibit_url, result_path
 from ashcore.pages.model.marks import Problem
+from ashcore.pages.model.shown import PublishedTask
 from ashcore.results import DesignWarning
 from ashcore.results.decode import exhibits
 
@@ -26,8 +28,8 @@ def catalog_markdown(words: Words) -> str:
     return f"# {title}\n"
 
 
-def catalog_html(outcomes: Mapping[str, TaskOutcome], url: str, language: Language) -> str:
-    words, listed = language.words, _first_of_each(outcomes.values())
+def catalog_html(tasks: Mapping[str, PublishedTask], url: str, language: Language) -> str:
+    words, listed = language.words, _first_of_each(tasks.values())
     opening = boxes.paragraph(
         words(
             "Every computed number, table and figure in this book comes from one of these "
@@ -41,17 +43,17 @@ def catalog_html(outcomes: Mapping[str, TaskOutcome], url: str, language: Langua
     )
     names = words("Analysis"), words("Tier"), words("Status"), words("Checks"), words("Warnings")
     columns = "".join(f"<th>{escape(name)}</th>" for name in names)
-    rows = "".join(_row(outcome, words) for outcome in listed)
+    rows = "".join(_row(each, words) for each in listed)
     return (
         f'{opening}<div class="ash-table"><table><thead><tr>{columns}</tr></thead>'
         f"<tbody>{rows}</tbody></table></div>"
-        + "".join(_section(outcome, url, language) for outcome in listed)
+        + "".join(_section(each, url, language) for each in listed)
     )
 
 
-def catalog_texts(outcomes: Mapping[str, TaskOutcome]) -> list[str]:
+def catalog_texts(tasks: Mapping[str, PublishedTask]) -> list[str]:
     """Those that analyses wrote."""
-    results = filter(None, (each.result for each in _first_of_each(outcomes.values())))
+    results = filter(None, (each.result for each in _first_of_each(tasks.values())))
     return [
         text
         for result in results
@@ -59,16 +61,20 @@ def catalog_texts(outcomes: Mapping[str, TaskOutcome]) -> list[str]:
     ]
 
 
-def _first_of_each(outcomes: Iterable[TaskOutcome]) -> list[TaskOutcome]:
-    """A matrix is listed once: by a combination that has no result, or else by its first."""
-    by_name: dict[str, TaskOutcome] = {}
-    for outcome in outcomes:
-        if by_name.setdefault(outcome.task.name, outcome).result and not outcome.result:
-            by_name[outcome.task.name] = outcome
-    return list(by_name.values())
+def _first_of_each(tasks: Iterable[PublishedTask]) -> list[PublishedTask]:
+    """A matrix is listed once: by an entry that has no result, or else by its first combination."""
+    by_name: dict[str, list[PublishedTask]] = {}
+    for each in tasks:
+        by_name.setdefault(each.task.name, []).append(each)
+    return [
+        min(entries, key=lambda each: (bool(each.outcome.result), not each.task.params))
+        for entries in by_name.values()
+    ]
 
 
-def _row(outcome: TaskOutcome, words: Words) -> str:
+def _row(published: PublishedTask, words: Words) -> str:
+    """It counts the checks, whether or not their words are published."""
+    outcome = published.outcome
     analysis, result = outcome.task, outcome.result
     checks = result.checks if result else []
     tiers = {
@@ -89,10 +95,16 @@ def _row(outcome: TaskOutcome, words: Words) -> str:
     return f"<tr>{''.join(f'<td>{cell}</td> ' for cell in cells)}</tr>\n"
 
 
-def _section(outcome: TaskOutcome, url: str, language: Language) -> str:
-    analysis, result, words = outcome.task, outcome.result, language.words
-    parts = [
+def _section(published: PublishedTask, url: str, language: Language) -> str:
+    analysis, outcome, result = published.task, published.outcome, published.result
+    words, heading = (
+        language.words,
         f'<h2 id="{escape(analysis.name)}">{escape(analysis.name)}</h2>',
+    )
+    if result and published.extent == "nothing":
+        return f"{heading}\n{boxes.paragraph(words('No page shows its results.'))}"
+    parts = [
+        heading,
         boxes.paragraph(
             words("Defined in {file}. Reproduce it with {command}."),
             file=_code([analysis.file]),
@@ -101,12 +113,14 @@ def _section(outcome: TaskOutcome, url: str, language: Language) -> str:
     ]
     if analysis.params:
         text = words("The manifest lists every combination. This is {one}.")
+        if published.extent != "all":
+            text = words("The manifest lists the combinations that pages show. This is {one}.")
         parts.append(boxes.paragraph(text, one=_code([analysis.label])))
     if outcome.failure:
         problem = Problem("", outcome.failure.cause, outcome.failure.details)
         parts.append(boxes.errors([problem], words("Failed")))
     elif not result:
-        parts.append(absence_box([outcome], words))
+        parts.append(absence_box([replace(outcome, task=analysis)], words))
     else:
         links = [download_link(link(url, quote(result_path(analysis.id))), words("all as JSON"))]
         links += [
@@ -115,13 +129,14 @@ def _section(outcome: TaskOutcome, url: str, language: Language) -> str:
         ]
         checks = [each._replace(message=language.say(each.message)) for each in result.checks]
         parts.append(boxes.paragraph(words("Downloads: {links}"), links=" · ".join(links)))
-        parts.append(boxes.check_list(checks, words))
+        if checks or published.extent == "all":
+            parts.append(boxes.check_list(checks, words))
         if volatile := [key for key in analysis.volatile if key != TIMINGS]:
             text = words("Different on every run, so never compared: {keys}.")
             parts.append(boxes.paragraph(text, keys=_code(volatile)))
         if result.warnings:
             parts.append(warnings_box(result.warnings, language))
-    for notice in outcome.notices:
+    for notice in published.notices:
         parts.append(boxes.admonition("note", words("Notice"), boxes.paragraph(_sentence(notice))))
     return "\n".join(parts)
 

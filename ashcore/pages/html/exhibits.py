@@ -13,10 +13,9 @@ from ashcore.pages.html.inline_svg import inline_svg
 from ashcore.pages.html.maths import PageMaths
 from ashcore.pages.model.downloads import is_image
 from ashcore.pages.model.marks import Mark
+from ashcore.pages.model.shown import MAX_ROWS_SHOWN
 from ashcore.results import Figure, File, Table
 from ashcore.results.exhibits import Rich
-
-MAX_ROWS_SHOWN = 100
 
 
 def download_link(url: str, text: str, searched: bool = True) -> str:
@@ -36,14 +35,8 @@ def exhibit_html(
     assert exhibit
     described = mark.text or exhibit.caption
     if isinstance(exhibit, Table):
-        body, download, note = table_html(exhibit, maths.text), "CSV", exhibit._note
-        note = note and f" {words.of_sentence(note)}"
-        if len(exhibit.rows) > MAX_ROWS_SHOWN:
-            note = " " + words(
-                "The first {shown} of {all} rows; the CSV has them all.",
-                shown=MAX_ROWS_SHOWN,
-                all=len(exhibit.rows),
-            )
+        body = table_html(exhibit, maths.text)
+        download, note = _about_rows(exhibit, not mark.part or mark.part.has_all_rows, words)
     elif isinstance(exhibit, Figure):
         body, download = _picture(exhibit, scope, described), "SVG"
     elif isinstance(exhibit, Rich):
@@ -60,6 +53,22 @@ def exhibit_html(
     return f'<figure class="{classes}"{attributes}>{content}</figure>'
 
 
+def _about_rows(table: Table, offers_all: bool, words: Words) -> tuple[str, str]:
+    """Return the words of a table's download link, and a note on the rows that are left out."""
+    rows = len(table.rows) - bool(table._gap)
+    offered = rows if offers_all else min(rows, MAX_ROWS_SHOWN)
+    total = table._gap[1] if table._gap else rows
+    link = words("CSV, {shown} of {all} rows", shown=f"{offered:,}", all=f"{total:,}")
+    note = words.of_sentence(table._note) if table._note else ""
+    if len(table.rows) > MAX_ROWS_SHOWN and offers_all:
+        note = words(
+            "The first {shown} of {all} rows; the CSV has them all.", shown=MAX_ROWS_SHOWN, all=rows
+        )
+    elif len(table.rows) > MAX_ROWS_SHOWN:
+        note = words("The first {shown} of {all} rows.", shown=MAX_ROWS_SHOWN, all=rows)
+    return link if offered < total else "CSV", note and f" {note}"
+
+
 def caption_lead(number: str, words: Words) -> str:
     """`number` is HTML already."""
     lead = fill(escape(words("{label}.")), {"label": number})
@@ -69,7 +78,7 @@ def caption_lead(number: str, words: Words) -> str:
 def table_html(table: Table, heading: Callable[[str], str] = escape) -> str:
     """A space after each cell keeps them apart in a search index."""
     rows = table.rows[:MAX_ROWS_SHOWN]
-    specs = [table.formats.get(column, "") for column in table.columns]
+    specs = table._column_formats()
     classes = [
         ' class="ash-numeric"' if _is_numeric([row[at] for row in rows]) else ""
         for at in range(len(specs))

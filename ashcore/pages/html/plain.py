@@ -16,7 +16,7 @@ def written_out(page: LivePage, text: str, protect: Callable[[str], str] = str) 
     return _replace(page, text, lambda index: protect(words_of(page, index)))
 
 
-def readable_markdown(page: LivePage) -> str:
+def readable_markdown(page: LivePage, markdown: str) -> str:
     def markdown_of(index: int) -> str:
         mark = page.marks[index]
         if mark.kind in ("formula", "equation"):
@@ -30,7 +30,7 @@ def readable_markdown(page: LivePage) -> str:
         caption = f"{words}. {_as_markdown(mark.exhibit.caption)}".strip(". ")
         return f"{caption}\n\n{_grid(mark.exhibit)}" if isinstance(mark.exhibit, Table) else caption
 
-    return _replace(page, page.markdown, markdown_of)
+    return _replace(page, markdown, markdown_of)
 
 
 def _replace(page: LivePage, text: str, write: Callable[[int], str]) -> str:
@@ -42,7 +42,7 @@ def _replace(page: LivePage, text: str, write: Callable[[int], str]) -> str:
 
 
 def _grid(table: Table) -> str:
-    specs = [table.formats.get(column, "") for column in table.columns]
+    specs = table._column_formats()
     cells = (map(format_cell, row, specs) for row in table.rows[:_ROWS_WRITTEN_OUT])
     rows = [table.columns, ["---"] * len(specs), *cells]
     return "\n".join(f"| {' | '.join(map(_as_markdown, row))} |" for row in rows)

@@ -1,19 +1,16 @@
 """Where a page's marks came from, as the data behind its provenance panel."""
 
 import json
-import os
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from datetime import UTC, datetime
 from typing import Any
 from urllib.parse import quote
 
-from ashcore.engine.cache.places import ASHCORE, SITE, is_machine_file
-from ashcore.engine.outcome import TaskOutcome
-from ashcore.engine.worker.disk import ABSENT, FOLDER
-from ashcore.pages.evaluate.results import Results
 from ashcore.pages.html.boxes import END_OF_PAGE
 from ashcore.pages.html.late import ROOT
 from ashcore.pages.model.downloads import result_path
 from ashcore.pages.model.marks import LivePage
+from ashcore.pages.model.shown import PublishedTask
 
 STYLE_PATH = "assets/ashcore/ashcore.css"
 SCRIPT_PATH = "assets/ashcore/ashcore.js"
@@ -43,42 +40,25 @@ PANEL_WORDS = {
     "code": "Code",
     "uses": "Uses",
     "inputs": "Inputs",
+    "privateInputs": "Private inputs",
+    "computed": "Computed",
     "moreInputs": "The manifest lists the rest.",
 }
 
 _INPUTS_LISTED = 200
 
 
-def public_inputs(outcome: TaskOutcome) -> dict[str, Any]:
-    """What a result depended on, without anything that belongs to one machine or one user."""
-    by_kind: dict[str, dict[str, str]] = {}
-    for each in outcome.inputs:
-        by_kind.setdefault(each.kind, {})[each.name] = each.digest
-    read = by_kind.get("file", {}) | by_kind.get("source", {})
-    moved_with_book = {digest for name, digest in read.items() if os.path.isabs(name)}
-    files = {}
-    for name, digest in read.items():
-        if name.startswith((SITE, ASHCORE)) or digest in (ABSENT, FOLDER):
-            continue
-        if os.path.isabs(name):
-            if not is_machine_file(name):
-                files[f"<outside>/{os.path.basename(name)}"] = digest
-        elif not (name.startswith("../") and digest in moved_with_book):
-            files[name] = digest
-    programs = by_kind.get("program", {})
-    return {
-        "files": dict(sorted(files.items())),
-        "packages": by_kind.get("package", {}),
-        "programs": {
-            os.path.basename(name): digest.partition(" ")[2] or digest
-            for name, digest in programs.items()
-        },
-    }
+def as_time(seconds: float) -> str:
+    return f"{datetime.fromtimestamp(seconds, UTC):%Y-%m-%d %H:%M} UTC"
 
 
 def provenance_html(
-    page: LivePage, results: Results, catalog_url: str, translate: Callable[[str], str] = str
+    page: LivePage,
+    tasks: Mapping[str, PublishedTask],
+    catalog_url: str,
+    translate: Callable[[str], str] = str,
 ) -> str:
+    """`tasks` has those that the page uses, and those that they use in their turn."""
     marks = {
         index: {
             "kind": mark.kind,
@@ -91,7 +71,7 @@ def provenance_html(
         if mark.keys or mark.kind == "claim"
     }
     names = dict.fromkeys(name for mark in page.marks for name in mark.analyses)
-    analyses = {name: _about(results, name, catalog_url) for name in names}
+    analyses = {name: _about(tasks, name, catalog_url) for name in names}
     words = {key: translate(english) for key, english in PANEL_WORDS.items()} if marks else {}
     data = json.dumps({"marks": marks, "analyses": analyses, "words": words}).replace(
         "<", "\\u003c"
@@ -99,35 +79,38 @@ def provenance_html(
     return f'{END_OF_PAGE}{data}</script><script src="{ROOT}{SCRIPT_PATH}" defer></script>'
 
 
-def _chain(results: Results, ids: list[str]) -> list[str]:
+def _chain(tasks: Mapping[str, PublishedTask], ids: list[str]) -> list[str]:
     """A line for each use of one task by another, however far back."""
     lines, waiting = [], list(ids)
     for user in waiting:
-        for used in (each for each in results.outcomes[user].uses if each in results.outcomes):
-            lines.append(
-                f"{results.outcomes[user].task.label} ← {results.outcomes[used].task.label}"
-            )
+        for used in (each for each in tasks[user].uses if each in tasks):
+            lines.append(f"{tasks[user].task.label} ← {tasks[used].task.label}")
             waiting += [used] if used not in waiting else []
     return lines[:_INPUTS_LISTED]
 
 
-def _about(results: Results, name: str, catalog_url: str) -> dict[str, Any]:
-    """A whole matrix is described by its first combination."""
-    outcome, *others = results.of(name)
-    analysis, code = outcome.task, outcome.result and outcome.result.code
-    inputs = public_inputs(outcome)
+def _about(tasks: Mapping[str, PublishedTask], name: str, catalog_url: str) -> dict[str, Any]:
+    """A whole matrix is described by the first of its combinations that is published."""
+    is_one = name in tasks and tasks[name].members[0].task.id == name
+    found = [] if is_one else [t for t in tasks.values() if t.task.name == name and t.task.params]
+    first, *others = found or [tasks[name]]
+    analysis, inputs = first.task, first.inputs
+    code = first.result.code if first.extent == "all" and first.result else None
     data_first = sorted(inputs["files"].items(), key=lambda item: item[0].endswith(".py"))
     listed = [f"{digest[:12]}  {name}" for name, digest in data_first[:_INPUTS_LISTED]]
     listed += [f"{name} {v}" for name, v in (inputs["packages"] | inputs["programs"]).items()]
+    computed_at = min(filter(None, (each.computed_at for each in (first, *others))), default=0)
     return {
         "file": analysis.file,
         "command": f"ashcore run {name} --fresh" if others else analysis.command,
-        "uses": _chain(results, [each.task.id for each in (outcome, *others)]),
+        "uses": _chain(tasks, [each.task.id for each in (first, *others)]),
         "code": code and code.text,
         "codePlace": code and f"{code.file}:{code.line}",
         "inputs": listed,
         "hasMoreInputs": len(data_first) > _INPUTS_LISTED,
+        "privateInputs": first.private_inputs,
+        "computed": as_time(computed_at) if computed_at else None,
         "volatile": analysis.volatile,
         "details": f"{ROOT}{catalog_url}#{quote(analysis.name)}",
-        "json": outcome.result and ROOT + quote(result_path(analysis.id)),
+        "json": first.outcome.result and ROOT + quote(result_path(analysis.id)),
     }

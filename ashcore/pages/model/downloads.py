@@ -58,7 +58,8 @@ def exhibit_bytes(exhibit: Exhibit) -> bytes:
     if isinstance(exhibit, Figure):
         return exhibit.svg.encode()
     text = io.StringIO()
-    rows = [exhibit.columns, *exhibit.rows]
+    dots = exhibit._gap[0] if exhibit._gap else None
+    rows = [exhibit.columns, *(row for at, row in enumerate(exhibit.rows) if at != dots)]
     csv.writer(text).writerows([_csv_cell(cell) for cell in row] for row in rows)
     # Excel reads UTF-8 only with a mark, and other tools stumble on one, so ASCII goes without.
     content = text.getvalue()

@@ -11,6 +11,7 @@ from typing import Any, Literal, NamedTuple
 from ashcore.engine.outcome import Input
 from ashcore.languages.language import Language
 from ashcore.pages.model.notation import MathsRules
+from ashcore.pages.model.shown import ResultPart, Shown
 from ashcore.pages.model.sources import PageSource
 from ashcore.results import File
 from ashcore.results.decode import Exhibit, Key
@@ -51,6 +52,7 @@ class Mark:
     label: str = ""
     path: str = ""  # in the site, of a file that was translated for this page
     slot: tuple[Any, ...] = ()  # shared by the figures that take turns in an explorable passage
+    part: ResultPart | None = None  # what it shows of a result
 
     def __str__(self) -> str:
         raise TypeError("a link, listing or frame cannot be joined to text; give it its own tag")
@@ -120,6 +122,7 @@ class LivePage:
     shown: list[int] = field(default_factory=list)  # the marks that reached the HTML, in order
     uses: dict[str, int] = field(default_factory=dict)  # each analysis' first line
     keys_read: set[str] = field(default_factory=set)
+    shows: Shown = field(default_factory=Shown)
     task: str = ""  # the id of the task that runs its cells
     problems: list[Problem] = field(default_factory=list)
     warnings: list[Problem] = field(default_factory=list)
@@ -128,6 +131,10 @@ class LivePage:
     untranslated: dict[str, int] = field(default_factory=dict)  # each text's first line
     code_read: set[Input] = field(default_factory=set)
     maths: MathsRules = field(default_factory=MathsRules)
+
+    @property
+    def name(self) -> str:
+        return self.source.name
 
     def add(self, mark: Mark) -> str:
         """The token for a new mark."""

@@ -10,9 +10,18 @@ from markdown import Markdown
 from ashcore.engine.tasks.cells import Cell, notebook_cells, read_cell
 from ashcore.engine.tasks.page_task import cell_defaults
 from ashcore.pages.model.sources import PageSource
+from ashcore.pages.parse.fences import fence_problems
 from ashcore.pages.parse.notation import Dialect, Notation, find_notation
 from ashcore.pages.parse.probe import Place, Span, own_line, probe
-from ashcore.pages.parse.tags import CELL, Tag, find_tags, in_raw_blocks, is_ours, with_openers
+from ashcore.pages.parse.tags import (
+    CELL,
+    CELL_INFO,
+    Tag,
+    find_tags,
+    in_raw_blocks,
+    is_ours,
+    with_openers,
+)
 from ashcore.pages.parse.typed_numbers import typed_numbers
 
 # A site may load MathJax and no maths extension, so its Markdown calls `$\frac{{n}}{2}$` prose.
@@ -54,6 +63,8 @@ class Scan:
         if markdown and self.tags:
             self._ask(markdown, names)
         self.live = self._live_tags(names)
+        swallowed = [t for t in self.tags if self.places[t] == "fenced" and is_ours(t, names)]
+        self.fence_problems = fence_problems(self.text, swallowed, markdown) if markdown else []
         raw = [tag for tag in self.live if tag.keyword in ("raw", "endraw")]
         spans = [(a.start, b.end) for a, b in zip(raw[::2], raw[1::2], strict=False)]
         self.notation = [
@@ -75,7 +86,9 @@ class Scan:
             lines = tag.text.split("\n")[1:-1]
             margin = re.compile(rf"^[ \t>]{{0,{len(tag.margin)}}}")
             code = "\n".join(margin.sub("", line) for line in lines)
-            cells.append(read_cell(code, self.line_of(tag.start) + 1, defaults))
+            fence = re.search(CELL_INFO, tag.text)
+            attributes = (fence and fence["attributes"]) or ""
+            cells.append(read_cell(code, self.line_of(tag.start) + 1, defaults, "", attributes))
         return cells
 
     @cached_property

@@ -15,8 +15,11 @@ FUNCTIONS = (
 OWN_BLOCKS = ("claim", "explore")
 _BLOCKS = (*OWN_BLOCKS, "for", "if", "macro", "call", "with", "filter", "block", "set", "raw")
 
+# What follows a cell's fence, as in `{python}`, `{python .wide}` or `{python, echo=FALSE}`.
+CELL_INFO = r"\{[ \t]*(?i:python)(?P<attributes>[ \t,][^\n]*)?\}"
+FENCE_MARGIN = r"^(?:[ \t>]|[-*+] |\d+[.)] )*"
 _OPENER = re.compile(
-    r"\{[{%]|^(?:[ \t>]|[-*+] |\d+[.)] )*(?P<fence>`{3,})[ \t]*\{python\}[ \t]*$", re.MULTILINE
+    rf"\{{[{{%]|{FENCE_MARGIN}(?P<fence>`{{3,}}|~{{3,}})[ \t]*{CELL_INFO}[ \t]*$", re.MULTILINE
 )
 _STRING = r""""(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'"""
 # No expression holds these, so an opener that meets one was never closed.
@@ -59,7 +62,7 @@ class Tag(NamedTuple):
     @property
     def margin(self) -> str:
         """Of a cell: what stands before each of its lines."""
-        return self.text.rpartition("\n")[2].rstrip("`")
+        return self.text.rpartition("\n")[2].rstrip("`~")
 
     def names(self) -> set[str]:
         """The variables that it reads. One that it calls is there as `name(` too."""
@@ -85,7 +88,7 @@ def find_tags(text: str) -> list[Tag]:
 
 def _cell_end(text: str, opener: re.Match[str]) -> int | None:
     """A longer fence closes some block around it, and not the cell."""
-    closers = re.compile(rf"^[ \t>]*{opener['fence']}(`*)(?=[ \t]*$)", re.MULTILINE)
+    closers = re.compile(rf"^[ \t>]*{opener['fence']}([`~]*)(?=[ \t]*$)", re.MULTILINE)
     closer = closers.search(text, opener.end())
     return closer.end() if closer and not closer[1] else None
 

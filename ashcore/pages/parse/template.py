@@ -27,6 +27,7 @@ class Template:
     def __init__(self, scan: Scan) -> None:
         self.outputs: list[Written] = []
         self.blocks: list[Written] = []  # claims and explorable passages
+        self.tests: list[Written] = []  # of `if` and `elif`
         self.vanished_lines: dict[int, str] = {}  # each with its margin
         self._scan = scan
         self._parts: list[str] = []
@@ -100,8 +101,9 @@ class Template:
 
     def _add_statement(self, tag: Tag) -> None:
         line, text = self._scan.line_of(tag.start), tag.text
-        if tag.keyword in OWN_BLOCKS:
-            self.blocks.append(Written(tag.inside.removeprefix(tag.keyword).strip(), line))
+        if tag.keyword in (*OWN_BLOCKS, "if", "elif"):
+            written = Written(tag.inside.removeprefix(tag.keyword).strip(), line)
+            (self.blocks if tag.keyword in OWN_BLOCKS else self.tests).append(written)
         elif tag.keyword in ("raw", "endraw"):  # the scan has left out the tags between them
             text = "{% set _ = 0" + "\n" * text.count("\n") + " %}"
         start, end = self._vanishing_line(tag) or (tag.start, tag.end)

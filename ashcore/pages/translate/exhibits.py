@@ -29,7 +29,7 @@ def translated(exhibit: Exhibit, say: Say, language: Language) -> Exhibit:
     made, words = copy.copy(exhibit), language.words
     if isinstance(made, Table):
         name = _kept_apart(say)
-        made.formats = {name(c): made.formats[c] for c in made.columns if c in made.formats}
+        made._specs = made._column_formats()
         made.columns = [name(column) for column in made.columns]
         made.rows = [[_cell(cell, say, words) for cell in row] for row in made.rows]
     elif isinstance(made, Figure):

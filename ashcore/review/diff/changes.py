@@ -8,6 +8,9 @@ from pathlib import Path
 from ashcore.engine.cache.store import CACHE_FOLDER
 from ashcore.engine.outcome import TaskOutcome
 from ashcore.engine.schedule.computing import RunToEnd, already
+from ashcore.publish.built import BuiltBook
+from ashcore.publish.excerpts import whole_of, with_excerpt
+from ashcore.publish.policy import PublishingPolicy
 from ashcore.review.checkout import Checkout
 from ashcore.review.compare import ResultDifference, reconcile
 from ashcore.review.diff.earlier_tree import EarlierTree
@@ -15,7 +18,6 @@ from ashcore.review.diff.edits import Edits
 from ashcore.review.effects import unshown
 from ashcore.review.pages.book_changes import BookChanges, BuiltSite, is_catalog
 from ashcore.review.pages.page import Page
-from ashcore.review.recipes import outcomes_with_recipes
 from ashcore.review.tolerance import Tolerance
 
 
@@ -25,6 +27,7 @@ class Diff:
         self.differences: list[ResultDifference] = []
         self.not_compared: dict[str, str] = {}
         self._root, settings = checkout.root, checkout.settings
+        self.policy = PublishingPolicy(checkout.root, settings)
         self._tolerance = Tolerance(settings.tolerance, settings.absolute_tolerance)
         with tempfile.TemporaryDirectory(prefix="ashcore-") as scratch:
             folder = Path(scratch).resolve()
@@ -32,8 +35,13 @@ class Diff:
             self.commit = tree.commit
             earlier = checkout.copy_at(tree.root, ref)
             today = checkout.build(RunToEnd(say))
-            new = outcomes_with_recipes(today)
-            old = self._run_earlier(earlier, new, lambda message: say(f"at {ref}: {message}"))
+            new = today.outcomes
+            then = self._run_earlier(earlier, new, lambda message: say(f"at {ref}: {message}"))
+            old, self.outcomes = then.outcomes, then.outcomes | new
+            self._keys_read = [
+                {key for page in side.live_pages for key in page.keys_read}
+                for side in (then, today)
+            ]
             self.added = [name for name in new if name not in old]
             self.removed = [name for name in old if name not in new]
             shown = {name: self._compare(old.get(name), outcome) for name, outcome in new.items()}
@@ -67,22 +75,21 @@ class Diff:
 
     def _run_earlier(
         self, earlier: Checkout, new: Mapping[str, TaskOutcome], say: Callable[[str], None]
-    ) -> dict[str, TaskOutcome]:
+    ) -> BuiltBook:
         """The earlier code may ask for other ignored files than today's; only a run can tell."""
         self._tree.copy_ignored(new)
         cache = self._root / CACHE_FOLDER
         while True:
             built = earlier.build(RunToEnd(say, cache, self._tree.replacements()))
-            old = outcomes_with_recipes(built)
-            if not self._tree.copy_ignored(old):
-                return old
+            if not self._tree.copy_ignored(built.outcomes):
+                return built
 
     def _compare(
         self, old: TaskOutcome | None, new: TaskOutcome
     ) -> tuple[TaskOutcome | None, TaskOutcome]:
         """The outcomes that the two sides' pages should show. Where one side has no result that
         can be trusted, both show the other's, and so differ only in what the author wrote."""
-        name = new.task.label
+        name = new.task.label if self.policy.is_whole(new.task) else new.task.name
         if not new.result:
             self.not_compared[name] = f"in the working tree, {new.trouble}"
             return old, replace(old, task=new.task) if old else new
@@ -90,10 +97,12 @@ class Diff:
             self.not_compared[name] = f"at {self.ref}, {old.trouble}"
         elif old and (file := self._tree.read_from_working_tree(old)):
             self.not_compared[name] = f"at {self.ref} it read {file} from the working tree"
-        elif old and old.result:
-            result, differences = reconcile(new.task, old.result, new.result, self._tolerance)
+        elif old:
+            was, now = map(whole_of, (old, new), self._keys_read)
+            assert was and now
+            merged, differences = reconcile(new.task, was, now, self._tolerance)
             self.differences += differences
-            return old, replace(new, result=result)
+            return old, replace(new, result=with_excerpt(new.result, now, merged))
         return old and replace(new, task=old.task), new
 
 

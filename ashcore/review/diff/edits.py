@@ -1,11 +1,11 @@
 """The edits behind a diff's changes."""
 
 import filecmp
+import os
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 from ashcore.engine.outcome import TaskOutcome
-from ashcore.pages.html.provenance import public_inputs
 from ashcore.review.causes import Cause, differing_files, grouped, plain_name
 from ashcore.review.change import Change, ClaimChange
 from ashcore.review.compare import ResultDifference
@@ -34,6 +34,7 @@ class Edits:
         changed |= {id_ for id_, each in new.items() for w in each.wrote if w.name.endswith(files)}
         products = {each.name for outcome in new.values() for each in outcome.wrote}
         quoted: dict[str, list[Line]] = {}
+        named: dict[str, str] = {}
         by_analysis: dict[str, list[str]] = {}
         for id_ in (each for each in new if each in changed and each in old):
             texts, chain = by_analysis.setdefault(plain_name(new[id_].task), []), [id_]
@@ -44,16 +45,16 @@ class Edits:
                     texts.append(text := f"The cells of {now.task.file} changed")
                     code = ("\n".join(code for code, _ in side.task.cells) for side in (was, now))
                     quoted[text] = line_changes(*code)
-                inputs = [public_inputs(side)["files"] for side in (was, now)]
-                for name, _ in differing_files(*inputs):
+                for name, _ in differing_files(_files_read(was), _files_read(now)):
                     if name not in products and (verb := self._what_happened(name)):
                         texts.append(text := f"{name} {verb}")
                         quoted[text] = quoted.get(text) or self._edited_lines(name)
+                        named[text] = name
             if not texts and new[id_].result and _variables_only(old[id_], new[id_]):
                 del by_analysis[plain_name(new[id_].task)]
         causes = grouped({name: texts or [_UNEXPLAINED] for name, texts in by_analysis.items()})
         for cause in causes:
-            cause.lines = quoted.get(cause.text, [])
+            cause.lines, cause.file = quoted.get(cause.text, []), named.get(cause.text, "")
         return causes
 
     def of_pages(self, changes: Sequence[Change | ClaimChange], known: list[Cause]) -> list[Cause]:
@@ -73,6 +74,15 @@ class Edits:
             return []
         was, now = (file.read_text(encoding="utf-8", errors="replace") for file in files)
         return [] if "\0" in was + now else line_changes(was, now)
+
+
+def _files_read(outcome: TaskOutcome) -> dict[str, str]:
+    """Return the digest of each file that it read from the book's root or from beside it."""
+    read = (each for each in outcome.inputs if each.kind in ("file", "source") and each.digest)
+    relative = (
+        each for each in read if not (each.name.startswith("<") or os.path.isabs(each.name))
+    )
+    return dict(sorted((each.name, each.digest) for each in relative))
 
 
 def _variables_only(old: TaskOutcome, new: TaskOutcome) -> bool:

@@ -91,7 +91,15 @@ class BookChanges:
                 found.update(dict.fromkeys(claims_of(side) if side else ()))
         for path, user in users.items():
             is_authors = (site.docs / path).is_file() and path not in site.pages
-            if is_authors and (change := file_change(path, read_old(path), site.read(path))):
+            old_file = read_old(path) if is_authors else None
+            # An older site offered a notebook as it was saved, with its outputs.
+            if (
+                is_authors
+                and path.endswith(".ipynb")
+                and not file_change(path, old_file, (site.docs / path).read_bytes())
+            ):
+                continue
+            if is_authors and (change := file_change(path, old_file, site.read(path))):
                 change.page = change.place = user
                 changes.append(change)
         added = {page.name for path, page in new.items() if path not in old}

@@ -1,6 +1,7 @@
 """`verify --only`: some analyses or pages, with the site's results standing in for the rest."""
 
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from ashcore.engine.outcome import TaskOutcome
@@ -8,16 +9,19 @@ from ashcore.engine.schedule.computing import Outcomes, already
 from ashcore.engine.schedule.runner import Runner
 from ashcore.engine.settings import Settings
 from ashcore.engine.tasks.book import BookTasks
+from ashcore.engine.tasks.cells import OUTPUTS, VERSIONS
 from ashcore.engine.tasks.task import Task
 from ashcore.errors import InputError, suggest
-from ashcore.publish.built import BuiltPage
+from ashcore.publish.built import BuiltBook, BuiltPage
 from ashcore.review.checkout import Checkout
-from ashcore.review.recipes import outcomes_with_recipes
 from ashcore.review.verify.site import Manifest, PublishedSite
 
 
 class Selection:
-    def __init__(self, checkout: Checkout, site: PublishedSite, wanted: Iterable[str]) -> None:
+    def __init__(
+        self, checkout: Checkout, site: PublishedSite, manifest: Manifest, wanted: Iterable[str]
+    ) -> None:
+        self._manifest = manifest
         self._checkout = checkout
         self._site = site
         self._book = checkout.build(self._as_published)
@@ -26,17 +30,36 @@ class Selection:
         self.pages: set[str] = set()
         for each in wanted:
             self._add(each)
+        # A site holds only what its pages show, which is not enough to evaluate one of them again.
+        uses = (
+            name for page in self._book.live_pages if page.name in self.pages for name in page.uses
+        )
+        self.names |= {name for name in uses if not self._is_whole(name)}
+
+    def _is_whole(self, name: str) -> bool:
+        """A matrix that is published whole has no entry under its own name."""
+        entry = self._manifest.analyses.get(name)
+        return entry is None or entry.publish == "all"
 
     def _as_published(
         self, root: Path, _: Settings, of_pages: Sequence[Task], /, *, run_pages: bool
     ) -> Outcomes:
-        results = (
-            (t, self._site.result(t.id)) for t in BookTasks(root, {}, of_pages).by_id.values()
+        return {id_: self._stand_in(t) for id_, t in BookTasks(root, {}, of_pages).by_id.items()}
+
+    def _stand_in(self, task: Task) -> TaskOutcome:
+        """It has to let the other pages number their figures and tables."""
+        is_whole = self._is_whole(task.name)
+        task, found = (
+            replace(task, publish="all" if is_whole else "shown"),
+            self._site.result(task.id),
         )
-        return {
-            task.id: TaskOutcome(task, result, missing="" if result else "the site lacks it")
-            for task, result in results
-        }
+        if found is None:
+            return TaskOutcome(task, missing="the site lacks it")
+        values = found.result.encoded
+        if task.cells and not (task.script or is_whole):
+            versions = {name: [{"cell": 0}] for name in values}
+            values = {OUTPUTS: [[] for _ in task.cells], **values, VERSIONS: versions}
+        return TaskOutcome(task, replace(found.result, encoded=values))
 
     def _add(self, wanted: str) -> None:
         analyses = {outcome.task.name for outcome in self.published.values()}
@@ -59,15 +82,16 @@ class Selection:
         own = page.path.removesuffix("index.html").strip("/")
         return (root / page.name).resolve() in files or address in (own, page.path)
 
-    def run(self, manifest: Manifest, say: Callable[[str], None], cache: Path) -> Outcomes:
+    def run(self, say: Callable[[str], None], cache: Path) -> tuple[BuiltBook, Outcomes]:
         """With them go the analyses whose results or files they use, as the site records it."""
         tasks = {id_: outcome.task for id_, outcome in self.published.items()}
         ids = [id_ for id_, task in tasks.items() if task.name in self.names]
+        entries = self._manifest.analyses
         for id_ in ids:
-            used = manifest.analyses[id_].uses if id_ in manifest.analyses else ()
-            ids += [each for each in used if each in tasks and each not in ids]
+            entry = entries.get(id_) or entries.get(tasks[id_].name)
+            used = entry.uses if entry else []
+            ids += [i for i, t in tasks.items() if (i in used or t.name in used) and i not in ids]
         of_pages = [task for task in tasks.values() if task.way == "cells" and not task.script]
         runner = Runner(self._checkout.root, self._checkout.settings, say, cache, tasks=of_pages)
         outcomes = runner.run(ids)
-        book = self._checkout.build(already({**self.published, **outcomes}))
-        return {id_: each for id_, each in outcomes_with_recipes(book).items() if id_ in outcomes}
+        return self._checkout.build(already({**self.published, **outcomes})), outcomes

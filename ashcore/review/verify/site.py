@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 from urllib.parse import quote
 
 import requests
@@ -15,6 +15,7 @@ from ashcore.errors import InputError
 from ashcore.files.models import describe
 from ashcore.pages.model.downloads import MANIFEST_PATH, result_path
 from ashcore.publish.manifest import FORMAT
+from ashcore.results.decode import decode_values
 from ashcore.results.encode import MAX_BYTES
 
 _MAX_FILE_BYTES = 2 * MAX_BYTES
@@ -24,11 +25,13 @@ _TIMEOUT_SECONDS = 60
 
 class ManifestEntry(BaseModel):
     status: str
+    publish: str = "all"  # as every site did before there was a choice
     values: dict[str, Any] | None
     inputs: dict[str, dict[str, str]]
     uses: list[str] = []
     cells: str = ""
     memos: list[str] = []
+    private_inputs: int = 0
 
 
 class _Git(BaseModel):
@@ -48,11 +51,23 @@ class _Check(BaseModel):
     message: str
 
 
+class _Expression(BaseModel):
+    page: str
+    expression: str
+    values: list[Any]
+
+
 class _StoredResult(BaseModel):
     values: dict[str, Any]
     output: str
     checks: list[_Check]
     warnings: list[dict[str, str]]
+    expressions: list[_Expression] = []
+
+
+class SiteResult(NamedTuple):
+    result: Result
+    expressions: dict[tuple[str, str], list[Any]]  # what each gave, by page and expression
 
 
 class PublishedSite:
@@ -115,12 +130,13 @@ class PublishedSite:
             path, cause = describe(error.errors()[0])
             raise InputError(f"{place}: {'.'.join(map(str, path))}: {cause}") from None
 
-    def result(self, analysis: str) -> Result | None:
+    def result(self, analysis: str) -> SiteResult | None:
         """None if it is missing or damaged."""
         content = self.read(result_path(analysis))
         try:
             data = json.loads(content or b"")
-            _StoredResult.model_validate(data)
+            listed = _StoredResult.model_validate(data).expressions
+            given = {(e.page, e.expression): decode_values({"": e.values})[""] for e in listed}
             result = Result.from_json(data)
             _ = result.values
         except (
@@ -132,4 +148,4 @@ class PublishedSite:
             RecursionError,
         ):
             return None
-        return result
+        return SiteResult(result, given)

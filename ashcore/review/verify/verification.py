@@ -10,10 +10,12 @@ from ashcore.engine.outcome import Result, TaskOutcome
 from ashcore.engine.schedule.computing import RunToEnd, already
 from ashcore.engine.tasks.cells import VERSIONS
 from ashcore.engine.tasks.page_task import TIMINGS
-from ashcore.pages.html.provenance import public_inputs
 from ashcore.pages.model.downloads import MANIFEST_PATH, exhibit_bytes, exhibit_path, result_path
+from ashcore.pages.model.shown import PublishedTask
+from ashcore.publish.excerpts import with_excerpt
 from ashcore.publish.git import describe_checkout
 from ashcore.publish.manifest import cells_digest, summary, versions
+from ashcore.publish.policy import PublishingPolicy
 from ashcore.results.decode import exhibits
 from ashcore.review.causes import differing_files, differing_versions
 from ashcore.review.change import Change, ClaimChange, overlaps
@@ -24,14 +26,14 @@ from ashcore.review.pages.book_changes import BookChanges, BuiltSite, is_catalog
 from ashcore.review.pages.files import file_change, line_changes
 from ashcore.review.pages.page import Page
 from ashcore.review.pages.page_changes import page_changes
-from ashcore.review.recipes import outcomes_with_recipes
 from ashcore.review.showing import ABSENT, rounded_apart
 from ashcore.review.tolerance import Tolerance
 from ashcore.review.verify import copies, packages
-from ashcore.review.verify.memos import memos_read
+from ashcore.review.verify.expressions import ExpressionDifference, expression_differences
+from ashcore.review.verify.kept_files import KeptFileFinder
 from ashcore.review.verify.mismatches import Mismatch, add_pages, of_pages, of_results
 from ashcore.review.verify.selection import Selection
-from ashcore.review.verify.site import ManifestEntry, PublishedSite
+from ashcore.review.verify.site import ManifestEntry, PublishedSite, SiteResult
 from ashcore.review.wording import Part, kept, listed, sides
 
 
@@ -64,21 +66,35 @@ class Verification:
         self.notes: list[str] = []
         self._site, self._root = site, checkout.root
         self._manifest = site.manifest()
+        self.policy = PublishingPolicy(checkout.root, checkout.settings)
+        self._kept_files = KeptFileFinder(checkout.root)
+        self._expressions: dict[str, list[ExpressionDifference]] = {}  # by analysis
+        self._without_stand_in: set[str] = set()  # analyses whose pages cannot be compared
         self._other_packages: dict[str, dict[str, str]] = {}  # by analysis, as published
         checkout.check_config()  # a broken mkdocs.yml should not wait for the analyses
         self.differs = list(self._other_surroundings())
-        selection = Selection(checkout, site, only) if only else None
+        selection = Selection(checkout, site, self._manifest, only) if only else None
         with tempfile.TemporaryDirectory(prefix="ashcore-") as scratch:
             cache, folder = Path(scratch, "cache"), Path(scratch, "site")
             if selection:
-                outcomes = selection.run(self._manifest, say, cache)
+                first, outcomes = selection.run(say, cache)
             else:
-                outcomes = outcomes_with_recipes(checkout.build(RunToEnd(say, cache)))
-            expected = {**(selection.published if selection else {})}
-            expected |= {id_: self._compare(outcome) for id_, outcome in outcomes.items()}
-            self.tasks = {id_: outcome.task for id_, outcome in expected.items()}
-            self.uses = {id_: outcome.uses for id_, outcome in outcomes.items()}
-            built = BuiltSite(checkout, checkout.build(already(expected), folder), folder)
+                outcomes = (first := checkout.build(RunToEnd(say, cache))).outcomes
+            self.outcomes = {id_: self._as_site_has_it(each) for id_, each in outcomes.items()}
+            here = self.policy.published(self.outcomes, first.live_pages)
+            expected = {**(selection.published if selection else {}), **self.outcomes}
+            self._by_name = {each.task.name: each.task for each in expected.values()}
+            for task in here.values():
+                expected |= self._compare(task)
+            self.tasks = {id_: each.task for id_, each in (expected | here).items()}
+            self.uses = {id_: each.uses for id_, each in (self.outcomes | here).items()}
+            found = (each for listed in self._expressions.values() for each in listed)
+            substitutes = {each.place: each.published for each in found if not each.counts}
+            book = checkout.build(already(expected), folder, substitutes)
+            built = BuiltSite(checkout, book, folder)
+            built.broken |= {
+                p.name for p in book.live_pages if p.uses.keys() & self._without_stand_in
+            }
             pages = {
                 path: page
                 for path, page in built.pages.items()
@@ -88,7 +104,7 @@ class Verification:
         self.pages = list(dict.fromkeys(page.name for page in pages.values()))
         self.pages_left_out = sorted({page.name for page in built.pages.values()} - {*self.pages})
         self.analyses_left_out = sorted(expected.keys() - outcomes.keys())
-        for name in () if selection else self._manifest.analyses.keys() - outcomes.keys():
+        for name in () if selection else self._manifest.analyses.keys() - here.keys():
             self.analyses[name] = TaskVerdict("not verified", "this checkout has no such analysis")
         for each in self.mismatches:
             verdict = self.analyses.get(each.key.partition(".")[0])
@@ -99,6 +115,16 @@ class Verification:
     def ok(self) -> bool:
         is_equal = not (self.mismatches or self.changes or self.claims)
         return is_equal and all(each.status == "verified" for each in self.analyses.values())
+
+    @property
+    def differing(self) -> set[str]:
+        """The analyses that ran, and gave something other than what the site has."""
+        listed = self._expressions.items()
+        in_expressions = {id_ for id_, found in listed if any(each.counts for each in found)}
+        return {each.key[0] for each in self.differences} | in_expressions
+
+    def has_private_inputs(self, id_: str) -> bool:
+        return id_ in self._manifest.analyses and self._manifest.analyses[id_].private_inputs > 0
 
     @property
     def install_line(self) -> str:
@@ -118,42 +144,68 @@ class Verification:
         if there and there.dirty:
             yield "the site was built from a tree with uncommitted changes"
 
-    def _compare(self, outcome: TaskOutcome) -> TaskOutcome:
-        """Record how one analysis compares. Returns the outcome that its pages should show."""
-        task, entry = outcome.task, self._manifest.analyses.get(outcome.task.id)
+    def _as_site_has_it(self, outcome: TaskOutcome) -> TaskOutcome:
+        """The site is held to what it chose to publish, whatever the checkout would choose."""
+        entries, task = self._manifest.analyses, outcome.task
+        if (entry := entries.get(task.id) or entries.get(task.name)) is None:
+            return outcome
+        return replace(
+            outcome, task=replace(task, publish="all" if entry.publish == "all" else "shown")
+        )
+
+    def _compare(self, here: PublishedTask) -> dict[str, TaskOutcome]:
+        """Record how one analysis compares. Return the outcomes that its pages should show, where
+        those are not the ones that were just computed."""
+        task, outcome, entry = here.task, here.outcome, self._manifest.analyses.get(here.task.id)
         volatile = [key for key in task.volatile if key != TIMINGS]
         volatile += [f"output /{pattern}/" for pattern in task.volatile_output]
         verdict = self.analyses[task.id] = TaskVerdict("not verified", volatile=volatile)
         if entry is None:
             verdict.reason = "the site does not have this analysis"
-            return outcome
+            return {}
         if entry.status != "ran":
             verdict.reason = "the site was built without it"
-            return TaskOutcome(task, missing=verdict.reason)
-        if (published := self._site.result(task.id)) is None:
+            return {
+                run.task.id: TaskOutcome(run.task, missing=verdict.reason) for run in here.members
+            }
+        is_unshown = entry.publish == "nothing"
+        there = SiteResult(Result({}), {}) if is_unshown else self._site.result(task.id)
+        if there is None:
             verdict.reason = f"the site's {result_path(task.id)} is missing or damaged"
-            return outcome
-        verdict.differs = list(self._other_inputs(outcome, entry))
+            return {}
+        verdict.differs = [] if is_unshown else list(self._other_inputs(here, entry))
         is_edited = any(each.endswith(("differs", "differ")) for each in verdict.differs)
-        merged = published
-        if outcome.result is None:
+        merged = there.result
+        if here.result is None:
             verdict.reason = outcome.trouble
-        elif memos := memos_read(self._root, outcome, entry, is_edited):
+        elif read_back := self._kept_files.read_by(here, entry, is_edited):
             verdict.reason = (
-                f"it read {listed(memos)}, which seems to hold results of its own from an earlier "
-                "run; move that aside and verify again"
+                f"it read {listed(read_back)}, which seems to hold results of its own from an "
+                "earlier run; move that aside and verify again"
             )
         else:
-            verdict.status = "verified"
-            merged, differences = reconcile(task, published, outcome.result, self.tolerance)
+            merged, differences = reconcile(task, there.result, here.result, self.tolerance)
             self.differences += differences
+            found = expression_differences(here, there.expressions, self._by_name, self.tolerance)
+            self._expressions[task.id] = list(found)
+            verdict.status = (
+                "mismatch" if any(e.counts for e in self._expressions[task.id]) else "verified"
+            )
         self._compare_copies(task.id, merged, entry)
-        if verdict.differs:  # then the panel's code may differ too, and that has been said
-            merged = replace(merged, code=published.code)
-        return replace(outcome, result=merged, failure=None, missing="")
+        if verdict.differs and entry.publish == "all":  # the panel's code may differ too, then
+            merged = replace(merged, code=there.result.code)
+        if verdict.reason and entry.publish != "all":  # the site's part cannot stand in for it
+            self._without_stand_in.add(task.name)
+            return {run.task.id: TaskOutcome(run.task, missing="it failed") for run in here.members}
+        if outcome.task.id != task.id:
+            return {}
+        if here.result and outcome.result:
+            merged = with_excerpt(outcome.result, here.result, merged)
+        return {task.id: replace(outcome, result=merged, failure=None, missing="")}
 
-    def _other_inputs(self, outcome: TaskOutcome, entry: ManifestEntry) -> Iterator[str]:
-        here, there = public_inputs(outcome), entry.inputs
+    def _other_inputs(self, task: PublishedTask, entry: ManifestEntry) -> Iterator[str]:
+        outcome, there = task.outcome, entry.inputs
+        here: dict[str, dict[str, str]] = {"files": {}, "programs": {}, **task.inputs}
         if entry.cells and entry.cells != cells_digest(outcome.task):
             yield f"the cells of {outcome.task.script or outcome.task.file} differ"
         for name, is_on_both in differing_files(there.get("files", {}), here["files"]):
@@ -162,7 +214,7 @@ class Verification:
         published = there.get("packages", {})
         installed = packages.installed(published)
         other = {name: v for name, v in published.items() if installed.get(name) != v}
-        self._other_packages[outcome.task.id] = other
+        self._other_packages[task.task.id] = other
         yield from differing_versions(published, installed)
         if outcome.result:
             yield from differing_versions(there.get("programs", {}), here["programs"])
@@ -203,7 +255,15 @@ class Verification:
         }
         own = {path: pages[path] for path in found if not is_catalog(pages[path].name)}
         compared = BookChanges({p: old[p] for p in own if p in old}, read, own, built, files)
-        changes = [each for each in compared.changes if not self._is_left_out(each)]
+        # To number its figures, a page that is left out may need more than the site publishes.
+        knows_numbers = is_whole or not any(
+            page.problems or page.shown_marks("gap") for page in built.book.live_pages
+        )
+        changes = [
+            each
+            for each in compared.changes
+            if not self._is_left_out(each) and (knows_numbers or not each.is_renumbering)
+        ]
         self.claims = compared.claims
         names = {page.name for page in built.pages.values()}
         for name in sorted(set(self._manifest.pages) - names) if is_whole else ():
@@ -215,11 +275,12 @@ class Verification:
             for problem in built.book.problems
             if is_whole or any(problem.place.startswith(page.name) for page in pages.values())
         ]
-        is_sound = all(verdict.status == "verified" for verdict in self.analyses.values())
+        is_sound = all(verdict.status != "not verified" for verdict in self.analyses.values())
         if is_sound and not (
             changes or self.claims or self.differences or self.changes or problems
         ):
-            changes += self._in_copies(built, old, pages)
+            changes += self._in_expressions()
+            changes += self._in_copies(built, old, pages) if knows_numbers else ()
         self.mismatches = [*of_results(self.differences), *self.mismatches]
         add_pages(self.mismatches, self.tasks, built.book.pages)
         for place, cause, _ in problems:
@@ -233,6 +294,16 @@ class Verification:
         ran = {name for id_ in self.uses for name in (id_, self.tasks[id_].name)}
         owners = {key.partition(".")[0] for key in change.keys}
         return change.kind == "figure" and bool(owners) and owners.isdisjoint(ran)
+
+    def _in_expressions(self) -> Iterator[Change]:
+        """Rounding may hide a difference from the page."""
+        for id_, found in self._expressions.items():
+            for (page, expression, _), was, now, counts in found:
+                if counts:
+                    line = [kept(f"{expression}: "), rounded_apart(was, now)]
+                    yield Change(
+                        "file", [line], result_path(id_), page, page, result_path(id_), [id_]
+                    )
 
     def _in_copies(
         self, built: BuiltSite, old: Mapping[str, Page], new: Mapping[str, Page]

@@ -7,7 +7,8 @@
    *   holds: boolean | null}} Mark
    * @typedef {{file: string, command: string, code: string | null, codePlace: string,
    *   inputs: string[], hasMoreInputs: boolean, uses: string[], volatile: string[],
-   *   details: string, json: string | null}} About
+   *   privateInputs: number, computed: string | null, details: string,
+   *   json: string | null}} About
    * @typedef {Record<string, string>} Words
    * @typedef {{marks: Record<string, Mark>, analyses: Record<string, About>, words: Words}} Provenance
    * @typedef {Node | string} Child
@@ -66,10 +67,12 @@
         [words.analysis, [link, ...json]],
         [words.definedIn, [code(about.file)]],
         [words.reproduce, [command(about.command, words)]],
+        [words.computed, about.computed ? [about.computed] : []],
         [words.volatile, about.volatile.length ? [code(about.volatile.join(", "))] : []],
         [words.code, about.code ? [code(about.codePlace), listing(about.code)] : []],
         [words.uses, about.uses.length ? [listing(about.uses.join("\n"))] : []],
         [words.inputs, about.inputs.length ? [listing(about.inputs.join("\n")), ...more] : []],
+        [words.privateInputs, about.privateInputs ? [String(about.privateInputs)] : []],
       ]),
     );
   }

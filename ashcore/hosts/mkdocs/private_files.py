@@ -1,0 +1,52 @@
+"""Takes out of a built site the files under docs/ that only the book's code has a use for."""
+
+import os
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from mkdocs.config.defaults import MkDocsConfig
+from mkdocs.structure.files import File, InclusionLevel
+
+from ashcore.engine.schedule.computing import Outcomes
+from ashcore.hosts.mkdocs.edition import Edition
+from ashcore.pages.parse.tags import CELL_INFO
+from ashcore.publish.policy import PublishingPolicy
+from ashcore.publish.references import referred_to
+
+
+def hold_back_files(
+    config: MkDocsConfig, editions: Sequence[Edition], policy: PublishingPolicy, outcomes: Outcomes
+) -> list[str]:
+    """Return their paths under docs/. Only the finished site tells what its theme refers to."""
+    docs, site = os.path.join(config.docs_dir, ""), Path(config.site_dir)
+    files = [f for each in editions for f in each.files if (f.abs_src_path or "").startswith(docs)]
+    copied = [f for f in files if not f.is_documentation_page() and _is_published(f)]
+    sources = {f.src_uri: f.abs_src_path or "" for f in copied}
+    drafts = (f for f in files if f.src_uri.endswith((".md", ".ipynb")) and not _is_published(f))
+    texts = (Path(f.abs_src_path or "").read_text("utf-8", "replace") for f in drafts)
+    code = [text for text in texts if re.search(f'{CELL_INFO}|"cell_type"', text)]
+    names = set(policy.files_to_hold_back(sources, [*outcomes.values()], code))
+    private = {
+        f.dest_uri: f.src_uri for f in copied if f.src_uri in names - {*config.extra_templates}
+    }
+    private = {path: name for path, name in private.items() if (site / path).is_file()}
+    if not private:
+        return []
+    contents = [
+        (page.file.dest_uri, edition.book.finish_file(html, page.url))
+        for edition in editions
+        for name, page in edition.pages.items()
+        for html in (page.content or "", *edition.book.passages_of(name))
+    ]
+    left_out = private.keys() - referred_to(private, site, config.site_url or "", contents)
+    for path in left_out:
+        (site / path).unlink()
+        with suppress(OSError):  # an empty folder's name could be private too
+            os.removedirs((site / path).parent)
+    return sorted({private[path] for path in left_out if "__pycache__" not in path})
+
+
+def _is_published(file: File) -> bool:
+    return file.inclusion not in (InclusionLevel.EXCLUDED, InclusionLevel.DRAFT)

@@ -1,0 +1,66 @@
+"""Has MkDocs write into a `NewSite`, since it empties its site folder before it builds any page."""
+
+import logging
+from pathlib import Path
+
+from mkdocs.config.defaults import MkDocsConfig
+from mkdocs.exceptions import Abort
+
+from ashcore.hosts.mkdocs.reading import root_of
+from ashcore.publish.new_site import NewSite
+
+_BUILD_LOGS = ("mkdocs.commands.build", "properdocs.commands.build")
+
+log = logging.getLogger("mkdocs.plugins.ashcore")
+
+
+class Staging(logging.Filter):
+    """While it lasts, `config.site_dir` is the new site's folder. The log names the real one."""
+
+    def __init__(self, config: MkDocsConfig, is_dirty_build: bool) -> None:
+        super().__init__()
+        self.site_dir = config.site_dir
+        self._config = config
+        try:
+            self._new = NewSite(root_of(config), Path(self.site_dir), is_dirty_build)
+        except OSError as error:
+            raise self._refusal(error) from None
+        config.site_dir = self._folder = str(self._new.folder)
+        for name in _BUILD_LOGS:
+            logging.getLogger(name).addFilter(self)
+
+    def filter(self, record: logging.LogRecord) -> bool:
+        if isinstance(record.msg, str):
+            record.msg = record.msg.replace(self._folder, self.site_dir)
+        return True
+
+    def take_strays(self) -> None:
+        for path in self._new.take_strays():
+            log.warning(
+                "ashcore: a hook or plugin changed %s in the last site, and not in the new one. "
+                "It should take the site's folder from config.site_dir",
+                path,
+            )
+
+    def publish(self) -> None:
+        if not self._new.publish():
+            log.info("ashcore: a build that began later has finished, so its site was kept")
+        self._end()
+
+    def abandon(self, error: Exception | None = None) -> None:
+        """Raise a clear error in place of one that says that the site cannot be written."""
+        self._new.discard()
+        self._end()
+        if isinstance(error, OSError):
+            names = f"{error.filename} {error.filename2}"
+            if not error.filename or self._folder in names or str(self._new.site) in names:
+                raise self._refusal(error) from None
+
+    def _end(self) -> None:
+        self._config.site_dir = self.site_dir
+        for name in _BUILD_LOGS:
+            logging.getLogger(name).removeFilter(self)
+
+    def _refusal(self, error: OSError) -> Abort:
+        cause = error.strerror or error
+        return Abort(f"{self.site_dir} cannot be written: {cause}. The last site is as it was.")

@@ -1,0 +1,168 @@
+"""Cuts a result down to the parts that the policy lets out, and puts such parts back."""
+
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from ashcore.engine.outcome import Result, TaskOutcome
+from ashcore.engine.tasks.cells import OUTPUTS, VERSIONS
+from ashcore.pages.model.shown import MAX_LINES_SHOWN, MAX_ROWS_SHOWN, ResultPart
+from ashcore.results.decode import as_text, decode_values
+from ashcore.results.encode import TYPE, without_recipes
+
+_NO_OUTPUT = {"stdout": ""}  # holds the place of a cell's output that is not shown
+
+
+@dataclass
+class _Branch:
+    """The ways in which pages show one value, and the same for each value inside it."""
+
+    parts: list[ResultPart] = field(default_factory=list)
+    inside: dict[str, "_Branch"] = field(default_factory=dict)
+
+
+def shown_of(outcome: TaskOutcome, parts: Iterable[ResultPart]) -> Result | None:
+    """Return only these parts. A list of which only some items are shown becomes a mapping."""
+    if (result := outcome.result) is None:
+        return None
+    top, kinds = _Branch(), set()
+    for part in parts:
+        kinds.add(part.kind)
+        branch = top
+        for step in part.key[1:]:
+            branch = branch.inside.setdefault(step, _Branch())
+        branch.parts += [part] if branch is not top else []
+    values = {
+        key: _chosen(value, top.inside[key])
+        for key, value in result.encoded.items()
+        if key in top.inside and not (key == OUTPUTS and outcome.task.cells)
+    }
+    if outcome.task.cells and OUTPUTS in top.inside:
+        cells = top.inside[OUTPUTS].inside
+        shown = {(cell, at): each for cell in cells for at, each in cells[cell].inside.items()}
+        values[OUTPUTS] = [
+            [
+                _chosen(each, shown[str(cell), str(at)])
+                if (str(cell), str(at)) in shown
+                else _NO_OUTPUT
+                for at, each in enumerate(outputs)
+            ]
+            for cell, outputs in enumerate(result.encoded[OUTPUTS])
+        ]
+    return Result(
+        values,
+        _first_lines(result.output) if "output" in kinds else "",
+        result.checks if "checks" in kinds else [],
+        result.warnings if "warnings" in kinds else [],
+        result.code if "code" in kinds else None,
+    )
+
+
+def _chosen(encoded: Any, branch: _Branch) -> Any:
+    if branch.parts:
+        return _as_shown(without_recipes(encoded), branch.parts)
+    items = [
+        [key, _chosen(value, branch.inside[step])]
+        for step, key, value in _items(encoded)
+        if step in branch.inside
+    ]
+    if isinstance(encoded, list) and len(items) == len(encoded):
+        return [value for _, value in items]
+    is_plain = isinstance(encoded, dict) and TYPE not in encoded
+    return dict(items) if is_plain else {TYPE: "mapping", "items": items}
+
+
+def _items(encoded: Any) -> list[tuple[str, Any, Any]]:
+    """Return each value in an encoded list or mapping, after its step and its encoded key."""
+    if isinstance(encoded, list):
+        return [(str(at), at, value) for at, value in enumerate(encoded)]
+    if encoded.get(TYPE) == "mapping":
+        return [(as_text(decode_values({"": k})[""]), k, value) for k, value in encoded["items"]]
+    return [(key, key, value) for key, value in encoded.items()]
+
+
+def _as_shown(encoded: Any, parts: list[ResultPart]) -> Any:
+    if parts[0].kind == "printed":
+        return {stream: _first_lines(text) for stream, text in encoded.items()}
+    if not any(part.has_caption for part in parts):
+        encoded = encoded | {"caption": ""}
+    if not any(part.has_all_rows for part in parts):
+        encoded = encoded | {"rows": encoded["rows"][:MAX_ROWS_SHOWN]}
+    if not any(part.has_row_labels for part in parts) and (labels := encoded.get("labels")):
+        columns, rows = encoded["columns"][labels:], [row[labels:] for row in encoded["rows"]]
+        formats = {name: spec for name, spec in encoded["formats"].items() if name in columns}
+        encoded = encoded | {"columns": columns, "rows": rows, "formats": formats, "labels": 0}
+        encoded |= {"specs": encoded["specs"][labels:]} if "specs" in encoded else {}
+    return encoded
+
+
+def _first_lines(text: str) -> str:
+    return "\n".join(text.split("\n", MAX_LINES_SHOWN)[:MAX_LINES_SHOWN])
+
+
+def whole_of(outcome: TaskOutcome, keys_read: Collection[str]) -> Result | None:
+    """For `publish: all`. Even then, a page's cells give only the variables that a tag names."""
+    if (result := outcome.result) is None:
+        return None
+    values, prefix = result.encoded, f"{outcome.task.id}."
+    if VERSIONS in values:
+        read = {key.removeprefix(prefix) for key in keys_read if key.startswith(prefix)}
+        values = _variables_read(values, read)
+    return replace(result, encoded=without_recipes(values))
+
+
+def _variables_read(values: dict[str, Any], read: set[str]) -> dict[str, Any]:
+    steps = [key.split(".") for key in read]
+    names = {each[0] for each in steps}
+    earlier = {(each[1], int(each[2])) for each in steps if each[0] == VERSIONS and each[2:]}
+    kept: dict[str, Any] = {name: value for name, value in values.items() if name in names}
+    kept[OUTPUTS] = [
+        [
+            output if f"{OUTPUTS}.{cell}.{at}" in read else _NO_OUTPUT
+            for at, output in enumerate(each)
+        ]
+        for cell, each in enumerate(values[OUTPUTS])
+    ]
+    kept[VERSIONS] = {
+        name: [
+            each if (name, at) in earlier else {"cell": each["cell"]}
+            for at, each in enumerate(versions)
+        ]
+        for name, versions in values[VERSIONS].items()
+        if name in names or any(name == each for each, _ in earlier)
+    }
+    return kept
+
+
+def with_excerpt(whole: Result, excerpt: Result, edited: Result) -> Result:
+    """Return `whole`, with the changes that turned its `excerpt` into `edited`.
+
+    A reviewer's build uses this to show a site's own figures where a difference does not count.
+    """
+    names = ("checks", "warnings", "code")
+    changed = {n: getattr(edited, n) for n in names if getattr(edited, n) != getattr(excerpt, n)}
+    encoded = _put_back(whole.encoded, excerpt.encoded, edited.encoded)
+    output = _put_back(whole.output, excerpt.output, edited.output)
+    return replace(whole, encoded=encoded, output=output, **changed)
+
+
+def _put_back(whole: Any, excerpt: Any, edited: Any) -> Any:
+    if edited == excerpt:
+        return whole
+    if excerpt == whole or type(edited) is not type(excerpt):
+        return edited
+    if isinstance(whole, str):  # the excerpt is its first lines
+        return edited + whole[len(excerpt) :]
+    if isinstance(whole, dict) and whole.get(TYPE) == edited.get(TYPE) == "table":
+        labels = len(whole["columns"]) - len(excerpt["columns"])
+        rows = [[*a[:labels], *b] for a, b in zip(whole["rows"], edited["rows"], strict=False)]
+        others = {key: value for key, value in edited.items() if value != excerpt.get(key)}
+        return whole | others | {"rows": rows + whole["rows"][len(rows) :]}
+    was, now = ({step: value for step, _, value in _items(each)} for each in (excerpt, edited))
+    items = [
+        [key, _put_back(value, was[step], now[step]) if step in was and step in now else value]
+        for step, key, value in _items(whole)
+    ]
+    if isinstance(whole, list):
+        return [value for _, value in items]
+    return {TYPE: "mapping", "items": items} if whole.get(TYPE) == "mapping" else dict(items)

@@ -1,0 +1,47 @@
+"""The notebook that a page offers for download. It has only the cells that the page shows."""
+
+import json
+import re
+from typing import Any
+
+from ashcore.files.notebook import NotebookCell
+from ashcore.pages.html.plain import readable_markdown
+from ashcore.pages.model.marks import TOKEN, LivePage, read_token
+from ashcore.pages.model.sources import CELL_BREAK
+
+_METADATA = {
+    "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},
+    "language_info": {"name": "python"},
+}
+
+
+def notebook_download(page: LivePage) -> bytes:
+    """Stored outputs and metadata are left out too, as they come from some other run."""
+    cells = page.source.notebook.cells if page.source.notebook else []
+    code = [cell for cell in cells if cell.kind == "code"]
+    texts = page.markdown.split(CELL_BREAK)
+    shown = []
+    for at, text in enumerate(texts):
+        marks = [page.marks[read_token(token)[1]] for token in TOKEN.findall(text)]
+        if listing := next((mark for mark in marks if mark.kind == "code"), None):
+            shown.append(code[int(re.sub(r"\D", "", listing.expression)) - 1])
+        elif text.strip() and not any(mark.kind == "open" for mark in marks):
+            # A block such as `{% if %}` may hide some of a cell's text, or several whole cells.
+            is_as_written = len(texts) == len(cells) and "{%" not in cells[at].text
+            as_shown = NotebookCell("markdown", readable_markdown(page, text), [], {})
+            shown.append(cells[at] if is_as_written else as_shown)
+    notebook = {"cells": [*map(_as_json, shown)], "metadata": _METADATA}
+    text = json.dumps(notebook | {"nbformat": 4, "nbformat_minor": 4}, indent=1, ensure_ascii=False)
+    return f"{text}\n".encode(errors="backslashreplace")
+
+
+def _as_json(cell: NotebookCell) -> dict[str, Any]:
+    data = {"cell_type": cell.kind, "metadata": {"tags": cell.tags} if cell.tags else {}}
+    attachments = {
+        name: dict([url.removeprefix("data:").split(";base64,")])
+        for name, url in cell.attachments.items()
+        if f"attachment:{name}" in cell.text.replace("%20", " ")
+    }
+    extra: dict[str, Any] = {"attachments": attachments} if attachments else {}
+    extra |= {"execution_count": None, "outputs": []} if cell.kind == "code" else {}
+    return data | extra | {"source": cell.text.splitlines(keepends=True)}

@@ -1,0 +1,194 @@
+"""What may leave the machine. Every writer of a site, a book or a posted report asks here.
+
+A site holds only what its published pages show, unless the author writes `publish: all`.
+"""
+
+import os
+import posixpath
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import replace
+from fnmatch import fnmatch
+from functools import cached_property, partial
+from pathlib import Path
+from typing import Any, Literal
+
+from ashcore.engine.cache.places import Places, is_in_book
+from ashcore.engine.cache.store import CACHE_FOLDER, Cache
+from ashcore.engine.outcome import Result, TaskOutcome, files_touched
+from ashcore.engine.settings import Settings
+from ashcore.engine.tasks.task import Task
+from ashcore.engine.worker.disk import ABSENT, FOLDER
+from ashcore.pages.model.shown import Computed, PublishedTask, ResultPart, ShowingPage
+from ashcore.publish import git
+from ashcore.publish.excerpts import shown_of, whole_of
+
+_Expressions = dict[tuple[str, str], list[Computed]]
+
+
+class PublishingPolicy:
+    def __init__(self, root: Path, settings: Settings) -> None:
+        self._root = root
+        self._settings = settings
+        self._places = Places(root)
+        self._is_public: dict[str, bool] = {}
+
+    def is_whole(self, task: Task | None = None) -> bool:
+        """Whether the author has written `publish: all`, for this task or else for the book."""
+        return ((task and task.publish) or self._settings.publish) == "all"
+
+    def published(
+        self, outcomes: Mapping[str, TaskOutcome], pages: Iterable[ShowingPage]
+    ) -> dict[str, PublishedTask]:
+        """Return what the site gives of each task, by its id.
+
+        The combinations of a matrix that no page shows are not even named. One entry, under the
+        matrix's own name, stands for all of them.
+        """
+        parts: dict[str, list[ResultPart]] = defaultdict(list)
+        expressions: dict[str, _Expressions] = defaultdict(dict)
+        by_name: dict[str, list[TaskOutcome]] = defaultdict(list)
+        for outcome in outcomes.values():
+            by_name[outcome.task.name].append(outcome)
+        in_part = {name for name, each in by_name.items() if not self.is_whole(each[0].task)}
+        pages = [*{page.name: page for page in pages}.values()]  # one may be in several editions
+        for page in pages:
+            for part in page.shows.parts:
+                parts[part.key[0]].append(part)
+            for each in page.shows.computed:
+                owners = (key.partition(".")[0] for key in each.keys)
+                if name := next((owner for owner in owners if owner in in_part), None):
+                    expressions[name].setdefault((page.name, each.expression), []).append(each)
+        used = {name for page in pages for name in page.uses}
+        for first in (by_name[name][0] for name in used & in_part):
+            if first.result and first.result.warnings:  # they end each page that uses it
+                parts[first.task.id].append(ResultPart("warnings", (first.task.id,)))
+        keys_read = {key for page in pages for key in page.keys_read}
+        named = {i for i, o in outcomes.items() if i in parts or o.task.name not in in_part}
+
+        def entry(task: Task, runs: list[TaskOutcome], extent: Any, make: Any) -> PublishedTask:
+            inputs, private = self.inputs_of(runs) if extent != "nothing" else ({}, 0)
+            uses = (each for run in runs for each in run.uses)
+            names = (each if each in named else _name_of(each, outcomes) for each in uses)
+            notices = runs[0].notices if extent == "all" else []  # they may name private files
+            own = expressions.get(task.id, {})
+            uses_named = sorted(set(names) - {task.id})
+            return PublishedTask(
+                task, runs, extent, make, inputs, private, uses_named, own, notices
+            )
+
+        entries = []
+        for name, runs in by_name.items():
+            extent: Literal["shown", "nothing"] = "shown" if name in used else "nothing"
+            if name in in_part and runs[0].task.params:
+                stand_in = partial(_empty_result, runs)
+                entries.append(entry(replace(runs[0].task, params={}), runs, extent, stand_in))
+            for run in runs:
+                if name not in in_part:
+                    entries.append(entry(run.task, [run], "all", partial(whole_of, run, keys_read)))
+                elif run.task.id in parts or not run.task.params:
+                    excerpt = partial(shown_of, run, parts.get(run.task.id, []))
+                    entries.append(entry(run.task, [run], extent, excerpt))
+        return {each.task.id: each for each in entries}
+
+    def inputs_of(self, runs: list[TaskOutcome]) -> tuple[dict[str, dict[str, str]], int]:
+        """Return the inputs that may be named, and how many other files there are."""
+        by_kind: dict[str, dict[str, str]] = defaultdict(dict)
+        for each in (each for run in runs for each in run.inputs):
+            if not each.name.startswith("<"):
+                by_kind[each.kind][each.name] = each.digest
+        read = by_kind["file"] | by_kind["source"]
+        read = {name: digest for name, digest in read.items() if digest not in (ABSENT, FOLDER)}
+        moved_with_book = {digest for name, digest in read.items() if os.path.isabs(name)}
+        files, private = {}, set()
+        for name, digest in read.items():
+            if not (is_in_book(name) or self._places.is_authors(self._places.path(name))):
+                continue
+            if not self.is_whole(runs[0].task):
+                if self.is_public(name):
+                    files[name] = digest
+                elif not self.is_public(self._places.name(self._places.path(name), relative=True)):
+                    private.add(os.path.realpath(self._places.path(name)))
+            elif os.path.isabs(name):
+                files[f"<outside>/{os.path.basename(name)}"] = digest
+            elif not (name.startswith("../") and digest in moved_with_book):
+                files[name] = digest
+        programs = {
+            os.path.basename(name): digest.partition(" ")[2] or digest
+            for name, digest in by_kind["program"].items()
+        }
+        named = {"files": dict(sorted(files.items())), "packages": by_kind["package"]}
+        return named | {"programs": programs}, len(private)
+
+    def is_public(self, name: str) -> bool:
+        """Whether a file's name and digest may be given: git tracks it, and what it links to.
+
+        Outside git, it must be in the book, with no hidden part in its path.
+        """
+        if name not in self._is_public:
+            path = self._places.path(name)
+            paths = {path, os.path.realpath(path)}
+            if self._tracked is None:
+                names = [self._places.name(each) for each in paths]
+                is_public = all(is_in_book(n) and "/." not in f"/{n}" for n in names)
+            else:
+                is_public = paths <= self._tracked
+            self._is_public[name] = is_public and not os.path.isabs(name)
+        return self._is_public[name]
+
+    @cached_property
+    def _tracked(self) -> set[str] | None:
+        return git.tracked_files(self._root)
+
+    def files_to_hold_back(
+        self,
+        files: Mapping[str, str],
+        outcomes: Collection[TaskOutcome],
+        draft_texts: Iterable[str],
+    ) -> list[str]:
+        """Return the files under docs/ that are published only if something refers to them.
+
+        They are the ones that a task read, imported or wrote, in this build or an earlier one, and
+        the ones named by code that did not run, such as a draft's. `files` gives each one's path
+        on disk by its path under docs/.
+        """
+        names = files_touched(outcomes, self._settings.docs_folder)
+        names |= Cache(self._root / CACHE_FOLDER).recall("touched").keys()
+        if any(os.path.realpath(path) != path for path in files.values()):
+            names |= files_touched(outcomes, "")  # a link may lead out of the folder
+        touched = {os.path.realpath(self._places.path(name)) for name in names}
+        not_run = (each.task for each in outcomes if not each.result)
+        texts = [*draft_texts, *(f"{t.arguments} {t.args} {t.inputs} {t.cells}" for t in not_run)]
+        code = "\n".join(texts)
+        modules = set(re.findall(r"(?:import|from)\s+(\w+)", code))
+
+        def is_private(name: str, path: str) -> bool:
+            folder, file = posixpath.split(name)
+            return (
+                re.sub(r"-(?:wal|shm|journal)$", "", os.path.realpath(path)) in touched
+                or posixpath.basename(folder) == "__pycache__"
+                or file in code
+                or (file.endswith(".py") and file.removesuffix(".py") in modules)
+            )
+
+        private = (name for name, path in files.items() if is_private(name, path))
+        return [name for name in private if not self._is_asked_for(name)]
+
+    def _is_asked_for(self, name: str) -> bool:
+        """A pattern may start at the docs folder or at the book's root, or name a whole folder."""
+        names = name, f"{self._settings.docs_folder}/{name}"
+        given = [
+            each.replace("\\", "/").removeprefix("./") for each in self._settings.publish_files
+        ]
+        patterns = [*given, *(each.replace("**/", "") for each in given)]
+        patterns += [f"{each.rstrip('/')}/*" for each in given]
+        return any(fnmatch(each, pattern) for each in names for pattern in patterns)
+
+
+def _name_of(id_: str, outcomes: Mapping[str, TaskOutcome]) -> str:
+    return outcomes[id_].task.name if id_ in outcomes else re.sub(r"-[0-9a-f]{12}$", "", id_)
+
+
+def _empty_result(runs: list[TaskOutcome]) -> Result | None:
+    return Result({}) if all(each.result for each in runs) else None

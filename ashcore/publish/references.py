@@ -1,0 +1,93 @@
+"""Finds which of some files a built site refers to."""
+
+import os
+import posixpath
+import re
+from collections.abc import Collection, Iterable, Iterator
+from pathlib import Path
+from urllib.parse import quote, unquote, urlsplit
+
+_HTML_SUFFIXES = (".html", ".htm", ".svg")
+_CODE_SUFFIXES = (".css", ".js", ".mjs")
+_WORDS_ONLY = (
+    "alt",
+    "title",
+    "aria-label",
+    "id",
+    "class",
+    "name",
+    "download",
+    "value",
+    "data-values",
+)
+_IN_CODE = re.compile(r"""url\(\s*([^"')]+?)\s*\)|["'`]([^"'`\\\n]+)["'`\\]""")
+
+
+def referred_to(
+    files: Collection[str], site: Path, site_url: str, contents: Iterable[tuple[str, str]]
+) -> set[str]:
+    """Return those of `files`, which are paths in the site, that a page or its files refer to.
+
+    `contents` has HTML that is in no file of its own, each with the path of its page. A file's
+    name in prose or in a listing is no reference.
+    """
+    spellings = {spell(posixpath.basename(each)) for each in files for spell in (str, quote)}
+    spellings |= {each.replace("&", "&amp;").replace(" ", "%20") for each in spellings}
+    others = [path for path in _pages_and_code(site) if path not in files]
+    waiting = [*contents, *((path, _read(site / path)) for path in others)]
+    found: set[str] = set()
+    for path, text in waiting:
+        if not any(each in text for each in spellings):
+            continue
+        for address, is_in_code in _addresses(path, text):
+            for file in _named_by(address, is_in_code, path, site_url, files) - found:
+                found.add(file)
+                if file.lower().endswith((*_HTML_SUFFIXES, *_CODE_SUFFIXES)):
+                    waiting.append((file, _read(site / file)))
+    return found
+
+
+def _pages_and_code(site: Path) -> Iterator[str]:
+    """ashcore's own scripts and the search index repeat the pages' text, listings included."""
+    for folder, _, names in os.walk(site):
+        for name in (n for n in names if n.lower().endswith((*_HTML_SUFFIXES, *_CODE_SUFFIXES))):
+            path = Path(folder, name).relative_to(site).as_posix()
+            if not path.startswith(("assets/ashcore/", "search/search_index")):
+                yield path
+
+
+def _read(path: Path) -> str:
+    return path.read_text(encoding="utf-8", errors="replace")
+
+
+def _addresses(path: str, text: str) -> Iterator[tuple[str, bool]]:
+    """Yield whatever may be an address, and whether it stands in a script or a style."""
+    from selectolax.lexbor import LexborHTMLParser  # most builds hold back no file
+
+    code = [text] if path.lower().endswith(_CODE_SUFFIXES) else []
+    for node in () if code else LexborHTMLParser(text).css("*"):
+        if node.tag in ("script", "style") and node.attributes.get("class") != "ash-provenance":
+            code.append(node.text())
+        for name, value in node.attributes.items():
+            if value and name not in _WORDS_ONLY:
+                code += [value] if name == "style" or name.startswith("on") else []
+                listed = re.findall(r"(?:^|,)\s*([^\s,]+)", value) if name == "srcset" else [value]
+                yield from ((each, False) for each in listed)
+    for found in (found for each in code for found in _IN_CODE.finditer(each)):
+        yield found[1] or found[2], True
+
+
+def _named_by(
+    address: str, is_in_code: bool, source: str, site_url: str, files: Collection[str]
+) -> set[str]:
+    if site_url and address.startswith(site_url):
+        address = f"/{address.removeprefix(site_url)}"
+    path = unquote(re.split(r"[?#]", address.strip())[0])
+    if path.startswith("/"):
+        path = path.removeprefix(urlsplit(site_url).path).lstrip("/")
+    elif is_in_code:  # a script's address starts from whichever page runs it
+        tail = re.sub(r"^(?:\.\.?/)+", "", path)
+        return {each for each in files if f"/{each}".endswith(f"/{tail}")}
+    else:
+        path = posixpath.join(posixpath.dirname(source), path)
+    return {each for each in [posixpath.normpath(path)] if each in files}

@@ -1,0 +1,82 @@
+"""What a report may say when it is posted for others to read, as in a pull request."""
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+
+from ashcore.engine.outcome import TaskOutcome
+from ashcore.pages.model.marks import Problem
+from ashcore.publish.policy import PublishingPolicy
+from ashcore.review.causes import Cause, plain_name
+from ashcore.review.change import Change, ClaimChange
+from ashcore.review.wording import kept, listed
+
+_IN_THE_LOG = "the build's log has the details, which may be private"
+
+
+class Discretion:
+    """It names what no page shows, and does not print it. With no `policy`, it keeps everything."""
+
+    def __init__(
+        self, policy: PublishingPolicy | None, outcomes: Mapping[str, TaskOutcome]
+    ) -> None:
+        self._policy = policy
+        self._outcomes = outcomes
+        tasks = [None, *(each.task for each in outcomes.values())]
+        self.is_open = policy is None or all(map(policy.is_whole, tasks))
+
+    def reason(self, text: str) -> str:
+        """An error's message may quote any value."""
+        is_error = re.search(r" failed: | was not run: |^it read |from the working tree$", text)
+        return text if self.is_open or not is_error else f"it could not be run; {_IN_THE_LOG}"
+
+    def problems(self, problems: Iterable[Problem], claims: list[ClaimChange]) -> list[Problem]:
+        if self.is_open:
+            return list(problems)
+        false = {claim.place for claim in claims if claim.new is False}
+        places = (
+            each.place
+            for each in problems
+            if not (each.place in false and "the claim `" in each.cause)
+        )
+        return [Problem(place, f"An error; {_IN_THE_LOG}.") for place in dict.fromkeys(places)]
+
+    def cause(self, cause: Cause) -> Cause:
+        """The lines of a data file, or of a hidden cell, are in no page."""
+        if self._policy is None or self.is_open:
+            return cause
+        is_private = cause.file and not self._policy.is_public(cause.file)
+        return Cause("A private input changed" if is_private else cause.text, cause.analyses)
+
+    def changes(self, changes: Iterable[Change]) -> list[Change]:
+        said: list[Change] = []
+        unshown: dict[str, dict[str, None]] = {}
+        for change in changes:
+            outcome = self._outcomes.get("".join(change.keys[:1]).partition(".")[0])
+            if change.kind != "result" or not outcome or not self._is_private(outcome):
+                said.append(change)
+                continue
+            names = (_as_code_names_it(name, outcome) for name in change.names)
+            unshown.setdefault(plain_name(outcome.task), {}).update(dict.fromkeys(names))
+        blank = Change("result", [])
+        return said + [
+            replace(blank, title=title, lines=[[kept(f"Changed: {listed([*names], 12)}.")]])
+            for title, names in unshown.items()
+        ]
+
+    def _is_private(self, outcome: TaskOutcome) -> bool:
+        return self._policy is not None and not self._policy.is_whole(outcome.task)
+
+
+def _as_code_names_it(name: str, outcome: TaskOutcome) -> str:
+    """A key that the code does not spell out came from the data, as a person's name would."""
+    if name.startswith("the "):  # such as "the output of cell 2"
+        return name
+    code = outcome.result.code.text if outcome.result and outcome.result.code else ""
+    task = outcome.task
+    words = set(re.findall(r"\w+", " ".join([code, *task.outputs, *(c for c, _ in task.cells)])))
+    steps = name.split(".")
+    known = next(
+        (at for at, step in enumerate(steps) if step not in words or step.isdecimal()), len(steps)
+    )
+    return ".".join(steps[:known]) or "a value"

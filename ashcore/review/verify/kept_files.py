@@ -1,0 +1,31 @@
+"""An analysis that reads back a file in which it kept its own results has recomputed nothing."""
+
+from pathlib import Path
+
+from ashcore.engine.cache.kept_files import KeptFiles
+from ashcore.engine.cache.places import Places, is_in_book
+from ashcore.engine.cache.store import CACHE_FOLDER, Cache
+from ashcore.pages.model.shown import PublishedTask
+from ashcore.publish import git
+from ashcore.review.verify.site import ManifestEntry
+
+
+class KeptFileFinder:
+    def __init__(self, root: Path) -> None:
+        self._places = Places(root)
+        self._kept = KeptFiles(Cache(root / CACHE_FOLDER), self._places)
+        self._tracked = git.tracked_files(root) or set()
+
+    def read_by(self, task: PublishedTask, entry: ManifestEntry, is_edited: bool) -> list[str]:
+        """The site or the cache may have seen the task write the file. Failing that there is one
+        sign, after an edit: it read a file outside git that the published run did not."""
+        inputs = (each for run in task.members for each in run.inputs)
+        read = {each.name for each in inputs if each.kind == "file" and each.digest}
+        read -= {each.name for run in task.members for each in run.wrote}
+        made = self._kept.made_by(task.task)
+        known = {name for name in read if name in entry.memos or self._places.path(name) in made}
+        named = task.inputs.get("files", {}).keys()
+        suspects = read if task.private_inputs > entry.private_inputs else read & named
+        unlisted = filter(is_in_book, suspects - entry.inputs.get("files", {}).keys())
+        untracked = {name for name in unlisted if self._places.path(name) not in self._tracked}
+        return sorted(known | untracked if is_edited else known)
