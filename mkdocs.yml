@@ -144,6 +144,7 @@ nav:
       - manual/exploring.md
       - manual/charts.md
       - manual/cache.md
+      - manual/privacy.md
       - manual/reviewing.md
       - manual/publishing.md
       - manual/printing.md

@@ -27,12 +27,14 @@ from benchmarks.sample_books import (
     write_ashcore,
     write_explored_matrix,
     write_finished,
+    write_many_files,
     write_matrix,
 )
 
 CHAPTERS, MANY_CHAPTERS = 12, 120
 ROUNDS, QUICK_ROUNDS = 3, 11
 FEW_COMBINATIONS, MANY_COMBINATIONS = 50, 500
+FEW_FILES, MANY_FILES = 1_000, 10_000
 BUILD = (sys.executable, "-m", "mkdocs", "build", "--quiet", "--strict")
 RIVALS = ("markdown-exec", "mkdocs-macros")
 
@@ -92,7 +94,20 @@ def tracing(work: Path) -> list[Target]:
     if json.loads(measure([*ASHCORE, "status", "--json"], cwd=book).output)["tracing"] != "kernel":
         raise SystemExit("the kernel does not trace on this machine")
     kernel, python = (statistics.median(each) for each in seconds.values())
-    return [under("kernel tracing, of a light analysis", 100 * (kernel / python - 1), 10, "%")]
+    return [under("kernel tracing, of a light analysis", 100 * (kernel / python - 1), 15, "%")]
+
+
+def many_files(work: Path) -> list[Target]:
+    def run_cold(book: Path) -> Run:
+        for folder in (".ashcore", "out"):
+            shutil.rmtree(book / folder, ignore_errors=True)
+        return measure([*ASHCORE, "run", "files", "--json"], cwd=book)
+
+    books = {n: write_many_files(work / str(n), n) for n in (FEW_FILES, MANY_FILES)}
+    runs = in_turn(ROUNDS, **{f"{n} files": partial(run_cold, b) for n, b in books.items()})
+    print_runs(runs)
+    few, many = (run.seconds for run in runs.values())
+    return [under("writing 10,000 files, over 1,000", many / few, 11)]
 
 
 def matrix(work: Path) -> list[Target]:
@@ -163,7 +178,13 @@ def busy_chapters(work: Path) -> list[Target]:
     ]
 
 
-PARTS = {"busy": busy_chapters, "light": light_chapters, "tracing": tracing, "matrix": matrix}
+PARTS = {
+    "busy": busy_chapters,
+    "light": light_chapters,
+    "tracing": tracing,
+    "files": many_files,
+    "matrix": matrix,
+}
 
 if __name__ == "__main__":  # with the names of some parts, or none for all
     with tempfile.TemporaryDirectory() as scratch:

@@ -127,6 +127,20 @@ def write_matrix(folder: Path, combinations: int) -> Path:
     return folder
 
 
+def write_many_files(folder: Path, count: int) -> Path:
+    """Its one analysis writes this many files, five to a folder."""
+    _write(folder, "mkdocs.yml", _CONFIG.format(", ashcore"))
+    _write(folder, "docs/index.md", "# Home\n")
+    code = (
+        "from pathlib import Path\n\ndef analyse(count: int):\n    for n in range(count):\n"
+        "        Path(f'out/{n // 5}').mkdir(parents=True, exist_ok=True)\n"
+        "        Path(f'out/{n // 5}/{n}.txt').write_text(str(n))\n    return {'count': count}\n"
+    )
+    _write(folder, "files.py", code)
+    _write(folder, "config/analyses/files.yml", f"run: files:analyse\nwith: {{count: {count}}}\n")
+    return folder
+
+
 def write_explored_matrix(folder: Path, combinations: int) -> Path:
     write_matrix(folder, combinations)
     code = (
