@@ -4,6 +4,7 @@ So a failure, a kill or a full disk leaves the last site as it was, and two buil
 """
 
 import ctypes
+import errno
 import hashlib
 import json
 import os
@@ -27,6 +28,8 @@ class NewSite:
     def __init__(self, root: Path, site: Path, starts_as_copy: bool) -> None:
         self.site = site.resolve()
         self._started = time.time_ns()
+        if not next(each for each in (self.site, *self.site.parents) if each.exists()).is_dir():
+            raise NotADirectoryError(errno.ENOTDIR, "Not a directory", str(site))
         self._shelf = _shelf_for(self.site, root)
         for holder in self._shelf.glob("*-*"):
             self._clear_if_abandoned(holder)
@@ -66,7 +69,7 @@ class NewSite:
             self.discard()
             return False
         if self.site.exists() and not os.access(self.site, os.W_OK):
-            raise PermissionError(13, "Permission denied", str(self.site))
+            raise PermissionError(errno.EACCES, "Permission denied", str(self.site))
         if not (self._rename() or self._exchange()):
             names = json.dumps([path.name for path in self.folder.iterdir()])
             (self._holder / "entries.partial").write_text(names, encoding="utf-8")

@@ -96,6 +96,7 @@ def test_files_as_people_save_them(book):
     for file, data in forms.items():
         book.write(f"config/analyses/{file}", data)
     book.write("docs/index.md", "{{ 分析.stem }}")
+    book.replace("mkdocs.yml", "plugins:", "extra: {ashcore: {publish: all}}\nplugins:")
     book.build("--strict")
     published = json.loads(book.read("site/results/manifest.json"))["analyses"]
     expected = {"seeds": [10], "name": "no", "rate": 1.0, "stem": "灯"}

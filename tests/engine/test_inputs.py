@@ -268,7 +268,7 @@ def test_what_an_analysis_writes_for_another_or_for_the_site_is_never_stale(book
     write = "pandas.DataFrame({'v': [open('n').read()]}).to_parquet('made')"
     book.analysis("z_writes", f"{write}\nreturn {{}}", top="import pandas")
     book.analysis("draws", "open('docs/n.txt', 'w').write(open('n').read())\nreturn {}")
-    book.write("docs/index.md", "{{ a_reads.v }}")
+    book.write("docs/index.md", "[{{ a_reads.v }}](n.txt)")
     for n in "1232":
         book.write("n", n)
         book.build()

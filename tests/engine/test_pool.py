@@ -13,7 +13,6 @@ from ashcore.engine.schedule.pool import Pool
 from ashcore.engine.schedule.runner import Runner
 from ashcore.engine.settings import Settings
 from ashcore.engine.tasks.task import Task
-from ashcore.pages.html.provenance import public_inputs
 from tests.books import eventually
 from tests.engine.runs import Run
 
@@ -39,7 +38,7 @@ def test_forked_workers_share_no_state_and_have_a_fresh_ones_inputs(book):
         for name in ("a", "cold")
     ]
     assert installed[0] == installed[1]
-    assert "numpy" in public_inputs(run.outcomes["a"])["packages"]
+    assert ("package", "numpy") in {each[:2] for each in run.outcomes["a"].inputs}
 
 
 @linux_only

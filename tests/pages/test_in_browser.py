@@ -20,6 +20,7 @@ def clipped(width, colour):
 @pytest.fixture(scope="module")
 def url(tmp_path_factory):
     book = example_book(tmp_path_factory.mktemp("browser"))
+    book.replace("config/analyses/a.yml", "run:", "publish: all\nrun:")
     body = "return {'narrow': clipped(20, 'blue'), 'wide': clipped(80, 'lime')}"
     book.analysis("c", body, top=f"from ashcore import Figure\n{CLIPPED}")
     book.write("docs/deep/clips.md", "Text\n\n{{ c.narrow }}\n\n{{ c.wide }}")

@@ -43,7 +43,11 @@ class Staging(logging.Filter):
             )
 
     def publish(self) -> None:
-        if not self._new.publish():
+        try:
+            is_published = self._new.publish()
+        except OSError as error:
+            raise self._refusal(error) from None
+        if not is_published:
             log.info("ashcore: a build that began later has finished, so its site was kept")
         self._end()
 
