@@ -86,6 +86,10 @@ def _as_shown(encoded: Any, parts: list[ResultPart]) -> Any:
         return {stream: _first_lines(text) for stream, text in encoded.items()}
     if not any(part.has_caption for part in parts):
         encoded = encoded | {"caption": ""}
+    if isinstance(encoded, dict) and (encoded.get(TYPE), encoded.get("form")) == ("rich", "plotly"):
+        from ashcore.results.plotly_rows import without_undrawn_rows  # NumPy is slow to import
+
+        return encoded | {"body": without_undrawn_rows(encoded["body"])}
     if not any(part.has_all_rows for part in parts):
         encoded = encoded | {"rows": encoded["rows"][:MAX_ROWS_SHOWN]}
     if not any(part.has_row_labels for part in parts) and (labels := encoded.get("labels")):
@@ -151,8 +155,8 @@ def _put_back(whole: Any, excerpt: Any, edited: Any) -> Any:
         return whole
     if excerpt == whole or type(edited) is not type(excerpt):
         return edited
-    if isinstance(whole, str):  # the excerpt is its first lines
-        return edited + whole[len(excerpt) :]
+    if isinstance(whole, str):  # the excerpt is its first lines, or else a figure's summary
+        return edited + whole[len(excerpt) :] if whole.startswith(excerpt) else edited
     if isinstance(whole, dict) and whole.get(TYPE) == edited.get(TYPE) == "table":
         labels = len(whole["columns"]) - len(excerpt["columns"])
         rows = [[*a[:labels], *b] for a, b in zip(whole["rows"], edited["rows"], strict=False)]

@@ -5,6 +5,7 @@ import re
 import subprocess
 import tempfile
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -134,6 +135,15 @@ def ignored_paths(top: Path) -> list[str]:
         top, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"
     )
     return [str(top / name) for name in found.split("\0") if name]
+
+
+def ignored_files(folder: Path) -> set[str]:
+    """Return absolute paths. A folder in which git tracks nothing is generated, and gives none."""
+    with suppress(InputError):
+        if _git(folder, "ls-files", "-z"):
+            names = _git(folder, "ls-files", "-z", "--others", "--ignored", "--exclude-standard")
+            return {os.path.normpath(folder / name) for name in names.split("\0") if name}
+    return set()
 
 
 def tracked_files(root: Path) -> set[str] | None:

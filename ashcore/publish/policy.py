@@ -25,6 +25,8 @@ from ashcore.publish import git
 from ashcore.publish.excerpts import shown_of, whole_of
 
 _Expressions = dict[tuple[str, str], list[Computed]]
+# Git often ignores these because a tool makes them, and scripts load them by computed names.
+_OF_WEB_PAGES = (".html", ".css", ".js", ".mjs", ".map", ".wasm", ".woff", ".woff2", ".ttf")
 
 
 class PublishingPolicy:
@@ -149,17 +151,20 @@ class PublishingPolicy:
     ) -> list[str]:
         """Return the files under docs/ that are published only if something refers to them.
 
-        They are the ones that a task read, imported or wrote, in this build or an earlier one, and
-        the ones named by code that did not run, such as a draft's. `files` gives each one's path
-        on disk by its path under docs/.
+        They are the ones that a task read, imported or wrote, in this build or an earlier one, the
+        ones that a cell or an analysis file names, even in a draft, and data that git ignores.
+        `files` gives each one's path on disk by its path under docs/.
         """
         names = files_touched(outcomes, self._settings.docs_folder)
         names |= Cache(self._root / CACHE_FOLDER).recall("touched").keys()
         if any(os.path.realpath(path) != path for path in files.values()):
             names |= files_touched(outcomes, "")  # a link may lead out of the folder
         touched = {os.path.realpath(self._places.path(name)) for name in names}
-        not_run = (each.task for each in outcomes if not each.result)
-        texts = [*draft_texts, *(f"{t.arguments} {t.args} {t.inputs} {t.cells}" for t in not_run)]
+        data = [path for path in files.values() if not path.lower().endswith(_OF_WEB_PAGES)]
+        docs = self._root / self._settings.docs_folder
+        ignored = git.ignored_files(docs).intersection(data) if data else set()
+        tasks = (each.task for each in outcomes)
+        texts = {*draft_texts, *(f"{t.arguments} {t.args} {t.inputs} {t.cells}" for t in tasks)}
         code = "\n".join(texts)
         modules = set(re.findall(r"(?:import|from)\s+(\w+)", code))
 
@@ -168,7 +173,8 @@ class PublishingPolicy:
             return (
                 re.sub(r"-(?:wal|shm|journal)$", "", os.path.realpath(path)) in touched
                 or posixpath.basename(folder) == "__pycache__"
-                or file in code
+                or path in ignored
+                or (file in code and re.search(rf"(?<![\w-]){re.escape(file)}\b", code) is not None)
                 or (file.endswith(".py") and file.removesuffix(".py") in modules)
             )
 

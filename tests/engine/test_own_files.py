@@ -1,6 +1,8 @@
 """Files that a task writes: its own caches, and those that other tasks or pages read."""
 
 import os
+import pickle
+import re
 import shutil
 from concurrent.futures import ThreadPoolExecutor
 
@@ -197,3 +199,73 @@ def test_a_raster_that_gdal_overwrites_is_no_input_unless_it_was_read(book, kern
         "a", "return save(int(rasterio.open('r.tif').read().sum()) + 1)", "max_age: 1h", top
     )
     assert [Run(book).values["a"] for _ in "ab"] == [3, 4]
+
+
+SAVE = "pickle.dump(1, open({0}, 'wb'))"
+OWN_CACHES = {
+    "an early return": "if os.path.exists('a.pkl'):\n  return load('a.pkl')\n"
+    + SAVE.format("'a.pkl'"),
+    "a Path": "p = Path('.') / 'a.pkl'\nif not p.is_file():\n  p.write_bytes(b'')\nreturn load(p)",
+    "a handler": "try:\n  return load(NAME)\nexcept OSError:\n  " + SAVE.format("NAME"),
+    "a format": "p = f'{NAME[0]}.pkl'\nif Path(p).exists():\n  return load(p)\nFRAME.to_pickle(p)",
+    "a helper": "return cached(os.path.join('.', NAME))",
+}
+ONLY_DATA = {
+    "optional": "return load(NAME) if os.path.exists(NAME) else " + SAVE.format("'b.pkl'"),
+    "a download": "if not Path(NAME).exists():\n  download().save(NAME)\nreturn load(NAME)",
+    "beside a cache": "return load(NAME) if NAME else cached('b.pkl')",
+}
+LOADS = f"""
+import os, pickle
+from pathlib import Path
+NAME = "a.pkl"
+def load(path):
+    return {{"v": pickle.load(open(path, "rb"))}}
+def cached(file):
+    if not os.path.exists(file):
+        {SAVE.format("file")}
+    return load(file)
+"""
+
+
+def test_a_kept_file_that_no_build_saw_made_is_refused_and_data_is_not(book):
+    book.write("a.pkl", pickle.dumps(7))
+    bodies = {re.sub(" ", "_", name): body for name, body in (OWN_CACHES | ONLY_DATA).items()}
+    for name, body in bodies.items():
+        book.analysis(name, body, top=LOADS)
+    values = [*map(Run(book).values.get, bodies)]
+    assert values[len(OWN_CACHES) :] == [7] * len(ONLY_DATA)
+    assert [each for each in values[: len(OWN_CACHES)] if "no build saw" not in str(each)] == []
+
+
+def test_a_kept_file_is_checked_whoever_made_it(book):
+    keeping_book(book)
+    book.write("all.pkl", pickle.dumps(5))
+    assert "no build saw" in Run(book).values["a"]
+    (book.root / "all.pkl").unlink()
+    assert Run(book, cache_folder=book.root / "as verify has").values == {"a": 4}
+    book.write("config/analyses/b.yml", "run: a:analyse")
+    assert Run(book).values == {"a": 4, "b": 4}
+    book.write("other.py", "def analyse(): return {'v': 0}")
+    book.write("config/analyses/a.yml", "run: other:analyse")
+    book.write("data/a", "xyz")
+    assert "data/a changed" in Run(book).values["b"]
+
+
+def test_tasks_that_share_a_folder_or_a_joblib_store_do_not_use_each_other(book):
+    top = "import joblib, os\nmemory = joblib.Memory('kept', verbose=0)"
+    for name in "ab":
+        body = f"os.path.isdir('out') or os.mkdir('out')\nopen('out/{name}', 'w').close()"
+        book.analysis(name, f"{body}\nreturn {{'v': memory.cache(ord)({name!r})}}", top=top)
+    run = Run(book, 1)
+    assert (run.values, [each.uses for each in run.outcomes.values()]) == (
+        {"a": 97, "b": 98},
+        [[], []],
+    )
+
+
+def test_the_log_names_the_variable_that_a_program_may_have_read(book, kernel, monkeypatch):
+    book.analysis("a", "return {'v': os.system('true')}", top="import os")
+    Run(book)
+    monkeypatch.setenv("YEAR", "2020")
+    assert "the environment changed in YEAR," in Run(book).log

@@ -104,7 +104,7 @@ def test_a_file_that_code_reads_is_copied_only_if_something_refers_to_it(built):
     names = {path.name for path in built.site.glob("*.*")}
     assert names >= {"shown.svg", "asked.csv", "style.css", "look.svg", "x.txt"}
     assert names.isdisjoint({"pay.csv", "tracked.csv"})
-    assert built.log.count("no page refers to them: pay.csv, tracked.csv. ") == 1
+    assert built.log.count("git ignores them: pay.csv, tracked.csv. ") == 1
 
 
 def test_verify_holds_the_site_to_its_expressions(built):
@@ -154,3 +154,14 @@ def test_a_file_stays_private_after_its_code_has_gone_and_in_a_dirty_build(book)
     assert [
         name for name, data in book.files().items() if name.endswith(".csv") or b'"once"' in data
     ] == []
+
+
+def test_data_stays_private_though_no_build_has_seen_it_read(book):
+    book.write("docs/index.md", "```{python}\n#| echo: false\nif 0: open('data/named.csv')\n```")
+    for name in ("data/named.csv", "data/ignored.csv", "med.csv", "made.js"):
+        book.write(f"docs/{name}", "")
+    book.git("init", "--initial-branch=main")
+    book.write(".gitignore", "site/\nignored.csv\nmade.js\n")
+    book.commit()
+    assert "data/ignored.csv, data/named.csv." in book.build("--strict").log
+    assert [(book.site / name).exists() for name in ("data", "med.csv", "made.js")] == [0, 1, 1]

@@ -183,9 +183,10 @@ def test_an_unusable_manifest_is_refused(book, manifest, cause):
     assert "Traceback" not in done.stderr
 
 
-def test_a_site_published_in_format_1_verifies(tmp_path):
+@pytest.mark.parametrize("case", ["format-1", "format-1-cells"])
+def test_a_site_published_in_format_1_verifies(tmp_path, case):
     """The stored site is never rebuilt: it stands for what users have published."""
-    book = Book(shutil.copytree(CASES / "format-1", tmp_path / "book"), config=None)
+    book = Book(shutil.copytree(CASES / case, tmp_path / "book"), config=None)
     assert verify(book, site="published", status=0)["pages"][0] == "docs/index.md"
 
 

@@ -149,10 +149,16 @@ class Fingerprints:
         return disk.module_candidates(folder, module, self._names_in(folder) or ())
 
     def _variables(self, prefixes: str, salt: tuple[str, ...]) -> str:
-        """Those that start with one of the words in `prefixes` or, with no word, nearly all."""
+        """Those that start with one of the words in `prefixes` or, with no word, nearly all.
+
+        Each has a line `NAME=HASH`, so that the log can name the one that changed.
+        """
         wanted = tuple(prefixes.split()) or ""
-        items = sorted(item for item in self._environment.items() if item[0].startswith(wanted))
-        return self._secret([i for i in items if not SESSION_VARIABLES.fullmatch(i[0])], salt)
+        return "\n".join(
+            f"{name}={self._secret(value, salt)[:16]}"
+            for name, value in sorted(self._environment.items())
+            if name.startswith(wanted) and not SESSION_VARIABLES.fullmatch(name)
+        )
 
     def _secret(self, value: object, salt: tuple[str, ...]) -> str:
         return disk.ABSENT if value is None else digest_data([salt, value])

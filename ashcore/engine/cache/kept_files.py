@@ -16,9 +16,10 @@ from typing import Any, NamedTuple
 
 from ashcore.engine.cache.code_so_far import CELLS, Frame, Parts, has_changed, parts_that_ran
 from ashcore.engine.cache.fingerprints import Fingerprints, valid_until
+from ashcore.engine.cache.own_caches import cached_names
 from ashcore.engine.cache.places import Places, is_machine_file
 from ashcore.engine.cache.reasons import explain
-from ashcore.engine.cache.store import Cache
+from ashcore.engine.cache.store import CACHE_FOLDER, Cache
 from ashcore.engine.digests import digest_data
 from ashcore.engine.outcome import Failure, Input, TaskOutcome
 from ashcore.engine.tasks.task import Task
@@ -61,8 +62,9 @@ class _Origin(NamedTuple):
 class KeptFiles:
     """The origins that the cache holds, one record for each run that wrote such files."""
 
-    def __init__(self, cache: Cache, places: Places) -> None:
-        self._cache = cache
+    def __init__(self, places: Places) -> None:
+        # Even a run with another cache, such as `verify`'s, leaves its files in the book.
+        self._cache = cache = Cache(Path(places.root, CACHE_FOLDER))
         self._places = places
         self._lock = threading.Lock()
         self._origins: dict[str, _Origin] = {}  # by each file's path
@@ -122,15 +124,23 @@ class KeptFiles:
     def _read_back(
         self, task: Task, uses: FileUses, tasks: Mapping[str, Task]
     ) -> Iterator[tuple[str, _Origin | None]]:
-        """Yield each kept file that the run read. A result of joblib's may have no known origin."""
+        """Yield each kept file that the run read. Its origin is None if no build saw it made."""
+        own_code = (
+            each.name for each in uses.read if each.kind == "source" and self._is_source(each)
+        )
+        texts = ["\n".join(self._code_of(name, task)) for name in {*own_code, CELLS}]
+        cached = cached_names(texts)
         for path, digest in uses.opened.items():
             origin, written = self._origins.get(path), uses.written.get(path)
+            is_cache = _OF_JOBLIB.fullmatch(path) or (
+                self._places.is_authors(path) and any(each.search(path) for each in cached)
+            )
             if origin and (digest == origin.digest or (written and written.is_replaced)):
                 # Another task's file is that task's to check, for as long as it is in the book.
                 is_orphan = origin.run["id"] not in tasks and path in uses.looked_for
-                if origin.run["name"] == task.name or is_orphan or _OF_JOBLIB.fullmatch(path):
+                if origin.run["name"] == task.name or is_orphan or is_cache:
                     yield path, origin
-            elif _OF_JOBLIB.fullmatch(path) and os.path.exists(path):
+            elif is_cache and os.path.exists(path):
                 yield path, None
 
     def _why_stale(
@@ -165,8 +175,8 @@ class KeptFiles:
         name = self._places.name(store[1] if store else path)
         return (
             f"it read back {name}, in which an earlier run kept results, and {why}. Delete that, "
-            "or drop this cache, as ashcore has its own. To use it as it is, write "
-            f"'max_age: forever' {task.options_place}"
+            "or take out the code that keeps it, as ashcore keeps results itself. To use it even "
+            f"if it is out of date, write 'max_age: forever' {task.options_place}"
         )
 
     def _code_of(self, name: str, task: Task) -> list[str]:

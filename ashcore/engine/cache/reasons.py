@@ -31,10 +31,11 @@ def _reason(was: Input, now: Input) -> str:
             name = f"{name.rpartition('/')[0]}/{found}".removeprefix("./")
         case "variable":
             return f"the environment variable {name} changed"
-        case "environment" if name:
-            return "an environment variable changed that one of its packages may read"
         case "environment":
-            return "the environment changed, and it reads all of it or hands it to a program"
+            lines = set(was.digest.splitlines()) ^ set(now.digest.splitlines())
+            names = ", ".join(sorted({line.partition("=")[0] for line in lines})[:_REASONS_LISTED])
+            reader = "one of its packages" if name else "it or its programs"
+            return f"the environment changed in {names}, which {reader} may read"
         case "period":
             return "the date changed" if name == "date" else "its result is older than 'max_age'"
         case "time":

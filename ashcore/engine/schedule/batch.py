@@ -44,7 +44,7 @@ class Batch:
         self._say = say
         self._lock = threading.Lock()
         self._places = look().places
-        self._kept_files = KeptFiles(cache, self._places)
+        self._kept_files = KeptFiles(self._places)
 
     def run(
         self,

@@ -2,6 +2,7 @@
 
 import os
 import posixpath
+import re
 from collections import Counter
 from collections.abc import Mapping
 
@@ -10,21 +11,29 @@ from ashcore.engine.cache.places import is_in_book
 from ashcore.engine.cache.reasons import explain
 from ashcore.engine.outcome import REPLACED, Input, TaskOutcome
 
+# Every user of a `joblib.Memory` writes these if they are missing. `KeptFiles` checks its results.
+_JOBLIBS_OWN = re.compile(r"/\.gitignore$|/joblib/.*/(?:func_code\.py|metadata\.json|output\.pkl)$")
+
 # For each reader, the files of each writer that it depends on.
 Feeds = dict[str, dict[str, list[Input]]]
 
 
-def feeds(outcomes: Mapping[str, TaskOutcome]) -> Feeds:
-    """A reader may depend on a file for its content, or just for being there."""
+def feeds(outcomes: Mapping[str, TaskOutcome], with_made_folders: bool = True) -> Feeds:
+    """A reader may depend on a file for its content, or just for being there.
+
+    It may also depend on a folder that a writer makes. Two tasks that each make the same folder if
+    it is missing look like that too, one way or the other as chance has it.
+    """
     written: dict[tuple[str, str], list[tuple[str, Input]]] = {}
     for writer, outcome in outcomes.items():
-        for file in outcome.wrote:
+        for file in (each for each in outcome.wrote if not _JOBLIBS_OWN.search(each.name)):
             written.setdefault(("file", file.name), []).append((writer, file))
             present = writer, Input("exists", file.name, "file")
             written.setdefault(("exists", file.name), []).append(present)
             folder = file.name
             while folder != (folder := posixpath.dirname(folder)):
-                for kind in ("exists", "folder") if folder.strip("/.") else ("folder",):
+                is_made = with_made_folders and folder.strip("/.")
+                for kind in ("exists", "folder") if is_made else ("folder",):
                     written.setdefault((kind, folder or "."), []).append(present)
                 if os.path.isabs(folder) or folder.endswith(".."):
                     break  # outside the book, everything shares the folders further up

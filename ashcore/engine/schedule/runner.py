@@ -95,7 +95,7 @@ class Runner:
     def known_uses(self) -> dict[str, list[str]]:
         """The graph, as of each task's latest stored run."""
         latest = {id_: self._cache.latest(task) for id_, task in self.analyses.items()}
-        return _uses({id_: outcome for id_, outcome in latest.items() if outcome})
+        return _uses({id_: each for id_, each in latest.items() if each}, with_made_folders=False)
 
     def run(
         self, names: Collection[str] | None = None, fresh: bool = False
@@ -125,7 +125,7 @@ class Runner:
         self._save_memos()
         if self._cache.problem:
             self._say(f"notice: {ShortPaths(self._places).in_text(self._cache.problem)}")
-        uses = _uses(outcomes)
+        uses = _uses(outcomes, with_made_folders=False)  # it is published, and so must repeat
         return {id_: replace(outcomes[id_], uses=uses[id_]) for id_ in chosen()}
 
     def run_with_writers(self, ids: Collection[str], fresh: bool) -> list[TaskOutcome]:
@@ -254,8 +254,10 @@ class Runner:
             )
 
 
-def _uses(outcomes: Mapping[str, TaskOutcome]) -> dict[str, list[str]]:
-    fed = feeds(outcomes)
+def _uses(
+    outcomes: Mapping[str, TaskOutcome], with_made_folders: bool = True
+) -> dict[str, list[str]]:
+    fed = feeds(outcomes, with_made_folders)
     return {
         id_: sorted(
             {i.name for i in each.inputs if i.kind == "result" and i.name} | set(fed.get(id_, ()))

@@ -28,7 +28,7 @@ _GRAPHICS_CARD = re.compile(r"/dev/(kfd|dxg|nvidia(\d+|ctl|-uvm|-uvm-tools|-mode
 # should share results. One of them still counts if the book's code or a command line names it.
 SESSION_VARIABLES = re.compile(
     r"""\b(?:
-      _ | PWD | OLDPWD | SHLVL | PS1 | MAKEFLAGS | MAKELEVEL | MFLAGS | MAKE_TERM(?:OUT|ERR)
+      _ | PWD | OLDPWD | SHLVL | PS1 | MAKE(?:FLAGS|LEVEL|OVERRIDES|_TERMOUT|_TERMERR) | MFLAGS
     | TERM | COLORTERM | TERM_PROGRAM(?:_VERSION)? | I?TERM_SESSION_ID | WINDOWID | WT_SESSION
     | TMUX(?:_PANE)? | STY | GPG_TTY | GNOME_TERMINAL_\w+ | VSCODE_\w+
     | NO_MKDOCS_2_WARNING  # Material sets it in a build, and so no other command has it

@@ -234,8 +234,9 @@ class Build:
             left_out = hold_back_files(self.config, self.editions, self._policy, self.outcomes)
             if left_out and not self.trial:
                 say(
-                    f"left out of the site, as code uses them and no page refers to them: "
-                    f"{', '.join(left_out)}. To publish one, list it in the setting publish_files"
+                    "left out of the site, as no page refers to them and code uses them or git "
+                    f"ignores them: {', '.join(left_out)}. To publish one, list it in the setting "
+                    "publish_files"
                 )
 
     def code_shown(self) -> list[Input]:

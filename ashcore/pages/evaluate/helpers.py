@@ -49,8 +49,12 @@ class Helpers:
         family: Family = "table" if isinstance(exhibit, Table) else "figure"
         is_numbered = not isinstance(exhibit, Rich) or exhibit.form == "plotly"
         key = self._results.key_of(exhibit)
-        has_all_rows = offers_all_rows(exhibit, self.is_whole(self._results.outcomes[key[0]].task))
+        has_all_rows = self._offers_all_rows(exhibit)
         return presented(exhibit, key, family if is_numbered else None, has_all_rows=has_all_rows)
+
+    def _offers_all_rows(self, exhibit: Exhibit) -> bool:
+        task = self._results.outcomes[self._results.key_of(exhibit)[0]].task
+        return offers_all_rows(exhibit, self.is_whole(task))
 
     def table(
         self,
@@ -67,7 +71,10 @@ class Helpers:
         key = self._results.key_of(table)
         has_labels = bool(index) or isinstance(table, Rich)
         family: Family | None = "table" if number else None
-        return presented(shown, key, family, caption, label, has_row_labels=has_labels)
+        has_rows = isinstance(table, Table) or self._offers_all_rows(table)
+        return presented(
+            shown, key, family, caption, label, has_row_labels=has_labels, has_all_rows=has_rows
+        )
 
     def figure(
         self, figure: Any, caption: Any = None, label: str = "", number: bool = True, alt: str = ""
@@ -75,8 +82,10 @@ class Helpers:
         if not isinstance(figure, Figure | File | Rich):
             raise TypeError("figure() takes a figure or an image")
         key = self._results.key_of(figure)
+        family: Family | None = "figure" if number else None
+        has_rows = self._offers_all_rows(figure)
         return replace(
-            presented(figure, key, "figure" if number else None, caption, label), text=alt
+            presented(figure, key, family, caption, label, has_all_rows=has_rows), text=alt
         )
 
     def embed(self, file: Any, height: int = 600) -> Mark:

@@ -2,13 +2,14 @@
 
 import copy
 import re
-from typing import Any
+from typing import Any, TypeGuard
 
 from ashcore.pages.model.downloads import is_image
 from ashcore.pages.model.marks import Family, Mark
 from ashcore.pages.model.shown import ResultPart
 from ashcore.results import File, Table
 from ashcore.results.decode import Exhibit, Key
+from ashcore.results.exhibits import Rich
 
 
 def presented(
@@ -27,6 +28,11 @@ def presented(
     check_label(label)
     if label and not family:
         raise ValueError(f"'{label}' needs a number for references to show")
+    if _is_plotly(exhibit) and not limits.get("has_all_rows", True):
+        from ashcore.results.plotly_rows import without_undrawn_rows  # NumPy is slow to import
+
+        exhibit = copy.copy(exhibit)
+        exhibit.text = without_undrawn_rows(exhibit.text)
     if caption is not None:
         exhibit = copy.copy(exhibit)
         exhibit.caption = str(caption)
@@ -35,8 +41,13 @@ def presented(
 
 
 def offers_all_rows(exhibit: Exhibit, is_whole: bool) -> bool:
-    """The download of a data frame has only the rows that the page shows."""
-    return is_whole or not (isinstance(exhibit, Table) and exhibit._is_frame)
+    """A data frame's download, and a Plotly figure, have only the rows that the page shows."""
+    is_frame = isinstance(exhibit, Table) and exhibit._is_frame
+    return is_whole or not (is_frame or _is_plotly(exhibit))
+
+
+def _is_plotly(exhibit: Exhibit) -> TypeGuard[Rich]:
+    return isinstance(exhibit, Rich) and exhibit.form == "plotly"
 
 
 def check_label(label: str) -> None:

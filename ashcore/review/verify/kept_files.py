@@ -4,7 +4,6 @@ from pathlib import Path
 
 from ashcore.engine.cache.kept_files import KeptFiles
 from ashcore.engine.cache.places import Places, is_in_book
-from ashcore.engine.cache.store import CACHE_FOLDER, Cache
 from ashcore.pages.model.shown import PublishedTask
 from ashcore.publish import git
 from ashcore.review.verify.site import ManifestEntry
@@ -13,7 +12,7 @@ from ashcore.review.verify.site import ManifestEntry
 class KeptFileFinder:
     def __init__(self, root: Path) -> None:
         self._places = Places(root)
-        self._kept = KeptFiles(Cache(root / CACHE_FOLDER), self._places)
+        self._kept = KeptFiles(self._places)
         self._tracked = git.tracked_files(root) or set()
 
     def read_by(self, task: PublishedTask, entry: ManifestEntry, is_edited: bool) -> list[str]:

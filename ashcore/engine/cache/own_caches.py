@@ -1,0 +1,115 @@
+"""Finds, by reading code, the files that it loads if they exist and else computes and saves.
+
+The cache knows such a file once a build has seen it written. This is for one that no build saw: it
+was made in Jupyter, by a build that was killed, or before the cache was deleted.
+"""
+
+import ast
+import re
+import warnings
+from collections.abc import Iterable, Iterator
+
+_EXISTS = {"exists", "isfile", "is_file"}
+_SAVES = re.compile(r"to_\w+|write_\w+|sink_\w+|save\w*|dump")
+_DOWNLOADS = re.compile(r"https?://|urlretrieve|urlopen|requests\.|httpx\.|(?i:download)")
+_SCOPES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Module)
+
+
+def cached_names(texts: Iterable[str]) -> list[re.Pattern[str]]:
+    """Return a pattern for the path of each such file. A download is data, and is left out."""
+    modules = [*filter(None, map(_parsed, texts))]
+    nodes = [node for module in modules for node in ast.walk(module)]
+    patterns = []
+    for scope in (each for each in nodes if isinstance(each, _SCOPES)):
+        saved = {ast.dump(path) for node in _inside(scope) for path in _saved_by(node)}
+        for node in _inside(scope) if saved else ():
+            paths = [path for path in _tested_by(node) if ast.dump(path) in saved]
+            whole = node if isinstance(scope, ast.Module) else scope
+            if paths and not _DOWNLOADS.search(ast.unparse(whole)):
+                endings = {each for path in paths for each in _endings(path, scope, nodes, 4)}
+                patterns += [re.compile(f"{each}$") for each in endings if each.strip(".*")]
+    return patterns
+
+
+def _parsed(text: str) -> ast.Module | None:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return ast.parse(re.sub(r"(?m)^([ \t]*)[%!].*", r"\1pass", text))
+    except (SyntaxError, ValueError):
+        return None
+
+
+def _inside(scope: ast.AST) -> Iterator[ast.AST]:
+    for node in ast.iter_child_nodes(scope):
+        if not isinstance(node, _SCOPES):
+            yield node
+            yield from _inside(node)
+
+
+def _name_of(call: ast.Call) -> str:
+    return getattr(call.func, "attr", "") or getattr(call.func, "id", "")
+
+
+def _paths_in(call: ast.Call) -> list[ast.expr]:
+    """Return whatever may be the call's path, with any `Path(…)` or `str(…)` taken off."""
+    given = [*call.args, *(each.value for each in call.keywords)]
+    given += [call.func.value] if isinstance(call.func, ast.Attribute) else []
+    return [
+        each.args[0]
+        if isinstance(each, ast.Call) and _name_of(each) in ("Path", "str") and len(each.args) == 1
+        else each
+        for each in given
+    ]
+
+
+def _saved_by(node: ast.AST) -> list[ast.expr]:
+    if not isinstance(node, ast.Call):
+        return []
+    modes = (each.value for each in _paths_in(node) if isinstance(each, ast.Constant))
+    is_opened = _name_of(node) == "open" and any(re.fullmatch("[wx][bt]?", str(m)) for m in modes)
+    return _paths_in(node) if is_opened or _SAVES.fullmatch(_name_of(node)) else []
+
+
+def _tested_by(node: ast.AST) -> list[ast.expr]:
+    """Return the paths that an `if` looks for, or that a `try` uses and its handler saves."""
+    if isinstance(node, ast.If | ast.IfExp):
+        calls = (each for each in ast.walk(node.test) if isinstance(each, ast.Call))
+        return [path for call in calls if _name_of(call) in _EXISTS for path in _paths_in(call)]
+    if isinstance(node, ast.Try):
+        calls = (n for each in node.body for n in ast.walk(each) if isinstance(n, ast.Call))
+        return [path for call in calls if not _saved_by(call) for path in _paths_in(call)]
+    return []
+
+
+def _endings(path: ast.expr, scope: ast.AST, nodes: list[ast.AST], depth: int) -> set[str]:
+    """Return regular expressions for the file's name, following names to what they were given."""
+    match path:
+        case ast.Constant(str(text)):
+            return {re.escape(re.split(r"[/\\]", text)[-1])}
+        case ast.JoinedStr([*_, ast.Constant() as last]) | ast.BinOp(right=last):
+            return _endings(last, scope, nodes, depth)
+        case ast.Call(args=[*_, last]):
+            return _endings(last, scope, nodes, depth)
+        case ast.Name(name) if depth:
+            values = [*_given_to(name, scope, nodes)]
+            return {each for value in values for each in _endings(value, scope, nodes, depth - 1)}
+    return set()
+
+
+def _given_to(name: str, scope: ast.AST, nodes: list[ast.AST]) -> Iterator[ast.expr]:
+    """Yield what is assigned to the name or, for a parameter, what each call passes."""
+    parameters = [each.arg for each in scope.args.args] if hasattr(scope, "args") else []
+    if isinstance(scope, ast.FunctionDef) and name in parameters:
+        at = parameters.index(name)
+        defaults = dict(zip(parameters[::-1], scope.args.defaults[::-1], strict=False))
+        yield from [defaults[name]] if name in defaults else []
+        for call in (n for n in nodes if isinstance(n, ast.Call) and _name_of(n) == scope.name):
+            yield from call.args[at : at + 1]
+            yield from (each.value for each in call.keywords if each.arg == name)
+        return
+
+    def assigned(among: Iterable[ast.AST]) -> list[ast.expr]:
+        assignments = (each for each in among if isinstance(each, ast.Assign))
+        return [each.value for each in assignments if ast.unparse(each.targets[0]) == name]
+
+    yield from assigned(_inside(scope)) or assigned(nodes)

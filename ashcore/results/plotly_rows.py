@@ -1,0 +1,260 @@
+"""Takes out of a Plotly figure the rows that it does not draw.
+
+A pie, a histogram or a box plot holds every row of its data, and Plotly adds them up in the
+reader's browser. Here they are added up beforehand by the same rules.
+"""
+
+import base64
+import json
+import math
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+import numpy as np
+
+Trace = dict[str, Any]
+
+_FOR_EACH_ROW = ("text", "hovertext", "customdata", "ids")
+_DATE = re.compile(r"\d{4}-\d\d")
+_TOTALS = {"sum": math.fsum, "avg": np.mean, "min": min, "max": max}
+
+
+class _Bins(NamedTuple):
+    start: float
+    end: float
+    size: float
+    holds_integers: bool
+
+    def first_and_last(self, value: float) -> tuple[float, ...]:
+        """Return a number at each end of the value's bin, from which Plotly labels that bin."""
+        low = self.start + math.floor((value - self.start) / self.size + 1e-9) * self.size
+        if not self.start <= low < self.end - self.size * 1e-6:
+            return ()
+        if self.holds_integers and self.size >= 1:
+            return math.ceil(low), math.ceil(low + self.size) - 1
+        return low, low + self.size * 0.999
+
+
+@lru_cache(maxsize=64)
+def without_undrawn_rows(text: str) -> str:
+    """Raises ValueError for a kind of chart that cannot be drawn without its rows."""
+    figure = json.loads(text)
+    layout, frames = figure.get("layout", {}), figure.get("frames", [])
+    changed = [_summarise(each.get("data", []), layout) for each in (figure, *frames)]
+    if any(changed) and re.search(r'"(x|y|values|labels)": \[[\[{]', json.dumps(layout)):
+        raise _refusal("menu that swaps the chart's data")
+    return json.dumps(figure, separators=(",", ":")) if any(changed) else text
+
+
+def _refusal(what: str) -> ValueError:
+    return ValueError(
+        f"a Plotly {what} would publish every row of its data, and shows only a summary. "
+        "Add the rows up first or draw it with Matplotlib; if they are public, write 'publish: all'"
+    )
+
+
+def _summarise(traces: list[Trace], layout: dict[str, Any]) -> bool:
+    """Change the traces in place, and return whether any of them needed it."""
+    before = [dict(each) for each in traces]
+    sharing_bins: dict[tuple[object, str], list[Trace]] = defaultdict(list)
+    for at, trace in enumerate(traces):
+        match trace.get("type"):
+            case "pie" | "funnelarea" if "labels" in trace:
+                _add_up_slices(trace)
+            case "box" if "q1" not in trace and trace.get("boxpoints") != "all":
+                _find_quartiles(trace)
+            case "violin" if trace.get("points") != "all":
+                raise _refusal("violin plot")
+            case "histogram2dcontour":
+                raise _refusal("density contour")
+            case "histogram2d":
+                sharing_bins[trace.get("xbingroup") or at, "xy"].append(trace)
+            case "histogram":
+                direction = "y" if _is_horizontal(trace, "y" in trace and "x" not in trace) else "x"
+                axes = trace.get("xaxis", "x"), trace.get("yaxis", "y")
+                own = at if layout.get("barmode") == "overlay" else axes
+                sharing_bins[trace.get("bingroup") or own, direction].append(trace)
+    for (_, directions), group in sharing_bins.items():
+        bins = {each: _bins_for(group, each, layout) for each in directions}
+        for trace in group:
+            _fill_bins(trace, bins)
+    return traces != before
+
+
+def _column(array: Any) -> list[Any]:
+    """Plotly sends a NumPy array as its bytes."""
+    if isinstance(array, dict) and "bdata" in array:
+        values = np.frombuffer(base64.b64decode(array["bdata"]), array["dtype"])
+        shape = [int(n) for n in str(array.get("shape", -1)).split(",")]
+        return [*values.reshape(shape).tolist()]
+    return array if isinstance(array, list) else []
+
+
+def _is_number(value: object) -> bool:
+    return isinstance(value, int | float) and not isinstance(value, bool) and math.isfinite(value)
+
+
+def _is_horizontal(trace: Trace, by_default: bool) -> bool:
+    return bool(trace.get("orientation", "h" if by_default else "v") == "h")
+
+
+def _rows_by(keys: Iterable[Any]) -> dict[Any, list[int]]:
+    rows = defaultdict(list)
+    for at, key in enumerate(keys):
+        rows[None if key != key else key].append(at)  # NaN equals nothing, not even itself
+    return rows
+
+
+def _add_up_slices(trace: Trace) -> None:
+    labels = _column(trace["labels"])
+    values = _column(trace.get("values")) or [1] * len(labels)
+    slices = _rows_by(labels[: len(values)])
+    if len(slices) == len(labels):
+        return
+    trace["labels"] = [*slices]
+    trace["values"] = [
+        math.fsum(filter(_is_number, (values[at] for at in rows))) for rows in slices.values()
+    ]
+    for holder in (trace, trace.get("marker", {})):
+        for name in (*_FOR_EACH_ROW, "pull", "colors"):
+            if len(column := _column(holder.get(name))) == len(labels):
+                holder[name] = [column[rows[0]] for rows in slices.values()]
+
+
+def _find_quartiles(trace: Trace) -> None:
+    """Only the outliers, which are drawn one by one, stay in the trace."""
+    along, across = "xy" if _is_horizontal(trace, "y" not in trace) else "yx"
+    values = _column(trace.get(along))
+    if any(isinstance(each, str | list) for each in values):
+        raise _refusal("box plot of dates or text")
+    places = _column(trace.get(across))
+    if places and isinstance(places[0], list):
+        raise _refusal("box plot with several levels of labels")
+    boxes = {
+        place: sorted((at for at in rows if _is_number(values[at])), key=values.__getitem__)
+        for place, rows in _rows_by(places[: len(values)] or [0] * len(values)).items()
+    }
+    boxes = {place: rows for place, rows in boxes.items() if rows and place is not None}
+    summaries, outliers = [], []
+    for rows in boxes.values():
+        summaries.append(box := _box_of([values[at] for at in rows], trace))
+        outliers.append([at for at in rows if not box[3] <= values[at] <= box[4]])
+    names = ["q1", "median", "q3", "lowerfence", "upperfence", "notchspan", "mean", "sd"]
+    shows_mean = trace.get("boxmean") or trace.get("sizemode") == "sd"
+    for at, name in enumerate(names if shows_mean else names[:-2]):
+        trace[name] = [box[at] for box in summaries]
+    for name in (along, *_FOR_EACH_ROW):
+        if len(column := _column(trace.get(name))) == len(values):
+            # Plotly takes an empty first list to mean that there are no lists.
+            trace[name] = [[column[at] for at in rows] or [None] for rows in outliers]
+    trace |= {across: [*boxes]} if places else {}
+    trace["orientation"] = "h" if along == "x" else "v"
+    # Given a notch that passes the whiskers, Plotly would label its end as the least or the most.
+    do_notches_fit = all(
+        box[3] <= box[1] - box[5] <= box[1] + box[5] <= box[4] for box in summaries
+    )
+    trace["notched"] = trace.get("notched", "notchwidth" in trace) and do_notches_fit
+
+
+def _box_of(ordered: Sequence[float], trace: Trace) -> list[float]:
+    q1, median, q3 = np.quantile(ordered, [0.25, 0.5, 0.75], method="hazen").tolist()
+    method, half = trace.get("quartilemethod", "linear"), len(ordered) // 2
+    if method != "linear" and len(ordered) % 2 and half:
+        half += method == "inclusive"
+        q1, q3 = float(np.median(ordered[:half])), float(np.median(ordered[-half:]))
+    reach = math.inf if trace.get("boxpoints") is False else 1.5 * (q3 - q1)
+    inside = [each for each in ordered if q1 - reach <= each <= q3 + reach]
+    notch = 1.57 * (q3 - q1) / math.sqrt(len(ordered))
+    spread = float(np.mean(ordered)), float(np.std(ordered))
+    return [q1, median, q3, min(q1, *inside), max(q3, *inside), notch, *spread]
+
+
+def _bins_for(group: list[Trace], direction: str, layout: dict[str, Any]) -> _Bins | None:
+    """Return the bins that Plotly would choose, or None if each value is a category."""
+    column = [value for trace in group for value in _column(trace.get(direction))]
+    axis_name = group[0].get(f"{direction}axis", direction).replace(direction, f"{direction}axis")
+    axis_type = layout.get(axis_name, {}).get("type")
+    words = [each for each in column if isinstance(each, str | list)]
+    if words and axis_type != "category" and (_DATE.match(str(words[0])) or axis_type):
+        raise _refusal("histogram of dates")
+    data = np.array([*filter(_is_number, column)], float)
+    if words or axis_type == "category" or not data.size:
+        return None
+    given: dict[str, float] = next(
+        filter(None, (trace.get(f"{direction}bins") for trace in group)), {}
+    )
+    count = max(trace.get(f"nbins{direction}", 0) for trace in group)
+    size = float(given.get("size") or _bin_size(data, count, group[0]["type"] == "histogram2d"))
+    holds_integers = bool((data % 1 == 0).all())
+    start = _first_edge(data, size, holds_integers)
+    end = start + (1 + math.floor((data.max() - start) / size)) * size
+    return _Bins(
+        given.get("start", float(start)), given.get("end", float(end)), size, holds_integers
+    )
+
+
+def _bin_size(data: np.ndarray, most_bins: int, is_2d: bool) -> float:
+    if most_bins:
+        rough = np.ptp(data) / most_bins
+    else:
+        gap = np.diff(np.unique(data)).min() if np.ptp(data) else 1
+        power = 10 ** math.floor(math.log10(gap))
+        narrowest = power * max(step for step in (0.9, 1.9, 4.9, 9.9) if step <= gap / power)
+        rough = max(narrowest, 2 * data.std() / data.size ** (0.25 if is_2d else 0.4))
+    unit: float = 10.0 ** math.floor(math.log10(rough)) if rough else 0.5
+    return next((step for step in (2, 5) if step > rough / unit), 10) * unit
+
+
+def _first_edge(data: np.ndarray, size: float, holds_integers: bool) -> float:
+    """The edges are round numbers, unless many values would lie right on them."""
+    lowest = float(data.min())
+    edge: float = (math.ceil((lowest - np.ptp(data) / 10_000) / size) - 1) * size
+    if holds_integers and size < 1:
+        return lowest - size / 2
+    if holds_integers:
+        return edge - 0.5 + (size if edge - 0.5 + size < lowest else 0)
+
+    def share_on_edges(values: np.ndarray) -> float:
+        return float(np.mean((1 + (values - edge) * 100 / size) % 100 < 2))
+
+    is_crowded = share_on_edges(data) > 0.3 or share_on_edges(np.array([lowest, data.max()]))
+    if is_crowded and share_on_edges(data + size / 2) < 0.1:
+        return edge + (size / 2 if edge + size / 2 < lowest else -size / 2)
+    return edge
+
+
+def _fill_bins(trace: Trace, bins: dict[str, _Bins | None]) -> None:
+    """Leave two points in each bin, one at each end, which together give the bin's total."""
+    measure = "z" if len(bins) == 2 else "y" if "x" in bins else "x"
+    function = trace.get("histfunc", "count") if measure in trace else "count"
+    ends = [
+        [
+            (value, value) if each is None else each.first_and_last(value) if is_number else ()
+            for value in _column(trace.get(direction))
+            for is_number in [_is_number(value)]
+        ]
+        for direction, each in bins.items()
+    ]
+    cells = _rows_by(zip(*ends, strict=False))
+    values = [1] * len(ends[0]) if function == "count" else _column(trace[measure])
+    function = "sum" if function == "count" else function
+    points = []
+    for cell, rows in cells.items():
+        numbers = [values[at] for at in rows if at < len(values) and _is_number(values[at])]
+        if all(cell):
+            total = float(_TOTALS[function](numbers)) if numbers else None  # type: ignore[operator]
+            points.append([*(each[0] for each in cell), total])
+            points.append([*(each[1] for each in cell), 0 if function == "sum" else total])
+    for at, name in enumerate([*bins, measure]):
+        trace[name] = [point[at] for point in points]
+    for direction, each in bins.items():
+        if each:
+            trace[f"{direction}bins"] = {"start": each.start, "end": each.end, "size": each.size}
+    for name in _FOR_EACH_ROW:
+        if _column(trace.get(name)):
+            del trace[name]
+    trace["histfunc"] = function
+    trace |= {} if measure == "z" else {"orientation": "v" if measure == "y" else "h"}

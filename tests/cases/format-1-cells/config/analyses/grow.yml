@@ -1,0 +1,2 @@
+run: grow:analyse
+matrix: {rate: [1, 2]}

@@ -1,0 +1,2 @@
+run: grow:analyse
+with: {rate: 5}

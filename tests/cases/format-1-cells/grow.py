@@ -1,0 +1,3 @@
+def analyse(rate: int):
+    print("printed")
+    return {"total": rate * 10, "spare": rate}

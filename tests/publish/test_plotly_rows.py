@@ -1,0 +1,88 @@
+"""A Plotly figure without its rows is held to what Plotly itself computes from them."""
+
+import json
+import random
+from importlib.resources import files
+
+import pandas
+import plotly.express as px
+import pytest
+
+from ashcore.results.plotly_rows import without_undrawn_rows
+
+COMPUTED = """async (figure) => {
+    const box = await Plotly.newPlot(document.createElement("div"), figure);
+    const fields = {
+        histogram: (bar) => bar.s ? [bar.p, bar.s] : [],
+        histogram2d: (grid) => [grid.x, grid.y, grid.z.flat().map((each) => each ?? 0)],
+        pie: (slice) => [slice.label, slice.v, slice.color],
+        box: (b) => [b.pos, b.q1, b.med, b.q3, b.min, b.max,
+                     b.trace.boxpoints ? [b.lf, b.uf, b.pts2.map((point) => point.v)] : [],
+                     b.trace.boxmean ? [b.mean, b.sd] : []],
+    };
+    return box.calcdata.map((all) => {
+        const trace = all[0].trace;
+        const parts = all.toSorted((a, b) => a.pos - b.pos || 0);
+        return parts.map((each) => fields[trace.type]({ ...each, trace }));
+    }).flat(Infinity);
+}"""
+
+
+def figures(chance):
+    scale, count = chance.choice([0.5, 1, 40, 5000]), chance.choice([25, 40, 301])
+    pay = [chance.lognormvariate(0, 0.7) * scale for _ in range(count)]
+    frame = pandas.DataFrame({"pay": [round(each, chance.choice([0, 3])) for each in pay]})
+    frame["age"] = [chance.randrange(20, 20 + chance.choice([4, 45])) for _ in pay]
+    frame["team"], frame["site"] = chance.choices("abc", k=count), chance.choices("xy", k=count)
+    frame.loc[0, "pay"] = chance.choice([None, 1.0])
+    x, colour = chance.choice(["pay", "age"]), chance.choice([None, "site"])
+    function = chance.choice(["sum", "avg", "min", "max"])
+    yield px.histogram(frame, x=x, color=colour, nbins=chance.choice([None, 5, 30]))
+    yield px.histogram(frame, y=x, color=colour, barmode="overlay", histnorm="percent")
+    yield px.histogram(frame, x="age", y="pay", histfunc=function, facet_col="site")
+    yield px.histogram(frame, x="team", y=chance.choice([None, "pay"]), color=colour)
+    yield px.histogram(frame, x=x, cumulative=True).update_traces(xbins={"start": 0, "size": scale})
+    yield px.histogram(frame, x=x, marginal="box")
+    yield px.density_heatmap(frame, x="age", y=chance.choice(["pay", "team"]))
+    yield px.pie(frame, names="team", values=chance.choice([None, "pay"]), color="team")
+    method = chance.choice(["linear", "exclusive", "inclusive"])
+    yield px.box(frame, x="team", y=x, color=colour).update_traces(quartilemethod=method)
+    yield px.box(frame, x=x, points=chance.choice([False, "outliers"])).update_traces(boxmean="sd")
+
+
+def test_plotly_draws_the_same_without_the_rows(browser):
+    page = browser.new_page()
+    page.add_script_tag(path=files("plotly") / "package_data/plotly.min.js")
+    for seed in range(7):
+        for at, figure in enumerate(figures(random.Random(seed))):
+            text = figure.update_layout(template="none").to_json()
+            summary = without_undrawn_rows(text)
+            whole, ours = (page.evaluate(COMPUTED, json.loads(each)) for each in (text, summary))
+            assert whole
+            assert ours == pytest.approx(whole), (seed, at)
+
+
+def test_a_site_has_no_row_that_a_chart_does_not_draw(book):
+    page = """
+        ```{python}
+        #| echo: false
+        import plotly.graph_objects as go
+        pay = [10001, 10002, 10003, 10004, 10005, 10006, 10007, 10008, 10009, 10011, 10012]
+        pie = go.Figure(go.Pie(labels=["a"] * 11, values=pay))
+        display(go.Figure(go.Box(y=pay)))
+        go.Figure(go.Histogram(x=pay, xbins={"size": 500}))
+        ```
+
+        {{ pie }}
+
+        {{ figure(pie, caption="Pay") }}
+    """
+    book.write("docs/index.md", page)
+    book.build("--strict")
+    published = b"".join(data for name, data in book.files().items() if "plotly.min" not in name)
+    assert (b"110068" in published, b"10002" in published) == (True, False)
+    assert book.ashcore("verify", "site").returncode == 0
+    book.replace("docs/index.md", "go.Box", "go.Violin")
+    assert "docs/index.md:2: a Plotly violin plot would publish every row" in book.failed_build()
+    book.settings("publish: all")
+    book.build("--strict")
