@@ -65,7 +65,7 @@ def _summarise(traces: list[Trace], layout: dict[str, Any]) -> bool:
             case "pie" | "funnelarea" if "labels" in trace:
                 _add_up_slices(trace)
             case "box" if "q1" not in trace and trace.get("boxpoints") != "all":
-                _find_quartiles(trace)
+                _find_quartiles(trace, trace.get("name", f"trace {at}"))
             case "violin" if trace.get("points") != "all":
                 raise _refusal("violin plot")
             case "histogram2dcontour":
@@ -124,18 +124,19 @@ def _add_up_slices(trace: Trace) -> None:
                 holder[name] = [column[rows[0]] for rows in slices.values()]
 
 
-def _find_quartiles(trace: Trace) -> None:
-    """Only the outliers, which are drawn one by one, stay in the trace."""
+def _find_quartiles(trace: Trace, title: str) -> None:
+    """Only the outliers, which are drawn one by one, stay. A lone box stands at its `title`."""
     along, across = "xy" if _is_horizontal(trace, "y" not in trace) else "yx"
     values = _column(trace.get(along))
     if any(isinstance(each, str | list) for each in values):
         raise _refusal("box plot of dates or text")
-    places = _column(trace.get(across))
+    lone_place = trace.get(f"{across}0", title or 0)
+    places = _column(trace.get(across)) or [lone_place] * len(values)
     if places and isinstance(places[0], list):
         raise _refusal("box plot with several levels of labels")
     boxes = {
         place: sorted((at for at in rows if _is_number(values[at])), key=values.__getitem__)
-        for place, rows in _rows_by(places[: len(values)] or [0] * len(values)).items()
+        for place, rows in _rows_by(places[: len(values)]).items()
     }
     boxes = {place: rows for place, rows in boxes.items() if rows and place is not None}
     summaries, outliers = [], []
@@ -150,7 +151,7 @@ def _find_quartiles(trace: Trace) -> None:
         if len(column := _column(trace.get(name))) == len(values):
             # Plotly takes an empty first list to mean that there are no lists.
             trace[name] = [[column[at] for at in rows] or [None] for rows in outliers]
-    trace |= {across: [*boxes]} if places else {}
+    trace[across] = [*boxes]
     trace["orientation"] = "h" if along == "x" else "v"
     # Given a notch that passes the whiskers, Plotly would label its end as the least or the most.
     do_notches_fit = all(
@@ -239,10 +240,17 @@ def _fill_bins(trace: Trace, bins: dict[str, _Bins | None]) -> None:
         for direction, each in bins.items()
     ]
     cells = _rows_by(zip(*ends, strict=False))
+    ranks = [{each: at for at, each in enumerate(dict.fromkeys(column))} for column in ends]
+
+    def place_of(cell: tuple[Any, ...]) -> tuple[list[int], list[Any]]:
+        """The rows' order must not show, except that categories are drawn as they first occur."""
+        sides = [*zip(cell, bins.values(), ranks, strict=True)]
+        return [rank[end] for end, b, rank in sides if not b], [end for end, b, _ in sides if b]
+
     values = [1] * len(ends[0]) if function == "count" else _column(trace[measure])
     function = "sum" if function == "count" else function
     points = []
-    for cell, rows in cells.items():
+    for cell, rows in sorted(cells.items(), key=lambda item: place_of(item[0])):
         numbers = [values[at] for at in rows if at < len(values) and _is_number(values[at])]
         if all(cell):
             total = float(_TOTALS[function](numbers)) if numbers else None  # type: ignore[operator]

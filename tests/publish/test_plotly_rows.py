@@ -6,6 +6,7 @@ from importlib.resources import files
 
 import pandas
 import plotly.express as px
+import plotly.graph_objects as go
 import pytest
 
 from ashcore.results.plotly_rows import without_undrawn_rows
@@ -42,7 +43,8 @@ def figures(chance):
     yield px.histogram(frame, x="age", y="pay", histfunc=function, facet_col="site")
     yield px.histogram(frame, x="team", y=chance.choice([None, "pay"]), color=colour)
     yield px.histogram(frame, x=x, cumulative=True).update_traces(xbins={"start": 0, "size": scale})
-    yield px.histogram(frame, x=x, marginal="box")
+    yield px.histogram(frame, x=x, color=colour, marginal="box")
+    yield go.Figure([go.Box(y=pay), go.Box(y=frame["age"]), go.Box(y=pay, name="named")])
     yield px.density_heatmap(frame, x="age", y=chance.choice(["pay", "team"]))
     yield px.pie(frame, names="team", values=chance.choice([None, "pay"]), color="team")
     method = chance.choice(["linear", "exclusive", "inclusive"])
@@ -62,6 +64,13 @@ def test_plotly_draws_the_same_without_the_rows(browser):
             assert ours == pytest.approx(whole), (seed, at)
 
 
+def test_the_order_of_the_rows_does_not_show():
+    pay = [91, 12, 55, 33, 12, 400]
+    for draw in (px.histogram, px.box, lambda x: px.density_heatmap(x=x, y=x)):
+        one, other = (without_undrawn_rows(draw(x=x).to_json()) for x in (pay, sorted(pay)))
+        assert one == other
+
+
 def test_a_site_has_no_row_that_a_chart_does_not_draw(book):
     page = """
         ```{python}
@@ -69,7 +78,7 @@ def test_a_site_has_no_row_that_a_chart_does_not_draw(book):
         import plotly.graph_objects as go
         pay = [10001, 10002, 10003, 10004, 10005, 10006, 10007, 10008, 10009, 10011, 10012]
         pie = go.Figure(go.Pie(labels=["a"] * 11, values=pay))
-        display(go.Figure(go.Box(y=pay)))
+        go.Figure(go.Box(y=pay)).show()
         go.Figure(go.Histogram(x=pay, xbins={"size": 500}))
         ```
 
