@@ -22,6 +22,7 @@ from ashcore.pages.html import boxes, late
 from ashcore.pages.html.catalog import absence_box, catalog_html, warnings_box
 from ashcore.pages.html.exhibits import notebook_link
 from ashcore.pages.html.explorable import as_files
+from ashcore.pages.html.output_links import with_site_links
 from ashcore.pages.html.plain import written_out
 from ashcore.pages.html.provenance import provenance_html
 from ashcore.pages.html.references import References
@@ -173,7 +174,8 @@ class Book:
 
     def write(self, page: LivePage, html: str) -> str:
         """A page's converted HTML with its marks put in, all but their numbers."""
-        writer = PageWriter(page)
+        file, docs = self.root / page.source.name, self.root / self._settings.docs_folder
+        writer = PageWriter(page, None, lambda h: with_site_links(h, file, docs, page.source.url))
         written = writer.write(html)
         page.shown, self._passages[page.source.name] = writer.shown, writer.passages
         shown_as_text = tags_in(written, self.names).keys() - tags_in(html, self.names).keys()

@@ -26,7 +26,7 @@ from ashcore.publish.excerpts import shown_of, whole_of
 
 _Expressions = dict[tuple[str, str], list[Computed]]
 # Git often ignores these because a tool makes them, and scripts load them by computed names.
-_OF_WEB_PAGES = (".html", ".css", ".js", ".mjs", ".map", ".wasm", ".woff", ".woff2", ".ttf")
+_OF_WEB_PAGES = (".css", ".js", ".mjs", ".map", ".wasm", ".woff", ".woff2", ".ttf")
 
 
 class PublishingPolicy:

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import textwrap
 
 import pytest
 
@@ -158,10 +159,26 @@ def test_a_file_stays_private_after_its_code_has_gone_and_in_a_dirty_build(book)
 
 def test_data_stays_private_though_no_build_has_seen_it_read(book):
     book.write("docs/index.md", "```{python}\n#| echo: false\nif 0: open('data/named.csv')\n```")
-    for name in ("data/named.csv", "data/ignored.csv", "med.csv", "made.js"):
+    for name in ("data/named.csv", "data/ignored.html", "med.csv", "made.js"):
         book.write(f"docs/{name}", "")
     book.git("init", "--initial-branch=main")
-    book.write(".gitignore", "site/\nignored.csv\nmade.js\n")
+    book.write(".gitignore", "site/\nignored.html\nmade.js\n")
     book.commit()
-    assert "data/ignored.csv, data/named.csv." in book.build("--strict").log
+    assert "data/ignored.html, data/named.csv." in book.build("--strict").log
     assert [(book.site / name).exists() for name in ("data", "med.csv", "made.js")] == [0, 1, 1]
+
+
+def test_a_file_that_an_output_links_to_is_published_and_found(book):
+    code = """
+        from IPython.display import FileLink, Markdown
+        for name in ("a b.csv", "made.svg"):
+            open(name, "w").close()
+        display(FileLink("a b.csv"), Markdown("![x](made.svg#top) [y](other/) [z](//a.invalid/)"))
+    """
+    book.write("docs/part/page.md", f"```{{python}}{textwrap.dedent(code)}```".encode())
+    book.build("--strict")
+    found = book.page("part/page").select(".ash-rich a, .ash-rich img")
+    addresses = [each.get("href") or each["src"] for each in found]
+    mended = ["../../part/a%20b.csv", "../../part/made.svg#top"]
+    assert addresses == [*mended, "other/", "//a.invalid/"]
+    assert {"part/a b.csv", "part/made.svg"} <= book.files().keys()

@@ -45,7 +45,8 @@ def hold_back_files(
         (site / path).unlink()
         with suppress(OSError):  # an empty folder's name could be private too
             os.removedirs((site / path).parent)
-    return sorted({private[path] for path in left_out if "__pycache__" not in path})
+    listed = (private[path] for path in left_out if "__pycache__" not in path)
+    return sorted({re.sub(r"(?<=\bjoblib/).*", "", name) for name in listed})
 
 
 def _is_published(file: File) -> bool:

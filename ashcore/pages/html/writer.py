@@ -2,6 +2,7 @@
 
 import copy
 import re
+from collections.abc import Callable
 from html import escape
 from urllib.parse import quote
 
@@ -16,6 +17,7 @@ from ashcore.pages.html.swap import Swap
 from ashcore.pages.model.downloads import exhibit_url
 from ashcore.pages.model.marks import Explorable, LivePage
 from ashcore.pages.model.numbering import anchor_of, fixed_words
+from ashcore.results.exhibits import Rich
 
 _NOTATION = (
     "formula",
@@ -34,9 +36,15 @@ def words_of(page: LivePage, index: int) -> str:
 
 
 class PageWriter:
-    """With `quoted_at`, it writes an excerpt for the page at that URL: no anchors, no panel."""
+    """With `quoted_at`, it writes an excerpt for the page at that URL: no anchors, no panel.
 
-    def __init__(self, page: LivePage, quoted_at: str | None = None) -> None:
+    `mend_links` is applied to the HTML that code produced.
+    """
+
+    def __init__(
+        self, page: LivePage, quoted_at: str | None = None, mend_links: Callable[[str], str] = str
+    ) -> None:
+        self._mend_links = mend_links
         self.shown: list[int] = []
         self.passages: dict[int, list[str]] = {}  # by mark, each combination's HTML
         self._page = page
@@ -100,9 +108,10 @@ class PageWriter:
         self._pictures += 1
         attributes = (self._id(anchor_of(mark)) if mark.family else "") + traced
         scope = f"{self._scope}{self._pictures}"
-        return exhibit_html(
+        html = exhibit_html(
             mark, words, url, attributes, scope, self._maths, self._page.language.words
         )
+        return self._mend_links(html) if isinstance(mark.exhibit, Rich) else html
 
     def _id(self, anchor: str) -> str:
         is_first = anchor not in self._anchors and not self._is_quoted
