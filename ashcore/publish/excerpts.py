@@ -6,7 +6,7 @@ from typing import Any
 
 from ashcore.engine.outcome import Result, TaskOutcome
 from ashcore.engine.tasks.cells import OUTPUTS, VERSIONS
-from ashcore.pages.model.shown import MAX_LINES_SHOWN, MAX_ROWS_SHOWN, ResultPart
+from ashcore.pages.model.shown import MAX_LINES_SHOWN, MAX_ROWS_SHOWN, ResultPart, step_by_position
 from ashcore.results.decode import as_text, decode_values
 from ashcore.results.encode import TYPE, without_recipes
 
@@ -34,7 +34,8 @@ def shown_of(outcome: TaskOutcome, parts: Iterable[ResultPart]) -> Result | None
         branch.parts += [part] if branch is not top else []
     values = {
         key: _chosen(value, top.inside[key])
-        for key, value in result.encoded.items()
+        for at, (own_key, value) in enumerate(result.encoded.items())
+        for key in (own_key, step_by_position(at))
         if key in top.inside and not (key == OUTPUTS and outcome.task.cells)
     }
     if outcome.task.cells and OUTPUTS in top.inside:
@@ -63,7 +64,8 @@ def _chosen(encoded: Any, branch: _Branch) -> Any:
         return _as_shown(without_recipes(encoded), branch.parts)
     items = [
         [key, _chosen(value, branch.inside[step])]
-        for step, key, value in _items(encoded)
+        for at, (own_step, own_key, value) in enumerate(_items(encoded))
+        for step, key in {step_by_position(at): step_by_position(at), own_step: own_key}.items()
         if step in branch.inside
     ]
     if isinstance(encoded, list) and len(items) == len(encoded):
@@ -165,7 +167,8 @@ def _put_back(whole: Any, excerpt: Any, edited: Any) -> Any:
     was, now = ({step: value for step, _, value in _items(each)} for each in (excerpt, edited))
     items = [
         [key, _put_back(value, was[step], now[step]) if step in was and step in now else value]
-        for step, key, value in _items(whole)
+        for at, (own_step, key, value) in enumerate(_items(whole))
+        for step in [own_step if own_step in was else step_by_position(at)]
     ]
     if isinstance(whole, list):
         return [value for _, value in items]

@@ -43,10 +43,12 @@ def without_undrawn_rows(text: str) -> str:
     """Raises ValueError for a kind of chart that cannot be drawn without its rows."""
     figure = json.loads(text)
     layout, frames = figure.get("layout", {}), figure.get("frames", [])
+    traces = [trace for each in (figure, *frames) for trace in each.get("data", [])]
+    is_trimmed = _drop_unread_fields(traces, layout)
     changed = [_summarise(each.get("data", []), layout) for each in (figure, *frames)]
     if any(changed) and re.search(r'"(x|y|values|labels)": \[[\[{]', json.dumps(layout)):
         raise _refusal("menu that swaps the chart's data")
-    return json.dumps(figure, separators=(",", ":")) if any(changed) else text
+    return json.dumps(figure, separators=(",", ":")) if is_trimmed or any(changed) else text
 
 
 def _refusal(what: str) -> ValueError:
@@ -121,7 +123,38 @@ def _add_up_slices(trace: Trace) -> None:
     for holder in (trace, trace.get("marker", {})):
         for name in (*_FOR_EACH_ROW, "pull", "colors"):
             if len(column := _column(holder.get(name))) == len(labels):
-                holder[name] = [column[rows[0]] for rows in slices.values()]
+                gathered = [[column[at] for at in rows] for rows in slices.values()]
+                is_drawn = name in ("pull", "colors")
+                holder[name] = [each[0] if is_drawn else _common_to(each) for each in gathered]
+
+
+def _common_to(details: list[Any]) -> Any:
+    """Return what the rows of one slice agree on. One row's own detail is not the slice's."""
+    if all(isinstance(each, list) for each in details):
+        return [_common_to([*field]) for field in zip(*details, strict=False)]
+    return details[0] if all(each == details[0] for each in details) else ""
+
+
+def _drop_unread_fields(traces: list[Trace], layout: dict[str, Any]) -> bool:
+    """Blank each field of `customdata` that no label or tip names, and return whether any was.
+
+    Plotly Express puts a column there even for `hover_data={"name": False}`.
+    """
+    is_trimmed = False
+    for trace in (each for each in traces if "customdata" in each):
+        own = [trace.get(name) for name in ("hovertemplate", "texttemplate")]
+        # An animation's frame may rely on the first trace's template, and a menu may set another.
+        templates = json.dumps([own if any(own) else traces[0].get("hovertemplate"), layout])
+        named = set(re.findall(r"%\{customdata(?:\[(\d+)\])?", templates))
+        rows = _column(trace["customdata"])
+        if not named:
+            del trace["customdata"]
+            is_trimmed = True
+        elif "" not in named and all(isinstance(row, list) for row in rows):
+            kept = [[each if str(at) in named else "" for at, each in enumerate(r)] for r in rows]
+            if kept != rows:
+                trace["customdata"], is_trimmed = kept, True
+    return is_trimmed
 
 
 def _find_quartiles(trace: Trace, title: str) -> None:
@@ -180,7 +213,7 @@ def _bins_for(group: list[Trace], direction: str, layout: dict[str, Any]) -> _Bi
     axis_type = layout.get(axis_name, {}).get("type")
     words = [each for each in column if isinstance(each, str | list)]
     if words and axis_type != "category" and (_DATE.match(str(words[0])) or axis_type):
-        raise _refusal("histogram of dates")
+        raise _refusal(f"histogram of dates (Plotly reads {words[0]!r} as one)")
     data = np.array([*filter(_is_number, column)], float)
     if words or axis_type == "category" or not data.size:
         return None

@@ -69,14 +69,12 @@ class Discretion:
 
 
 def _as_code_names_it(name: str, outcome: TaskOutcome) -> str:
-    """A key that the code does not spell out came from the data, as a person's name would."""
+    """Name only the variable or top key. One inside it, or one that the code does not spell out,
+    may come from the data, as a person's name would."""
     if name.startswith("the "):  # such as "the output of cell 2"
         return name
     code = outcome.result.code.text if outcome.result and outcome.result.code else ""
     task = outcome.task
     words = set(re.findall(r"\w+", " ".join([code, *task.outputs, *(c for c, _ in task.cells)])))
-    steps = name.split(".")
-    known = next(
-        (at for at, step in enumerate(steps) if step not in words or step.isdecimal()), len(steps)
-    )
-    return ".".join(steps[:known]) or "a value"
+    top = name.partition(".")[0]
+    return top if top in words and not top.isdecimal() else "a value"

@@ -79,6 +79,21 @@ class Planter:
             f"{{% for _, pay in {name}.items() %}}{{{{ pay }}}} {{% endfor %}}"
         )
 
+    def keys_that_come_from_the_data(self):
+        pay, name = self.value({self.secret(): {"pay": 120}, self.secret(): {"pay": 130}})
+        table = f"Table(['n'], [[{self.public()!r}]])"
+        tables, by_name = self.value(f"{{{self.secret()!r}: {table}}}", "from ashcore import Table")
+        return (
+            pay
+            + tables
+            + (
+                f"{{{{ {name}[{name} | first].pay }}}} "
+                f"{{% for row in {name}.values() %}}{{{{ row.pay }}}} {{% endfor %}}\n\n"
+                f"{{% for key in {by_name} %}}\n{{{{ {by_name}[key] }}}}\n{{% endfor %}}\n\n"
+                f"See {{{{ ref({by_name}.values() | first) }}}}."
+            )
+        )
+
     def tests_and_dropped_text(self):
         text, name = self.value(repr(self.secret()))
         return text + (

@@ -95,3 +95,19 @@ def test_a_site_has_no_row_that_a_chart_does_not_draw(book):
     assert "docs/index.md:2: a Plotly violin plot would publish every row" in book.failed_build()
     book.settings("publish: all")
     book.build("--strict")
+
+
+def test_a_detail_of_one_row_is_published_only_where_it_is_shown():
+    frame = pandas.DataFrame({"team": [*"aaaaaaab"], "pay": [1, 2, 2, 2, 2, 3, 90, 4]})
+    frame["name"], frame["floor"] = [f"person{at}" for at in range(8)], "upstairs"
+    hidden = {"hover_data": {"name": False, "floor": True}}
+    for figure, people in [
+        (px.pie(frame, "team", "pay", hover_name="name", hover_data=["name", "floor"]), [7]),
+        (px.box(frame, y="pay", **hidden), []),
+        (px.scatter(frame, y="pay", **hidden), []),
+        (px.scatter(frame, y="pay", animation_frame="team", **hidden), []),
+        (px.scatter(frame, y="pay", hover_data=["name", "floor"]), [*range(8)]),
+    ]:
+        text = without_undrawn_rows(figure.to_json())
+        assert [at for at in range(8) if f"person{at}" in text] == people
+        assert "upstairs" in text

@@ -65,11 +65,12 @@ def built(tmp_path_factory):
 def test_a_value_is_whole_and_an_expression_gives_only_its_outcome(built):
     result = json.loads(built.read("site/results/index-md.json"))
     values = built.manifest["index-md"]["values"]
-    assert (values["db"], values["mean"], values["series"]) == ({"year": 2024}, 1 / 3, {"2": 3})
+    assert (values["db"], values["mean"]) == ({"year": 2024}, 1 / 3)
     assert {each["expression"]: each["values"] for each in result["expressions"]} == {
         "staff | length": [2],
         "staff.values() | min > 100": [True],
         "db.port": [True],
+        "series[-1]": [3],
     }
     assert ("staff" in values, [*built.manifest["a"]["values"]]) == (False, ["frame"])
 

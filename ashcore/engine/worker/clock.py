@@ -2,16 +2,19 @@
 
 Reading the clock makes no system call, so Python's own functions are wrapped. Libraries read it for
 their logs and metadata, so a call counts only if the author's code made it, or asked a library for
-"now" or "today". Stopwatches such as `time.time` do not count.
+"now" or "today". `time.time` is taken for a stopwatch, and does not count, unless the task also
+has a moment from elsewhere to compare it with, as in `time.time() - os.path.getmtime(path)`.
 """
 
 import ctypes
 import dis
 import gc
 import re
+import sys
 import time
 from collections.abc import Callable
 from functools import lru_cache, partial
+from time import time as _seconds_now  # bound before it is replaced with a traced one
 from types import CodeType
 from typing import Any
 
@@ -26,6 +29,7 @@ _PARTS_OF_DATE = {
     *("normalize", "tm_year", "tm_mon", "tm_mday", "tm_wday", "tm_yday"),
 }
 _FORMAT_OF_DATE = re.compile(r"(?:[^%]|%[-#]?[aAbBCdDeFGhjmuUVwWxyY%])*")
+_MAKERS_OF_TIMESTAMPS = {"timestamp", "mktime", "timegm"}
 _SECONDS_LIKE_NOW = 5  # `fromtimestamp(time.time())` tells the time as well as `now()` does
 
 
@@ -40,6 +44,16 @@ def trace_time(tracer: Tracer) -> None:
             _note(tracer, _present, bool(given and _FORMAT_OF_DATE.fullmatch(str(given[0]))))
         return original(*given)
 
+    def count_seconds(original: Callable[[], Any]) -> Any:
+        frame = sys._getframe(2)  # past this function and its wrapper
+        if tracer.is_own_code(frame) and not tracer.is_off():
+            tracer.note_seconds("now")
+            if not _MAKERS_OF_TIMESTAMPS.isdisjoint(frame.f_code.co_names):
+                tracer.note_seconds("then")
+        return original()
+
+    for name in ("time", "time_ns"):
+        replace_function(time, name, count_seconds)
     for name in ("localtime", "gmtime", "ctime"):
         replace_function(time, name, convert)
     for name in ("strftime", "asctime"):
@@ -76,7 +90,7 @@ def trace_datetime(tracer: Tracer, module: Any) -> None:
 
 
 def _is_like_now(seconds: object) -> bool:
-    return isinstance(seconds, int | float) and abs(seconds - time.time()) < _SECONDS_LIKE_NOW
+    return isinstance(seconds, int | float) and abs(seconds - _seconds_now()) < _SECONDS_LIKE_NOW
 
 
 def _present(is_utc: bool = False) -> Any:

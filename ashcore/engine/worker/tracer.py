@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from os import access  # bound before it is replaced with a traced one
 from types import FrameType
-from typing import Any
+from typing import Any, Literal
 
 from . import disk, harmless
 from .journal import Journal
@@ -52,6 +52,7 @@ class Tracer:
         self._bytecode = _prefixes([sys.pycache_prefix] if sys.pycache_prefix else [])
         self._stopped = False
         self._seen: set[tuple[str, str]] = set()
+        self._seconds_read: set[str] = set()
         self._thread = threading.local()
         self._handlers: dict[str, Callable[..., object]] = {
             "open": self._on_open,
@@ -127,6 +128,12 @@ class Tracer:
             self._seen.add((kind, name))
             self.journal.add(kind, name, *details)
 
+    def note_seconds(self, moment: Literal["now", "then"]) -> None:
+        """Code that has both the present and another moment, in seconds, can work out an age."""
+        self._seconds_read.add(moment)
+        if len(self._seconds_read) == 2:
+            self.once("unrepeatable", "reads the time of day")
+
     def read(self, target: Any, kind: str = "file") -> None:
         """Record the state of a path that is about to be read as `kind`."""
         path = None if self.is_off() else self.traceable(target)
@@ -143,6 +150,8 @@ class Tracer:
                 self.once("unrepeatable", "reads a pipe or device")
         if kind in ("exists", "file", "stat") and self.is_asked_by_own_code(*_PASS_ON_PATHS):
             self.once("looked_for", path)
+        if kind == "time" and self.is_asked_by_own_code():
+            self.note_seconds("then")
         if kind == "folder" and (pattern := glob_filter()):
             if (pattern, path) not in self._seen:
                 self._seen.add((pattern, path))

@@ -86,14 +86,16 @@ class Evaluator:
             key = (*key_of(holder), as_text(len(holder) + step if is_from_end else step))
         value = _definite(value)
         if isinstance(value, Rich) and value.form == "latex":  # `math()` may set it as a formula
-            self._given[index] = ResultPart("value", key_of(value))
+            self._given[index] = ResultPart("value", self._helpers.published_key(value))
         elif isinstance(value, Exhibit | Mark | Marks | Fragment | Absent) or not where.keys:
             pass  # a mark says for itself what it shows
-        elif key:
+        elif key and self._helpers.is_written(key):
             self._given[index] = ResultPart("value", key)
         else:
             data = _as_data(value)
-            computed = self._shown.computed(where.tag.expression, data, where.keys)
+            name = key and self._helpers.results.outcomes[key[0]].task.name
+            keys = (".".join([name, *key[1:]]),) if name else where.keys
+            computed = self._shown.computed(where.tag.expression, data, keys)
             self._given[index] = computed
             return value if computed.value is data else computed.value
         return value

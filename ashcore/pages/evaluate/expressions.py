@@ -61,6 +61,15 @@ def keys_behind(node: nodes.Node, names: Mapping[str, tuple[str, ...]]) -> tuple
     return tuple(dict.fromkeys(found))
 
 
+def steps_written(tree: nodes.Template) -> set[str]:
+    """Return every key and index that the tags spell out: `a.pay[0]` gives "pay" and "0"."""
+    steps = {each.attr for each in tree.find_all(nodes.Getattr)}
+    indexes = (each.arg for each in tree.find_all(nodes.Getitem))
+    steps |= {str(each.value) for each in indexes if isinstance(each, nodes.Const)}
+    variables = (getattr(each, "key", "") for each in tree.find_all(nodes.Name))
+    return steps.union(*(key.split(".") for key in variables))
+
+
 def is_typed_number(node: nodes.Node) -> bool:
     """Such as `{{ 35 }}`, which computes nothing."""
     constants = [node] if isinstance(node, nodes.Const) else list(node.find_all(nodes.Const))

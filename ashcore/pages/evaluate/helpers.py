@@ -18,7 +18,7 @@ from ashcore.pages.model.marks import Family, LivePage, Mark
 from ashcore.pages.model.shown import ResultPart
 from ashcore.pages.parse.tags import FUNCTIONS
 from ashcore.results import Figure, File, Table
-from ashcore.results.decode import Exhibit
+from ashcore.results.decode import Exhibit, Key
 from ashcore.results.exhibits import Rich
 
 
@@ -42,19 +42,34 @@ class Helpers:
         self._root = root
         self.results = results
         self.names = {name: getattr(self, name) for name in FUNCTIONS} | results.by_name
+        self.written: set[str] = set()  # the keys and indexes that the page's tags spell out
         self.hints = [*results.by_name, *FUNCTIONS]  # for a name that is misspelt
+
+    def is_written(self, key: Key) -> bool:
+        """Whether a key may be published. In `pay[best]` it comes from the data, and may not."""
+        return self.written.issuperset(key[1:]) or self.is_whole(self._task_of(key))
+
+    def published_key(self, exhibit: Exhibit) -> Key:
+        key = self._results.key_of(exhibit)
+        return key if self.is_written(key) else self._results.without_unwritten(key, self.written)
+
+    def _task_of(self, key: Key) -> Task:
+        return self._results.outcomes[key[0]].task
+
+    def _presented(self, exhibit: Exhibit, shown: Exhibit, *how: Any, **limits: Any) -> Mark:
+        mark = presented(shown, self.published_key(exhibit), *how, **limits)
+        return replace(mark, identity=self._results.key_of(exhibit))
 
     def show(self, exhibit: Exhibit) -> Mark:
         """What an object drew of itself may be anything, so it gets no number unasked."""
         family: Family = "table" if isinstance(exhibit, Table) else "figure"
         is_numbered = not isinstance(exhibit, Rich) or exhibit.form == "plotly"
-        key = self._results.key_of(exhibit)
+        numbered = family if is_numbered else None
         has_all_rows = self._offers_all_rows(exhibit)
-        return presented(exhibit, key, family if is_numbered else None, has_all_rows=has_all_rows)
+        return self._presented(exhibit, exhibit, numbered, has_all_rows=has_all_rows)
 
     def _offers_all_rows(self, exhibit: Exhibit) -> bool:
-        task = self._results.outcomes[self._results.key_of(exhibit)[0]].task
-        return offers_all_rows(exhibit, self.is_whole(task))
+        return offers_all_rows(exhibit, self.is_whole(self._task_of(self._results.key_of(exhibit))))
 
     def table(
         self,
@@ -68,12 +83,11 @@ class Helpers:
         if not isinstance(table, Table | Rich):
             raise TypeError("table() takes a Table, a data frame or a styled frame")
         shown = restyled(table, digits, index) if isinstance(table, Table) else table
-        key = self._results.key_of(table)
         has_labels = bool(index) or isinstance(table, Rich)
         family: Family | None = "table" if number else None
         has_rows = isinstance(table, Table) or self._offers_all_rows(table)
-        return presented(
-            shown, key, family, caption, label, has_row_labels=has_labels, has_all_rows=has_rows
+        return self._presented(
+            table, shown, family, caption, label, has_row_labels=has_labels, has_all_rows=has_rows
         )
 
     def figure(
@@ -81,21 +95,17 @@ class Helpers:
     ) -> Mark:
         if not isinstance(figure, Figure | File | Rich):
             raise TypeError("figure() takes a figure or an image")
-        key = self._results.key_of(figure)
         family: Family | None = "figure" if number else None
         has_rows = self._offers_all_rows(figure)
-        return replace(
-            presented(figure, key, family, caption, label, has_all_rows=has_rows), text=alt
-        )
+        mark = self._presented(figure, figure, family, caption, label, has_all_rows=has_rows)
+        return replace(mark, text=alt)
 
     def embed(self, file: Any, height: int = 600) -> Mark:
         if not isinstance(file, File):
             raise TypeError("embed() takes a File")
-        key = self._results.key_of(file)
-        part = ResultPart("value", key)
-        return Mark(
-            "exhibit", exhibit=file, key=key, height=int(height), family="figure", part=part
-        )
+        key = self.published_key(file)
+        mark = Mark("exhibit", exhibit=file, key=key, height=int(height), family="figure")
+        return replace(mark, part=ResultPart("value", key), identity=self._results.key_of(file))
 
     def ref(self, target: Any) -> Mark:
         if isinstance(target, str) and target:

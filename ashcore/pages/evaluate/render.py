@@ -9,6 +9,7 @@ from jinja2 import TemplateSyntaxError, nodes
 
 from ashcore.pages.evaluate.cell_marks import cell_marks
 from ashcore.pages.evaluate.evaluator import Evaluator
+from ashcore.pages.evaluate.expressions import steps_written
 from ashcore.pages.evaluate.helpers import Helpers, Marks
 from ashcore.pages.evaluate.instrument import Instrumenter
 from ashcore.pages.evaluate.language import RUNTIME, Unavailable, environment
@@ -125,6 +126,7 @@ def _run(
     jinja = environment()
     tree = jinja.parse(template.source)
     of_cells = _cell_names(page, scan, helpers, tree, body) if page.task else {}
+    helpers.written |= steps_written(tree)
     instrumenter = Instrumenter(template, helpers.results.by_name, tree)
     instrumenter.visit(tree).set_environment(jinja)
     page.uses |= instrumenter.uses

@@ -1,11 +1,12 @@
 """A book's results as pages see them."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any
 
 from ashcore.engine.outcome import TaskOutcome
 from ashcore.errors import suggest
 from ashcore.pages.evaluate.language import Absent
+from ashcore.pages.model.shown import step_by_position
 from ashcore.results.decode import Exhibit, Key, as_text, children
 
 Run = tuple[dict[str, Any], Any]  # a combination of parameters, and its values
@@ -96,3 +97,14 @@ class Results:
 
     def key_of(self, value: object) -> Key:
         return self._keys.get(id(value), ((), None))[0]
+
+    def without_unwritten(self, key: Key, written: Collection[str]) -> Key:
+        """Return the key, with a position in place of each mapping's key that is not `written`."""
+        result = self.outcomes[key[0]].result
+        value, steps = result and result.values, [key[0]]
+        for step in key[1:]:
+            inside = dict(children(value))
+            is_named = step in written or isinstance(value, list)
+            steps.append(step if is_named else step_by_position([*inside].index(step)))
+            value = inside[step]
+        return tuple(steps)

@@ -44,7 +44,8 @@ class Mark:
     line: int = 0
     keys: tuple[str, ...] = ()  # the dotted keys behind it, each led by its analysis
     exhibit: Exhibit | None = None
-    key: Key = ()  # the exhibit's own
+    key: Key = ()  # under which the exhibit is published
+    identity: Key = ()  # the exhibit's key in its result, if that may differ
     height: int | None = None  # of a file shown in a frame
     holds: bool | None = None  # of a claim; None if it could not be checked
     content: Any = None  # a listing's code, a list's checks, an output's stream, an `Explorable`
@@ -72,11 +73,8 @@ class Mark:
     @property
     def identities(self) -> list[tuple[Any, ...]]:
         """Marks that share one of these are the same table or figure, with one number."""
-        return [
-            each
-            for each in (("label", self.label) if self.label else (), self.slot, self.key)
-            if each
-        ]
+        label = ("label", self.label) if self.label else ()
+        return [each for each in (label, self.slot, self.identity or self.key) if each]
 
 
 class Variation(NamedTuple):

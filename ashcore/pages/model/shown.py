@@ -23,6 +23,11 @@ class ResultPart(NamedTuple):
     has_caption: bool = True
 
 
+def step_by_position(position: int) -> str:
+    """Stands in a key for a mapping's own key that no page writes, such as a person's name."""
+    return f"item-{position + 1}"
+
+
 class Computed(NamedTuple):
     """What an expression gave, such as `staff | length`, or how a test came out."""
 
