@@ -4,7 +4,6 @@ A pie, a histogram or a box plot holds every row of its data, and Plotly adds th
 reader's browser. Here they are added up beforehand by the same rules.
 """
 
-import base64
 import json
 import math
 import re
@@ -15,7 +14,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-Trace = dict[str, Any]
+from ashcore.results.plotly_details import Trace, column_of, drop_unshown_details
 
 _FOR_EACH_ROW = ("text", "hovertext", "customdata", "ids")
 _DATE = re.compile(r"\d{4}-\d\d")
@@ -43,8 +42,7 @@ def without_undrawn_rows(text: str) -> str:
     """Raises ValueError for a kind of chart that cannot be drawn without its rows."""
     figure = json.loads(text)
     layout, frames = figure.get("layout", {}), figure.get("frames", [])
-    traces = [trace for each in (figure, *frames) for trace in each.get("data", [])]
-    is_trimmed = _drop_unread_fields(traces, layout)
+    is_trimmed = drop_unshown_details(figure)
     changed = [_summarise(each.get("data", []), layout) for each in (figure, *frames)]
     if any(changed) and re.search(r'"(x|y|values|labels)": \[[\[{]', json.dumps(layout)):
         raise _refusal("menu that swaps the chart's data")
@@ -66,6 +64,8 @@ def _summarise(traces: list[Trace], layout: dict[str, Any]) -> bool:
         match trace.get("type"):
             case "pie" | "funnelarea" if "labels" in trace:
                 _add_up_slices(trace)
+            case "parcats" if trace.get("dimensions"):
+                _add_up_paths(trace)
             case "box" if "q1" not in trace and trace.get("boxpoints") != "all":
                 _find_quartiles(trace, trace.get("name", f"trace {at}"))
             case "violin" if trace.get("points") != "all":
@@ -86,15 +86,6 @@ def _summarise(traces: list[Trace], layout: dict[str, Any]) -> bool:
     return traces != before
 
 
-def _column(array: Any) -> list[Any]:
-    """Plotly sends a NumPy array as its bytes."""
-    if isinstance(array, dict) and "bdata" in array:
-        values = np.frombuffer(base64.b64decode(array["bdata"]), array["dtype"])
-        shape = [int(n) for n in str(array.get("shape", -1)).split(",")]
-        return [*values.reshape(shape).tolist()]
-    return array if isinstance(array, list) else []
-
-
 def _is_number(value: object) -> bool:
     return isinstance(value, int | float) and not isinstance(value, bool) and math.isfinite(value)
 
@@ -111,8 +102,8 @@ def _rows_by(keys: Iterable[Any]) -> dict[Any, list[int]]:
 
 
 def _add_up_slices(trace: Trace) -> None:
-    labels = _column(trace["labels"])
-    values = _column(trace.get("values")) or [1] * len(labels)
+    labels = column_of(trace["labels"])
+    values = column_of(trace.get("values")) or [1] * len(labels)
     slices = _rows_by(labels[: len(values)])
     if len(slices) == len(labels):
         return
@@ -122,7 +113,7 @@ def _add_up_slices(trace: Trace) -> None:
     ]
     for holder in (trace, trace.get("marker", {})):
         for name in (*_FOR_EACH_ROW, "pull", "colors"):
-            if len(column := _column(holder.get(name))) == len(labels):
+            if len(column := column_of(holder.get(name))) == len(labels):
                 gathered = [[column[at] for at in rows] for rows in slices.values()]
                 is_drawn = name in ("pull", "colors")
                 holder[name] = [each[0] if is_drawn else _common_to(each) for each in gathered]
@@ -135,36 +126,29 @@ def _common_to(details: list[Any]) -> Any:
     return details[0] if all(each == details[0] for each in details) else ""
 
 
-def _drop_unread_fields(traces: list[Trace], layout: dict[str, Any]) -> bool:
-    """Blank each field of `customdata` that no label or tip names, and return whether any was.
-
-    Plotly Express puts a column there even for `hover_data={"name": False}`.
-    """
-    is_trimmed = False
-    for trace in (each for each in traces if "customdata" in each):
-        own = [trace.get(name) for name in ("hovertemplate", "texttemplate")]
-        # An animation's frame may rely on the first trace's template, and a menu may set another.
-        templates = json.dumps([own if any(own) else traces[0].get("hovertemplate"), layout])
-        named = set(re.findall(r"%\{customdata(?:\[(\d+)\])?", templates))
-        rows = _column(trace["customdata"])
-        if not named:
-            del trace["customdata"]
-            is_trimmed = True
-        elif "" not in named and all(isinstance(row, list) for row in rows):
-            kept = [[each if str(at) in named else "" for at, each in enumerate(r)] for r in rows]
-            if kept != rows:
-                trace["customdata"], is_trimmed = kept, True
-    return is_trimmed
+def _add_up_paths(trace: Trace) -> None:
+    """Merge the rows of a parallel categories chart that run through the same categories."""
+    dimensions, line = trace["dimensions"], trace.get("line", {})
+    holders = [(each, "values") for each in dimensions]
+    holders += [(line, "color")] if column_of(line.get("color")) else []
+    paths = _rows_by(zip(*(column_of(holder.get(name)) for holder, name in holders), strict=False))
+    counts = column_of(trace.get("counts"))
+    trace["counts"] = [
+        sum(counts[at] if counts else trace.get("counts", 1) for at in rows)
+        for rows in paths.values()
+    ]
+    for at, (holder, name) in enumerate(holders):
+        holder[name] = [path[at] for path in paths]
 
 
 def _find_quartiles(trace: Trace, title: str) -> None:
     """Only the outliers, which are drawn one by one, stay. A lone box stands at its `title`."""
     along, across = "xy" if _is_horizontal(trace, "y" not in trace) else "yx"
-    values = _column(trace.get(along))
+    values = column_of(trace.get(along))
     if any(isinstance(each, str | list) for each in values):
         raise _refusal("box plot of dates or text")
     lone_place = trace.get(f"{across}0", title or 0)
-    places = _column(trace.get(across)) or [lone_place] * len(values)
+    places = column_of(trace.get(across)) or [lone_place] * len(values)
     if places and isinstance(places[0], list):
         raise _refusal("box plot with several levels of labels")
     boxes = {
@@ -181,7 +165,7 @@ def _find_quartiles(trace: Trace, title: str) -> None:
     for at, name in enumerate(names if shows_mean else names[:-2]):
         trace[name] = [box[at] for box in summaries]
     for name in (along, *_FOR_EACH_ROW):
-        if len(column := _column(trace.get(name))) == len(values):
+        if len(column := column_of(trace.get(name))) == len(values):
             # Plotly takes an empty first list to mean that there are no lists.
             trace[name] = [[column[at] for at in rows] or [None] for rows in outliers]
     trace[across] = [*boxes]
@@ -208,7 +192,7 @@ def _box_of(ordered: Sequence[float], trace: Trace) -> list[float]:
 
 def _bins_for(group: list[Trace], direction: str, layout: dict[str, Any]) -> _Bins | None:
     """Return the bins that Plotly would choose, or None if each value is a category."""
-    column = [value for trace in group for value in _column(trace.get(direction))]
+    column = [value for trace in group for value in column_of(trace.get(direction))]
     axis_name = group[0].get(f"{direction}axis", direction).replace(direction, f"{direction}axis")
     axis_type = layout.get(axis_name, {}).get("type")
     words = [each for each in column if isinstance(each, str | list)]
@@ -267,7 +251,7 @@ def _fill_bins(trace: Trace, bins: dict[str, _Bins | None]) -> None:
     ends = [
         [
             (value, value) if each is None else each.first_and_last(value) if is_number else ()
-            for value in _column(trace.get(direction))
+            for value in column_of(trace.get(direction))
             for is_number in [_is_number(value)]
         ]
         for direction, each in bins.items()
@@ -280,7 +264,7 @@ def _fill_bins(trace: Trace, bins: dict[str, _Bins | None]) -> None:
         sides = [*zip(cell, bins.values(), ranks, strict=True)]
         return [rank[end] for end, b, rank in sides if not b], [end for end, b, _ in sides if b]
 
-    values = [1] * len(ends[0]) if function == "count" else _column(trace[measure])
+    values = [1] * len(ends[0]) if function == "count" else column_of(trace[measure])
     function = "sum" if function == "count" else function
     points = []
     for cell, rows in sorted(cells.items(), key=lambda item: place_of(item[0])):
@@ -295,7 +279,7 @@ def _fill_bins(trace: Trace, bins: dict[str, _Bins | None]) -> None:
         if each:
             trace[f"{direction}bins"] = {"start": each.start, "end": each.end, "size": each.size}
     for name in _FOR_EACH_ROW:
-        if _column(trace.get(name)):
+        if column_of(trace.get(name)):
             del trace[name]
     trace["histfunc"] = function
     trace |= {} if measure == "z" else {"orientation": "v" if measure == "y" else "h"}

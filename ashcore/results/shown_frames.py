@@ -14,12 +14,14 @@ _DIGITS = 6
 
 
 def shown_frame(frame: Any) -> Table | None:
-    """None where the author has told pandas how to write numbers, as it must then draw it."""
+    """Return None if pandas must draw it, as the author has set a format or a column limit."""
     is_pandas = is_a(frame, "pandas", "DataFrame")
     if not (is_pandas or is_a(frame, "polars", "DataFrame")) or frame.shape[1] > _MOST_COLUMNS:
         return None
     option: Any = sys.modules["pandas"].get_option if is_pandas else {}.get
-    if option("display.float_format"):
+    most_columns = option("display.max_columns")  # 0 and 20 are its defaults
+    hides_columns = most_columns not in (None, 0, 20) and frame.shape[1] > most_columns
+    if option("display.float_format") or hides_columns:
         return None
     most_rows = option("display.max_rows") if is_pandas else _MOST_ROWS
     is_long = len(frame) > (most_rows or math.inf)

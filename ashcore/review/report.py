@@ -14,7 +14,8 @@ from ashcore.review.wording import Line, Part, counted, kept, listed
 
 _COMMIT = re.compile(r"\b([0-9a-f]{12})[0-9a-f]{28}\b")
 _NO_INPUT_DIFFERS = (
-    "No input differs, so either the results change from run to run, or the site's were edited"
+    "No input differs, unless it is an environment variable. Otherwise the results change from "
+    "run to run, or the site's were edited"
 )
 _MAYBE_PRIVATE = "No input that the site names differs, but a private one may"
 _ONLY_PAGES_DIFFER = (

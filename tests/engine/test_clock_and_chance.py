@@ -20,6 +20,7 @@ TIME_OF_DAY = [
     "time.strftime('%H:%M')",
     "time.ctime()",
     "time.time() - os.path.getmtime('mkdocs.yml')",
+    "str(pandas.to_datetime(time.time(), unit='s'))",
     "os.stat('mkdocs.yml').st_mtime_ns < time.time_ns()",
     "time.time() < moment(2100, 1, 1).timestamp()",
     "time.localtime().tm_hour",

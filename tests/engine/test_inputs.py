@@ -314,7 +314,7 @@ def test_a_file_that_it_makes_only_when_missing_is_an_input_afterwards(book):
     book.write("docs/index.md", "{{ a.v }}")
     book.build()
     book.write("memo", "2")
-    assert (book.build().ran, book.text()) == (["a"], "2")
+    assert "it read back memo, in which an earlier run kept results" in book.failed_build()
 
 
 def test_walking_the_whole_book_settles_and_gets_a_notice(book):

@@ -111,3 +111,53 @@ def test_a_detail_of_one_row_is_published_only_where_it_is_shown():
         text = without_undrawn_rows(figure.to_json())
         assert [at for at in range(8) if f"person{at}" in text] == people
         assert "upstairs" in text
+
+
+SEEN = """async (figure) => {
+    const box = document.body.appendChild(document.createElement("div"));
+    await Plotly.newPlot(box, { ...figure, layout: { ...figure.layout, template: {} } });
+    let seen = box.textContent;
+    const { hovermode, xaxis, yaxis } = box._fullLayout;
+    if (hovermode && !box._context.staticPlot)
+        Plotly.Fx.hover(box, { xpx: xaxis.l2p(1), ypx: yaxis.l2p(3) }, "xy");
+    seen += box.textContent;
+    box.remove();
+    return seen;
+}"""
+
+
+def test_a_name_stays_exactly_if_plotly_shows_it(browser):
+    page = browser.new_page()
+    page.add_script_tag(path=files("plotly") / "package_data/plotly.min.js")
+    frame = pandas.DataFrame({"name": ["person0", "person1"], "x": [1, 2], "y": [3, 4], "year": 1})
+    edits = [
+        lambda figure: None,
+        lambda figure: figure["data"][0].update(hovertemplate="%{y} g"),
+        lambda figure: figure["data"][0].update(hovertemplate=None),
+        lambda figure: figure["data"][0].update(hovertemplate=None, hoverinfo="skip"),
+        lambda figure: figure["data"][0].update(
+            hovertemplate=None, hoverinfo="x+y", mode="markers"
+        ),
+        lambda figure: figure["data"][0].update(hovertemplate="%{y}", textposition="none"),
+        lambda figure: figure["data"][0].update(visible=False),
+        lambda figure: figure["layout"].update(hovermode=False),
+        lambda figure: figure.update(config={"staticPlot": True}),
+    ]
+    verdicts = set()
+    for draw in (px.scatter, px.bar):
+        for field in ("hover_name", "hover_data", "text", "animation_group"):
+            for at, edit in enumerate(edits):
+                figure = json.loads(draw(frame, "x", "y", **{field: "name"}).to_json())
+                edit(figure)
+                text = without_undrawn_rows(json.dumps(figure))
+                seen, ours = (page.evaluate(SEEN, each) for each in (figure, json.loads(text)))
+                assert ("person" in text) == ("person" in seen) == ("person" in ours), (field, at)
+                verdicts.add("person" in text)
+    assert verdicts == {True, False}
+
+
+def test_parallel_categories_are_published_as_totals():
+    frame = pandas.DataFrame({"team": [*"abaab"], "site": [*"xyxyy"]})
+    (trace,) = json.loads(without_undrawn_rows(px.parallel_categories(frame).to_json()))["data"]
+    paths = zip(*(each["values"] for each in trace["dimensions"]), trace["counts"], strict=True)
+    assert [*paths] == [("a", "x", 2), ("b", "y", 2), ("a", "y", 1)]

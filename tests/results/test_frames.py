@@ -112,3 +112,10 @@ def test_a_shown_frame_keeps_the_name_of_its_columns():
     frame = pd.DataFrame({"year": [1], "state": ["Ohio"], "n": [2]})
     wide = frame.pivot(index="year", columns="state", values="n")
     assert shown_frame(wide).columns == ["year \\ state", "Ohio"]
+
+
+def test_pandas_draws_a_frame_whose_columns_the_author_has_limited():
+    frame = pd.DataFrame([range(6)])
+    with pd.option_context("display.max_columns", 4):
+        assert shown_frame(frame) is None
+    assert len(shown_frame(frame).columns) == 7

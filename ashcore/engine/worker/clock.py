@@ -30,6 +30,7 @@ _PARTS_OF_DATE = {
 }
 _FORMAT_OF_DATE = re.compile(r"(?:[^%]|%[-#]?[aAbBCdDeFGhjmuUVwWxyY%])*")
 _MAKERS_OF_TIMESTAMPS = {"timestamp", "mktime", "timegm"}
+_MAKERS_OF_DATES = {"to_datetime", "Timestamp", "datetime64", "from_epoch"}
 _SECONDS_LIKE_NOW = 5  # `fromtimestamp(time.time())` tells the time as well as `now()` does
 
 
@@ -48,7 +49,8 @@ def trace_time(tracer: Tracer) -> None:
         frame = sys._getframe(2)  # past this function and its wrapper
         if tracer.is_own_code(frame) and not tracer.is_off():
             tracer.note_seconds("now")
-            if not _MAKERS_OF_TIMESTAMPS.isdisjoint(frame.f_code.co_names):
+            has_timestamp = not _MAKERS_OF_TIMESTAMPS.isdisjoint(frame.f_code.co_names)
+            if has_timestamp or _makes_a_date(frame.f_code, frame.f_lineno):
                 tracer.note_seconds("then")
         return original()
 
@@ -141,6 +143,13 @@ def _read_call(code: CodeType, offset: int) -> tuple[bool, bool]:
     is_formatted = part == "strftime" and after[1].opname == "LOAD_CONST"
     is_date = part in _PARTS_OF_DATE or (is_formatted and _FORMAT_OF_DATE.fullmatch(str(argument)))
     return not words.isdisjoint(_WORDS_FOR_NOW), bool(is_date)
+
+
+@lru_cache(maxsize=1024)
+def _makes_a_date(code: CodeType, line: int) -> bool:
+    """Whether this line turns seconds into a date, as `pd.to_datetime(time.time())` does."""
+    on_line = (each for each in dis.get_instructions(code) if _span(each)[0][0] == line)
+    return any(each.argval in _MAKERS_OF_DATES for each in on_line if type(each.argval) is str)
 
 
 def _span(step: dis.Instruction) -> tuple[tuple[int, int], tuple[int, int]]:
