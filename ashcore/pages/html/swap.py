@@ -33,7 +33,11 @@ class Swap:
         parts = _TEXT_ONLY.split(_PARAGRAPH.sub(self._lift_blocks, html))
         del parts[2::3]  # the element's name
         return "".join(
-            self._in_markup(part) if at % 2 else self._in_text(part)
+            part
+            if part.isascii() and not self._open_claims
+            else self._in_markup(part)
+            if at % 2
+            else self._in_text(part)
             for at, part in enumerate(parts)
         )
 

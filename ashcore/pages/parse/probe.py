@@ -27,8 +27,10 @@ _MARKERS = range(0x100000, 0x10FFFE)  # private-use characters, as tokens are
 _NUMBER_MARKER = "9070{:06}0709"  # digits stand for digits, so `linenums="1"` still parses
 # Lines of words alone, with no marker, decide nothing about code. They are most of a page.
 _PLAIN_LINE = re.compile(
-    r"(?m)^(?!\w+[.):])[^\W\d_](?:[^\W\d]|[ ,.;:!?'\"()*’“”—，。：；、？（）-])*$"
+    r"(?m)^(?!\w++[.):])[^\W\d_](?:[A-Za-z ,.;:!?'\"()*’“”—，。：；、？（）-]++|[^\W\d])*+$"
 )
+# After that, a run of such paragraphs and of headings does no more than its first paragraph.
+_PLAIN_BLOCKS = re.compile(r"(?<=\n\nx\n\n)(?:(?:x|#{1,6} [A-Za-z ]+)\n\n)+(?=x\n)")
 _VALUE = re.compile(r"\{\{(?:\s|\w+[.\[|])")
 _REST_OF_LINE = re.compile(r"[ \t]*(?:\n|\Z)")
 
@@ -73,7 +75,7 @@ def probe(
         else:
             edits.append((tag.start, tag.end, marker))
     marked = "".join(_edited(text, sorted(edits)))
-    html = markdown.reset().convert(_PLAIN_LINE.sub("x", marked))
+    html = markdown.reset().convert(_PLAIN_BLOCKS.sub("", _PLAIN_LINE.sub("x", marked)))
     literal = [*LITERAL_HTML.finditer(html)]
     in_maths = set("".join(found[0] for found in literal if found["maths"]))
     in_code = set("".join(found[0] for found in literal))

@@ -109,7 +109,7 @@ class Scan:
 
     @cached_property
     def _tex(self) -> list[Span]:
-        if self._is_typeset:
+        if self._is_typeset or not ("$" in self.text or "\\" in self.text):
             return []
         return [found.span() for found in _LOOKS_LIKE_TEX.finditer(self.text) if found["tex"]]
 
