@@ -7,6 +7,7 @@ from typing import Any
 from ashcore.engine.outcome import Result, TaskOutcome
 from ashcore.engine.tasks.cells import OUTPUTS, VERSIONS
 from ashcore.pages.model.shown import MAX_LINES_SHOWN, MAX_ROWS_SHOWN, ResultPart, step_by_position
+from ashcore.results.cropping import without_cropped_parts
 from ashcore.results.decode import as_text, decode_values
 from ashcore.results.encode import TYPE, without_recipes
 
@@ -93,6 +94,8 @@ def _as_shown(encoded: Any, parts: list[ResultPart]) -> Any:
 
         return encoded | {"body": without_undrawn_rows(encoded["body"])}
     if not any(part.has_all_rows for part in parts):
+        if encoded[TYPE] == "figure":
+            return encoded | {"svg": without_cropped_parts(encoded["svg"])}
         encoded = encoded | {"rows": encoded["rows"][:MAX_ROWS_SHOWN]}
     if not any(part.has_row_labels for part in parts) and (labels := encoded.get("labels")):
         columns, rows = encoded["columns"][labels:], [row[labels:] for row in encoded["rows"]]

@@ -27,6 +27,12 @@ from ashcore.publish.excerpts import shown_of, whole_of
 _Expressions = dict[tuple[str, str], list[Computed]]
 # Git often ignores these because a tool makes them, and scripts load them by computed names.
 _OF_WEB_PAGES = (".css", ".js", ".mjs", ".map", ".wasm", ".woff", ".woff2", ".ttf")
+# Data and code, which stay private in a book with analyses even when nothing uses them any longer.
+_OF_ANALYSES = re.compile(
+    r"\.(csv|tsv|xls[xmb]?|ods|parquet|feather|arrow|orc|jsonl|ndjson|db|sqlite3?|duckdb|pkl|pickle"
+    r"|joblib|np[yz]|h5|hdf5|nc|mat|dta|sav|sas7bdat|rds|rdata|py|r|sql)(\.(gz|bz2|xz|zst|zip))?$",
+    re.IGNORECASE,
+)
 
 
 class PublishingPolicy:
@@ -152,7 +158,8 @@ class PublishingPolicy:
         """Return the files under docs/ that are published only if something refers to them.
 
         They are the ones that a task read, imported or wrote, in this build or an earlier one, the
-        ones that a cell or an analysis file names, even in a draft, and data that git ignores.
+        ones that a cell or an analysis file names, even in a draft, data that git ignores, files
+        whose suffix marks them as data or code, and notebooks that are no page.
         `files` gives each one's path on disk by its path under docs/.
         """
         names = files_touched(outcomes, self._settings.docs_folder)
@@ -174,6 +181,8 @@ class PublishingPolicy:
                 re.sub(r"-(?:wal|shm|journal)$", "", os.path.realpath(path)) in touched
                 or posixpath.basename(folder) == "__pycache__"
                 or path in ignored
+                or file.lower().endswith(".ipynb")  # it may hold outputs and removed cells
+                or bool(outcomes and _OF_ANALYSES.search(file))
                 or (file in code and re.search(rf"(?<![\w-]){re.escape(file)}\b", code) is not None)
                 or (file.endswith(".py") and file.removesuffix(".py") in modules)
             )

@@ -99,7 +99,7 @@ def test_the_download_has_the_cells_shown_and_links_lead_to_the_page(built):
     ]
     assert [" ".join("".join(each["source"]).split()) for each in code] == shown
     assert (len(cells) > len(code), [each["outputs"] for each in code]) == (True, [[]] * 3)
-    assert [name for name in built.files() if name.startswith("download")] == ["download.ipynb"]
+    assert [name for name in built.files() if name.startswith("download")] == []
     assert built.page().a["href"] == "part/one/"
 
 

@@ -106,7 +106,7 @@ def test_a_file_that_code_reads_is_copied_only_if_something_refers_to_it(built):
     names = {path.name for path in built.site.glob("*.*")}
     assert names >= {"shown.svg", "asked.csv", "style.css", "look.svg", "x.txt"}
     assert names.isdisjoint({"pay.csv", "tracked.csv"})
-    assert built.log.count("git ignores them: pay.csv, tracked.csv. ") == 1
+    assert built.log.count("may be private: pay.csv, tracked.csv. ") == 1
 
 
 def test_verify_holds_the_site_to_its_expressions(built):
@@ -159,14 +159,14 @@ def test_a_file_stays_private_after_its_code_has_gone_and_in_a_dirty_build(book)
 
 
 def test_data_stays_private_though_no_build_has_seen_it_read(book):
-    book.write("docs/index.md", "```{python}\n#| echo: false\nif 0: open('data/named.csv')\n```")
-    for name in ("data/named.csv", "data/ignored.html", "med.csv", "made.js"):
+    book.write("docs/index.md", "```{python}\n#| echo: false\nif 0: open('data/named.txt')\n```")
+    for name in ("data/named.txt", "data/ignored.html", "med.txt", "made.js"):
         book.write(f"docs/{name}", "")
     book.git("init", "--initial-branch=main")
     book.write(".gitignore", "site/\nignored.html\nmade.js\n")
     book.commit()
-    assert "data/ignored.html, data/named.csv." in book.build("--strict").log
-    assert [(book.site / name).exists() for name in ("data", "med.csv", "made.js")] == [0, 1, 1]
+    assert "data/ignored.html, data/named.txt." in book.build("--strict").log
+    assert [(book.site / name).exists() for name in ("data", "med.txt", "made.js")] == [0, 1, 1]
 
 
 def test_a_file_that_an_output_links_to_is_published_and_found(book):
@@ -183,3 +183,12 @@ def test_a_file_that_an_output_links_to_is_published_and_found(book):
     mended = ["../../part/a%20b.csv", "../../part/made.svg#top"]
     assert addresses == [*mended, "other/", "//a.invalid/"]
     assert {"part/a b.csv", "part/made.svg"} <= book.files().keys()
+
+
+def test_a_notebook_that_is_no_page_and_data_that_no_code_names_stay_private(book):
+    for name in ("old.ipynb", "v1.CSV", "v0.csv.gz", "linked.csv", "robots.txt"):
+        book.write(f"docs/{name}", "{}")
+    book.write("docs/index.md", "```{python}\n1\n```\n\n[Data](linked.csv)")
+    assert "old.ipynb, v0.csv.gz, v1.CSV" in book.build("--strict").log
+    copied = {path.name for path in (book.root / "docs").iterdir()} & book.files().keys()
+    assert copied == {"linked.csv", "robots.txt"}

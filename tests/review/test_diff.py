@@ -278,3 +278,19 @@ def test_a_change_inside_an_explorable_passage_is_said_once_with_its_claim(tmp_p
         assert "docs/index.md:4: NOW FALSE: “Positive.”" in said
         assert said.count("V [7 → -7]") == 1
         assert "same results" not in said
+
+
+def test_what_reads_the_file_of_a_failed_analysis_is_not_compared(book):
+    book.write(".gitignore", "clean\nsite\n__pycache__\n")
+    book.write("raw", "6")
+    book.analysis("prepare", "open('clean', 'w').write(str(int(open('raw').read())))\nreturn {}")
+    book.analysis("total", "return {'v': open('clean').read()}")
+    book.write("docs/index.md", "The total is {{ total.v }}.")
+    book.commit()
+    book.build()
+    book.write("raw", "1616")
+    book.build()
+    book.write("raw", "no number")
+    report = book.ashcore("diff", "HEAD").log
+    assert "total: in the working tree, the analysis 'prepare' failed" in report
+    assert "1616" not in report

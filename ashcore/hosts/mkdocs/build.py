@@ -234,8 +234,8 @@ class Build:
             left_out = hold_back_files(self.config, self.editions, self._policy, self.outcomes)
             if left_out and not self.trial:
                 say(
-                    "left out of the site, as no page refers to them and code uses them or git "
-                    f"ignores them: {', '.join(left_out)}. To publish one, list it in the setting "
+                    "left out of the site, as no page refers to them and they may be private: "
+                    f"{', '.join(left_out)}. To publish one, list it in the setting "
                     "publish_files"
                 )
 

@@ -161,8 +161,11 @@ def describe_missing(obj: Any, key: Any, as_value: bool = False) -> str:
         return f"a page cannot call '{key}': results are shared, so nothing may be changed"
     if isinstance(obj, list | tuple | str) and isinstance(key, int):
         return f"there is no item {key} among {len(obj)}"
+    if isinstance(obj, Table) and key in obj.columns:
+        return f"a Table has no '{key}'; for that column, write .column(\"{key}\")"
     if isinstance(obj, Table | Figure | File):
-        return f"a {type(obj).__name__} has no '{key}'{suggest(key, vars(obj))}"
+        public = (name for name in vars(obj) if not name.startswith("_"))
+        return f"a {type(obj).__name__} has no '{key}'{suggest(key, public)}"
     return f"a value of type {type(obj).__name__} has no '{key}'"
 
 

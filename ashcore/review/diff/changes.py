@@ -42,9 +42,10 @@ class Diff:
                 {key for page in side.live_pages for key in page.keys_read}
                 for side in (then, today)
             ]
+            self._old_uses = {id_: each.uses for id_, each in old.items()}
             self.added = [name for name in new if name not in old]
             self.removed = [name for name in old if name not in new]
-            shown = {name: self._compare(old.get(name), outcome) for name, outcome in new.items()}
+            shown = {name: self._compare(old.get(name), new, name) for name in new}
             was = old | {name: pair[0] for name, pair in shown.items() if pair[0]}
             now = {name: pair[1] for name, pair in shown.items()}
             before, after = (
@@ -85,13 +86,19 @@ class Diff:
                 return built
 
     def _compare(
-        self, old: TaskOutcome | None, new: TaskOutcome
+        self, old: TaskOutcome | None, today: Mapping[str, TaskOutcome], id_: str
     ) -> tuple[TaskOutcome | None, TaskOutcome]:
         """The outcomes that the two sides' pages should show. Where one side has no result that
         can be trusted, both show the other's, and so differ only in what the author wrote."""
+        new = today[id_]
         name = new.task.label if self.policy.is_whole(new.task) else new.task.name
-        if not new.result:
-            self.not_compared[name] = f"in the working tree, {new.trouble}"
+        # A task that reads a failed task's file has read what some earlier run left behind.
+        needed = [id_]
+        for user in needed:
+            uses = (*today[user].uses, *self._old_uses.get(user, ()))
+            needed += [each for each in uses if each in today and each not in needed]
+        if failed := next((today[each] for each in needed if not today[each].result), None):
+            self.not_compared[name] = f"in the working tree, {failed.trouble}"
             return old, replace(old, task=new.task) if old else new
         if old and not old.result:
             self.not_compared[name] = f"at {self.ref}, {old.trouble}"
@@ -99,7 +106,7 @@ class Diff:
             self.not_compared[name] = f"at {self.ref} it read {file} from the working tree"
         elif old:
             was, now = map(whole_of, (old, new), self._keys_read)
-            assert was and now
+            assert was and now and new.result
             merged, differences = reconcile(new.task, was, now, self._tolerance)
             self.differences += differences
             return old, replace(new, result=with_excerpt(new.result, now, merged))
