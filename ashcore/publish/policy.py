@@ -30,8 +30,13 @@ _OF_WEB_PAGES = (".css", ".js", ".mjs", ".map", ".wasm", ".woff", ".woff2", ".tt
 # Data and code, which stay private in a book with analyses even when nothing uses them any longer.
 _OF_ANALYSES = re.compile(
     r"\.(csv|tsv|xls[xmb]?|ods|parquet|feather|arrow|orc|jsonl|ndjson|db|sqlite3?|duckdb|pkl|pickle"
-    r"|joblib|np[yz]|h5|hdf5|nc|mat|dta|sav|sas7bdat|rds|rdata|py|r|sql)(\.(gz|bz2|xz|zst|zip))?$",
+    r"|joblib|np[yz]|h5|hdf5|nc|mat|dta|sav|sas7bdat|rds|rdata|py|r|sql|json|txt)"
+    r"(\.(gz|bz2|xz|zst|zip))?$|(~|\.(bak|orig|old|tmp))$",  # the last are backups of any file
     re.IGNORECASE,
+)
+# Browsers, crawlers and themes ask for these by name, so no page needs to refer to them.
+_WELL_KNOWN = re.compile(
+    r"(robots|humans|security|(app-)?ads|llms.*)\.txt|(manifest|versions)\.json"
 )
 
 
@@ -182,7 +187,7 @@ class PublishingPolicy:
                 or posixpath.basename(folder) == "__pycache__"
                 or path in ignored
                 or file.lower().endswith(".ipynb")  # it may hold outputs and removed cells
-                or bool(outcomes and _OF_ANALYSES.search(file))
+                or bool(outcomes and _OF_ANALYSES.search(file) and not _WELL_KNOWN.fullmatch(file))
                 or (file in code and re.search(rf"(?<![\w-]){re.escape(file)}\b", code) is not None)
                 or (file.endswith(".py") and file.removesuffix(".py") in modules)
             )

@@ -15,6 +15,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ashcore.results.plotly_details import Trace, column_of, drop_unshown_details
+from ashcore.results.plotly_names import replace_unshown_names
 
 _FOR_EACH_ROW = ("text", "hovertext", "customdata", "ids")
 _DATE = re.compile(r"\d{4}-\d\d")
@@ -46,6 +47,7 @@ def without_undrawn_rows(text: str) -> str:
     changed = [_summarise(each.get("data", []), layout) for each in (figure, *frames)]
     if any(changed) and re.search(r'"(x|y|values|labels)": \[[\[{]', json.dumps(layout)):
         raise _refusal("menu that swaps the chart's data")
+    is_trimmed |= replace_unshown_names(figure)
     return json.dumps(figure, separators=(",", ":")) if is_trimmed or any(changed) else text
 
 

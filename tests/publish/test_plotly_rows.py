@@ -1,5 +1,6 @@
 """A Plotly figure without its rows is held to what Plotly itself computes from them."""
 
+import itertools
 import json
 import random
 from importlib.resources import files
@@ -154,6 +155,46 @@ def test_a_name_stays_exactly_if_plotly_shows_it(browser):
                 assert ("person" in text) == ("person" in seen) == ("person" in ours), (field, at)
                 verdicts.add("person" in text)
     assert verdicts == {True, False}
+
+
+def test_a_category_or_a_series_keeps_its_name_exactly_if_plotly_shows_it(browser):
+    page = browser.new_page()
+    page.add_script_tag(path=files("plotly") / "package_data/plotly.min.js")
+    frame = pandas.DataFrame({"name": ["person2", "person1", "person0"], "x": [0, 1, 2]})
+    frame["y"] = [1, 3.02, 4]  # the pointer is put at (1, 3)
+    charts = [
+        lambda: px.bar(frame, "name", "y").update_xaxes(categoryorder="category ascending"),
+        lambda: px.scatter(frame, "name", "y"),
+        lambda: px.scatter(frame, "x", "y", color="name"),
+        lambda: px.bar(frame, "x", "y", color="name"),
+    ]
+    labels = [
+        lambda figure: figure,
+        lambda figure: figure.update_xaxes(showticklabels=False),
+        lambda figure: figure.update_xaxes(visible=False).update_layout(showlegend=False),
+        lambda figure: figure.update_traces(showlegend=False),
+    ]
+    tooltips = [
+        lambda figure: figure,
+        lambda figure: figure.update_layout(hovermode=False),
+        lambda figure: figure.update_traces(hoverinfo="skip", hovertemplate=None),
+        lambda figure: figure.update_traces(hoverinfo="y", hovertemplate=None),
+        lambda figure: figure.update_traces(hovertemplate="%{y}<extra></extra>"),
+    ]
+    verdicts = set()
+    for at, (chart, label, tooltip) in enumerate(itertools.product(charts, labels, tooltips)):
+        given = tooltip(label(chart())).update_layout(template="none").to_json()
+        text = without_undrawn_rows(given)
+        seen, ours = (page.evaluate(SEEN, json.loads(each)) for each in (given, text))
+        assert (("person" in text), ours) == (("person" in seen), seen), (at, seen)
+        verdicts.add("person" in text)
+    assert verdicts == {True, False}
+
+
+def test_a_pie_without_labels_publishes_no_names():
+    pie = px.pie(names=["person0", "person1"], values=[1, 2]).update_layout(hovermode=False)
+    assert "person" in without_undrawn_rows(pie.to_json())
+    assert "person" not in without_undrawn_rows(pie.update_layout(showlegend=False).to_json())
 
 
 def test_parallel_categories_are_published_as_totals():

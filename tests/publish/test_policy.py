@@ -46,7 +46,7 @@ def built(tmp_path_factory):
         "shown.svg",
         "asked.csv",
         "look.svg",
-        "x.txt",
+        "x.pdf",
     ):
         book.write(f"docs/{name}", name)
     book.write("docs/style.css", "h1 { background: url(look.svg) }")
@@ -104,7 +104,7 @@ def test_only_tracked_inputs_are_named(built):
 
 def test_a_file_that_code_reads_is_copied_only_if_something_refers_to_it(built):
     names = {path.name for path in built.site.glob("*.*")}
-    assert names >= {"shown.svg", "asked.csv", "style.css", "look.svg", "x.txt"}
+    assert names >= {"shown.svg", "asked.csv", "style.css", "look.svg", "x.pdf"}
     assert names.isdisjoint({"pay.csv", "tracked.csv"})
     assert built.log.count("may be private: pay.csv, tracked.csv. ") == 1
 
@@ -159,14 +159,14 @@ def test_a_file_stays_private_after_its_code_has_gone_and_in_a_dirty_build(book)
 
 
 def test_data_stays_private_though_no_build_has_seen_it_read(book):
-    book.write("docs/index.md", "```{python}\n#| echo: false\nif 0: open('data/named.txt')\n```")
-    for name in ("data/named.txt", "data/ignored.html", "med.txt", "made.js"):
+    book.write("docs/index.md", "```{python}\n#| echo: false\nif 0: open('data/named.dat')\n```")
+    for name in ("data/named.dat", "data/ignored.html", "med.dat", "made.js"):
         book.write(f"docs/{name}", "")
     book.git("init", "--initial-branch=main")
     book.write(".gitignore", "site/\nignored.html\nmade.js\n")
     book.commit()
-    assert "data/ignored.html, data/named.txt." in book.build("--strict").log
-    assert [(book.site / name).exists() for name in ("data", "med.txt", "made.js")] == [0, 1, 1]
+    assert "data/ignored.html, data/named.dat." in book.build("--strict").log
+    assert [(book.site / name).exists() for name in ("data", "med.dat", "made.js")] == [0, 1, 1]
 
 
 def test_a_file_that_an_output_links_to_is_published_and_found(book):
@@ -186,9 +186,17 @@ def test_a_file_that_an_output_links_to_is_published_and_found(book):
 
 
 def test_a_notebook_that_is_no_page_and_data_that_no_code_names_stay_private(book):
-    for name in ("old.ipynb", "v1.CSV", "v0.csv.gz", "linked.csv", "robots.txt"):
+    for name in (
+        "old.ipynb",
+        "v1.CSV",
+        "v0.csv.gz",
+        "v2.json",
+        "v3.csv~",
+        "linked.csv",
+        "robots.txt",
+    ):
         book.write(f"docs/{name}", "{}")
     book.write("docs/index.md", "```{python}\n1\n```\n\n[Data](linked.csv)")
-    assert "old.ipynb, v0.csv.gz, v1.CSV" in book.build("--strict").log
+    assert "old.ipynb, v0.csv.gz, v1.CSV, v2.json, v3.csv~" in book.build("--strict").log
     copied = {path.name for path in (book.root / "docs").iterdir()} & book.files().keys()
     assert copied == {"linked.csv", "robots.txt"}
