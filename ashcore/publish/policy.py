@@ -14,6 +14,7 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, Literal
 
+from ashcore.engine.cache.leftovers import kept_files_of
 from ashcore.engine.cache.places import Places, is_in_book
 from ashcore.engine.cache.store import CACHE_FOLDER, Cache
 from ashcore.engine.outcome import Result, TaskOutcome, files_touched
@@ -30,8 +31,9 @@ _OF_WEB_PAGES = (".css", ".js", ".mjs", ".map", ".wasm", ".woff", ".woff2", ".tt
 # Data and code, which stay private in a book with analyses even when nothing uses them any longer.
 _OF_ANALYSES = re.compile(
     r"\.(csv|tsv|xls[xmb]?|ods|parquet|feather|arrow|orc|jsonl|ndjson|db|sqlite3?|duckdb|pkl|pickle"
-    r"|joblib|np[yz]|h5|hdf5|nc|mat|dta|sav|sas7bdat|rds|rdata|py|r|sql|json|txt)"
-    r"(\.(gz|bz2|xz|zst|zip))?$|(~|\.(bak|orig|old|tmp))$",  # the last are backups of any file
+    r"|joblib|np[yz]|h5|hdf5|nc|mat|dta|sav|sas7bdat|rds|rdata|(geo)?json|txt|log|zip"
+    r"|py|r|rmd|qmd|jl|sql|sh|bash|awk|ps1|bat)"
+    r"(\.(gz|bz2|xz|zst|zip))?$|(~|#|\.(bak|orig|old|tmp))$",  # the last are backups of any file
     re.IGNORECASE,
 )
 # Browsers, crawlers and themes ask for these by name, so no page needs to refer to them.
@@ -194,6 +196,25 @@ class PublishingPolicy:
 
         private = (name for name, path in files.items() if is_private(name, path))
         return [name for name in private if not self._is_asked_for(name)]
+
+    def pages_to_hold_back(
+        self, unlisted: Mapping[str, str], in_menu: Collection[str], outcomes: Iterable[TaskOutcome]
+    ) -> set[str]:
+        """Return the pages that are published only if another page links to them.
+
+        They are the ones that code wrote, and those outside the menu that git ignores. `unlisted`
+        gives the path on disk of each page that the config does not name, by its path under docs/.
+        """
+        written = {self._places.path(each.name) for run in outcomes for each in run.wrote}
+        if kept := kept_files_of(self._places):
+            written |= {path for path in unlisted.values() if kept.is_as_written(path)}
+        unseen = {path for name, path in unlisted.items() if name not in in_menu}
+        if unseen:
+            written |= unseen & git.ignored_files(self._root / self._settings.docs_folder)
+        private = (
+            n for n, p in unlisted.items() if not written.isdisjoint({p, os.path.realpath(p)})
+        )
+        return {name for name in private if not self._is_asked_for(name)}
 
     def _is_asked_for(self, name: str) -> bool:
         """A pattern may start at the docs folder or at the book's root, or name a whole folder."""

@@ -20,6 +20,7 @@ _WORDS_ONLY = (
     "value",
     "data-values",
 )
+_IN_MARKDOWN = re.compile(r"""(?:\]\( *|\]: *|href=["'])<?([^)"'#?>\n]+)""")
 _IN_CODE = re.compile(r"""url\(\s*([^"')]+?)\s*\)|["'`]([^"'`\\\n]+)["'`\\]""")
 
 
@@ -45,6 +46,14 @@ def referred_to(
                 if file.lower().endswith((*_HTML_SUFFIXES, *_CODE_SUFFIXES)):
                     waiting.append((file, _read(site / file)))
     return found
+
+
+def pages_linked_from(name: str, markdown: str, pages: Collection[str]) -> set[str]:
+    """Return those of `pages` that the page `name` links to. All are paths under docs/."""
+    addresses = (unquote(each) for each in _IN_MARKDOWN.findall(markdown))
+    paths = (posixpath.join("/", posixpath.dirname(name), each.strip()) for each in addresses)
+    linked = {posixpath.normpath(path)[1:] for path in paths}
+    return {page for page in pages if not linked.isdisjoint({page, posixpath.splitext(page)[0]})}
 
 
 def _pages_and_code(site: Path) -> Iterator[str]:

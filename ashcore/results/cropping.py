@@ -1,6 +1,7 @@
-"""Takes out of a Matplotlib SVG whatever lies beyond the limits of its axes.
+"""Takes out of a Matplotlib or Altair SVG whatever a reader cannot see in it.
 
 After `plt.ylim(0, 170)`, a taller bar is only covered up: its true height is still in the SVG.
+Altair also writes each row's values into the description of its mark.
 """
 
 import re
@@ -14,42 +15,64 @@ _Box = tuple[float, float, float, float]  # left, top, right and bottom
 
 _NUMBER = re.compile(r"-?[\d.]+(?:e[-+]?\d+)?")
 _STROKE_WIDTH = re.compile(r"stroke-width: *([\d.]+)")
+_TRANSLATION = re.compile(r"translate\(([^ ,]+),([^ ,]+)\)( rotate.*)?")
+_RECTANGLE = re.compile(r"M([^,]+),([^h]+)h([^v]+)v([^h]+)h[^Z]+Z")  # as Altair writes a bar
 _ROUNDING = 0.001
 
 
-def is_from_matplotlib(svg: str) -> bool:
-    return '<g id="axes_1"' in svg
+def is_from_plotting_library(svg: str) -> bool:
+    return '<g id="axes_1"' in svg or '<g class="mark-group role-frame' in svg
 
 
 @lru_cache(maxsize=64)
 def without_cropped_parts(svg: str) -> str:
-    """Return an SVG that looks the same. It is the same text if nothing was cropped."""
+    """Return an SVG that looks the same. It is the same text if nothing was taken out."""
     root = ET.fromstring(svg.replace(f' xmlns="{SVG_NAMESPACE}"', ""))
-    by_id = {each.get("id"): each for each in root.iter()}
-    is_changed = False
+    before = ET.tostring(root)
+    _crop_children(root, None, {each.get("id"): each for each in root.iter()})
+    return svg if ET.tostring(root) == before else svg_text(root)
 
-    def crop_children(parent: ET.Element, outer: _Box | None) -> None:
-        nonlocal is_changed
-        for child in [*parent]:
-            clip = by_id.get(child.get("clip-path", "")[len("url(#") : -1])
-            box = outer if clip is None else _box_of(clip)
-            if child.tag == "defs" or "transform" in child.attrib:
-                continue
-            if box and child.tag == "use":
-                marker = by_id.get(child.get("href", "")[1:], child)
-                radius = max(map(abs, map(float, _NUMBER.findall(marker.get("d", "0")))))
-                centre = float(child.get("x", 0)), float(child.get("y", 0))
-                if not _is_inside(centre, _widened(box, child, radius)):
-                    parent.remove(child)
-                    is_changed = True
-            elif box and child.tag == "path":
-                path, is_filled = child.get("d", ""), "fill: none" not in child.get("style", "")
-                child.set("d", _cropped_path(path, _widened(box, child, 0), is_filled))
-                is_changed |= child.get("d") != path
-            crop_children(child, box)
 
-    crop_children(root, None)
-    return svg_text(root) if is_changed else svg
+def _crop_children(
+    parent: ET.Element, outer: _Box | None, by_id: dict[str | None, ET.Element]
+) -> None:
+    for child in parent.findall("*"):
+        if child.get("role") == "graphics-symbol":
+            child.attrib.pop("aria-label", None)
+        clip = by_id.get(child.get("clip-path", "")[len("url(#") : -1])
+        moved = _TRANSLATION.fullmatch(child.get("transform", "translate(0,0)"))
+        if child.tag == "defs" or not moved:
+            continue
+        x, y = float(moved[1]), float(moved[2])
+        box = outer and (outer[0] - x, outer[1] - y, outer[2] - x, outer[3] - y)
+        box = box if clip is None else _box_of(clip)
+        if child.get("opacity") == "0" or (box and _is_outside(child, box, by_id)):
+            parent.remove(child)
+        elif box and child.tag == "line":
+            ends = f"M0,0L{child.attrib.pop('x2')},{child.attrib.pop('y2')}"
+            corners = _cropped(_points(ends), _widened(box, child, 0), is_closed=False)
+            child.tag = "path"
+            child.set("d", _path([(a + x, b + y) for a, b in corners or [(-x, -y)]], False))
+            child.attrib.pop("transform", None)
+        elif box and child.tag == "path" and "transform" not in child.attrib:
+            is_filled = "fill: none" not in child.get("style", "")
+            is_filled &= "role" not in child.attrib or "fill" in child.attrib
+            child.set("d", _cropped_path(child.get("d", ""), _widened(box, child, 0), is_filled))
+        _crop_children(child, box, by_id)
+
+
+def _is_outside(shape: ET.Element, box: _Box, by_id: dict[str | None, ET.Element]) -> bool:
+    """Return whether this is a marker or a label that lies wholly outside the box."""
+    if shape.tag == "text":
+        size = float(_NUMBER.findall(shape.get("font-size", "12"))[0])
+        radius = size * len("".join(shape.itertext()))
+    elif shape.tag == "use" or (shape.tag == "path" and "transform" in shape.attrib):
+        marker = by_id.get(shape.get("href", "")[1:], shape)
+        radius = max(map(abs, map(float, _NUMBER.findall(marker.get("d") or "0"))))
+    else:
+        return False
+    centre = float(shape.get("x", 0)), float(shape.get("y", 0))
+    return not _is_inside(centre, _widened(box, shape, radius))
 
 
 def _box_of(clip: ET.Element) -> _Box | None:
@@ -62,8 +85,10 @@ def _box_of(clip: ET.Element) -> _Box | None:
 
 def _widened(box: _Box, shape: ET.Element, radius: float) -> _Box:
     """Leave room for the shape's outline, so that the cut is never seen."""
-    stroke = _STROKE_WIDTH.search(shape.get("style", ""))
-    margin = radius + (float(stroke[1]) if stroke else 1) + 1
+    stroke = _STROKE_WIDTH.search(
+        f"{shape.get('style')} stroke-width: {shape.get('stroke-width', 1)}"
+    )
+    margin = radius + float(stroke[1] if stroke else 1) + 1
     return box[0] - margin, box[1] - margin, box[2] + margin, box[3] + margin
 
 
@@ -74,18 +99,26 @@ def _is_inside(point: _Point, box: _Box) -> bool:
 def _cropped_path(path: str, box: _Box, is_filled: bool) -> str:
     kept = []
     for part in re.findall(r"M[^M]*", path):
-        numbers = [*map(float, _NUMBER.findall(part))]
-        points = [*zip(numbers[::2], numbers[1::2], strict=True)]
-        if all(_is_inside(point, box) for point in points):
+        points, is_closed = _points(part), "z" in part.lower()
+        if "A" in part or all(_is_inside(point, box) for point in points):
             kept.append(part)
-        elif (points := _cropped(points, box, is_filled or "z" in part)) and re.search(
-            "[CQ]", part
-        ):
-            kept.append(part)  # a curve that can partly be seen stays whole
-        elif points:
-            corners = " L ".join(f"{x:.3f} {y:.3f}" for x, y in points)
-            kept.append(f"M {corners} {'z ' * ('z' in part)}")
+        elif points := _cropped(points, box, is_filled or is_closed):
+            is_curve = re.search("[CQ]", part)  # one that can partly be seen stays whole
+            kept.append(part if is_curve else _path(points, is_closed))
     return "".join(kept) or ("M 0 0" if path else "")
+
+
+def _points(path: str) -> list[_Point]:
+    numbers = [*map(float, _NUMBER.findall(path))]
+    if _RECTANGLE.fullmatch(path):
+        x, y, width, height, _ = numbers
+        return [(x, y), (x + width, y), (x + width, y + height), (x, y + height)]
+    return [*zip(numbers[::2], numbers[1::2], strict=False)]
+
+
+def _path(points: list[_Point], is_closed: bool) -> str:
+    corners = " L ".join(f"{x:.3f} {y:.3f}" for x, y in points)
+    return f"M {corners} {'z ' * is_closed}"
 
 
 def _cropped(points: list[_Point], box: _Box, is_closed: bool) -> list[_Point]:

@@ -6,7 +6,7 @@ client's name, since the name decides where the bar stands. A number does that j
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import Any
 
 _Trace = dict[str, Any]
@@ -35,12 +35,22 @@ def replace_unshown_names(figure: dict[str, Any]) -> bool:
             trace.pop("hovertemplate", None)  # Plotly Express writes the trace's name into it
         for name, is_shown in _names_in(trace, layout, has_tooltips):
             shown[name] = shown.get(name, False) or is_shown
+    shown = dict.fromkeys(_categories_beyond_the_data(layout, shown), False) | shown
     hidden = sorted(n for n, seen in shown.items() if not (seen or _DATE_OR_NUMBER.fullmatch(n)))
     # The numbers sort as the names did, which matters to an axis in alphabetical order.
     numbers = {name: f"item {at:0{len(str(len(hidden)))}}" for at, name in enumerate(hidden)}
     if numbers:
         figure |= _replaced(figure, numbers, False)
     return bool(numbers)
+
+
+def _categories_beyond_the_data(layout: dict[str, Any], in_data: Collection[str]) -> Iterator[str]:
+    """An axis may list more categories than it has data for. It stops at the last that has some."""
+    axes = [each for key, each in layout.items() if re.fullmatch(r"[xy]axis\d*", key)]
+    for axis in (each for each in axes if "range" not in each):
+        names = [each for each in axis.get("categoryarray", ()) if isinstance(each, str)]
+        used = [at for at, name in enumerate(names) if name in in_data]
+        yield from names[: used[0]] + names[used[-1] + 1 :] if used else names
 
 
 def _names_in(

@@ -269,3 +269,55 @@ def test_the_log_names_the_variable_that_a_program_may_have_read(book, kernel, m
     Run(book)
     monkeypatch.setenv("YEAR", "2020")
     assert "the environment changed in YEAR," in Run(book).log
+
+
+PREPARES = """
+    ```{python}
+    open("../clean.txt", "w").write(open("../raw.txt").read());
+    ```
+"""
+STOPS_WRITING = {
+    "renamed": lambda book: book.replace("docs/prepare.md", "clean.txt", "tidy.txt"),
+    "deleted": lambda book: (book.root / "docs/prepare.md").unlink(),
+    "a draft": lambda book: book.replace("mkdocs.yml", "plugins", "draft_docs: prep*\nplugins"),
+}
+
+
+def leftover_book(book):
+    book.write("raw.txt", "100")
+    book.write("docs/prepare.md", PREPARES)
+    book.write("docs/index.md", "```{python}\nn = open('../clean.txt').read()\n```\nIs {{ n }}.")
+    book.build("--strict")
+
+
+@pytest.mark.parametrize("how", STOPS_WRITING)
+def test_a_file_that_nothing_writes_any_longer_is_refused_once_it_is_stale(book, how):
+    leftover_book(book)
+    STOPS_WRITING[how](book)
+    if how != "renamed":
+        book.build("--strict")
+    book.write("raw.txt", "200")
+    cause = (
+        "clean.txt, which 'prepare-md' made and no longer writes, and since then raw.txt changed"
+    )
+    assert cause in book.failed_build()
+    assert cause in book.ashcore("run", "docs/index.md").log
+    book.write("clean.txt", "300")  # the author's own data from now on
+    book.build("--strict")
+    assert "Is 300." in book.text()
+
+
+def test_a_preview_notices_that_a_leftover_file_has_gone_stale(book):
+    leftover_book(book)
+    STOPS_WRITING["deleted"](book)
+    with book.serve() as server:
+        server.wait_for("Is 100.")
+        book.write("raw.txt", "200")
+        assert "Is 100." not in server.wait_for("no longer writes")
+
+
+def test_a_deleted_file_that_a_page_may_include_is_written_again(book):
+    book.analysis("a", "open('part.md', 'w').write('Text')\nreturn {}")
+    Run(book)
+    (book.root / "part.md").unlink()
+    assert (Run(book).ran, book.read("part.md")) == (["a"], "Text")

@@ -202,3 +202,13 @@ def test_parallel_categories_are_published_as_totals():
     (trace,) = json.loads(without_undrawn_rows(px.parallel_categories(frame).to_json()))["data"]
     paths = zip(*(each["values"] for each in trace["dimensions"]), trace["counts"], strict=True)
     assert [*paths] == [("a", "x", 2), ("b", "y", 2), ("a", "y", 1)]
+
+
+def test_an_axis_keeps_only_the_categories_within_its_data(browser):
+    page = browser.new_page()
+    page.add_script_tag(path=files("plotly") / "package_data/plotly.min.js")
+    order = {"x": ["person0", "a", "between", "b", "person1"]}
+    given = px.bar(x=["a", "b"], y=[1, 2], category_orders=order).to_json()
+    text = without_undrawn_rows(given)
+    assert "person" not in text
+    assert page.evaluate(SEEN, json.loads(text)) == page.evaluate(SEEN, json.loads(given))

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import shutil
 import textwrap
 
 import pytest
@@ -200,3 +201,55 @@ def test_a_notebook_that_is_no_page_and_data_that_no_code_names_stay_private(boo
     assert "old.ipynb, v0.csv.gz, v1.CSV, v2.json, v3.csv~" in book.build("--strict").log
     copied = {path.name for path in (book.root / "docs").iterdir()} & book.files().keys()
     assert copied == {"linked.csv", "robots.txt"}
+
+
+@pytest.mark.parametrize("nav", ["", "nav: [index.md, listed.md]\n"])
+def test_a_page_that_code_wrote_is_published_only_if_something_refers_to_it(tmp_path, nav):
+    book = Book(tmp_path, MATERIAL_CONFIG + nav)
+    book.write("rows", "SECRET")
+    cell = """
+        ```{python}
+        #| echo: false
+        import pathlib
+        pathlib.Path("checks").mkdir(exist_ok=True)
+        pathlib.Path("checks/dump.md").write_text("# " + open("../rows").read())
+        pathlib.Path("linked.md").write_text("[On](further.md)")
+        pathlib.Path("further.md").write_text("Further")
+        pathlib.Path("listed.md").write_text("Listed");
+        ```
+    """
+    book.write("docs/index.md", f"{textwrap.dedent(cell)}\n[See](linked.md#top)")
+    book.build()
+
+    def check():
+        assert "checks/dump.md" in book.build("--strict").log
+        files = book.files()
+        assert [name for name, data in files.items() if b"SECRET" in data or b"dump/" in data] == []
+        assert {"linked/index.html", "further/index.html"} <= files.keys()
+        assert ("listed/index.html" in files) == bool(nav)
+
+    book.replace("docs/index.md", "#top", "")
+    shutil.rmtree(book.root / ".ashcore")
+    check()
+    book.replace("docs/index.md", 'pathlib.Path("checks/dump.md").write_text', "str")
+    check()
+    assert book.ashcore("verify", "site").returncode == 0
+
+
+def test_a_page_that_git_ignores_is_published_only_if_a_menu_lists_it(book):
+    book.analysis("a", "return {}")
+    book.commit()
+    book.write("docs/.gitignore", "notes.md\nreference.md")
+    book.write("docs/notes.md", "Notes")
+    book.write("docs/reference.md", "Reference")
+    book.replace("mkdocs.yml", "plugins", "nav: [index.md, reference.md]\nplugins")
+    book.build("--strict")
+    assert ("notes/index.html" in book.files(), book.text("reference")) == (False, "Reference")
+
+
+def test_the_length_of_a_frame_is_its_number_of_rows(book):
+    code = "import pandas\nstaff = pandas.DataFrame({'pay': range(5000, 5300)})"
+    book.write("docs/index.md", f"```{{python}}\n{code}\n```\nWe are {{{{ staff | length }}}}.")
+    book.build("--strict")
+    assert "We are 300." in book.text()
+    assert "5001" not in book.read("site/results/index-md.json")

@@ -2,6 +2,7 @@ import io
 import random
 import re
 
+import altair
 import numpy
 import pytest
 import vl_convert
@@ -9,7 +10,7 @@ from matplotlib.figure import Figure as Plot
 from PIL import Image
 
 from ashcore import Figure
-from ashcore.results.cropping import without_cropped_parts
+from ashcore.results.cropping import is_from_plotting_library, without_cropped_parts
 
 DRAWINGS = {
     "bars": lambda axes, y: axes.bar(range(len(y)), y, edgecolor="black", linewidth=4),
@@ -55,3 +56,25 @@ def test_a_site_does_not_hold_the_height_of_a_cropped_bar(book):
         sites.append([str(book.page().svg), book.read("site/results/index-md.json")])
     assert sites[0] == sites[1]
     assert book.ashcore("verify", "site").returncode == 0
+
+
+@pytest.mark.parametrize("mark", ["bar", "line", "area", "point", "rule", "tick", "text"])
+def test_an_altair_chart_looks_the_same_and_holds_only_what_it_draws(mark):
+    def svg(last):
+        rows = [{"x": x, "y": y, "who": "SECRET"} for x, y in enumerate([30, 260, 90, 5, 60, last])]
+        chart = altair.Chart(altair.Data(values=rows), mark={"type": mark, "clip": True}).encode(
+            x=altair.X("x:Q", scale=altair.Scale(domain=[0, 3.5], nice=False)),
+            y=altair.Y("y:Q", scale=altair.Scale(domain=[0, 170])),
+            detail="who:N",
+            **({"text": "y:Q"} if mark == "text" else {}),
+        )
+        return Figure(vl_convert.vegalite_to_svg(chart.to_dict())).svg
+
+    whole = svg(100)
+    cropped = without_cropped_parts(whole)
+    assert is_from_plotting_library(whole)
+    assert ("SECRET" in whole, "SECRET" in cropped) == (True, False)
+    assert (abs(pixels(whole) - pixels(cropped)) > 80).sum() == 0
+    assert without_cropped_parts(cropped) == cropped
+    other = without_cropped_parts(svg(120))
+    assert re.sub(r"(clip|auto-)\d+", "", other) == re.sub(r"(clip|auto-)\d+", "", cropped)

@@ -19,13 +19,12 @@ from ashcore.engine.cache.fingerprints import Fingerprints, valid_until
 from ashcore.engine.cache.own_caches import cached_names
 from ashcore.engine.cache.places import Places, is_machine_file
 from ashcore.engine.cache.reasons import explain
-from ashcore.engine.cache.store import CACHE_FOLDER, Cache
+from ashcore.engine.cache.store import CACHE_FOLDER, KEPT_FOLDER, Cache
 from ashcore.engine.digests import digest_data
 from ashcore.engine.outcome import Failure, Input, TaskOutcome
 from ashcore.engine.tasks.task import Task
 from ashcore.engine.worker import disk
 
-_FOLDER = "kept"
 _OF_JOBLIB = re.compile(r"(.*[/\\]joblib)[/\\].+[/\\][0-9a-f]{32}[/\\]output\.pkl")
 _JOBLIBS_NOTES = ("func_code.py", "metadata.json", ".gitignore")  # they hold no result
 _KINDS_OF_SOURCE = ("file", "log", "folder", "pattern", "variable", "result")
@@ -68,7 +67,7 @@ class KeptFiles:
         self._places = places
         self._lock = threading.Lock()
         self._origins: dict[str, _Origin] = {}  # by each file's path
-        runs = {name: cache.recall(name) for name in cache.remembered_in(_FOLDER)}
+        runs = {name: cache.recall(name) for name in cache.remembered_in(KEPT_FOLDER)}
         for run in sorted(filter(None, runs.values()), key=lambda run: run["saved"]):
             self._take(run)
         needed = {id(each.run) for path, each in self._origins.items() if os.path.exists(path)}
@@ -82,6 +81,35 @@ class KeptFiles:
     def made_by(self, task: Task) -> set[str]:
         """Return the paths of the files that this task is known to have kept."""
         return {path for path, each in self._origins.items() if each.run["name"] == task.name}
+
+    def is_as_written(self, path: str) -> bool:
+        """Return whether a task wrote this file, and nobody has edited it since."""
+        origin = self._origins.get(path)
+        return origin is not None and origin.digest == disk.digest_of(path, as_source=False)
+
+    def stale_leftover(
+        self, read: Input, reader: Task, tasks: Mapping[str, Task], look: Fingerprints
+    ) -> str:
+        """Return why the reader may not use a file that no task writes any longer, if it may not.
+
+        `look.results` must hold every task that has a result.
+        """
+        path = self._places.path(read.name)
+        origin = self._origins.get(path)
+        if origin is None or origin.run["name"] == reader.name:
+            return ""
+        writer = tasks.get(origin.run["id"])
+        if (writer and writer.id not in look.results) or look.hash_file(path) != origin.digest:
+            return ""  # its writer has yet to run, or the author has made the file their own
+        if not writer:  # the cells are gone and have not changed
+            code = [{n: p for n, p in each.items() if n != CELLS} for each in origin.run["code"]]
+            origin = origin._replace(run=origin.run | {"code": code})
+        why = self._why_stale(reader, origin, _sources_of(origin, ()), tasks, look)
+        return why and (
+            f"it read {read.name}, which '{origin.run['name']}' made and no longer writes, and "
+            f"{why}. Have the book write that file again, or read another. To use it even if it "
+            f"is out of date, write 'max_age: forever' {reader.options_place}"
+        )
 
     def checked(
         self,
@@ -218,7 +246,7 @@ class KeptFiles:
             run["saved"] = time.time()
             self._take(run)
             self._cache.remember(
-                f"{_FOLDER}/{digest_data([run['saved'], *run['files']])[:24]}", run
+                f"{KEPT_FOLDER}/{digest_data([run['saved'], *run['files']])[:24]}", run
             )
 
     def _may_keep(self, path: str, uses: FileUses) -> bool:

@@ -19,6 +19,7 @@ from ashcore.engine.tasks.task import Task
 
 CACHE_FOLDER = ".ashcore"
 SET_ASIDE_FOLDER = f"{CACHE_FOLDER}/set-aside"
+KEPT_FOLDER = "kept"  # within the cache; see `kept_files`
 MAX_CACHE_BYTES = 512 * 2**20
 _SMALL_FILE = 2**20
 VERSIONS_KEPT = 6  # so that undoing an edit, or switching branches, runs nothing

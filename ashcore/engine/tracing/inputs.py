@@ -156,7 +156,7 @@ class _Reader:
 
     def _add_outputs(self, events: list[Event]) -> None:
         """Its own files are not inputs, but two kinds must still be as it left them: one that the
-        site publishes, and one that it wrote only because there was none."""
+        site publishes or a page may include, and one that it wrote only because there was none."""
         uses, read = self.trace.files, {e[1] for e in events if e[0] in ("read_back", "file")}
         sought = {e[1] for e in events if e[0] in ("exists", "file") and not (e[3] and e[3][0])}
         stacks = {event[1]: event[2] for event in events if event[0] == "stack"}
@@ -176,7 +176,8 @@ class _Reader:
             names = {name, self._places.name(path, relative=True), *self._real_name(path)}
             detail = (REPLACED,) if is_replaced else ()
             self.trace.wrote += [Input("file", each, left.digest, detail) for each in sorted(names)]
-            if is_replaced and disk.is_within(path, docs):
+            may_be_included = is_in_book(name) and name.endswith((".md", ".html"))
+            if is_replaced and (may_be_included or disk.is_within(path, docs)):
                 self.trace.inputs.append(left._replace(kind="output"))
             elif path in sought and path not in self._declared:
                 self.trace.inputs.append(left._replace(kind="kept", detail=(left.digest,)))

@@ -8,7 +8,9 @@ from pathlib import Path
 from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.exceptions import PluginError
 from mkdocs.structure.files import File, Files, InclusionLevel
+from mkdocs.structure.nav import Navigation
 
+from ashcore.engine.cache.leftovers import refusing_leftovers
 from ashcore.engine.outcome import Input, TaskOutcome
 from ashcore.engine.schedule.computing import Compute, Outcomes
 from ashcore.engine.settings import Settings
@@ -19,7 +21,7 @@ from ashcore.hosts.mkdocs.conversion import SiteMarkdown
 from ashcore.hosts.mkdocs.edition import Edition
 from ashcore.hosts.mkdocs.notebooks import adopt_notebooks
 from ashcore.hosts.mkdocs.page_tasks import find_page_tasks, named_page_tasks
-from ashcore.hosts.mkdocs.private_files import hold_back_files
+from ashcore.hosts.mkdocs.private_files import hold_back_files, hold_back_pages
 from ashcore.hosts.mkdocs.reading import language_of, root_of, settings_of
 from ashcore.pages.book import Book
 from ashcore.pages.model.downloads import RESULTS_FOLDER
@@ -62,6 +64,8 @@ class Build:
         self.editions: list[Edition] = []
         self.page_tasks: dict[str, Task] = {}  # by page
         self.outcomes: Outcomes = {}
+        self._computed: Outcomes = {}  # before stale leftover files were refused
+        self._left_out: list[str] = []  # pages that code wrote
         self._runs: dict[str, Task] = {}  # by page; a translation may have its original's
         self.files_written: dict[str, bytes] = {}
         self._compute = self.trial.compute if self.trial else compute
@@ -103,7 +107,7 @@ class Build:
         edition.add_catalog(files)
         edition.files = files
 
-    def run_pages(self, edition: Edition, files: Files) -> None:
+    def run_pages(self, edition: Edition, nav: Navigation, files: Files) -> None:
         """Only now, with the navigation made, is it settled which pages are drafts."""
         is_built = InclusionLevel.is_in_serve if self._serving else InclusionLevel.is_included
         pages = files.documentation_pages(inclusion=is_built)
@@ -112,6 +116,10 @@ class Build:
             self.page_tasks |= {task.file: task for task in tasks}
             self.compute_again()
             self._add_written_files(files)
+        else:
+            self._take(self._without_leftovers(self.outcomes))
+        if self.outcomes and not self._serving:
+            self._left_out += hold_back_pages(self.config, nav, files, self._policy, self.outcomes)
         edition.book.take_results(self.outcomes)
         if not self.outcomes:
             edition.drop_catalog(files)
@@ -119,7 +127,17 @@ class Build:
     def compute_again(self) -> None:
         self._runs = shared_runs(self.page_tasks.values())
         tasks = [*{task.file: task for task in self._runs.values()}.values()]
-        self._take(self._compute(self.root, self.settings, tasks, run_pages=True))
+        self._computed = self._compute(self.root, self.settings, tasks, run_pages=True)
+        self._take(self._without_leftovers(self._computed))
+
+    def _without_leftovers(self, outcomes: Outcomes) -> Outcomes:
+        tasks = [each.task for each in outcomes.values()]
+        return refusing_leftovers(self.root, self.settings, outcomes, tasks)
+
+    def has_leftover_changed(self) -> bool:
+        """No task has a leftover file's sources among its inputs, so a preview must ask."""
+        now = self._without_leftovers(self._computed)
+        return any(each.failure != self.outcomes.get(i, each).failure for i, each in now.items())
 
     def _take(self, outcomes: Outcomes) -> None:
         self.outcomes = outcomes
@@ -232,6 +250,7 @@ class Build:
         write_files(site, self.files_written)
         if not self._serving:  # a preview stays on this machine, and a link may be added to it
             left_out = hold_back_files(self.config, self.editions, self._policy, self.outcomes)
+            left_out = sorted({*left_out, *self._left_out})
             if left_out and not self.trial:
                 say(
                     "left out of the site, as no page refers to them and they may be private: "

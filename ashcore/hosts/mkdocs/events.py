@@ -115,7 +115,7 @@ class AshcorePlugin(BasePlugin):  # type: ignore[no-untyped-call, type-arg]
 
     @_last
     def on_nav(self, nav: Navigation, /, *, files: Files, **_: Any) -> None:
-        self._build.run_pages(self._editions[-1], files)
+        self._build.run_pages(self._editions[-1], nav, files)
         self._editions[-1].note_order(nav, files)
         self._parts = [files, nav]
         for file in files.documentation_pages() if self._is_dirty_build else ():

@@ -39,7 +39,7 @@ class NotebookFile(File):
 
 def adopt_notebooks(files: Files, config: MkDocsConfig, settings: Settings) -> None:
     """One that another plugin has made a page already stays that plugin's."""
-    listed = {posixpath.normpath(path.lstrip("/")) for path in _paths_in(config.nav)}
+    listed = listed_pages(config)
     for file in files:
         if file.src_uri.lower().endswith(".ipynb") and not file.is_documentation_page():
             patterns = (p for each in settings.notebooks for p in (each, each.replace("**/", "")))
@@ -59,6 +59,11 @@ def as_notebook(file: File, config: MkDocsConfig, settings: Settings) -> Noteboo
     file.dest_uri, file.url = page.dest_uri, page.url
     file.abs_dest_path = os.path.normpath(os.path.join(config.site_dir, page.dest_uri))
     return file
+
+
+def listed_pages(config: MkDocsConfig) -> set[str]:
+    """Return the paths that the config's own `nav` names."""
+    return {posixpath.normpath(path.lstrip("/")) for path in _paths_in(config.nav)}
 
 
 def _paths_in(nav: Any) -> Iterator[str]:

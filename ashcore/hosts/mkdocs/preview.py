@@ -175,7 +175,8 @@ class Preview:
         has_code_changed = any(
             digest_of(each.name, as_source=True) != each.digest for each in shown
         )
-        return has_code_changed or self.compute.has_news()
+        has_leftover_changed = bool(self.build and self.build.has_leftover_changed())
+        return has_code_changed or has_leftover_changed or self.compute.has_news()
 
     def _written_by_tasks(self) -> set[str]:
         outcomes = self.build.outcomes.values() if self.build else ()

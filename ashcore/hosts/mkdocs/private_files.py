@@ -5,15 +5,19 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from mkdocs.config.defaults import MkDocsConfig
-from mkdocs.structure.files import File, InclusionLevel
+from mkdocs.structure.files import File, Files, InclusionLevel
+from mkdocs.structure.nav import Navigation
 
 from ashcore.engine.schedule.computing import Outcomes
 from ashcore.hosts.mkdocs.edition import Edition
+from ashcore.hosts.mkdocs.notebooks import listed_pages
+from ashcore.hosts.mkdocs.reading import saved_text
 from ashcore.pages.parse.tags import CELL_INFO
 from ashcore.publish.policy import PublishingPolicy
-from ashcore.publish.references import referred_to
+from ashcore.publish.references import pages_linked_from, referred_to
 
 
 def hold_back_files(
@@ -47,6 +51,50 @@ def hold_back_files(
             os.removedirs((site / path).parent)
     listed = (private[path] for path in left_out if "__pycache__" not in path)
     return sorted({re.sub(r"(?<=\bjoblib/).*", "", name) for name in listed})
+
+
+def hold_back_pages(
+    config: MkDocsConfig,
+    nav: Navigation,
+    files: Files,
+    policy: PublishingPolicy,
+    outcomes: Outcomes,
+) -> list[str]:
+    """Exclude the pages that code wrote and that nothing refers to, and return their paths."""
+    pages = {file.src_uri: file for file in files.documentation_pages()}
+    listed = listed_pages(config)
+    unlisted = {
+        name: file.abs_src_path
+        for name, file in pages.items()
+        if file.abs_src_path and file.dest_uri != "index.html"
+        if listed.isdisjoint({name, getattr(file, "norm_src_uri", name)})
+    }
+    in_menu = {page.file.src_uri for page in nav.pages}
+    private = policy.pages_to_hold_back(unlisted, in_menu, outcomes.values())
+    public = [name for name in pages if private and name not in private]
+    for name in public:
+        linked = pages_linked_from(name, saved_text(pages[name]), private)
+        private -= linked
+        public += linked
+    for name in private:
+        pages[name].inclusion = InclusionLevel.EXCLUDED
+    if private & in_menu:
+        nav.items[:] = _published_items(nav.items)
+        nav.pages[:] = [page for page in nav.pages if _is_published(page.file)]
+        neighbours = [None, *nav.pages, None]
+        for at, page in enumerate(nav.pages):
+            page.previous_page, page.next_page = neighbours[at], neighbours[at + 2]
+    return sorted(private)
+
+
+def _published_items(items: list[Any]) -> list[Any]:
+    for section in (each for each in items if each.is_section):
+        section.children = _published_items(section.children)
+    return [
+        each
+        for each in items
+        if each.is_link or each.children or (each.is_page and _is_published(each.file))
+    ]
 
 
 def _is_published(file: File) -> bool:

@@ -8,7 +8,7 @@ from ashcore.pages.model.downloads import is_image
 from ashcore.pages.model.marks import Family, Mark
 from ashcore.pages.model.shown import ResultPart
 from ashcore.results import Figure, File, Table
-from ashcore.results.cropping import is_from_matplotlib, without_cropped_parts
+from ashcore.results.cropping import is_from_plotting_library, without_cropped_parts
 from ashcore.results.decode import Exhibit, Key
 from ashcore.results.exhibits import Rich
 
@@ -34,7 +34,7 @@ def presented(
 
         exhibit = copy.copy(exhibit)
         exhibit.text = without_undrawn_rows(exhibit.text)
-    if _is_matplotlib(exhibit) and not limits.get("has_all_rows", True):
+    if _is_plot(exhibit) and not limits.get("has_all_rows", True):
         exhibit = copy.copy(exhibit)
         exhibit.svg = without_cropped_parts(exhibit.svg)
     if caption is not None:
@@ -47,11 +47,11 @@ def presented(
 def offers_all_rows(exhibit: Exhibit, is_whole: bool) -> bool:
     """A data frame's download, and a library's figure, have only the rows that the page shows."""
     is_frame = isinstance(exhibit, Table) and exhibit._is_frame
-    return is_whole or not (is_frame or _is_plotly(exhibit) or _is_matplotlib(exhibit))
+    return is_whole or not (is_frame or _is_plotly(exhibit) or _is_plot(exhibit))
 
 
-def _is_matplotlib(exhibit: Exhibit) -> TypeGuard[Figure]:
-    return isinstance(exhibit, Figure) and is_from_matplotlib(exhibit.svg)
+def _is_plot(exhibit: Exhibit) -> TypeGuard[Figure]:
+    return isinstance(exhibit, Figure) and is_from_plotting_library(exhibit.svg)
 
 
 def _is_plotly(exhibit: Exhibit) -> TypeGuard[Rich]:

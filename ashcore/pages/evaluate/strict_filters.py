@@ -4,6 +4,8 @@ import functools
 from collections.abc import Callable, Mapping
 from typing import Any
 
+from ashcore.results import Table
+
 Filter = Callable[..., Any]
 
 
@@ -11,6 +13,7 @@ def stricter(filters: Mapping[str, Filter]) -> dict[str, Filter]:
     return {
         **{name: _without_zero_default(name, filters[name]) for name in ("int", "float")},
         **{name: _not_of_keys(name, filters[name]) for name in ("sum", "min", "max")},
+        **dict.fromkeys(("length", "count"), _length),
     }
 
 
@@ -32,3 +35,10 @@ def _not_of_keys(name: str, reduce: Filter) -> Filter:
         return reduce(environment, values, *arguments, **options)
 
     return strict
+
+
+def _length(value: Any) -> int:
+    """A table's length is its number of rows, those left out of a long frame included."""
+    if isinstance(value, Table):
+        return value._gap[1] if value._gap else len(value.rows)
+    return len(value)
