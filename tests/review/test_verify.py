@@ -252,6 +252,7 @@ def test_rounding_noise_passes_but_another_way_to_write_a_number_does_not(book):
 
 def test_a_page_that_an_analysis_writes_must_be_up_to_date(book):
     book.analysis("a", "open('docs/made.md', 'w').write('We sold 5 hats.')\nreturn {}")
+    book.write("docs/index.md", "[Sales](made.md)")
     book.build()
     book.replace("a_code.py", "5", "6")
     assert brief(verify(book)) == [("", ["docs/made.md:1"], "We sold 5 hats.", "We sold 6 hats.")]
