@@ -164,9 +164,9 @@ class PublishingPolicy:
     ) -> list[str]:
         """Return the files under docs/ that are published only if something refers to them.
 
-        They are the ones that a task read, imported or wrote, in this build or an earlier one, the
-        ones that a cell or an analysis file names, even in a draft, data that git ignores, files
-        whose suffix marks them as data or code, and notebooks that are no page.
+        They are the files that a task read, imported or wrote, in this build or an earlier one; the
+        files that a cell, an analysis file or a draft names; data that git ignores; files whose
+        suffix marks them as data or code; and notebooks that are no page.
         `files` gives each one's path on disk by its path under docs/.
         """
         names = files_touched(outcomes, self._settings.docs_folder)
@@ -179,7 +179,7 @@ class PublishingPolicy:
         ignored = git.ignored_files(docs).intersection(data) if data else set()
         tasks = (each.task for each in outcomes)
         texts = {*draft_texts, *(f"{t.arguments} {t.args} {t.inputs} {t.cells}" for t in tasks)}
-        code = "\n".join(texts)
+        code = "\n".join(texts).replace("%20", " ")
         modules = set(re.findall(r"(?:import|from)\s+(\w+)", code))
 
         def is_private(name: str, path: str) -> bool:
@@ -198,19 +198,18 @@ class PublishingPolicy:
         return [name for name in private if not self._is_asked_for(name)]
 
     def pages_to_hold_back(
-        self, unlisted: Mapping[str, str], in_menu: Collection[str], outcomes: Iterable[TaskOutcome]
+        self, unlisted: Mapping[str, str], outcomes: Iterable[TaskOutcome]
     ) -> set[str]:
         """Return the pages that are published only if another page links to them.
 
-        They are the ones that code wrote, and those outside the menu that git ignores. `unlisted`
+        They are the ones that code wrote, or that git ignores. `unlisted`
         gives the path on disk of each page that the config does not name, by its path under docs/.
         """
         written = {self._places.path(each.name) for run in outcomes for each in run.wrote}
         if kept := kept_files_of(self._places):
             written |= {path for path in unlisted.values() if kept.is_as_written(path)}
-        unseen = {path for name, path in unlisted.items() if name not in in_menu}
-        if unseen:
-            written |= unseen & git.ignored_files(self._root / self._settings.docs_folder)
+        if unlisted:
+            written |= git.ignored_files(self._root / self._settings.docs_folder)
         private = (
             n for n, p in unlisted.items() if not written.isdisjoint({p, os.path.realpath(p)})
         )

@@ -20,7 +20,7 @@ _WORDS_ONLY = (
     "value",
     "data-values",
 )
-_IN_MARKDOWN = re.compile(r"""(?:\]\( *|\]: *|href=["'])<?([^)"'#?>\n]+)""")
+_IN_MARKDOWN = re.compile(r"""(?:\]\( *|\]: *|(?:href|src)=["'])<?([^)"'#?>\n]+)""")
 _IN_CODE = re.compile(r"""url\(\s*([^"')]+?)\s*\)|["'`]([^"'`\\\n]+)["'`\\]""")
 
 
@@ -48,10 +48,14 @@ def referred_to(
     return found
 
 
+def addresses_in(markdown: str) -> set[str]:
+    """Return the targets of a page's links and images, without their anchors."""
+    return {unquote(each).strip() for each in _IN_MARKDOWN.findall(markdown)}
+
+
 def pages_linked_from(name: str, markdown: str, pages: Collection[str]) -> set[str]:
     """Return those of `pages` that the page `name` links to. All are paths under docs/."""
-    addresses = (unquote(each) for each in _IN_MARKDOWN.findall(markdown))
-    paths = (posixpath.join("/", posixpath.dirname(name), each.strip()) for each in addresses)
+    paths = (posixpath.join("/", posixpath.dirname(name), each) for each in addresses_in(markdown))
     linked = {posixpath.normpath(path)[1:] for path in paths}
     return {page for page in pages if not linked.isdisjoint({page, posixpath.splitext(page)[0]})}
 

@@ -134,7 +134,10 @@ def diff_report(diff: Diff, is_posted: bool = False) -> Report:
     verdict = f"{opening} since {diff.ref} ({diff.commit[:12]}){found and ': '}{found}"
     lists = [
         Entry(f"{what}: {listed(names, 12)}.")
-        for what, ids in (("New analyses", diff.added), ("Removed analyses", diff.removed))
+        for what, ids in (
+            ("New analyses or combinations", diff.added),
+            ("Removed analyses or combinations", diff.removed),
+        )
         if (names := [*{labels[id_]: 0 for id_ in ids if diff.tasks[id_].name.isidentifier()}])
     ]
     skipped = [

@@ -81,13 +81,30 @@ def test_it_may_list_the_folder_that_holds_its_output(book):
     assert (book.build().ran, book.text()) == (["s"], "['in']")
 
 
-def test_appending_starts_from_nothing(book):
-    book.write("s.py", "open('log.csv', 'a').write('n\\n1\\n')")
+BUILDS_ON_ITS_OUTPUT = [
+    "open('log.csv', 'a').write('n\\n' + open('n').read())",
+    "import os\nold = open('log.csv').read() if os.path.exists('log.csv') else 'n\\n'\n"
+    "open('log.csv', 'w').write(old + open('n').read())",
+]
+
+
+@pytest.mark.parametrize("script", BUILDS_ON_ITS_OUTPUT)
+def test_it_starts_from_nothing_and_never_loses_lines_that_no_build_wrote(book, script, tracing):
+    book.write("s.py", script)
+    book.write("n", "1")
     book.write("log.csv", "n\n9\n")
     book.write("config/analyses/s.yml", "script: s.py\noutputs: {log: log.csv}")
     book.write("docs/index.md", "{{ s.log.column('n') }}")
-    book.build()
-    assert book.text() == "1"
+    assert "lines of that file would be lost" in book.failed_build()
+    assert book.read("log.csv") == "n\n9\n"
+    (book.root / "log.csv").unlink()
+    for number in "12":
+        book.write("n", number)
+        book.build()
+        assert book.text() == number
+    book.write("s.py", f"import datetime\ndatetime.date.today()\n{script}")
+    book.write("n", "3")
+    assert "lines of that file would be lost" in book.failed_build()
 
 
 def test_another_exit_status_is_a_failure(scripted):

@@ -236,12 +236,13 @@ def test_a_page_that_code_wrote_is_published_only_if_something_refers_to_it(tmp_
     assert book.ashcore("verify", "site").returncode == 0
 
 
-def test_a_page_that_git_ignores_is_published_only_if_a_menu_lists_it(book):
+def test_a_page_that_git_ignores_is_published_only_if_nav_lists_it(book):
     book.analysis("a", "return {}")
     book.commit()
     book.write("docs/.gitignore", "notes.md\nreference.md")
     book.write("docs/notes.md", "Notes")
     book.write("docs/reference.md", "Reference")
+    assert "notes.md, reference.md" in book.build("--strict").log
     book.replace("mkdocs.yml", "plugins", "nav: [index.md, reference.md]\nplugins")
     book.build("--strict")
     assert ("notes/index.html" in book.files(), book.text("reference")) == (False, "Reference")
@@ -253,3 +254,15 @@ def test_the_length_of_a_frame_is_its_number_of_rows(book):
     book.build("--strict")
     assert "We are 300." in book.text()
     assert "5001" not in book.read("site/results/index-md.json")
+
+
+def test_a_picture_that_only_unshown_text_uses_is_left_out(book):
+    book.replace("mkdocs.yml", "plugins", "draft_docs: d.md\nexclude_docs: e.md\nplugins")
+    book.analysis("a", "return {'on': False}")
+    book.write("docs/index.md", "![](both.png) {% if a.on %}![](<if not.png>){% endif %}")
+    book.write("docs/d.md", "![](draft%20one.png) ![](both.png)")
+    book.write("docs/e.md", "<img src='excluded.png'>")
+    for name in ("both", "if not", "draft one", "excluded", "unused"):
+        book.write(f"docs/{name}.png", "")
+    book.build("--strict")
+    assert sorted(path.stem for path in book.site.glob("*.png")) == ["both", "unused"]

@@ -294,3 +294,16 @@ def test_what_reads_the_file_of_a_failed_analysis_is_not_compared(book):
     report = book.ashcore("diff", "HEAD").log
     assert "total: in the working tree, the analysis 'prepare' failed" in report
     assert "1616" not in report
+
+
+def test_the_earlier_side_never_sees_what_todays_code_wrote(book):
+    writes = "os.makedirs('out', exist_ok=True)\nfor n in range(2): open(f'out/{n}', 'w').close()"
+    book.analysis("a", f"{writes}\nreturn {{}}", top="import os")
+    book.analysis(
+        "b", "return {'n': len(glob('out/*')) + len(glob('out/2'))}", top="from glob import *"
+    )
+    book.write("docs/index.md", "There are {{ b.n }}.")
+    book.commit()
+    book.build()
+    book.replace("a_code.py", "range(2)", "range(3)")
+    assert [(each["old"], each["new"]) for each in diff(book)["sentences"]] == [("2", "4")]

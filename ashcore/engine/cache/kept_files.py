@@ -107,7 +107,7 @@ class KeptFiles:
         why = self._why_stale(reader, origin, _sources_of(origin, ()), tasks, look)
         return why and (
             f"it read {read.name}, which '{origin.run['name']}' made and no longer writes, and "
-            f"{why}. Have the book write that file again, or read another. To use it even if it "
+            f"{why}. Delete that file, or have the book write it again. To use it even if it "
             f"is out of date, write 'max_age: forever' {reader.options_place}"
         )
 

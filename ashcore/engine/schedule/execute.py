@@ -79,10 +79,10 @@ def execute(
                 or _failure(task, events, ended, root)
                 or _result(task, events, ended, places, Path(folder, VALUES_FILE))
             )
+            if isinstance(made, Result):
+                keep_outputs(events)
         except InputError as error:
             made = Failure(str(error), bad_input=True)
-        if isinstance(made, Result):
-            keep_outputs()
     if obstacle := next((e[1] for e in events if e[0] == "needs_python_tracing"), ""):
         return execute(task, pool, look, questions, cancellation, on_start, obstacle)
     trace = read_trace(task, events, look(), server.traces() if server else ())

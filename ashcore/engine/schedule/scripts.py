@@ -1,5 +1,6 @@
 """A script's `outputs`: kept apart from an earlier run's, and read as results."""
 
+import os
 import shutil
 import tempfile
 from collections.abc import Callable, Iterable, Iterator
@@ -7,10 +8,13 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
+from ashcore.engine.cache.leftovers import kept_files_of
+from ashcore.engine.cache.places import Places
 from ashcore.engine.cache.store import SET_ASIDE_FOLDER
 from ashcore.engine.digests import digest_data
 from ashcore.engine.schedule.locks import lock_for
 from ashcore.engine.tasks.task import Task
+from ashcore.engine.worker.journal import Event
 from ashcore.errors import InputError
 from ashcore.files.csv_table import read_table
 from ashcore.files.documents import load_document
@@ -20,11 +24,28 @@ from ashcore.results.encode import encode_values
 
 
 @contextmanager
-def leftovers_set_aside(analysis: Task, root: Path) -> Iterator[Callable[[], None]]:
-    """They are put back unless the yielded function is called, after a kill by the next build."""
-    asides = _asides(analysis, root)
+def leftovers_set_aside(analysis: Task, root: Path) -> Iterator[Callable[[list[Event]], None]]:
+    """Move a script's earlier outputs away while it runs, and put them back afterwards.
 
-    def discard_leftovers() -> None:
+    After a good run, call the yielded function with the run's events to keep the new outputs.
+    It raises InputError if that would lose data. After a kill, the next build puts them back.
+    """
+    asides = _asides(analysis, root)
+    kept = kept_files_of(Places(root)) if asides else None
+    from_a_build = {path for path in asides if kept and kept.is_as_written(os.path.abspath(path))}
+
+    def discard_leftovers(events: list[Event]) -> None:
+        can_repeat = not any(event[0] in ("unrepeatable", "day") for event in events)
+        for path, aside in asides.items():
+            if not (can_repeat and path in from_a_build) and _loses_lines(path, aside, events):
+                name = os.path.relpath(path, root)
+                raise InputError(
+                    f"{analysis.file}: outputs: the script looks for {name} or adds to it, but an "
+                    "output is moved aside while the script runs, so lines of that file would be "
+                    "lost. It is unchanged. If the script builds on it, take it out of 'outputs' "
+                    "and read it in a cell or another analysis; if not, delete the file and "
+                    "have the script simply write it"
+                )
         for aside in asides.values():
             aside.unlink(missing_ok=True)
 
@@ -36,6 +57,14 @@ def leftovers_set_aside(analysis: Task, root: Path) -> Iterator[Callable[[], Non
             if path.is_file():
                 shutil.move(path, aside)
         yield discard_leftovers
+
+
+def _loses_lines(path: Path, aside: Path, events: list[Event]) -> bool:
+    """Return whether the script meant to build on the old file, and the new one lacks lines."""
+    seen = {event[0] for event in events if event[1:2] == [os.path.abspath(path)]}
+    if not (aside.exists() and ("looked_for" in seen or ("wrote" in seen and "made" not in seen))):
+        return False
+    return not set(aside.read_bytes().splitlines()) <= set(path.read_bytes().splitlines())
 
 
 def put_back_abandoned(tasks: Iterable[Task], root: Path) -> None:

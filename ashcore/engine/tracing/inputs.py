@@ -181,10 +181,11 @@ class _Reader:
                 self.trace.inputs.append(left._replace(kind="output"))
             elif path in sought and path not in self._declared:
                 self.trace.inputs.append(left._replace(kind="kept", detail=(left.digest,)))
-            if path not in self._declared:
-                reads_before = self._made.get(path, len(uses.read))
-                cell, stack = self._first_cells.get(path), stacks.get(path, [])
-                uses.written[path] = Written(left.digest, is_replaced, reads_before, cell, stack)
+            if path in self._declared:  # it was moved aside, so nothing old was read from it
+                uses.opened.pop(path, None)
+            reads_before = self._made.get(path, len(uses.read))
+            cell, stack = self._first_cells.get(path), stacks.get(path, [])
+            uses.written[path] = Written(left.digest, is_replaced, reads_before, cell, stack)
 
     def _note_reading_the_site(self) -> None:
         site = f"{self._after.settings.site_folder}/"

@@ -15,9 +15,10 @@ from ashcore.engine.schedule.computing import Outcomes
 from ashcore.hosts.mkdocs.edition import Edition
 from ashcore.hosts.mkdocs.notebooks import listed_pages
 from ashcore.hosts.mkdocs.reading import saved_text
+from ashcore.pages.model.marks import LivePage
 from ashcore.pages.parse.tags import CELL_INFO
 from ashcore.publish.policy import PublishingPolicy
-from ashcore.publish.references import pages_linked_from, referred_to
+from ashcore.publish.references import addresses_in, pages_linked_from, referred_to
 
 
 def hold_back_files(
@@ -28,9 +29,12 @@ def hold_back_files(
     files = [f for each in editions for f in each.files if (f.abs_src_path or "").startswith(docs)]
     copied = [f for f in files if not f.is_documentation_page() and _is_published(f)]
     sources = {f.src_uri: f.abs_src_path or "" for f in copied}
-    drafts = (f for f in files if f.src_uri.endswith((".md", ".ipynb")) and not _is_published(f))
-    texts = (Path(f.abs_src_path or "").read_text("utf-8", "replace") for f in drafts)
-    code = [text for text in texts if re.search(f'{CELL_INFO}|"cell_type"', text)]
+    published = {f.src_uri for f in files if f.is_documentation_page() and _is_published(f)}
+    drafts = (f for f in files if f.src_uri.endswith((".md", ".ipynb")))
+    paths = {f.abs_src_path or "" for f in drafts if f.src_uri not in published}
+    texts = (Path(path).read_text("utf-8", "replace") for path in paths)
+    code = [text for text in texts if outcomes or re.search(f'{CELL_INFO}|"cell_type"', text)]
+    code += (each for e in editions for page in e.book.pages.values() for each in _cut_links(page))
     names = set(policy.files_to_hold_back(sources, [*outcomes.values()], code))
     private = {
         f.dest_uri: f.src_uri for f in copied if f.src_uri in names - {*config.extra_templates}
@@ -53,6 +57,13 @@ def hold_back_files(
     return sorted({re.sub(r"(?<=\bjoblib/).*", "", name) for name in listed})
 
 
+def _cut_links(page: LivePage) -> set[str]:
+    """Return the addresses in the parts of a page that are not shown, such as a false `if`."""
+    cells = page.source.notebook.cells if page.source.notebook else ()
+    written = "\n".join([page.source.markdown, *(cell.text for cell in cells)])
+    return addresses_in(written) - addresses_in(page.markdown)
+
+
 def hold_back_pages(
     config: MkDocsConfig,
     nav: Navigation,
@@ -69,8 +80,7 @@ def hold_back_pages(
         if file.abs_src_path and file.dest_uri != "index.html"
         if listed.isdisjoint({name, getattr(file, "norm_src_uri", name)})
     }
-    in_menu = {page.file.src_uri for page in nav.pages}
-    private = policy.pages_to_hold_back(unlisted, in_menu, outcomes.values())
+    private = policy.pages_to_hold_back(unlisted, outcomes.values())
     public = [name for name in pages if private and name not in private]
     for name in public:
         linked = pages_linked_from(name, saved_text(pages[name]), private)
@@ -78,7 +88,7 @@ def hold_back_pages(
         public += linked
     for name in private:
         pages[name].inclusion = InclusionLevel.EXCLUDED
-    if private & in_menu:
+    if any(page.file.src_uri in private for page in nav.pages):
         nav.items[:] = _published_items(nav.items)
         nav.pages[:] = [page for page in nav.pages if _is_published(page.file)]
         neighbours = [None, *nav.pages, None]

@@ -4,7 +4,7 @@ import logging
 import re
 import tempfile
 from collections.abc import Iterator, Sequence
-from contextlib import chdir, contextmanager
+from contextlib import chdir, contextmanager, suppress
 from pathlib import Path
 
 from mkdocs.config import load_config
@@ -92,7 +92,8 @@ class Project:
             try:
                 build(config)
             finally:
-                config.plugins.on_shutdown()
+                with suppress(FileNotFoundError):  # Material's blog removes one folder each time
+                    config.plugins.on_shutdown()
         if trial.build is None:
             raise InputError(f"{self.config_file.name} does not load ashcore")
         editions = trial.build.editions

@@ -1,5 +1,6 @@
 """What the working tree has changed in a book since a git ref."""
 
+import os
 import tempfile
 from collections.abc import Callable, Mapping
 from dataclasses import replace
@@ -78,11 +79,13 @@ class Diff:
         self, earlier: Checkout, new: Mapping[str, TaskOutcome], say: Callable[[str], None]
     ) -> BuiltBook:
         """The earlier code may ask for other ignored files than today's; only a run can tell."""
-        self._tree.copy_ignored(new)
+        written = (each.name for outcome in new.values() for each in outcome.wrote)
+        products = {os.path.normpath(self._root / name) for name in written}
+        self._tree.copy_ignored(new, products)
         cache = self._root / CACHE_FOLDER
         while True:
             built = earlier.build(RunToEnd(say, cache, self._tree.replacements()))
-            if not self._tree.copy_ignored(built.outcomes):
+            if not self._tree.copy_ignored(built.outcomes, products):
                 return built
 
     def _compare(

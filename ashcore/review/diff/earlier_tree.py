@@ -3,7 +3,7 @@
 import os
 import shutil
 import sys
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from pathlib import Path
 
 from ashcore.engine.outcome import TaskOutcome
@@ -30,11 +30,19 @@ class EarlierTree:
         mirrored = {e: self._mirror(Path(e).resolve()) for e in sys.path if self._is_kept(e)}
         return {entry: str(folder) for entry, folder in mirrored.items() if folder.is_dir()}
 
-    def copy_ignored(self, outcomes: Mapping[str, TaskOutcome]) -> bool:
-        """Copy in what these looked at and git has no version of. Returns whether any was new."""
+    def copy_ignored(self, outcomes: Mapping[str, TaskOutcome], products: Collection[str]) -> bool:
+        """Copy in what these looked at and git has no version of. Return whether any was new.
+
+        `products` are the files that today's code wrote. The earlier code must write its own, so
+        one of these is copied only for a task that failed without it.
+        """
         copied = False
+        failed = (each for each in outcomes.values() if each.failure)
+        needed = {each.name for outcome in failed for each in outcome.inputs}
         for name in _paths_used(outcomes.values(), self._today):
             path = os.path.normpath(self._today / name)
+            if path in products and name not in needed:
+                continue
             for today in map(Path, {path, os.path.realpath(path)}):
                 there = self._mirror(today)
                 if today.exists() and not self._is_kept(str(today)) and not os.path.lexists(there):
