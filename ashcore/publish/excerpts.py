@@ -175,4 +175,4 @@ def _put_back(whole: Any, excerpt: Any, edited: Any) -> Any:
     ]
     if isinstance(whole, list):
         return [value for _, value in items]
-    return {TYPE: "mapping", "items": items} if whole.get(TYPE) == "mapping" else dict(items)
+    return whole | {"items": items} if whole.get(TYPE) == "mapping" else dict(items)

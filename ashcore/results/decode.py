@@ -10,6 +10,7 @@ from typing import Any
 
 from ashcore.results.encode import RECIPE, TYPE, encode_number
 from ashcore.results.exhibits import Figure, File, Rich, Table
+from ashcore.results.libraries import ByRowNumber
 from ashcore.results.times import FineDuration, FineMoment
 
 Exhibit = Table | Figure | File | Rich
@@ -42,7 +43,8 @@ def _decode(data: Any) -> Any:
         case None:
             return decode_values(data)
         case "mapping":
-            return {_hashable(_decode(key)): _decode(value) for key, value in data["items"]}
+            mapping = {_hashable(_decode(key)): _decode(value) for key, value in data["items"]}
+            return ByRowNumber(mapping) if data.get("row_numbers") else mapping
         case "table":
             rows = _decode(data["rows"])
             table = Table(data["columns"], rows, data["caption"], formats=data["formats"])

@@ -84,7 +84,7 @@ class _Comparer:
             return old
         if key[1:] == (OUTPUTS,) and isinstance(old, list) and isinstance(new, list):
             return self._merge_outputs(old, new, key)
-        if isinstance(old, dict | list) and type(new) is type(old):
+        if any(isinstance(old, kind) and isinstance(new, kind) for kind in (dict, list)):
             return self._merge_parts(old, new, key)
         if isinstance(old, Table) and isinstance(new, Table):
             return self._merge_table(old, new, key)

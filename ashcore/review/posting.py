@@ -1,7 +1,7 @@
 """What a report may say when it is posted for others to read, as in a pull request."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 
 from ashcore.engine.outcome import TaskOutcome
@@ -9,7 +9,7 @@ from ashcore.pages.model.marks import Problem
 from ashcore.publish.policy import PublishingPolicy
 from ashcore.review.causes import Cause, plain_name
 from ashcore.review.change import Change, ClaimChange
-from ashcore.review.wording import kept, listed
+from ashcore.review.wording import Part, kept, listed
 
 _IN_THE_LOG = "the build's log has the details, which may be private"
 
@@ -66,6 +66,30 @@ class Discretion:
 
     def _is_private(self, outcome: TaskOutcome) -> bool:
         return self._policy is not None and not self._policy.is_whole(outcome.task)
+
+
+def without_earlier_values(
+    changes: Iterable[Change], claims: Iterable[ClaimChange], pages: Collection[str]
+) -> tuple[list[Change], list[ClaimChange]]:
+    """Return the changes and claims, without what these pages said on the earlier side."""
+
+    def hidden(change: Change) -> Change:
+        lines = [
+            [Part("…", new) if old not in (new, "") else Part(old, new) for old, new in line]
+            for line in change.lines
+        ]
+        return replace(change, lines=lines, pictures=())
+
+    def is_private(change: Change) -> bool:
+        return change.page in pages or bool(pages and change.kind == "file")
+
+    def quotes_earlier(claim: ClaimChange) -> bool:
+        return bool(pages) and claim.change in ("removed", "false")
+
+    return (
+        [hidden(each) if is_private(each) else each for each in changes],
+        [replace(each, sentence="…") if quotes_earlier(each) else each for each in claims],
+    )
 
 
 def _as_code_names_it(name: str, outcome: TaskOutcome) -> str:

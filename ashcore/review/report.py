@@ -8,7 +8,7 @@ from ashcore.pages.model.marks import Problem
 from ashcore.review.causes import Cause, grouped, plain_name
 from ashcore.review.change import Change, ClaimChange
 from ashcore.review.diff.changes import Diff
-from ashcore.review.posting import Discretion
+from ashcore.review.posting import Discretion, without_earlier_values
 from ashcore.review.verify.verification import Verification
 from ashcore.review.wording import Line, Part, counted, kept, listed
 
@@ -143,17 +143,26 @@ def diff_report(diff: Diff, is_posted: bool = False) -> Report:
     skipped = [
         Entry(f"{name}: {discretion.reason(reason)}") for name, reason in diff.not_compared.items()
     ]
+    private = diff.pages_on_private_data
+    changes, claims = without_earlier_values(
+        diff.changes, diff.claims, private if is_posted else ()
+    )
     sections = [
         Section("Cause", [*(_cause(discretion.cause(each)) for each in diff.causes), *lists]),
         *_claims_and_errors(
-            diff.claims,
+            claims,
             discretion.problems(diff.problems, diff.claims),
             "The working tree would not build",
         ),
         Section("Not compared", skipped, True),
-        *_by_page(discretion.changes(diff.changes)),
+        *_by_page(discretion.changes(changes)),
     ]
     summary = ["The working tree would not build."] if diff.problems else []
+    if private:
+        summary.append(
+            f"Both sides of {listed(sorted(private))} use today's version of data that is not in "
+            f"git{', so the earlier values are left out' * is_posted}."
+        )
     legend = Part(f"at {diff.ref}", "now")
     return Report(verdict, not diff.has_findings, summary, legend, _filled(sections))
 

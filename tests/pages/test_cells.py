@@ -227,3 +227,19 @@ def test_columns_of_one_name_each_keep_their_format(book):
     book.write("docs/index.md", cell(frame) + "{{ table(frame, digits=2) }}")
     book.build()
     assert [words(each.tbody) for each in book.page()("table")] == ["0 0.123456 1.0", "0.12 1.00"]
+
+
+def test_a_series_never_gives_its_row_numbers_for_its_values(book):
+    tags = ["{{ s | last }}", "{{ s | sort | first }}", "{% for n in s %}{{ n }}{% endfor %}"]
+    tags += ["{{ s | join }}", "{{ s | select | list }}", "{{ s | map('int') | max }}"]
+    cell = "```{python}\nimport pandas\ns = pandas.Series([7, 8, 9]).drop_duplicates()\n```\n"
+    for at, tag in enumerate(tags):
+        book.write(f"docs/{at}.md", cell.replace("8", "7") + tag)
+    log = book.failed_build()
+    for at in range(len(tags)):
+        assert any(f"{at}.md:5" in line and "row numbers" in line for line in log.split("\n")), at
+        book.write(f"docs/{at}.md", "")
+    book.write("docs/0.md", cell.replace("8", "7") + "{{ s[2] }} {{ s.keys() | last }}")
+    book.build("--strict")
+    assert "9 2" in book.text("0")
+    assert book.ashcore("verify", "site").returncode == 0

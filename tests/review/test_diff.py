@@ -307,3 +307,18 @@ def test_the_earlier_side_never_sees_what_todays_code_wrote(book):
     book.build()
     book.replace("a_code.py", "range(2)", "range(3)")
     assert [(each["old"], each["new"]) for each in diff(book)["sentences"]] == [("2", "4")]
+
+
+def test_a_posted_report_never_prints_what_earlier_code_makes_of_todays_private_data(book):
+    book.write("out/rows", "a\nb")
+    book.analysis("a", "return {'rows': open('out/rows').read().split()}")
+    book.analysis("b", "return ashcore.result('a')", top="import ashcore")
+    page = "{% for row in b.rows %}\n\n{% claim row %}Has {{ row }}.{% endclaim %}\n\n{% endfor %}"
+    book.write("docs/index.md", f"{page}\n\nLast is {{{{ b.rows[-1] }}}}.")
+    book.commit()
+    book.write("out/rows", "SECRET\nb\nSECRET")
+    book.write("docs/index.md", "Last is {{ b.rows[1] }}.")
+    posted = book.ashcore("diff", "HEAD", "--markdown").stdout
+    assert "SECRET" not in posted
+    assert "<del>…</del> <ins><b>b</b></ins>" in posted
+    assert "SECRET" in book.ashcore("diff", "HEAD").stdout

@@ -111,6 +111,7 @@ class Instrumenter(NodeTransformer):
         self._bind([node.target], keys)
         node.iter = _runtime("last", node.lineno)
         guard.else_ = [self.generic_visit(node)]
+        node.iter = nodes.Filter(node.iter, "_to_loop_over", [], [], None, None, lineno=node.lineno)
         for name in names_in(node.target):
             self._keys[name] = outer.get(name, ())
         return guard

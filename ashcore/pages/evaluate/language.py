@@ -180,7 +180,7 @@ def environment() -> _Environment:
         optimized=False,
         extensions=[_Claims, _Passages],
     )
-    made.filters.update(stricter(made.filters))
     made.filters.update(FILTERS, _fragment=_fragment, join=_join)
+    made.filters.update(stricter(made.filters))
     del made.filters["random"], made.globals["lipsum"]  # a page must build the same every time
     return made

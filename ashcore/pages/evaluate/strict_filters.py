@@ -5,8 +5,14 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from ashcore.results import Table
+from ashcore.results.libraries import ByRowNumber
 
 Filter = Callable[..., Any]
+
+_THAT_LOOP = (
+    *("first", "last", "sort", "reverse", "list", "unique", "join", "batch", "slice", "map"),
+    *("select", "reject", "selectattr", "rejectattr", "groupby"),
+)
 
 
 def stricter(filters: Mapping[str, Filter]) -> dict[str, Filter]:
@@ -14,6 +20,8 @@ def stricter(filters: Mapping[str, Filter]) -> dict[str, Filter]:
         **{name: _without_zero_default(name, filters[name]) for name in ("int", "float")},
         **{name: _not_of_keys(name, filters[name]) for name in ("sum", "min", "max")},
         **dict.fromkeys(("length", "count"), _length),
+        **{name: _not_of_row_numbers(filters[name]) for name in _THAT_LOOP},
+        "_to_loop_over": to_loop_over,
     }
 
 
@@ -42,3 +50,20 @@ def _length(value: Any) -> int:
     if isinstance(value, Table):
         return value._gap[1] if value._gap else len(value.rows)
     return len(value)
+
+
+def to_loop_over(value: Any) -> Any:
+    if isinstance(value, ByRowNumber):
+        raise ValueError(
+            "this would go through a series' row numbers, and not its values. "
+            "Add .tolist() in the code, or .keys() here if you mean the numbers"
+        )
+    return value
+
+
+def _not_of_row_numbers(loop: Filter) -> Filter:
+    @functools.wraps(loop)
+    def strict(*arguments: Any, **options: Any) -> Any:
+        return loop(*map(to_loop_over, arguments), **options)
+
+    return strict

@@ -9,6 +9,7 @@ from pathlib import Path
 from ashcore.engine.cache.store import CACHE_FOLDER
 from ashcore.engine.outcome import TaskOutcome
 from ashcore.engine.schedule.computing import RunToEnd, already
+from ashcore.engine.schedule.runner import with_dependants
 from ashcore.publish.built import BuiltBook
 from ashcore.publish.excerpts import whole_of, with_excerpt
 from ashcore.publish.policy import PublishingPolicy
@@ -44,6 +45,7 @@ class Diff:
                 for side in (then, today)
             ]
             self._old_uses = {id_: each.uses for id_, each in old.items()}
+            self.pages_on_private_data = self._pages_on_private_data(then)
             self.added = [name for name in new if name not in old]
             self.removed = [name for name in old if name not in new]
             shown = {name: self._compare(old.get(name), new, name) for name in new}
@@ -74,6 +76,21 @@ class Diff:
     @property
     def has_findings(self) -> bool:
         return bool(self.problems or self.not_compared)
+
+    def _pages_on_private_data(self, then: BuiltBook) -> set[str]:
+        """Return the earlier pages that were made from today's version of data outside git.
+
+        No site need ever have shown what those pages now say.
+        """
+        products = {each.name for run in then.outcomes.values() for each in run.wrote}
+        ids = set()
+        for id_, run in then.outcomes.items():
+            data = [each for each in run.inputs if each.name not in products]
+            if self.policy.inputs_of([replace(run, inputs=data)])[1]:
+                ids.add(id_)
+        ids = with_dependants(ids, self._old_uses)
+        names = ids | {then.outcomes[id_].task.name for id_ in ids}
+        return {page.name for page in then.live_pages if not names.isdisjoint(page.uses)}
 
     def _run_earlier(
         self, earlier: Checkout, new: Mapping[str, TaskOutcome], say: Callable[[str], None]
