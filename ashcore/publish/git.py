@@ -137,11 +137,15 @@ def ignored_paths(top: Path) -> list[str]:
     return [str(top / name) for name in found.split("\0") if name]
 
 
-def ignored_files(folder: Path) -> set[str]:
-    """Return absolute paths. A folder in which git tracks nothing is generated, and gives none."""
+def files_outside_git(folder: Path, with_untracked: bool) -> set[str]:
+    """Return the absolute paths of the files that git ignores and, if asked, of untracked ones.
+
+    A folder in which git tracks nothing is generated, and gives none.
+    """
     with suppress(InputError):
         if _git(folder, "ls-files", "-z"):
-            names = _git(folder, "ls-files", "-z", "--others", "--ignored", "--exclude-standard")
+            only_ignored = () if with_untracked else ("--ignored", "--exclude-standard")
+            names = _git(folder, "ls-files", "-z", "--others", *only_ignored)
             return {os.path.normpath(folder / name) for name in names.split("\0") if name}
     return set()
 

@@ -36,9 +36,15 @@ _OF_ANALYSES = re.compile(
     r"(\.(gz|bz2|xz|zst|zip))?$|(~|#|\.(bak|orig|old|tmp))$",  # the last are backups of any file
     re.IGNORECASE,
 )
+# Variables that libraries read, and that hold nothing of the author's.
+_OF_THE_MACHINE = re.compile(
+    r"_|HOME|PATH|PWD|OLDPWD|SHELL|USER|TERM|TZ|LANG(UAGE)?|TE?MP(DIR)?|CI|SOURCE_DATE_EPOCH"
+    r"|VIRTUAL_ENV|MPLBACKEND|NO_MKDOCS_2_WARNING|(LC_|XDG_|PYTHON)\w+"
+)
 # Browsers, crawlers and themes ask for these by name, so no page needs to refer to them.
 _WELL_KNOWN = re.compile(
-    r"(robots|humans|security|(app-)?ads|llms.*)\.txt|(manifest|versions)\.json"
+    r"(robots|humans|security|(app-)?ads|llms.*)\.txt|(manifest|versions)\.json|CNAME|_headers"
+    r"|_redirects|favicon\.ico"
 )
 
 
@@ -136,6 +142,21 @@ class PublishingPolicy:
         named = {"files": dict(sorted(files.items())), "packages": by_kind["package"]}
         return named | {"programs": programs}, len(private)
 
+    def rests_on_private_data(self, run: TaskOutcome) -> bool:
+        """Whether a run read a file outside git, the network, or a variable such as a token."""
+        if self.inputs_of([run])[1] or not run.traced or run.computed_at:
+            return True
+        own = {k: v for k, v in os.environ.items() if v and not _OF_THE_MACHINE.fullmatch(k)}
+        if any(each.kind == "variable" and each.name in own for each in run.inputs):
+            return True
+        # Libraries copy the whole environment for no purpose, so look for a sign that it was used.
+        has_all = any(each.kind == "environment" for each in run.inputs)
+        text = f"{run.task.cells} {run.result.to_json()}" if run.result and has_all else ""
+        return any(
+            re.search(rf"\b{re.escape(name)}\b", text) or (len(value) > 5 and value in text)
+            for name, value in own.items()
+        )
+
     def is_public(self, name: str) -> bool:
         """Whether a file's name and digest may be given: git tracks it, and what it links to.
 
@@ -165,7 +186,7 @@ class PublishingPolicy:
         """Return the files under docs/ that are published only if something refers to them.
 
         They are the files that a task read, imported or wrote, in this build or an earlier one; the
-        files that a cell, an analysis file or a draft names; data that git ignores; files whose
+        files that a cell, an analysis file or a draft names; files that are not in git; files whose
         suffix marks them as data or code; and notebooks that are no page.
         `files` gives each one's path on disk by its path under docs/.
         """
@@ -176,7 +197,8 @@ class PublishingPolicy:
         touched = {os.path.realpath(self._places.path(name)) for name in names}
         data = [path for path in files.values() if not path.lower().endswith(_OF_WEB_PAGES)]
         docs = self._root / self._settings.docs_folder
-        ignored = git.ignored_files(docs).intersection(data) if data else set()
+        has_code = bool(outcomes or (draft_texts := list(draft_texts)))
+        ignored = git.files_outside_git(docs, has_code).intersection(data) if data else set()
         tasks = (each.task for each in outcomes)
         texts = {*draft_texts, *(f"{t.arguments} {t.args} {t.inputs} {t.cells}" for t in tasks)}
         code = "\n".join(texts).replace("%20", " ")
@@ -187,7 +209,7 @@ class PublishingPolicy:
             return (
                 re.sub(r"-(?:wal|shm|journal)$", "", os.path.realpath(path)) in touched
                 or posixpath.basename(folder) == "__pycache__"
-                or path in ignored
+                or (path in ignored and not _WELL_KNOWN.fullmatch(file))
                 or file.lower().endswith(".ipynb")  # it may hold outputs and removed cells
                 or bool(outcomes and _OF_ANALYSES.search(file) and not _WELL_KNOWN.fullmatch(file))
                 or (file in code and re.search(rf"(?<![\w-]){re.escape(file)}\b", code) is not None)
@@ -209,7 +231,7 @@ class PublishingPolicy:
         if kept := kept_files_of(self._places):
             written |= {path for path in unlisted.values() if kept.is_as_written(path)}
         if unlisted:
-            written |= git.ignored_files(self._root / self._settings.docs_folder)
+            written |= git.files_outside_git(self._root / self._settings.docs_folder, False)
         private = (
             n for n, p in unlisted.items() if not written.isdisjoint({p, os.path.realpath(p)})
         )

@@ -266,3 +266,13 @@ def test_a_picture_that_only_unshown_text_uses_is_left_out(book):
         book.write(f"docs/{name}.png", "")
     book.build("--strict")
     assert sorted(path.stem for path in book.site.glob("*.png")) == ["both", "unused"]
+
+
+def test_an_untracked_picture_is_published_only_if_a_page_shows_it(book):
+    book.write("docs/index.md", "```{python}\n1\n```\n\n![](new.png)")
+    book.write("docs/tracked.png", "a")
+    book.commit()
+    for name in ("new.png", "left.png", "CNAME"):
+        book.write(f"docs/{name}", "b")
+    assert "left.png" in book.build().log
+    assert {"tracked.png", "new.png", "CNAME", "left.png"} - book.files().keys() == {"left.png"}

@@ -322,3 +322,21 @@ def test_a_posted_report_never_prints_what_earlier_code_makes_of_todays_private_
     assert "SECRET" not in posted
     assert "<del>…</del> <ins><b>b</b></ins>" in posted
     assert "SECRET" in book.ashcore("diff", "HEAD").stdout
+
+
+@pytest.mark.parametrize(
+    "read",
+    [
+        "os.environ['TOKEN'][::-1][::-1]",
+        "[*dict(os.environ).values()]",
+        "subprocess.getoutput('printenv TOKEN | tr s S')",
+    ],
+)
+def test_a_posted_report_never_prints_what_earlier_code_makes_of_todays_variables(book, read):
+    cell = f"```{{python}}\nimport os, subprocess\nkey = {read}\n```\n\n"
+    book.write("docs/index.md", cell + "It is {{ key }}.")
+    book.commit()
+    book.write("docs/index.md", cell + "It is unknown.")
+    book.env["TOKEN"] = "sECRET42"
+    assert "ECRET42" not in book.ashcore("diff", "HEAD", "--markdown").stdout
+    assert "ECRET42" in book.ashcore("diff", "HEAD", "--json").stdout

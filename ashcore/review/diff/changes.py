@@ -86,7 +86,7 @@ class Diff:
         ids = set()
         for id_, run in then.outcomes.items():
             data = [each for each in run.inputs if each.name not in products]
-            if self.policy.inputs_of([replace(run, inputs=data)])[1]:
+            if self.policy.rests_on_private_data(replace(run, inputs=data)):
                 ids.add(id_)
         ids = with_dependants(ids, self._old_uses)
         names = ids | {then.outcomes[id_].task.name for id_ in ids}
