@@ -47,6 +47,9 @@ def run(
     names = dict.fromkeys(task.name for task in runner.analyses.values())
     of_pages = {t.file: t.name for t in runner.analyses.values() if not t.digest}
     name = of_pages.get(name) or of_pages.get(f"{project.settings.docs_folder}/{name}", name)
+    docs = project.root / project.settings.docs_folder
+    if name not in names and any((each / name).is_file() for each in (project.root, docs)):
+        raise InputError(f"{name} has no cells, or is a draft or a page that a build leaves out")
     if name not in names:
         hint = suggest(name, [*names, *of_pages])
         raise InputError(f"there is no analysis '{name}' in {ANALYSES_FOLDER}{hint}")

@@ -128,8 +128,9 @@ def diff(
             further[other.config_file.name] = Diff(other, ref, progress)
         except InputError as error:  # such as a language that is new
             left_out.append(f"Left out: {error}.")
-    data = diff_json(found, figures)
-    data |= _by_language({name: diff_json(each, figures) for name, each in further.items()})
+    saved = None if markdown else figures  # a posted report saves only the figures that it shows
+    data = diff_json(found, saved)
+    data |= _by_language({name: diff_json(each, saved) for name, each in further.items()})
     is_changed = any(each.has_changes for each in (found, *further.values()))
     if as_json:
         print_json(data | {"changed": is_changed})

@@ -9,14 +9,16 @@ import re
 from collections.abc import Collection, Iterator
 from typing import Any
 
+from ashcore.results.plotly_details import column_of
+
 _Trace = dict[str, Any]
 
 _DATE_OR_NUMBER = re.compile(r"\d{4}-\d\d.*|[-+]?[\d.,]*(?:[eE][-+]?\d+)?")
-_TRACE_NAMES = ("name", "legendgroup", "offsetgroup")
+_GROUP_NAMES = ("legendgroup", "offsetgroup")  # these join traces, and are never written out
 # The fields, of a trace or of the layout, in which a name says where something goes.
 _POSITIONS = {
     *("x", "x0", "x1", "y", "y0", "y1", "labels", "categoryarray", "tickvals", "hiddenlabels"),
-    *_TRACE_NAMES,
+    *("name", *_GROUP_NAMES),
 }
 
 
@@ -33,7 +35,7 @@ def replace_unshown_names(figure: dict[str, Any]) -> bool:
     for trace in traces:
         if not has_tooltips:
             trace.pop("hovertemplate", None)  # Plotly Express writes the trace's name into it
-        for name, is_shown in _names_in(trace, layout, has_tooltips):
+        for name, is_shown in _names_in(trace, traces, layout, has_tooltips):
             shown[name] = shown.get(name, False) or is_shown
     shown = dict.fromkeys(_categories_beyond_the_data(layout, shown), False) | shown
     hidden = sorted(n for n, seen in shown.items() if not (seen or _DATE_OR_NUMBER.fullmatch(n)))
@@ -54,7 +56,7 @@ def _categories_beyond_the_data(layout: dict[str, Any], in_data: Collection[str]
 
 
 def _names_in(
-    trace: _Trace, layout: dict[str, Any], has_tooltips: bool
+    trace: _Trace, traces: list[_Trace], layout: dict[str, Any], has_tooltips: bool
 ) -> Iterator[tuple[str, bool]]:
     """Yield each name that the trace holds, and whether a reader can see it."""
     template, label = str(trace.get("hovertemplate") or ""), str(trace.get("texttemplate") or "")
@@ -69,38 +71,62 @@ def _names_in(
     # With a hover mode such as "x unified", the tooltip has a heading and lists the traces.
     is_along_axis = bool(flags or template) and layout.get("hovermode") not in (None, "closest")
     is_along_axis &= flags not in ("skip", "none")
-    seen = {
-        letter: is_written(letter) or is_along_axis or _has_tick_labels(trace, letter, layout)
-        for letter in "xy"
-    }
-    seen["labels"] = not is_pie or in_legend or is_written("label")
-    seen["labels"] |= "label" in trace.get("textinfo", "")
-    for field, is_shown in seen.items():
-        values = trace.get(field) if isinstance(trace.get(field), list) else []
-        yield from ((each, is_shown) for each in values or () if isinstance(each, str))
+    for letter in "xy":
+        axes, names = _linked_axes(trace, letter, layout), _names(trace, letter)
+        in_tooltip = is_written(letter) or is_along_axis
+        on_axis = [name for each in traces for name in _names(each, letter)] if names else []
+        shown = _shown_categories(axes[0], on_axis, in_tooltip).union(
+            *(_shown_categories(each, on_axis, False) for each in axes[1:])
+        )
+        yield from ((each, each in shown) for each in names)
+    has_labels = not is_pie or in_legend or is_written("label")
+    has_labels |= "label" in trace.get("textinfo", "")
+    yield from ((each, has_labels) for each in _names(trace, "labels"))
     name = str(trace.get("name", ""))
     in_tooltip = bool(template) and (name in template or "<extra></extra>" not in template)
     is_category = trace.get("type") in ("box", "violin") and not {"x", "y"} <= trace.keys()
     is_shown = in_legend or in_tooltip or is_along_axis or is_category or is_written("name")
     is_shown |= "ata.name" in template + label  # as in %{fullData.name}
-    yield from ((str(trace[field]), is_shown) for field in _TRACE_NAMES if field in trace)
+    yield name, is_shown
+    yield from ((str(trace[field]), False) for field in _GROUP_NAMES if field in trace)
 
 
-def _has_tick_labels(trace: _Trace, letter: str, layout: dict[str, Any]) -> bool:
-    """In a grid of charts, an axis shares its labels with the axes that it `matches`."""
+def _names(trace: _Trace, field: str) -> list[str]:
+    values = trace.get(field)
+    return [each for each in values if isinstance(each, str)] if isinstance(values, list) else []
+
+
+def _linked_axes(trace: _Trace, letter: str, layout: dict[str, Any]) -> list[dict[str, Any]]:
+    """Return the trace's axis, then those that share its categories in a grid of charts."""
 
     def settings(axis: str) -> dict[str, Any]:
         return dict(layout.get(f"{axis[0]}axis{axis[1:]}", {}))
 
     own = trace.get(f"{letter}axis", letter)
-    axes = {own, *(key.replace("axis", "") for key in layout if re.fullmatch(r"[xy]axis\d*", key))}
+    axes = [key.replace("axis", "") for key in layout if re.fullmatch(r"[xy]axis\d*", key)]
     group = settings(own).get("matches", own)
-    matched = (settings(each) for each in axes if settings(each).get("matches", each) == group)
-    return any(False not in (each.get("visible"), each.get("showticklabels")) for each in matched)
+    return [settings(each) for each in (own, *axes) if settings(each).get("matches", each) == group]
+
+
+def _shown_categories(axis: dict[str, Any], names: list[str], in_tooltip: bool) -> set[str]:
+    """Return the names that an axis writes out. It may put labels of its own in their place."""
+    order = [*dict.fromkeys([*column_of(axis.get("categoryarray")), *names])]
+    if axis.get("categoryorder", "").startswith("category "):
+        order = sorted(order, key=str, reverse=axis["categoryorder"].endswith("descending"))
+    is_listed = axis.get("tickmode", "array") == "array" and "tickvals" in axis
+    places = column_of(axis["tickvals"]) if is_listed else order
+    by_position: dict[Any, str] = dict(enumerate(order))
+    ticks = [by_position.get(place, place) for place in places]
+    renamed = ticks[: len(column_of(axis.get("ticktext")))] if is_listed else []
+    has_labels = False not in (axis.get("visible"), axis.get("showticklabels"))
+    written = order if in_tooltip else ticks if has_labels else []
+    return {*written} - {*renamed, *axis.get("labelalias", ())}
 
 
 def _replaced(value: Any, numbers: dict[str, str], is_position: bool) -> Any:
     if isinstance(value, dict):
+        if aliases := value.get("labelalias"):
+            value = value | {"labelalias": {numbers.get(k, k): v for k, v in aliases.items()}}
         return {key: _replaced(each, numbers, key in _POSITIONS) for key, each in value.items()}
     if isinstance(value, list):
         return [_replaced(each, numbers, is_position) for each in value]

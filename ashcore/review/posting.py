@@ -7,6 +7,8 @@ from dataclasses import replace
 from ashcore.engine.outcome import TaskOutcome
 from ashcore.pages.model.marks import Problem
 from ashcore.publish.policy import PublishingPolicy
+from ashcore.results import Figure, File
+from ashcore.results.cropping import is_from_plotting_library, without_cropped_parts
 from ashcore.review.causes import Cause, plain_name
 from ashcore.review.change import Change, ClaimChange
 from ashcore.review.wording import Part, kept, listed
@@ -53,8 +55,11 @@ class Discretion:
         unshown: dict[str, dict[str, None]] = {}
         for change in changes:
             outcome = self._outcomes.get("".join(change.keys[:1]).partition(".")[0])
-            if change.kind != "result" or not outcome or not self._is_private(outcome):
+            if not outcome or not self._is_private(outcome):
                 said.append(change)
+                continue
+            if change.kind != "result":
+                said.append(replace(change, pictures=tuple(map(_as_published, change.pictures))))
                 continue
             names = (_as_code_names_it(name, outcome) for name in change.names)
             unshown.setdefault(plain_name(outcome.task), {}).update(dict.fromkeys(names))
@@ -90,6 +95,11 @@ def without_earlier_values(
         [hidden(each) if is_private(each) else each for each in changes],
         [replace(each, sentence="…") if quotes_earlier(each) else each for each in claims],
     )
+
+
+def _as_published(picture: Figure | File) -> Figure | File:
+    is_plot = isinstance(picture, Figure) and is_from_plotting_library(picture.svg)
+    return Figure(without_cropped_parts(vars(picture)["svg"])) if is_plot else picture
 
 
 def _as_code_names_it(name: str, outcome: TaskOutcome) -> str:

@@ -173,6 +173,10 @@ def test_a_category_or_a_series_keeps_its_name_exactly_if_plotly_shows_it(browse
         lambda figure: figure.update_xaxes(showticklabels=False),
         lambda figure: figure.update_xaxes(visible=False).update_layout(showlegend=False),
         lambda figure: figure.update_traces(showlegend=False),
+        lambda figure: figure.update_xaxes(tickvals=[0, 1, 2], ticktext=[*"ABC"]),
+        lambda figure: figure.update_xaxes(tickvals=frame["name"], ticktext=[*"ABC"]),
+        lambda figure: figure.update_xaxes(labelalias=dict(zip(frame["name"], "ABC", strict=True))),
+        lambda figure: figure.update_traces(name="A"),
     ]
     tooltips = [
         lambda figure: figure,

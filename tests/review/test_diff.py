@@ -340,3 +340,15 @@ def test_a_posted_report_never_prints_what_earlier_code_makes_of_todays_variable
     book.env["TOKEN"] = "sECRET42"
     assert "ECRET42" not in book.ashcore("diff", "HEAD", "--markdown").stdout
     assert "ECRET42" in book.ashcore("diff", "HEAD", "--json").stdout
+
+
+def test_the_figures_of_a_posted_report_hold_no_more_than_the_sites(book):
+    data = "alt.Data(values=[{'who': 'SECRET', 'n': 1}])"
+    chart = f"alt.Chart({data}).mark_bar(color='red').encode(x=alt.X('who:N', axis=None), y='n:Q')"
+    book.write(
+        "docs/index.md", f"```{{python}}\n#| echo: false\nimport altair as alt\n{chart}\n```"
+    )
+    book.commit()
+    book.replace("docs/index.md", "red", "blue")
+    assert "![after]" in book.ashcore("diff", "HEAD", "--markdown", "--figures", "out").stdout
+    assert [b"SECRET" in each.read_bytes() for each in (book.root / "out").iterdir()] == [False] * 2

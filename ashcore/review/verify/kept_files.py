@@ -1,5 +1,6 @@
 """An analysis that reads back a file in which it kept its own results has recomputed nothing."""
 
+import posixpath
 from pathlib import Path
 
 from ashcore.engine.cache.kept_files import KeptFiles
@@ -18,13 +19,15 @@ class KeptFileFinder:
     def read_by(self, task: PublishedTask, entry: ManifestEntry, is_edited: bool) -> list[str]:
         """The site or the cache may have seen the task write the file. Failing that there is one
         sign, after an edit: it read a file outside git that the published run did not."""
-        inputs = (each for run in task.members for each in run.inputs)
+        inputs = [each for run in task.members for each in run.inputs]
         read = {each.name for each in inputs if each.kind == "file" and each.digest}
         read -= {each.name for run in task.members for each in run.wrote}
         made = self._kept.made_by(task.task)
         known = {name for name in read if name in entry.memos or self._places.path(name) in made}
         named = task.inputs.get("files", {}).keys()
         suspects = read if task.private_inputs > entry.private_inputs else read & named
+        folders = {each.name for each in inputs if each.kind == "folder"}  # these hold its data
+        suspects = {name for name in suspects if posixpath.dirname(name) not in folders}
         unlisted = filter(is_in_book, suspects - entry.inputs.get("files", {}).keys())
         untracked = {name for name in unlisted if self._places.path(name) not in self._tracked}
         return sorted(known | untracked if is_edited else known)

@@ -8,7 +8,7 @@
   const errors = content.querySelector(".ash-errors");
   const isCutShort = errors !== null || content.querySelector(".ash-pending") !== null;
   const [visit] = /** @type {PerformanceNavigationTiming[]} */ (performance.getEntriesByType("navigation"));
-  /** @type {{values?: Record<string, string>, place?: [string, number][]}} */
+  /** @type {{values?: Record<string, string>, place?: [string, number][], marked?: string[]}} */
   const kept = visit?.type === "reload" ? JSON.parse(sessionStorage.getItem(KEY) ?? "{}") : {};
   const blocks = [...content.querySelectorAll("h1, h2, h3, h4, p, li, pre, figcaption")];
   /** Digits are left out, so that a sentence is still known when its numbers have moved. */
@@ -38,7 +38,8 @@
   const live = liveElements();
   const values = Object.fromEntries(live.map(([name, element]) => [name, shownBy(element)]));
   for (const [name, element] of live) {
-    if (kept.values?.[name] === undefined || kept.values[name] === values[name]) continue;
+    const isChanged = kept.values?.[name] !== undefined && kept.values[name] !== values[name];
+    if (!isChanged && !kept.marked?.includes(name)) continue;
     element.classList.add("ash-just-changed");
     setTimeout(() => element.classList.remove("ash-just-changed"), MARKED_MS);
   }
@@ -62,7 +63,9 @@
     const nearest = tops.sort((a, b) => Math.abs(Number(a[1]) - 100) - Math.abs(Number(b[1]) - 100));
     // A page that waits or has errors is shorter, so the place in the whole page is kept.
     const place = isCutShort && !hasMoved && kept.place ? kept.place : scrollY ? nearest.slice(0, 40) : [];
-    sessionStorage.setItem(KEY, JSON.stringify({ values: { ...kept.values, ...values }, place }));
+    // A second reload may follow at once, and must not wipe the marks.
+    const marked = live.filter(([, element]) => element.matches(".ash-just-changed")).map(([name]) => name);
+    sessionStorage.setItem(KEY, JSON.stringify({ values: { ...kept.values, ...values }, place, marked }));
     history.scrollRestoration = "auto";
   });
 
