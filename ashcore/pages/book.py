@@ -262,6 +262,9 @@ class Book:
                 text = PageWriter(self._by_number[number], quoted_at=url).write(text)
         return late.fill_for_file(self.fill_numbers(text, url), url)
 
+    def add_problems(self, name: str, problems: Iterable[Problem]) -> None:
+        self._leaks.setdefault(name, []).extend(problems)
+
     def check_themed_page(self, name: str, html: str) -> None:
         """Tags that are in some page's content have been judged there."""
         if name in self._meant_as_text:

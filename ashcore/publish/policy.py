@@ -237,6 +237,11 @@ class PublishingPolicy:
         )
         return {name for name in private if not self._is_asked_for(name)}
 
+    def not_asked_for(self, files: Mapping[str, str]) -> dict[str, str]:
+        """Leave out the files that `publish_files` names. Keys are paths from the book's root."""
+        docs = f"{self._settings.docs_folder}/"
+        return {n: v for n, v in files.items() if not self._is_asked_for(n.removeprefix(docs))}
+
     def _is_asked_for(self, name: str) -> bool:
         """A pattern may start at the docs folder or at the book's root, or name a whole folder."""
         names = name, f"{self._settings.docs_folder}/{name}"

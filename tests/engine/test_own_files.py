@@ -321,3 +321,27 @@ def test_a_deleted_file_that_a_page_may_include_is_written_again(book):
     Run(book)
     (book.root / "part.md").unlink()
     assert (Run(book).ran, book.read("part.md")) == (["a"], "Text")
+
+
+@pytest.mark.parametrize(
+    ("file", "page"),
+    [
+        ("docs/chart.svg", "![](../chart.svg)"),
+        ("docs/part/total.txt", '<a href="../total.txt">total</a>'),
+        ("total.md", '--8<-- "total.md"'),
+    ],
+)
+def test_a_page_may_not_show_a_stale_file_that_the_book_no_longer_writes(book, file, page):
+    book.replace("mkdocs.yml", "  - footnotes", "  - pymdownx.snippets")
+    book.write("docs/part/page.md", page)
+    book.write("raw.txt", "2")
+    book.analysis(
+        "a", f"n = open('raw.txt').read()\nif n == '2': open('{file}', 'w').write(n)\nreturn {{}}"
+    )
+    book.build("--strict")
+    book.write("raw.txt", "3")
+    cause = f"docs/part/page.md: it shows {file}, which 'a' made and no longer writes"
+    assert cause in book.failed_build()
+    assert cause in book.ashcore("verify", "site").stdout.replace("\n", " ")
+    book.settings(f"publish_files: [{file}]")
+    book.build("--strict")

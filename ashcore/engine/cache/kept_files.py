@@ -87,16 +87,18 @@ class KeptFiles:
         origin = self._origins.get(path)
         return origin is not None and origin.digest == disk.digest_of(path, as_source=False)
 
+    def paths(self) -> list[str]:
+        return [*self._origins]
+
     def stale_leftover(
-        self, read: Input, reader: Task, tasks: Mapping[str, Task], look: Fingerprints
+        self, path: str, reader: Task | None, tasks: Mapping[str, Task], look: Fingerprints
     ) -> str:
-        """Return why the reader may not use a file that no task writes any longer, if it may not.
+        """Return why a file that no task writes any longer is out of date, or nothing if it is not.
 
         `look.results` must hold every task that has a result.
         """
-        path = self._places.path(read.name)
         origin = self._origins.get(path)
-        if origin is None or origin.run["name"] == reader.name:
+        if origin is None or (reader and origin.run["name"] == reader.name):
             return ""
         writer = tasks.get(origin.run["id"])
         if (writer and writer.id not in look.results) or look.hash_file(path) != origin.digest:
@@ -104,11 +106,12 @@ class KeptFiles:
         if not writer:  # the cells are gone and have not changed
             code = [{n: p for n, p in each.items() if n != CELLS} for each in origin.run["code"]]
             origin = origin._replace(run=origin.run | {"code": code})
-        why = self._why_stale(reader, origin, _sources_of(origin, ()), tasks, look)
+        why = self._why_stale(
+            reader or Task("", "", ""), origin, _sources_of(origin, ()), tasks, look
+        )
         return why and (
-            f"it read {read.name}, which '{origin.run['name']}' made and no longer writes, and "
-            f"{why}. Delete that file, or have the book write it again. To use it even if it "
-            f"is out of date, write 'max_age: forever' {reader.options_place}"
+            f"which '{origin.run['name']}' made and no longer writes, and {why}. "
+            "Delete that file, or have the book write it again"
         )
 
     def checked(

@@ -1,4 +1,4 @@
-"""Files that one task reads, and that the task which made them no longer writes.
+"""Files that a task reads or a page shows, and that the task which made them no longer writes.
 
 For example, a page that cleaned the data is deleted, and another page goes on reading the cleaned
 file. Nothing will bring that file up to date, so it is refused once the raw data changes.
@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ashcore.engine.cache.fingerprints import Fingerprints
-from ashcore.engine.cache.places import Places
+from ashcore.engine.cache.places import Places, is_in_book
 from ashcore.engine.cache.store import CACHE_FOLDER, KEPT_FOLDER, Cache
 from ashcore.engine.outcome import Failure, TaskOutcome
 from ashcore.engine.settings import Settings
@@ -29,29 +29,50 @@ def kept_files_of(places: Places) -> "KeptFiles | None":
     return KeptFiles(places)
 
 
-def refusing_leftovers(
-    root: Path, settings: Settings, outcomes: Mapping[str, TaskOutcome], tasks: Collection[Task]
-) -> dict[str, TaskOutcome]:
-    """Return the outcomes, with a failure for each task that read a stale leftover or uses one
-    that did. `tasks` has all of the book's. The failures are never stored."""
-    places, checked = Places(root), dict(outcomes)
-    if (kept := kept_files_of(places)) is None:
+class Leftovers:
+    """`tasks` has any of the book's tasks that have no outcome."""
+
+    def __init__(
+        self,
+        root: Path,
+        settings: Settings,
+        outcomes: Mapping[str, TaskOutcome],
+        tasks: Collection[Task] = (),
+    ) -> None:
+        self._places, self._outcomes = Places(root), outcomes
+        self._kept = kept_files_of(self._places)
+        hashes = dict(Cache(root / CACHE_FOLDER).recall("hashes")) if self._kept else {}
+        self._look = Fingerprints(self._places, settings, hashes)
+        if self._kept:
+            self._look.results |= {i: each.digest for i, each in outcomes.items() if each.result}
+        self._tasks = {t.id: t for t in (*tasks, *(each.task for each in outcomes.values()))}
+        self._still_written = {each.name for run in outcomes.values() for each in run.wrote}
+
+    def stale_files(self) -> dict[str, str]:
+        """Return why each stale leftover in the book is stale, by its path from the root."""
+        names = (self._places.name(path) for path in (self._kept.paths() if self._kept else ()))
+        return {name: why for name in filter(is_in_book, names) if (why := self._why_stale(name))}
+
+    def checked_outcomes(self) -> dict[str, TaskOutcome]:
+        """Fail each task that read a stale leftover, or that uses a task which did."""
+        checked = dict(self._outcomes)
+        advice = "To use it even if it is out of date, write 'max_age: forever'"
+        causes = [
+            (id_, f"it read {read.name}, {why}. {advice} {outcome.task.options_place}")
+            for id_, outcome in checked.items()
+            if self._kept and outcome.result and outcome.task.max_age is None
+            for read in outcome.inputs
+            if read.kind in ("file", "source") and (why := self._why_stale(read.name, outcome.task))
+        ]
+        for id_, cause in causes:
+            if checked[id_].result:
+                checked[id_] = replace(checked[id_], result=None, failure=Failure(cause))
+                label = self._tasks[id_].label
+                users = (user for user, each in checked.items() if id_ in each.uses)
+                causes += [(user, f"it uses '{label}', which failed") for user in users]
         return checked
-    hashes = dict(Cache(root / CACHE_FOLDER).recall("hashes"))
-    look, by_id = Fingerprints(places, settings, hashes), {task.id: task for task in tasks}
-    look.results |= {id_: each.digest for id_, each in outcomes.items() if each.result}
-    still_written = {each.name for outcome in outcomes.values() for each in outcome.wrote}
-    causes = [
-        (id_, cause)
-        for id_, outcome in outcomes.items()
-        if outcome.result and outcome.task.max_age is None
-        for read in outcome.inputs
-        if read.kind in ("file", "source") and read.name not in still_written
-        if (cause := kept.stale_leftover(read, outcome.task, by_id, look))
-    ]
-    for id_, cause in causes:
-        if checked[id_].result:
-            checked[id_] = replace(outcomes[id_], result=None, failure=Failure(cause))
-            users = (user for user, each in outcomes.items() if id_ in each.uses)
-            causes += [(user, f"it uses '{by_id[id_].label}', which failed") for user in users]
-    return checked
+
+    def _why_stale(self, name: str, reader: Task | None = None) -> str:
+        if self._kept is None or name in self._still_written:
+            return ""
+        return self._kept.stale_leftover(self._places.path(name), reader, self._tasks, self._look)

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ashcore.engine.cache.fingerprints import MAX_AGE, Fingerprints
-from ashcore.engine.cache.leftovers import refusing_leftovers
+from ashcore.engine.cache.leftovers import Leftovers
 from ashcore.engine.cache.lookup import look_up
 from ashcore.engine.cache.places import Places
 from ashcore.engine.cache.reasons import explain
@@ -139,7 +139,8 @@ class Runner:
             others = {other for id_ in outcomes for other in uses[id_] if other in self.analyses}
             if others <= set(outcomes):
                 tasks = self.analyses.values()
-                outcomes = refusing_leftovers(self._root, self._settings, known | outcomes, tasks)
+                leftovers = Leftovers(self._root, self._settings, known | outcomes, tasks)
+                outcomes = leftovers.checked_outcomes()
                 return [outcomes[id_] for id_ in ids if id_ in outcomes]
             self._unstored |= outcomes
             outcomes = self.run({*outcomes, *others})

@@ -10,7 +10,7 @@ from mkdocs.exceptions import PluginError
 from mkdocs.structure.files import File, Files, InclusionLevel
 from mkdocs.structure.nav import Navigation
 
-from ashcore.engine.cache.leftovers import refusing_leftovers
+from ashcore.engine.cache.leftovers import Leftovers
 from ashcore.engine.outcome import Input, TaskOutcome
 from ashcore.engine.schedule.computing import Compute, Outcomes
 from ashcore.engine.settings import Settings
@@ -65,6 +65,7 @@ class Build:
         self.page_tasks: dict[str, Task] = {}  # by page
         self.outcomes: Outcomes = {}
         self._computed: Outcomes = {}  # before stale leftover files were refused
+        self.stale_files: dict[str, str] = {}
         self._left_out: list[str] = []  # pages that code wrote
         self._runs: dict[str, Task] = {}  # by page; a translation may have its original's
         self.files_written: dict[str, bytes] = {}
@@ -117,10 +118,11 @@ class Build:
             self.compute_again()
             self._add_written_files(files)
         else:
-            self._take(self._without_leftovers(self.outcomes))
+            self._take_checked(self.outcomes)
         if self.outcomes and not self._serving:
             self._left_out += hold_back_pages(self.config, nav, files, self._policy, self.outcomes)
         edition.book.take_results(self.outcomes)
+        edition.stale_files = self.stale_files
         if not self.outcomes:
             edition.drop_catalog(files)
 
@@ -128,16 +130,20 @@ class Build:
         self._runs = shared_runs(self.page_tasks.values())
         tasks = [*{task.file: task for task in self._runs.values()}.values()]
         self._computed = self._compute(self.root, self.settings, tasks, run_pages=True)
-        self._take(self._without_leftovers(self._computed))
+        self._take_checked(self._computed)
 
-    def _without_leftovers(self, outcomes: Outcomes) -> Outcomes:
-        tasks = [each.task for each in outcomes.values()]
-        return refusing_leftovers(self.root, self.settings, outcomes, tasks)
+    def _take_checked(self, outcomes: Outcomes) -> None:
+        leftovers = Leftovers(self.root, self.settings, outcomes)
+        self.stale_files = self._policy.not_asked_for(leftovers.stale_files())
+        self._take(leftovers.checked_outcomes())
 
     def has_leftover_changed(self) -> bool:
         """No task has a leftover file's sources among its inputs, so a preview must ask."""
-        now = self._without_leftovers(self._computed)
-        return any(each.failure != self.outcomes.get(i, each).failure for i, each in now.items())
+        leftovers = Leftovers(self.root, self.settings, self._computed)
+        now = leftovers.checked_outcomes()
+        return self._policy.not_asked_for(leftovers.stale_files()) != self.stale_files or any(
+            each.failure != self.outcomes.get(id_, each).failure for id_, each in now.items()
+        )
 
     def _take(self, outcomes: Outcomes) -> None:
         self.outcomes = outcomes

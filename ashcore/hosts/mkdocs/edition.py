@@ -21,8 +21,10 @@ from ashcore.pages.html.boxes import highlighted
 from ashcore.pages.html.catalog import CATALOG_PAGE, catalog_markdown
 from ashcore.pages.html.plain import readable_markdown, written_out
 from ashcore.pages.model.marks import TOKEN, LivePage
+from ashcore.pages.model.sources import PageSource
 from ashcore.pages.parse.jupyter import read_as_jupyter
 from ashcore.publish.built import BuiltEdition, BuiltPage, NavEntry, TitlePage
+from ashcore.publish.stale_files import stale_file_problems
 
 
 class _Draft(NamedTuple):
@@ -48,6 +50,8 @@ class Edition:
         self.book = book
         self.pages: dict[str, Page] = {}  # those that the host has converted
         self.files = Files([])
+        self.stale_files: dict[str, str] = {}
+        self._sources: dict[str, PageSource] = {}
         self.folder = neighbours.language_folder(config)
         self._config = config
         self._title_page = TitlePage(
@@ -105,6 +109,7 @@ class Edition:
             if given != with_includes:
                 self._including[self.name_of(page)] = given, with_includes
             source = page_source(page.file, page.meta, with_includes, self._settings)
+            self._sources[source.name] = source
             if source.notebook:
                 depth = source.url.count("/") - source.download.count("/")
                 read_as_jupyter(markdown, highlighted, "../" * depth)
@@ -147,6 +152,12 @@ class Edition:
         """
         for name in self.pages if redone is None else redone:
             self._drafts[name] = _Draft.of(self.pages[name])
+            if self.stale_files and name in self._sources:
+                page_parts = self._sources[name], self._drafts[name].content
+                docs = self._settings.docs_folder
+                self.book.add_problems(
+                    name, stale_file_problems(*page_parts, self.stale_files, docs)
+                )
         is_as_before = self.book.number(self._order)
         changed = []
         for name, page in self.pages.items():

@@ -104,7 +104,8 @@ class Patcher:
         was = build.outcomes
         build.compute_again()
         book.take_results(build.outcomes)
-        if book.names != names or bool(was) != bool(build.outcomes):
+        is_stale_alike = build.stale_files == self.edition.stale_files
+        if book.names != names or bool(was) != bool(build.outcomes) or not is_stale_alike:
             raise NeedsFullBuild
         moved = [each for id_, each in build.outcomes.items() if each is not was.get(id_)]
         moved += [each for id_, each in was.items() if id_ not in build.outcomes]
