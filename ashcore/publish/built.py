@@ -16,7 +16,7 @@ class BuiltPage(NamedTuple):
     content: str  # its HTML, without the theme's
     live: LivePage | None
     book: Book
-    source: PageSource  # without its Markdown
+    source: PageSource
 
 
 class NavEntry(NamedTuple):

@@ -28,11 +28,11 @@ from ashcore.publish.excerpts import shown_of, whole_of
 _Expressions = dict[tuple[str, str], list[Computed]]
 # Git often ignores these because a tool makes them, and scripts load them by computed names.
 _OF_WEB_PAGES = (".css", ".js", ".mjs", ".map", ".wasm", ".woff", ".woff2", ".ttf")
-# Data and code, which stay private in a book with analyses even when nothing uses them any longer.
+# Data, charts and code, which stay private in a book with analyses even if nothing uses them now.
 _OF_ANALYSES = re.compile(
     r"\.(csv|tsv|xls[xmb]?|ods|parquet|feather|arrow|orc|jsonl|ndjson|db|sqlite3?|duckdb|pkl|pickle"
     r"|joblib|np[yz]|h5|hdf5|nc|mat|dta|sav|sas7bdat|rds|rdata|(geo)?json|txt|log|zip"
-    r"|py|r|rmd|qmd|jl|sql|sh|bash|awk|ps1|bat)"
+    r"|png|svg|jpe?g|gif|webp|py|r|rmd|qmd|jl|sql|sh|bash|awk|ps1|bat)"
     r"(\.(gz|bz2|xz|zst|zip))?$|(~|#|\.(bak|orig|old|tmp))$",  # the last are backups of any file
     re.IGNORECASE,
 )
@@ -44,7 +44,7 @@ _OF_THE_MACHINE = re.compile(
 # Browsers, crawlers and themes ask for these by name, so no page needs to refer to them.
 _WELL_KNOWN = re.compile(
     r"(robots|humans|security|(app-)?ads|llms.*)\.txt|(manifest|versions)\.json|CNAME|_headers"
-    r"|_redirects|favicon\.ico"
+    r"|_redirects|(favicon|apple-touch-icon|android-chrome|mstile).*"
 )
 
 
@@ -211,7 +211,7 @@ class PublishingPolicy:
                 or posixpath.basename(folder) == "__pycache__"
                 or (path in ignored and not _WELL_KNOWN.fullmatch(file))
                 or file.lower().endswith(".ipynb")  # it may hold outputs and removed cells
-                or bool(outcomes and _OF_ANALYSES.search(file) and not _WELL_KNOWN.fullmatch(file))
+                or bool(has_code and _OF_ANALYSES.search(file) and not _WELL_KNOWN.fullmatch(file))
                 or (file in code and re.search(rf"(?<![\w-]){re.escape(file)}\b", code) is not None)
                 or (file.endswith(".py") and file.removesuffix(".py") in modules)
             )

@@ -21,6 +21,7 @@ _WORDS_ONLY = (
     "data-values",
 )
 _IN_MARKDOWN = re.compile(r"""(?:\]\( *|\]: *|(?:href|src)=["'])<?([^)"'#?>\n]+)""")
+_IMAGE = re.compile(r'<img [^<>]*?\bsrc="([^"]+)"')
 _IN_CODE = re.compile(r"""url\(\s*([^"')]+?)\s*\)|["'`]([^"'`\\\n]+)["'`\\]""")
 
 
@@ -32,11 +33,21 @@ def referred_to(
     `contents` has HTML that is in no file of its own, each with the path of its page. A file's
     name in prose or in a listing is no reference.
     """
-    spellings = {spell(posixpath.basename(each)) for each in files for spell in (str, quote)}
+    contents = list(contents)
+    images = ((path, each) for path, html in contents for each in _IMAGE.findall(html))
+    found = {
+        file for path, each in images for file in _named_by(each, False, path, site_url, files)
+    }
+    files = set(files) - {each for each in found if not each.endswith(_HTML_SUFFIXES)}
+    if found >= files:  # as is usual, which spares reading the site
+        return found
+    spellings = {
+        spell(posixpath.basename(each)) for each in files - found for spell in (str, quote)
+    }
     spellings |= {each.replace("&", "&amp;").replace(" ", "%20") for each in spellings}
     others = [path for path in _pages_and_code(site) if path not in files]
     waiting = [*contents, *((path, _read(site / path)) for path in others)]
-    found: set[str] = set()
+    waiting += [(each, _read(site / each)) for each in found & files]
     for path, text in waiting:
         if not any(each in text for each in spellings):
             continue

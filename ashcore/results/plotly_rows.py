@@ -20,6 +20,8 @@ from ashcore.results.plotly_names import replace_unshown_names
 _FOR_EACH_ROW = ("text", "hovertext", "customdata", "ids")
 _DATE = re.compile(r"\d{4}-\d\d")
 _TOTALS = {"sum": math.fsum, "avg": np.mean, "min": min, "max": max}
+_MEASURES: dict[str, Any] = _TOTALS | {"total": math.fsum, "mean": np.mean, "median": np.median}
+_MEASURES["geometric mean"] = lambda values: np.exp(np.log(values).mean())
 
 
 class _Bins(NamedTuple):
@@ -44,6 +46,7 @@ def without_undrawn_rows(text: str) -> str:
     figure = json.loads(text)
     layout, frames = figure.get("layout", {}), figure.get("frames", [])
     is_trimmed = drop_unshown_details(figure)
+    _fix_order_of_boxes(figure.get("data", []), layout)
     changed = [_summarise(each.get("data", []), layout) for each in (figure, *frames)]
     if any(changed) and re.search(r'"(x|y|values|labels)": \[[\[{]', json.dumps(layout)):
         raise _refusal("menu that swaps the chart's data")
@@ -141,6 +144,24 @@ def _add_up_paths(trace: Trace) -> None:
     ]
     for at, (holder, name) in enumerate(holders):
         holder[name] = [path[at] for path in paths]
+
+
+def _fix_order_of_boxes(traces: list[Trace], layout: dict[str, Any]) -> None:
+    """An axis that sorts boxes by their values needs the rows, so it is given the order instead."""
+    for key, axis in ((k, v) for k, v in layout.items() if re.fullmatch(r"[xy]axis\d*", k)):
+        measure, _, direction = axis.get("categoryorder", "").rpartition(" ")
+        across, along = ("x", "y") if key[0] == "x" else ("y", "x")
+        own = [t for t in traces if t.get(f"{across}axis", across) == key.replace("axis", "")]
+        if measure in _MEASURES and any(each.get("type") == "box" for each in own):
+            values: dict[Any, list[float]] = defaultdict(list)
+            for trace in own:
+                numbers = column_of(trace.get(along))
+                places = column_of(trace.get(across)) or [trace.get("name")] * len(numbers)
+                for place, number in zip(places, numbers, strict=False):
+                    values[place] += [number] if _is_number(number) else []
+            ranks = {place: _MEASURES[measure](each or [0]) for place, each in values.items()}
+            order = sorted(ranks, key=ranks.__getitem__, reverse=direction == "descending")
+            axis |= {"categoryorder": "array", "categoryarray": order}
 
 
 def _find_quartiles(trace: Trace, title: str) -> None:

@@ -86,10 +86,10 @@ def without_earlier_values(
         return replace(change, lines=lines, pictures=())
 
     def is_private(change: Change) -> bool:
-        return change.page in pages or bool(pages and change.kind == "file")
+        return change.page in pages or change.kind == "file"
 
     def quotes_earlier(claim: ClaimChange) -> bool:
-        return bool(pages) and claim.change in ("removed", "false")
+        return claim.change in ("removed", "false")
 
     return (
         [hidden(each) if is_private(each) else each for each in changes],

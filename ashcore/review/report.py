@@ -144,9 +144,9 @@ def diff_report(diff: Diff, is_posted: bool = False) -> Report:
         Entry(f"{name}: {discretion.reason(reason)}") for name, reason in diff.not_compared.items()
     ]
     private = diff.pages_on_private_data
-    changes, claims = without_earlier_values(
-        diff.changes, diff.claims, private if is_posted else ()
-    )
+    changes, claims = diff.changes, diff.claims
+    if is_posted and diff.has_private_files:
+        changes, claims = without_earlier_values(changes, claims, private)
     sections = [
         Section("Cause", [*(_cause(discretion.cause(each)) for each in diff.causes), *lists]),
         *_claims_and_errors(

@@ -1,8 +1,10 @@
 """The date, the time of day, the network and unseeded randomness."""
 
+import contextlib
 import datetime
 import shutil
 import socket
+import sqlite3
 import threading
 import time
 
@@ -29,6 +31,8 @@ TIME_OF_DAY = [
     "str(pandas.to_datetime('today'))",
     "str(numpy.datetime64('today'))",
     "sqlite3.connect(':memory:').execute(\"select date('now')\").fetchone()",
+    "sqlite3.connect(':memory:').execute('select julianday(?)', ['now']).fetchone()",
+    "sqlite3.connect(':memory:').execute('select julianday(\"now\")').fetchone()",
     "os.popen('date +%H').read()",
 ]
 DATE = [
@@ -154,3 +158,13 @@ def test_unseeded_streams_repeat_and_differ_from_each_other(book):
     assert len(set(seeded[0])) == 33
     assert len({text for run in runs for values in run for text in values["secret"]}) == 18
     assert {values["own"] for run in runs for values in run} == {0.32383276483316237}
+
+
+def test_a_view_that_reads_the_clock_reruns_its_readers(book, tracing):
+    with contextlib.closing(sqlite3.connect(book.root / "d.db")) as database:
+        database.execute("create view aged as select julianday('now')")
+        database.execute("create view fixed as select julianday('2020-01-01')")
+    for view in ("aged", "fixed"):
+        query = f"sqlite3.connect('d.db').execute('select * from {view}').fetchone()"
+        book.analysis(view, f"return {{'v': {query}}}", top="import sqlite3")
+    assert [Run(book).ran, Run(book).ran] == [["aged", "fixed"], ["aged"]]

@@ -216,3 +216,17 @@ def test_an_axis_keeps_only_the_categories_within_its_data(browser):
     text = without_undrawn_rows(given)
     assert "person" not in text
     assert page.evaluate(SEEN, json.loads(text)) == page.evaluate(SEEN, json.loads(given))
+
+
+def test_boxes_that_are_sorted_by_value_keep_their_order(browser):
+    page = browser.new_page()
+    page.add_script_tag(path=files("plotly") / "package_data/plotly.min.js")
+    drawn = "(await Plotly.newPlot(document.createElement('div'), figure))"
+    order = f"async (figure) => {drawn}._fullLayout.xaxis._categories"
+    boxes = px.box(x=[*"AAABBBCCC"], y=[4, 5, 6, 1, 2, 30, 3, 7, 8], template="none")
+    for measure in ("median", "mean", "min", "max", "total", "geometric mean"):
+        for direction in ("ascending", "descending"):
+            text = boxes.update_xaxes(categoryorder=f"{measure} {direction}").to_json()
+            figures = map(json.loads, (text, without_undrawn_rows(text)))
+            whole, ours = (page.evaluate(order, each) for each in figures)
+            assert ours == whole, (measure, direction)

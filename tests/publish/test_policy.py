@@ -265,14 +265,15 @@ def test_a_picture_that_only_unshown_text_uses_is_left_out(book):
     for name in ("both", "if not", "draft one", "excluded", "unused"):
         book.write(f"docs/{name}.png", "")
     book.build("--strict")
-    assert sorted(path.stem for path in book.site.glob("*.png")) == ["both", "unused"]
+    assert sorted(path.stem for path in book.site.glob("*.png")) == ["both"]
 
 
-def test_an_untracked_picture_is_published_only_if_a_page_shows_it(book):
+def test_a_picture_or_an_untracked_file_is_published_only_if_a_page_shows_it(book):
     book.write("docs/index.md", "```{python}\n1\n```\n\n![](new.png)")
-    book.write("docs/tracked.png", "a")
-    book.commit()
-    for name in ("new.png", "left.png", "CNAME"):
-        book.write(f"docs/{name}", "b")
-    assert "left.png" in book.build().log
-    assert {"tracked.png", "new.png", "CNAME", "left.png"} - book.files().keys() == {"left.png"}
+    names = {"tracked.png", "tracked.pdf", "new.png", "left.pdf", "CNAME"}
+    for name in sorted(names, reverse=True):
+        book.write(f"docs/{name}", "a")
+        if name.startswith("tracked"):
+            book.commit()
+    assert "left.pdf" in book.build().log
+    assert names - book.files().keys() == {"left.pdf", "tracked.png"}

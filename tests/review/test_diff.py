@@ -352,3 +352,20 @@ def test_the_figures_of_a_posted_report_hold_no_more_than_the_sites(book):
     book.replace("docs/index.md", "red", "blue")
     assert "![after]" in book.ashcore("diff", "HEAD", "--markdown", "--figures", "out").stdout
     assert [b"SECRET" in each.read_bytes() for each in (book.root / "out").iterdir()] == [False] * 2
+
+
+@pytest.mark.parametrize(
+    ("file", "page"),
+    [("out/a.md", '--8<-- "out/a.md"'), ("docs/a.md", "[a](a.md)"), ("docs/a.csv", "[a](a.csv)")],
+)
+def test_a_posted_report_never_prints_what_earlier_code_writes_of_private_data(book, file, page):
+    book.replace("mkdocs.yml", "  - footnotes", "  - pymdownx.snippets")
+    book.write("out/rows", "first")
+    book.analysis("a", f"open('{file}', 'w').write(open('out/rows').read())\nreturn {{}}")
+    book.write("docs/index.md", page)
+    book.build()
+    book.commit()
+    book.write("out/rows", "SECRET")
+    book.replace("a_code.py", ".read()", ".read()[:1]")
+    assert "SECRET" not in book.ashcore("diff", "HEAD", "--markdown").stdout
+    assert "SECRET" in book.ashcore("diff", "HEAD").stdout

@@ -176,7 +176,7 @@ class _Reader:
             names = {name, self._places.name(path, relative=True), *self._real_name(path)}
             detail = (REPLACED,) if is_replaced else ()
             self.trace.wrote += [Input("file", each, left.digest, detail) for each in sorted(names)]
-            may_be_included = is_in_book(name) and name.endswith((".md", ".html"))
+            may_be_included = is_in_book(name) and name.endswith((".md", ".html", ".txt", ".tex"))
             if is_replaced and (may_be_included or disk.is_within(path, docs)):
                 self.trace.inputs.append(left._replace(kind="output"))
             elif path in sought and path not in self._declared:

@@ -3,7 +3,8 @@
 import os
 import re
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from contextlib import closing, suppress
+from pathlib import Path
 
 from ashcore.engine.cache.places import SITE
 from ashcore.engine.tasks.task import Task
@@ -37,12 +38,13 @@ _DATABASE_CLIENTS = {"psycopg_binary", "psycopg_c", "psycopg2", "MySQLdb", "pyod
 # Ways to read the clock from native code or in another language: NumPy, R, Julia and JavaScript.
 _READS_CLOCK = re.compile(
     r"""datetime64\(\s*["'](?:now|today)["']"""
+    r"""|(?s:\b(?:julianday|unixepoch|date|datetime)\(\?.*["']now["'])"""
     r"|\bSys\.(?:Date|time)\(\)|\bDates\.(?:now|today)\(\)|\bnew Date\(\)"
 )
 _SHELL_READS_CLOCK = re.compile(r"(?m)(?:^|-c |[;|&(`] *)date(?: +[-+'\"]|[ ]*(?:$|[;|&)`>]))")
 _SQL_READS_CLOCK = re.compile(
     r"(?is)\b(?:select|insert|update)\b.*?"
-    r"(?:'now'|\bcurrent_(?:date|time|timestamp)\b|(?<![.\w])(?:now|today)\(\))"
+    r"(?:\Wnow\\?['\"]|\bcurrent_(?:date|time|timestamp)\b|(?<![.\w])(?:now|today)\(\))"
 )
 _STRING = re.compile(r"""(?s)("{3}|'{3})(.*?)\1|(["'])((?:\\.|[^\\\n])*?)\3""")
 
@@ -65,7 +67,11 @@ def found_in_code(
     hands_on_variables = any(event[0] == "environment" for event in events)
     commands = [(".sh", event[1]) for event in events if event[0] == "command_line"]
     scripts = [(path, _script_text(path)) for path in files]
-    for path, text in (("", "\n".join(code for code, _ in task.cells)), *commands, *scripts):
+    texts = [("", "\n".join(code for code, _ in task.cells)), *commands, *scripts]
+    views = {name: sql for path, _ in scripts for name, sql in _views_in(path)}
+    for path, text in texts:
+        named = [name for name in views if name in text.lower()]
+        texts += [(".sql", views.pop(name)) for name in named]
         code = re.sub(r"(?m)^[ \t]*(?:#|//|-- ).*", "", text)
         is_sql = path.lower().endswith(".sql")
         queries = [code] if is_sql else (each[2] or each[4] for each in _STRING.finditer(code))
@@ -90,6 +96,18 @@ def _script_text(path: str) -> str:
             if suffix or file.peek().startswith(b"#!") or os.access(path, os.X_OK):
                 return file.read(_LARGEST_SCRIPT).decode(errors="replace")
     return ""
+
+
+def _views_in(path: str) -> list[tuple[str, str]]:
+    """Return the name and the SQL of each view, if the file is an SQLite database."""
+    if path.lower().endswith((".db", ".db3", ".sqlite", ".sqlite3")):
+        import sqlite3
+
+        address = f"{Path(path).as_uri()}?immutable=1"  # it takes no lock and writes no log
+        query = "select lower(name), sql from sqlite_master where type = 'view'"
+        with suppress(sqlite3.Error), closing(sqlite3.connect(address, uri=True)) as database:
+            return database.execute(query).fetchall()
+    return []
 
 
 def native_packages(input_names: Iterable[str]) -> set[str]:

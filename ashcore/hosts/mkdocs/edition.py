@@ -199,7 +199,7 @@ class Edition:
                 p.content or "",
                 self.live_page(p),
                 self.book,
-                page_source(p.file, {}, "", self._settings),
+                self._sources.get(n) or page_source(p.file, {}, "", self._settings),
             )
             for n, p in self.pages.items()
         ]

@@ -90,7 +90,11 @@ class Diff:
                 ids.add(id_)
         ids = with_dependants(ids, self._old_uses)
         names = ids | {then.outcomes[id_].task.name for id_ in ids}
-        return {page.name for page in then.live_pages if not names.isdisjoint(page.uses)}
+        pages = {page.name for page in then.live_pages if not names.isdisjoint(page.uses)}
+        written = {each.name for id_ in ids for each in then.outcomes[id_].wrote}
+        including = {p.name for p in then.pages if p.source.markdown not in p.source.file_text}
+        self.has_private_files = bool(written or pages)
+        return pages | {p.name for p in then.pages} & written | (including if written else set())
 
     def _run_earlier(
         self, earlier: Checkout, new: Mapping[str, TaskOutcome], say: Callable[[str], None]
