@@ -6,7 +6,13 @@ from typing import Any
 
 from ashcore.engine.outcome import Result, TaskOutcome
 from ashcore.engine.tasks.cells import OUTPUTS, VERSIONS
-from ashcore.pages.model.shown import MAX_LINES_SHOWN, MAX_ROWS_SHOWN, ResultPart, step_by_position
+from ashcore.pages.model.shown import (
+    MAX_LINES_SHOWN,
+    MAX_ROWS_SHOWN,
+    ResultPart,
+    step_by_position,
+    without_quoted_code,
+)
 from ashcore.results.cropping import without_cropped_parts
 from ashcore.results.decode import as_text, decode_values
 from ashcore.results.encode import TYPE, without_recipes
@@ -86,7 +92,8 @@ def _items(encoded: Any) -> list[tuple[str, Any, Any]]:
 
 def _as_shown(encoded: Any, parts: list[ResultPart]) -> Any:
     if parts[0].kind == "printed":
-        return {stream: _first_lines(text) for stream, text in encoded.items()}
+        code = parts[0].hidden_code
+        return {n: _first_lines(without_quoted_code(text, code)) for n, text in encoded.items()}
     if not any(part.has_caption for part in parts):
         encoded = encoded | {"caption": ""}
     if isinstance(encoded, dict) and (encoded.get(TYPE), encoded.get("form")) == ("rich", "plotly"):

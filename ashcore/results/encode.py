@@ -10,7 +10,7 @@ from typing import Any
 from ashcore.errors import InputError
 from ashcore.results.exhibits import Figure, File, Rich, Table
 from ashcore.results.frames import is_a
-from ashcore.results.libraries import ByRowNumber, from_library
+from ashcore.results.libraries import NumberedSeries, from_library
 
 TYPE = "$type"
 RECIPE = "recipe"
@@ -116,7 +116,7 @@ class _Encoder:
             raise InputError(f"two keys of '{key}' are the same when written as text")
         if all(isinstance(name, str) and name != TYPE for name, _ in items):
             return dict(items)
-        extra = {"row_numbers": True} if isinstance(fields, ByRowNumber) else {}
+        extra = {"series": True} if isinstance(fields, NumberedSeries) else {}
         return {TYPE: "mapping", "items": items, **extra}
 
     def _exhibit(self, exhibit: Table | Figure | File, key: str, depth: int) -> dict[str, Any]:

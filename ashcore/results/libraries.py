@@ -9,10 +9,10 @@ from ashcore.results.frames import cells_of, is_a, is_frame, names_of
 from ashcore.results.plots import matplotlib_figure
 
 
-class ByRowNumber(dict[Any, Any]):
-    """A pandas series whose rows were dropped or sorted, so that its keys are old row numbers.
+class NumberedSeries(dict[Any, Any]):
+    """A pandas series whose labels are numbers, such as years or old row numbers.
 
-    The same code gives a list when no row is dropped, so a page must not loop over these keys.
+    A loop over it gives the values in Python and the labels in a page, so a page refuses to loop.
     """
 
 
@@ -30,9 +30,8 @@ def from_library(value: Any) -> Any:
         is_list = value.index.name is None and list(value.index) == list(range(len(value)))
         if is_list or not value.index.is_unique:
             return cells_of(value)
-        has_row_numbers = value.index.name is None and value.index.dtype.kind in "iu"
         pairs = zip(value.index, cells_of(value), strict=True)
-        return ByRowNumber(pairs) if has_row_numbers else dict(pairs)
+        return NumberedSeries(pairs) if value.index.dtype.kind in "iuf" else dict(pairs)
     if is_a(value, "pandas", "Index", "Categorical") or is_a(
         value, "pandas.api.extensions", "ExtensionArray"
     ):

@@ -203,6 +203,10 @@ def test_a_raster_that_gdal_overwrites_is_no_input_unless_it_was_read(book, kern
 
 SAVE = "pickle.dump(1, open({0}, 'wb'))"
 OWN_CACHES = {
+    "two at once": (
+        "n, p = 1, 'a.pkl'\nif not os.path.exists(p): open(p, 'wb').close()\n"
+        "return {'v': pickle.load(open(p, 'rb'))}"
+    ),
     "an early return": "if os.path.exists('a.pkl'):\n  return load('a.pkl')\n"
     + SAVE.format("'a.pkl'"),
     "a Path": "p = Path('.') / 'a.pkl'\nif not p.is_file():\n  p.write_bytes(b'')\nreturn load(p)",

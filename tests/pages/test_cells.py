@@ -229,7 +229,7 @@ def test_columns_of_one_name_each_keep_their_format(book):
     assert [words(each.tbody) for each in book.page()("table")] == ["0 0.123456 1.0", "0.12 1.00"]
 
 
-def test_a_series_never_gives_its_row_numbers_for_its_values(book):
+def test_a_series_never_gives_its_labels_for_its_values(book):
     tags = ["{{ s | last }}", "{{ s | sort | first }}", "{% for n in s %}{{ n }}{% endfor %}"]
     tags += ["{{ s | join }}", "{{ s | select | list }}", "{{ s | map('int') | max }}"]
     cell = "```{python}\nimport pandas\ns = pandas.Series([7, 8, 9]).drop_duplicates()\n```\n"
@@ -237,9 +237,17 @@ def test_a_series_never_gives_its_row_numbers_for_its_values(book):
         book.write(f"docs/{at}.md", cell.replace("8", "7") + tag)
     log = book.failed_build()
     for at in range(len(tags)):
-        assert any(f"{at}.md:5" in line and "row numbers" in line for line in log.split("\n")), at
+        assert any(f"{at}.md:5" in line and "labels" in line for line in log.split("\n")), at
         book.write(f"docs/{at}.md", "")
     book.write("docs/0.md", cell.replace("8", "7") + "{{ s[2] }} {{ s.keys() | last }}")
     book.build("--strict")
     assert "9 2" in book.text("0")
     assert book.ashcore("verify", "site").returncode == 0
+
+
+def test_a_page_refuses_what_would_differ_from_numpy_and_pandas(book):
+    tags = ["{{ a * 2 }}", "{{ (a + a) | max }}", "{{ 2 * a[:2] }}", "{{ by_year | last }}"]
+    code = "import pandas as pd\ns = pd.Series([7, 8], pd.Index([2013, 2014], name='year'))"
+    cell = f"```{{python}}\n{code}\na, by_year = s.to_numpy(), s\n```\n"
+    book.write("docs/index.md", cell + "\n".join([*tags, "{{ a + [1] }} {{ a[0] * 2 }}"]))
+    assert sorted(set(re.findall(r"index.md:(\d+)", book.failed_build()))) == [*"6789"]

@@ -146,3 +146,16 @@ def test_the_first_heading_is_the_title_though_a_sentence_comes_first(tmp_path):
     book.write("docs/chap04.ipynb", json.dumps({"nbformat": 4, "metadata": {}, "cells": [cell]}))
     book.build()
     assert "<title>Proportions" in book.read("site/chap04/index.html")
+
+
+def test_what_a_notebook_removes_is_never_published(book):
+    warns = code("import warnings\nwarnings.warn('careful' or 'SECRET')", "remove-input")
+    note = prose("SECRET", metadata={"tags": ["remove-input"]})
+    book.write("docs/n.ipynb", notebook(warns, note))
+    book.write("docs/index.md", "[n](n.ipynb)")
+    assert "n.ipynb is linked to and is no page" in book.failed_build()
+    book.settings("notebooks: [n.ipynb]")
+    book.build("--strict")
+    assert "UserWarning: careful" in book.text("n")
+    assert [name for name, data in book.files().items() if b"SECRET" in data] == []
+    assert book.ashcore("verify", "site").returncode == 0

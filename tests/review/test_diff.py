@@ -369,3 +369,23 @@ def test_a_posted_report_never_prints_what_earlier_code_writes_of_private_data(b
     book.replace("a_code.py", ".read()", ".read()[:1]")
     assert "SECRET" not in book.ashcore("diff", "HEAD", "--markdown").stdout
     assert "SECRET" in book.ashcore("diff", "HEAD").stdout
+
+
+def test_a_file_outside_the_repository_ends_as_todays_code_writes_it(book, tmp_path):
+    book.analysis("a", f"open({str(tmp_path / 'clean')!r}, 'w').write('old')\nreturn {{}}")
+    book.commit()
+    book.replace("a_code.py", "old", "new")
+    diff(book)
+    assert (tmp_path / "clean").read_text() == "new"
+
+
+def test_an_archive_that_differs_only_in_its_dates_is_no_change(book):
+    entry = "zipfile.ZipInfo('n', (2001, 1, 1, 0, 0, 0)), 'text'"
+    body = f"with zipfile.ZipFile('docs/a.zip', 'w') as z: z.writestr({entry})\nreturn {{}}"
+    book.analysis("a", body, top="import zipfile")
+    book.write("docs/index.md", "[a](a.zip)")
+    book.commit()
+    book.replace("a_code.py", "2001", "2002")
+    assert not diff(book)["changed"]
+    book.replace("a_code.py", "text", "other")
+    assert diff(book)["changed"]

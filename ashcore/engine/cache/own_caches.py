@@ -90,8 +90,8 @@ def _endings(path: ast.expr, scope: ast.AST, nodes: list[ast.AST], depth: int) -
             return _endings(last, scope, nodes, depth)
         case ast.Call(args=[*_, last]):
             return _endings(last, scope, nodes, depth)
-        case ast.Name(name) if depth:
-            values = [*_given_to(name, scope, nodes)]
+        case ast.Name() | ast.Attribute() if depth:
+            values = [*_given_to(ast.unparse(path), scope, nodes)]
             return {each for value in values for each in _endings(value, scope, nodes, depth - 1)}
     return set()
 
@@ -109,7 +109,18 @@ def _given_to(name: str, scope: ast.AST, nodes: list[ast.AST]) -> Iterator[ast.e
         return
 
     def assigned(among: Iterable[ast.AST]) -> list[ast.expr]:
-        assignments = (each for each in among if isinstance(each, ast.Assign))
-        return [each.value for each in assignments if ast.unparse(each.targets[0]) == name]
+        pairs = (pair for each in among for pair in _assignments(each))
+        return [value for target, value in pairs if ast.unparse(target) == name]
 
     yield from assigned(_inside(scope)) or assigned(nodes)
+
+
+def _assignments(node: ast.AST) -> Iterator[tuple[ast.expr, ast.expr]]:
+    """Yield each target with its value. `a, b = 1, 2` gives two pairs."""
+    match node:
+        case ast.Assign([ast.Tuple(targets)], ast.Tuple(values)):
+            yield from zip(targets, values, strict=False)
+        case ast.Assign(targets, value):
+            yield from ((each, value) for each in targets)
+        case ast.AnnAssign(target, _, ast.expr() as value) | ast.NamedExpr(target, value):
+            yield target, value

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from mkdocs.config.defaults import MkDocsConfig
+from mkdocs.exceptions import PluginError
 from mkdocs.structure.files import File, Files, InclusionLevel
 from mkdocs.structure.nav import Navigation
 
@@ -19,6 +20,8 @@ from ashcore.pages.model.marks import LivePage
 from ashcore.pages.parse.tags import CELL_INFO
 from ashcore.publish.policy import PublishingPolicy
 from ashcore.publish.references import addresses_in, pages_linked_from, referred_to
+
+_HIDES_SOMETHING = re.compile(rb'(?i)"remove[-_]\w+"|# ?\| ?(?:include|echo|output): *false')
 
 
 def hold_back_files(
@@ -49,6 +52,13 @@ def hold_back_files(
         for html in (page.content or "", *edition.book.passages_of(name))
     ]
     left_out = private.keys() - referred_to(private, site, config.site_url or "", contents)
+    for path in private.keys() - left_out:
+        if path.lower().endswith(".ipynb") and _HIDES_SOMETHING.search((site / path).read_bytes()):
+            raise PluginError(
+                f"{private[path]} is linked to and is no page, so it would be published with the "
+                "cells that it removes. List it in nav, take out the link, or list it in the "
+                "setting publish_files"
+            )
     for path in left_out:
         (site / path).unlink()
         with suppress(OSError):  # an empty folder's name could be private too

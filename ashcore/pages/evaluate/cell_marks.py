@@ -8,13 +8,16 @@ from ashcore.engine.outcome import TaskOutcome
 from ashcore.engine.tasks.cells import OUTPUTS, Cell
 from ashcore.pages.evaluate.presenting import offers_all_rows, presented
 from ashcore.pages.model.marks import Family, Mark
-from ashcore.pages.model.shown import ResultPart
+from ashcore.pages.model.shown import ResultPart, without_quoted_code
 from ashcore.results import File, Table
 from ashcore.results.decode import Exhibit, Key
 from ashcore.results.exhibits import Rich
 
 
-def cell_marks(cell: Cell, number: int, outcome: TaskOutcome, is_whole: bool) -> Iterator[Mark]:
+def cell_marks(
+    cells: list[Cell], number: int, outcome: TaskOutcome, is_whole: bool
+) -> Iterator[Mark]:
+    cell = cells[number - 1]
     if not cell.flag("include"):
         return
     parts = []
@@ -23,11 +26,9 @@ def cell_marks(cell: Cell, number: int, outcome: TaskOutcome, is_whole: bool) ->
         parts += _folded([Mark("code", cell.code)], "code" if fold else "", is_open=fold == "show")
     if cell.flag("output") and cell.flag("eval"):
         key = (outcome.task.id, OUTPUTS, str(number - 1))
-        outputs = (
-            [*_outputs(cell, outcome.result.values[OUTPUTS][number - 1], key, is_whole)]
-            if outcome.result
-            else []
-        )
+        hidden = (each.code for each in cells if not (each.flag("echo") and each.flag("include")))
+        made = outcome.result.values[OUTPUTS][number - 1] if outcome.result else []
+        outputs = [*_outputs(cell, made, key, is_whole, "" if is_whole else "\n".join(hidden))]
         parts += _folded(outputs, "output" if cell.options.get("folded") == "output" else "")
     if parts:
         yield Mark("open", "cell")
@@ -41,7 +42,9 @@ def _folded(marks: list[Mark], what: str, is_open: bool = False) -> list[Mark]:
     return [Mark("open", "fold", content=(what, is_open)), *marks, Mark("close", "fold")]
 
 
-def _outputs(cell: Cell, outputs: list[Any], of_cell: Key, is_whole: bool) -> Iterator[Mark]:
+def _outputs(
+    cell: Cell, outputs: list[Any], of_cell: Key, is_whole: bool, hidden_code: str
+) -> Iterator[Mark]:
     label = str(cell.options.get("label", ""))
     seen = {"tbl": 0, "fig": 0}
     for at, output in enumerate(outputs):
@@ -57,7 +60,8 @@ def _outputs(cell: Cell, outputs: list[Any], of_cell: Key, is_whole: bool) -> It
             rich, part = Rich("markdown", text), ResultPart("value", key)
             yield Mark("exhibit", keys=(".".join(key),), exhibit=rich, key=key, part=part)
         elif text.strip() and (stream != "stderr" or cell.flag("warning")):
-            part = ResultPart("printed", key)
+            part = ResultPart("printed", key, hidden_code=hidden_code * (stream == "stderr"))
+            text = without_quoted_code(text, part.hidden_code)
             yield Mark("output", text, keys=(".".join(key),), content=stream, part=part)
 
 

@@ -14,7 +14,7 @@ from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from ashcore.errors import suggest
 from ashcore.pages.evaluate.filters import FILTERS
-from ashcore.pages.evaluate.strict_filters import stricter
+from ashcore.pages.evaluate.strict_filters import refuse_array_arithmetic, stricter
 from ashcore.pages.parse.template import LIVE
 from ashcore.results import Figure, File, Table
 from ashcore.results.decode import as_text
@@ -111,6 +111,11 @@ class _Environment(ImmutableSandboxedEnvironment):
     """Immutable, since every page shares one copy of the results."""
 
     code_generator_class = _Generator
+    intercepted_binops = frozenset("+*")
+
+    def call_binop(self, context: Context, operator: str, left: Any, right: Any) -> Any:
+        refuse_array_arithmetic(operator, left, right)
+        return super().call_binop(context, operator, left, right)
 
     def getattr(self, obj: Any, attribute: str) -> Any:
         if isinstance(obj, Absent):

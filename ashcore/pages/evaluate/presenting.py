@@ -19,7 +19,7 @@ def presented(
     family: Family | None,
     caption: Any = None,
     label: str = "",
-    **limits: bool,
+    **limits: Any,
 ) -> Mark:
     """`limits` are fields of a `ResultPart`, and say what the page leaves out of a table."""
     if isinstance(exhibit, File) and not is_image(exhibit):

@@ -84,7 +84,7 @@ def _cell_names(
     helpers.hints += variables.versions
     return {
         **variables.values,
-        CELL: lambda number: Marks(cell_marks(scan.cells[number - 1], number, outcome, is_whole)),
+        CELL: lambda number: Marks(cell_marks(scan.cells, number, outcome, is_whole)),
     }
 
 

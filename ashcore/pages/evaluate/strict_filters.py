@@ -2,10 +2,11 @@
 
 import functools
 from collections.abc import Callable, Mapping
+from numbers import Number
 from typing import Any
 
 from ashcore.results import Table
-from ashcore.results.libraries import ByRowNumber
+from ashcore.results.libraries import NumberedSeries
 
 Filter = Callable[..., Any]
 
@@ -20,7 +21,7 @@ def stricter(filters: Mapping[str, Filter]) -> dict[str, Filter]:
         **{name: _without_zero_default(name, filters[name]) for name in ("int", "float")},
         **{name: _not_of_keys(name, filters[name]) for name in ("sum", "min", "max")},
         **dict.fromkeys(("length", "count"), _length),
-        **{name: _not_of_row_numbers(filters[name]) for name in _THAT_LOOP},
+        **{name: _not_of_labels(filters[name]) for name in _THAT_LOOP},
         "_to_loop_over": to_loop_over,
     }
 
@@ -52,16 +53,29 @@ def _length(value: Any) -> int:
     return len(value)
 
 
-def to_loop_over(value: Any) -> Any:
-    if isinstance(value, ByRowNumber):
+def refuse_array_arithmetic(operator: str, left: Any, right: Any) -> None:
+    """A NumPy array is a list in a page, where `*` would repeat it and `+` would join two."""
+    sizes = [
+        len(each) if isinstance(each, list) and all(isinstance(n, Number) for n in each) else 0
+        for each in (left, right)
+    ]
+    if max(sizes) > 1 and (operator == "*" or sizes[0] == sizes[1]):
         raise ValueError(
-            "this would go through a series' row numbers, and not its values. "
-            "Add .tolist() in the code, or .keys() here if you mean the numbers"
+            f"a page sees an array as a list, and '{operator}' would not work on each number; "
+            "compute this in the code"
+        )
+
+
+def to_loop_over(value: Any) -> Any:
+    if isinstance(value, NumberedSeries):
+        raise ValueError(
+            "this would go through a series' labels, and not its values. "
+            "Add .values(), .keys() or .items()"
         )
     return value
 
 
-def _not_of_row_numbers(loop: Filter) -> Filter:
+def _not_of_labels(loop: Filter) -> Filter:
     @functools.wraps(loop)
     def strict(*arguments: Any, **options: Any) -> Any:
         return loop(*map(to_loop_over, arguments), **options)

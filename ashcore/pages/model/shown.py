@@ -21,6 +21,13 @@ class ResultPart(NamedTuple):
     has_all_rows: bool = True
     has_row_labels: bool = True
     has_caption: bool = True
+    hidden_code: str = ""  # of a cell's standard error, the code that must not be quoted
+
+
+def without_quoted_code(printed: str, code: str) -> str:
+    """A warning quotes the line that raised it, indented, even if the page hides that code."""
+    quoted = {f"  {line.strip()}" for line in code.split("\n") if line.strip()}
+    return "\n".join(line for line in printed.split("\n") if line not in quoted)
 
 
 def step_by_position(position: int) -> str:

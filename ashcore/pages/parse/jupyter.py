@@ -33,7 +33,8 @@ def notebook_text(cells: Iterable[NotebookCell]) -> str:
     parts, count = [], 0
     for cell in cells:
         count += cell.kind == "code"
-        text = cell.text if cell.kind == "markdown" and "remove-cell" not in cell.tags else ""
+        is_removed = not {"remove-cell", "remove-input"}.isdisjoint(cell.tags)
+        text = cell.text if cell.kind == "markdown" and not is_removed else ""
         for name, url in cell.attachments.items():
             for written in (name, name.replace(" ", "%20")):
                 text = text.replace(f"attachment:{written}", url)

@@ -104,10 +104,11 @@ class Diff:
         products = {os.path.normpath(self._root / name) for name in written}
         self._tree.copy_ignored(new, products)
         cache = self._root / CACHE_FOLDER
-        while True:
-            built = earlier.build(RunToEnd(say, cache, self._tree.replacements()))
-            if not self._tree.copy_ignored(built.outcomes, products):
-                return built
+        with self._tree.restoring(products):
+            while True:
+                built = earlier.build(RunToEnd(say, cache, self._tree.replacements()))
+                if not self._tree.copy_ignored(built.outcomes, products):
+                    return built
 
     def _compare(
         self, old: TaskOutcome | None, today: Mapping[str, TaskOutcome], id_: str

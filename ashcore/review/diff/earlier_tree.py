@@ -1,9 +1,11 @@
 """A book's repository at a git ref. Files that git ignores are copied from the working tree."""
 
+import filecmp
 import os
 import shutil
 import sys
 from collections.abc import Collection, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 
 from ashcore.engine.outcome import TaskOutcome
@@ -50,6 +52,18 @@ class EarlierTree:
                     there.mkdir() if today.is_dir() else shutil.copy(today, there)
                     copied = True
         return copied
+
+    @contextmanager
+    def restoring(self, products: Iterable[str]) -> Iterator[None]:
+        """Put back the files outside the repository that both sides write by their full paths."""
+        outside = [p for p in products if not is_within(p, str(self._top)) and os.path.isfile(p)]
+        copies = {p: shutil.copy(p, self._folder / f"copy-{at}") for at, p in enumerate(outside)}
+        try:
+            yield
+        finally:
+            for path, copy in copies.items():
+                if not (os.path.exists(path) and filecmp.cmp(path, copy, shallow=False)):
+                    shutil.copy(copy, path)
 
     def read_from_working_tree(self, outcome: TaskOutcome) -> str | None:
         """A file of the working tree that a run on this side read all the same."""

@@ -1,8 +1,11 @@
 """The files that pages show or link to, compared by what they hold."""
 
+import io
 import posixpath
 import re
+import zipfile
 from collections.abc import Iterator
+from contextlib import suppress
 from urllib.parse import unquote, urlsplit
 
 from selectolax.lexbor import LexborHTMLParser
@@ -70,5 +73,11 @@ def line_changes(old: str, new: str) -> list[Line]:
 
 def _steady(content: bytes) -> bytes:
     """Publishing through git may change the line endings of text."""
+    with suppress(zipfile.BadZipFile), zipfile.ZipFile(io.BytesIO(content)) as archive:
+        # A workbook or another archive holds the time at which it was saved.
+        members = (each for each in archive.infolist() if each.filename != "docProps/core.xml")
+        return "\0".join(
+            f"{each.filename}\0{each.CRC} {each.file_size}" for each in members
+        ).encode()
     content = _DIFFERENT_EACH_TIME.sub(b"", content)
     return content if b"\0" in content else content.replace(b"\r\n", b"\n")
