@@ -50,6 +50,7 @@ def without_undrawn_rows(text: str) -> str:
     changed = [_summarise(each.get("data", []), layout) for each in (figure, *frames)]
     if any(changed) and re.search(r'"(x|y|values|labels)": \[[\[{]', json.dumps(layout)):
         raise _refusal("menu that swaps the chart's data")
+    is_trimmed |= _replace_unshown_amounts(figure)
     is_trimmed |= replace_unshown_names(figure)
     return json.dumps(figure, separators=(",", ":")) if is_trimmed or any(changed) else text
 
@@ -122,6 +123,26 @@ def _add_up_slices(trace: Trace) -> None:
                 gathered = [[column[at] for at in rows] for rows in slices.values()]
                 is_drawn = name in ("pull", "colors")
                 holder[name] = [each[0] if is_drawn else _common_to(each) for each in gathered]
+
+
+def _replace_unshown_amounts(figure: dict[str, Any]) -> bool:
+    """Give a pie that writes out only percentages its shares. Return whether there was one."""
+    layout, is_changed = figure.get("layout", {}), False
+    if figure.get("frames") or layout.get("updatemenus") or layout.get("sliders"):
+        return False  # the reader may be able to turn the amounts on
+    has_tooltips = layout.get("hovermode") is not False
+    has_tooltips &= not figure.get("config", {}).get("staticPlot")
+    for own in (each for each in figure.get("data", []) if each.get("type") == "pie"):
+        styles = layout.get("template", {}).get("data", {}).get("pie", [])
+        pie = {key: value for each in (*styles, own) for key, value in each.items()}
+        tooltip = has_tooltips and (pie.get("hovertemplate") or pie.get("hoverinfo", "all"))
+        written = str([tooltip, pie.get("texttemplate") or pie.get("textinfo")])
+        amounts = column_of(own.get("values"))
+        if "scalegroup" in pie or re.search(r"value|'all'|%\{v\b", written):
+            continue
+        if all(map(_is_number, amounts)) and (total := math.fsum(max(0, n) for n in amounts)):
+            own["values"], is_changed = [max(0, each) / total for each in amounts], True
+    return is_changed
 
 
 def _common_to(details: list[Any]) -> Any:

@@ -101,6 +101,16 @@ def test_a_build_that_began_earlier_does_not_replace_a_later_ones_site(built):
     assert (built.text(), built.files(), built.read("site/.git/HEAD")) == ("Later", later, "kept")
 
 
+@pytest.mark.parametrize("link", ["missing.md", "#missing"])
+def test_a_strict_build_that_mkdocs_stops_loses_nothing(built, link):
+    built.write("mkdocs.yml", f"{built.read('mkdocs.yml')}validation: {{anchors: warn}}\n")
+    built.write("docs/index.md", f"Unfinished [link]({link})")
+    assert "in strict mode" in built.failed_build("--strict")
+    assert built.files() == built.before
+    built.build()
+    assert "Unfinished" in built.read("site/index.html")
+
+
 def test_a_site_that_cannot_be_written_gets_a_clear_error(built):
     with start(built, limit=20_000) as build:
         log = build.stdout.read()

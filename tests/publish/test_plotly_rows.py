@@ -17,7 +17,8 @@ COMPUTED = """async (figure) => {
     const fields = {
         histogram: (bar) => bar.s ? [bar.p, bar.s] : [],
         histogram2d: (grid) => [grid.x, grid.y, grid.z.flat().map((each) => each ?? 0)],
-        pie: (slice) => [slice.label, slice.v, slice.color],
+        pie: ({ label, v, color, trace, total }) =>
+            [label, trace.hovertemplate.includes("%{value") ? v : v / total, color],
         box: (b) => [b.pos, b.q1, b.med, b.q3, b.min, b.max,
                      b.trace.boxpoints ? [b.lf, b.uf, b.pts2.map((point) => point.v)] : [],
                      b.trace.boxmean ? [b.mean, b.sd] : []],
@@ -25,7 +26,7 @@ COMPUTED = """async (figure) => {
     return box.calcdata.map((all) => {
         const trace = all[0].trace;
         const parts = all.toSorted((a, b) => a.pos - b.pos || 0);
-        return parts.map((each) => fields[trace.type]({ ...each, trace }));
+        return parts.map((each) => fields[trace.type]({ ...each, trace, total: all[0].vTotal }));
     }).flat(Infinity);
 }"""
 
@@ -230,3 +231,20 @@ def test_boxes_that_are_sorted_by_value_keep_their_order(browser):
             figures = map(json.loads, (text, without_undrawn_rows(text)))
             whole, ours = (page.evaluate(order, each) for each in figures)
             assert ours == whole, (measure, direction)
+
+
+@pytest.mark.parametrize(
+    ("style", "layout", "is_shown"),
+    [
+        ({}, {}, True),
+        ({"hoverinfo": "label+percent"}, {}, False),
+        ({"hoverinfo": "skip", "textinfo": "value"}, {}, True),
+        ({"hovertemplate": "%{percent}"}, {}, False),
+        ({"hovertemplate": "%{percent}", "texttemplate": "%{value:,}"}, {}, True),
+        ({}, {"hovermode": False}, False),
+    ],
+)
+def test_a_pie_keeps_its_amounts_only_if_it_writes_them_out(style, layout, is_shown):
+    figure = go.Figure(go.Pie(labels=["a", "b"], values=[7131, 21393], **style), layout)
+    [pie] = json.loads(without_undrawn_rows(figure.to_json()))["data"]
+    assert pie["values"] == ([7131, 21393] if is_shown else [0.25, 0.75])

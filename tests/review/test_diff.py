@@ -1,4 +1,5 @@
 import json
+import os
 import shutil
 
 import pytest
@@ -115,6 +116,17 @@ def test_both_sides_see_what_git_does_not_keep(book, tmp_path):
     book.analysis("a", f"return {{'v': {body % 2}}}", top="import glob")
     book.analysis("b", "return {'v': 'same'}")
     assert diff(book)["values"] == [{"key": "a.v", "kind": "value", "old": 14, "new": 15}]
+
+
+@pytest.mark.parametrize("folder", ["out", "kept"])
+def test_both_sides_take_the_same_file_for_the_newest(book, folder):
+    for name, age in (("a", 2), ("b", 1), ("c", 3)):
+        book.write(f"{folder}/{name}", name)
+        os.utime(book.root / folder / name, (1e9, 1e9 - age))
+    newest = f"max(sorted(glob.glob('{folder}/*')), key=os.path.getmtime)"
+    book.analysis("a", f"return {{'v': open({newest}).read()}}", top="import glob, os")
+    book.commit()
+    assert diff(book)["values"] == []
 
 
 def test_a_submodule_is_compared_at_its_recorded_commit(book):

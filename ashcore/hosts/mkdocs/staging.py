@@ -43,6 +43,9 @@ class Staging(logging.Filter):
             )
 
     def publish(self) -> None:
+        if self._will_abort():
+            self.abandon()
+            return
         try:
             is_published = self._new.publish()
         except OSError as error:
@@ -59,6 +62,12 @@ class Staging(logging.Filter):
             names = f"{error.filename} {error.filename2}"
             if not error.filename or self._folder in names or str(self._new.site) in names:
                 raise self._refusal(error) from None
+
+    def _will_abort(self) -> bool:
+        """A strict build counts its warnings in a log handler, and stops after the last event."""
+        logs = (logging.getLogger(name.partition(".")[0]) for name in _BUILD_LOGS)
+        counts = (getattr(handler, "counts", None) for each in logs for handler in each.handlers)
+        return self._config.strict and any(counts)
 
     def _end(self) -> None:
         self._config.site_dir = self.site_dir

@@ -41,7 +41,8 @@ class EarlierTree:
         copied = False
         failed = (each for each in outcomes.values() if each.failure)
         needed = {each.name for outcome in failed for each in outcome.inputs}
-        for name in _paths_used(outcomes.values(), self._today):
+        names = list(_paths_used(outcomes.values(), self._today))
+        for name in names:
             path = os.path.normpath(self._today / name)
             if path in products and name not in needed:
                 continue
@@ -51,19 +52,31 @@ class EarlierTree:
                     there.parent.mkdir(parents=True, exist_ok=True)
                     there.mkdir() if today.is_dir() else shutil.copy(today, there)
                     copied = True
+        self._copy_times(names)
         return copied
+
+    def _copy_times(self, names: Iterable[str]) -> None:
+        """Git keeps no file times, and code may choose the newest file. Both sides get today's.
+
+        Modules are left out, since Python tells by their times whether to compile them again.
+        """
+        for today in {(self._today / name).resolve() for name in names if name[-3:] != ".py"}:
+            there = self._mirror(today)
+            if today.exists() and there.exists() and there.resolve() == there:
+                times = today.stat()
+                os.utime(there, ns=(times.st_atime_ns, times.st_mtime_ns))
 
     @contextmanager
     def restoring(self, products: Iterable[str]) -> Iterator[None]:
         """Put back the files outside the repository that both sides write by their full paths."""
         outside = [p for p in products if not is_within(p, str(self._top)) and os.path.isfile(p)]
-        copies = {p: shutil.copy(p, self._folder / f"copy-{at}") for at, p in enumerate(outside)}
+        copies = {p: shutil.copy2(p, self._folder / f"copy-{at}") for at, p in enumerate(outside)}
         try:
             yield
         finally:
             for path, copy in copies.items():
                 if not (os.path.exists(path) and filecmp.cmp(path, copy, shallow=False)):
-                    shutil.copy(copy, path)
+                    shutil.copy2(copy, path)
 
     def read_from_working_tree(self, outcome: TaskOutcome) -> str | None:
         """A file of the working tree that a run on this side read all the same."""
