@@ -37,6 +37,8 @@ MATERIAL_CONFIG = PLAIN_CONFIG.replace("mkdocs, highlightjs", "material, font").
     "[ashcore]", "[search, ashcore]"
 )
 _PATIENCE_SECONDS = 60
+# pytest, readline and scikit-learn set these. With them, `make book`'s results would be stale.
+_SET_BY_THE_TEST_RUN = ("PYTEST_", "COLUMNS", "LINES", "KMP_")
 
 
 class Book:
@@ -73,7 +75,7 @@ class Book:
         self.write(f"config/analyses/{name}.yml", f"run: {name}_code:analyse\n{extra}\n")
 
     def environment(self):
-        own = {k: v for k, v in os.environ.items() if not k.startswith("PYTEST_")}
+        own = {k: v for k, v in os.environ.items() if not k.startswith(_SET_BY_THE_TEST_RUN)}
         return own | self.env
 
     def run(self, module, *arguments):

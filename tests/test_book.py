@@ -22,7 +22,9 @@ NOTHING_TO_SEARCH = {
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory, node, chromium):
     folder = tmp_path_factory.mktemp("site")
-    Book(ROOT, config=None).build("--strict", "--site-dir", folder)
+    book = Book(ROOT, config=None)
+    del book.env["SOURCE_DATE_EPOCH"]  # so that the results of `make book` are reused
+    book.build("--strict", "--site-dir", folder)
     return folder
 
 

@@ -1,7 +1,6 @@
-"""`python -m MODULE`, forked from a process that has imported MkDocs and its libraries already.
+"""`python -m MODULE`, forked from a process that has imported MkDocs and ashcore already.
 
-The tests run about a thousand commands, and those imports are a third of each. Nothing of ashcore
-is imported beforehand.
+The tests run about a thousand commands, and those imports are half of each.
 """
 
 import multiprocessing
@@ -13,15 +12,7 @@ import tempfile
 from pathlib import Path
 
 _CONTEXT = multiprocessing.get_context("forkserver" if os.name == "posix" else "spawn")
-_CONTEXT.set_forkserver_preload(
-    [
-        *("tests.warm_python", "click", "jinja2.ext", "jinja2.sandbox", "charset_normalizer"),
-        *("mkdocs.commands.build", "mkdocs.config.defaults", "mkdocs.contrib.search", "filelock"),
-        *("markdown.extensions.extra", "markdown.extensions.toc", "pymdownx.superfences"),
-        *("pydantic.main", "pydantic.fields", "pydantic.types", "pygments.formatters.html"),
-        *("concurrent.futures.thread", "difflib", "requests", "selectolax.lexbor"),
-    ]
-)
+_CONTEXT.set_forkserver_preload(["tests.warm_python", "tests.warm_imports"])
 _READ_AT_START = ("PYTHON", "LC_", "LANG", "TZ", "HOME")
 
 
@@ -47,6 +38,9 @@ def _main(module, arguments, cwd, env, streams):
     for descriptor, path in enumerate(streams, 1):
         os.dup2(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_APPEND), descriptor)
     os.chdir(cwd)
+    if os.path.isdir("ashcore"):  # a book with a copy of its own
+        for name in [name for name in sys.modules if name.partition(".")[0] == "ashcore"]:
+            del sys.modules[name]
     os.environ.clear()
     os.environ.update(env)
     tempfile.tempdir = None

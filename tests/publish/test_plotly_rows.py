@@ -31,6 +31,12 @@ COMPUTED = """async (figure) => {
 }"""
 
 
+@pytest.fixture(autouse=True)
+def plain_template(monkeypatch):
+    """Plotly spends most of its time on the default template, which holds only styles."""
+    monkeypatch.setattr(px.defaults, "template", "none")
+
+
 def figures(chance):
     scale, count = chance.choice([0.5, 1, 40, 5000]), chance.choice([25, 40, 301])
     pay = [chance.lognormvariate(0, 0.7) * scale for _ in range(count)]

@@ -1,0 +1,47 @@
+"""What the process behind `warm_python` loads before it is forked."""
+
+import gc
+import importlib
+import pkgutil
+
+import jinja2
+import markdown
+from mkdocs.theme import Theme
+
+import ashcore
+
+LIBRARIES = [
+    *("click", "jinja2.ext", "jinja2.sandbox", "charset_normalizer", "filelock", "psutil"),
+    *("mkdocs.commands.build", "mkdocs.config.defaults", "mkdocs.contrib.search", "requests"),
+    *(
+        "pymdownx.tabbed",
+        "pymdownx.arithmatex",
+        "pydantic.main",
+        "pydantic.fields",
+        "pydantic.types",
+        "concurrent.futures.thread",
+    ),
+]
+PACKAGES = ("pages", "review", "hosts", "engine.schedule", "engine.cache", "engine.tasks")
+
+
+def with_compiled_templates(theme, make_environment=Theme.get_env):
+    """Jinja compiles a theme in each build, unless it is given a folder to keep the code in."""
+    environment = make_environment(theme)
+    environment.bytecode_cache = jinja2.FileSystemBytecodeCache()
+    return environment
+
+
+Theme.get_env = with_compiled_templates
+for name in LIBRARIES:
+    importlib.import_module(name)
+for module in pkgutil.walk_packages(ashcore.__path__, "ashcore."):
+    if module.name.removeprefix("ashcore.").startswith(PACKAGES):
+        importlib.import_module(module.name)
+
+# These compile their regular expressions when they are first used.
+jinja2.Environment().from_string("{{ 1 }}")
+markdown.markdown(
+    "```python\nx = 1\n```", extensions=["extra", "toc", "admonition", "pymdownx.superfences"]
+)
+gc.freeze()
