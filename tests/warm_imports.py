@@ -13,14 +13,8 @@ import ashcore
 LIBRARIES = [
     *("click", "jinja2.ext", "jinja2.sandbox", "charset_normalizer", "filelock", "psutil"),
     *("mkdocs.commands.build", "mkdocs.config.defaults", "mkdocs.contrib.search", "requests"),
-    *(
-        "pymdownx.tabbed",
-        "pymdownx.arithmatex",
-        "pydantic.main",
-        "pydantic.fields",
-        "pydantic.types",
-        "concurrent.futures.thread",
-    ),
+    *("pymdownx.tabbed", "pymdownx.arithmatex", "concurrent.futures.thread"),
+    *("pydantic.main", "pydantic.fields", "pydantic.types"),
 ]
 PACKAGES = ("pages", "review", "hosts", "engine.schedule", "engine.cache", "engine.tasks")
 

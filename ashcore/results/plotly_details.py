@@ -29,12 +29,27 @@ def column_of(array: Any) -> list[Any]:
     return array if isinstance(array, list) else []
 
 
+def axes_of(layout: dict[str, Any]) -> dict[str, dict[str, Any]]:
+    """Return each axis's settings, by the name that a trace uses for it, such as "x2"."""
+    keys = (key for key in layout if re.fullmatch(r"[xy]axis\d*", key))
+    return {key.replace("axis", ""): layout[key] for key in keys}
+
+
+def menus_of(layout: dict[str, Any]) -> str:
+    """Return the menus and sliders as JSON, to search for the settings that a reader can change."""
+    return json.dumps([layout.get("updatemenus"), layout.get("sliders")])
+
+
+def can_show_tooltips(figure: dict[str, Any]) -> bool:
+    layout = figure.get("layout", {})
+    can_be_on = layout.get("hovermode") is not False or '"hovermode"' in menus_of(layout)
+    return can_be_on and not figure.get("config", {}).get("staticPlot")
+
+
 def drop_unshown_details(figure: dict[str, Any]) -> bool:
     """Change the figure in place, and return whether anything was taken out."""
     before, layout, first_traces = json.dumps(figure), figure.get("layout", {}), figure.get("data")
-    menus = json.dumps([layout.get("updatemenus"), layout.get("sliders")])
-    has_tooltips = layout.get("hovermode") is not False or '"hovermode"' in menus
-    has_tooltips &= not figure.get("config", {}).get("staticPlot")
+    menus, has_tooltips = menus_of(layout), can_show_tooltips(figure)
     aliases: dict[str, str] = {}
     for frame in (figure, *figure.get("frames", [])):
         for at, trace in enumerate(frame.get("data", [])):

@@ -4,14 +4,11 @@ For example, a bar chart of clients whose tick labels and tooltips are turned of
 client's name, since the name decides where the bar stands. A number does that job just as well.
 """
 
-import json
 import re
 from collections.abc import Collection, Iterator
 from typing import Any
 
-from ashcore.results.plotly_details import column_of
-
-_Trace = dict[str, Any]
+from ashcore.results.plotly_details import Trace, axes_of, can_show_tooltips, column_of, menus_of
 
 _DATE_OR_NUMBER = re.compile(r"\d{4}-\d\d.*|[-+]?[\d.,]*(?:[eE][-+]?\d+)?")
 _GROUP_NAMES = ("legendgroup", "offsetgroup")  # these join traces, and are never written out
@@ -25,12 +22,10 @@ _POSITIONS = {
 def replace_unshown_names(figure: dict[str, Any]) -> bool:
     """Change the figure in place, and return whether any name was replaced."""
     layout = figure.get("layout", {})
-    menus = json.dumps([layout.get("updatemenus"), layout.get("sliders")])
-    if re.search("hover|legend|axis|textinfo", menus):
+    if re.search("hover|legend|axis|textinfo", menus_of(layout)):
         return False  # the reader may be able to turn the names on
     traces = [each for part in (figure, *figure.get("frames", [])) for each in part.get("data", [])]
-    has_tooltips = layout.get("hovermode") is not False
-    has_tooltips &= not figure.get("config", {}).get("staticPlot")
+    has_tooltips = can_show_tooltips(figure)
     shown: dict[str, bool] = {}
     for trace in traces:
         if not has_tooltips:
@@ -48,15 +43,14 @@ def replace_unshown_names(figure: dict[str, Any]) -> bool:
 
 def _categories_beyond_the_data(layout: dict[str, Any], in_data: Collection[str]) -> Iterator[str]:
     """An axis may list more categories than it has data for. It stops at the last that has some."""
-    axes = [each for key, each in layout.items() if re.fullmatch(r"[xy]axis\d*", key)]
-    for axis in (each for each in axes if "range" not in each):
+    for axis in (each for each in axes_of(layout).values() if "range" not in each):
         names = [each for each in axis.get("categoryarray", ()) if isinstance(each, str)]
         used = [at for at, name in enumerate(names) if name in in_data]
         yield from names[: used[0]] + names[used[-1] + 1 :] if used else names
 
 
 def _names_in(
-    trace: _Trace, traces: list[_Trace], layout: dict[str, Any], has_tooltips: bool
+    trace: Trace, traces: list[Trace], layout: dict[str, Any], has_tooltips: bool
 ) -> Iterator[tuple[str, bool]]:
     """Yield each name that the trace holds, and whether a reader can see it."""
     template, label = str(trace.get("hovertemplate") or ""), str(trace.get("texttemplate") or "")
@@ -91,21 +85,17 @@ def _names_in(
     yield from ((str(trace[field]), False) for field in _GROUP_NAMES if field in trace)
 
 
-def _names(trace: _Trace, field: str) -> list[str]:
+def _names(trace: Trace, field: str) -> list[str]:
     values = trace.get(field)
     return [each for each in values if isinstance(each, str)] if isinstance(values, list) else []
 
 
-def _linked_axes(trace: _Trace, letter: str, layout: dict[str, Any]) -> list[dict[str, Any]]:
+def _linked_axes(trace: Trace, letter: str, layout: dict[str, Any]) -> list[dict[str, Any]]:
     """Return the trace's axis, then those that share its categories in a grid of charts."""
-
-    def settings(axis: str) -> dict[str, Any]:
-        return dict(layout.get(f"{axis[0]}axis{axis[1:]}", {}))
-
-    own = trace.get(f"{letter}axis", letter)
-    axes = [key.replace("axis", "") for key in layout if re.fullmatch(r"[xy]axis\d*", key)]
-    group = settings(own).get("matches", own)
-    return [settings(each) for each in (own, *axes) if settings(each).get("matches", each) == group]
+    axes, own = axes_of(layout), trace.get(f"{letter}axis", letter)
+    settings = axes.get(own, {})
+    group = settings.get("matches", own)
+    return [settings, *(each for name, each in axes.items() if each.get("matches", name) == group)]
 
 
 def _shown_categories(axis: dict[str, Any], names: list[str], in_tooltip: bool) -> set[str]:

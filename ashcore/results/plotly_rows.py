@@ -14,7 +14,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ashcore.results.plotly_details import Trace, column_of, drop_unshown_details
+from ashcore.results.plotly_details import (
+    Trace,
+    axes_of,
+    can_show_tooltips,
+    column_of,
+    drop_unshown_details,
+)
 from ashcore.results.plotly_names import replace_unshown_names
 
 _FOR_EACH_ROW = ("text", "hovertext", "customdata", "ids")
@@ -130,8 +136,7 @@ def _replace_unshown_amounts(figure: dict[str, Any]) -> bool:
     layout, is_changed = figure.get("layout", {}), False
     if figure.get("frames") or layout.get("updatemenus") or layout.get("sliders"):
         return False  # the reader may be able to turn the amounts on
-    has_tooltips = layout.get("hovermode") is not False
-    has_tooltips &= not figure.get("config", {}).get("staticPlot")
+    has_tooltips = can_show_tooltips(figure)
     for own in (each for each in figure.get("data", []) if each.get("type") == "pie"):
         styles = layout.get("template", {}).get("data", {}).get("pie", [])
         pie = {key: value for each in (*styles, own) for key, value in each.items()}
@@ -169,10 +174,10 @@ def _add_up_paths(trace: Trace) -> None:
 
 def _fix_order_of_boxes(traces: list[Trace], layout: dict[str, Any]) -> None:
     """An axis that sorts boxes by their values needs the rows, so it is given the order instead."""
-    for key, axis in ((k, v) for k, v in layout.items() if re.fullmatch(r"[xy]axis\d*", k)):
+    for name, axis in axes_of(layout).items():
         measure, _, direction = axis.get("categoryorder", "").rpartition(" ")
-        across, along = ("x", "y") if key[0] == "x" else ("y", "x")
-        own = [t for t in traces if t.get(f"{across}axis", across) == key.replace("axis", "")]
+        across, along = ("x", "y") if name[0] == "x" else ("y", "x")
+        own = [t for t in traces if t.get(f"{across}axis", across) == name]
         if measure in _MEASURES and any(each.get("type") == "box" for each in own):
             values: dict[Any, list[float]] = defaultdict(list)
             for trace in own:

@@ -98,8 +98,9 @@ def without_earlier_values(
 
 
 def _as_published(picture: Figure | File) -> Figure | File:
-    is_plot = isinstance(picture, Figure) and is_from_plotting_library(picture.svg)
-    return Figure(without_cropped_parts(vars(picture)["svg"])) if is_plot else picture
+    if isinstance(picture, Figure) and is_from_plotting_library(picture.svg):
+        return Figure(without_cropped_parts(picture.svg))
+    return picture
 
 
 def _as_code_names_it(name: str, outcome: TaskOutcome) -> str:

@@ -145,7 +145,7 @@ def diff_report(diff: Diff, is_posted: bool = False) -> Report:
     ]
     private = diff.pages_on_private_data
     changes, claims = diff.changes, diff.claims
-    if is_posted and diff.has_private_files:
+    if is_posted and diff.has_private_data:
         changes, claims = without_earlier_values(changes, claims, private)
     sections = [
         Section("Cause", [*(_cause(discretion.cause(each)) for each in diff.causes), *lists]),

@@ -60,7 +60,7 @@ def _outputs(
             rich, part = Rich("markdown", text), ResultPart("value", key)
             yield Mark("exhibit", keys=(".".join(key),), exhibit=rich, key=key, part=part)
         elif text.strip() and (stream != "stderr" or cell.flag("warning")):
-            part = ResultPart("printed", key, hidden_code=hidden_code * (stream == "stderr"))
+            part = ResultPart("printed", key, hidden_code=hidden_code if stream == "stderr" else "")
             text = without_quoted_code(text, part.hidden_code)
             yield Mark("output", text, keys=(".".join(key),), content=stream, part=part)
 

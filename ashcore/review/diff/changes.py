@@ -45,7 +45,7 @@ class Diff:
                 for side in (then, today)
             ]
             self._old_uses = {id_: each.uses for id_, each in old.items()}
-            self.pages_on_private_data = self._pages_on_private_data(then)
+            self.pages_on_private_data, self.has_private_data = self._find_private_data(then)
             self.added = [name for name in new if name not in old]
             self.removed = [name for name in old if name not in new]
             shown = {name: self._compare(old.get(name), new, name) for name in new}
@@ -77,8 +77,9 @@ class Diff:
     def has_findings(self) -> bool:
         return bool(self.problems or self.not_compared)
 
-    def _pages_on_private_data(self, then: BuiltBook) -> set[str]:
-        """Return the earlier pages that were made from today's version of data outside git.
+    def _find_private_data(self, then: BuiltBook) -> tuple[set[str], bool]:
+        """Return the earlier pages that were made from today's version of data outside git,
+        and whether any page or written file was.
 
         No site need ever have shown what those pages now say.
         """
@@ -93,8 +94,9 @@ class Diff:
         pages = {page.name for page in then.live_pages if not names.isdisjoint(page.uses)}
         written = {each.name for id_ in ids for each in then.outcomes[id_].wrote}
         including = {p.name for p in then.pages if p.source.markdown not in p.source.file_text}
-        self.has_private_files = bool(written or pages)
-        return pages | {p.name for p in then.pages} & written | (including if written else set())
+        if written:
+            pages |= including | ({p.name for p in then.pages} & written)
+        return pages, bool(pages or written)
 
     def _run_earlier(
         self, earlier: Checkout, new: Mapping[str, TaskOutcome], say: Callable[[str], None]
