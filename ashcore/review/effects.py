@@ -9,8 +9,8 @@ from ashcore.publish.built import BuiltPage
 from ashcore.results import Figure, File
 from ashcore.review.change import Change, overlaps
 from ashcore.review.compare import ResultDifference
+from ashcore.review.pages.drawings import read_svg, svg_labels
 from ashcore.review.pages.exhibits import label_changes
-from ashcore.review.pages.files import drawing_labels
 from ashcore.review.showing import ABSENT, rounded_apart
 from ashcore.review.wording import Line, kept, marked, sides
 
@@ -104,7 +104,7 @@ def _lines(difference: ResultDifference) -> Iterator[Line]:
     if difference.line:
         yield difference.line
     elif difference.kind == "figure":
-        labels = [drawing_labels(p.svg) for p in difference.pictures if isinstance(p, Figure)]
+        labels = [svg_labels(read_svg(p.svg)) for p in difference.pictures if isinstance(p, Figure)]
         yield from label_changes(*labels) or [[kept("It is drawn differently.")]]
     else:
         part = rounded_apart(old, new)

@@ -11,7 +11,7 @@ _TIMING = re.compile(r"([\w-]+)(?=\.(?:begin|end|click|repeat))")
 _CSS_NOISE = re.compile(r"/\*.*?\*/|@import\s*(?:url\([^)]*\))?[^;]*;", re.DOTALL)
 _SELECTORS = re.compile(r"(^|[{};])([^{};]+)(?=\{)")
 _KEYFRAME = re.compile(r"\s*(?:from|to|[\d.]+%)\s*(?:,|$)")
-_LENGTH = re.compile(r"([\d.]+)(px|pt|in|cm|mm|)")
+_LENGTH = re.compile(r"(\d+\.?\d*|\.\d+)(px|pt|in|cm|mm|)")
 _PIXELS = {"": 1.0, "px": 1.0, "pt": 4 / 3, "in": 96.0, "cm": 96 / 2.54, "mm": 96 / 25.4}
 
 
@@ -59,9 +59,14 @@ def _scoped_css(css: str, scope: str, ids: dict[str, str]) -> str:
     return _SELECTORS.sub(scoped, _with_new_urls(_CSS_NOISE.sub("", css), ids))
 
 
+def pixels(length: str) -> float | None:
+    """Return a CSS length such as `3in` in pixels, or None for a relative one such as `50%`."""
+    found = _LENGTH.fullmatch(length.strip())
+    return float(found[1]) * _PIXELS[found[2]] if found else None
+
+
 def _make_scalable(root: ET.Element) -> None:
-    """Without a viewBox, a narrow screen would crop the picture instead of shrinking it."""
-    sizes = [_LENGTH.fullmatch(root.get(name, "")) for name in ("width", "height")]
-    pixels = [float(size[1]) * _PIXELS[size[2]] for size in sizes if size]
-    if len(pixels) == 2 and not root.get("viewBox"):
-        root.set("viewBox", f"0 0 {pixels[0]:g} {pixels[1]:g}")
+    """Give the SVG a viewBox, so that a narrow screen shrinks the picture and does not crop it."""
+    width, height = (pixels(root.get(name, "")) for name in ("width", "height"))
+    if width and height and not root.get("viewBox"):
+        root.set("viewBox", f"0 0 {width:g} {height:g}")

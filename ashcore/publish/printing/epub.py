@@ -1,18 +1,18 @@
 """A manuscript as an EPUB 3 file."""
 
-import copy
 import io
 import uuid
 import xml.etree.ElementTree as ET
 import zipfile
-from collections.abc import Iterable
 from html import escape
 from importlib.resources import files as package_files
 
-from ashcore.publish.printing.code_colours import COLOURS, colour_class
-from ashcore.publish.printing.elements import made, printable, title_of
+from ashcore.document.nodes import Node
+from ashcore.publish.printing.code_colours import COLOURS
 from ashcore.publish.printing.manuscript import Division, Manuscript
 from ashcore.publish.printing.pictures import MEDIA_TYPES
+from ashcore.publish.printing.text import printable, title_of
+from ashcore.publish.printing.xhtml import XHTML_NAMESPACE, element, xhtml_of
 from ashcore.publish.site_files import maths_font
 
 _XML = '<?xml version="1.0" encoding="utf-8"?>\n'
@@ -22,9 +22,6 @@ _CONTAINER = (
     "</rootfiles></container>"
 )
 _TYPES = {**MEDIA_TYPES, "xhtml": "application/xhtml+xml", "css": "text/css", "ttf": "font/ttf"}
-_XHTML = "http://www.w3.org/1999/xhtml"
-_MATHML = "http://www.w3.org/1998/Math/MathML"
-_SIZING = ("displaystyle", "scriptlevel")
 
 
 def epub_of(manuscript: Manuscript) -> bytes:
@@ -59,7 +56,7 @@ def epub_of(manuscript: Manuscript) -> bytes:
 def _document(manuscript: Manuscript, title: str, body: ET.Element) -> bytes:
     language = escape(manuscript.language)
     return (
-        f'{_XML}<!DOCTYPE html>\n<html xmlns="{_XHTML}" '
+        f'{_XML}<!DOCTYPE html>\n<html xmlns="{XHTML_NAMESPACE}" '
         f'xmlns:epub="http://www.idpf.org/2007/ops" lang="{language}" xml:lang="{language}">'
         f'<head><title>{escape(title)}</title><link rel="stylesheet" href="book.css"/></head>'
         f"<body>{ET.tostring(body, encoding='unicode')}</body></html>"
@@ -67,70 +64,49 @@ def _document(manuscript: Manuscript, title: str, body: ET.Element) -> bytes:
 
 
 def _title_page(manuscript: Manuscript) -> ET.Element:
-    about, page = manuscript.title_page, made("section", kind="opening")
-    page.append(made("h1", about.title))
-    page.extend(made("p", each) for each in (about.description, about.author) if each)
+    about, page = manuscript.title_page, element("section", kind="opening")
+    page.append(element("h1", about.title))
+    page.extend(element("p", each) for each in (about.description, about.author) if each)
     return page
 
 
 def _contents(manuscript: Manuscript) -> ET.Element:
-    nav = made("nav")
+    nav = element("nav")
     nav.set("epub:type", "toc")
-    nav.append(made("h1", manuscript.words("Contents")))
+    nav.append(element("h1", manuscript.words("Contents")))
     open_items = [nav]
     for division in manuscript.divisions:
         del open_items[division.depth :]
         file = f"{division.id}.xhtml"
         open_items.append(_entry(open_items[-1], division.heading, file))
-        for heading in division.body.iterfind("h2[@id]"):
-            _entry(open_items[-1], heading, f"{file}#{heading.get('id')}")
+        for heading in division.body.parts("heading"):
+            if heading.number == 2 and heading.id:
+                _entry(open_items[-1], heading, f"{file}#{heading.id}")
     return nav
 
 
-def _entry(parent: ET.Element, heading: ET.Element, address: str) -> ET.Element:
+def _entry(parent: ET.Element, heading: Node, address: str) -> ET.Element:
     if parent[-1].tag != "ol":
-        parent.append(made("ol"))
-    parent[-1].append(item := made("li"))
-    item.append(made("a", title_of(heading).strip() or "…", href=address))
+        parent.append(element("ol"))
+    parent[-1].append(item := element("li"))
+    item.append(element("a", title_of(heading).strip() or "…", href=address))
     return item
 
 
 def _body(division: Division, manuscript: Manuscript) -> ET.Element:
-    section = made("section", kind="" if division.kind == "chapter" else "opening", id=division.id)
-    section.extend([division.heading, *division.body, *division.notes.values()])
-    section = copy.deepcopy(section)
-    for number, note in enumerate(section[len(section) - len(division.notes) :], 1):
+    section = element(
+        "section", kind="" if division.kind == "chapter" else "opening", id=division.id
+    )
+    section.extend(map(xhtml_of, [division.heading, *division.body.children]))
+    for number, note in enumerate(map(xhtml_of, division.footnotes.values()), 1):
         note.attrib |= {"class": "footnote", "epub:type": "footnote"}
         for first in note.findall("p")[:1]:
             first.text = f"{number}. {(first.text or '').lstrip()}"
+        section.append(note)
     for link in section.iter("a"):
         if (address := link.attrib["href"]).startswith("#"):
             link.set("href", f"{manuscript.owners.get(address[1:], division).id}.xhtml{address}")
-        if link.get("class") == "note":
-            link.set("epub:type", "noteref")
-    for token in section.iterfind(".//pre/span"):
-        token.attrib = {"class": c} if (c := colour_class(token.attrib["class"])) else {}
-    for math in section.iter("math"):
-        math.set("xmlns", _MATHML)
-        _as_mathml_3(math.iterfind(".//*"))
     return section
-
-
-def _as_mathml_3(elements: Iterable[ET.Element]) -> None:
-    """EPUB's MathML is older than browsers', with no `rem`, and only `mstyle` sets a size."""
-    for element in [*elements]:
-        if element.tag == "mtext":
-            for markup in element:
-                markup.set("xmlns", _XHTML)
-        if (width := element.get("width", "")).endswith("rem"):
-            element.set("width", f"{width.removesuffix('rem')}em")
-        sizing = {name: element.attrib.pop(name) for name in _SIZING if name in element.attrib}
-        if sizing:
-            inner = copy.copy(element)
-            inner.tail = None
-            element.tag, element.attrib, element.text, element[:] = "mstyle", sizing, None, [inner]
-            if inner.tag == "mtable" and "displaystyle" in sizing:
-                inner.set("displaystyle", sizing["displaystyle"])
 
 
 def _package(manuscript: Manuscript, files: dict[str, bytes]) -> bytes:

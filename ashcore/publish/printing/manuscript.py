@@ -9,16 +9,17 @@ from html import unescape
 from pathlib import Path
 from typing import Any, Literal
 from urllib.parse import unquote, urljoin, urlsplit
-from xml.etree.ElementTree import Element
 
 from ashcore import __version__
+from ashcore.document.nodes import Kind, Node
 from ashcore.engine.settings import Settings
 from ashcore.errors import InputError
 from ashcore.languages.words import Words
+from ashcore.pages.model.latex import Typesetter
 from ashcore.publish.built import BuiltEdition, NavEntry, is_skipped_in_print
-from ashcore.publish.printing.elements import made, text_of
+from ashcore.publish.printing.for_print import PageForPrint, anchor_id
 from ashcore.publish.printing.pictures import Pictures
-from ashcore.publish.printing.simplify import PageSimplifier, anchor_id
+from ashcore.publish.printing.text import words
 
 
 @dataclass
@@ -28,14 +29,14 @@ class Division:
     kind: Literal["part", "group", "chapter"]
     id: str
     depth: int
-    heading: Element
-    body: Element = field(default_factory=lambda: made("div"))
-    notes: dict[str, Element] = field(default_factory=dict)  # footnotes, by id
+    heading: Node
+    body: Node = field(default_factory=lambda: Node("group"))
+    footnotes: dict[str, Node] = field(default_factory=dict)
     page: str = ""
 
-    def elements(self) -> Iterator[Element]:
-        for root in (self.heading, self.body, *self.notes.values()):
-            yield from root.iter()
+    def nodes(self) -> Iterator[Node]:
+        for root in (self.heading, self.body, *self.footnotes.values()):
+            yield from root.walk()
 
 
 class Manuscript:
@@ -66,11 +67,11 @@ class Manuscript:
         self.owners = {
             own: division
             for division in self.divisions
-            for own in (division.id, *(each.get("id") for each in division.elements()))
+            for own in (division.id, *(each.id for each in division.nodes()))
             if own
         }
         for division in self.divisions:
-            for link in (each for each in division.elements() if each.tag == "a"):
+            for link in (each for each in division.nodes() if each.kind == "link"):
                 self._resolve(link)
 
     def _skips(self, name: str) -> bool:
@@ -80,7 +81,7 @@ class Manuscript:
     def _add(self, entries: list[NavEntry], depth: int) -> None:
         for entry in entries:
             own = f"c{len(self.divisions) + 1}"
-            heading = made("h1", plain(entry.title))
+            heading = Node("heading", children=words(plain(entry.title)))
             if entry.page in self._waiting:
                 self.divisions.append(self._chapter(entry.page, own, depth, heading))
             elif entry.children:
@@ -90,74 +91,77 @@ class Manuscript:
                 if self.divisions[-1] is section:
                     self.divisions.pop()
 
-    def _chapter(self, name: str, own: str, depth: int, heading: Element) -> Division:
+    def _chapter(self, name: str, own: str, depth: int, heading: Node) -> Division:
         page, url = self._waiting.pop(name), self._edition.urls[name]
         self._chapter_at |= dict.fromkeys((_normal(url), _normal(page.path)), own)
-        simplifier = PageSimplifier(
-            own, url, self.title_page.site_url, self.pictures, self.words, self._settings
-        )
+        typesetter = Typesetter(self._settings.math_macros)
+        site_url = self.title_page.site_url
+        printed = PageForPrint(own, url, site_url, self.pictures, self.words, typesetter)
         try:
-            body = simplifier.body(page.book.finish_file(page.content, url))
+            body = printed.body(page.book.finish_file(page.content, url))
         except InputError as error:
             raise InputError(f"{name}: {error}") from None
-        if (title := body.find("h1")) is not None:
-            body.remove(heading := title)
-        return Division("chapter", own, depth, heading, body, simplifier.notes, name)
+        if title := next((each for each in body.parts("heading") if each.number == 1), None):
+            body.children.remove(heading := title)
+        return Division("chapter", own, depth, heading, body, printed.footnotes, name)
 
-    def _resolve(self, link: Element) -> None:
-        """Each leads to `#id` in the book, or to the web, or else is only text."""
-        address = urlsplit(link.get("href", ""))
+    def _resolve(self, link: Node) -> None:
+        """Point a link at a printed page if there is one, and else at the site on the web.
+
+        If the site has no address, the link becomes plain text.
+        """
+        address = urlsplit(link.address)
         if address.scheme or not address.path.startswith("/"):
             return
         if chapter := self._chapter_at.get(_normal(address.path)):
             wanted = anchor_id(chapter, unquote(address.fragment))
-            link.set("href", f"#{wanted if wanted in self.owners else chapter}")
+            link.address = f"#{wanted if wanted in self.owners else chapter}"
         elif self.title_page.site_url:
-            link.set("href", urljoin(self.title_page.site_url, link.attrib["href"][1:]))
+            link.address = urljoin(self.title_page.site_url, link.address[1:])
         else:
-            link.tag, link.attrib = "span", {}
+            link.kind, link.variant, link.address = "span", "", ""
 
     def _colophon(self, checkout: Mapping[str, Any] | None) -> Division:
-        words, site = self.words, self.title_page.site_url
+        say, site, date = self.words, self.title_page.site_url, f"{self.date:%Y-%m-%d}"
         commit = checkout and checkout["commit"]
-        body = made("div")
-        origin = words(
+        origin = say(
             "This book was made by ashcore {version}, from the same results as its site. "
             "Its values were computed, and its claims were tested, while it was built.",
             version=__version__,
         )
-        body.append(made("p", origin))
-        date = f"{self.date:%Y-%m-%d}"
         if not (checkout and commit):
-            source = words("Its source was not in a git commit.")
+            source = say("Its source was not in a git commit.")
         elif checkout["dirty"]:
-            source = words(
+            source = say(
                 "Its source is this commit, of {date}, with changes that were not committed:",
                 date=date,
             )
         else:
-            source = words("Its source is this commit, of {date}:", date=date)
-        body.extend([made("p", source), *([made("pre", commit)] if commit else [])])
-        advice = words(
+            source = say("Its source is this commit, of {date}:", date=date)
+        advice = say(
             "To compute every result again and compare it with the site's, "
             "run this in the book's source:"
         )
-        body.append(made("p", advice))
         commands = [f"git checkout {commit}"] if commit else []
         commands += [f"ashcore verify {site}"] if site else ["mkdocs build", "ashcore verify site"]
-        body.append(made("pre", "\n".join(commands)))
-        if self.title_page.copyright:
-            body.append(made("p", plain(self.title_page.copyright)))
-        return Division("chapter", "colophon", 1, made("h1", words("Colophon")), body)
+        blocks: list[tuple[Kind, str | None]] = [
+            ("paragraph", origin),
+            ("paragraph", source),
+            ("code", commit or None),
+            ("paragraph", advice),
+            ("code", "\n".join(commands)),
+            ("paragraph", plain(self.title_page.copyright)),
+        ]
+        body = Node("group", children=[Node(kind, "", words(t)) for kind, t in blocks if t])
+        return Division("chapter", "colophon", 1, Node("heading", "", words(say("Colophon"))), body)
 
     def page_with(self, character: str) -> str:
-        """The first page whose text or pictures have it."""
+        """Return the name of the first page that has this character in its text or in an SVG."""
         for division in self.divisions:
-            for each in division.elements():
-                drawn = self.pictures.files.get(each.get("src", ""), b"")
-                is_drawn = drawn.startswith(b"<") and character.encode() in drawn
-                if is_drawn or character in f"{each.text}{each.tail}":
-                    return division.page or text_of(division.heading)
+            for each in division.nodes():
+                drawn = self.pictures.files.get(each.address, b"")
+                if character in each.text or (drawn[:1] == b"<" and character.encode() in drawn):
+                    return division.page or division.heading.plain_text()
         return ""
 
 

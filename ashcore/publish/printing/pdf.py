@@ -13,9 +13,9 @@ from ashcore.engine.settings import Settings
 from ashcore.errors import InputError
 from ashcore.languages.words import base_language
 from ashcore.publish.printing.code_colours import COLOURS
-from ashcore.publish.printing.elements import printable
 from ashcore.publish.printing.manuscript import Manuscript
-from ashcore.publish.printing.typst_book import TypstBook
+from ashcore.publish.printing.text import printable
+from ashcore.publish.printing.typst_book import typst_source
 from ashcore.publish.site_files import maths_font
 
 # Width, height, side margin and the size of code, in points.
@@ -38,7 +38,7 @@ def pdf_of(manuscript: Manuscript, settings: Settings, root: Path) -> bytes:
     files = {
         **manuscript.pictures.files,
         "book.json": json.dumps(_about(manuscript) | page).encode(),
-        "book.typ": (template + TypstBook(manuscript, width - 2 * margin).source()).encode(),
+        "book.typ": (template + typst_source(manuscript, width - 2 * margin)).encode(),
         "maths.ttf": maths_font(),
     }
     for folder in (each for each in settings.print_fonts if not (root / each).is_dir()):

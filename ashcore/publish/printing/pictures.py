@@ -12,6 +12,7 @@ from urllib.request import urlopen
 from PIL import Image, ImageOps
 
 from ashcore.errors import InputError
+from ashcore.pages.html.inline_svg import pixels
 from ashcore.results.svg import SVG_NAMESPACE
 
 MEDIA_TYPES = {"svg": "image/svg+xml", "png": "image/png", "jpeg": "image/jpeg"}
@@ -19,8 +20,6 @@ MEDIA_TYPES = {"svg": "image/svg+xml", "png": "image/png", "jpeg": "image/jpeg"}
 _LINKS = ("{http://www.w3.org/1999/xlink}href", "xlink:href")
 _NOT_DRAWN = re.compile(r"data-|on|xmlns|.*[:{]")  # for scripts and editors
 _VARIABLE = re.compile(r"var\(\s*--[\w-]+\s*(?:,\s*((?:[^()]|\([^()]*\))*))?\)")
-_LENGTH = re.compile(r"([\d.]+)(px|pt|in|cm|mm|)")
-_PIXELS = {"": 1.0, "px": 1.0, "pt": 4 / 3, "in": 96.0, "cm": 96 / 2.54, "mm": 96 / 25.4}
 _ORIENTATION = 0x0112
 
 
@@ -98,11 +97,6 @@ class Pictures:
 
 def _is_editors(tag: str) -> bool:
     return tag.endswith("metadata") or (":" in tag and SVG_NAMESPACE not in tag)
-
-
-def pixels(length: str) -> float | None:
-    found = _LENGTH.fullmatch(length.strip())
-    return float(found[1]) * _PIXELS[found[2]] if found else None
 
 
 def _size(svg: ET.Element) -> tuple[float, float]:

@@ -2,13 +2,15 @@
 
 import re
 from collections import Counter
+from collections.abc import Collection, Iterator
 from itertools import pairwise
-from xml.etree.ElementTree import Element
+from typing import assert_never, cast
 
+from ashcore.document.nodes import BlockKind, Node
 from ashcore.errors import InputError
 from ashcore.publish.printing.code_colours import colour_class
-from ashcore.publish.printing.elements import text_of, title_of
-from ashcore.publish.printing.manuscript import Manuscript
+from ashcore.publish.printing.manuscript import Division, Manuscript
+from ashcore.publish.printing.text import title_of
 from ashcore.publish.printing.typst_maths import formula
 from ashcore.publish.printing.typst_source import array, flag, string
 from ashcore.publish.printing.typst_tables import LONGEST_WORD, table_source
@@ -31,120 +33,127 @@ _LINES_OF_A_PICTURE, _CHARACTERS_PER_LINE = 24, 70
 _CHAPTERS_WITH_SECTIONS_LISTED = 12
 
 
-class TypstBook:
-    """`room` is the width of the text in points."""
+def typst_source(manuscript: Manuscript, room: float) -> str:
+    """Return the markup of the whole book. `room` is the width of the text in points."""
+    lists_sections = len(manuscript.divisions) <= _CHAPTERS_WITH_SECTIONS_LISTED
+    parts, starts_page = [], True
+    for division in manuscript.divisions:
+        writer = TypstWriter(division, manuscript.owners, room, lists_sections)
+        try:
+            parts.append(f"{writer.opening(starts_page)}\n{writer.blocks(division.body)}")
+        except InputError as error:
+            raise InputError(f"{division.page}: {error}") from None
+        starts_page = division.kind != "group"
+    return "\n".join(parts)
 
-    def __init__(self, manuscript: Manuscript, room: float) -> None:
-        self._manuscript = manuscript
+
+class TypstWriter:
+    """Writes one part or chapter. `ids` has all the ids in the book that a link can lead to."""
+
+    def __init__(
+        self, division: Division, ids: Collection[str], room: float, lists_sections: bool
+    ) -> None:
+        self._division = division
+        self._ids = ids
         self._room = room
-        self._lists_sections = len(manuscript.divisions) <= _CHAPTERS_WITH_SECTIONS_LISTED
-        self._offsets: dict[Element | str, int] = {}
-        self._leading: set[Element] = set()  # short paragraphs that bring in a figure
-        self._notes_set: set[str] = set()
-        self._division = manuscript.divisions[0]
+        self._lists_sections = lists_sections
+        self._before_figure: set[Node] = set()
+        self._footnotes_set: set[str] = set()
+        self._offsets: dict[Node | str, int] = {division.id: 0}  # These count characters.
+        offset = 0
+        for each in division.nodes():
+            self._offsets[each] = self._offsets[each.id] = offset
+            offset += len(each.text)
 
-    def source(self) -> str:
-        parts, starts_page = [], True
-        for division in self._manuscript.divisions:
-            self._division = division
-            try:
-                parts.append(self._whole_division(starts_page))
-                starts_page = self._division.kind != "group"
-            except InputError as error:
-                raise InputError(f"{self._division.page}: {error}") from None
-        return "\n".join(parts)
-
-    def _whole_division(self, starts_page: bool) -> str:
-        division, offset = self._division, 0
-        self._offsets = {division.id: 0}
-        for each in division.elements():
-            self._offsets[each] = self._offsets[each.get("id", "")] = offset
-            offset += len(each.text or "") + len(each.tail or "")
-        ids = array([string(each) for each in (division.id, division.heading.get("id")) if each])
+    def opening(self, starts_page: bool) -> str:
+        division = self._division
+        ids = array([string(each) for each in (division.id, division.heading.id) if each])
         title, heading = string(title_of(division.heading)), self._line(division.heading)
         given = f"{division.depth}, {ids}, {title}, [{heading}], {flag(starts_page)}"
-        return f"#{division.kind}({given})\n{self._blocks(division.body)}"
+        return f"#{division.kind}({given})"
 
-    def _blocks(self, parent: Element) -> str:
-        self._leading |= {
-            each
-            for each, following in pairwise(parent)
-            if following.tag == "figure" and len(text_of(each)) < 2 * _CHARACTERS_PER_LINE
-        }
-        return "\n\n".join(self._block(each) for each in parent)
+    def blocks(self, parent: Node) -> str:
+        self._before_figure |= {a for a, b in pairwise(parent.children) if b.kind == "figure"}
+        return "\n\n".join(map(self._block, parent.children))
 
-    def _indented(self, parent: Element) -> str:
+    def _indented(self, parent: Node) -> str:
         self._room -= _INDENT_POINTS
-        made = self._blocks(parent)
+        made = self.blocks(parent)
         self._room += _INDENT_POINTS
         return _anchor(parent) + made
 
-    def _block(self, element: Element) -> str:
-        kind, anchor = element.get("class", ""), _anchor(element)
-        match element.tag:
-            case "p" if kind == "picture":
-                return f"#picture[{self._line(element)}]"
-            case "p" if kind:
-                return f"#{kind}-line[{self._line(element)}]"
-            case "p":
-                leads_on = element in self._leading or text_of(element).rstrip().endswith(
-                    (":", "：")
-                )
-                return f"#{'lead-in' if leads_on else 'par'}[{self._line(element)}]"
-            case "h1" | "h2" | "h3" | "h4" | "h5" | "h6":
-                rank = max(int(element.tag[1]), 2) - 1
+    def _block(self, node: Node) -> str:
+        anchor, kind = _anchor(node), cast(BlockKind, node.kind)
+        match kind:
+            case "paragraph":
+                return f"#{self._paragraph_function(node)}[{self._line(node)}]"
+            case "heading":
+                rank = max(node.number, 2) - 1
                 listed = flag(self._lists_sections and rank == 1)
                 given = f"{self._division.depth}, {rank}, {listed}"
-                return f"#section({given}, [{anchor}])[{self._line(element)}]"
-            case "ul" | "ol":
-                items = array([f"[{self._indented(each)}]" for each in element])
-                start = f"start: {element.get('start', 1)}, " if element.tag == "ol" else ""
-                function = kind or ("list" if element.tag == "ul" else "enum")
-                is_loose = not kind and any(len(each.findall("p")) > 1 for each in element)
-                listed = f"{anchor}#{function}({start}{'spacing: 1.4em, ' * is_loose}..{items})"
-                return f"#whole[{listed}]" if _lines(element) <= _LINES_OF_A_FIGURE else listed
-            case "dt":
-                return f"#title-line[{anchor}{self._line(element)}]"
-            case "dd":
-                return f"#pad(left: 1.2em)[{self._indented(element)}]"
-            case "blockquote":
-                return f'#aside("quote", false)[{self._indented(element)}]'
+                return f"#section({given}, [{anchor}])[{self._line(node)}]"
+            case "bullets" | "numbered":
+                return self._list(node)
+            case "item":
+                return f"[{self._indented(node)}]"
+            case "term":
+                return f"#title-line[{anchor}{self._line(node)}]"
+            case "definition":
+                return f"#pad(left: 1.2em)[{self._indented(node)}]"
+            case "quote":
+                return f'#aside("quote", false)[{self._indented(node)}]'
             case "aside":
-                is_small = _lines(element) <= _LINES_KEPT_TOGETHER
-                return f"#aside({string(kind)}, {flag(is_small)})[{self._indented(element)}]"
-            case "pre":
-                return anchor + _code(element)
-            case "hr":
+                is_small = _height(node) <= _LINES_KEPT_TOGETHER
+                return f"#aside({string(node.variant)}, {flag(is_small)})[{self._indented(node)}]"
+            case "code":
+                return anchor + _code(node)
+            case "rule":
                 return "#rule"
             case "table":
-                return anchor + table_source(element, self._room, self._cell)
+                return anchor + table_source(node, self._room, self._cell)
             case "figure":
-                return self._figure(element)
-            case "figcaption":
-                return f"#caption[{self._line(element)}]"
-            case "div" if kind == "equation":
-                number = string(element.findtext("span", ""))
-                return f"#equation([{anchor}], {number}, {formula(element[0])})"
-        return anchor + self._blocks(element)
+                return self._figure(node)
+            case "caption":
+                return f"#caption[{self._line(node)}]"
+            case "equation":
+                number = string("".join(each.plain_text() for each in node.parts("span")))
+                return f"#equation([{anchor}], {number}, {formula(node.children[0].xml)})"
+            case "group" | "definitions":
+                return anchor + self.blocks(node)
+            case _:
+                assert_never(kind)
 
-    def _cell(self, cell: Element) -> str:
-        is_one_line = len(cell) == 1 and cell[0].tag == "p" and not cell[0].get("class")
-        return self._line(cell[0]) if is_one_line else self._blocks(cell)
+    def _paragraph_function(self, node: Node) -> str:
+        """Choose the function in book.typ. A `lead-in` stays on one page with what follows it."""
+        if node.variant:
+            return "picture" if node.variant == "picture" else f"{node.variant}-line"
+        text = node.plain_text()
+        is_before_figure = node in self._before_figure and len(text) < 2 * _CHARACTERS_PER_LINE
+        return "lead-in" if is_before_figure or text.rstrip().endswith((":", "：")) else "par"
 
-    def _figure(self, figure: Element) -> str:
-        """A long table or listing may break. Its caption stays with its start."""
-        is_long = _lines(figure) > _LINES_OF_A_FIGURE or len([*figure.iter("th")]) > 12
-        if len(figure) and figure[0].tag == "figcaption":
-            caption = f"#caption(above: true)[{_anchor(figure)}{self._line(figure[0])}]"
-            parts = [caption, *map(self._block, figure[1:])]
-        else:
-            parts = [_anchor(figure), *map(self._block, figure)]
-        return f"#exhibit({flag(is_long)})[{''.join(parts)}]"
+    def _list(self, node: Node) -> str:
+        items = array([*map(self._block, node.children)])
+        start = f"start: {node.number}, " if node.kind == "numbered" else ""
+        function = node.variant or ("enum" if start else "list")
+        is_loose = not node.variant and any(each.parts("paragraph")[1:] for each in node.children)
+        listed = f"{_anchor(node)}#{function}({start}{'spacing: 1.4em, ' * is_loose}..{items})"
+        return f"#whole[{listed}]" if _height(node) <= _LINES_OF_A_FIGURE else listed
 
-    def _line(self, element: Element) -> str:
-        """Inline markup, with white space collapsed as a browser would."""
-        pieces: list[str | tuple[str]] = []  # text, or markup in a tuple
-        self._inlines(element, pieces)
+    def _cell(self, cell: Node) -> str:
+        is_one_line = [(each.kind, each.variant) for each in cell.children] == [("paragraph", "")]
+        return self._line(cell.children[0]) if is_one_line else self.blocks(cell)
+
+    def _figure(self, figure: Node) -> str:
+        """Return a figure. A long one may span pages, but its caption stays with its first part."""
+        is_long = _height(figure) > _LINES_OF_A_FIGURE or len(figure.find("header_cell")) > 12
+        head, blocks = _anchor(figure), figure.children
+        if blocks and blocks[0].kind == "caption":
+            head, blocks = f"#caption(above: true)[{head}{self._line(blocks[0])}]", blocks[1:]
+        return f"#exhibit({flag(is_long)})[{head}{''.join(map(self._block, blocks))}]"
+
+    def _line(self, node: Node) -> str:
+        """Return the markup of inline nodes, with white space collapsed as a browser would."""
+        pieces = [*self._inlines(node)]
         texts = [at for at, each in enumerate(pieces) if isinstance(each, str)]
         follows_space = True
         for at in texts:
@@ -159,69 +168,68 @@ class TypstBook:
             for each in pieces
         )
 
-    def _inlines(self, element: Element, pieces: list[str | tuple[str]]) -> None:
-        pieces.append(element.text or "")
-        for child in element:
-            if whole := self._unit(child, element):
-                pieces += [(whole,), "\0"]  # the NUL keeps the spaces on both sides of it
+    def _inlines(self, parent: Node) -> Iterator[str | tuple[str]]:
+        """Yield running text as strings, and Typst markup as tuples of one string."""
+        for child in parent.children:
+            if child.kind == "text":
+                yield child.text
+            elif markup := self._without_text(child, parent):
+                yield from ((markup,), "\0")  # The NUL keeps the spaces on both of its sides.
             else:
-                opening, closing = self._wrapping(child)
-                pieces.append((opening,))
-                self._inlines(child, pieces)
-                pieces.append((closing,))
-            pieces.append(child.tail or "")
+                opening, closing = self._around_text(child)
+                yield from ((opening,), *self._inlines(child), (closing,))
 
-    def _unit(self, element: Element, parent: Element) -> str:
-        """Markup for an inline element that has no running text of its own."""
-        target = element.get("href", "#")[1:]
-        if element.tag == "br":
-            return "#linebreak()"
-        if element.tag == "math":
-            is_display = element.get("display") == "block"
-            return f"#math.equation({'math.display' * is_display}({formula(element)}))"
-        if element.tag == "img":
-            width, height = (int(element.attrib[each]) for each in ("width", "height"))
-            if height <= _ICON_PIXELS and parent.get("class") != "picture":
-                return f"#icon({string(element.attrib['src'])})"
-            size = f"{width * _POINTS_PER_PIXEL:.1f}pt, {height / width:.4f}"
-            return (
-                f"#drawn({string(element.attrib['src'])}, {string(element.attrib['alt'])}, {size})"
-            )
-        if element.get("class") == "back" and target in self._manuscript.owners:
-            return f"#cited-on({string(target)})"
-        if element.get("class") == "note" and target in self._division.notes:
-            if target in self._notes_set:
+    def _without_text(self, node: Node, parent: Node) -> str:
+        """Return the markup of an inline node that holds no running text, such as an image."""
+        target = node.address[1:]
+        match node.kind:
+            case "break":
+                return "#linebreak()"
+            case "formula":
+                is_display = node.xml.get("display") == "block"
+                return f"#math.equation({'math.display' * is_display}({formula(node.xml)}))"
+            case "image" if node.size[1] <= _ICON_PIXELS and parent.variant != "picture":
+                return f"#icon({string(node.address)})"
+            case "image":
+                width, height = node.size
+                size = f"{width * _POINTS_PER_PIXEL:.1f}pt, {height / width:.4f}"
+                return f"#drawn({string(node.address)}, {string(node.label)}, {size})"
+            case "link" if node.variant == "back" and target in self._ids:
+                return f"#cited-on({string(target)})"
+            case "link" if node.variant == "note" and target in self._footnotes_set:
                 return f"#footnote(label({string(target)}))"
-            self._notes_set.add(target)
-            note = self._cell(self._division.notes[target])
-            return f"#footnote[{note}]#label({string(target)})"
+            case "link" if node.variant == "note" and target in self._division.footnotes:
+                self._footnotes_set.add(target)
+                note = self._cell(self._division.footnotes[target])
+                return f"#footnote[{note}]#label({string(target)})"
         return ""
 
-    def _wrapping(self, element: Element) -> tuple[str, str]:
-        address, kind = element.get("href", ""), element.get("class")
-        if element.tag in _STYLES:
-            return f"#{_STYLES[element.tag]}[", "]"
-        if element.tag != "a":
-            return ("#value[", "]") if kind == "value" else (_anchor(element), "")
-        if not address.startswith("#"):
-            return f"#link({string(address)})[", "]"
-        here, there = self._offsets.get(element, 0), self._offsets.get(address[1:])
+    def _around_text(self, node: Node) -> tuple[str, str]:
+        """Return the markup that goes before and after the text of a style, a span or a link."""
+        if node.kind == "style":
+            return f"#{_STYLES[node.variant]}[", "]"
+        if node.kind != "link":
+            return ("#value[", "]") if node.variant == "value" else (_anchor(node), "")
+        if not node.address.startswith("#"):
+            return f"#link({string(node.address)})[", "]"
+        here, there = self._offsets.get(node, 0), self._offsets.get(node.address[1:])
         is_far = there is None or abs(there - here) > _NEARBY_CHARACTERS
-        return f"#refer({string(address[1:])}, {flag(is_far and not kind)})[", "]"
+        return f"#refer({string(node.address[1:])}, {flag(is_far and not node.variant)})[", "]"
 
 
-def _lines(element: Element) -> int:
-    """A generous estimate of its height."""
-    tags = Counter(each.tag for each in element.iter())
-    in_cells = len(element.findall(".//tr/*/p"))
-    in_code = sum(text_of(each).count("\n") for each in element.iter("pre"))
-    blocks = tags["p"] - in_cells + tags["br"] + tags["div"] + 3 * (tags["tr"] + tags["mtr"]) // 2
-    wrapped = len(text_of(element)) // _CHARACTERS_PER_LINE
-    return blocks + in_code + wrapped + tags["img"] * _LINES_OF_A_PICTURE
+def _height(node: Node) -> int:
+    """Estimate how many lines a node takes when printed, erring on the high side."""
+    kinds = Counter(each.kind for each in node.walk())
+    in_cells = sum(len(each.parts("paragraph")) for each in node.find("cell", "header_cell"))
+    in_code = sum(each.plain_text().count("\n") for each in node.find("code"))
+    rows = kinds["row"] + sum(len(each.xml.findall(".//mtr")) for each in node.find("formula"))
+    blocks = kinds["paragraph"] - in_cells + kinds["break"] + kinds["group"] + kinds["equation"]
+    wrapped = len(node.plain_text()) // _CHARACTERS_PER_LINE
+    return blocks + 3 * rows // 2 + in_code + wrapped + kinds["image"] * _LINES_OF_A_PICTURE
 
 
-def _anchor(element: Element) -> str:
-    return f"#anchor({string(element.attrib['id'])})" if "id" in element.attrib else ""
+def _anchor(node: Node) -> str:
+    return f"#anchor({string(node.id)})" if node.id else ""
 
 
 def _breakable(text: str) -> str:
@@ -232,10 +240,8 @@ def _breakable(text: str) -> str:
     return "#box()".join(f"#{string(each)}" for each in parted.split("\0"))
 
 
-def _code(pre: Element) -> str:
-    runs = [("", pre.text or "")]
-    for span in pre:
-        runs += [(colour_class(span.get("class", "")), span.text or ""), ("", span.tail or "")]
+def _code(code: Node) -> str:
+    runs = [(colour_class(each.variant), each.plain_text()) for each in code.children]
     lines: list[list[list[str]]] = [[]]
     for colour, text in runs:
         for at, part in enumerate(text.replace("\t", "    ").split("\n")):
@@ -254,4 +260,4 @@ def _code(pre: Element) -> str:
             for colour, part in line
         )
         written.append(f"({min(len(text) - len(text.lstrip(' ')), 24)}, [{body}])")
-    return f"#listing({flag(pre.get('class') == 'output')}, {array(written)})"
+    return f"#listing({flag(code.variant == 'output')}, {array(written)})"

@@ -4,7 +4,6 @@ import re
 from xml.etree.ElementTree import Element
 
 from ashcore.errors import InputError
-from ashcore.publish.printing.elements import text_of
 from ashcore.publish.printing.typst_source import array, flag, string
 
 _INVISIBLE = re.compile("[\u2061-\u2064\u200b\ufe00-\ufe0f]")
@@ -118,12 +117,12 @@ def _stretches(element: Element) -> bool:
 
 
 def _symbol(element: Element) -> str:
-    text = _INVISIBLE.sub("", text_of(element))
+    text = _INVISIBLE.sub("", "".join(element.itertext()))
     return f"[#symbol({string(text)})]" if text else "box()"
 
 
 def _token(element: Element) -> str:
-    text = _INVISIBLE.sub("", text_of(element))
+    text = _INVISIBLE.sub("", "".join(element.itertext()))
     if not text:
         return "[]"
     if element.tag in ("mn", "mtext", "ms") or text.isspace():

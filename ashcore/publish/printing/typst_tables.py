@@ -3,11 +3,10 @@
 import re
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
-from xml.etree.ElementTree import Element
 
 from wcwidth import wcswidth
 
-from ashcore.publish.printing.elements import text_of
+from ashcore.document.nodes import Node
 from ashcore.publish.printing.typst_source import array, flag
 
 LONGEST_WORD = 22  # a longer one may be broken anywhere
@@ -21,24 +20,23 @@ _CJK = re.compile(r"[\u2e80-\u9fff\uff00-\uffef]")
 
 
 class _Placed(NamedTuple):
-    cell: Element
+    cell: Node
     row: int
     column: int
     across: int
     down: int
 
 
-def _is_short(table: Element) -> bool:
-    """Short enough to be moved whole to the next page."""
-    rows = table.findall("*/tr")
+def _is_short(table: Node) -> bool:
+    """Return whether the table is short enough to move to the next page as a whole."""
     return (
-        len(rows) <= _ROWS_KEPT_TOGETHER
-        and len(text_of(table)) <= _CHARACTERS_KEPT_TOGETHER
-        and table.find(".//img") is None
+        sum(len(rows.children) for rows in table.children) <= _ROWS_KEPT_TOGETHER
+        and len(table.plain_text()) <= _CHARACTERS_KEPT_TOGETHER
+        and not table.find("image")
     )
 
 
-def table_source(table: Element, room: float, write: Callable[[Element], str]) -> str:
+def table_source(table: Node, room: float, write: Callable[[Node], str]) -> str:
     """`room` is the width in points, and `write` gives a cell's markup."""
     cells = [*_placed(table)]
     count = max(each.column + each.across for each in cells)
@@ -49,7 +47,8 @@ def table_source(table: Element, room: float, write: Callable[[Element], str]) -
             least[at] = max(least[at], narrowest / each.across + _PADDING_EMS)
             most[at] = max(most[at], widest / each.across + _PADDING_EMS)
     size = next((each for each in _TYPE_SIZES if sum(least) * each <= room), _TYPE_SIZES[-1])
-    heads, parts, written = len(table.findall("thead/tr")), [], set()
+    heads = sum(len(rows.children) for rows in table.children if rows.variant == "head")
+    parts, written = [], set()
     for columns in _column_groups(least, room / size):
         shown: tuple[list[str], list[str]] = ([], [])
         for each in cells:
@@ -65,30 +64,30 @@ def table_source(table: Element, room: float, write: Callable[[Element], str]) -
     return "".join(parts)
 
 
-def _placed(table: Element) -> Iterator[_Placed]:
+def _placed(table: Node) -> Iterator[_Placed]:
     taken: set[tuple[int, int]] = set()
     first = 0
-    for group in table:
-        for number, row in enumerate(group, first):
+    for rows in (group.children for group in table.children):
+        for number, row in enumerate(rows, first):
             column = 0
-            for cell in row:
+            for cell in row.children:
                 while (number, column) in taken:
                     column += 1
-                across = int(cell.get("colspan", 1))
-                down = min(int(cell.get("rowspan", 1)), first + len(group) - number)
+                across, down = int(cell.size[0]), min(int(cell.size[1]), first + len(rows) - number)
                 taken |= {(number + y, column + x) for y in range(down) for x in range(across)}
                 yield _Placed(cell, number, column, across, down)
-        first += len(group)
+        first += len(rows)
 
 
-def _ems(cell: Element) -> tuple[float, float]:
-    """An estimate of its width when wrapped at every chance, and when not wrapped at all."""
-    text = " ".join(text_of(cell).split())
-    is_wide = cell.find(".//code") is not None or cell.tag == "th" or text.isupper()
+def _ems(cell: Node) -> tuple[float, float]:
+    """Estimate a cell's width in ems: first with a break after every word, then with no break."""
+    text = " ".join(cell.plain_text().split())
+    has_code = any(each.variant == "code" for each in cell.find("style"))
+    is_wide = has_code or cell.kind == "header_cell" or text.isupper()
     scale = _EMS_PER_CHARACTER * (1.08 if is_wide else 1)
     words = [min(abs(wcswidth(w)), LONGEST_WORD) for w in _CJK.sub(r" \g<0>\g<0> ", text).split()]
-    whole = [len(text_of(each)) * 1.5 for each in cell.iter("math")]
-    whole += [LONGEST_WORD / 2 for _ in cell.iter("img")]
+    whole = [len(each.text) * 1.5 for each in cell.find("formula")]
+    whole += [LONGEST_WORD / 2 for _ in cell.find("image")]
     narrowest = max([*words, *whole], default=0)
     return narrowest * scale, max(narrowest, abs(wcswidth(text)) * _AVERAGE_SHARE) * scale
 
@@ -117,15 +116,15 @@ def _widths(least: list[float], most: list[float], room: float) -> str:
 
 
 def _cell(placed: _Placed, columns: list[int], body: str) -> str:
-    side = placed.cell.get("class", "left")
-    body = f"strong[{body}]" if placed.cell.tag == "th" else f"[{body}]"
+    side = placed.cell.variant or "left"
+    body = f"strong[{body}]" if placed.cell.kind == "header_cell" else f"[{body}]"
     return (
         f"table.cell(x: {columns[0]}, y: {placed.row}, colspan: {len(columns)}, "
         f"rowspan: {placed.down}, align: {side}, {body})"
     )
 
 
-def _without_ids(cell: Element) -> Element:
-    for each in cell.iter():
-        each.attrib.pop("id", None)
+def _without_ids(cell: Node) -> Node:
+    for each in cell.walk():
+        each.id = ""
     return cell

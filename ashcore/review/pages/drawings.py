@@ -2,8 +2,9 @@
 
 import hashlib
 import re
+from xml.etree.ElementTree import Element, tostring
 
-from selectolax.lexbor import LexborNode
+from ashcore.document.reader import read_fragment
 
 _SCOPE = re.compile(r"\bash\d[\dqe]*\b")  # it counts the pictures above this one
 _ID_REFERENCE = re.compile(r"(?<=#)[\w.:-]+")
@@ -21,47 +22,50 @@ _ENCLOSED = {"msqrt": "√({})", "mtr": "[{}]", "mtd": "{} ", "mphantom": ""}
 _UNSHOWN = ("annotation", "annotation-xml", "metadata")
 
 
-def attribute(node: LexborNode, name: str) -> str:
-    return " ".join((node.attributes.get(name) or "").split())
+def read_svg(text: str) -> Element | None:
+    """Return the first SVG in a file's text, read as leniently as a browser reads a page."""
+    return next((each.xml for each in read_fragment(text).find("drawing")), None)
 
 
-def svg_digest(svg: LexborNode, caption: str = "") -> str:
-    """Ids count by their order, as libraries draw them at random."""
-    unshown = {each.mem_id for node in svg.css("metadata") for each in node.traverse()}
-    nodes = [node for node in svg.traverse() if node.is_element_node and node.mem_id not in unshown]
-    ids = {own: f"n{at}" for at, own in enumerate(filter(None, (node.id for node in nodes)))}
+def svg_digest(svg: Element, caption: str = "") -> str:
+    """Return a digest of what an SVG shows. Ids are renumbered, as libraries make random ones."""
+    unshown = {each for metadata in svg.iter("metadata") for each in metadata.iter()}
+    elements = [each for each in svg.iter() if each not in unshown]
+    ids = {own: f"n{at}" for at, own in enumerate(filter(None, (e.get("id") for e in elements)))}
     parts = []
-    for node in nodes:
-        shown = {name: attribute(node, name) for name in node.attributes}
+    for element in elements:
+        shown = {name: " ".join(value.split()) for name, value in element.items()}
         for name in ("id", "aria-labelledby", "aria-describedby"):
             shown[name] = " ".join(ids.get(each, each) for each in shown.get(name, "").split())
         if shown.get("aria-label", "") in caption:
             shown.pop("aria-label", None)
-        parts.append(f"{node.tag} {sorted(shown.items())} {node.text(deep=False).split()}")
+        parts.append(f"{element.tag} {sorted(shown.items())} {_own_text(element)}")
     text = _ID_REFERENCE.sub(lambda found: ids.get(found[0], found[0]), "\n".join(parts))
     return hashlib.sha256(_SCOPE.sub("", text).encode(errors="replace")).hexdigest()
 
 
-def svg_labels(svg: LexborNode) -> tuple[str, ...]:
-    """A chart's marks by their tooltips, such as `7: 6`, then all the text that is drawn."""
-    nodes = [*svg.css("title"), *svg.css("text")]
-    return tuple(f"{node.tag} {' '.join(node.text().split())}" for node in nodes)
+def svg_labels(svg: Element | None) -> tuple[str, ...]:
+    """Return an SVG's tooltips, such as `title 7: 6`, and then its drawn text, as `text Turn`."""
+    elements = [] if svg is None else [*svg.iter("title"), *svg.iter("text")]
+    return tuple(f"{each.tag} {' '.join(''.join(each.itertext()).split())}" for each in elements)
 
 
-def svg_file(svg: LexborNode) -> str:
-    """The picture as a file of its own."""
-    text = re.sub(rf"#{_SCOPE.pattern} ", "", svg.html or "").replace("&nbsp;", "\xa0")
-    namespace = "" if "xmlns" in svg.attributes else ' xmlns="http://www.w3.org/2000/svg"'
-    return text.replace("<svg", f"<svg{namespace}", 1)
+def svg_file(svg: Element) -> str:
+    """Return an SVG from a page as the text of a file that can be shown alone."""
+    alone = Element("svg", {"xmlns": "http://www.w3.org/2000/svg", **svg.attrib})
+    alone.extend(svg)
+    return re.sub(rf"#{_SCOPE.pattern} ", "", tostring(alone, encoding="unicode"))
 
 
-def formula_text(node: LexborNode) -> str:
-    """MathML on one line, such as `(a+b)/2`."""
-    children = [each for each in node.iter() if each.is_element_node and each.tag not in _UNSHOWN]
-    if not children:
-        return " ".join(node.text(deep=False).split())
-    parts = [*map(formula_text, children)]
-    if (pattern := _FORMULAS.get(node.tag or "")) and pattern.count("{}") == len(parts):
+def formula_text(element: Element) -> str:
+    """Return MathML as one line of text, such as `(a+b)/2`."""
+    parts = [formula_text(each) for each in element if each.tag not in _UNSHOWN]
+    if not parts:
+        return _own_text(element)
+    if (pattern := _FORMULAS.get(element.tag)) and pattern.count("{}") == len(parts):
         return pattern.format(*(p if len(p) < 2 or p.isdigit() else f"({p})" for p in parts))
-    own = node.text(deep=False).strip()
-    return _ENCLOSED.get(node.tag or "", "{}").format("".join(parts) + own)
+    return _ENCLOSED.get(element.tag, "{}").format("".join(parts) + _own_text(element))
+
+
+def _own_text(element: Element) -> str:
+    return " ".join("".join([element.text or "", *(c.tail or "" for c in element)]).split())

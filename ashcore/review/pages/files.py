@@ -8,12 +8,10 @@ from collections.abc import Iterator
 from contextlib import suppress
 from urllib.parse import unquote, urlsplit
 
-from selectolax.lexbor import LexborHTMLParser
-
 from ashcore.pages.model.downloads import is_image
 from ashcore.results import File
 from ashcore.review.change import Change
-from ashcore.review.pages.drawings import svg_digest, svg_labels
+from ashcore.review.pages.drawings import read_svg, svg_digest, svg_labels
 from ashcore.review.pages.exhibits import label_changes
 from ashcore.review.pages.page import Page
 from ashcore.review.pairing import pair_up
@@ -45,8 +43,8 @@ def file_change(path: str, old: bytes | None, new: bytes | None) -> Change | Non
     if was == now:
         return None
     suffix, lines = posixpath.splitext(path)[1], []
-    drawings = [LexborHTMLParser(side).css_first("svg") for side in (old, new) if suffix == ".svg"]
-    if drawings and drawings[0] and drawings[1]:
+    drawings = [read_svg(each.decode(errors="replace")) for each in (old, new) if suffix == ".svg"]
+    if drawings and drawings[0] is not None and drawings[1] is not None:
         if svg_digest(drawings[0]) == svg_digest(drawings[1]):
             return None
         lines = label_changes(svg_labels(drawings[0]), svg_labels(drawings[1]))
@@ -57,11 +55,6 @@ def file_change(path: str, old: bytes | None, new: bytes | None) -> Change | Non
     )
     lines = lines or [[kept("Its content differs.")]]
     return Change("file", lines, path, file=path, pictures=pictures * is_image(pictures[0]))
-
-
-def drawing_labels(svg: str) -> tuple[str, ...]:
-    drawing = LexborHTMLParser(svg).css_first("svg")
-    return svg_labels(drawing) if drawing else ()
 
 
 def line_changes(old: str, new: str) -> list[Line]:

@@ -1,4 +1,4 @@
-"""Reads a page's HTML into blocks, with the parser of a browser."""
+"""Flattens a page's tree into the blocks that are compared: paragraphs, tables and pictures."""
 
 import hashlib
 import itertools
@@ -6,70 +6,47 @@ import json
 import math
 import re
 from dataclasses import replace
-from typing import Any
+from typing import Any, assert_never
 
-from selectolax.lexbor import LexborHTMLParser, LexborNode
-
+from ashcore.document import reader
+from ashcore.document.nodes import Node
 from ashcore.engine.tasks.matrix import MAX_COMBINATIONS
 from ashcore.review.pages.blocks import Block, Origin, Reading, Span
-from ashcore.review.pages.drawings import attribute, formula_text, svg_digest, svg_file, svg_labels
+from ashcore.review.pages.drawings import formula_text, svg_digest, svg_file, svg_labels
 
-_CONTENT = ("article.md-content__inner", "[role=main]", "main", "article", "body")
-_STYLES = {
-    **dict.fromkeys(("b", "strong"), "bold"),
-    **dict.fromkeys(("i", "em"), "italic"),
-    **dict.fromkeys(("s", "del", "strike"), "struck out"),
-    **dict.fromkeys(("u", "ins"), "underlined"),
-    **{f"h{level}": f"heading {level}" for level in range(1, 7)},
-    "code": "code",
+_STYLE_NAMES = {
+    "strong": "bold", "em": "italic", "del": "struck out", "u": "underlined", "code": "code",
     "mark": "highlighted",
-}
+}  # fmt: skip
 _RAISED = {"sup": "^", "sub": "_"}
-_INLINE = {
-    *("a", "abbr", "bdi", "bdo", "cite", "data", "dfn", "font", "kbd", "q", "samp", "small"),
-    *("span", "time", "var", "wbr", "output", *_RAISED),
-    *(tag for tag, style in _STYLES.items() if not style.startswith("heading")),
-}
-_EMBEDDED = ("img", "iframe", "video", "audio", "source", "embed", "object")
-# Their words depend on the machine or the day. Both sides must still have one in the same place.
+# The words in these elements depend on the machine or the day, so fixed words are read instead.
 _UNSTEADY = {
-    "ash-gap": "[no value]",
-    "ash-not-run": "[not run]",
-    "ash-volatile": "[volatile]",
-    "md-source-file": "[dates and authors]",
-    "git-revision-date-localized-plugin": "[date]",
+    ".ash-gap": "[no value]",
+    ".ash-not-run": "[not run] ",
+    ".ash-volatile": "[volatile]",
+    ".git-revision-date-localized-plugin": "[date]",
+    ".md-source-file": "[dates and authors] ",
 }
-_HIDING = re.compile(r"display: ?none|visibility: ?hidden")
+_OWN_SCRIPT = re.compile(r"(\.\./)*assets/ashcore/\w+\.js")
 _LITERAL = re.compile(r"""\d+(?:\.\d+)?|(?<=["'])[\w ]+(?=["'])""")
 _RANDOM_ID = re.compile(r"[0-9a-f]{8}(?:-?[0-9a-f]{4}){4}[0-9a-f]{8}")
-_DEEPEST = 200
 
 
 def read_page(html: str, ignored: str = "") -> Reading:
-    """`ignored` is a CSS selector."""
-    tree = LexborHTMLParser(html)
-    for node in reversed(tree.css(ignored)) if ignored else ():
-        node.decompose()
-    data = tree.css("script.ash-provenance")
-    content = data[0].parent if len(data) == 1 else None
-    content = content or next(filter(None, map(tree.css_first, _CONTENT)), None)
-    if content is None:
-        return Reading([])
-    reading = Reading(_Reader().read(content))
-    reading.downloads = [node.text() for node in content.css("a.ash-download")]
-    if len(data) == 1:
-        _read_provenance(data[0].text(), reading)
-    if generator := tree.css_first("meta[name=generator]"):
-        reading.generator = attribute(generator, "content")
-    outside = _Reader(skipped=content.mem_id).read(tree.root) if tree.root else []
+    """Read a whole page, without the elements that the CSS selector `ignored` matches."""
+    tree = reader.read_page(html, ({ignored: ""} if ignored else {}) | _UNSTEADY)
+    reading = Reading(_Flattener().blocks_of(tree.content), generator=tree.generator)
+    links = tree.content.find("link")
+    reading.downloads = [each.plain_text() for each in links if each.variant == "download"]
+    _read_provenance(tree.provenance, reading)
+    outside = _Flattener(is_theme=True).blocks_of(tree.theme)
     cells = (each for block in outside for each in block.with_cells())
     reading.around = [each.text for each in cells if each.kind in ("text", "code")]
     return reading
 
 
 def read_fragment(html: str) -> list[Block]:
-    body = LexborHTMLParser(f"<body>{html}").body
-    return _Reader().read(body) if body else []
+    return _Flattener().blocks_of(reader.read_fragment(html, _UNSTEADY))
 
 
 def _read_provenance(text: str, reading: Reading) -> None:
@@ -87,29 +64,58 @@ def _read_provenance(text: str, reading: Reading) -> None:
         reading.origins.clear()
 
 
-class _Reader:
-    def __init__(self, within: Block | None = None, skipped: int = 0, depth: int = 0) -> None:
+class _Flattener:
+    """Collects blocks. Each new block takes its kind, its mark and its title from `within`."""
+
+    def __init__(self, within: Block | None = None, is_theme: bool = False) -> None:
         self._blocks: list[Block] = []
-        self._within = within or Block("text")  # the kind, mark and title that text gets
-        self._skipped = skipped
-        self._depth = depth
+        self._within = within or Block("text")
+        self._is_theme = is_theme
         self._text = ""
         self._spans: list[Span] = []
         self._open: list[Span] = []
 
-    def read(self, node: LexborNode) -> list[Block]:
-        self._children(node)
+    def blocks_of(self, parent: Node) -> list[Block]:
+        for child in parent.children:
+            self._take(child)
         self._end_block()
         return self._blocks
 
-    def _children(self, node: LexborNode) -> None:
-        self._depth += 1
-        for child in node.iter(include_text=True):
-            if child.is_text_node or (child.is_element_node and self._depth > _DEEPEST):
-                self._write(child.text())
-            elif child.is_element_node and child.mem_id != self._skipped:
-                self._element(child, child.tag or "", set(attribute(child, "class").split()))
-        self._depth -= 1
+    def _take(self, node: Node) -> None:
+        if node.is_icon and len(node.plain_text().strip()) < 2:
+            return
+        match node.kind:
+            case "text" | "break":
+                self._write(node.text if node.kind == "text" else "\n")
+            case "formula":
+                self._write(formula_text(node.xml))
+            case "input":
+                shown = f"{node.variant} {node.label or 'checked' * node.is_checked}".rstrip()
+                self._write("" if self._is_theme else f"[{shown}]")
+            case "drawing":
+                digest = svg_digest(node.xml, self._within.title)
+                self._add("picture", digest, labels=svg_labels(node.xml), source=svg_file(node.xml))
+            case "image" | "embed":
+                self._picture(node)
+            case "script":
+                self._script(node)
+            case "table":
+                self._table(node)
+            case "passage":
+                self._as_block(node)
+                files = re.findall(r"assets/ashcore/explore/\w+\.js", node.address)
+                self._add("passage", "", labels=_combinations(node), source=" ".join(files))
+            case "span" | "style" | "link" | "token":
+                self._as_inline(node)
+            case (
+                "heading" | "paragraph" | "group" | "quote" | "aside" | "code" | "rule" | "figure"
+                | "caption" | "equation" | "bullets" | "numbered" | "definitions" | "item" | "term"
+                | "definition" | "rows" | "row" | "cell" | "header_cell" | "listing" | "tabs"
+                | "footnotes" | "controls" | "widget"
+            ):  # fmt: skip
+                self._as_block(node)
+            case _:
+                assert_never(node.kind)
 
     def _write(self, text: str) -> None:
         if self._within.kind != "code":
@@ -129,80 +135,58 @@ class _Reader:
         self._end_block()
         self._blocks.append(replace(self._within, kind=kind, text=text, **details))
 
-    def _element(self, node: LexborNode, tag: str, classes: set[str]) -> None:
-        if _is_unseen(node, tag, classes):
-            return
-        if unsteady := sorted(classes & _UNSTEADY.keys()):
-            self._write(f"{_UNSTEADY[unsteady[0]]}{' ' * (tag != 'span')}")
-        elif tag == "br":
-            self._write("\n")
-        elif tag == "math":
-            self._write(formula_text(node))
-        elif tag in ("progress", "meter", "input"):
-            value = attribute(node, "value") or "checked" * ("checked" in node.attributes)
-            if not self._skipped:
-                self._write(f"[{attribute(node, 'type') or tag} {value}".rstrip() + "]")
-        elif tag == "svg":
-            digest = svg_digest(node, self._within.title)
-            self._add("picture", digest, labels=svg_labels(node), source=svg_file(node))
-        elif tag in ("script", "style"):
-            self._program(node, tag)
-        elif tag == "table":
-            self._table(node)
-        elif tag in _EMBEDDED:
-            shown = [attribute(node, name) for name in ("alt", "title", "srcdoc")]
-            labels = [f"text {words}" for words in shown if words not in self._within.title]
-            address = attribute(node, "src") or attribute(node, "data")
-            self._add("picture", address, labels=tuple(labels))
-            self._container(node, tag, classes)
-        else:
-            self._container(node, tag, classes)
-            if "ash-explore" in classes:
-                self._add("passage", "", labels=_combinations(node), source=_files(node))
+    def _as_block(self, node: Node) -> None:
+        self._end_block()
+        outer, self._within = self._within, _inside(self._within, node)
+        self._as_inline(node)
+        self._end_block()
+        self._within = outer
 
-    def _container(self, node: LexborNode, tag: str, classes: set[str]) -> None:
-        outer, is_block = self._within, tag not in _INLINE
-        if is_block:
-            self._end_block()
-            self._within = _inside(outer, node, tag)
-        opened = _spans_of(node, tag, classes, len(self._text))
+    def _as_inline(self, node: Node) -> None:
+        opened = _spans_of(node, len(self._text))
         self._open += opened
-        if not ("ash-download" in classes and outer.title):  # "CSV" is no part of a caption
-            self._write(_RAISED.get(tag, ""))
-            self._children(node)
+        if not (
+            node.variant == "download" and self._within.title
+        ):  # "CSV" is not a caption's text.
+            self._write(_RAISED.get(node.variant, "") if node.kind == "style" else "")
+            for child in node.children:
+                self._take(child)
         for _ in opened:
             self._spans.append(self._open.pop()._replace(end=len(self._text)))
-        if is_block:
-            self._end_block()
-            self._within = outer
 
-    def _program(self, node: LexborNode, tag: str) -> None:
-        text = _RANDOM_ID.sub("", node.text())
-        if node.parent and "ash-plotly" in attribute(node.parent, "class"):
-            self._add("picture", hashlib.sha256(text.encode(errors="replace")).hexdigest())
-        elif tag == "style":
+    def _picture(self, node: Node) -> None:
+        if node.variant == "plotly":
+            figure = _RANDOM_ID.sub("", node.plain_text()).encode(errors="replace")
+            self._add("picture", hashlib.sha256(figure).hexdigest())
+            return
+        shown = (words for words in (node.label, node.tooltip) if words not in self._within.title)
+        self._add("picture", node.address, labels=tuple(f"text {words}" for words in shown))
+        self._as_block(node)
+
+    def _script(self, node: Node) -> None:
+        text = _RANDOM_ID.sub("", node.text)
+        if node.variant == "style":
             self._add("script", re.sub(r"\s+|;\s*(?=\})", "", text))
-        else:  # only its literals, as a minifier may rewrite the rest
-            self._add("script", " ".join([attribute(node, "src"), *_LITERAL.findall(text)]).strip())
+        elif not _OWN_SCRIPT.fullmatch(node.address):
+            # Only a script's numbers and strings are compared, as a minifier may rewrite the rest.
+            self._add("script", " ".join([node.address, *_LITERAL.findall(text)]).strip())
 
-    def _table(self, table: LexborNode) -> None:
+    def _table(self, table: Node) -> None:
         self._end_block()
+        for caption in table.parts("caption"):
+            self._as_block(caption)
         rows: list[tuple[Block, ...]] = []
-        for part in (each for each in table.iter() if each.is_element_node):
-            if part.tag == "caption":
-                self._container(part, "caption", set())
-            shown = [row for row in part.iter() if row.tag == "tr" and not _is_hidden(row)]
-            for row in shown if not _is_hidden(part) else ():
-                cells = [c for c in row.iter() if c.tag in ("td", "th") and not _is_hidden(c)]
-                if not rows and any(cell.tag == "td" for cell in cells) and part.tag != "thead":
-                    rows.append(())  # it has no header
-                rows.append(tuple(map(self._cell, cells)))
+        for group in table.parts("rows"):
+            for row in group.parts("row"):
+                if not rows and row.parts("cell") and group.variant != "head":
+                    rows.append(())  # The first row is always the header, and this table has none.
+                rows.append(tuple(map(self._cell, row.parts("cell", "header_cell"))))
         text = "\n".join(" | ".join(cell.text for cell in row) for row in rows)
         self._add("table", text, rows=tuple(rows))
 
-    def _cell(self, node: LexborNode) -> Block:
+    def _cell(self, node: Node) -> Block:
         text, spans = "", []
-        for block in _Reader(self._within, self._skipped, self._depth).read(node):
+        for block in _Flattener(self._within, self._is_theme).blocks_of(node):
             text += " " * bool(text)
             spans += [
                 span._replace(start=span.start + len(text), end=span.end + len(text))
@@ -212,61 +196,37 @@ class _Reader:
         return replace(self._within, text=text, spans=tuple(spans))
 
 
-def _is_hidden(node: LexborNode) -> bool:
-    return "hidden" in node.attributes or bool(_HIDING.search(attribute(node, "style")))
-
-
-def _is_unseen(node: LexborNode, tag: str, classes: set[str]) -> bool:
-    if tag == "script":
-        return "ash-provenance" in classes or bool(
-            re.fullmatch(r"(\.\./)*assets/ashcore/\w+\.js", attribute(node, "src"))
-        )
-    is_icon = classes & {"headerlink", "md-content__button", "twemoji"}
-    return tag == "template" or _is_hidden(node) or bool(is_icon and len(node.text().strip()) < 2)
-
-
-def _inside(outer: Block, node: LexborNode, tag: str) -> Block:
-    if mark := attribute(node, "data-ash"):
-        outer = replace(outer, mark=mark)
-    if tag == "figure" and (caption := node.css_first("figcaption")):
-        words = (each.text() for each in caption.iter(include_text=True) if each.tag != "a")
+def _inside(outer: Block, node: Node) -> Block:
+    """Return the mark, the title and the kind that text inside this node gets."""
+    if node.mark:
+        outer = replace(outer, mark=node.mark)
+    if node.kind == "figure" and (captions := node.parts("caption")):
+        words = (each.plain_text() for each in captions[0].children if each.kind != "link")
         outer = replace(outer, title=" ".join("".join(words).split()) or " ")
-    return replace(outer, kind="code") if tag == "pre" else outer
+    return replace(outer, kind="code") if node.kind == "code" else outer
 
 
-def _spans_of(node: LexborNode, tag: str, classes: set[str], at: int) -> list[Span]:
+def _spans_of(node: Node, at: int) -> list[Span]:
     spans = []
-    if tag == "span" and (mark := attribute(node, "data-ash")):
-        spans.append(Span(at, at, "claim" if "ash-claim" in classes else "value", mark))
-    if classes & {"ash-number", "ash-ref", "ash-equation-number"}:
+    if node.kind == "span" and node.mark:
+        spans.append(Span(at, at, "claim" if node.variant == "claim" else "value", node.mark))
+    if node.is_number:
         spans.append(Span(at, at, "number", ""))
-    elif tag in _STYLES:
-        spans.append(Span(at, at, "style", _STYLES[tag]))
-    if tag == "a" and (address := attribute(node, "href")) and not address.startswith("#__code"):
-        spans.append(Span(at, at, "link", address))
-    if title := attribute(node, "title"):
-        spans.append(Span(at, at, "style", f"with the tooltip “{title}”"))
+    elif node.kind == "heading":
+        spans.append(Span(at, at, "style", f"heading {node.number}"))
+    elif node.kind == "style" and node.variant in _STYLE_NAMES:
+        spans.append(Span(at, at, "style", _STYLE_NAMES[node.variant]))
+    if node.kind == "link" and node.address and not node.address.startswith("#__code"):
+        spans.append(Span(at, at, "link", node.address))
+    if node.tooltip:
+        spans.append(Span(at, at, "style", f"with the tooltip “{node.tooltip}”"))
     return spans
 
 
-def _combinations(passage: LexborNode) -> tuple[str, ...]:
-    """Such as `rate=0.05, fee=0`, in the order of the passage's files."""
-    axes = []
-    for control in passage.css(".ash-control"):
-        name = attribute(control, "data-name").rpartition(".")[2]
-        axes.append([f"{name}={value}" for value in _json_list(attribute(control, "data-values"))])
+def _combinations(passage: Node) -> tuple[str, ...]:
+    """Name each position of a passage's controls, such as `rate=0.05, fee=0`, in stored order."""
+    controls = (each for each in passage.find("widget") if each.variant == "control")
+    axes = [[f"{each.label}={value}" for value in each.values] for each in controls]
     if math.prod(map(len, axes)) > MAX_COMBINATIONS:
         return ()
     return tuple(map(", ".join, itertools.product(*axes)))
-
-
-def _files(passage: LexborNode) -> str:
-    return " ".join(re.findall(r"assets/ashcore/explore/\w+\.js", attribute(passage, "data-files")))
-
-
-def _json_list(text: str) -> list[Any]:
-    try:
-        data = json.loads(text)
-    except (ValueError, RecursionError):
-        return []
-    return data if isinstance(data, list) else []
