@@ -11,9 +11,9 @@ import click
 
 from ashcore.cli.books import config_option, progress
 from ashcore.cli.common import EXIT_FINDING, EXIT_UNUSABLE, json_option, print_json, print_table
+from ashcore.engine.cells.options import VERSIONS
 from ashcore.engine.outcome import Result, TaskOutcome
 from ashcore.engine.schedule.runner import Runner
-from ashcore.engine.tasks.cells import VERSIONS
 from ashcore.engine.tasks.needs import describe_missing, locate
 from ashcore.engine.tasks.task import ANALYSES_FOLDER, Task
 from ashcore.engine.worker.ptrace import is_available

@@ -4,8 +4,8 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from ashcore.engine.cells.options import OUTPUTS, VERSIONS
 from ashcore.engine.outcome import Result, TaskOutcome
-from ashcore.engine.tasks.cells import OUTPUTS, VERSIONS
 from ashcore.pages.model.shown import (
     MAX_LINES_SHOWN,
     MAX_ROWS_SHOWN,

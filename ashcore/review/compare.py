@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
+from ashcore.engine.cells.options import OUTPUTS, VERSIONS
 from ashcore.engine.digests import digest_data
 from ashcore.engine.outcome import Result
-from ashcore.engine.tasks.cells import OUTPUTS, VERSIONS
 from ashcore.engine.tasks.task import Task
 from ashcore.pages.evaluate.filters import format_cell
 from ashcore.pages.model.downloads import is_image

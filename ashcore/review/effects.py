@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from ashcore.engine.tasks.cells import OUTPUTS, VERSIONS
+from ashcore.engine.cells.options import OUTPUTS, VERSIONS
 from ashcore.engine.tasks.task import Task
 from ashcore.publish.built import BuiltPage
 from ashcore.results import Figure, File

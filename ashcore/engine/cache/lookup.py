@@ -7,8 +7,8 @@ from ashcore.engine.cache.comments import despite_comments
 from ashcore.engine.cache.fingerprints import Fingerprints
 from ashcore.engine.cache.reasons import explain
 from ashcore.engine.cache.store import Cache
+from ashcore.engine.cells.options import has_wanted
 from ashcore.engine.outcome import Input, TaskOutcome, own_file, unusable
-from ashcore.engine.tasks.cells import has_wanted
 from ashcore.engine.tasks.task import Task
 
 

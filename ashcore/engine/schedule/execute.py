@@ -15,6 +15,7 @@ from ashcore.engine.cache.fingerprints import Fingerprints, valid_until
 from ashcore.engine.cache.kept_files import FileUses
 from ashcore.engine.cache.places import Places
 from ashcore.engine.cache.short_paths import ShortPaths
+from ashcore.engine.cells.options import OUTPUTS, VERSIONS, notebook_cells
 from ashcore.engine.outcome import Code, Failure, Result, TaskOutcome, cancelled
 from ashcore.engine.schedule import scripts
 from ashcore.engine.schedule.control import Cancellation
@@ -22,7 +23,6 @@ from ashcore.engine.schedule.pool import CAN_FORK, Pool, Server
 from ashcore.engine.schedule.process import Exit, Worker
 from ashcore.engine.schedule.questions import Questions
 from ashcore.engine.tasks import needs
-from ashcore.engine.tasks.cells import OUTPUTS, VERSIONS, notebook_cells
 from ashcore.engine.tasks.preload import modules_to_preload
 from ashcore.engine.tasks.task import Task, open_analysis_file
 from ashcore.engine.tracing.inputs import declared_events, declared_inputs, read_trace

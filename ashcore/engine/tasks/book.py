@@ -7,8 +7,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from ashcore.engine.cells.options import notebook_cells
 from ashcore.engine.digests import digest_data, own_code_digest
-from ashcore.engine.tasks.cells import notebook_cells
 from ashcore.engine.tasks.matrix import TaskIndex, expand
 from ashcore.engine.tasks.task import Task, analysis_files, open_analysis_file
 from ashcore.engine.worker.disk import digest_of

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
+from ashcore.engine.cells.options import OPTIONS, OUTPUTS, Cell, check_options
 from ashcore.engine.tasks.book import check_name
-from ashcore.engine.tasks.cells import OPTIONS, OUTPUTS, Cell, check_options
 from ashcore.engine.tasks.task import Task
 from ashcore.errors import InputError, suggest
 from ashcore.files.documents import Document, fold

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
+from ashcore.engine.cells.options import OUTPUTS, Cell
 from ashcore.engine.outcome import TaskOutcome
-from ashcore.engine.tasks.cells import OUTPUTS, Cell
 from ashcore.pages.evaluate.presenting import offers_all_rows, presented
 from ashcore.pages.model.marks import Family, Mark
 from ashcore.pages.model.shown import ResultPart, without_quoted_code

@@ -7,8 +7,8 @@ from typing import Any
 
 from jinja2 import nodes
 
+from ashcore.engine.cells.options import VERSIONS, versions_at
 from ashcore.engine.outcome import TaskOutcome
-from ashcore.engine.tasks.cells import VERSIONS, versions_at
 from ashcore.pages.evaluate.expressions import names_in
 from ashcore.pages.evaluate.language import Absent, Refusal
 from ashcore.pages.parse.scanner import Scan

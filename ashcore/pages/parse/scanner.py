@@ -7,7 +7,7 @@ from functools import cached_property
 
 from markdown import Markdown
 
-from ashcore.engine.tasks.cells import Cell, notebook_cells, read_cell
+from ashcore.engine.cells.options import Cell, notebook_cells, read_cell
 from ashcore.engine.tasks.page_task import cell_defaults
 from ashcore.pages.model.sources import PageSource
 from ashcore.pages.parse.fences import fence_problems

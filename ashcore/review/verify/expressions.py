@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
-from ashcore.engine.tasks.cells import VERSIONS
+from ashcore.engine.cells.options import VERSIONS
 from ashcore.engine.tasks.task import Task
 from ashcore.pages.model.shown import PublishedTask
 from ashcore.results.decode import as_text

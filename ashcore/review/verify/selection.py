@@ -4,12 +4,12 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from ashcore.engine.cells.options import OUTPUTS, VERSIONS
 from ashcore.engine.outcome import TaskOutcome
 from ashcore.engine.schedule.computing import Outcomes, already
 from ashcore.engine.schedule.runner import Runner
 from ashcore.engine.settings import Settings
 from ashcore.engine.tasks.book import BookTasks
-from ashcore.engine.tasks.cells import OUTPUTS, VERSIONS
 from ashcore.engine.tasks.task import Task
 from ashcore.errors import InputError, suggest
 from ashcore.publish.built import BuiltBook, BuiltPage

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal
 
+from ashcore.engine.cells.options import VERSIONS
 from ashcore.engine.outcome import Result, TaskOutcome
 from ashcore.engine.schedule.computing import RunToEnd, already
-from ashcore.engine.tasks.cells import VERSIONS
 from ashcore.engine.tasks.page_task import TIMINGS
 from ashcore.pages.model.downloads import MANIFEST_PATH, exhibit_bytes, exhibit_path, result_path
 from ashcore.pages.model.shown import PublishedTask
