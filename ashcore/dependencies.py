@@ -31,6 +31,4 @@ def result(name: str, /, **params: object) -> dict[str, Any]:
         raise InputError(f"{caller.f_code.co_filename}:{caller.f_lineno}: {answer['unknown']}")
     if "trouble" in answer:
         raise NoResult(answer["trouble"])
-    values = decode_values(answer["values"])
-    of_cells = ("_cells", "_versions") if "_versions" in values else ()
-    return {key: value for key, value in values.items() if key not in of_cells}
+    return decode_values(answer["values"])

@@ -11,7 +11,7 @@ import click
 
 from ashcore.cli.books import config_option, progress
 from ashcore.cli.common import EXIT_FINDING, EXIT_UNUSABLE, json_option, print_json, print_table
-from ashcore.engine.cells.options import VERSIONS
+from ashcore.engine.cells.results import CellResults
 from ashcore.engine.outcome import Result, TaskOutcome
 from ashcore.engine.schedule.runner import Runner
 from ashcore.engine.tasks.needs import describe_missing, locate
@@ -83,16 +83,17 @@ def _report(outcome: TaskOutcome, as_json: bool) -> dict[str, Any]:
     click.echo(outcome.result.output, nl=False, err=as_json)
     for code, message in outcome.result.warnings:
         progress(f"design warning [{code}]: {message}")
+    values = outcome.result.values
+    if outcome.task.cells:
+        values = CellResults.of(values).for_display()
     if not as_json:
-        _print_result(outcome.result)
-    return {"params": outcome.task.params, "values": as_plain_json(outcome.result.values)}
+        _print_result(outcome.result, values)
+    return {"params": outcome.task.params, "values": as_plain_json(values)}
 
 
-def _print_result(result: Result) -> None:
-    print_table(
-        ["key", "value"], _leaves({k: v for k, v in result.values.items() if k != VERSIONS}, "")
-    )
-    for key, table in exhibits(result.values):
+def _print_result(result: Result, values: dict[str, Any]) -> None:
+    print_table(["key", "value"], _leaves(values, ""))
+    for key, table in exhibits(values):
         if isinstance(table, Table):
             click.echo(f"\n{'.'.join(key)}: {table.caption}".rstrip(": "))
             specs = table._column_formats()

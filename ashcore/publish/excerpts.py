@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from ashcore.engine.cells.options import OUTPUTS, VERSIONS
+from ashcore.engine.cells.results import CellResults, has_history, output_steps, snapshot_in
 from ashcore.engine.outcome import Result, TaskOutcome
 from ashcore.pages.model.shown import (
     MAX_LINES_SHOWN,
@@ -39,23 +39,24 @@ def shown_of(outcome: TaskOutcome, parts: Iterable[ResultPart]) -> Result | None
         for step in part.key[1:]:
             branch = branch.inside.setdefault(step, _Branch())
         branch.parts += [part] if branch is not top else []
+    [outputs_key] = output_steps()
     values = {
         key: _chosen(value, top.inside[key])
         for at, (own_key, value) in enumerate(result.encoded.items())
         for key in (own_key, step_by_position(at))
-        if key in top.inside and not (key == OUTPUTS and outcome.task.cells)
+        if key in top.inside and not (key == outputs_key and outcome.task.cells)
     }
-    if outcome.task.cells and OUTPUTS in top.inside:
-        cells = top.inside[OUTPUTS].inside
+    if outcome.task.cells and outputs_key in top.inside:
+        cells = top.inside[outputs_key].inside
         shown = {(cell, at): each for cell in cells for at, each in cells[cell].inside.items()}
-        values[OUTPUTS] = [
+        values[outputs_key] = [
             [
                 _chosen(each, shown[str(cell), str(at)])
                 if (str(cell), str(at)) in shown
                 else _NO_OUTPUT
                 for at, each in enumerate(outputs)
             ]
-            for cell, outputs in enumerate(result.encoded[OUTPUTS])
+            for cell, outputs in enumerate(CellResults.of(result.encoded).outputs)
         ]
     return Result(
         values,
@@ -121,33 +122,34 @@ def whole_of(outcome: TaskOutcome, keys_read: Collection[str]) -> Result | None:
     if (result := outcome.result) is None:
         return None
     values, prefix = result.encoded, f"{outcome.task.id}."
-    if VERSIONS in values:
+    if has_history(values):
         read = {key.removeprefix(prefix) for key in keys_read if key.startswith(prefix)}
-        values = _variables_read(values, read)
+        values = _variables_read(CellResults.of(values), read).as_values()
     return replace(result, encoded=without_recipes(values))
 
 
-def _variables_read(values: dict[str, Any], read: set[str]) -> dict[str, Any]:
+def _variables_read(cells: CellResults, read: set[str]) -> CellResults:
     steps = [key.split(".") for key in read]
     names = {each[0] for each in steps}
-    earlier = {(each[1], int(each[2])) for each in steps if each[0] == VERSIONS and each[2:]}
-    kept: dict[str, Any] = {name: value for name, value in values.items() if name in names}
-    kept[OUTPUTS] = [
+    earlier = set(filter(None, map(snapshot_in, steps)))
+    return CellResults(
+        {name: value for name, value in cells.variables.items() if name in names},
         [
-            output if f"{OUTPUTS}.{cell}.{at}" in read else _NO_OUTPUT
-            for at, output in enumerate(each)
-        ]
-        for cell, each in enumerate(values[OUTPUTS])
-    ]
-    kept[VERSIONS] = {
-        name: [
-            each if (name, at) in earlier else {"cell": each["cell"]}
-            for at, each in enumerate(versions)
-        ]
-        for name, versions in values[VERSIONS].items()
-        if name in names or any(name == each for each, _ in earlier)
-    }
-    return kept
+            [
+                output if ".".join(output_steps(cell, at)) in read else _NO_OUTPUT
+                for at, output in enumerate(each)
+            ]
+            for cell, each in enumerate(cells.outputs)
+        ],
+        {
+            name: [
+                each if (name, at) in earlier else {"cell": each["cell"]}
+                for at, each in enumerate(snapshots)
+            ]
+            for name, snapshots in cells.history.items()
+            if name in names or any(name == each for each, _ in earlier)
+        },
+    )
 
 
 def with_excerpt(whole: Result, excerpt: Result, edited: Result) -> Result:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
-from ashcore.engine.cells.options import OUTPUTS, VERSIONS
+from ashcore.engine.cells.results import is_cell_number, is_output, output_steps
 from ashcore.engine.digests import digest_data
 from ashcore.engine.outcome import Result
 from ashcore.engine.tasks.task import Task
@@ -82,7 +82,7 @@ class _Comparer:
     def merge(self, old: Any, new: Any, key: Key) -> Any:
         if self._is_volatile(key):
             return old
-        if key[1:] == (OUTPUTS,) and isinstance(old, list) and isinstance(new, list):
+        if key[1:] == output_steps() and isinstance(old, list) and isinstance(new, list):
             return self._merge_outputs(old, new, key)
         if any(isinstance(old, kind) and isinstance(new, kind) for kind in (dict, list)):
             return self._merge_parts(old, new, key)
@@ -90,11 +90,11 @@ class _Comparer:
             return self._merge_table(old, new, key)
         if isinstance(old, Figure | File | Rich) and type(new) is type(old):
             return self._merge_picture(old, new, key)
-        if key[1:2] == (OUTPUTS,) and isinstance(old, str) and isinstance(new, str):
+        if is_output(key[1:]) and isinstance(old, str) and isinstance(new, str):
             new = self._merge_printed(old, new)
         if self._equal(old, new):
             return old
-        if (key[1:2], key[4:]) != ((VERSIONS,), ("cell",)):  # else a cell has merely moved
+        if not is_cell_number(key[1:]):  # else a cell has merely moved
             self._note("value", key, brief(old), brief(new))
         return new
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from ashcore.engine.cells.options import OUTPUTS, VERSIONS
+from ashcore.engine.cells.results import is_output, variable_steps
 from ashcore.engine.tasks.task import Task
 from ashcore.publish.built import BuiltPage
 from ashcore.results import Figure, File
@@ -94,9 +94,9 @@ def unshown(
 
 def _name(owner: str) -> str:
     steps = owner.split(".")[1:]
-    if steps[:1] == [OUTPUTS] and steps[1:]:
+    if is_output(steps) and steps[1:]:
         return f"the output of cell {int(steps[1]) + 1}" if steps[1].isdecimal() else steps[1]
-    return ".".join([*steps[1:2], *steps[4:]] if steps[:1] == [VERSIONS] else steps)
+    return ".".join(variable_steps(steps))
 
 
 def _lines(difference: ResultDifference) -> Iterator[Line]:

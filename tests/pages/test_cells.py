@@ -155,6 +155,14 @@ def test_only_code_and_inputs_rerun_a_page(book):
     assert json.loads(book.ashcore("run", "docs/index.md", "--json").stdout)["n"] == 2
 
 
+def test_run_shows_variables_and_outputs_under_plain_names(book):
+    book.write("docs/index.md", cell("n = 1") + cell("n = 2\nprint('hello')"))
+    printed = book.ashcore("run", "docs/index.md", "--json").stdout
+    assert json.loads(printed) == {"n": 2, "cell 2, output 1": "hello"}
+    table = book.ashcore("run", "docs/index.md").stdout
+    assert "cell 2, output 1" in table and "_cells" not in table and "_versions" not in table
+
+
 MISTAKES = {
     "raises": (cell("#| echo: false\ndef f():\n    1 / 0\nf()"), "8: ZeroDivisionError"),
     "syntax": (cell("x = 1\nx = = 2"), "6: SyntaxError: invalid syntax"),

@@ -7,7 +7,7 @@ from ashcore.engine.cache.comments import despite_comments
 from ashcore.engine.cache.fingerprints import Fingerprints
 from ashcore.engine.cache.reasons import explain
 from ashcore.engine.cache.store import Cache
-from ashcore.engine.cells.options import has_wanted
+from ashcore.engine.cells.results import CellResults
 from ashcore.engine.outcome import Input, TaskOutcome, own_file, unusable
 from ashcore.engine.tasks.task import Task
 
@@ -32,7 +32,7 @@ def look_up(
             found, changes = same, []
         if changes:
             misses.append((len(changes), explain(changes)))
-        elif found.result and not has_wanted(found.result.encoded, task.wanted):
+        elif found.result and not CellResults.of(found.result.encoded).has_wanted(task.wanted):
             misses.append((0, "a tag names a variable that was too large to keep unasked"))
         elif reason := _changed_result(found.inputs, digest_of_result):
             misses.append((0, reason))

@@ -9,7 +9,7 @@ import json
 import os
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import reduce
 from operator import getitem
@@ -49,10 +49,10 @@ class ShortPaths:
                 text = _rename(text, spelling, prefix, folder if is_shallow else "")
         return text
 
-    def in_json(self, text: str) -> Any:
-        """Parse encoded values, and shorten every text in them."""
+    def in_json(self, text: str, parse: Callable[[str], Any] = json.loads) -> Any:
+        """Parse the JSON of a result's encoded values, and shorten the paths in every string."""
         found = (json.dumps(spelling)[1:-1] in text for spelling, *_ in self._folders)
-        values = json.loads(text)
+        values = parse(text)
         return self._in_values(values, []) if any(found) or '"base64"' in text else values
 
     def _in_values(self, value: Any, steps: Steps) -> Any:

@@ -18,8 +18,6 @@ FLAGS = {
     "warning": True,
 }
 OPTIONS = (*FLAGS, "code-fold", "label", "fig-cap", "fig-alt", "tbl-cap")
-# In a page's result, beside its variables: each cell's outputs, and each variable's history.
-OUTPUTS, VERSIONS = "_cells", "_versions"
 
 _OPTION_LINES = re.compile(r"\A(?:[ \t]*\n)*(?:# ?\|.*(?:\n|\Z))*")
 _ATTRIBUTE = re.compile(r"""([\w.-]+) *= *("[^"]*"|'[^']*'|[^\s,]+)|([^\s,]+)""")
@@ -117,18 +115,3 @@ def notebook_cells(
             tagged = {k: v for tag in cell.tags for k, v in _OPTIONS_OF_TAG.get(tag, {}).items()}
             found.append(read_cell(cell.text, 1, {**defaults, **tagged}, f"{name}: cell {number}"))
     return found
-
-
-def versions_at(versions: list[dict[str, Any]], cells_run: int) -> list[dict[str, Any]]:
-    """Return a variable's state after so many cells or, if it is defined only later, every value
-    that it takes."""
-    so_far = [each for each in versions if each["cell"] <= cells_run]
-    return so_far[-1:] or [each for each in versions if not each.get("is_deleted")]
-
-
-def has_wanted(values: Mapping[str, Any], wanted: Mapping[str, list[int]]) -> bool:
-    """Whether a result kept every large variable that the page's tags name."""
-    history = values.get(VERSIONS, {})
-    asked = ((name, place) for name in wanted.keys() & history.keys() for place in wanted[name])
-    needed = (each for name, place in asked for each in versions_at(history[name], place))
-    return not any("on_request" in each for each in needed)

@@ -15,7 +15,8 @@ from ashcore.engine.cache.fingerprints import Fingerprints, valid_until
 from ashcore.engine.cache.kept_files import FileUses
 from ashcore.engine.cache.places import Places
 from ashcore.engine.cache.short_paths import ShortPaths
-from ashcore.engine.cells.options import OUTPUTS, VERSIONS, notebook_cells
+from ashcore.engine.cells.options import notebook_cells
+from ashcore.engine.cells.results import CellResults
 from ashcore.engine.outcome import Code, Failure, Result, TaskOutcome, cancelled
 from ashcore.engine.schedule import scripts
 from ashcore.engine.schedule.control import Cancellation
@@ -241,14 +242,14 @@ def _result(
         return Failure("\n".join(dict.fromkeys(lines)))
     values = {}
     if values_file.exists():
-        values = short.in_json(values_file.read_text(encoding="utf-8"))
+        parse = _parse_cell_results if task.cells else json.loads
+        values = short.in_json(values_file.read_text(encoding="utf-8"), parse)
     elif task.way != "script":
         return Failure(ended.describe(), _last_words(ended))
-    printed = ended.stdout + (_printed_by(values[OUTPUTS]) if task.cells else "")
+    printed = ended.stdout + (_printed_by(CellResults.of(values).outputs) if task.cells else "")
     paths = [] if task.cells and task.outputs else short.whole_paths.copy()
     if task.script:
-        own = {} if task.cells and task.outputs else values
-        values = {key: value for key, value in own.items() if key not in (OUTPUTS, VERSIONS)}
+        values = {} if task.cells and task.outputs else CellResults.of(values).variables
         values |= short.in_json(json.dumps(scripts.read_outputs(task, Path(places.root))))
     elif task.cells:
         printed = ""  # it is among the cells' outputs, and published only where the page shows it
@@ -257,6 +258,10 @@ def _result(
     )
     code = code and code._replace(text=short.in_text(code.text))
     return Result(values, short.in_text(printed), checks, warnings, code, paths)
+
+
+def _parse_cell_results(text: str) -> dict[str, Any]:
+    return CellResults(**json.loads(text)).as_values()
 
 
 def _printed_by(cells: list[list[dict[str, Any]]]) -> str:

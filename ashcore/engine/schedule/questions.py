@@ -4,6 +4,7 @@ from typing import Any
 
 from ashcore.engine.cache.places import Places
 from ashcore.engine.cache.short_paths import with_whole_paths
+from ashcore.engine.cells.results import CellResults
 from ashcore.engine.outcome import Failure, Input, TaskOutcome
 from ashcore.engine.schedule.graph import Need, Ring, describe_ring
 from ashcore.engine.tasks.book import BookTasks
@@ -36,7 +37,8 @@ class Questions:
             return {"trouble": cause}
         self.inputs.append(Input("result", task.id, outcome.digest, (task.label,)))
         if outcome.result:
-            return {"values": with_whole_paths(outcome.result, self._places)}
+            values = with_whole_paths(outcome.result, self._places)
+            return {"values": CellResults.of(values).variables if task.cells else values}
         self.met_ring |= not outcome.traced and bool(
             outcome.failure and outcome.failure.first_cause
         )

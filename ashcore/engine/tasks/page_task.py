@@ -4,14 +4,14 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from ashcore.engine.cells.options import OPTIONS, OUTPUTS, Cell, check_options
+from ashcore.engine.cells.options import OPTIONS, Cell, check_options
+from ashcore.engine.cells.results import TIMINGS
 from ashcore.engine.tasks.book import check_name
 from ashcore.engine.tasks.task import Task
 from ashcore.errors import InputError, suggest
 from ashcore.files.documents import Document, fold
 
 _OF_TASK = ("timeout", "inputs", "needs", "volatile", "tier", "max_age", "publish")
-TIMINGS = f"{OUTPUTS}.*.*.timing"
 
 
 def cell_defaults(options: object) -> dict[str, Any]:

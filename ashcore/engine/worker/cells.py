@@ -29,7 +29,7 @@ class CellFailed(Exception):
 
 
 def run_cells(job: dict[str, Any], tracer: Tracer, outputs: Outputs) -> dict[str, Any]:
-    """The encoded result: final variables, each cell's outputs, and each variable's history."""
+    """Run the job's cells, and return the fields of a `CellResults` in encoded form."""
     from ashcore.results.encode import encode_values
 
     journal = tracer.journal
@@ -55,7 +55,7 @@ def run_cells(job: dict[str, Any], tracer: Tracer, outputs: Outputs) -> dict[str
         variables.note(own, number)
         outputs.clear()  # of whatever a variable printed while it was drawn
     final, history = variables.final_and_history()
-    return {**final, **encode_values({"_cells": shown}), "_versions": history}
+    return {"variables": final, **encode_values({"outputs": shown}), "history": history}
 
 
 def _describe(error: BaseException, number: int) -> CellFailed:

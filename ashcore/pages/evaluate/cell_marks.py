@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from ashcore.engine.cells.options import OUTPUTS, Cell
+from ashcore.engine.cells.options import Cell
+from ashcore.engine.cells.results import CellResults, output_steps
 from ashcore.engine.outcome import TaskOutcome
 from ashcore.pages.evaluate.presenting import offers_all_rows, presented
 from ashcore.pages.model.marks import Family, Mark
@@ -25,9 +26,9 @@ def cell_marks(
         fold = cell.options.get("code-fold")
         parts += _folded([Mark("code", cell.code)], "code" if fold else "", is_open=fold == "show")
     if cell.flag("output") and cell.flag("eval"):
-        key = (outcome.task.id, OUTPUTS, str(number - 1))
+        key = (outcome.task.id, *output_steps(number - 1))
         hidden = (each.code for each in cells if not (each.flag("echo") and each.flag("include")))
-        made = outcome.result.values[OUTPUTS][number - 1] if outcome.result else []
+        made = CellResults.of(outcome.result.values).outputs[number - 1] if outcome.result else []
         outputs = [*_outputs(cell, made, key, is_whole, "" if is_whole else "\n".join(hidden))]
         parts += _folded(outputs, "output" if cell.options.get("folded") == "output" else "")
     if parts:

@@ -7,7 +7,7 @@ from typing import Any
 
 from jinja2 import nodes
 
-from ashcore.engine.cells.options import VERSIONS, versions_at
+from ashcore.engine.cells.results import CellResults, Snapshot, snapshot_steps
 from ashcore.engine.outcome import TaskOutcome
 from ashcore.pages.evaluate.expressions import names_in
 from ashcore.pages.evaluate.language import Absent, Refusal
@@ -31,7 +31,8 @@ class CellVariables:
         self._cells_above = cells_above
         self._analyses = analyses
         self._scan = scan
-        self.versions = outcome.result.values[VERSIONS] if outcome.result else {}
+        self._cells = CellResults.of(outcome.result.values if outcome.result else {})
+        self.versions = self._cells.history
 
     def rewrite(self, node: nodes.Node, bound: set[str]) -> None:
         """`bound` has the names that the page's own `set`, `for` and `macro` tags have taken."""
@@ -62,10 +63,10 @@ class CellVariables:
         if name in self._analyses:
             value = Refusal(f"'{name}' is both a variable of this page and an analysis; rename one")
         elif result:
-            versions = versions_at(self.versions[name], self._cells_above(node.lineno))
+            versions = self._cells.snapshots_at(name, self._cells_above(node.lineno))
             version = versions[0]
             if "value" in version:
-                key = f"{task}.{VERSIONS}.{name}.{self.versions[name].index(version)}.value"
+                key = ".".join((task, *snapshot_steps(name, self.versions[name].index(version))))
             if versions[1:]:
                 value = Refusal(self._describe_ambiguity(name, versions[0], versions[-1]))
             elif "problem" in version or "on_request" in version:
@@ -76,7 +77,7 @@ class CellVariables:
         vars(node).update(written=name, key=key)
         self.values[node.name] = value
 
-    def _describe_ambiguity(self, name: str, *versions: dict[str, Any]) -> str:
+    def _describe_ambiguity(self, name: str, *versions: Snapshot) -> str:
         assert self._outcome.result
         final = self._outcome.result.values.get(name, "something that a page cannot show")
         both = " and then ".join(

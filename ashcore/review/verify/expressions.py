@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
-from ashcore.engine.cells.options import VERSIONS
+from ashcore.engine.cells.results import variable_steps
 from ashcore.engine.tasks.task import Task
 from ashcore.pages.model.shown import PublishedTask
 from ashcore.results.decode import as_text
@@ -50,7 +50,7 @@ def _is_close(old: Any, new: Any, tolerance: Tolerance) -> bool:
 def _touches_volatile(key: str, tasks: Mapping[str, Task]) -> bool:
     """Whether a dotted key is a volatile one, lies inside one, or holds one."""
     name, *steps = key.split(".")
-    steps = [*steps[1:2], *steps[4:]] if steps[:1] == [VERSIONS] else steps
+    steps = variable_steps(steps)
     steps = steps[: steps.index("rows")] if "rows" in steps[1:] else steps  # a table's, by column
     patterns = (each.split(".") for each in tasks[name].volatile) if name in tasks else ()
     return any(

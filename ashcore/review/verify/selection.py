@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from ashcore.engine.cells.options import OUTPUTS, VERSIONS
+from ashcore.engine.cells.results import CellResults
 from ashcore.engine.outcome import TaskOutcome
 from ashcore.engine.schedule.computing import Outcomes, already
 from ashcore.engine.schedule.runner import Runner
@@ -57,8 +57,11 @@ class Selection:
             return TaskOutcome(task, missing="the site lacks it")
         values = found.result.encoded
         if task.cells and not (task.script or is_whole):
-            versions = {name: [{"cell": 0}] for name in values}
-            values = {OUTPUTS: [[] for _ in task.cells], **values, VERSIONS: versions}
+            shown = CellResults.of(values)
+            outputs = shown.outputs or [[] for _ in task.cells]
+            values = CellResults(
+                shown.variables, outputs, {name: [{"cell": 0}] for name in shown.variables}
+            ).as_values()
         return TaskOutcome(task, replace(found.result, encoded=values))
 
     def _add(self, wanted: str) -> None:

@@ -6,10 +6,9 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal
 
-from ashcore.engine.cells.options import VERSIONS
+from ashcore.engine.cells.results import TIMINGS, is_history
 from ashcore.engine.outcome import Result, TaskOutcome
 from ashcore.engine.schedule.computing import RunToEnd, already
-from ashcore.engine.tasks.page_task import TIMINGS
 from ashcore.pages.model.downloads import MANIFEST_PATH, exhibit_bytes, exhibit_path, result_path
 from ashcore.pages.model.shown import PublishedTask
 from ashcore.publish.excerpts import with_excerpt
@@ -233,7 +232,7 @@ class Verification:
                 listed_here.get(step, ABSENT),
                 f"{name}.{step}",
             )
-            if was != now and not is_known(key) and step != VERSIONS:
+            if was != now and not is_known(key) and not is_history([step]):
                 line = [kept(f"{key}: "), rounded_apart(was, now)]
                 self.changes.append(Change("file", [line], MANIFEST_PATH, file=MANIFEST_PATH))
                 self.mismatches.append(Mismatch("value", key, was, now, [], MANIFEST_PATH))

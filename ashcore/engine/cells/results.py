@@ -1,0 +1,123 @@
+"""A typed view of the result of running a page's cells.
+
+The cache and the published site store that result as one mapping. The author's variables are its
+ordinary keys, and two reserved keys hold the cells' outputs and the variables' history. Only this
+module knows the reserved keys.
+
+A function here that takes `steps` wants a dotted key without the task's name, split at its dots.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, NotRequired, TypedDict
+
+_OUTPUTS, _HISTORY = "_cells", "_versions"
+
+# This pattern for `volatile` matches what `%time` and progress bars print in any cell.
+TIMINGS = f"{_OUTPUTS}.*.*.timing"
+
+
+class Snapshot(TypedDict):
+    """The state of one variable after a cell changed it.
+
+    A variable's last snapshot has no `value`, because `CellResults.variables` holds that value.
+    """
+
+    cell: int  # The first code cell is number 1.
+    value: NotRequired[Any]
+    problem: NotRequired[str]  # This message says why a page cannot show the value.
+    on_request: NotRequired[bool]  # The value was too large to store, and no tag named it.
+    is_deleted: NotRequired[bool]
+
+
+@dataclass(frozen=True)
+class CellResults:
+    """The final variables of a page, the outputs of each cell, and each variable's snapshots."""
+
+    variables: dict[str, Any]
+    outputs: list[list[Any]]
+    history: dict[str, list[Snapshot]]
+
+    @classmethod
+    def of(cls, values: Mapping[str, Any]) -> "CellResults":
+        """Split a result's values, encoded or decoded, into the three fields."""
+        variables = dict(values)
+        outputs, history = variables.pop(_OUTPUTS, []), variables.pop(_HISTORY, {})
+        return cls(variables, outputs, history)
+
+    def as_values(self) -> dict[str, Any]:
+        """Return the three fields as the single mapping that is stored and published."""
+        return {**self.variables, _OUTPUTS: self.outputs, _HISTORY: self.history}
+
+    def snapshots_at(self, name: str, cells_run: int) -> list[Snapshot]:
+        """Return the snapshot of variable `name` that is current after `cells_run` cells.
+
+        If only later cells define the variable, return a snapshot for each value that it takes.
+        """
+        so_far = [each for each in self.history[name] if each["cell"] <= cells_run]
+        return so_far[-1:] or [each for each in self.history[name] if not each.get("is_deleted")]
+
+    def has_wanted(self, wanted: Mapping[str, list[int]]) -> bool:
+        """Return whether the run stored every large variable that the page's tags name.
+
+        `wanted` is `Task.wanted`: for each name, the number of cells above each tag that uses it.
+        """
+        return not any(
+            "on_request" in snapshot
+            for name in wanted.keys() & self.history.keys()
+            for cells_run in wanted[name]
+            for snapshot in self.snapshots_at(name, cells_run)
+        )
+
+    def for_display(self) -> dict[str, Any]:
+        """Return the variables, followed by the outputs under keys such as "cell 2, output 1"."""
+        shown = dict(self.variables)
+        for cell, outputs in enumerate(self.outputs, 1):
+            for number, output in enumerate(outputs, 1):
+                # Text is stored with its kind, as in {"stdout": "42"}.
+                [content] = output.values() if isinstance(output, dict) else [output]
+                shown[f"cell {cell}, output {number}"] = content
+        return shown
+
+
+def has_history(values: Mapping[str, Any]) -> bool:
+    """Return whether `values` are the complete result of a page's cells."""
+    return _HISTORY in values
+
+
+def output_steps(*indexes: int) -> tuple[str, ...]:
+    """Return the steps to all outputs, to a cell's outputs or to one output, counting from 0."""
+    return (_OUTPUTS, *map(str, indexes))
+
+
+def snapshot_steps(name: str, index: int) -> tuple[str, ...]:
+    """Return the steps to the value that variable `name` has in its snapshot number `index`."""
+    return (_HISTORY, name, str(index), "value")
+
+
+def is_output(steps: Sequence[str]) -> bool:
+    """Return whether `steps` lead to the cells' outputs, or to something inside an output."""
+    return bool(steps) and steps[0] == _OUTPUTS
+
+
+def is_history(steps: Sequence[str]) -> bool:
+    """Return whether `steps` lead to the variables' history, or to something inside it."""
+    return bool(steps) and steps[0] == _HISTORY
+
+
+def is_cell_number(steps: Sequence[str]) -> bool:
+    """Return whether `steps` lead to the `cell` field of a snapshot, which is not a value."""
+    return is_history(steps) and list(steps[3:]) == ["cell"]
+
+
+def snapshot_in(steps: Sequence[str]) -> tuple[str, int] | None:
+    """Return the variable's name and the snapshot's index, if `steps` lead into a snapshot."""
+    return (steps[1], int(steps[2])) if is_history(steps) and steps[2:] else None
+
+
+def variable_steps(steps: Sequence[str]) -> list[str]:
+    """Return `steps` as the author would write them, with no mention of a snapshot.
+
+    For example, the steps to `year` in any snapshot of `db` become `["db", "year"]`.
+    """
+    return [*steps[1:2], *steps[4:]] if is_history(steps) else list(steps)
