@@ -11,8 +11,6 @@ from ashcore import __version__
 from ashcore.cli.common import EXIT_UNUSABLE
 from ashcore.errors import InputError
 
-__all__: list[str] = []
-
 _MODULE_OF_COMMAND = {
     "new": "new",
     "run": "analyses",

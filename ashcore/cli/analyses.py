@@ -19,7 +19,7 @@ from ashcore.engine.tasks.task import ANALYSES_FOLDER, Task
 from ashcore.engine.worker.ptrace import is_available
 from ashcore.errors import InputError, suggest
 from ashcore.hosts.mkdocs.project import Project
-from ashcore.pages.evaluate.filters import format_cell
+from ashcore.pages.evaluate.jinja.filters import format_cell
 from ashcore.pages.model.shown import MAX_ROWS_SHOWN
 from ashcore.results import Table
 from ashcore.results.decode import Exhibit, as_plain_json, as_text, children, exhibits

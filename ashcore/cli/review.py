@@ -14,14 +14,19 @@ from ashcore.cli.books import config_option, progress
 from ashcore.cli.common import EXIT_FINDING, json_option, print_json
 from ashcore.errors import InputError
 from ashcore.hosts.mkdocs.project import Project
-from ashcore.review.as_json import diff_json, verification_json
 from ashcore.review.diff.changes import Diff
-from ashcore.review.report import Report, diff_report, verification_report, with_other_languages
+from ashcore.review.reports.as_json import diff_json, verification_json
+from ashcore.review.reports.report import (
+    Report,
+    diff_report,
+    verification_report,
+    with_other_languages,
+)
+from ashcore.review.reports.writing import as_html, as_markdown, as_text
 from ashcore.review.showing import save
 from ashcore.review.tolerance import Tolerance
 from ashcore.review.verify.site import PublishedSite
 from ashcore.review.verify.verification import Verification
-from ashcore.review.writing import as_html, as_markdown, as_text
 
 _WIDEST = 100
 

@@ -1,3 +1,1 @@
 """Site generators that ashcore runs under, one folder for each."""
-
-__all__: list[str] = []

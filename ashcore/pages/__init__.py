@@ -1,3 +1,1 @@
 """Markdown and results in, Markdown and HTML out: values, claims, numbering and provenance."""
-
-__all__: list[str] = []

@@ -27,17 +27,17 @@ from ashcore.pages.html.plain import written_out
 from ashcore.pages.html.provenance import provenance_html
 from ashcore.pages.html.references import References
 from ashcore.pages.html.writer import PageWriter
+from ashcore.pages.leaks import leaked_tags, tags_in
 from ashcore.pages.model.citing import Citing
 from ashcore.pages.model.marks import TOKEN, LivePage, Problem, read_token
 from ashcore.pages.model.notation import MathsRules
 from ashcore.pages.model.numbering import Numbering, Target
 from ashcore.pages.model.shown import Policy, PublishedTask, Substitutes
 from ashcore.pages.model.sources import PageSource
+from ashcore.pages.model.tags import in_raw_blocks, is_ours, own_names
 from ashcore.pages.page_code import LIVE_FIELDS
-from ashcore.pages.parse.leaks import leaked_tags, tags_in
 from ashcore.pages.parse.notation import Dialect
 from ashcore.pages.parse.scanner import Scan
-from ashcore.pages.parse.tags import in_raw_blocks, is_ours, own_names
 
 _AFTER_TITLE = re.compile(r"\A(?:(?!<h[2-6]).)*?</h1>|\A", re.DOTALL)
 _LEAKED = (

@@ -8,8 +8,8 @@ from dataclasses import replace
 
 from ashcore.engine.tasks.page_task import page_task
 from ashcore.engine.tasks.task import Task
+from ashcore.pages.model.tags import find_tags
 from ashcore.pages.parse.scanner import Scan
-from ashcore.pages.parse.tags import find_tags
 
 LIVE_FIELDS = ("title", "description")  # those of the front matter that may hold tags
 

@@ -1,3 +1,1 @@
 """What a build publishes beside its pages."""
-
-__all__: list[str] = []

@@ -10,7 +10,7 @@ from ashcore.engine.cells.results import is_cell_number, is_output, output_steps
 from ashcore.engine.digests import digest_data
 from ashcore.engine.outcome import Result
 from ashcore.engine.tasks.task import Task
-from ashcore.pages.evaluate.filters import format_cell
+from ashcore.pages.evaluate.jinja.filters import format_cell
 from ashcore.pages.model.downloads import is_image
 from ashcore.results import Figure, File, Table
 from ashcore.results.decode import Key, as_text, children

@@ -2,7 +2,7 @@ from fractions import Fraction
 
 import pytest
 
-from ashcore.pages.evaluate.filters import fixed, grouped, percent, permille
+from ashcore.pages.evaluate.jinja.filters import fixed, grouped, percent, permille
 
 
 @pytest.mark.parametrize(

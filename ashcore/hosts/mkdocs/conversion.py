@@ -12,8 +12,8 @@ from markdown.preprocessors import Preprocessor
 from markdown.util import AtomicString
 from mkdocs.config.defaults import MkDocsConfig
 
+from ashcore.pages.formats.jupyter import read_as_jupyter
 from ashcore.pages.model.sources import PageSource
-from ashcore.pages.parse.jupyter import read_as_jupyter
 
 # Includes run at 32 or above. Fences and white space are handled from 31.1 down.
 _AFTER_INCLUDES = 31.5

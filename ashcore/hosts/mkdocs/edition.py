@@ -11,20 +11,20 @@ from mkdocs.structure.nav import Navigation
 from mkdocs.structure.pages import Page
 from mkdocs.structure.toc import AnchorLink
 
+from ashcore.build.stale_files import stale_file_problems
 from ashcore.engine.settings import Settings
 from ashcore.hosts.mkdocs import neighbours
 from ashcore.hosts.mkdocs.conversion import SiteMarkdown
 from ashcore.hosts.mkdocs.reading import is_left_alone, page_name, page_source
 from ashcore.pages.book import Book
+from ashcore.pages.formats.jupyter import read_as_jupyter
 from ashcore.pages.html import late
 from ashcore.pages.html.boxes import highlighted
 from ashcore.pages.html.catalog import CATALOG_PAGE, catalog_markdown
 from ashcore.pages.html.plain import readable_markdown, written_out
 from ashcore.pages.model.marks import TOKEN, LivePage
 from ashcore.pages.model.sources import PageSource
-from ashcore.pages.parse.jupyter import read_as_jupyter
 from ashcore.publish.built import BuiltEdition, BuiltPage, NavEntry, TitlePage
-from ashcore.publish.stale_files import stale_file_problems
 
 
 class _Draft(NamedTuple):

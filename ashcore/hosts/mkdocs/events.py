@@ -12,9 +12,9 @@ from mkdocs.structure.files import File, Files
 from mkdocs.structure.nav import Navigation
 from mkdocs.structure.pages import Page
 
+from ashcore.build.build import TRIAL, Build, say
 from ashcore.engine.schedule.computing import RunToEnd
 from ashcore.hosts.mkdocs import neighbours
-from ashcore.hosts.mkdocs.build import TRIAL, Build, say
 from ashcore.hosts.mkdocs.conversion import LiveTags
 from ashcore.hosts.mkdocs.edition import Edition
 from ashcore.hosts.mkdocs.guard import PluginGuard

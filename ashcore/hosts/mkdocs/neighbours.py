@@ -7,7 +7,7 @@ from pathlib import Path
 from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.structure.pages import Page
 
-from ashcore.pages.parse.tags import find_tags, is_ours, with_openers
+from ashcore.pages.model.tags import find_tags, is_ours, with_openers
 
 _HIDDEN_BRACE = "\U000f7fff"
 _ANY_TAG = re.compile(r"\{\{.*?\}\}|\{%.*?%\}")

@@ -13,7 +13,7 @@ from mkdocs.structure.files import File, Files
 from ashcore.engine.settings import Settings
 from ashcore.errors import InputError
 from ashcore.files.notebook import Notebook, read_notebook
-from ashcore.pages.parse.jupyter import notebook_text
+from ashcore.pages.formats.jupyter import notebook_text
 
 
 class NotebookFile(File):

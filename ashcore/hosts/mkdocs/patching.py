@@ -10,9 +10,9 @@ from mkdocs.commands import build as mkdocs_build
 from mkdocs.structure.files import Files, InclusionLevel
 from mkdocs.structure.nav import Navigation
 
-from ashcore.hosts.mkdocs.build import Build
+from ashcore.build.build import Build
+from ashcore.build.page_tasks import find_page_tasks
 from ashcore.hosts.mkdocs.notebooks import NotebookFile
-from ashcore.hosts.mkdocs.page_tasks import find_page_tasks
 from ashcore.publish.site_files import finish_other_files, write_files
 
 _SEARCH_PLUGINS = ("material.plugins.search.", "mkdocs.contrib.search")

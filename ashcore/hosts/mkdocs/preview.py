@@ -8,10 +8,10 @@ from contextlib import contextmanager, suppress
 from importlib.resources import files as package_files
 from typing import Any
 
+from ashcore.build.build import Build, log, say
 from ashcore.engine.cache.store import CACHE_FOLDER
 from ashcore.engine.schedule.background import Background
 from ashcore.engine.worker.disk import digest_of, stamp_of
-from ashcore.hosts.mkdocs.build import Build, log, say
 from ashcore.hosts.mkdocs.edition import Edition
 from ashcore.hosts.mkdocs.patching import NeedsFullBuild, Patcher
 

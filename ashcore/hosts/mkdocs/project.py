@@ -17,7 +17,7 @@ from ashcore.engine.tasks.task import ANALYSES_FOLDER, Task
 from ashcore.errors import InputError
 from ashcore.hosts.mkdocs.reading import settings_of
 from ashcore.pages.model.shown import Substitutes
-from ashcore.pages.parse.tags import CELL_INFO
+from ashcore.pages.model.tags import CELL_INFO
 from ashcore.publish.built import BuiltBook
 
 _CONFIG_NAMES = ("mkdocs.yml", "mkdocs.yaml", "properdocs.yml", "properdocs.yaml")
@@ -83,7 +83,7 @@ class Project:
         """The book as a build would make it, in `site` or else in a folder that is thrown away."""
         from mkdocs.commands.build import build
 
-        from ashcore.hosts.mkdocs.build import TRIAL, Trial
+        from ashcore.build.build import TRIAL, Trial
 
         trial = Trial(compute, substitutes or {})
         with self._loaded(site) as config:

@@ -1,3 +1,1 @@
 """Turns a page's tags into values and tested claims."""
-
-__all__: list[str] = []

@@ -15,15 +15,15 @@ from ashcore.errors import suggest
 from ashcore.pages.evaluate.claims import enclose
 from ashcore.pages.evaluate.exploring import explore
 from ashcore.pages.evaluate.helpers import Helpers, Marks
-from ashcore.pages.evaluate.instrument import Expression
-from ashcore.pages.evaluate.language import Absent, Fragment, Unavailable, describe_missing
+from ashcore.pages.evaluate.jinja.instrument import Expression
+from ashcore.pages.evaluate.jinja.language import Absent, Fragment, Unavailable, describe_missing
 from ashcore.pages.evaluate.notation_marks import NotationMarks
 from ashcore.pages.evaluate.results import Run, find_run, runs_of
 from ashcore.pages.evaluate.showing import ShownLog
 from ashcore.pages.model.latex import value_as_latex
 from ashcore.pages.model.marks import TOKEN, LivePage, Mark, TooManyMarks, read_token
 from ashcore.pages.model.shown import Computed, ResultPart
-from ashcore.pages.parse.tags import CELL
+from ashcore.pages.model.tags import CELL
 from ashcore.results.decode import Exhibit, as_text
 from ashcore.results.exhibits import Rich
 from ashcore.results.findings import as_verdict

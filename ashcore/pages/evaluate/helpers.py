@@ -8,7 +8,7 @@ from typing import Any
 from ashcore.engine.outcome import Input, Result
 from ashcore.engine.tasks.task import Task
 from ashcore.engine.worker.disk import digest_of
-from ashcore.pages.evaluate.language import Unavailable
+from ashcore.pages.evaluate.jinja.language import Unavailable
 from ashcore.pages.evaluate.presenting import check_label, offers_all_rows, presented, restyled
 from ashcore.pages.evaluate.results import Results, Run, find_run, runs_of
 from ashcore.pages.evaluate.sources import find_code
@@ -16,7 +16,7 @@ from ashcore.pages.model.bibliography import Library
 from ashcore.pages.model.latex import undelimited, value_as_latex
 from ashcore.pages.model.marks import Family, LivePage, Mark
 from ashcore.pages.model.shown import ResultPart
-from ashcore.pages.parse.tags import FUNCTIONS
+from ashcore.pages.model.tags import FUNCTIONS
 from ashcore.results import Figure, File, Table
 from ashcore.results.decode import Exhibit, Key
 from ashcore.results.exhibits import Rich

@@ -5,9 +5,9 @@ from collections.abc import Callable
 
 from ashcore.pages.model.bibliography import Library
 from ashcore.pages.model.marks import TOKEN, LivePage, Mark, read_token
+from ashcore.pages.model.tags import Tag, in_raw_blocks
 from ashcore.pages.parse.notation import Notation
 from ashcore.pages.parse.scanner import Scan
-from ashcore.pages.parse.tags import Tag, in_raw_blocks
 
 # As `{{ a.p }}` or `{{ rate }}`, which would be set as a product of letters. Not `{{ n }}`.
 _VALUE = re.compile(r"\{\{(?:\s*[^\W\d]\w*\.[^\W\d]| [^\W\d]\w+(?: \||\[| \}\}))")

@@ -9,18 +9,18 @@ from jinja2 import TemplateSyntaxError, nodes
 
 from ashcore.pages.evaluate.cell_marks import cell_marks
 from ashcore.pages.evaluate.evaluator import Evaluator
-from ashcore.pages.evaluate.expressions import steps_written
 from ashcore.pages.evaluate.helpers import Helpers, Marks
-from ashcore.pages.evaluate.instrument import Instrumenter
-from ashcore.pages.evaluate.language import RUNTIME, Unavailable, environment
+from ashcore.pages.evaluate.jinja.expressions import steps_written
+from ashcore.pages.evaluate.jinja.instrument import Instrumenter
+from ashcore.pages.evaluate.jinja.language import RUNTIME, Unavailable, environment
 from ashcore.pages.evaluate.notation_marks import NotationMarks
 from ashcore.pages.evaluate.showing import ShownLog
 from ashcore.pages.evaluate.variables import CellVariables
 from ashcore.pages.model.marks import LivePage, Problem
 from ashcore.pages.model.shown import Substitutes
 from ashcore.pages.model.sources import PageSource
+from ashcore.pages.model.tags import CELL, unclosed_blocks
 from ashcore.pages.parse.scanner import Scan
-from ashcore.pages.parse.tags import CELL, unclosed_blocks
 from ashcore.pages.parse.template import LIVE, NOTATION, Template
 
 _FAILURES_LISTED = 3

@@ -5,7 +5,7 @@ from typing import Any
 
 from ashcore.engine.outcome import TaskOutcome
 from ashcore.errors import suggest
-from ashcore.pages.evaluate.language import Absent
+from ashcore.pages.evaluate.jinja.language import Absent
 from ashcore.pages.model.shown import step_by_position
 from ashcore.results.decode import Exhibit, Key, as_text, children
 

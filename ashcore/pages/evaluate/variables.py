@@ -9,8 +9,8 @@ from jinja2 import nodes
 
 from ashcore.engine.cells.results import CellResults, Snapshot, snapshot_steps
 from ashcore.engine.outcome import TaskOutcome
-from ashcore.pages.evaluate.expressions import names_in
-from ashcore.pages.evaluate.language import Absent, Refusal
+from ashcore.pages.evaluate.jinja.expressions import names_in
+from ashcore.pages.evaluate.jinja.language import Absent, Refusal
 from ashcore.pages.parse.scanner import Scan
 
 _BUILT_IN = ("loop", "caller", "varargs", "kwargs")

@@ -1,3 +1,1 @@
 """The page model as HTML, with its assets."""
-
-__all__: list[str] = []

@@ -4,11 +4,11 @@ from html import escape
 from typing import Any
 
 from ashcore.languages.words import Words
+from ashcore.pages.formats.jupyter import jupyter_parser
 from ashcore.pages.html import late
 from ashcore.pages.html.maths import PageMaths
 from ashcore.pages.model.latex import undelimited
 from ashcore.pages.model.marks import Mark
-from ashcore.pages.parse.jupyter import jupyter_parser
 from ashcore.results.exhibits import Rich
 
 PLOTLY_PATH = "assets/ashcore/plotly.min.js"

@@ -7,7 +7,7 @@ from html import escape
 
 from ashcore.languages.phrasebook import fill
 from ashcore.languages.words import Words
-from ashcore.pages.evaluate.filters import format_cell
+from ashcore.pages.evaluate.jinja.filters import format_cell
 from ashcore.pages.html.cells import rich_html
 from ashcore.pages.html.inline_svg import inline_svg
 from ashcore.pages.html.maths import PageMaths

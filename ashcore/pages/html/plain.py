@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 
-from ashcore.pages.evaluate.filters import format_cell
+from ashcore.pages.evaluate.jinja.filters import format_cell
 from ashcore.pages.html.writer import words_of
 from ashcore.pages.model.latex import written
 from ashcore.pages.model.marks import TOKEN, LivePage, read_token

@@ -1,3 +1,1 @@
 """A page's values, tables, figures and references, as data."""
-
-__all__: list[str] = []

@@ -1,3 +1,1 @@
 """Finds the tags in a page."""
-
-__all__: list[str] = []

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from markdown import Markdown
 
-from ashcore.pages.parse.tags import FENCE_MARGIN, Tag
+from ashcore.pages.model.tags import FENCE_MARGIN, Tag
 
 _FENCE = re.compile(rf"(?m){FENCE_MARGIN}(?P<fence>`{{3,}}(?=[^`\n]*$)|~{{3,}})(?P<info>.*)")
 

@@ -7,8 +7,8 @@ from typing import Literal, NamedTuple
 from markdown import Markdown
 
 from ashcore.pages.model.notation import Citation, Cited
+from ashcore.pages.model.tags import Tag
 from ashcore.pages.parse.probe import is_price, probe
-from ashcore.pages.parse.tags import Tag
 
 _HIDDEN = "\x01"  # stands for a character that is in code or in a tag
 _SAME_PARAGRAPH = r"(?!\n[ \t>]*\n|\n<!-- next cell)"

@@ -11,7 +11,7 @@ from typing import Literal, NamedTuple
 
 from markdown import Markdown
 
-from ashcore.pages.parse.tags import Tag
+from ashcore.pages.model.tags import Tag
 
 Place = Literal["prose", "maths", "code", "fenced"]
 Span = tuple[int, int]

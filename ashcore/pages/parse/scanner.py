@@ -10,10 +10,7 @@ from markdown import Markdown
 from ashcore.engine.cells.options import Cell, notebook_cells, read_cell
 from ashcore.engine.tasks.page_task import cell_defaults
 from ashcore.pages.model.sources import PageSource
-from ashcore.pages.parse.fences import fence_problems
-from ashcore.pages.parse.notation import Dialect, Notation, find_notation
-from ashcore.pages.parse.probe import Place, Span, own_line, probe
-from ashcore.pages.parse.tags import (
+from ashcore.pages.model.tags import (
     CELL,
     CELL_INFO,
     Tag,
@@ -22,6 +19,9 @@ from ashcore.pages.parse.tags import (
     is_ours,
     with_openers,
 )
+from ashcore.pages.parse.fences import fence_problems
+from ashcore.pages.parse.notation import Dialect, Notation, find_notation
+from ashcore.pages.parse.probe import Place, Span, own_line, probe
 from ashcore.pages.parse.typed_numbers import typed_numbers
 
 # A site may load MathJax and no maths extension, so its Markdown calls `$\frac{{n}}{2}$` prose.

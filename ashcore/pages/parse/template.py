@@ -4,10 +4,10 @@ import re
 from collections import deque
 from typing import Literal, NamedTuple
 
+from ashcore.pages.model.tags import CELL, OWN_BLOCKS, Tag
 from ashcore.pages.parse.notation import Notation
 from ashcore.pages.parse.probe import is_price, own_line
 from ashcore.pages.parse.scanner import Scan
-from ashcore.pages.parse.tags import CELL, OWN_BLOCKS, Tag
 
 LIVE = "\x00"  # leads each delimiter that Jinja is to see
 NOTATION = "_ashcore_notation"

@@ -1,3 +1,1 @@
 """What analyses wrote, in the language of the page that shows it."""
-
-__all__: list[str] = []

@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 from ashcore.languages.phrasebook import has_words
-from ashcore.pages.evaluate.language import Joined
+from ashcore.pages.evaluate.jinja.language import Joined
 from ashcore.pages.evaluate.results import Results
 from ashcore.pages.model.downloads import exhibit_path, slug
 from ashcore.pages.model.marks import Explorable, LivePage, Mark

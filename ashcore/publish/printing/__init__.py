@@ -1,3 +1,1 @@
 """The book as a PDF or an EPUB. Both are made from one `Manuscript`."""
-
-__all__: list[str] = []

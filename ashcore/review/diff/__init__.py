@@ -1,3 +1,1 @@
 """Compares the working tree with a git ref."""
-
-__all__: list[str] = []

@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from pathlib import Path
 
+from ashcore.build.checkout import Checkout
 from ashcore.engine.cache.store import CACHE_FOLDER
 from ashcore.engine.outcome import TaskOutcome
 from ashcore.engine.schedule.computing import RunToEnd, already
@@ -13,7 +14,6 @@ from ashcore.engine.schedule.runner import with_dependants
 from ashcore.publish.built import BuiltBook
 from ashcore.publish.excerpts import whole_of, with_excerpt
 from ashcore.publish.policy import PublishingPolicy
-from ashcore.review.checkout import Checkout
 from ashcore.review.compare import ResultDifference, reconcile
 from ashcore.review.diff.earlier_tree import EarlierTree
 from ashcore.review.diff.edits import Edits

@@ -1,3 +1,1 @@
 """Compares the pages of two built sites by what a reader sees in them."""
-
-__all__: list[str] = []

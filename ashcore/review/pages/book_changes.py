@@ -3,13 +3,13 @@
 from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 
+from ashcore.build.checkout import Checkout
 from ashcore.engine.outcome import TaskOutcome
 from ashcore.pages.html.catalog import CATALOG_PAGE
 from ashcore.pages.model.marks import TOKEN
 from ashcore.pages.model.sources import PageSource
 from ashcore.publish.built import BuiltBook
 from ashcore.review.change import Change
-from ashcore.review.checkout import Checkout
 from ashcore.review.pages.claims import Claim, claim_changes, claims_of
 from ashcore.review.pages.files import file_change, files_used
 from ashcore.review.pages.page import Page, ReadFile

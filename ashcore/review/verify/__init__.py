@@ -1,3 +1,1 @@
 """Compares a published site with its checkout."""
-
-__all__: list[str] = []

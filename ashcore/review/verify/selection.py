@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from ashcore.build.checkout import Checkout
 from ashcore.engine.cells.results import CellResults
 from ashcore.engine.outcome import TaskOutcome
 from ashcore.engine.schedule.computing import Outcomes, already
@@ -13,7 +14,6 @@ from ashcore.engine.tasks.book import BookTasks
 from ashcore.engine.tasks.task import Task
 from ashcore.errors import InputError, suggest
 from ashcore.publish.built import BuiltBook, BuiltPage
-from ashcore.review.checkout import Checkout
 from ashcore.review.verify.site import Manifest, PublishedSite
 
 

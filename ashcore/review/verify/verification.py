@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal
 
+from ashcore.build.checkout import Checkout
 from ashcore.engine.cells.results import TIMINGS, is_history
 from ashcore.engine.outcome import Result, TaskOutcome
 from ashcore.engine.schedule.computing import RunToEnd, already
@@ -18,7 +19,6 @@ from ashcore.publish.policy import PublishingPolicy
 from ashcore.results.decode import exhibits
 from ashcore.review.causes import differing_files, differing_versions
 from ashcore.review.change import Change, ClaimChange, overlaps
-from ashcore.review.checkout import Checkout
 from ashcore.review.compare import ResultDifference, reconcile
 from ashcore.review.effects import unshown
 from ashcore.review.pages.book_changes import BookChanges, BuiltSite, is_catalog, published_page

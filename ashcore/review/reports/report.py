@@ -8,7 +8,7 @@ from ashcore.pages.model.marks import Problem
 from ashcore.review.causes import Cause, grouped, plain_name
 from ashcore.review.change import Change, ClaimChange
 from ashcore.review.diff.changes import Diff
-from ashcore.review.posting import Discretion, without_earlier_values
+from ashcore.review.reports.posting import Discretion, without_earlier_values
 from ashcore.review.verify.verification import Verification
 from ashcore.review.wording import Line, Part, counted, kept, listed
 

@@ -10,6 +10,8 @@ from mkdocs.exceptions import PluginError
 from mkdocs.structure.files import File, Files, InclusionLevel
 from mkdocs.structure.nav import Navigation
 
+from ashcore.build.page_tasks import find_page_tasks, named_page_tasks
+from ashcore.build.private_files import hold_back_files, hold_back_pages
 from ashcore.engine.cache.leftovers import Leftovers
 from ashcore.engine.outcome import Input, TaskOutcome
 from ashcore.engine.schedule.computing import Compute, Outcomes
@@ -20,8 +22,6 @@ from ashcore.errors import InputError
 from ashcore.hosts.mkdocs.conversion import SiteMarkdown
 from ashcore.hosts.mkdocs.edition import Edition
 from ashcore.hosts.mkdocs.notebooks import adopt_notebooks
-from ashcore.hosts.mkdocs.page_tasks import find_page_tasks, named_page_tasks
-from ashcore.hosts.mkdocs.private_files import hold_back_files, hold_back_pages
 from ashcore.hosts.mkdocs.reading import language_of, root_of, settings_of
 from ashcore.pages.book import Book
 from ashcore.pages.model.downloads import RESULTS_FOLDER

@@ -18,7 +18,7 @@ from markdown.util import AtomicString
 
 from ashcore.files.notebook import NotebookCell
 from ashcore.pages.model.sources import CELL_BREAK
-from ashcore.pages.parse.tags import CELL
+from ashcore.pages.model.tags import CELL
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt

@@ -17,7 +17,7 @@ from ashcore.hosts.mkdocs.edition import Edition
 from ashcore.hosts.mkdocs.notebooks import listed_pages
 from ashcore.hosts.mkdocs.reading import saved_text
 from ashcore.pages.model.marks import LivePage
-from ashcore.pages.parse.tags import CELL_INFO
+from ashcore.pages.model.tags import CELL_INFO
 from ashcore.publish.policy import PublishingPolicy
 from ashcore.publish.references import addresses_in, pages_linked_from, referred_to
 

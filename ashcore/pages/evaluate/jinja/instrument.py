@@ -7,9 +7,15 @@ from jinja2 import TemplateSyntaxError, nodes
 from jinja2.visitor import NodeTransformer
 
 from ashcore.errors import suggest
-from ashcore.pages.evaluate.expressions import Chain, is_typed_number, keys_behind, label, names_in
-from ashcore.pages.evaluate.filters import FILTERS
-from ashcore.pages.evaluate.language import CLAIM, DEFERRED, EXPLORE, RUNTIME, environment
+from ashcore.pages.evaluate.jinja.expressions import (
+    Chain,
+    is_typed_number,
+    keys_behind,
+    label,
+    names_in,
+)
+from ashcore.pages.evaluate.jinja.filters import FILTERS
+from ashcore.pages.evaluate.jinja.language import CLAIM, DEFERRED, EXPLORE, RUNTIME, environment
 from ashcore.pages.parse.template import Template, Written
 
 _ACCEPT_UNDEFINED = ("defined", "undefined", "default", "d")

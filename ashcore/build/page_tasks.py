@@ -14,9 +14,9 @@ from ashcore.hosts.mkdocs.conversion import SiteMarkdown
 from ashcore.hosts.mkdocs.neighbours import is_translation
 from ashcore.hosts.mkdocs.notebooks import NotebookFile
 from ashcore.hosts.mkdocs.reading import false_metadata, is_left_alone, page_source, saved_text
+from ashcore.pages.model.tags import CELL_INFO
 from ashcore.pages.page_code import keys_written, task_of
 from ashcore.pages.parse.scanner import Scan
-from ashcore.pages.parse.tags import CELL_INFO
 
 _MAY_HAVE_CELLS = re.compile(f"{CELL_INFO}|--8<--")
 _MAY_HAVE_NAME = re.compile(rb"\A(?:\xef\xbb\xbf)?---\s(?:(?!\n---).)*?ashcore", re.DOTALL)

@@ -9,7 +9,7 @@ from pathlib import Path
 import click
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from ashcore.review.report import Entry, Report, Section
+from ashcore.review.reports.report import Entry, Report, Section
 from ashcore.review.showing import data_url, save_pictures
 from ashcore.review.wording import Line, Part, shortened
 
@@ -139,7 +139,7 @@ def _markdown_text(text: str) -> str:
 
 def as_html(report: Report) -> str:
     jinja = Environment(
-        loader=PackageLoader("ashcore.review"),
+        loader=PackageLoader("ashcore.review.reports"),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,

@@ -5,8 +5,8 @@ from collections.abc import Collection
 from html import unescape
 from urllib.parse import unquote_plus
 
+from ashcore.pages.model.tags import OWN_BLOCKS
 from ashcore.pages.parse.probe import LITERAL_HTML
-from ashcore.pages.parse.tags import OWN_BLOCKS
 
 _TAG = re.compile(r"\{\{(?:(?!\{\{).){1,400}?\}\}|\{%(?:(?!\{%).){1,400}?%\}", re.DOTALL)
 _KEYWORD = re.compile(rf"\{{%[-+]?\s*((?:end)?(?:{'|'.join(OWN_BLOCKS)}))\b")

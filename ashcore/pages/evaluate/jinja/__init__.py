@@ -1,0 +1,1 @@
+"""Our dialect of Jinja: its tags, its filters, and the rewriting that traces each value."""

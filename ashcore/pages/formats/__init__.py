@@ -1,0 +1,1 @@
+"""A reader for each format in which a page can be written."""
