@@ -3,8 +3,8 @@
 import copy
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
-from typing import Any, Literal
+from dataclasses import replace
+from typing import Any
 
 from ashcore.engine.cells.results import is_cell_number, is_output, output_steps
 from ashcore.engine.digests import digest_data
@@ -16,34 +16,17 @@ from ashcore.results import Figure, File, Table
 from ashcore.results.decode import Key, as_text, children
 from ashcore.results.encode import encode_values
 from ashcore.results.exhibits import Rich
-from ashcore.review.pairing import Pair, is_reordered, label_width, pair_rows, pair_up
+from ashcore.review.change import Change, ChangeKind
+from ashcore.review.pairing import Pair, pair_up
 from ashcore.review.showing import ABSENT, brief, excerpts, figure_change, rounded_apart
+from ashcore.review.tables import Grid, Position, TableDiff
 from ashcore.review.tolerance import Tolerance
 from ashcore.review.wording import Line, Part, kept, likeness, marked
-
-Kind = Literal["value", "cell", "figure", "file", "output", "check", "warning"]
-
-
-@dataclass(frozen=True)
-class ResultDifference:
-    kind: Kind
-    key: Key  # led by the task's id; a cell's ends in its row's index and its column
-    old: Any
-    new: Any
-    row: str = ""  # a cell's row, by its label
-    pictures: tuple[Figure | File, ...] = ()
-    caption: str = ""  # of its table, figure or file
-    line: Line = field(default_factory=list)  # a cell, in its table's own format
-
-    @property
-    def owner(self) -> str:
-        """The dotted key by which a page shows it. A page reaches a cell through its table."""
-        return ".".join(self.key[:-2] if self.kind == "cell" else self.key)
 
 
 def reconcile(
     analysis: Task, old: Result, new: Result, tolerance: Tolerance
-) -> tuple[Result, list[ResultDifference]]:
+) -> tuple[Result, list[Change]]:
     """`new` with `old`'s form wherever the two count as equal, and what really differs.
 
     Pages made from that result then differ from the old pages only where it matters.
@@ -73,7 +56,7 @@ def _checks(result: Result) -> list[str]:
 
 class _Comparer:
     def __init__(self, analysis: Task, tolerance: Tolerance) -> None:
-        self.differences: list[ResultDifference] = []
+        self.differences: list[Change] = []
         self._analysis = analysis
         self._tolerance = tolerance
         steps = [re.escape(key).replace(r"\*", "[^.]*") for key in analysis.volatile]
@@ -126,7 +109,7 @@ class _Comparer:
         pairs = [(a, b) for a, b in self._line_pairs(old, new) if a is not None and b is not None]
         return [(a, b) for a, b in pairs if self._tolerance.allows_printed(old[a], new[b])]
 
-    def compare_lines(self, kind: Kind, old: Sequence[str], new: Sequence[str]) -> bool:
+    def compare_lines(self, kind: ChangeKind, old: Sequence[str], new: Sequence[str]) -> bool:
         known = len(self.differences)
         for a, b in self._line_pairs(old, new):
             was, now = ABSENT if a is None else old[a], ABSENT if b is None else new[b]
@@ -134,8 +117,8 @@ class _Comparer:
                 self._note(kind, (self._analysis.id,), was, now)
         return len(self.differences) == known
 
-    def _note(self, kind: Kind, key: Key, old: Any, new: Any, **details: Any) -> None:
-        self.differences.append(ResultDifference(kind, key, old, new, **details))
+    def _note(self, kind: ChangeKind, key: Key, old: Any, new: Any, **details: Any) -> None:
+        self.differences.append(Change(kind, steps=key, old=old, new=new, **details))
 
     def _is_volatile(self, key: Key) -> bool:
         return bool(self._volatile.fullmatch(".".join(key[1:])))
@@ -190,69 +173,46 @@ class _Comparer:
         merged.caption = self.merge(old.caption, new.caption, (*key, "caption"))
         merged._gap = new._gap if old._gap else None  # an older site's CSV has the row of dots
         merged.rows = [list(row) for row in new.rows]
-        if old.columns != new.columns:
-            self._note("value", (*key, "columns"), old.columns, new.columns, caption=new.caption)
-        shared = {at: old.columns.index(c) for at, c in enumerate(new.columns) if c in old.columns}
-        if old.columns == new.columns:
-            shared = {at: at for at in shared}  # names may repeat
-        steady = {a: b for a, b in shared.items() if not self._is_volatile((*key, new.columns[a]))}
-        pairs, labels = self._pair_rows(old, new, steady, key)
-        for a, b in pairs:
+        ignored = {at for at, name in enumerate(new.columns) if self._is_volatile((*key, name))}
+
+        def is_same(was: Position, now: Position) -> bool:
+            return (
+                now[1] in ignored
+                or self._is_volatile((*key, str(now[0]), new.columns[now[1]]))
+                or self._equal(old.rows[was[0]][was[1]], new.rows[now[0]][now[1]])
+            )
+
+        def note(
+            kind: ChangeKind, steps: Key, *values: Any, lines: list[Line], row: str = ""
+        ) -> None:
+            self._note(kind, (*key, *steps), *values, lines=lines, title=new.caption, row_label=row)
+
+        before, after = _as_grid(old), _as_grid(new)
+        diff = TableDiff(before, after, is_same, ignored, new._labels)
+        if lines := [*diff.column_changes()]:
+            note("value", ("columns",), old.columns, new.columns, lines=lines)
+        for a, b in diff.rows:
             if a is None or b is None:
-                self._note_row(old, a, new, b, key)
-                continue
-            was, now = old.rows[a], merged.rows[b]
-            for at, old_at in shared.items():
-                cell_key = (*key, str(b), new.columns[at])
-                if (
-                    at not in steady
-                    or self._is_volatile(cell_key)
-                    or self._equal(was[old_at], now[at])
-                ):
-                    now[at] = was[old_at]
+                index, row = (b, new.rows[b]) if b is not None else (a, old.rows[a or 0])
+                values = (ABSENT, as_text(row)) if a is None else (as_text(row), ABSENT)
+                lines = [[diff.whole_row((a, b))]]
+                note("cell", (str(index), "*"), *values, lines=lines, row=as_text(row[:1]))
+            for was, now in diff.cells((a, b)):
+                row, (index, at), earlier = merged.rows[now[0]], now, old.rows[was[0]][was[1]]
+                if is_same(was, now):
+                    row[at] = earlier
                     continue
-                lead = kept(f"{_written(new, b, labels) or f'Row {b + 1}'}: {new.columns[at]} ")
-                shown = Part(_formatted(old, a, old_at), _formatted(new, b, at))
+                shown = Part(before.shown(*was), after.shown(*now))
                 if shown.old == shown.new or not new._column_formats()[at]:
-                    shown = rounded_apart(was[old_at], now[at])
-                row = as_text([now[each] for each in labels or [0]])
-                cells = brief(was[old_at]), brief(now[at])
-                self._note(
-                    "cell", cell_key, *cells, row=row, caption=new.caption, line=[lead, shown]
-                )
-        if is_reordered(pairs):
-            orders = ([as_text(row[0]) for row in side.rows] for side in (old, new))
-            line = [kept("The rows are in another order.")]
-            self._note("value", (*key, "rows"), *orders, caption=new.caption, line=line)
+                    shown = rounded_apart(earlier, row[at])
+                lines = [[kept(f"{diff.row_name(index)}: {new.columns[at]} "), shown]]
+                label = as_text([row[each] for each in diff.label_columns or [0]])
+                steps = str(index), new.columns[at]
+                note("cell", steps, brief(earlier), brief(row[at]), lines=lines, row=label)
+        if lines := diff.order_changes():
+            orders = ([row[0] for row in side.rows] for side in (before, after))
+            note("value", ("rows",), *orders, lines=lines)
         return merged
-
-    def _pair_rows(
-        self, old: Table, new: Table, columns: dict[int, int], key: Key
-    ) -> tuple[list[Pair], list[int]]:
-        """The pairs, and the columns that hold the rows' labels."""
-
-        def texts(table: Table, ats: list[int]) -> list[list[str]]:
-            return [[as_text(row[at]) for at in ats] for row in table.rows]
-
-        was, now = texts(old, [*columns.values()]), texts(new, [*columns])
-        width = label_width(was, now, min(new._labels, len(columns) - 1))
-        labels = [*columns][:width]
-        is_in_place = len(was) == len(now) and all(
-            self._equal(old.rows[index][columns[at]], row[at])
-            or self._is_volatile((*key, str(index), new.columns[at]))
-            for index, row in enumerate(new.rows)
-            for at in labels or columns
-        )
-        in_place: list[Pair] = [(index, index) for index in range(len(now))]
-        return in_place if is_in_place else pair_rows(was, now, width), labels
-
-    def _note_row(self, old: Table, a: int | None, new: Table, b: int | None, key: Key) -> None:
-        table, index = (old, a or 0) if b is None else (new, b)
-        row, words = table.rows[index], _written(table, index, range(len(table.columns)))
-        values = (as_text(row), ABSENT) if b is None else (ABSENT, as_text(row))
-        line = [Part(words, "") if b is None else Part("", words)]
-        details = {"row": as_text(row[:1]), "caption": new.caption, "line": line}
-        self._note("cell", (*key, str(index), "*"), *values, **details)
 
     def _merge_picture(self, old: Any, new: Any, key: Key) -> Any:
         old = copy.copy(old)
@@ -262,21 +222,19 @@ class _Comparer:
             if is_same(old.svg, new.svg):
                 return old
             moved = figure_change(old.svg, new.svg)
-            self._note("figure", key, *moved, pictures=(old, new), caption=new.caption)
+            self._note("figure", key, *moved, pictures=(old, new), title=new.caption)
         elif isinstance(old, Rich):
             if old.form == new.form and is_same(old.text, new.text):
                 return old
             texts = excerpts(old.text, new.text)
-            self._note("value", key, *texts, caption=new.caption, line=marked(*texts))
+            self._note("value", key, *texts, title=new.caption, lines=[marked(*texts)])
         elif old != new:
             pictures = (old, new) if is_image(old) and is_image(new) else ()
-            self._note("file", key, brief(old), brief(new), pictures=pictures, caption=new.caption)
+            self._note("file", key, brief(old), brief(new), pictures=pictures, title=new.caption)
         return new
 
 
-def _formatted(table: Table, row: int, column: int) -> str:
-    return format_cell(table.rows[row][column], table._column_formats()[column])
-
-
-def _written(table: Table, row: int, columns: Sequence[int]) -> str:
-    return ", ".join(f"{table.columns[at]} {_formatted(table, row, at)}".strip() for at in columns)
+def _as_grid(table: Table) -> Grid:
+    specs = table._column_formats()
+    texts = [[*map(as_text, row)] for row in table.rows]
+    return Grid(table.columns, texts, lambda row, at: format_cell(table.rows[row][at], specs[at]))

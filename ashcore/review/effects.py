@@ -8,7 +8,6 @@ from ashcore.engine.tasks.task import Task
 from ashcore.publish.built import BuiltPage
 from ashcore.results import Figure, File
 from ashcore.review.change import Change, overlaps
-from ashcore.review.compare import ResultDifference
 from ashcore.review.pages.drawings import read_svg, svg_labels
 from ashcore.review.pages.exhibits import label_changes
 from ashcore.review.showing import ABSENT, rounded_apart
@@ -18,12 +17,12 @@ _PRINTED = {"output": "Printed", "check": "Check", "warning": "Warning"}
 _PRINTED_NAMES = {"output": "the printed output", "check": "the checks", "warning": "the warnings"}
 
 
-def _names_of(difference: ResultDifference, task: Task) -> list[str]:
+def _names_of(difference: Change, task: Task) -> list[str]:
     """A page reaches one combination of a matrix by the matrix's name."""
     return [difference.owner, task.name + difference.owner.removeprefix(task.id)]
 
 
-def explains(difference: ResultDifference, task: Task, change: Change) -> bool:
+def explains(difference: Change, task: Task, change: Change) -> bool:
     if difference.kind == "output":
         return change.kind == "code" and not {task.id, task.name}.isdisjoint(change.keys)
     if difference.kind in _PRINTED:  # a box of warnings has no mark, so go by its words
@@ -34,20 +33,20 @@ def explains(difference: ResultDifference, task: Task, change: Change) -> bool:
     return any(overlaps(key, name) for key in keys for name in _names_of(difference, task))
 
 
-def _shows(difference: ResultDifference, task: Task, change: Change) -> bool:
+def _shows(difference: Change, task: Task, change: Change) -> bool:
     """Stricter: rounding, or the limit on rows, can hide one cell of a table that changed."""
     if not explains(difference, task, change):
         return False
     is_explored = task.params and any(key.startswith(f"{task.name}.") for key in change.keys)
     if difference.kind != "cell" or change.shifts_numbers or is_explored:
         return "." in "".join(change.keys) or bool(task.params) or difference.kind in _PRINTED
-    index, column = difference.key[-2:]
+    index, column = difference.steps[-2:]
     row = -1 if column == "*" and difference.new == ABSENT else int(index)
-    return not {(row, column), (row, "*")}.isdisjoint(change.cells or ())
+    return not {(row, column), (row, "*")}.isdisjoint(change.cells)
 
 
 def unshown(
-    differences: Iterable[ResultDifference],
+    differences: Iterable[Change],
     tasks: Mapping[str, Task],
     changes: Sequence[Change],
     pages: Iterable[BuiltPage],
@@ -68,28 +67,39 @@ def unshown(
     for change in changes:
         for name in {key.partition(".")[0] for key in change.keys}:
             by_name.setdefault(name, []).append(change)
+    hidden, in_pages = [], set()
     for each in differences:
-        task = tasks[each.key[0]]
+        task = tasks[each.steps[0]]
         near = by_name.get(task.id, []) + (by_name.get(task.name, []) if task.params else [])
         showing = [c for c in (changes if each.kind in _PRINTED else near) if _shows(each, task, c)]
         for change in showing:
             if each.pictures and change.kind == "figure" and each.owner in change.keys:
                 change.pictures, change.keys = each.pictures, [each.owner, *change.keys]
-        if not showing and each.kind == "file" and each.owner in places:
-            lines, name = (
-                [[kept("The file's content differs.")]],
-                captions.get(each.owner) or _name(each.owner),
-            )
+        if not showing:
+            hidden.append(each)
+        elif each.lines:
+            in_pages.add((task.id, repr(each.lines), repr(each.new)))
+    for each in hidden:
+        task = tasks[each.steps[0]]
+        if each.kind == "file" and each.owner in places:
+            name = captions.get(each.owner) or _name(each.owner)
+            lines = [[kept("The file's content differs.")]]
             shown = Change("file", lines, name, *places[each.owner], keys=[each.owner])
             by_title[each.owner] = replace(shown, pictures=each.pictures)
-        elif not showing:
-            is_exhibit = each.kind in ("cell", "figure", "file") or bool(each.line)
+        # One table can be in a result twice: as a cell's output, and as a variable.
+        elif not (task.cells and (task.id, repr(each.lines), repr(each.new)) in in_pages):
+            is_exhibit = each.kind in ("cell", "figure", "file") or bool(each.lines)
             title = task.label if task.name.isidentifier() else task.file
-            title += f": {each.caption or _name(each.owner)}" if is_exhibit else ""
+            title += f": {each.title or _name(each.owner)}" if is_exhibit else ""
             new = Change("result", [], title, keys=[each.owner], pictures=each.pictures)
             by_title.setdefault(title, new).lines.extend(_lines(each))
-            by_title[title].names.append(_PRINTED_NAMES.get(each.kind) or _name(each.owner))
+            by_title[title].parts.append(each)
     return list(by_title.values())
+
+
+def name_of(difference: Change) -> str:
+    """Name the part of a result that differs, such as `mean` or `the printed output`."""
+    return _PRINTED_NAMES.get(difference.kind) or _name(difference.owner)
 
 
 def _name(owner: str) -> str:
@@ -99,10 +109,10 @@ def _name(owner: str) -> str:
     return ".".join(variable_steps(steps))
 
 
-def _lines(difference: ResultDifference) -> Iterator[Line]:
+def _lines(difference: Change) -> Iterator[Line]:
     old, new = difference.old, difference.new
-    if difference.line:
-        yield difference.line
+    if difference.lines:
+        yield from difference.lines
     elif difference.kind == "figure":
         labels = [svg_labels(read_svg(p.svg)) for p in difference.pictures if isinstance(p, Figure)]
         yield from label_changes(*labels) or [[kept("It is drawn differently.")]]

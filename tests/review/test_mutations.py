@@ -16,6 +16,7 @@ from bs4 import BeautifulSoup
 
 from ashcore.engine.schedule.computing import RunToEnd
 from ashcore.hosts.mkdocs.project import Project
+from ashcore.review.reports.mismatches import mismatches
 from ashcore.review.tolerance import Tolerance
 from ashcore.review.verify.site import PublishedSite
 from ashcore.review.verify.verification import Verification
@@ -279,7 +280,7 @@ def fault_in_report(book, mutation):
     places = [each.place or each.file or each.kind for each in done.changes]
     places += [each.place for each in done.claims]
     said = repr([*(each.lines for each in done.changes), *done.claims])
-    if done.ok or not done.mismatches or places != mutation.places or mutation.words not in said:
+    if done.ok or not mismatches(done) or places != mutation.places or mutation.words not in said:
         return f"{mutation.kind} in {mutation.file}: {places}, not {mutation.places}: {said:.400}"
     return None
 

@@ -14,7 +14,8 @@ from ashcore.engine.schedule.runner import with_dependants
 from ashcore.publish.built import BuiltBook
 from ashcore.publish.excerpts import whole_of, with_excerpt
 from ashcore.publish.policy import PublishingPolicy
-from ashcore.review.compare import ResultDifference, reconcile
+from ashcore.review.change import Change
+from ashcore.review.compare import reconcile
 from ashcore.review.diff.earlier_tree import EarlierTree
 from ashcore.review.diff.edits import Edits
 from ashcore.review.effects import unshown
@@ -26,7 +27,7 @@ from ashcore.review.tolerance import Tolerance
 class Diff:
     def __init__(self, checkout: Checkout, ref: str, say: Callable[[str], None]) -> None:
         self.ref = ref
-        self.differences: list[ResultDifference] = []
+        self.differences: list[Change] = []
         self.not_compared: dict[str, str] = {}
         self._root, settings = checkout.root, checkout.settings
         self.policy = PublishingPolicy(checkout.root, settings)

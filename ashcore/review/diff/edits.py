@@ -7,8 +7,7 @@ from pathlib import Path
 
 from ashcore.engine.outcome import TaskOutcome
 from ashcore.review.causes import Cause, differing_files, grouped, plain_name
-from ashcore.review.change import Change, ClaimChange
-from ashcore.review.compare import ResultDifference
+from ashcore.review.change import Change
 from ashcore.review.pages.files import line_changes
 from ashcore.review.wording import Line
 
@@ -24,12 +23,12 @@ class Edits:
         self,
         old: Mapping[str, TaskOutcome],
         new: Mapping[str, TaskOutcome],
-        differences: Iterable[ResultDifference],
+        differences: Iterable[Change],
         changes: Iterable[Change],
     ) -> list[Cause]:
         """For those that came out differently. One that uses another inherits its causes."""
         files = tuple(change.file for change in changes if change.kind == "file")
-        changed = {each.key[0] for each in differences}
+        changed = {each.steps[0] for each in differences}
         changed |= {id_ for id_, each in new.items() if not each.result}
         changed |= {id_ for id_, each in new.items() for w in each.wrote if w.name.endswith(files)}
         products = {each.name for outcome in new.values() for each in outcome.wrote}
@@ -57,7 +56,7 @@ class Edits:
             cause.lines, cause.file = quoted.get(cause.text, []), named.get(cause.text, "")
         return causes
 
-    def of_pages(self, changes: Sequence[Change | ClaimChange], known: list[Cause]) -> list[Cause]:
+    def of_pages(self, changes: Sequence[Change], known: list[Cause]) -> list[Cause]:
         named = " ".join(cause.text for cause in known)
         pages = dict.fromkeys(each.page for each in changes if each.page not in named)
         return [Cause(f"{page} {verb}") for page in pages if (verb := self._what_happened(page))]

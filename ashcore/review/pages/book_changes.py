@@ -106,7 +106,7 @@ class BookChanges:
         self.claims = [
             each
             for each in claim_changes(*claims)
-            if not (each.change == "added" and each.page in added)
+            if not (each.event == "added" and each.page in added)
         ]
         self.changes = _said_once(changes)
 

@@ -1,14 +1,12 @@
 """Claims that were removed, added, given another test, or that came out differently."""
 
 from collections.abc import Callable, Iterable, Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple, get_args
 
-from ashcore.review.change import ClaimChange
+from ashcore.review.change import Change, ClaimEvent
 from ashcore.review.pages.blocks import Origin
 from ashcore.review.pages.page import Page
-from ashcore.review.wording import likeness
-
-_ORDER = ("removed", "edited", "false", "true", "added")
+from ashcore.review.wording import Part, likeness
 
 
 class Claim(NamedTuple):
@@ -50,25 +48,27 @@ def claims_of(page: Page) -> list[Claim]:
     return list(found.values())
 
 
-def claim_changes(old: Iterable[Claim], new: Iterable[Claim]) -> list[ClaimChange]:
+def claim_changes(old: Iterable[Claim], new: Iterable[Claim]) -> list[Change]:
     changes = []
     for was, now in _pairs(list(old), list(new)):
         claim = now or was
         assert claim
         before, after = (side.origin if side else Origin() for side in (was, now))
-        change: Any = None
+        event: ClaimEvent | None = None
         if not now or not was:
-            change = "removed" if was else "false" if after.holds is False else "added"
+            event = "removed" if was else "false" if after.holds is False else "added"
         elif was.test != now.test:
-            change = "edited"
+            event = "edited"
         elif before.holds != after.holds and False in (before.holds, after.holds):
-            change = "false" if after.holds is False else "true"
-        if change:
-            words = was.words if was and change == "false" else claim.words  # as it read when true
-            tests = before.expression, claim.origin.expression
-            place, verdicts = (claim.page, claim.origin.place), (before.holds, after.holds)
-            changes.append(ClaimChange(change, *place, *tests, *verdicts, words, [*after.keys]))
-    return sorted(changes, key=lambda each: _ORDER.index(each.change))
+            event = "false" if after.holds is False else "true"
+        if event:
+            # A claim that has become false is quoted as it read while it was still true.
+            words = was.words if was and event == "false" else claim.words
+            change = Change("claim", [], words, claim.page, claim.origin.place, keys=[*after.keys])
+            change.expressions = Part(before.expression, claim.origin.expression)
+            change.event, change.old, change.new = event, before.holds, after.holds
+            changes.append(change)
+    return sorted(changes, key=lambda each: get_args(ClaimEvent).index(each.event))
 
 
 def _pairs(old: list[Claim], new: list[Claim]) -> Iterator[tuple[Claim | None, Claim | None]]:

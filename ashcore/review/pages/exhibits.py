@@ -3,11 +3,12 @@
 from collections.abc import Iterator, Sequence
 
 from ashcore.results import File
-from ashcore.review.change import Change
+from ashcore.review.change import Change, TableSpot
 from ashcore.review.pages.blocks import Block
 from ashcore.review.pages.page import Page
 from ashcore.review.pages.prose import reworded, unseen_changes
-from ashcore.review.pairing import is_reordered, label_width, pair_names, pair_rows, pair_up
+from ashcore.review.pairing import label_width, pair_rows, pair_up
+from ashcore.review.tables import Grid, TableDiff
 from ashcore.review.wording import Line, Part, clipped, kept, likeness, marked
 
 _NO_CELL = Block("text")
@@ -15,60 +16,39 @@ _LONG_CELL = 24
 
 
 def table_changes(old: Page, was: Block, new: Page, now: Block) -> Iterator[Change]:
-    """Rows are paired by their labels and columns by their headings, never by position."""
-    (old_names, old_rows), (names, rows) = _grid(was), _grid(now)
-    change = Change("table", [], cells=set())
-    assert change.cells is not None
-    columns = pair_names(old_names, names)
-    shared = [(a, b) for a, b in columns if a is not None and b is not None]
-    for a, b in columns:
-        heading = Part("" if a is None else old_names[a], "" if b is None else names[b])
-        if heading.old != heading.new:
-            change.lines.append([kept("Column "), heading])
-    before = [[row[a].text for a, _ in shared] for row in old_rows]
-    after = [[row[b].text for _, b in shared] for row in rows]
-    width = label_width(before, after)
-    pairs = pair_rows(before, after, width)
-    for a, b in pairs:
-        if a is None or b is None:
-            whole = Part(
-                "" if a is None else _row_text(old_names, old_rows[a]),
-                "" if b is None else _row_text(names, rows[b]),
-            )
-            change.lines.append([whole])
-            change.cells.add((-1 if b is None else b, "*"))
-            continue
-        labels = [at for _, at in shared[:width]]
-        label = _row_text([names[at] for at in labels], [rows[b][at] for at in labels])
+    """Yield one change for the table, with a line for each row or column that differs."""
+    (before, old_cells), (after, cells) = _as_grid(was), _as_grid(now)
+    diff = TableDiff(before, after, lambda a, b: before.shown(*a) == after.shown(*b))
+    change = Change("table", [*diff.column_changes()])
+    for rows in diff.rows:
         line: Line = []
-        for old_at, at in shared:
-            cells = old, old_rows[a][old_at], new, rows[b][at]
-            yield from unseen_changes(*cells)
-            if cells[1].text != cells[3].text:
-                found, texts = reworded(*cells), Part(cells[1].text, cells[3].text)
-                lead = ", " if line else f"{label or f'Row {b + 1}'}: "
+        if None in rows:
+            line = [diff.whole_row(rows)]
+            change.cells.add(TableSpot(-1 if rows[1] is None else rows[1], "*"))
+        for (old_row, old_at), (row, at) in diff.cells(rows):
+            both = old, old_cells[old_row][old_at], new, cells[row][at]
+            yield from unseen_changes(*both)
+            if (texts := Part(both[1].text, both[3].text)).old != texts.new:
+                found, heading = reworded(*both), after.headings[at]
+                lead = ", " if line else f"{diff.row_name(row)}: "
                 is_long = max(map(len, texts)) > _LONG_CELL
-                line += [kept(f"{lead}{names[at]} "), *(found.lines[0] if is_long else [texts])]
+                line += [kept(f"{lead}{heading} "), *(found.lines[0] if is_long else [texts])]
                 change.keys += found.keys
-                change.values += found.values
+                change.parts += found.parts
                 change.place = change.place or found.place
-                change.cells.add((b, names[at]))
+                change.cells.add(TableSpot(row, heading))
         change.lines += [line] if line else []
-    for what, found_pairs in (("columns", columns), ("rows", pairs)):
-        if is_reordered(found_pairs):
-            change.lines.append([kept(f"The {what} are in another order.")])
+    change.lines += diff.order_changes()
     if change.lines:
         yield change
 
 
-def _grid(table: Block) -> tuple[list[str], list[list[Block]]]:
+def _as_grid(table: Block) -> tuple[Grid, list[list[Block]]]:
+    """Return a table's text, and its cells without the header. Short rows are padded."""
     width = max(map(len, table.rows), default=0)
     header, *rows = [[*row, *[_NO_CELL] * (width - len(row))] for row in table.rows] or [[]]
-    return [cell.text for cell in header], rows
-
-
-def _row_text(names: Sequence[str], cells: Sequence[Block]) -> str:
-    return ", ".join(f"{name} {cell.text}".strip() for name, cell in zip(names, cells, strict=True))
+    texts = [[cell.text for cell in row] for row in rows]
+    return Grid([cell.text for cell in header], texts, lambda row, at: texts[row][at]), rows
 
 
 def picture_change(was: Block, now: Block) -> Change:

@@ -146,7 +146,7 @@ def _joined(changes: list[Change]) -> list[Change]:
         is_code = last and last.kind == change.kind == "code"
         if last and is_code and (last.place, last.title) == (change.place, change.title):
             last.lines += change.lines
-            last.values += change.values
+            last.parts += change.parts
         else:
             joined.append(change)
     return joined

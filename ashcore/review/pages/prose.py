@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import groupby
 
-from ashcore.review.change import Change, ValueChange
+from ashcore.review.change import Change
 from ashcore.review.pages.blocks import Block, Origin, Span
 from ashcore.review.pages.page import Page
 from ashcore.review.pairing import Pair, pair_up
@@ -69,8 +69,9 @@ def reworded(old: Page, was: Block, new: Page, now: Block) -> Change:
                 else Origin()
             )
         if after.expression and words[0] != words[1] and was.text and now.text:
-            found = ValueChange(after.place, after.expression, *words, was.text, now.text)
-            change.values.append(found)
+            value = Change("value", [[Part(was.text, now.text)]], place=after.place)
+            value.old, value.new, value.expressions = *words, kept(after.expression)
+            change.parts.append(value)
     change.is_renumbering = _without_numbers(was) == _without_numbers(now)
     return change
 

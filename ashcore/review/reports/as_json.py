@@ -4,9 +4,9 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from ashcore.review.change import Change, ClaimChange
-from ashcore.review.compare import ResultDifference
+from ashcore.review.change import Change
 from ashcore.review.diff.changes import Diff
+from ashcore.review.reports.mismatches import mismatches
 from ashcore.review.showing import save_pictures
 from ashcore.review.verify.verification import Verification
 from ashcore.review.wording import sides
@@ -25,22 +25,22 @@ def verification_json(done: Verification) -> dict[str, Any]:
         "left_out": {"analyses": done.analyses_left_out, "pages": done.pages_left_out},
         "claims": [*map(_claim, done.claims)],
         "changes": [*map(_change, done.changes)],
-        "mismatches": [*map(asdict, done.mismatches)],
+        "mismatches": mismatches(done),
     }
 
 
 def diff_json(diff: Diff, figures: Path | None = None) -> dict[str, Any]:
     """Changed pictures are written to the folder `figures`."""
 
-    def entry(change: ResultDifference) -> dict[str, Any]:
+    def entry(change: Change) -> dict[str, Any]:
         values = {"old": change.old, "new": change.new}
         if change.kind == "cell":
-            *table, index, column = change.key
-            place = {"index": int(index), "row": change.row, "column": column}
+            *table, index, column = change.steps
+            place = {"index": int(index), "row": change.row_label, "column": column}
             return {"key": ".".join(table), **place, **values}
-        paths = save_pictures(change.pictures, change.key, figures) if figures else []
+        paths = save_pictures(change.pictures, change.steps, figures) if figures else []
         listed = {"pictures": paths} if change.kind in ("figure", "file") else {}
-        return {"key": ".".join(change.key), "kind": change.kind, **values, **listed}
+        return {"key": ".".join(change.steps), "kind": change.kind, **values, **listed}
 
     def of_kind(*kinds: str) -> list[dict[str, Any]]:
         return [entry(change) for change in diff.differences if change.kind in kinds]
@@ -52,7 +52,7 @@ def diff_json(diff: Diff, figures: Path | None = None) -> dict[str, Any]:
         "causes": [{"cause": each.text, "analyses": each.analyses} for each in diff.causes],
         "claims": [*map(_claim, diff.claims)],
         "changes": [*map(_change, diff.changes)],
-        "sentences": [value._asdict() for change in diff.changes for value in change.values],
+        "sentences": [_sentence(v) for c in diff.changes if c.kind != "result" for v in c.parts],
         "values": of_kind("value", "output", "check", "warning"),
         "cells": of_kind("cell"),
         "figures": of_kind("figure", "file"),
@@ -63,8 +63,23 @@ def diff_json(diff: Diff, figures: Path | None = None) -> dict[str, Any]:
     }
 
 
-def _claim(claim: ClaimChange) -> dict[str, Any]:
-    return {name: value for name, value in asdict(claim).items() if name not in ("page", "keys")}
+def _sentence(value: Change) -> dict[str, Any]:
+    [[sentences]] = value.lines
+    shown = {"place": value.place, "expression": value.expressions.new}
+    shown |= {"old": value.old, "new": value.new}
+    return shown | {"old_sentence": sentences.old, "new_sentence": sentences.new}
+
+
+def _claim(claim: Change) -> dict[str, Any]:
+    tests = {"old_expression": claim.expressions.old, "expression": claim.expressions.new}
+    verdicts = {"old": claim.old, "new": claim.new}
+    return {
+        "change": claim.event,
+        "place": claim.place,
+        **tests,
+        **verdicts,
+        "sentence": claim.title,
+    }
 
 
 def _change(change: Change) -> dict[str, Any]:

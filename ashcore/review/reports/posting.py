@@ -10,7 +10,8 @@ from ashcore.publish.policy import PublishingPolicy
 from ashcore.results import Figure, File
 from ashcore.results.cropping import is_from_plotting_library, without_cropped_parts
 from ashcore.review.causes import Cause, plain_name
-from ashcore.review.change import Change, ClaimChange
+from ashcore.review.change import Change
+from ashcore.review.effects import name_of
 from ashcore.review.wording import Part, kept, listed
 
 _IN_THE_LOG = "the build's log has the details, which may be private"
@@ -32,7 +33,7 @@ class Discretion:
         is_error = re.search(r" failed: | was not run: |^it read |from the working tree$", text)
         return text if self.is_open or not is_error else f"it could not be run; {_IN_THE_LOG}"
 
-    def problems(self, problems: Iterable[Problem], claims: list[ClaimChange]) -> list[Problem]:
+    def problems(self, problems: Iterable[Problem], claims: list[Change]) -> list[Problem]:
         if self.is_open:
             return list(problems)
         false = {claim.place for claim in claims if claim.new is False}
@@ -61,11 +62,10 @@ class Discretion:
             if change.kind != "result":
                 said.append(replace(change, pictures=tuple(map(_as_published, change.pictures))))
                 continue
-            names = (_as_code_names_it(name, outcome) for name in change.names)
+            names = (_as_code_names_it(name_of(each), outcome) for each in change.parts)
             unshown.setdefault(plain_name(outcome.task), {}).update(dict.fromkeys(names))
-        blank = Change("result", [])
         return said + [
-            replace(blank, title=title, lines=[[kept(f"Changed: {listed([*names], 12)}.")]])
+            Change("result", [[kept(f"Changed: {listed([*names], 12)}.")]], title)
             for title, names in unshown.items()
         ]
 
@@ -74,8 +74,8 @@ class Discretion:
 
 
 def without_earlier_values(
-    changes: Iterable[Change], claims: Iterable[ClaimChange], pages: Collection[str]
-) -> tuple[list[Change], list[ClaimChange]]:
+    changes: Iterable[Change], claims: Iterable[Change], pages: Collection[str]
+) -> tuple[list[Change], list[Change]]:
     """Return the changes and claims, without what these pages said on the earlier side."""
 
     def hidden(change: Change) -> Change:
@@ -88,12 +88,12 @@ def without_earlier_values(
     def is_private(change: Change) -> bool:
         return change.page in pages or change.kind == "file"
 
-    def quotes_earlier(claim: ClaimChange) -> bool:
-        return claim.change in ("removed", "false")
+    def quotes_earlier(claim: Change) -> bool:
+        return claim.event in ("removed", "false")
 
     return (
         [hidden(each) if is_private(each) else each for each in changes],
-        [replace(each, sentence="…") if quotes_earlier(each) else each for each in claims],
+        [replace(each, title="…") if quotes_earlier(each) else each for each in claims],
     )
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 
 from ashcore.pages.model.marks import Problem
 from ashcore.review.causes import Cause, grouped, plain_name
-from ashcore.review.change import Change, ClaimChange
+from ashcore.review.change import Change
 from ashcore.review.diff.changes import Diff
 from ashcore.review.reports.posting import Discretion, without_earlier_values
 from ashcore.review.verify.verification import Verification
@@ -24,7 +24,7 @@ _ONLY_PAGES_DIFFER = (
 
 
 @dataclass
-class Entry:
+class ReportItem:
     title: str
     lines: list[Line] = field(default_factory=list)
     place: str = ""
@@ -34,7 +34,7 @@ class Entry:
 @dataclass
 class Section:
     title: str
-    entries: list[Entry]
+    entries: list[ReportItem]
     is_urgent: bool = False
     is_minor: bool = False  # folded away where the medium can do that
 
@@ -92,20 +92,22 @@ def verification_report(done: Verification, is_posted: bool = False) -> Report:
     harmless = {name: texts for name, texts in harmless.items() if name not in causes}
     why = [*map(_cause, grouped(causes))]
     if found and not (differing or unverified):
-        why.append(Entry(f"{_ONLY_PAGES_DIFFER}."))
-    surroundings = [Entry(_COMMIT.sub(r"\1", f"{t[:1].upper()}{t[1:]}.")) for t in done.differs]
+        why.append(ReportItem(f"{_ONLY_PAGES_DIFFER}."))
+    surroundings = [
+        ReportItem(_COMMIT.sub(r"\1", f"{t[:1].upper()}{t[1:]}.")) for t in done.differs
+    ]
     volatile = {name_of(id_): each.volatile for id_, each in verdicts.items() if each.volatile}
     notes = [
         *(surroundings if done.ok else ()),
         *(
-            Entry(f"{c.text}, with the same results in {listed(c.analyses)}.")
+            ReportItem(f"{c.text}, with the same results in {listed(c.analyses)}.")
             for c in grouped(harmless)
         ),
         *(
-            Entry(f"{name}: volatile, skipped: {', '.join(keys)}")
+            ReportItem(f"{name}: volatile, skipped: {', '.join(keys)}")
             for name, keys in volatile.items()
         ),
-        *map(Entry, done.notes),
+        *map(ReportItem, done.notes),
     ]
     reasons = grouped(
         {name_of(id_): [discretion.reason(each.reason)] for id_, each in unverified.items()}
@@ -117,7 +119,9 @@ def verification_report(done: Verification, is_posted: bool = False) -> Report:
             discretion.problems(done.problems, done.claims),
             "The checkout would not build",
         ),
-        Section("Not verified", [Entry(f"{listed(r.analyses)}: {r.text}") for r in reasons], True),
+        Section(
+            "Not verified", [ReportItem(f"{listed(r.analyses)}: {r.text}") for r in reasons], True
+        ),
         *_by_page(discretion.changes(done.changes)),
         Section("Notes", notes, is_minor=True),
     ]
@@ -133,7 +137,7 @@ def diff_report(diff: Diff, is_posted: bool = False) -> Report:
     opening += " in what could be compared" if diff.has_findings and not diff.has_changes else ""
     verdict = f"{opening} since {diff.ref} ({diff.commit[:12]}){found and ': '}{found}"
     lists = [
-        Entry(f"{what}: {listed(names, 12)}.")
+        ReportItem(f"{what}: {listed(names, 12)}.")
         for what, ids in (
             ("New analyses or combinations", diff.added),
             ("Removed analyses or combinations", diff.removed),
@@ -141,7 +145,8 @@ def diff_report(diff: Diff, is_posted: bool = False) -> Report:
         if (names := [*{labels[id_]: 0 for id_ in ids if diff.tasks[id_].name.isidentifier()}])
     ]
     skipped = [
-        Entry(f"{name}: {discretion.reason(reason)}") for name, reason in diff.not_compared.items()
+        ReportItem(f"{name}: {discretion.reason(reason)}")
+        for name, reason in diff.not_compared.items()
     ]
     private = diff.pages_on_private_data
     changes, claims = diff.changes, diff.claims
@@ -185,9 +190,9 @@ def _filled(sections: Iterable[Section]) -> list[Section]:
     return [section for section in sections if section.entries]
 
 
-def _count(claims: Sequence[ClaimChange], changes: Sequence[Change], one: str, many: str) -> str:
+def _count(claims: Sequence[Change], changes: Sequence[Change], one: str, many: str) -> str:
     states = {"removed": "removed", "edited": "with another test", "false": "now false"}
-    counts = {words: sum(each.change == kind for each in claims) for kind, words in states.items()}
+    counts = {words: sum(each.event == kind for each in claims) for kind, words in states.items()}
     parts = [f"{counted(count, 'claim')} {words}" for words, count in counts.items() if count]
     if pages := len({c.page for c in claims} | {c.page for c in changes if c.page}):
         parts.append(f"{counted(pages, 'page')} {one if pages == 1 else many}")
@@ -196,21 +201,23 @@ def _count(claims: Sequence[ClaimChange], changes: Sequence[Change], one: str, m
     return ", ".join(parts)
 
 
-def _cause(cause: Cause) -> Entry:
+def _cause(cause: Cause) -> ReportItem:
     reached = [name for name in cause.analyses if name not in cause.text.split()]
-    return Entry(f"{cause.text}{f' (affects {listed(reached)})' * bool(reached)}.", cause.lines)
+    return ReportItem(
+        f"{cause.text}{f' (affects {listed(reached)})' * bool(reached)}.", cause.lines
+    )
 
 
 def _claims_and_errors(
-    claims: Iterable[ClaimChange], problems: Iterable[Problem], title: str
+    claims: Iterable[Change], problems: Iterable[Problem], title: str
 ) -> Iterator[Section]:
     """A false claim is an error too. It is said once, with the values that the error gives."""
     errors, entries = list(problems), []
     for claim in claims:
-        lines = [[kept("Test: "), Part(claim.old_expression, claim.expression)]]
-        if claim.change != "edited":
-            lines = [[kept(f"Test: {claim.expression}")]]
-        stem = f"the claim `{claim.expression}` is false"
+        lines = [[kept("Test: "), claim.expressions]]
+        if claim.event != "edited":
+            lines = [[kept(f"Test: {claim.expressions.new}")]]
+        stem = f"the claim `{claim.expressions.new}` is false"
         for error in [each for each in errors if each.place == claim.place and stem in each.cause]:
             errors.remove(error)
             if values := error.cause.replace(stem, "").strip(":, ").replace(", :", ":"):
@@ -221,21 +228,21 @@ def _claims_and_errors(
             "false": "FALSE" if claim.old is None else "NOW FALSE",
             "true": "Now true",
             "added": "New",
-        }[claim.change]
-        entries.append(Entry(f"{state}: “{claim.sentence}”", lines, claim.place))
+        }[claim.event or "added"]
+        entries.append(ReportItem(f"{state}: “{claim.title}”", lines, claim.place))
     yield Section("Claims", entries, True)
-    yield Section(title, [Entry(each.cause, place=each.place) for each in errors], True)
+    yield Section(title, [ReportItem(each.cause, place=each.place) for each in errors], True)
 
 
 def _by_page(changes: Iterable[Change]) -> Iterator[Section]:
-    pages: dict[str, list[Entry]] = {}
+    pages: dict[str, list[ReportItem]] = {}
     for change in changes:
         title = change.page or (
             "In the results, but in no page" if change.kind == "result" else "Files"
         )
         line = change.place.removeprefix(change.page).lstrip(": ")
         place = f"line {line}" if line.isdecimal() else line
-        pages.setdefault(title, []).append(Entry(change.title, change.lines, place, change))
+        pages.setdefault(title, []).append(ReportItem(change.title, change.lines, place, change))
     for title, entries in pages.items():
         is_minor = len(pages) > 1 and all(e.change and e.change.kind == "result" for e in entries)
         yield Section(title, entries, is_minor=is_minor)

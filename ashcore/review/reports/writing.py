@@ -9,7 +9,7 @@ from pathlib import Path
 import click
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from ashcore.review.reports.report import Entry, Report, Section
+from ashcore.review.reports.report import Report, ReportItem, Section
 from ashcore.review.showing import data_url, save_pictures
 from ashcore.review.wording import Line, Part, shortened
 
@@ -27,7 +27,7 @@ def _printable(text: str) -> str:
     return re.sub(unsafe, lambda char: ascii(char[0])[1:-1], text.replace("\n", " ⏎ "))
 
 
-def _capped(entry: Entry) -> tuple[list[Line], int]:
+def _capped(entry: ReportItem) -> tuple[list[Line], int]:
     most = _LINES_SHOWN if len(entry.lines) > _LINES_SHOWN + 1 else len(entry.lines)
     return [*map(shortened, entry.lines[:most])], len(entry.lines) - most
 

@@ -1,44 +1,49 @@
 """What a page's expressions gave, against what the site says that they gave."""
 
-from collections.abc import Iterator, Mapping
-from typing import Any, NamedTuple
+from collections.abc import Mapping
+from typing import Any
 
 from ashcore.engine.cells.results import variable_steps
 from ashcore.engine.tasks.task import Task
-from ashcore.pages.model.shown import PublishedTask
+from ashcore.pages.model.downloads import result_path
+from ashcore.pages.model.shown import PublishedTask, Substitutes
 from ashcore.results.decode import as_text
-from ashcore.review.showing import ABSENT
+from ashcore.review.change import Change
+from ashcore.review.showing import ABSENT, rounded_apart
 from ashcore.review.tolerance import Tolerance
+from ashcore.review.wording import kept
 
 
-class ExpressionDifference(NamedTuple):
-    place: tuple[str, str, int]  # the page, the expression, and which evaluation of it this is
-    published: Any
-    reproduced: Any
-    counts: bool  # False if it is within the tolerance, or comes from a volatile key
-
-
-def expression_differences(
+def compare_expressions(
     here: PublishedTask,
     there: Mapping[tuple[str, str], list[Any]],
     tasks: Mapping[str, Task],
     tolerance: Tolerance,
-) -> Iterator[ExpressionDifference]:
-    """`tasks` has each task by its name."""
-    for page, expression in {**here.expressions, **there}:
-        computed, values = (
-            here.expressions.get((page, expression), []),
-            there.get((page, expression), []),
-        )
+) -> tuple[list[Change], Substitutes]:
+    """Return the values that really differ, and the site's values where a difference is allowed.
+
+    A difference is allowed if it is within the tolerance or comes from a volatile key.
+    `there` has the site's values by page and expression, and `tasks` has each task by its name.
+    """
+    differing, substitutes = [], {}
+    for place in {**here.expressions, **there}:
+        computed, values = here.expressions.get(place, []), there.get(place, [])
         if len(computed) != len(values):
-            sides = values or ABSENT, [each.value for each in computed] or ABSENT
-            yield ExpressionDifference((page, expression, -1), *sides, counts=True)
+            differing.append((place, values or ABSENT, [each.value for each in computed] or ABSENT))
             continue
         for each, value in zip(computed, values, strict=True):
-            if type(value) is not type(each.value) or as_text(value) != as_text(each.value):
-                is_volatile = any(_touches_volatile(key, tasks) for key in each.keys)
-                counts = not (is_volatile or _is_close(value, each.value, tolerance))
-                yield ExpressionDifference((page, expression, each.turn), value, each.value, counts)
+            if type(value) is type(each.value) and as_text(value) == as_text(each.value):
+                continue
+            is_volatile = any(_touches_volatile(key, tasks) for key in each.keys)
+            if is_volatile or _is_close(value, each.value, tolerance):
+                substitutes[*place, each.turn] = value
+            else:
+                differing.append((place, value, each.value))
+    changes, id_, file = [], here.task.id, result_path(here.task.id)
+    for (page, expression), was, now in differing:
+        line = [kept(f"{expression}: "), rounded_apart(was, now)]
+        changes.append(Change("file", [line], file, page, page, file, [id_]))
+    return changes, substitutes
 
 
 def _is_close(old: Any, new: Any, tolerance: Tolerance) -> bool:

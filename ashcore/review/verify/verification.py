@@ -4,7 +4,7 @@ import tempfile
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 from ashcore.build.checkout import Checkout
 from ashcore.engine.cells.results import TIMINGS, is_history
@@ -18,9 +18,9 @@ from ashcore.publish.manifest import cells_digest, summary, versions
 from ashcore.publish.policy import PublishingPolicy
 from ashcore.results.decode import exhibits
 from ashcore.review.causes import differing_files, differing_versions
-from ashcore.review.change import Change, ClaimChange, overlaps
-from ashcore.review.compare import ResultDifference, reconcile
-from ashcore.review.effects import unshown
+from ashcore.review.change import Change, overlaps
+from ashcore.review.compare import reconcile
+from ashcore.review.effects import explains, unshown
 from ashcore.review.pages.book_changes import BookChanges, BuiltSite, is_catalog, published_page
 from ashcore.review.pages.files import file_change, line_changes
 from ashcore.review.pages.page import Page
@@ -28,9 +28,8 @@ from ashcore.review.pages.page_changes import page_changes
 from ashcore.review.showing import ABSENT, rounded_apart
 from ashcore.review.tolerance import Tolerance
 from ashcore.review.verify import copies, packages
-from ashcore.review.verify.expressions import ExpressionDifference, expression_differences
+from ashcore.review.verify.expressions import compare_expressions
 from ashcore.review.verify.kept_files import KeptFileFinder
-from ashcore.review.verify.mismatches import Mismatch, add_pages, of_pages, of_results
 from ashcore.review.verify.selection import Selection
 from ashcore.review.verify.site import ManifestEntry, PublishedSite, SiteResult
 from ashcore.review.wording import Part, kept, listed, sides
@@ -45,7 +44,12 @@ class TaskVerdict:
 
 
 class Verification:
-    """`changes` and `claims` are for people. `mismatches` has the same by key, for programs."""
+    """Recomputes a checkout and compares it with a site. The findings are in its attributes.
+
+    `changes` and `claims` are what a report lists. `differences` has each difference between the
+    results, `in_downloads` has the manifest's and the downloads' own differences, and
+    `unexplained` has the changes in pages that no difference between the results accounts for.
+    """
 
     def __init__(
         self,
@@ -58,16 +62,17 @@ class Verification:
         self.site = site.location
         self.tolerance = tolerance
         self.analyses: dict[str, TaskVerdict] = {}
-        self.mismatches: list[Mismatch] = []
+        self.in_downloads: list[Change] = []
         self.changes: list[Change] = []
-        self.claims: list[ClaimChange] = []
-        self.differences: list[ResultDifference] = []
+        self.claims: list[Change] = []
+        self.differences: list[Change] = []
         self.notes: list[str] = []
         self._site, self._root = site, checkout.root
         self._manifest = site.manifest()
         self.policy = PublishingPolicy(checkout.root, checkout.settings)
         self._kept_files = KeptFileFinder(checkout.root)
-        self._expressions: dict[str, list[ExpressionDifference]] = {}  # by analysis
+        self._in_expressions: list[Change] = []
+        self._substitutes: dict[tuple[str, str, int], Any] = {}
         self._without_stand_in: set[str] = set()  # analyses whose pages cannot be compared
         self._other_packages: dict[str, dict[str, str]] = {}  # by analysis, as published
         checkout.check_config()  # a broken mkdocs.yml should not wait for the analyses
@@ -87,9 +92,8 @@ class Verification:
                 expected |= self._compare(task)
             self.tasks = {id_: each.task for id_, each in (expected | here).items()}
             self.uses = {id_: each.uses for id_, each in (self.outcomes | here).items()}
-            found = (each for listed in self._expressions.values() for each in listed)
-            substitutes = {each.place: each.published for each in found if not each.counts}
-            book = checkout.build(already(expected), folder, substitutes)
+            book = checkout.build(already(expected), folder, self._substitutes)
+            self.live_pages = book.live_pages
             built = BuiltSite(checkout, book, folder)
             built.broken |= {
                 p.name for p in book.live_pages if p.uses.keys() & self._without_stand_in
@@ -105,22 +109,23 @@ class Verification:
         self.analyses_left_out = sorted(expected.keys() - outcomes.keys())
         for name in () if selection else self._manifest.analyses.keys() - here.keys():
             self.analyses[name] = TaskVerdict("not verified", "this checkout has no such analysis")
-        for each in self.mismatches:
-            verdict = self.analyses.get(each.key.partition(".")[0])
+        in_pages = (each for each in self.unexplained if each.kind != "page")
+        keys = [key for each in (*self.in_downloads, *in_pages) for key in each.keys[:1]]
+        for id_ in self.differing.union(key.partition(".")[0] for key in keys):
+            verdict = self.analyses.get(id_)
             if verdict and verdict.status == "verified":
                 verdict.status = "mismatch"
 
     @property
     def ok(self) -> bool:
-        is_equal = not (self.mismatches or self.changes or self.claims)
+        is_equal = not (self.differences or self.problems or self.changes or self.claims)
         return is_equal and all(each.status == "verified" for each in self.analyses.values())
 
     @property
     def differing(self) -> set[str]:
         """The analyses that ran, and gave something other than what the site has."""
-        listed = self._expressions.items()
-        in_expressions = {id_ for id_, found in listed if any(each.counts for each in found)}
-        return {each.key[0] for each in self.differences} | in_expressions
+        in_expressions = {each.keys[0] for each in self._in_expressions}
+        return {each.steps[0] for each in self.differences} | in_expressions
 
     def has_private_inputs(self, id_: str) -> bool:
         return id_ in self._manifest.analyses and self._manifest.analyses[id_].private_inputs > 0
@@ -185,11 +190,10 @@ class Verification:
         else:
             merged, differences = reconcile(task, there.result, here.result, self.tolerance)
             self.differences += differences
-            found = expression_differences(here, there.expressions, self._by_name, self.tolerance)
-            self._expressions[task.id] = list(found)
-            verdict.status = (
-                "mismatch" if any(e.counts for e in self._expressions[task.id]) else "verified"
-            )
+            found = compare_expressions(here, there.expressions, self._by_name, self.tolerance)
+            self._in_expressions += found[0]
+            self._substitutes |= found[1]
+            verdict.status = "verified"
         self._compare_copies(task.id, merged, entry)
         if verdict.differs and entry.publish == "all":  # the panel's code may differ too, then
             merged = replace(merged, code=there.result.code)
@@ -220,31 +224,29 @@ class Verification:
 
     def _compare_copies(self, name: str, result: Result, entry: ManifestEntry) -> None:
         """The manifest and the downloads repeat the result, and could be edited on their own."""
-        known = {each.owner for each in self.differences if each.key[0] == name and each.key[1:]}
+        known = {
+            each.owner for each in self.differences if each.steps[0] == name and each.steps[1:]
+        }
 
         def is_known(key: str) -> bool:
             return any(overlaps(owner, key) for owner in known)
 
         published, listed_here = entry.values or {}, summary(name, result)
         for step in listed_here | published:
-            was, now, key = (
-                published.get(step, ABSENT),
-                listed_here.get(step, ABSENT),
-                f"{name}.{step}",
-            )
+            was, now = published.get(step, ABSENT), listed_here.get(step, ABSENT)
+            key = f"{name}.{step}"
             if was != now and not is_known(key) and not is_history([step]):
                 line = [kept(f"{key}: "), rounded_apart(was, now)]
-                self.changes.append(Change("file", [line], MANIFEST_PATH, file=MANIFEST_PATH))
-                self.mismatches.append(Mismatch("value", key, was, now, [], MANIFEST_PATH))
+                found = Change("file", [line], MANIFEST_PATH, file=MANIFEST_PATH, keys=[key])
+                self.in_downloads.append(replace(found, old=was, new=now))
         for steps, exhibit in exhibits(result.values, (name,)):
             key, path = ".".join(steps), exhibit_path(steps, exhibit)
             if is_known(key):
                 continue
             if change := file_change(path, self._site.read(path), exhibit_bytes(exhibit)):
-                self.changes.append(replace(change, keys=[key]))
                 was, now = sides(change.lines[0])
-                now = now if was != now else "other content"
-                self.mismatches.append(Mismatch("download", key, was or ABSENT, now, [], path))
+                change.old, change.new = was or ABSENT, now if was != now else "other content"
+                self.in_downloads.append(replace(change, keys=[key]))
 
     def _compare_site(self, built: BuiltSite, pages: Mapping[str, Page], files: list[str]) -> None:
         read, is_whole = self._site.read, len(pages) == len(built.pages)
@@ -276,33 +278,23 @@ class Verification:
         ]
         is_sound = all(verdict.status != "not verified" for verdict in self.analyses.values())
         if is_sound and not (
-            changes or self.claims or self.differences or self.changes or problems
+            changes or self.claims or self.differences or self.in_downloads or problems
         ):
-            changes += self._in_expressions()
+            changes += self._in_expressions  # Rounding may hide these from the pages.
             changes += self._in_copies(built, old, pages) if knows_numbers else ()
-        self.mismatches = [*of_results(self.differences), *self.mismatches]
-        add_pages(self.mismatches, self.tasks, built.book.pages)
-        for place, cause, _ in problems:
-            self.mismatches.append(Mismatch("error", "", "built", cause, [place]))
-        self.mismatches += of_pages(changes, self.claims, self.differences, self.tasks)
+        self.unexplained = [
+            change
+            for change in changes
+            if not any(explains(d, self.tasks[d.steps[0]], change) for d in self.differences)
+        ]
         in_results = unshown(self.differences, self.tasks, changes, built.book.pages)
-        self.changes = [*changes, *in_results, *self.changes]
+        self.changes = [*changes, *in_results, *self.in_downloads]
 
     def _is_left_out(self, change: Change) -> bool:
         """A figure of an analysis that was not run cannot be drawn again in another language."""
         ran = {name for id_ in self.uses for name in (id_, self.tasks[id_].name)}
         owners = {key.partition(".")[0] for key in change.keys}
         return change.kind == "figure" and bool(owners) and owners.isdisjoint(ran)
-
-    def _in_expressions(self) -> Iterator[Change]:
-        """Rounding may hide a difference from the page."""
-        for id_, found in self._expressions.items():
-            for (page, expression, _), was, now, counts in found:
-                if counts:
-                    line = [kept(f"{expression}: "), rounded_apart(was, now)]
-                    yield Change(
-                        "file", [line], result_path(id_), page, page, result_path(id_), [id_]
-                    )
 
     def _in_copies(
         self, built: BuiltSite, old: Mapping[str, Page], new: Mapping[str, Page]
