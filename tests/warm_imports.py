@@ -16,7 +16,16 @@ LIBRARIES = [
     *("pymdownx.tabbed", "pymdownx.arithmatex", "concurrent.futures.thread"),
     *("pydantic.main", "pydantic.fields", "pydantic.types"),
 ]
-PACKAGES = ("pages", "review", "hosts", "engine.schedule", "engine.cache", "engine.tasks")
+PACKAGES = (
+    "pages",
+    "document",
+    "build",
+    "review",
+    "hosts",
+    "engine.schedule",
+    "engine.cache",
+    "engine.tasks",
+)
 
 
 def with_compiled_templates(theme, make_environment=Theme.get_env):

@@ -1,63 +1,69 @@
-"""Finds the pages that have cells before MkDocs converts any, so that they can run side by side."""
+"""Finds the pages that have cells before any page is converted, so that they run in parallel."""
 
 import re
-from collections.abc import Iterable
-from pathlib import Path
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from typing import NamedTuple
 
-from mkdocs.config.defaults import MkDocsConfig
-from mkdocs.structure.files import File
-from mkdocs.utils.meta import get_data
-
-from ashcore.engine.settings import Settings
+from ashcore.engine.tasks.shared_runs import shared_runs
 from ashcore.engine.tasks.task import Task
-from ashcore.hosts.mkdocs.conversion import SiteMarkdown
-from ashcore.hosts.mkdocs.neighbours import is_translation
-from ashcore.hosts.mkdocs.notebooks import NotebookFile
-from ashcore.hosts.mkdocs.reading import false_metadata, is_left_alone, page_source, saved_text
-from ashcore.pages.model.tags import CELL_INFO
+from ashcore.pages.model.sources import PageSource
+from ashcore.pages.model.tags import CELL, CELL_INFO
 from ashcore.pages.page_code import keys_written, task_of
+from ashcore.pages.parse.conversion import SiteMarkdown
 from ashcore.pages.parse.scanner import Scan
 
-_MAY_HAVE_CELLS = re.compile(f"{CELL_INFO}|--8<--")
-_MAY_HAVE_NAME = re.compile(rb"\A(?:\xef\xbb\xbf)?---\s(?:(?!\n---).)*?ashcore", re.DOTALL)
+_HAS_CELLS = re.compile(f"{CELL_INFO}|{CELL}")
+_INCLUDE = "--8<--"
 
 
-def find_page_tasks(
-    files: Iterable[File],
-    markdown: SiteMarkdown,
-    settings: Settings,
-    other_texts: Iterable[str] = (),
-) -> tuple[list[Task], dict[str, set[str]]]:
-    """The tasks, and the keys that pages write after each name. Cells that another plugin adds
-    are found, and run, only when their page is converted."""
-    texts = [(file, saved_text(file)) for file in files]
-    scans = []
-    for file, text in texts:
-        if isinstance(file, NotebookFile) or _MAY_HAVE_CELLS.search(text):
-            body, meta = get_data(text)
-            body = false_metadata(text) + body
-            body = body if isinstance(file, NotebookFile) else markdown.with_includes(body)
-            source = page_source(file, meta, body, settings)
-            if (source.notebook or re.search(CELL_INFO, body)) and not is_left_alone(
-                file, meta, settings
-            ):
-                scans.append(Scan(source, (), markdown.probe_for(source)))
-    is_any_named = any("name" in str(scan.source.options) for scan in scans)
-    used = keys_written([*(text for _, text in texts), *other_texts]) if is_any_named else {}
-    return [task for scan in scans if (task := task_of(scan, used))], used
+class PageFile(NamedTuple):
+    """A page that the host has found and has not converted yet."""
+
+    path: str  # This is its path under the docs folder.
+    text: str
+    read: Callable[[], PageSource | None]  # This gives None for a page with `live: false`.
 
 
-def named_page_tasks(
-    config: MkDocsConfig, markdown: SiteMarkdown, settings: Settings
-) -> list[Task]:
-    """Analyses run before MkDocs lists the pages, and one may ask for a page's result by name."""
-    docs = Path(config.docs_dir)
-    paths = [path for path in sorted(docs.rglob("*.md")) if path.is_file()]
-    named = [
-        File(path.relative_to(docs).as_posix(), str(docs), config.site_dir, True)
-        for path in paths
-        if _MAY_HAVE_NAME.match(path.read_bytes())
-        and not is_translation(path.relative_to(docs), config)
-    ]
-    others = (path.read_text("utf-8", errors="replace") for path in paths)
-    return find_page_tasks(named, markdown, settings, others)[0]
+class PageTasks:
+    """The task of each page that has cells, by the page's name."""
+
+    def __init__(self, markdown: SiteMarkdown) -> None:
+        self.by_page: dict[str, Task] = {}
+        self._markdown = markdown
+        self._keys_used: dict[str, set[str]] = {}
+        self._runs: dict[str, Task] = {}
+
+    def find(self, files: Iterable[PageFile], other_texts: Iterable[str] = ()) -> dict[str, Task]:
+        """Return the tasks of these pages. Cells that another plugin adds later are not found.
+
+        One page may use the variables of a named page, so its tags decide what that task must keep.
+        `other_texts` has the text of any further pages that may do so.
+        """
+        files, scans = list(files), []
+        likely = (each for each in files if _HAS_CELLS.search(each.text) or _INCLUDE in each.text)
+        for source in filter(None, (each.read() for each in likely)):
+            if not source.has_own_markdown:
+                source = replace(source, markdown=self._markdown.with_includes(source.markdown))
+            if _HAS_CELLS.search(source.markdown):
+                scans.append(Scan(source, (), self._markdown.probe_for(source)))
+        if any(is_named(scan.source) for scan in scans):
+            self._keys_used = keys_written([*(each.text for each in files), *other_texts])
+        return {task.file: task for scan in scans if (task := self.of_scan(scan))}
+
+    def of_scan(self, scan: Scan) -> Task | None:
+        return task_of(scan, self._keys_used)
+
+    def to_run(self) -> list[Task]:
+        """Return the tasks to run. A translation with the same cells shares its original's run."""
+        self._runs = shared_runs(self.by_page.values())
+        return [*{task.file: task for task in self._runs.values()}.values()]
+
+    def run_of(self, task: Task) -> str:
+        """Return the id of the task that really runs this task's cells."""
+        return self._runs.get(task.file, task).id
+
+
+def is_named(source: PageSource) -> bool:
+    """Return whether the page may have given itself a name, by which other pages can use it."""
+    return "name" in str(source.options)

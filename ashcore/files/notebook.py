@@ -19,7 +19,6 @@ class NotebookCell(NamedTuple):
 class Notebook(NamedTuple):
     cells: list[NotebookCell]
     options: object  # under `ashcore` in its metadata
-    problem: str = ""
 
 
 def read_notebook(path: str | os.PathLike[str], name: str) -> Notebook:

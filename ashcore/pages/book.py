@@ -6,15 +6,18 @@ The host calls `evaluate` and `write` for each page in turn, then `number` once,
 import json
 import re
 from collections.abc import Callable, Iterable, Mapping
-from html import escape, unescape
+from html import escape
 from pathlib import Path
+from typing import Protocol
 from urllib.parse import quote
 
 from markdown import Markdown
 
 from ashcore.engine.outcome import TaskOutcome
 from ashcore.engine.settings import Settings
+from ashcore.engine.tasks.task import Task
 from ashcore.languages.language import Language, Languages
+from ashcore.pages.cross_references import CrossReferences
 from ashcore.pages.evaluate.helpers import Helpers
 from ashcore.pages.evaluate.render import render
 from ashcore.pages.evaluate.results import Results
@@ -23,16 +26,13 @@ from ashcore.pages.html.catalog import absence_box, catalog_html, warnings_box
 from ashcore.pages.html.exhibits import notebook_link
 from ashcore.pages.html.explorable import as_files
 from ashcore.pages.html.output_links import with_site_links
-from ashcore.pages.html.plain import written_out
 from ashcore.pages.html.provenance import provenance_html
-from ashcore.pages.html.references import References
 from ashcore.pages.html.writer import PageWriter
-from ashcore.pages.leaks import leaked_tags, tags_in
+from ashcore.pages.leaks import LeakCheck, tags_in
 from ashcore.pages.model.citing import Citing
-from ashcore.pages.model.marks import TOKEN, LivePage, Problem, read_token
+from ashcore.pages.model.marks import LivePage, Problem
 from ashcore.pages.model.notation import MathsRules
-from ashcore.pages.model.numbering import Numbering, Target
-from ashcore.pages.model.shown import Policy, PublishedTask, Substitutes
+from ashcore.pages.model.shown import PublishedTask, Substitutes
 from ashcore.pages.model.sources import PageSource
 from ashcore.pages.model.tags import in_raw_blocks, is_ours, own_names
 from ashcore.pages.page_code import LIVE_FIELDS
@@ -40,10 +40,16 @@ from ashcore.pages.parse.notation import Dialect
 from ashcore.pages.parse.scanner import Scan
 
 _AFTER_TITLE = re.compile(r"\A(?:(?!<h[2-6]).)*?</h1>|\A", re.DOTALL)
-_LEAKED = (
-    "this tag reached the finished page without being evaluated, probably in text that a plugin, "
-    "the theme or the navigation added late. Move it into the page, or put it in code"
-)
+
+
+class Policy(Protocol):
+    """Decides what may leave the machine. `ashcore.publish.policy` implements it."""
+
+    def is_whole(self, task: Task) -> bool: ...
+
+    def published(
+        self, outcomes: Mapping[str, TaskOutcome], pages: Iterable[LivePage]
+    ) -> dict[str, PublishedTask]: ...
 
 
 class Book:
@@ -73,20 +79,17 @@ class Book:
         self._policy = policy
         self._substitutes = substitutes
         self._own_problems = list(problems)
-        self._numbering = Numbering()
         self._languages = Languages(root, settings.labels)
         self.words = self._languages.of(language).words
         self._citing = Citing(root, settings, language)
-        self._references = References([], self._citing.library, self.words)
+        self.references = CrossReferences(self._citing.library, self.words)
         self._maths = MathsRules(
             settings.math, settings.math or not settings.has_own_maths, settings.math_macros
         )
-        self._by_number: dict[int, LivePage] = {}
         self._numbers: dict[str, int] = {}
         self._passages: dict[str, dict[int, list[str]]] = {}
-        self._meant_as_text: dict[str, set[str]] = {}  # for each page, tags that it may show
-        self._in_any_page: set[str] = set()
-        self._leaks: dict[str, list[Problem]] = {}
+        self._leaks = LeakCheck()
+        self._problems_in_html: dict[str, list[Problem]] = {}
         self._general: list[Problem] = []
         self._placed_warnings: set[str] = set()
         self._shared: object = None
@@ -94,7 +97,7 @@ class Book:
 
     def take_results(self, outcomes: Mapping[str, TaskOutcome]) -> None:
         self.results = Results(outcomes)
-        self.names = own_names(self.results.by_name)
+        self.names = self._leaks.names = own_names(self.results.by_name)
 
     def published(self) -> dict[str, PublishedTask]:
         return self._policy.published(self.results.outcomes, self.pages.values())
@@ -113,15 +116,17 @@ class Book:
         return self._policy.published(used, [page])
 
     def forget(self, name: str) -> None:
-        for kept in (self.pages, self.files, self._passages, self._meant_as_text, self._leaks):
+        for kept in (self.pages, self.files, self._passages, self._problems_in_html):
             kept.pop(name, None)
+        self._leaks.forget(name)
 
     def evaluate(self, source: PageSource) -> LivePage | None:
         """None if nothing in the page is live."""
         self._citing.begin_page()
         probe, dialect = self._probe_for(source), self._dialect(source)
-        scan = Scan(source, self.names, probe, self._settings.typed_numbers, dialect)
-        self._meant_as_text[source.name] = set(tags_in(_shown_on_purpose(scan), self.names))
+        finds_numbers = self._settings.typed_numbers and not source.has_own_markdown
+        scan = Scan(source, self.names, probe, finds_numbers, dialect)
+        self._leaks.allow_written(scan)
         fields = {
             key: text
             for key in LIVE_FIELDS
@@ -132,7 +137,7 @@ class Book:
         page.maths, page.language = self._maths, self.language_of(source)
         self._note_tags_in_maths(scan, page)
         has_problems = page.problems or scan.fence_problems
-        if not (scan.live or scan.notation or fields or has_problems or source.notebook):
+        if not (scan.live or scan.notation or fields or has_problems or source.download):
             return None
         if outcome := self._run_cells(scan):
             if outcome is not self.results.outcomes.get(outcome.task.id):
@@ -150,7 +155,7 @@ class Book:
 
             PageTranslator(page, self.results).translate()
         page.code_read |= self._citing.files_read()
-        self.pages[source.name] = self._by_number[page.number] = page
+        self.pages[source.name] = self.references.pages[page.number] = page
         return page
 
     def language_of(self, source: PageSource) -> Language:
@@ -158,9 +163,8 @@ class Book:
 
     def _dialect(self, source: PageSource) -> Dialect:
         keys = self._citing.keys if self._settings.bibliography else None
-        if source.notebook:
-            return Dialect("jupyter" if self._maths.in_outputs else "", self._maths.in_text, keys)
-        return Dialect("page" if self._maths.in_text else "", self._maths.in_text, keys)
+        is_on = self._maths.in_outputs if source.maths_syntax == "jupyter" else self._maths.in_text
+        return Dialect(source.maths_syntax if is_on else "", self._maths.in_text, keys)
 
     def _note_tags_in_maths(self, scan: Scan, page: LivePage) -> None:
         for tag in set(scan.tags) - set(scan.live) - in_raw_blocks(scan.tags):
@@ -178,8 +182,7 @@ class Book:
         writer = PageWriter(page, None, lambda h: with_site_links(h, file, docs, page.source.url))
         written = writer.write(html)
         page.shown, self._passages[page.source.name] = writer.shown, writer.passages
-        shown_as_text = tags_in(written, self.names).keys() - tags_in(html, self.names).keys()
-        self._meant_as_text[page.source.name] |= shown_as_text
+        self._leaks.allow_in_values(page.name, html, written)
         if page.source.download:
             written += notebook_link(
                 late.link(page.source.url, quote(page.source.download)), page.language.words
@@ -197,56 +200,50 @@ class Book:
     def number(self, order: Iterable[str]) -> bool:
         """Returns whether all that one page takes from the others is as it was the last time."""
         pages = self.pages.values()
-        in_order = [self.pages[name] for name in dict.fromkeys(order) if name in self.pages]
-        self._numbering = Numbering(in_order)
-        self._references = References(in_order, self._citing.library, self.words)
+        self.references.renumber([self.pages[n] for n in dict.fromkeys(order) if n in self.pages])
+        numbering, citations = self.references.numbering, self.references.citations
         # A page that broke off, or lacks a result, may be the one that shows a reference's target.
         is_sound = not any(page.problems or page.shown_marks("gap") for page in pages)
         is_sound &= all(each.result for each in self.results.outcomes.values())
         self._late_problems = {
-            name: list(self._numbering.problems(page)) if is_sound else []
+            name: list(numbering.problems(page)) if is_sound else []
             for name, page in self.pages.items()
         }
         self._general = self.book_problems()
         self._placed_warnings = {name for page in pages for name in page.placed_warnings}
-        was, self._shared = (
-            self._shared,
-            (
-                self._numbering.targets,
-                is_sound,
-                self._general,
-                self._placed_warnings,
-                self._references,
-            ),
-        )
+        was = self._shared
+        self._shared = numbering.targets, is_sound, self._general, self._placed_warnings, citations
         return was == self._shared
 
     def finish(self, name: str, url: str, html: str) -> str:
         """A page's content with its numbers, and with boxes for whatever went wrong."""
         page = self.pages.get(name)
-        self._in_any_page.update(tags_in(html, self.names))
-        if name in self._meant_as_text and not (page and page.problems):
-            self._catch_leaks(name, html, self._meant_as_text[name])
+        self.add_problems(name, self._leaks.in_content(name, html, not (page and page.problems)))
         notices = []
         if self._general:
             notices.append(boxes.errors(self._general, "The book has errors outside this page"))
         if page:
-            ending = self._unplaced_warnings(page) + self._references.ending(page.source.url)
+            ending = self._unplaced_warnings(page) + self.references.citations.ending(
+                page.source.url
+            )
             html = html.replace(boxes.END_OF_PAGE, ending + boxes.END_OF_PAGE)
             notices += filter(
                 None,
                 (absence_box(self.results.of(used), page.language.words) for used in page.uses),
             )
             html = self._with_passage_files(page, html)
-        found_late = [*self._late_problems.get(name, ()), *dict.fromkeys(self._leaks.get(name, ()))]
+        found_late = [
+            *self._late_problems.get(name, ()),
+            *dict.fromkeys(self._problems_in_html[name]),
+        ]
         if problems := [*(page.problems if page else ()), *found_late]:
             notices.append(boxes.errors(problems, "This page has errors"))
         html = _AFTER_TITLE.sub(lambda title: title[0] + "".join(notices), html, 1)
-        return self.fill_numbers(html, url)
+        return self.references.fill_numbers(html, url)
 
     def _with_passage_files(self, page: LivePage, html: str) -> str:
         def finished(text: str) -> str:
-            return self.finish_file(text, page.source.url)
+            return self.references.finish_file(text, page.source.url)
 
         files = self.files[page.source.name] = page.translated_files()
         for index, texts in self._passages.get(page.source.name, {}).items():
@@ -255,55 +252,17 @@ class Book:
             html = html.replace(late.files(index), escape(json.dumps([each[:2] for each in made])))
         return html
 
-    def finish_file(self, text: str, url: str) -> str:
-        """A whole file of the site, which may quote other pages, as a blog's index does."""
-        for number in {read_token(token)[0] for token in TOKEN.findall(text)}:
-            if number in self._by_number:
-                text = PageWriter(self._by_number[number], quoted_at=url).write(text)
-        return late.fill_for_file(self.fill_numbers(text, url), url)
-
     def add_problems(self, name: str, problems: Iterable[Problem]) -> None:
-        self._leaks.setdefault(name, []).extend(problems)
+        self._problems_in_html.setdefault(name, []).extend(problems)
 
     def check_themed_page(self, name: str, html: str) -> None:
-        """Tags that are in some page's content have been judged there."""
-        if name in self._meant_as_text:
-            self._catch_leaks(name, html, self._in_any_page)
-
-    def _catch_leaks(self, name: str, html: str, allowed: set[str]) -> None:
-        for key, tag in leaked_tags(html, self.names).items():
-            if key not in allowed:
-                self._in_any_page.add(key)  # once is enough for a tag in the navigation
-                self._leaks.setdefault(name, []).append(Problem(name, f"{tag}: {_LEAKED}"))
-
-    def fill_numbers(self, text: str, url: str) -> str:
-        def cited(number: int, index: int) -> str | None:
-            page = self._by_number.get(number)
-            if page is None or index >= len(page.marks):
-                return None
-            if page.marks[index].kind == "bibliography":
-                return self._references.of_book(url)
-            return self._references.citation(page, index, url)
-
-        return late.fill_numbers(late.fill_html(text, cited), url, self._target)
-
-    def plain_text(self, page: LivePage, text: str) -> str:
-        return unescape(self.fill_numbers(written_out(page, text, _escaped), page.source.url))
-
-    def _target(self, number: int, index: int) -> Target | None:
-        if number not in self._by_number or index >= len(self._by_number[number].marks):
-            return None
-        page = self._by_number[number]
-        if page.marks[index].kind == "citation":
-            html = self._references.citation(page, index, "")
-            return Target(unescape(re.sub(r"<[^>]*>", "", html)), page.source.url, "")
-        return self._numbering.target(page.marks[index], page)
+        self.add_problems(name, self._leaks.in_theme(name, html))
 
     def book_problems(self) -> list[Problem]:
         """Those that belong to no page."""
         failed = [outcome for outcome in self.results.outcomes.values() if outcome.failure]
         used = {name for page in self.pages.values() for name in page.uses} if failed else ()
-        of_citations = [*self._citing.problems, *self._references.problems]
+        of_citations = [*self._citing.problems, *self.references.citations.problems]
         of_languages = [Problem("", cause) for cause in self._languages.errors]
         return [*self._own_problems, *of_citations, *of_languages] + [
             Problem("", outcome.trouble, outcome.failure.details)
@@ -315,7 +274,7 @@ class Book:
         of_pages = [
             *(page.problems for page in self.pages.values()),
             *self._late_problems.values(),
-            *self._leaks.values(),
+            *self._problems_in_html.values(),
         ]
         return self.book_problems() + [problem for problems in of_pages for problem in problems]
 
@@ -338,14 +297,3 @@ class Book:
             and result.warnings
             and name not in self._placed_warnings
         )
-
-
-def _escaped(text: str) -> str:
-    return text.replace("&", "&amp;")
-
-
-def _shown_on_purpose(scan: Scan) -> str:
-    """The text of raw blocks, and tags that the author escaped, as in `\\{\\{ a.n \\}\\}`."""
-    escaped = re.findall(r"(?:\\\{|\{\\|&#0*123;|&#x7[bB];|&l(?:brace|cub);).{0,400}", scan.text)
-    raw = [tag.text for tag in in_raw_blocks(scan.tags)]
-    return " ".join([*raw, *(unescape("{" + text).replace("\\", "") for text in escaped)])

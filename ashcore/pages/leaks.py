@@ -1,18 +1,64 @@
-"""Finds tags of ours that reached finished HTML outside code."""
+"""Finds ashcore tags that were never evaluated, and so would be published as raw braces."""
 
 import re
 from collections.abc import Collection
 from html import unescape
 from urllib.parse import unquote_plus
 
-from ashcore.pages.model.tags import OWN_BLOCKS
+from ashcore.pages.model.marks import Problem
+from ashcore.pages.model.tags import OWN_BLOCKS, in_raw_blocks
 from ashcore.pages.parse.probe import LITERAL_HTML
+from ashcore.pages.parse.scanner import Scan
 
 _TAG = re.compile(r"\{\{(?:(?!\{\{).){1,400}?\}\}|\{%(?:(?!\{%).){1,400}?%\}", re.DOTALL)
 _KEYWORD = re.compile(rf"\{{%[-+]?\s*((?:end)?(?:{'|'.join(OWN_BLOCKS)}))\b")
 _USE = re.compile(r"(?<![\w.])([^\W\d]\w*)([.\[]\w*|\()")
 _IN_ADDRESS = re.compile(r"%7B%7B[\w%.+~/-]{1,400}?%7D%7D")
 _TABLE_OF_CONTENTS = re.compile(r'<div class="toc">.*?</div>', re.DOTALL)  # it drops `<code>`
+_ESCAPED_BRACE = re.compile(r"(?:\\\{|\{\\|&#0*123;|&#x7[bB];|&l(?:brace|cub);).{0,400}")
+_LEAKED = (
+    "this tag reached the finished page without being evaluated, probably in text that a plugin, "
+    "the theme or the navigation added late. Move it into the page, or put it in code"
+)
+
+
+class LeakCheck:
+    """Checks one edition's pages. `names` are the analyses and functions that make a tag ours."""
+
+    def __init__(self) -> None:
+        self.names: set[str] = set()
+        self._meant_as_text: dict[str, set[str]] = {}
+        self._in_any_page: set[str] = set()
+
+    def forget(self, page: str) -> None:
+        self._meant_as_text.pop(page, None)
+
+    def allow_written(self, scan: Scan) -> None:
+        """Allow the tags that the author put in a raw block, or wrote with escaped braces."""
+        escaped = (unescape("{" + t).replace("\\", "") for t in _ESCAPED_BRACE.findall(scan.text))
+        raw = (tag.text for tag in in_raw_blocks(scan.tags))
+        self._meant_as_text[scan.source.name] = set(tags_in(" ".join([*raw, *escaped]), self.names))
+
+    def allow_in_values(self, page: str, before: str, after: str) -> None:
+        """Allow the tags that a computed value put into the page, since a value is always text."""
+        self._meant_as_text[page] |= tags_in(after, self.names).keys() - tags_in(before, self.names)
+
+    def in_content(self, page: str, html: str, is_sound: bool) -> list[Problem]:
+        """Check a page's body, unless an error has already kept its tags from being evaluated."""
+        self._in_any_page.update(tags_in(html, self.names))
+        return self._found(page, html, self._meant_as_text.get(page, ())) if is_sound else []
+
+    def in_theme(self, page: str, html: str) -> list[Problem]:
+        """Check a whole HTML file. A tag that is also in some page's body was checked there."""
+        return self._found(page, html, self._in_any_page)
+
+    def _found(self, page: str, html: str, allowed: Collection[str]) -> list[Problem]:
+        tags = _leaked_tags(html, self.names) if page in self._meant_as_text else {}
+        problems = [
+            Problem(page, f"{tag}: {_LEAKED}") for k, tag in tags.items() if k not in allowed
+        ]
+        self._in_any_page.update(tags)  # A tag in the navigation is reported on one page only.
+        return problems
 
 
 def tags_in(text: str, names: Collection[str]) -> dict[str, str]:
@@ -25,7 +71,7 @@ def tags_in(text: str, names: Collection[str]) -> dict[str, str]:
     return found
 
 
-def leaked_tags(html: str, names: Collection[str]) -> dict[str, str]:
+def _leaked_tags(html: str, names: Collection[str]) -> dict[str, str]:
     html = _IN_ADDRESS.sub(lambda found: unquote_plus(found[0]), html) if "%7B" in html else html
     if "{{" not in html and "{%" not in html:
         return {}

@@ -5,9 +5,11 @@ import re
 from typing import Any
 
 from ashcore.files.notebook import NotebookCell
+from ashcore.pages.formats.jupyter import CELL_BREAK
+from ashcore.pages.formats.notebook import NotebookSource
 from ashcore.pages.html.plain import readable_markdown
-from ashcore.pages.model.marks import TOKEN, LivePage, read_token
-from ashcore.pages.model.sources import CELL_BREAK
+from ashcore.pages.model.marks import LivePage
+from ashcore.pages.model.placeholders import TOKEN, read_token
 
 _METADATA = {
     "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},
@@ -17,7 +19,8 @@ _METADATA = {
 
 def notebook_download(page: LivePage) -> bytes:
     """Stored outputs and metadata are left out too, as they come from some other run."""
-    cells = page.source.notebook.cells if page.source.notebook else []
+    assert isinstance(page.source, NotebookSource)
+    cells = page.source.notebook.cells
     code = [cell for cell in cells if cell.kind == "code"]
     texts = page.markdown.split(CELL_BREAK)
     shown = []

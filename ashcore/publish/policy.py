@@ -21,7 +21,8 @@ from ashcore.engine.outcome import Result, TaskOutcome, files_touched
 from ashcore.engine.settings import Settings
 from ashcore.engine.tasks.task import Task
 from ashcore.engine.worker.disk import ABSENT, FOLDER
-from ashcore.pages.model.shown import Computed, PublishedTask, ResultPart, ShowingPage
+from ashcore.pages.model.marks import LivePage
+from ashcore.pages.model.shown import Computed, PublishedTask, ResultPart
 from ashcore.publish import git
 from ashcore.publish.excerpts import shown_of, whole_of
 
@@ -60,7 +61,7 @@ class PublishingPolicy:
         return ((task and task.publish) or self._settings.publish) == "all"
 
     def published(
-        self, outcomes: Mapping[str, TaskOutcome], pages: Iterable[ShowingPage]
+        self, outcomes: Mapping[str, TaskOutcome], pages: Iterable[LivePage]
     ) -> dict[str, PublishedTask]:
         """Return what the site gives of each task, by its id.
 

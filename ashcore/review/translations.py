@@ -34,10 +34,10 @@ def translated_pages(
     original: BuiltEdition, edition: BuiltEdition
 ) -> list[tuple[BuiltPage | None, BuiltPage]]:
     """Each with its original, if it has one. A page that both editions share is no translation."""
-    originals = {page.source.twin: page for page in original.pages}
+    originals = {page.source.shared_path: page for page in original.pages}
     shared = {page.name for page in original.pages}
     own = [page for page in edition.pages if page.name not in shared and not _is_catalog(page)]
-    return [(originals.get(page.source.twin), page) for page in own]
+    return [(originals.get(page.source.shared_path), page) for page in own]
 
 
 def _is_catalog(page: BuiltPage) -> bool:

@@ -11,18 +11,16 @@ from mkdocs.structure.nav import Navigation
 from mkdocs.structure.pages import Page
 from mkdocs.structure.toc import AnchorLink
 
+from ashcore.build.build import Build
 from ashcore.build.stale_files import stale_file_problems
-from ashcore.engine.settings import Settings
-from ashcore.hosts.mkdocs import neighbours
-from ashcore.hosts.mkdocs.conversion import SiteMarkdown
+from ashcore.hosts.mkdocs import internals, neighbours
 from ashcore.hosts.mkdocs.reading import is_left_alone, page_name, page_source
 from ashcore.pages.book import Book
-from ashcore.pages.formats.jupyter import read_as_jupyter
 from ashcore.pages.html import late
 from ashcore.pages.html.boxes import highlighted
 from ashcore.pages.html.catalog import CATALOG_PAGE, catalog_markdown
 from ashcore.pages.html.plain import readable_markdown, written_out
-from ashcore.pages.model.marks import TOKEN, LivePage
+from ashcore.pages.model.placeholders import TOKEN
 from ashcore.pages.model.sources import PageSource
 from ashcore.publish.built import BuiltEdition, BuiltPage, NavEntry, TitlePage
 
@@ -46,11 +44,10 @@ class _Draft(NamedTuple):
 
 
 class Edition:
-    def __init__(self, config: MkDocsConfig, settings: Settings, book: Book) -> None:
+    def __init__(self, config: MkDocsConfig, build: Build, book: Book) -> None:
         self.book = book
         self.pages: dict[str, Page] = {}  # those that the host has converted
         self.files = Files([])
-        self.stale_files: dict[str, str] = {}
         self._sources: dict[str, PageSource] = {}
         self.folder = neighbours.language_folder(config)
         self._config = config
@@ -62,7 +59,7 @@ class Edition:
             config.site_url or "",
         )
         self._navigation: list[Any] = []
-        self._settings = settings
+        self._build, self._settings = build, build.settings
         self._catalog: File | None = None
         self._order: list[str] = []
         self._drafts: dict[str, _Draft] = {}
@@ -74,6 +71,7 @@ class Edition:
         return page_name(page.file, self._settings)
 
     def add_catalog(self, files: Files) -> None:
+        self.files = files
         if not files.get_file_from_path(CATALOG_PAGE):
             self._catalog = File.generated(
                 self._config,
@@ -110,9 +108,7 @@ class Edition:
                 self._including[self.name_of(page)] = given, with_includes
             source = page_source(page.file, page.meta, with_includes, self._settings)
             self._sources[source.name] = source
-            if source.notebook:
-                depth = source.url.count("/") - source.download.count("/")
-                read_as_jupyter(markdown, highlighted, "../" * depth)
+            source.set_up(markdown, highlighted)
             is_ours = not (
                 page.file is self._catalog or is_left_alone(page.file, page.meta, self._settings)
             )
@@ -136,10 +132,9 @@ class Edition:
         for heading in _headings(page.toc):
             heading.title, heading.id = as_title(heading.title), written_out(live, heading.id)
         page.meta.update({key: as_title(text) for key, text in live.front_matter.items()})
-        if live.source.notebook and not page._title_from_render:  # a badge often comes first
-            page._title_from_render = next((each.title for each in page.toc), None)
-        elif page._title_from_render:
-            page._title_from_render = as_title(page._title_from_render)
+        # A notebook often starts with a badge, so its title is its first heading wherever that is.
+        first = next((each.title for each in page.toc if live.source.has_own_markdown), None)
+        internals.change_title(page, lambda title: as_title(title) if title else first)
         anchors = {written_out(live, anchor) for anchor in page.present_anchor_ids or ()}
         page.present_anchor_ids = None if live.problems else anchors  # it may have broken off
         page.markdown = readable_markdown(live, live.markdown)
@@ -152,12 +147,10 @@ class Edition:
         """
         for name in self.pages if redone is None else redone:
             self._drafts[name] = _Draft.of(self.pages[name])
-            if self.stale_files and name in self._sources:
-                page_parts = self._sources[name], self._drafts[name].content
+            if (stale := self._build.stale_files) and name in self._sources:
+                source, html = self._sources[name], self._drafts[name].content
                 docs = self._settings.docs_folder
-                self.book.add_problems(
-                    name, stale_file_problems(*page_parts, self.stale_files, docs)
-                )
+                self.book.add_problems(name, stale_file_problems(source, html, stale, docs))
         is_as_before = self.book.number(self._order)
         changed = []
         for name, page in self.pages.items():
@@ -176,7 +169,8 @@ class Edition:
         self.pages[name].content = self._finished[name]
         return self.pages[name]
 
-    def with_changed_includes(self, markdown: SiteMarkdown) -> list[str]:
+    def with_changed_includes(self) -> list[str]:
+        markdown = self._build.markdown
         return [
             n
             for n, (given, then) in self._including.items()
@@ -186,23 +180,21 @@ class Edition:
     def _fill_copies(self, name: str, page: Page) -> None:
         """Its title and headings, and copies of its text that other plugins keep on it."""
         if name in self.book.pages:
-            fill = partial(self.book.fill_numbers, url=page.url)
+            fill = partial(self.book.references.fill_numbers, url=page.url)
             for fields, key, text in self._drafts[name].unfilled:
                 fields[key] = fill(text)
             neighbours.update_print_copy(page, self._config)
 
+    def built_pages(self) -> list[BuiltPage]:
+        pages = []
+        for name, page in self.pages.items():
+            source = self._sources.get(name) or page_source(page.file, {}, "", self._settings)
+            path, live = page.file.dest_uri, self.book.pages.get(name)
+            pages.append(BuiltPage(name, path, page.content or "", live, self.book, source))
+        return pages
+
     def built(self) -> BuiltEdition:
-        pages = [
-            BuiltPage(
-                n,
-                p.file.dest_uri,
-                p.content or "",
-                self.live_page(p),
-                self.book,
-                self._sources.get(n) or page_source(p.file, {}, "", self._settings),
-            )
-            for n, p in self.pages.items()
-        ]
+        pages = self.built_pages()
         urls = {name: page.url.removeprefix("./") for name, page in self.pages.items()}
         outline = self._outline(self._navigation)
         return BuiltEdition(self.book.language, self._title_page, outline, pages, urls)
@@ -210,16 +202,13 @@ class Edition:
     def _outline(self, items: Iterable[Any]) -> list[NavEntry]:
         return [
             NavEntry(
-                self.book.finish_file(str(item.title or ""), ""),
+                self.book.references.finish_file(str(item.title or ""), ""),
                 self.name_of(item) if item.is_page else "",
                 self._outline(item.children or ()),
             )
             for item in items
             if not item.is_link
         ]
-
-    def live_page(self, page: Page) -> LivePage | None:
-        return self.book.pages.get(self.name_of(page))
 
 
 def _headings(items: Iterable[AnchorLink]) -> Iterator[AnchorLink]:

@@ -1,6 +1,8 @@
 """Which step of a build each of MkDocs' events sets off."""
 
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -12,15 +14,18 @@ from mkdocs.structure.files import File, Files
 from mkdocs.structure.nav import Navigation
 from mkdocs.structure.pages import Page
 
-from ashcore.build.build import TRIAL, Build, say
+from ashcore.build.build import BuildRequest
 from ashcore.engine.schedule.computing import RunToEnd
+from ashcore.errors import InputError
 from ashcore.hosts.mkdocs import neighbours
-from ashcore.hosts.mkdocs.conversion import LiveTags
 from ashcore.hosts.mkdocs.edition import Edition
 from ashcore.hosts.mkdocs.guard import PluginGuard
+from ashcore.hosts.mkdocs.internals import skip_hidden_folders
+from ashcore.hosts.mkdocs.other_formats import adopt_files
 from ashcore.hosts.mkdocs.reading import false_metadata, saved_text
+from ashcore.hosts.mkdocs.site import BUILD_KEY, REQUEST_KEY, SiteBuild, say
 from ashcore.hosts.mkdocs.staging import Staging
-from ashcore.hosts.mkdocs.theme_files import skip_hidden_folders
+from ashcore.pages.parse.conversion import LiveTags
 from ashcore.publish.site_files import remove_own_files, with_styles
 
 if TYPE_CHECKING:
@@ -33,7 +38,7 @@ _first, _last = event_priority(1000), event_priority(-1000)
 class AshcorePlugin(BasePlugin):  # type: ignore[no-untyped-call, type-arg]
     """Takes no options: settings go under `extra: {ashcore: …}`, where a hook can read them too."""
 
-    _build: Build
+    _site: SiteBuild
     _preview: "Preview | None" = None
     _staging: Staging | None = None
     _is_serving = _is_dirty_build = _is_building = False
@@ -77,7 +82,7 @@ class AshcorePlugin(BasePlugin):  # type: ignore[no-untyped-call, type-arg]
 
     @_first
     def _stage(self, *, config: MkDocsConfig) -> None:
-        if not (self._staging or self._is_serving or TRIAL in config.extra):
+        if not (self._staging or self._is_serving or REQUEST_KEY in config.extra):
             self._staging = Staging(config, self._is_dirty_build)
             remove_own_files(Path(config.site_dir))  # a dirty build starts from the last site
 
@@ -96,26 +101,32 @@ class AshcorePlugin(BasePlugin):  # type: ignore[no-untyped-call, type-arg]
             raise PluginError("ashcore is loaded twice: list it under plugins or hooks, not both")
         skip_hidden_folders(config.theme)
         if not self._editions:
-            if self._preview:
-                self._preview.watch_from_now(
-                    filter(None, [config.docs_dir, config.config_file_path])
-                )
-            compute = self._preview.compute if self._preview else RunToEnd(say)
-            site_dir = self._staging.site_dir if self._staging else config.site_dir
-            build = self._build = Build(config, compute, self._is_serving, site_dir)
-            if self._preview:
-                self._preview.build = build
-        self._editions.append(self._build.begin_edition())
+            self._begin_site(config)
+        self._editions.append(self._site.begin_edition())
+
+    def _begin_site(self, config: MkDocsConfig) -> None:
+        request = BuildRequest("preview" if self._is_serving else "site", RunToEnd(say))
+        if self._preview:
+            self._preview.watch_from_now(filter(None, [config.docs_dir, config.config_file_path]))
+            request.compute = self._preview.compute
+        site_dir = self._staging.site_dir if self._staging else config.site_dir
+        with _as_plugin_errors():
+            self._site = SiteBuild(config, config.extra.get(REQUEST_KEY, request), site_dir)
+        if REQUEST_KEY in config.extra:
+            config.extra[BUILD_KEY] = self._site
+        if self._preview:
+            self._preview.build = self._site.build
 
     on_pre_build = CombinedEvent(_stage, _begin_build)
 
     @_last
-    def on_files(self, files: Files, /, **_: Any) -> None:
-        self._build.add_pages(self._editions[-1], files)
+    def on_files(self, files: Files, /, *, config: MkDocsConfig) -> None:
+        adopt_files(files, config, self._site.build.settings)
+        self._editions[-1].add_catalog(files)
 
     @_last
     def on_nav(self, nav: Navigation, /, *, files: Files, **_: Any) -> None:
-        self._build.run_pages(self._editions[-1], nav, files)
+        self._site.run_pages(self._editions[-1], nav, files)
         self._editions[-1].note_order(nav, files)
         self._parts = [files, nav]
         for file in files.documentation_pages() if self._is_dirty_build else ():
@@ -156,13 +167,16 @@ class AshcorePlugin(BasePlugin):  # type: ignore[no-untyped-call, type-arg]
     def on_env(self, env: Any, /, *, config: MkDocsConfig, **_: Any) -> None:
         self._parts.append(env)
         self._editions[-1].finish()
-        self._build.report(self._editions[-1].book)
+        self._site.build.report(self._editions[-1].book)
         if "i18n" not in config.plugins:  # or the other languages' errors would go untold
-            self._build.stop_if_wrong()
+            with _as_plugin_errors():
+                self._site.build.stop_if_wrong(config.strict)
 
     @_first
     def _finish_page(self, output: str, /, *, page: Page, **_: Any) -> str:
-        return with_styles(self._editions[-1].book.finish_file(output, page.url), page.url)
+        return with_styles(
+            self._editions[-1].book.references.finish_file(output, page.url), page.url
+        )
 
     @_last
     def _check_page(self, output: str, /, *, page: Page, **_: Any) -> None:
@@ -173,24 +187,25 @@ class AshcorePlugin(BasePlugin):  # type: ignore[no-untyped-call, type-arg]
 
     @_last
     def on_post_build(self, *, config: MkDocsConfig) -> None:
-        self._build.report(self._editions[-1].book)
+        self._site.build.report(self._editions[-1].book)
         if len(self._editions) == 1:
-            self._build.stop_if_wrong()
-            if self._staging:
-                self._staging.take_strays()
-            self._build.publish()
+            with _as_plugin_errors():
+                self._site.build.stop_if_wrong(config.strict)
+                if self._staging:
+                    self._staging.take_strays()
+                own_files = self._site.publish()
             if self._staging:
                 self._staging.publish()
             self._staging = None
-            self._keep_for_patching()
+            self._keep_for_patching(own_files)
         self._editions.pop()
 
-    def _keep_for_patching(self) -> None:
+    def _keep_for_patching(self, own_files: dict[str, bytes]) -> None:
         if self._preview and not self._is_dirty_build:
             from ashcore.hosts.mkdocs.patching import Patcher, can_patch
 
-            if can_patch(self._build, self):
-                self._preview.patcher = Patcher(self._build, *self._parts)
+            if can_patch(self._site, self):
+                self._preview.patcher = Patcher(self._site, own_files, *self._parts)
 
     def on_build_error(self, *, error: Exception) -> None:
         self._editions.clear()
@@ -200,6 +215,15 @@ class AshcorePlugin(BasePlugin):  # type: ignore[no-untyped-call, type-arg]
         staging, self._staging = self._staging, None
         if staging:
             staging.abandon(error)
+
+
+@contextmanager
+def _as_plugin_errors() -> Iterator[None]:
+    """MkDocs prints a PluginError as one line, and any other exception with a traceback."""
+    try:
+        yield
+    except InputError as error:
+        raise PluginError(str(error)) from None
 
 
 def _expire(file: File) -> None:

@@ -7,9 +7,9 @@ from pathlib import Path
 from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.structure.pages import Page
 
+from ashcore.pages.model.placeholders import HIDDEN_BRACE
 from ashcore.pages.model.tags import find_tags, is_ours, with_openers
 
-_HIDDEN_BRACE = "\U000f7fff"
 _ANY_TAG = re.compile(r"\{\{.*?\}\}|\{%.*?%\}")
 _OUR_IDS = re.compile(r'(?<=<figure class="ash-exhibit" id=")|(?<=["#])(?=ash\d+[-" ])')
 
@@ -24,14 +24,14 @@ def hide_from_macros(markdown: str, config: MkDocsConfig, ours: Collection[str])
     characters = list(markdown)
     for tag, opener in with_openers(tags):
         if is_ours(opener, ours) or opener.names().isdisjoint(theirs):
-            characters[tag.start] = _HIDDEN_BRACE
+            characters[tag.start] = HIDDEN_BRACE
         else:
             theirs |= tag.binds()
     return "".join(characters)
 
 
 def show_hidden_tags(markdown: str) -> str:
-    return markdown.replace(_HIDDEN_BRACE, "{")
+    return markdown.replace(HIDDEN_BRACE, "{")
 
 
 def keep_tags_out_of_slugs(config: MkDocsConfig) -> None:

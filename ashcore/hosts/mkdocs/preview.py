@@ -3,23 +3,22 @@
 import os
 import threading
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from importlib.resources import files as package_files
 from typing import Any
 
-from ashcore.build.build import Build, log, say
-from ashcore.engine.cache.store import CACHE_FOLDER
+from ashcore.build.build import Build
+from ashcore.build.edits import NeedsFullBuild, Stamps, has_unwatched_change, stamps_of
 from ashcore.engine.schedule.background import Background
-from ashcore.engine.worker.disk import digest_of, stamp_of
 from ashcore.hosts.mkdocs.edition import Edition
-from ashcore.hosts.mkdocs.patching import NeedsFullBuild, Patcher
+from ashcore.hosts.mkdocs.internals import LiveServer
+from ashcore.hosts.mkdocs.patching import Patcher
+from ashcore.hosts.mkdocs.site import log, say
+from ashcore.pages.formats import PAGE_SUFFIXES
 
 _POLL_SECONDS = 0.1
 _BROWSER_SECONDS = 0.25  # for the browser to fetch the edited page before anything else is done
-_SKIPPED_FOLDERS = (CACHE_FOLDER, "__pycache__", ".git")
-
-Stamps = dict[str, list[int] | None]
 
 
 class Preview:
@@ -30,7 +29,7 @@ class Preview:
         self.build: Build | None = None
         self.patcher: Patcher | None = None
         self._editions = editions
-        self._server: Any = None
+        self._server: LiveServer | None = None
         self._lock = threading.RLock()
         self._closed = threading.Event()
         self._watched: list[str] = []
@@ -41,26 +40,13 @@ class Preview:
         """MkDocs itself misses what is saved during the first build."""
         new = [path for path in map(os.path.abspath, paths) if path not in self._watched]
         self._watched += new
-        self._stamps = _stamps(new) | self._stamps
+        self._stamps = stamps_of(new) | self._stamps
 
     def attach(self, server: Any) -> None:
-        """The server has no interface for any of this, so its own methods are wrapped."""
-        build_all, serve, add_script = server.builder, server.get_app(), server._inject_js_into_html
         script = (package_files("ashcore.pages.html") / "assets/preview.js").read_bytes()
-
-        def respond(environ: dict[str, str], start_response: Any) -> Any:
-            self._bring_up_to_date(environ["PATH_INFO"].encode("latin-1").decode(errors="ignore"))
-            return serve(environ, start_response)
-
-        def with_script(html: bytes, epoch: int) -> bytes:
-            head, end, tail = add_script(html, epoch).rpartition(b"</body>")
-            return b"%b<script>%b</script>%b%b" % (head, script, end, tail) if end else bytes(tail)
-
-        self._server = server
-        self._build_all: Callable[[], None] = build_all
-        server.builder, server._inject_js_into_html = self._rebuild, with_script
-        server.set_app(respond)
-        threading.Thread(target=self._work_when_idle, daemon=True).start()
+        live = self._server = LiveServer(server)
+        live.take_over(lambda *_: self._rebuild(live), self._bring_up_to_date, script)
+        threading.Thread(target=self._work_when_idle, args=[live], daemon=True).start()
 
     def close(self) -> None:
         self._closed.set()
@@ -69,26 +55,22 @@ class Preview:
             self.compute.close()
 
     def _ask_for_rebuild(self) -> None:
-        if self._server and not self._server._want_rebuild:
-            with self._server._rebuild_cond:
-                self._server._want_rebuild = True
-                self._server._rebuild_cond.notify_all()
+        if self._server:
+            self._server.ask_for_rebuild()
 
-    def _rebuild(self, *_: object) -> None:
+    def _rebuild(self, server: LiveServer) -> None:
         self._busy_until = float("inf")
         try:
             with self._lock:
-                before, self._stamps = self._stamps, _stamps(self._watched)
+                before, self._stamps = self._stamps, stamps_of(self._watched)
                 changed = [p for p in before | self._stamps if before.get(p) != self._stamps.get(p)]
                 is_by_author = bool(set(changed) - self._written_by_tasks())
                 if not self._patch(changed, before.keys() == self._stamps.keys(), is_by_author):
-                    if (
-                        any(path.endswith((".md", ".ipynb", ".yml", ".yaml")) for path in changed)
-                        and is_by_author
-                    ):
+                    edited = (*PAGE_SUFFIXES, ".yml", ".yaml")
+                    if is_by_author and any(path.endswith(edited) for path in changed):
                         self.compute.doubt(everything=True)
                     self.patcher = None
-                    self._build_all()
+                    server.build_all()
         finally:
             self._busy_until = time.monotonic() + _BROWSER_SECONDS
 
@@ -96,7 +78,7 @@ class Preview:
         if not (self.patcher and has_same_files):
             return False
         started = time.monotonic()
-        pages = [path for path in changed if path.endswith((".md", ".ipynb"))]
+        pages = [path for path in changed if path.endswith(PAGE_SUFFIXES)]
         if is_by_author and pages:
             self.compute.doubt(everything=False)
         try:
@@ -126,10 +108,9 @@ class Preview:
         finally:
             self._editions.clear()
 
-    def _bring_up_to_date(self, url: str) -> None:
-        """What is asked for is written first."""
-        path = url.removeprefix(self._server.mount_path) + "index.html" * url.endswith("/")
-        if url.startswith("/livereload/") or not (self.patcher and self.patcher.has_loose_ends):
+    def _bring_up_to_date(self, path: str) -> None:
+        """Write the file that the browser is asking for, if an edit has left it out of date."""
+        if not (self.patcher and self.patcher.has_outdated_indexes):
             return
         with self._lock, suppress(NeedsFullBuild):
             if self.patcher and path in self.patcher.unwritten:
@@ -141,56 +122,38 @@ class Preview:
                 with self._patching() as patcher:
                     patcher.write_own_files()
 
-    def _work_when_idle(self) -> None:
+    def _work_when_idle(self, server: LiveServer) -> None:
         while not self._closed.wait(_POLL_SECONDS):
             started = time.monotonic()
-            if started < self._busy_until or not self._server.serve_thread.is_alive():
+            if started < self._busy_until or not server.is_running():
                 continue
             with self._lock:
-                if len(self._server._watched_paths) != len(self._watched):
-                    self.watch_from_now(self._server._watched_paths)
-                    self._watched = [*self._server._watched_paths]
-                if self._has_news() or _stamps(self._watched) != self._stamps:
+                if len(watched := server.watched_paths()) != len(self._watched):
+                    self.watch_from_now(watched)
+                    self._watched = watched
+                if self._has_news() or stamps_of(self._watched) != self._stamps:
                     self._ask_for_rebuild()
             pause = time.monotonic() - started
-            while self._catch_up_a_little():
+            while self._catch_up_a_little(server):
                 pass
             self._closed.wait(4 * pause)  # so that an idle server stays idle, in any size of book
 
-    def _catch_up_a_little(self) -> bool:
+    def _catch_up_a_little(self, server: LiveServer) -> bool:
         time.sleep(0.001)  # lets a request take the lock
         with self._lock, suppress(NeedsFullBuild):
-            is_free = time.monotonic() >= self._busy_until and not self._server._want_rebuild
-            if is_free and self.patcher and self.patcher.has_loose_ends:
+            is_free = time.monotonic() >= self._busy_until and not server.wants_rebuild()
+            if is_free and self.patcher and self.patcher.has_outdated_indexes:
                 with self._patching() as patcher:
                     if patcher.unwritten:
                         patcher.write_page(next(iter(patcher.unwritten)))
                     else:
-                        patcher.tie_loose_ends()
+                        patcher.write_indexes()
                 return True
         return False
 
     def _has_news(self) -> bool:
-        shown = self.build.code_shown() if self.build else []
-        has_code_changed = any(
-            digest_of(each.name, as_source=True) != each.digest for each in shown
-        )
-        has_leftover_changed = bool(self.build and self.build.has_leftover_changed())
-        return has_code_changed or has_leftover_changed or self.compute.has_news()
+        return bool(self.build and has_unwatched_change(self.build)) or self.compute.has_news()
 
     def _written_by_tasks(self) -> set[str]:
-        outcomes = self.build.outcomes.values() if self.build else ()
-        return {
-            str(self.build.root / each.name) for o in outcomes for each in o.wrote if self.build
-        }
-
-
-def _stamps(paths: Iterable[str]) -> Stamps:
-    found: Stamps = {}
-    for path in paths:
-        found[path] = stamp_of(path)
-        for folder, subfolders, names in os.walk(path, followlinks=True):
-            subfolders[:] = [name for name in subfolders if name not in _SKIPPED_FOLDERS]
-            files = (os.path.join(folder, name) for name in names if not name.startswith("."))
-            found |= {file: stamp_of(file) for file in files if not file.endswith("~")}
-    return found
+        build = self.build
+        return {str(build.root / name) for name in build.files_written} if build else set()

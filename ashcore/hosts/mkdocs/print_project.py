@@ -11,11 +11,11 @@ from mkdocs.plugins import BasePlugin, event_priority
 from mkdocs.structure.pages import Page
 
 from ashcore.engine.settings import Settings
+from ashcore.hosts.mkdocs.internals import is_search
 from ashcore.hosts.mkdocs.project import Project
 from ashcore.hosts.mkdocs.reading import is_left_alone, language_of
 from ashcore.publish.built import is_same_language, is_skipped_in_print
 
-_SEARCH_PLUGINS = ("material.plugins.search.", "mkdocs.contrib.search")
 _EMPTY_PAGE = "<html><head></head><body></body></html>"
 
 
@@ -33,7 +33,7 @@ class PrintProject(Project):
     def _loaded(self, site: Path | None = None) -> Iterator[MkDocsConfig]:
         with super()._loaded(site) as config:
             indexing = config.plugins.events["page_context"]
-            indexing[:] = [each for each in indexing if not _is_of_search(each)]
+            indexing[:] = [e for e in indexing if not is_search(getattr(e, "__self__", None))]
             languages = getattr(config.plugins.get("i18n"), "config", {}).get("languages", ())
             wanted = [each for each in languages if is_same_language(each.locale, self._language)]
             for each in languages if wanted or not self._language else ():
@@ -41,10 +41,6 @@ class PrintProject(Project):
             only = self._language if wanted else None
             config.plugins["ashcore/print"] = _Shortcuts(self.settings, only)
             yield config
-
-
-def _is_of_search(event: object) -> bool:
-    return type(getattr(event, "__self__", None)).__module__.startswith(_SEARCH_PLUGINS)
 
 
 class _Shortcuts(BasePlugin):  # type: ignore[no-untyped-call, type-arg]

@@ -11,11 +11,13 @@ from mkdocs.config import load_config
 from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.exceptions import MkDocsException
 
+from ashcore.build.build import BuildRequest
 from ashcore.engine.schedule.computing import Compute, Outcomes
 from ashcore.engine.settings import Settings
 from ashcore.engine.tasks.task import ANALYSES_FOLDER, Task
 from ashcore.errors import InputError
 from ashcore.hosts.mkdocs.reading import settings_of
+from ashcore.pages.formats import READERS
 from ashcore.pages.model.shown import Substitutes
 from ashcore.pages.model.tags import CELL_INFO
 from ashcore.publish.built import BuiltBook
@@ -62,7 +64,8 @@ class Project:
         docs = self.root / self.settings.docs_folder
         texts = (path.read_bytes() for path in docs.rglob("*.md") if path.is_file())
         if not (
-            any(docs.rglob("*.ipynb")) or any(re.search(CELL_INFO.encode(), text) for text in texts)
+            any(any(docs.rglob(f"*{suffix}")) for suffix in READERS)
+            or any(re.search(CELL_INFO.encode(), text) for text in texts)
         ):
             return []
 
@@ -83,25 +86,25 @@ class Project:
         """The book as a build would make it, in `site` or else in a folder that is thrown away."""
         from mkdocs.commands.build import build
 
-        from ashcore.build.build import TRIAL, Trial
+        from ashcore.hosts.mkdocs.site import BUILD_KEY, REQUEST_KEY, SiteBuild
 
-        trial = Trial(compute, substitutes or {})
         with self._loaded(site) as config:
-            config.extra[TRIAL] = trial
+            config.extra[REQUEST_KEY] = BuildRequest("command", compute, substitutes or {})
             config.plugins.on_startup(command="build", dirty=False)
             try:
                 build(config)
             finally:
                 with suppress(FileNotFoundError):  # Material's blog removes one folder each time
                     config.plugins.on_shutdown()
-        if trial.build is None:
+        done: SiteBuild | None = config.extra.get(BUILD_KEY)
+        if done is None:
             raise InputError(f"{self.config_file.name} does not load ashcore")
-        editions = trial.build.editions
+        editions = done.editions
         built = [each.built() for each in editions]
         pages = [page for each in built for page in each.pages]
         problems = dict.fromkeys(problem for each in editions for problem in each.book.problems())
         warnings = [warning for each in editions for warning in each.book.warnings()]
-        return BuiltBook(pages, list(problems), dict(trial.build.outcomes), built, warnings)
+        return BuiltBook(pages, list(problems), dict(done.build.outcomes), built, warnings)
 
     @contextmanager
     def _loaded(self, site: Path | None = None) -> Iterator[MkDocsConfig]:

@@ -12,9 +12,11 @@ from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.structure.files import File
 from mkdocs.utils.meta import YAML_RE, get_data
 
+from ashcore.build.page_tasks import PageFile
 from ashcore.engine.settings import Settings, read_settings
 from ashcore.files.documents import Document
-from ashcore.hosts.mkdocs.notebooks import NotebookFile
+from ashcore.hosts.mkdocs.other_formats import AdoptedFile
+from ashcore.pages.formats.markdown import MarkdownSource
 from ashcore.pages.model.sources import PageSource
 
 
@@ -59,14 +61,30 @@ def is_left_alone(file: File, meta: Mapping[str, Any], settings: Settings) -> bo
 def page_source(
     file: File, meta: Mapping[str, Any], markdown: str, settings: Settings
 ) -> PageSource:
-    url = file.url.removeprefix("./")
-    source = PageSource(page_name(file, settings), url, markdown, saved_text(file), meta)
-    # static-i18n gives each file these two; a page may fall back to another language's file.
-    language, twin = getattr(file, "locale", ""), getattr(file, "norm_src_uri", file.src_uri)
-    source = replace(source, language=language, twin=twin)
-    if isinstance(file, NotebookFile):
-        return replace(source, notebook=file.notebook, download=file.download)
-    return source
+    source: PageSource = MarkdownSource(page_name(file, settings), "")
+    if isinstance(file, AdoptedFile):
+        source = replace(file.source, download=file.download)
+    return replace(
+        source,
+        markdown=markdown,
+        url=file.url.removeprefix("./"),
+        file_text=saved_text(file),
+        front_matter=meta,
+        language=getattr(file, "locale", ""),  # The static-i18n plugin adds these two attributes.
+        shared_path=getattr(file, "norm_src_uri", file.src_uri),
+    )
+
+
+def page_file(file: File, settings: Settings) -> PageFile:
+    text = saved_text(file)
+
+    def read() -> PageSource | None:
+        body, meta = get_data(text)
+        if is_left_alone(file, meta, settings):
+            return None
+        return page_source(file, meta, false_metadata(text) + body, settings)
+
+    return PageFile(file.src_uri, text, read)
 
 
 def saved_text(file: File) -> str:

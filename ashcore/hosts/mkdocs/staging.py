@@ -6,12 +6,10 @@ from pathlib import Path
 from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.exceptions import Abort
 
+from ashcore.hosts.mkdocs.internals import BUILD_LOGS, has_counted_warnings
 from ashcore.hosts.mkdocs.reading import root_of
+from ashcore.hosts.mkdocs.site import log
 from ashcore.publish.new_site import NewSite
-
-_BUILD_LOGS = ("mkdocs.commands.build", "properdocs.commands.build")
-
-log = logging.getLogger("mkdocs.plugins.ashcore")
 
 
 class Staging(logging.Filter):
@@ -26,7 +24,7 @@ class Staging(logging.Filter):
         except OSError as error:
             raise self._refusal(error) from None
         config.site_dir = self._folder = str(self._new.folder)
-        for name in _BUILD_LOGS:
+        for name in BUILD_LOGS:
             logging.getLogger(name).addFilter(self)
 
     def filter(self, record: logging.LogRecord) -> bool:
@@ -43,7 +41,7 @@ class Staging(logging.Filter):
             )
 
     def publish(self) -> None:
-        if self._will_abort():
+        if self._config.strict and has_counted_warnings():
             self.abandon()
             return
         try:
@@ -63,15 +61,9 @@ class Staging(logging.Filter):
             if not error.filename or self._folder in names or str(self._new.site) in names:
                 raise self._refusal(error) from None
 
-    def _will_abort(self) -> bool:
-        """A strict build counts its warnings in a log handler, and stops after the last event."""
-        logs = (logging.getLogger(name.partition(".")[0]) for name in _BUILD_LOGS)
-        counts = (getattr(handler, "counts", None) for each in logs for handler in each.handlers)
-        return self._config.strict and any(counts)
-
     def _end(self) -> None:
         self._config.site_dir = self.site_dir
-        for name in _BUILD_LOGS:
+        for name in BUILD_LOGS:
             logging.getLogger(name).removeFilter(self)
 
     def _refusal(self, error: OSError) -> Abort:

@@ -21,7 +21,8 @@ from ashcore.pages.evaluate.notation_marks import NotationMarks
 from ashcore.pages.evaluate.results import Run, find_run, runs_of
 from ashcore.pages.evaluate.showing import ShownLog
 from ashcore.pages.model.latex import value_as_latex
-from ashcore.pages.model.marks import TOKEN, LivePage, Mark, TooManyMarks, read_token
+from ashcore.pages.model.marks import LivePage, Mark, TooManyMarks
+from ashcore.pages.model.placeholders import TOKEN, read_token
 from ashcore.pages.model.shown import Computed, ResultPart
 from ashcore.pages.model.tags import CELL
 from ashcore.results.decode import Exhibit, as_text

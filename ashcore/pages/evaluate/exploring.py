@@ -5,7 +5,8 @@ from dataclasses import replace
 from typing import Any
 
 from ashcore.pages.evaluate.results import Run, axes_of
-from ashcore.pages.model.marks import TOKEN, Explorable, LivePage, Mark, Variation, read_token
+from ashcore.pages.model.marks import Explorable, LivePage, Mark, Variation
+from ashcore.pages.model.placeholders import TOKEN, read_token
 from ashcore.results.decode import as_text
 
 _PROBLEMS_LISTED = 5

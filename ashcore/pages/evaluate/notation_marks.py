@@ -4,7 +4,8 @@ import re
 from collections.abc import Callable
 
 from ashcore.pages.model.bibliography import Library
-from ashcore.pages.model.marks import TOKEN, LivePage, Mark, read_token
+from ashcore.pages.model.marks import LivePage, Mark
+from ashcore.pages.model.placeholders import TOKEN, read_token
 from ashcore.pages.model.tags import Tag, in_raw_blocks
 from ashcore.pages.parse.notation import Notation
 from ashcore.pages.parse.scanner import Scan

@@ -16,12 +16,13 @@ from ashcore.pages.evaluate.jinja.language import RUNTIME, Unavailable, environm
 from ashcore.pages.evaluate.notation_marks import NotationMarks
 from ashcore.pages.evaluate.showing import ShownLog
 from ashcore.pages.evaluate.variables import CellVariables
+from ashcore.pages.formats.markdown import MarkdownSource
 from ashcore.pages.model.marks import LivePage, Problem
+from ashcore.pages.model.placeholders import LIVE
 from ashcore.pages.model.shown import Substitutes
-from ashcore.pages.model.sources import PageSource
 from ashcore.pages.model.tags import CELL, unclosed_blocks
 from ashcore.pages.parse.scanner import Scan
-from ashcore.pages.parse.template import LIVE, NOTATION, Template
+from ashcore.pages.parse.template import NOTATION, Template
 
 _FAILURES_LISTED = 3
 _TO_SHOW_BRACES = "To show braces, put them in code or {% raw %}, or give the page 'live: false'"
@@ -42,7 +43,7 @@ def render(
         title = re.search(r"(?m)^# [^{]+?$", scan.text)
         page.markdown = title[0] if title else ""
     for key, text in fields.items():
-        own = LivePage(PageSource(page.source.name, "", text), page.number, marks=page.marks)
+        own = LivePage(MarkdownSource(page.source.name, text), page.number, marks=page.marks)
         own.task, own.keys_read = page.task, page.keys_read
         page.front_matter[key] = _evaluate(own, Scan(own.source, (), None), helpers, shown, scan)
         page.problems += [Problem(f"{page.source.name}: {key}", p.cause) for p in own.problems]
@@ -62,8 +63,8 @@ def render(
 
 
 def _note_cell_problems(page: LivePage, scan: Scan) -> None:
-    if scan.source.notebook and scan.source.notebook.problem:
-        page.problems.append(Problem("", scan.source.notebook.problem))
+    if scan.source.read_error:
+        page.problems.append(Problem("", scan.source.read_error))
     for cell, tag in zip(scan.cells, scan.cell_tags, strict=False):
         place = cell.place or page.source.place(scan.line_of(tag.start))
         page.problems += [Problem(place, cause) for cause in cell.errors]
@@ -131,7 +132,7 @@ def _run(
     instrumenter.visit(tree).set_environment(jinja)
     page.uses |= instrumenter.uses
     page.keys_read.update(instrumenter.variables_read, *(e.keys for e in instrumenter.expressions))
-    if scan.checks_numbers and page.uses and not scan.source.notebook:
+    if scan.checks_numbers and page.uses:
         typed = [(scan.line_of(start), scan.text[start:end]) for start, end in scan.typed_numbers]
         typed += [(each.line, each.expression) for each in instrumenter.typed_numbers]
         for line, number in sorted(typed):

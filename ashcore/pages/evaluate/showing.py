@@ -3,7 +3,8 @@
 from collections import Counter
 from typing import Any
 
-from ashcore.pages.model.marks import TOKEN, LivePage
+from ashcore.pages.model.marks import LivePage
+from ashcore.pages.model.placeholders import TOKEN
 from ashcore.pages.model.shown import Computed, ResultPart, Substitutes
 
 

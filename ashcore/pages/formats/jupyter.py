@@ -1,4 +1,4 @@
-"""A notebook as a page: its text, and Markdown read by Jupyter's rules and not by MkDocs'.
+"""Reads a notebook's Markdown by Jupyter's rules, which differ from Python-Markdown's.
 
 markdown-it parses each cell into the tree that Python-Markdown would have made, so that headings,
 links and the title are then handled as on any page.
@@ -16,30 +16,21 @@ from markdown import Markdown
 from markdown.extensions.toc import slugify
 from markdown.util import AtomicString
 
-from ashcore.files.notebook import NotebookCell
-from ashcore.pages.model.sources import CELL_BREAK
-from ashcore.pages.model.tags import CELL
+from ashcore.pages.parse.markdown_internals import replace_parser
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
     from markdown_it.token import Token
 
+CELL_BREAK = "\n<!-- next cell -->\n"
 _RELATIVE_URL = re.compile(r"""(\b(?:src|href)=["']?)(?![a-z]+:|[/#"'])""", re.IGNORECASE)
+_HTML_TAG = re.compile(
+    r"""<!--.*?--> | <(?P<code>script|style|textarea)\b.*?</(?P=code)>
+    | <(?P<end>/?)(?P<name>[a-z][\w-]*)(?:\s(?:"[^"]*"|'[^']*'|[^<>"'])*)?(?<!/)>""",
+    re.VERBOSE | re.DOTALL | re.IGNORECASE,
+)
+_NEEDS_NO_END = re.compile(r"area|[bhw]b?r|col|d[dt]|embed|img|input|li|link|meta|p|source|t[dhr]")
 _BRACKETS = re.compile(r"`+[^`]*`+|\\\\\((.+?)\\\\\)|\\\\\[(.+?)\\\\\]", re.DOTALL)
-
-
-def notebook_text(cells: Iterable[NotebookCell]) -> str:
-    """A code cell is only a tag here, so that no other plugin can change its code."""
-    parts, count = [], 0
-    for cell in cells:
-        count += cell.kind == "code"
-        is_removed = not {"remove-cell", "remove-input"}.isdisjoint(cell.tags)
-        text = cell.text if cell.kind == "markdown" and not is_removed else ""
-        for name, url in cell.attachments.items():
-            for written in (name, name.replace(" ", "%20")):
-                text = text.replace(f"attachment:{written}", url)
-        parts.append(f"{{{{ {CELL}({count}) }}}}" if cell.kind == "code" else text)
-    return CELL_BREAK.join(parts)
 
 
 @cache
@@ -55,20 +46,18 @@ def jupyter_parser() -> "MarkdownIt":
 
 
 def read_as_jupyter(
-    markdown: Markdown, highlight: Callable[[str, str], str], to_own_folder: str = ""
-) -> Markdown:
+    markdown: Markdown, highlight: Callable[[str, str], str], to_own_folder: str
+) -> None:
     """`to_own_folder` leads from the page's address back to the folder of its file."""
 
     def parse(lines: Sequence[str]) -> ET.ElementTree:
         tree = _Tree(markdown, highlight, to_own_folder, text := "\n".join(lines))
         for cell in text.split(CELL_BREAK):
             tree.add(jupyter_parser().parse(_BRACKETS.sub(_with_dollars, cell)))
+            tree.close_raw_html()
         return ET.ElementTree(tree.root)
 
-    for step in markdown.preprocessors:
-        vars(step)["run"] = list
-    vars(markdown.parser)["parseDocument"] = parse
-    return markdown
+    replace_parser(markdown, parse)
 
 
 def _with_dollars(found: re.Match[str]) -> str:
@@ -84,6 +73,7 @@ class _Tree:
         self._store = markdown.htmlStash.store
         self._highlight = highlight
         self._up = up
+        self._open_in_raw_html: list[str] = []
         self._own_anchors = set(re.findall(r"""\b(?:id|name)=["']?([^"'\s>]+)""", text))
 
     def add(self, tokens: Iterable["Token"]) -> None:
@@ -94,6 +84,24 @@ class _Tree:
                 self._open.pop()
             else:
                 self._add_leaf(token)
+
+    def close_raw_html(self) -> None:
+        """Close the HTML elements that a cell left open, so that none reaches the next cell."""
+        while self._open_in_raw_html:
+            self._write(self._store(f"</{self._open_in_raw_html.pop()}>"))
+
+    def _without_stray_end(self, tag: re.Match[str]) -> str:
+        """Note which elements are open, and drop an end tag that closes nothing in its cell."""
+        name, opened = (tag["name"] or "").lower(), self._open_in_raw_html
+        if not name or _NEEDS_NO_END.fullmatch(name):
+            return tag[0]
+        if not tag["end"]:
+            opened.append(name)
+        elif name in opened:
+            del opened[-1 - opened[::-1].index(name)]
+        else:
+            return ""
+        return tag[0]
 
     def _add_leaf(self, token: "Token") -> None:
         match token.type:
@@ -106,7 +114,8 @@ class _Tree:
             case "fence" | "code_block":
                 self._write(self._store(self._highlight(token.content, token.info.strip())))
             case "html_block" | "html_inline":
-                self._write(self._store(_RELATIVE_URL.sub(rf"\1{self._up}", token.content)))
+                html = _HTML_TAG.sub(self._without_stray_end, token.content)
+                self._write(self._store(_RELATIVE_URL.sub(rf"\1{self._up}", html)))
             case "image":
                 self._element("img", {**token.attrs, "alt": token.content})
             case "math_inline":

@@ -6,7 +6,8 @@ from collections.abc import Callable
 from ashcore.pages.evaluate.jinja.filters import format_cell
 from ashcore.pages.html.writer import words_of
 from ashcore.pages.model.latex import written
-from ashcore.pages.model.marks import TOKEN, LivePage, read_token
+from ashcore.pages.model.marks import LivePage
+from ashcore.pages.model.placeholders import TOKEN, read_token
 from ashcore.results import Table
 
 _ROWS_WRITTEN_OUT = 100

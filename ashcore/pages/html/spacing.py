@@ -2,7 +2,8 @@
 
 import re
 
-from ashcore.pages.model.marks import TOKEN, LivePage, read_token
+from ashcore.pages.model.marks import LivePage
+from ashcore.pages.model.placeholders import TOKEN, read_token
 
 _WIDE = r"[\u2014\u201c\u201d\u2026\u3000-\u30ff\u3400-\u9fff\uff00-\uff60]"
 _PIECE = rf"(?:{_WIDE}|{TOKEN.pattern})"

@@ -4,7 +4,8 @@ import re
 from collections.abc import Callable, Iterator
 from html import escape
 
-from ashcore.pages.model.marks import TOKEN, LivePage, Mark, read_token
+from ashcore.pages.model.marks import LivePage, Mark
+from ashcore.pages.model.placeholders import TOKEN, read_token
 
 _PARAGRAPH = re.compile(r"(<p(?: [^>]*)?>)((?:[^<]|<(?!/?p[ >]))*+)</p>")
 # Inside these there can be text but no markup.

@@ -6,9 +6,8 @@ from html import escape, unescape
 from typing import Any
 
 from ashcore.errors import InputError
+from ashcore.pages.model.placeholders import LATEX_LITERAL, LATEX_LITERALS
 
-_LITERAL = 0xF0000  # a private-use character this far up stands for itself in text
-_LITERALS = re.compile("[\U000f0020-\U000f007e]")
 _NUMBER = re.compile(r"([<>]?[-+−]?\d[\d,]*(?:\.\d+)?)(?:e([-+]?\d+))?([%‰]?)")
 _TOKEN = re.compile(r"\\(?:begin|end)\s*\{[^{}]*\}|\\[a-zA-Z]+|\\.|[{}]", re.DOTALL)
 _COMMENT = re.compile(r"(\\.)|%[^\n]*", re.DOTALL)
@@ -63,7 +62,7 @@ class Typesetter:
             cause = re.sub(r"^\d+: ", "", str(error)).rstrip(".")
             where = "" if self._converter else "math_macros: "
             raise InputError(f"{where}{cause[0].lower()}{cause[1:]}") from None
-        made = _LITERALS.sub(lambda found: escape(chr(ord(found[0]) - _LITERAL)), made)
+        made = LATEX_LITERALS.sub(lambda found: escape(chr(ord(found[0]) - LATEX_LITERAL)), made)
         made = _with_rules(made)
         for given, better in _REDRAWN.items():
             made = made.replace(given, better)
@@ -72,7 +71,9 @@ class Typesetter:
 
 def written(tex: str) -> str:
     """On one line, as a message or a title shows it."""
-    return " ".join(_LITERALS.sub(lambda found: chr(ord(found[0]) - _LITERAL), tex).split())
+    return " ".join(
+        LATEX_LITERALS.sub(lambda found: chr(ord(found[0]) - LATEX_LITERAL), tex).split()
+    )
 
 
 def as_words(tex: str) -> str:
@@ -101,7 +102,7 @@ def value_as_latex(text: str) -> str:
 
 
 def _literal(text: str) -> str:
-    return re.sub(r"[!-/:-@\[-`{-~]", lambda found: chr(_LITERAL + ord(found[0])), text)
+    return re.sub(r"[!-/:-@\[-`{-~]", lambda found: chr(LATEX_LITERAL + ord(found[0])), text)
 
 
 def _supported(tex: str) -> str:

@@ -4,21 +4,17 @@ In the Markdown a token stands for each mark. A token is two private-use charact
 and highlighters pass through and anchors drop. So no value is ever read as markup.
 """
 
-import re
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
 from ashcore.engine.outcome import Input
 from ashcore.languages.language import Language
 from ashcore.pages.model.notation import MathsRules
+from ashcore.pages.model.placeholders import MAX_MARKS, make_token
 from ashcore.pages.model.shown import ResultPart, Shown
 from ashcore.pages.model.sources import PageSource
 from ashcore.results import File
 from ashcore.results.decode import Exhibit, Key
-
-_FIRST_PAGE, _FIRST_MARK = 0xF8000, 0x100000
-MAX_MARKS = 0xFFFE
-TOKEN = re.compile("[\U000f8000-\U000ffffd][\U00100000-\U0010fffd]")
 
 Kind = Literal[
     "text", "value", "ref", "link", "claim", "claim_end", "gap",
@@ -142,7 +138,7 @@ class LivePage:
         return self.token(len(self.marks) - 1)
 
     def token(self, index: int) -> str:
-        return chr(_FIRST_PAGE + self.number) + chr(_FIRST_MARK + index)
+        return make_token(self.number, index)
 
     def fail(self, line: int, cause: str, details: str = "") -> None:
         problem = Problem(self.source.place(line), cause, details)
@@ -160,8 +156,3 @@ class LivePage:
 
     def numbered_marks(self) -> list[Mark]:
         return [self.marks[index] for index in self.shown if self.marks[index].family]
-
-
-def read_token(token: str) -> tuple[int, int]:
-    """The numbers of its page and of its mark."""
-    return ord(token[0]) - _FIRST_PAGE, ord(token[1]) - _FIRST_MARK

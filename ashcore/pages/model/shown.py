@@ -1,9 +1,9 @@
 """What a page shows of the results, and so what a site may publish of them."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, Literal, NamedTuple, Protocol
+from typing import Any, Literal, NamedTuple
 
 from ashcore.engine.outcome import Result, TaskOutcome
 from ashcore.engine.tasks.task import Task
@@ -83,24 +83,3 @@ class PublishedTask:
     def computed_at(self) -> float:
         """Return 0 unless `max_age` lets its result be reused when it may be out of date."""
         return min(filter(None, (each.computed_at for each in self.members)), default=0.0)
-
-
-class ShowingPage(Protocol):
-    """What the policy needs to know of a page."""
-
-    uses: dict[str, int]
-    keys_read: set[str]
-    shows: Shown
-
-    @property
-    def name(self) -> str: ...
-
-
-class Policy(Protocol):
-    """Decides what may leave the machine; see `ashcore.publish.policy`."""
-
-    def is_whole(self, task: Task) -> bool: ...
-
-    def published(
-        self, outcomes: Mapping[str, TaskOutcome], pages: Iterable[ShowingPage]
-    ) -> dict[str, PublishedTask]: ...

@@ -1,67 +1,60 @@
-"""A page's text as the host will convert it, and the way back to the lines of its file."""
+"""What every page format must provide. `ashcore.pages.formats` has a subclass for each format."""
 
-from collections.abc import Mapping
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
-from difflib import SequenceMatcher
-from functools import cached_property
+from typing import ClassVar, Literal
 
-from ashcore.files.notebook import Notebook
+from markdown import Markdown
 
-CELL_BREAK = "\n<!-- next cell -->\n"  # between the cells of a notebook
+from ashcore.engine.cells.options import Cell
+from ashcore.pages.model.tags import Tag
+
+LineOf = Callable[[int], int]  # This gives the line number for an offset in the page's Markdown.
 
 
 @dataclass(frozen=True)
-class PageSource:
-    name: str  # its path from the book's root
-    url: str
-    markdown: str  # after other plugins and includes have had their say
-    file_text: str = ""  # as the author saved it
+class PageSource(ABC):
+    """A page as the Markdown that the host will convert, with the way back to its own file."""
+
+    name: str  # This is the path of the page's file, from the book's root.
+    markdown: str  # Other plugins and includes have already changed this text.
+    url: str = ""
+    file_text: str = ""  # This is the text as the author saved it.
     front_matter: Mapping[str, object] = field(default_factory=dict)
-    notebook: Notebook | None = None
-    download: str = ""  # the address of a notebook's own file
-    language: str = ""  # if it is not that of its edition
-    twin: str = ""  # a path that it has in common with its translations
+    download: str = ""  # This is the address at which readers can download the page's own file.
+    language: str = ""  # This is empty unless the page's language differs from its edition's.
+    shared_path: str = ""  # A page and all its translations have this path in common.
+    read_error: str = ""
+
+    # A format with its own Markdown gets none of the site's extensions, and so no includes.
+    has_own_markdown: ClassVar[bool] = False
+    maths_syntax: ClassVar[Literal["page", "jupyter"]] = "page"
 
     @property
+    @abstractmethod
     def options(self) -> object:
-        return self.notebook.options if self.notebook else self.front_matter.get("ashcore")
+        """Return the options that the author wrote for this page under the key `ashcore`."""
 
+    @abstractmethod
     def place(self, line: int) -> str:
-        """Included text is placed at the line that includes it."""
-        if self.notebook:
-            above = "\n".join(self.markdown.split("\n")[:line]).split(CELL_BREAK)
-            return f"{self.name}: cell {len(above)}, line {len(above[-1].splitlines()) or 1}"
-        return f"{self.name}:{self._origin(line)[0]}"
+        """Say where a line of `markdown` is in the author's file, as in `docs/a.md:12`."""
 
-    def included_part(self, line: int) -> int:
-        """0 for a line of the file. Lines that were included together share another number."""
-        return self._origin(line)[1]
+    @abstractmethod
+    def cells(self, cell_tags: list[Tag], line_of: LineOf) -> list[Cell]:
+        """Return the page's code cells, one for each of the tags that stand for them."""
 
-    def _origin(self, line: int) -> tuple[int, int]:
-        return self._origins[min(max(line, 1), len(self._origins)) - 1]
+    @abstractmethod
+    def own_tags(self, tags: list[Tag], names: Collection[str], line_of: LineOf) -> list[Tag]:
+        """Return the tags that are meant for ashcore. `names` has its analyses and functions."""
 
-    @cached_property
-    def _file_lines(self) -> list[str]:
-        return (self.file_text or self.markdown).split("\n")
+    def sections(self) -> list[tuple[int, int]]:
+        """Return the start and end of each part of `markdown`. No formula spans two parts."""
+        return [(0, len(self.markdown))]
 
-    @cached_property
-    def _origins(self) -> list[tuple[int, int]]:
-        saved, lines = self._file_lines, self.markdown.split("\n")
-        if saved[-len(lines) :] == lines:  # only the front matter is gone
-            return [(at + 1, 0) for at in range(len(saved) - len(lines), len(saved))]
-        head = saved.index("---", 1) + 1 if saved[0] == "---" and "---" in saved[1:] else 0
-        origins: list[tuple[int, int]] = []
-        blocks = SequenceMatcher(lambda line: not line.strip(), saved[head:], lines, autojunk=False)
-        part = 0
-        for kind, start, end, first, last in blocks.get_opcodes():
-            old = list(range(head + start, min(max(head + end, head + start + 1), len(saved))))
-            if kind == "equal":
-                origins += [(at + 1, 0) for at in old]
-                continue
-            old = [at for at in old if saved[at].strip()] or old or [len(saved) - 1]
-            part, paragraph = part + 1, 0
-            for line in lines[first:last]:
-                origins.append((old[min(paragraph, len(old) - 1)] + 1, part))
-                if len(old) > 1 and not line.strip():  # several includes in a row
-                    part, paragraph = part + 1, paragraph + 1
-        return origins
+    def whole_text(self) -> str:
+        """Return all that the author wrote, including the parts that the page leaves out."""
+        return self.markdown
+
+    def set_up(self, markdown: Markdown, highlight: Callable[[str, str], str]) -> None:  # noqa: B027
+        """Make a converter follow this format's rules, if the format has its own Markdown."""

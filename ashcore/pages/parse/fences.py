@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from markdown import Markdown
 
 from ashcore.pages.model.tags import FENCE_MARGIN, Tag
+from ashcore.pages.parse.markdown_internals import lines_parsed
 
 _FENCE = re.compile(rf"(?m){FENCE_MARGIN}(?P<fence>`{{3,}}(?=[^`\n]*$)|~{{3,}})(?P<info>.*)")
 
@@ -53,7 +54,7 @@ def _starts_cell(fence: re.Match[str], tags: Sequence[Tag]) -> bool:
 def _is_read(opener: re.Match[str], markdown: Markdown) -> bool:
     """Whether the site's Markdown takes this line for the start of a fenced block."""
     markdown.reset().convert(f"{opener['fence']}{opener['info']}\nprobe\n{opener['fence']}")
-    return "probe" not in getattr(markdown, "lines", ())
+    return "probe" not in lines_parsed(markdown)
 
 
 def _hides(

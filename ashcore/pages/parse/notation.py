@@ -7,11 +7,12 @@ from typing import Literal, NamedTuple
 from markdown import Markdown
 
 from ashcore.pages.model.notation import Citation, Cited
+from ashcore.pages.model.placeholders import HIDDEN_SIGN
+from ashcore.pages.model.sources import PageSource
 from ashcore.pages.model.tags import Tag
 from ashcore.pages.parse.probe import is_price, probe
 
-_HIDDEN = "\x01"  # stands for a character that is in code or in a tag
-_SAME_PARAGRAPH = r"(?!\n[ \t>]*\n|\n<!-- next cell)"
+_SAME_PARAGRAPH = r"(?!\n[ \t>]*\n)"
 _CHARACTER = rf"(?:\\.|{_SAME_PARAGRAPH}[^$\\`])"
 _TEXT_GROUP = r"\\(?:text\w*|mbox)\{[^{}]*\}"  # it may hold dollars of its own
 _PRICE = r"\d[\d,.]*[kKMB]?[;:)]?(?:\s+\(?[A-Za-z]{2}|\s*[\u3000-\u9fff，])"
@@ -21,7 +22,7 @@ _INLINE = rf"""\$(?![\s$)/,]|{_PRICE})
 _SPACED = rf"""\$(?![$)/,]|{_PRICE})(?=[^$]*\\[a-zA-Z]{{2}})(?P<spaced>{_CHARACTER}+?)\$(?!\d)"""
 _INLINE_IN_JUPYTER = rf"\$(?P<inline>(?>{_TEXT_GROUP}|{_CHARACTER})+?)\$(?!\d)"
 _DISPLAYED = rf"""(?:\$\$(?P<dollars>(?!\$)(?:{_SAME_PARAGRAPH}[^`])+?
-      | [ \t]*\n(?:(?!<!--\ next\ cell)[^`])+?)\$\$
+      | [ \t]*\n[^`]+?)\$\$
     | (?P<environment>\\begin\{{(?P<name>[a-zA-Z]+\*?)\}}[^`]+?\\end\{{(?P=name)\}})
     | %s)(?:[ \t]*\{{\#(?P<label>eq-[\w:.-]+)\}})?"""
 _BRACKETS = r"\\\[(?P<brackets>\s[^`]+?|[^`\n]*[\\^_=][^`\n]*?)\\\](?=[ \t]*(?:$|\{\#))"
@@ -46,6 +47,7 @@ _NOT_TEXT = r"""\\[^\n] | \[@[^\[\]]*(?=\][(\[])
     | </?[A-Za-z][\w-]*(?:\s+[\w:-]+(?:=(?:"[^"]*"|'[^']*'|[^\s<>]+))?)*\s*/?>"""
 _WORK = re.compile(rf"(?P<prefix>.*?)(?P<hide>(?<!\w)-)?{_KEY}(?P<rest>.*)", re.DOTALL)
 _SIGNS = re.compile(r"\$|@|(?<=\\)[(\[]|(?<=\\)b(?=egin\{)|!(?=\[)")
+_MARKUP = re.compile(rf"\{{[{{%].*?[%}}]\}}|\[.*?\]|[$*`{HIDDEN_SIGN}]")
 _FLAGS = re.VERBOSE | re.DOTALL | re.MULTILINE
 _GROUPS = ("dollars", "environment", "brackets", "inline", "spaced", "round")
 
@@ -70,8 +72,9 @@ class Dialect(NamedTuple):
 
 
 def find_notation(
-    text: str, tags: Sequence[Tag], markdown: Markdown, dialect: Dialect
+    source: PageSource, tags: Sequence[Tag], markdown: Markdown, dialect: Dialect
 ) -> list[Notation]:
+    text = source.markdown
     wanted = [
         bool(dialect.maths) and re.search(r"\$|\\[(\[]|\\begin\{", text),
         dialect.labels_images and "#fig-" in text,
@@ -82,7 +85,9 @@ def find_notation(
     maths = _IN_JUPYTER if dialect.maths == "jupyter" else _IN_PAGES
     parts = [part for part, used in zip((maths, _IMAGE, _CITATION), wanted, strict=True) if used]
     pattern = re.compile("|".join([*parts, _NOT_TEXT]), _FLAGS)
-    return sorted(_found(pattern, _prose_of(text, tags, markdown), dialect), key=lambda n: n.start)
+    prose = _prose_of(text, tags, markdown)
+    found = (each for span in source.sections() for each in _found(pattern, prose, span, dialect))
+    return sorted(found, key=lambda each: each.start)
 
 
 def formulas_in(text: str) -> Iterator[tuple[int, int, str, bool]]:
@@ -106,13 +111,15 @@ def _prose_of(text: str, tags: Sequence[Tag], markdown: Markdown) -> str:
     for sign in signs:
         is_in_tex = sign.start in taken and sign.text == "b"  # as in {{\begin{…
         if places.get(sign) != "prose" and not is_in_tex:
-            characters[sign.start] = _HIDDEN
+            characters[sign.start] = HIDDEN_SIGN
     return "".join(characters)
 
 
-def _found(pattern: re.Pattern[str], text: str, dialect: Dialect) -> Iterator[Notation]:
-    at, tail = 0, (0, 0)
-    while found := pattern.search(text, at):
+def _found(
+    pattern: re.Pattern[str], text: str, section: tuple[int, int], dialect: Dialect
+) -> Iterator[Notation]:
+    (at, end), tail = section, (0, 0)
+    while found := pattern.search(text, at, end):
         groups, (start, at) = found.groupdict(), found.span()
         if at > tail[0] and start < tail[1]:
             at = tail[1]
@@ -145,7 +152,7 @@ def _found(pattern: re.Pattern[str], text: str, dialect: Dialect) -> Iterator[No
 
 
 def _image(found: re.Match[str]) -> str:
-    described = " ".join(re.sub(r"\{[{%].*?[%}]\}|\[.*?\]|[$*`\x01]", "", found["caption"]).split())
+    described = " ".join(_MARKUP.sub("", found["caption"]).split())
     attributes = f"{found['before']} {found['after']}".strip()
     return f"![{described}]({found['address']}){attributes and f'{{ {attributes} }}'}"
 

@@ -11,7 +11,9 @@ from typing import Literal, NamedTuple
 
 from markdown import Markdown
 
+from ashcore.pages.model.placeholders import PROBE_MARKERS
 from ashcore.pages.model.tags import Tag
+from ashcore.pages.parse.markdown_internals import lines_parsed
 
 Place = Literal["prose", "maths", "code", "fenced"]
 Span = tuple[int, int]
@@ -23,7 +25,6 @@ LITERAL_HTML = re.compile(
     | <span\ class="filename">.*?</span> | <div\ class="mermaid">.*?</div>""",
     re.VERBOSE | re.DOTALL | re.IGNORECASE,
 )
-_MARKERS = range(0x100000, 0x10FFFE)  # private-use characters, as tokens are
 _NUMBER_MARKER = "9070{:06}0709"  # digits stand for digits, so `linenums="1"` still parses
 # Lines of words alone, with no marker, decide nothing about code. They are most of a page.
 _PLAIN_LINE = re.compile(
@@ -63,7 +64,7 @@ def probe(
 ) -> Probed:
     """`dropped` statements are left out, as they are when the page is converted for real."""
     taken = set(text)
-    markers = dict(zip(tags, (c for c in map(chr, _MARKERS) if c not in taken), strict=False))
+    markers = dict(zip(tags, (c for c in map(chr, PROBE_MARKERS) if c not in taken), strict=False))
     edits = [(*span, _NUMBER_MARKER.format(at)) for at, span in enumerate(numbers)]
     for tag, marker in markers.items():
         if tag in dropped:
@@ -80,7 +81,7 @@ def probe(
     in_maths = set("".join(found[0] for found in literal if found["maths"]))
     in_code = set("".join(found[0] for found in literal))
     shown = set(html)
-    parsed = set(itertools.chain.from_iterable(getattr(markdown, "lines", ())))  # without fences
+    parsed = set(itertools.chain.from_iterable(lines_parsed(markdown)))  # without fences
 
     def place(marker: str) -> Place:
         if marker in in_maths:

@@ -7,17 +7,14 @@ from functools import cached_property
 
 from markdown import Markdown
 
-from ashcore.engine.cells.options import Cell, notebook_cells, read_cell
-from ashcore.engine.tasks.page_task import cell_defaults
+from ashcore.engine.cells.options import Cell
 from ashcore.pages.model.sources import PageSource
 from ashcore.pages.model.tags import (
     CELL,
-    CELL_INFO,
     Tag,
     find_tags,
     in_raw_blocks,
     is_ours,
-    with_openers,
 )
 from ashcore.pages.parse.fences import fence_problems
 from ashcore.pages.parse.notation import Dialect, Notation, find_notation
@@ -36,7 +33,6 @@ _LOOKS_LIKE_TEX = re.compile(
     re.VERBOSE | re.DOTALL | re.MULTILINE,
 )
 _TEX_GROUP = re.compile(r"\{\{(?!\s.*\s\}\}$|\s*[^\W\d]\w*[.\[(]\S)", re.DOTALL)
-_SPACED_NAME = re.compile(r"\{\{ [^\W\d]")
 
 
 class Scan:
@@ -58,7 +54,7 @@ class Scan:
         self.places: dict[Tag, Place] = dict.fromkeys(self.tags, "prose")
         self.notation: list[Notation] = []
         if markdown and dialect:
-            self.notation = find_notation(self.text, self.tags, markdown, dialect)
+            self.notation = find_notation(source, self.tags, markdown, dialect)
         self._is_typeset = bool(dialect and dialect.maths == "page")
         if markdown and self.tags:
             self._ask(markdown, names)
@@ -78,18 +74,7 @@ class Scan:
 
     @cached_property
     def cells(self) -> list[Cell]:
-        defaults = cell_defaults(self.source.options)
-        if self.source.notebook:
-            return notebook_cells(self.source.notebook.cells, self.source.name, defaults)
-        cells = []
-        for tag in self.cell_tags:
-            lines = tag.text.split("\n")[1:-1]
-            margin = re.compile(rf"^[ \t>]{{0,{len(tag.margin)}}}")
-            code = "\n".join(margin.sub("", line) for line in lines)
-            fence = re.search(CELL_INFO, tag.text)
-            attributes = (fence and fence["attributes"]) or ""
-            cells.append(read_cell(code, self.line_of(tag.start) + 1, defaults, "", attributes))
-        return cells
+        return self.source.cells(self.cell_tags, self.line_of)
 
     @cached_property
     def cell_tags(self) -> list[Tag]:
@@ -111,7 +96,8 @@ class Scan:
     def _tex(self) -> list[Span]:
         if self._is_typeset or not ("$" in self.text or "\\" in self.text):
             return []
-        return [found.span() for found in _LOOKS_LIKE_TEX.finditer(self.text) if found["tex"]]
+        found = (f for s in self.source.sections() for f in _LOOKS_LIKE_TEX.finditer(self.text, *s))
+        return [each.span() for each in found if each["tex"]]
 
     def _looks_like_tex(self, tag: Tag) -> bool:
         return any(start < tag.start < end for start, end in self._tex)
@@ -150,37 +136,4 @@ class Scan:
             if is_prose or is_layout or ends_raw or tag.is_explicit:
                 live.append(tag)
                 depth += tag.opens_block - tag.keyword.startswith("end")
-        if self.source.notebook:
-            return self._without_stray_braces(live, names)
-        return self._without_foreign_text(live, names)
-
-    def _without_stray_braces(self, tags: list[Tag], names: Collection[str]) -> list[Tag]:
-        """A notebook was written for Jupyter, where `{{1, 2}, {3}}` is just text."""
-        code = (cell.code for cell in self.cells)
-        known = {*names, f"{CELL}(", *re.findall(r"\w+", " ".join(code))}
-        return [
-            tag
-            for tag in tags
-            if tag.kind == "statement"
-            or (tag.kind == "output" and (is_ours(tag, known) or _SPACED_NAME.match(tag.text)))
-        ]
-
-    def _without_foreign_text(self, tags: list[Tag], names: Collection[str]) -> list[Tag]:
-        """Included text that names nothing of ours is in some other template language."""
-        parts = {tag: self.source.included_part(self.line_of(tag.start)) for tag in tags}
-        if not any(parts.values()):
-            return tags
-        written = find_tags(self.source.file_text)
-        own = {tag.text for tag in set(written) - in_raw_blocks(written)}
-        for closer, opener in with_openers(tags):  # a block stands or falls as a whole
-            inside = tags[tags.index(opener) : tags.index(closer) + 1]
-            parts |= dict.fromkeys(inside, parts[opener] if parts[closer] else 0)
-        # A plugin may have edited a line on which the author wrote a tag.
-        kept = {tag for tag in tags if not parts[tag] or (tag.kind == "output" and tag.text in own)}
-        while True:
-            known = {*names, *(name for tag in kept for name in tag.binds())}
-            needed = {name for tag in kept for name in tag.names()}
-            ours = {parts[tag] for tag in tags if is_ours(tag, known) or tag.binds() & needed}
-            if not (more := {tag for tag in tags if parts[tag] in ours} - kept):
-                return [tag for tag in tags if tag in kept]
-            kept |= more
+        return self.source.own_tags(live, names, self.line_of)

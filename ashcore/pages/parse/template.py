@@ -4,18 +4,18 @@ import re
 from collections import deque
 from typing import Literal, NamedTuple
 
+from ashcore.pages.model.placeholders import LIVE
 from ashcore.pages.model.tags import CELL, OWN_BLOCKS, Tag
 from ashcore.pages.parse.notation import Notation
 from ashcore.pages.parse.probe import is_price, own_line
 from ashcore.pages.parse.scanner import Scan
 
-LIVE = "\x00"  # leads each delimiter that Jinja is to see
 NOTATION = "_ashcore_notation"
 
 _BEFORE_URL = re.compile(r"(?:\]\([^)\s]*|^ *\[[^\]^]+\]: *\S*|<https?://[^>\s]*)$")
 
 
-class Written(NamedTuple):
+class WrittenTag(NamedTuple):
     """An expression as the author wrote it."""
 
     expression: str
@@ -25,9 +25,9 @@ class Written(NamedTuple):
 
 class Template:
     def __init__(self, scan: Scan) -> None:
-        self.outputs: list[Written] = []
-        self.blocks: list[Written] = []  # claims and explorable passages
-        self.tests: list[Written] = []  # of `if` and `elif`
+        self.outputs: list[WrittenTag] = []
+        self.blocks: list[WrittenTag] = []  # claims and explorable passages
+        self.tests: list[WrittenTag] = []  # of `if` and `elif`
         self.vanished_lines: dict[int, str] = {}  # each with its margin
         self._scan = scan
         self._parts: list[str] = []
@@ -76,7 +76,7 @@ class Template:
     def _add_output(self, tag: Tag) -> None:
         price = is_price(self._scan.text, tag)
         self._add_text(tag.start - price)
-        written = Written(tag.inside, self._scan.line_of(tag.start))
+        written = WrittenTag(tag.inside, self._scan.line_of(tag.start))
         if self._scan.notation_around(tag):
             written = written._replace(context="formula")
         elif _BEFORE_URL.search(self._shown):
@@ -94,7 +94,7 @@ class Template:
         """It ends with an empty line, since a new block starts after a fence."""
         self._add_text(tag.start)
         call = f"{CELL}({self._scan.cell_tags.index(tag) + 1})"
-        self.outputs.append(Written(call, self._scan.line_of(tag.start)))
+        self.outputs.append(WrittenTag(call, self._scan.line_of(tag.start)))
         lines = "\n" * (tag.text.count("\n") - 1)
         self._parts += [f"{LIVE}{{{{ {call}{lines} }}}}", f"\n{tag.margin.rstrip()}"]
         self._shown, self._at = "", tag.end
@@ -102,7 +102,7 @@ class Template:
     def _add_statement(self, tag: Tag) -> None:
         line, text = self._scan.line_of(tag.start), tag.text
         if tag.keyword in (*OWN_BLOCKS, "if", "elif"):
-            written = Written(tag.inside.removeprefix(tag.keyword).strip(), line)
+            written = WrittenTag(tag.inside.removeprefix(tag.keyword).strip(), line)
             (self.blocks if tag.keyword in OWN_BLOCKS else self.tests).append(written)
         elif tag.keyword in ("raw", "endraw"):  # the scan has left out the tags between them
             text = "{% set _ = 0" + "\n" * text.count("\n") + " %}"

@@ -30,10 +30,10 @@ def drifts(original: LivePage, translation: LivePage) -> Iterator[Drift]:
     lost = [mark for identity in theirs for mark in theirs[identity][len(ours[identity]) :]]
     found = []
     for identity, mark in ((i, m) for i in ours for m in ours[i][len(theirs[i]) :]):
-        if twin := next((each for each in lost if _named(each) == _named(mark)), None):
-            lost.remove(twin)
-            place = original.source.place(twin.line)
-            how = f"shows {mark.text} here and {twin.text}" if mark.text else "differs from that"
+        if was := next((each for each in lost if _named(each) == _named(mark)), None):
+            lost.remove(was)
+            place = original.source.place(was.line)
+            how = f"shows {mark.text} here and {was.text}" if mark.text else "differs from that"
             found.append(Drift("changed", mark.line, f"{_named(mark)} {how} at {place}"))
         else:
             rarer = "less often in" if theirs[identity] else "not in"

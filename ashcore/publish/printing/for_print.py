@@ -15,7 +15,7 @@ from ashcore.errors import InputError
 from ashcore.languages.words import Words
 from ashcore.pages.model.latex import Typesetter, undelimited
 from ashcore.publish.printing.pictures import Picture, Pictures
-from ashcore.publish.printing.text import printable, words
+from ashcore.publish.printing.text import as_nodes, printable
 
 _NOT_PRINTED = (
     "button, source, .headerlink, .footnote-backref, .ash-screen-only, .linenos, .toc, "
@@ -39,7 +39,7 @@ class PageForPrint:
         url: str,
         site_url: str,
         pictures: Pictures,
-        say: Words,
+        words: Words,
         typesetter: Typesetter,
     ) -> None:
         self.footnotes: dict[str, Node] = {}
@@ -47,7 +47,7 @@ class PageForPrint:
         self._url = f"/{url}"
         self._site_url = site_url
         self._pictures = pictures
-        self._say = say
+        self._words = words
         self._typesetter = typesetter
         self._ids_taken: set[str] = set()
         self._is_in_link = False
@@ -83,7 +83,7 @@ class PageForPrint:
             case "equation":
                 own_id, formula = self._id(node), self._formula(node)
                 numbers = (each.plain_text() for each in node.walk() if each.is_number)
-                shown = [Node("span", "number", words(each)) for each in numbers]
+                shown = [Node("span", "number", as_nodes(each)) for each in numbers]
                 return [Node("equation", children=[formula, *shown], id=own_id)]
             case "heading":
                 own_id = self._id(node)
@@ -167,18 +167,18 @@ class PageForPrint:
             for each in control.walk()
             if each.variant == "chosen"
         ]
-        text = self._say(
+        text = self._words(
             "Shown with {values}. On the book's site you can choose other values.",
-            values=self._say(", ").join(chosen),
+            values=self._words(", ").join(chosen),
         )
-        return Node("paragraph", "remark", words(text))
+        return Node("paragraph", "remark", as_nodes(text))
 
     def _code(self, node: Node) -> Node:
         """Return a block of code, under the name of its file if it has one."""
         tokens = [token for each in node.find("code")[-1:] for token in _tokens(each)]
         made = Node("code", node.variant, with_text_joined(tokens))
         if names := [each for each in node.walk() if each.variant == "file name"]:
-            title = Node("paragraph", "file", words(names[0].plain_text()))
+            title = Node("paragraph", "file", as_nodes(names[0].plain_text()))
             made = Node("group", "listing", [title, made])
         made.id = self._id(node)
         return made
@@ -193,9 +193,9 @@ class PageForPrint:
         return Node("formula", text=printable(formula.text), xml=_printable_xml(formula.xml))
 
     def _link_to_site(self, embed: Node) -> Node:
-        notice = self._say("This cannot be printed. It is on the book's site:")
+        notice = self._words("This cannot be printed. It is on the book's site:")
         link = self._written_out("" if embed.address.startswith("data:") else embed.address)
-        return Node("aside", "elsewhere", [Node("paragraph", "", [*words(f"{notice} "), link])])
+        return Node("aside", "elsewhere", [Node("paragraph", "", [*as_nodes(f"{notice} "), link])])
 
     def _written_out(self, address: str) -> Node:
         """Return a link whose text is the full address, so that a reader can type it."""
@@ -203,8 +203,8 @@ class PageForPrint:
         if urlsplit(shown).scheme not in ("http", "https"):
             shown = urljoin(self._site_url, shown.lstrip("/")) or "index.html"
             if not self._site_url:
-                return Node("style", "code", words(shown))
-        return Node("link", children=words(shown), address=_quoted(shown))
+                return Node("style", "code", as_nodes(shown))
+        return Node("link", children=as_nodes(shown), address=_quoted(shown))
 
     def _from_root(self, address: str) -> str:
         try:
@@ -222,22 +222,22 @@ class PageForPrint:
     def _inline(self, node: Node) -> list[Node]:
         match node.kind, node.variant:
             case "text", _:
-                return words(node.text)
+                return as_nodes(node.text)
             case ("formula", _) | (_, "latex"):
                 return [self._formula(node)]
             case "image", "emoji" if urlsplit(self._from_root(node.address)).netloc:
-                return words(node.label)
+                return as_nodes(node.label)
             case "image" | "drawing", _:
                 return [self._image(node)]
             case "break", _:
                 return [Node("break")]
             case "input", "checkbox":
-                return words("☑ " if node.is_checked else "☐ ")
+                return as_nodes("☑ " if node.is_checked else "☐ ")
             case "input", _:
-                return words(node.label)
+                return as_nodes(node.label)
             case "style", "sup" if notes := [n for n in node.find("link") if n.variant == "note"]:
                 note = anchor_id(self._chapter, notes[0].address.lstrip("#"))
-                return [Node("link", "note", words(node.plain_text()), address=f"#{note}")]
+                return [Node("link", "note", as_nodes(node.plain_text()), address=f"#{note}")]
             case "link", _ if node.address and not self._is_in_link:
                 return self._link(node)
             case ("style", _) | ("span", "value"):
@@ -266,7 +266,7 @@ class PageForPrint:
         if picture is None:
             link = self._written_out("" if address.startswith("data:") else node.address)
             link = Node("span", children=link.children) if self._is_in_link else link
-            return Node("span", "", [*words(f"[{node.label or self._say('Picture')}] "), link])
+            return Node("span", "", [*as_nodes(f"[{node.label or self._words('Picture')}] "), link])
         width = (node.kind == "image" and node.size[0]) or picture.width
         size = max(1, round(width)), max(1, round(width * picture.height / picture.width))
         described = printable(" ".join(node.label.split()))
@@ -297,9 +297,9 @@ def _tokens(code: Node) -> list[Node]:
     tokens = []
     for child in (each for each in code.children if each.kind != "script"):
         if code.kind == "token" and child.text.strip():
-            tokens.append(Node("token", code.variant, words(child.text)))
+            tokens.append(Node("token", code.variant, as_nodes(child.text)))
         else:
-            tokens += words("\n" if child.kind == "break" else child.text) + _tokens(child)
+            tokens += as_nodes("\n" if child.kind == "break" else child.text) + _tokens(child)
     return tokens
 
 

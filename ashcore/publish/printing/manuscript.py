@@ -19,7 +19,7 @@ from ashcore.pages.model.latex import Typesetter
 from ashcore.publish.built import BuiltEdition, NavEntry, is_skipped_in_print
 from ashcore.publish.printing.for_print import PageForPrint, anchor_id
 from ashcore.publish.printing.pictures import Pictures
-from ashcore.publish.printing.text import words
+from ashcore.publish.printing.text import as_nodes
 
 
 @dataclass
@@ -81,7 +81,7 @@ class Manuscript:
     def _add(self, entries: list[NavEntry], depth: int) -> None:
         for entry in entries:
             own = f"c{len(self.divisions) + 1}"
-            heading = Node("heading", children=words(plain(entry.title)))
+            heading = Node("heading", children=as_nodes(plain(entry.title)))
             if entry.page in self._waiting:
                 self.divisions.append(self._chapter(entry.page, own, depth, heading))
             elif entry.children:
@@ -98,7 +98,7 @@ class Manuscript:
         site_url = self.title_page.site_url
         printed = PageForPrint(own, url, site_url, self.pictures, self.words, typesetter)
         try:
-            body = printed.body(page.book.finish_file(page.content, url))
+            body = printed.body(page.book.references.finish_file(page.content, url))
         except InputError as error:
             raise InputError(f"{name}: {error}") from None
         if title := next((each for each in body.parts("heading") if each.number == 1), None):
@@ -122,23 +122,23 @@ class Manuscript:
             link.kind, link.variant, link.address = "span", "", ""
 
     def _colophon(self, checkout: Mapping[str, Any] | None) -> Division:
-        say, site, date = self.words, self.title_page.site_url, f"{self.date:%Y-%m-%d}"
+        words, site, date = self.words, self.title_page.site_url, f"{self.date:%Y-%m-%d}"
         commit = checkout and checkout["commit"]
-        origin = say(
+        origin = words(
             "This book was made by ashcore {version}, from the same results as its site. "
             "Its values were computed, and its claims were tested, while it was built.",
             version=__version__,
         )
         if not (checkout and commit):
-            source = say("Its source was not in a git commit.")
+            source = words("Its source was not in a git commit.")
         elif checkout["dirty"]:
-            source = say(
+            source = words(
                 "Its source is this commit, of {date}, with changes that were not committed:",
                 date=date,
             )
         else:
-            source = say("Its source is this commit, of {date}:", date=date)
-        advice = say(
+            source = words("Its source is this commit, of {date}:", date=date)
+        advice = words(
             "To compute every result again and compare it with the site's, "
             "run this in the book's source:"
         )
@@ -152,8 +152,10 @@ class Manuscript:
             ("code", "\n".join(commands)),
             ("paragraph", plain(self.title_page.copyright)),
         ]
-        body = Node("group", children=[Node(kind, "", words(t)) for kind, t in blocks if t])
-        return Division("chapter", "colophon", 1, Node("heading", "", words(say("Colophon"))), body)
+        body = Node("group", children=[Node(kind, "", as_nodes(t)) for kind, t in blocks if t])
+        return Division(
+            "chapter", "colophon", 1, Node("heading", "", as_nodes(words("Colophon"))), body
+        )
 
     def page_with(self, character: str) -> str:
         """Return the name of the first page that has this character in its text or in an SVG."""

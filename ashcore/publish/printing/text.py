@@ -13,7 +13,7 @@ def printable(text: str) -> str:
     return _NOT_PRINTABLE.sub("", text)
 
 
-def words(text: str) -> list[Node]:
+def as_nodes(text: str) -> list[Node]:
     """Return the children for a node that holds only this text."""
     return [text_node(printable(text))]
 

@@ -5,8 +5,9 @@ from pathlib import Path
 
 from ashcore.build.checkout import Checkout
 from ashcore.engine.outcome import TaskOutcome
+from ashcore.pages.formats.markdown import MarkdownSource
 from ashcore.pages.html.catalog import CATALOG_PAGE
-from ashcore.pages.model.marks import TOKEN
+from ashcore.pages.model.placeholders import TOKEN
 from ashcore.pages.model.sources import PageSource
 from ashcore.publish.built import BuiltBook
 from ashcore.review.change import Change
@@ -53,7 +54,7 @@ class BuiltSite:
     def _source(self, name: str) -> PageSource | None:
         file = self._root / name
         text = file.read_text(encoding="utf-8", errors="replace") if file.is_file() else ""
-        return PageSource(name, "", text) if text else None
+        return MarkdownSource(name, text) if text else None
 
 
 def is_catalog(name: str) -> bool:

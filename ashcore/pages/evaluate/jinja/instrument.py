@@ -16,7 +16,7 @@ from ashcore.pages.evaluate.jinja.expressions import (
 )
 from ashcore.pages.evaluate.jinja.filters import FILTERS
 from ashcore.pages.evaluate.jinja.language import CLAIM, DEFERRED, EXPLORE, RUNTIME, environment
-from ashcore.pages.parse.template import Template, Written
+from ashcore.pages.parse.template import Template, WrittenTag
 
 _ACCEPT_UNDEFINED = ("defined", "undefined", "default", "d")
 _NOT_SUPPORTED: dict[type[nodes.Node], str] = {
@@ -32,7 +32,7 @@ _NOT_SUPPORTED: dict[type[nodes.Node], str] = {
 class Expression(NamedTuple):
     """One expression in the page."""
 
-    tag: Written
+    tag: WrittenTag
     keys: tuple[str, ...]
 
 
@@ -40,7 +40,7 @@ class Instrumenter(NodeTransformer):
     def __init__(self, template: Template, analyses: Collection[str], tree: nodes.Template) -> None:
         self.expressions: list[Expression] = []
         self.uses: dict[str, int] = {}
-        self.typed_numbers: list[Written] = []
+        self.typed_numbers: list[WrittenTag] = []
         self._outputs, self._blocks = iter(template.outputs), iter(template.blocks)
         self._tests = iter(template.tests)
         self._keys: dict[str, tuple[str, ...]] = {name: (name,) for name in analyses}
@@ -213,10 +213,10 @@ class Instrumenter(NodeTransformer):
         return visited  # type: ignore[no-any-return]
 
     def _evaluate(
-        self, method: str, expression: nodes.Node, tag: Written | None = None
+        self, method: str, expression: nodes.Node, tag: WrittenTag | None = None
     ) -> nodes.Call:
         line = tag.line if tag else expression.lineno
-        tag = tag or Written(label(expression), line)
+        tag = tag or WrittenTag(label(expression), line)
         self.expressions.append(Expression(tag, keys_behind(expression, self._keys)))
         ways = {"claim": self._explained, "show": self._followed}
         checked = ways[method](expression) if method in ways else self.visit(expression)
@@ -224,7 +224,7 @@ class Instrumenter(NodeTransformer):
         return _runtime(method, line, nodes.Const(len(self.expressions) - 1), deferred)
 
     def _unless_failed(
-        self, expression: nodes.Node, method: str, tag: Written | None = None
+        self, expression: nodes.Node, method: str, tag: WrittenTag | None = None
     ) -> nodes.If:
         test = self._evaluate(method, expression, tag)
         gap: list[nodes.Expr] = [_runtime("gap", test.lineno)]

@@ -15,7 +15,7 @@ from jinja2.sandbox import ImmutableSandboxedEnvironment
 from ashcore.errors import suggest
 from ashcore.pages.evaluate.jinja.filters import FILTERS
 from ashcore.pages.evaluate.jinja.strict_filters import refuse_array_arithmetic, stricter
-from ashcore.pages.parse.template import LIVE
+from ashcore.pages.model.placeholders import LIVE
 from ashcore.results import Figure, File, Table
 from ashcore.results.decode import as_text
 

@@ -1,0 +1,79 @@
+"""A Markdown page, whose cells are fenced blocks marked `{python}`."""
+
+import re
+from collections.abc import Collection
+from difflib import SequenceMatcher
+from functools import cached_property
+
+from ashcore.engine.cells.options import Cell, read_cell
+from ashcore.engine.tasks.page_task import cell_defaults
+from ashcore.pages.model.sources import LineOf, PageSource
+from ashcore.pages.model.tags import CELL_INFO, Tag, find_tags, in_raw_blocks, is_ours, with_openers
+
+
+class MarkdownSource(PageSource):
+    @property
+    def options(self) -> object:
+        return self.front_matter.get("ashcore")
+
+    def place(self, line: int) -> str:
+        return f"{self.name}:{self._origin(line)[0]}"
+
+    def cells(self, cell_tags: list[Tag], line_of: LineOf) -> list[Cell]:
+        cells, defaults = [], cell_defaults(self.options)
+        for tag in cell_tags:
+            margin = re.compile(rf"^[ \t>]{{0,{len(tag.margin)}}}")
+            code = "\n".join(margin.sub("", line) for line in tag.text.split("\n")[1:-1])
+            fence = re.search(CELL_INFO, tag.text)
+            attributes = (fence and fence["attributes"]) or ""
+            cells.append(read_cell(code, line_of(tag.start) + 1, defaults, "", attributes))
+        return cells
+
+    def own_tags(self, tags: list[Tag], names: Collection[str], line_of: LineOf) -> list[Tag]:
+        """Included text that names nothing of ours is in some other template language."""
+        parts = {tag: self._origin(line_of(tag.start))[1] for tag in tags}
+        if not any(parts.values()):
+            return tags
+        written = find_tags(self.file_text)
+        own = {tag.text for tag in set(written) - in_raw_blocks(written)}
+        for closer, opener in with_openers(tags):  # a block stands or falls as a whole
+            inside = tags[tags.index(opener) : tags.index(closer) + 1]
+            parts |= dict.fromkeys(inside, parts[opener] if parts[closer] else 0)
+        # A plugin may have edited a line on which the author wrote a tag.
+        kept = {tag for tag in tags if not parts[tag] or (tag.kind == "output" and tag.text in own)}
+        while True:
+            known = {*names, *(name for tag in kept for name in tag.binds())}
+            needed = {name for tag in kept for name in tag.names()}
+            ours = {parts[tag] for tag in tags if is_ours(tag, known) or tag.binds() & needed}
+            if not (more := {tag for tag in tags if parts[tag] in ours} - kept):
+                return [tag for tag in tags if tag in kept]
+            kept |= more
+
+    def _origin(self, line: int) -> tuple[int, int]:
+        return self._origins[min(max(line, 1), len(self._origins)) - 1]
+
+    @cached_property
+    def _origins(self) -> list[tuple[int, int]]:
+        """For each line of `markdown`, give its line in the file and the number of its include.
+
+        That number is 0 for a line that the author wrote in the file itself.
+        """
+        saved, lines = (self.file_text or self.markdown).split("\n"), self.markdown.split("\n")
+        if saved[-len(lines) :] == lines:  # only the front matter is gone
+            return [(at + 1, 0) for at in range(len(saved) - len(lines), len(saved))]
+        head = saved.index("---", 1) + 1 if saved[0] == "---" and "---" in saved[1:] else 0
+        origins: list[tuple[int, int]] = []
+        blocks = SequenceMatcher(lambda line: not line.strip(), saved[head:], lines, autojunk=False)
+        part = 0
+        for kind, start, end, first, last in blocks.get_opcodes():
+            old = list(range(head + start, min(max(head + end, head + start + 1), len(saved))))
+            if kind == "equal":
+                origins += [(at + 1, 0) for at in old]
+                continue
+            old = [at for at in old if saved[at].strip()] or old or [len(saved) - 1]
+            part, paragraph = part + 1, 0
+            for line in lines[first:last]:
+                origins.append((old[min(paragraph, len(old) - 1)] + 1, part))
+                if len(old) > 1 and not line.strip():  # several includes in a row
+                    part, paragraph = part + 1, paragraph + 1
+        return origins

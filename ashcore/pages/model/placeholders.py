@@ -1,0 +1,37 @@
+"""Every character that stands for something else while a page is being converted.
+
+Most are from Unicode's two private-use planes. Markdown and syntax highlighters pass those through
+unchanged, and no ordinary text has them. They are all listed here so that no two ranges overlap.
+"""
+
+import re
+
+# In a formula, this offset is added to ASCII punctuation that must not be read as LaTeX.
+LATEX_LITERAL = 0xF0000
+LATEX_LITERALS = re.compile("[\U000f0020-\U000f007e]")
+
+# This replaces the first brace of our tags while the mkdocs-macros plugin reads a page.
+HIDDEN_BRACE = "\U000f7fff"
+
+# A token stands for one thing that a tag produced. Its two characters number the page and the mark.
+_FIRST_PAGE, _FIRST_MARK = 0xF8000, 0x100000
+MAX_MARKS = 0xFFFE
+TOKEN = re.compile("[\U000f8000-\U000ffffd][\U00100000-\U0010fffd]")
+
+# These replace tags in the trial conversion, which has no tokens and so can share their range.
+PROBE_MARKERS = range(_FIRST_MARK, _FIRST_MARK + MAX_MARKS)
+
+# Jinja reads only the delimiters that follow this character, so other braces stay text.
+LIVE = "\x00"
+
+# In the search for formulas and citations, this replaces a `$` or `@` that is in code or in a tag.
+HIDDEN_SIGN = "\x01"
+
+
+def make_token(page: int, mark: int) -> str:
+    return chr(_FIRST_PAGE + page) + chr(_FIRST_MARK + mark)
+
+
+def read_token(token: str) -> tuple[int, int]:
+    """Return the number of a token's page and the index of its mark."""
+    return ord(token[0]) - _FIRST_PAGE, ord(token[1]) - _FIRST_MARK

@@ -1,0 +1,88 @@
+"""Takes part in a page's Markdown conversion, and lends the site's extensions to the probe."""
+
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
+from functools import cached_property
+from html import escape
+from typing import Any
+
+from markdown import Extension, Markdown
+from markdown.preprocessors import Preprocessor
+
+from ashcore.pages.model.sources import PageSource
+from ashcore.pages.parse.markdown_internals import skip_highlighting, switch_off
+
+# Includes run at 32 or above. Fences and white space are handled from 31.1 down.
+_AFTER_INCLUDES = 31.5
+_BEFORE_ALL = 10_000
+
+# Takes the converter, the text that it was given, and that text with its includes.
+Rewrite = Callable[[Markdown, str, str], str]
+
+
+class LiveTags(Extension):
+    def __init__(self, rewrite: Rewrite) -> None:
+        super().__init__()
+        self._rewrite = rewrite
+
+    def __deepcopy__(self, _: Any) -> "LiveTags":
+        return self
+
+    def extendMarkdown(self, md: Markdown) -> None:
+        given = ""
+
+        def remember(text: str) -> str:
+            nonlocal given
+            given = text
+            return text
+
+        md.preprocessors.register(_Step(remember), "ashcore_source", _BEFORE_ALL)
+        rewrite = _Step(lambda text: self._rewrite(md, given, text))
+        md.preprocessors.register(rewrite, "ashcore", _AFTER_INCLUDES)
+
+
+class _Step(Preprocessor):
+    def __init__(self, change: Callable[[str], str]) -> None:
+        super().__init__()
+        self._change = change
+
+    def run(self, lines: list[str]) -> list[str]:
+        return self._change("\n".join(lines)).split("\n")
+
+
+class SiteMarkdown:
+    """Makes the converters for trial conversions, with the site's extensions and their options.
+
+    An extension that a plugin adds as an object is left out, since it may run or collect things.
+    """
+
+    def __init__(self, extensions: Iterable[object], options: Mapping[str, Any]) -> None:
+        self._extensions = extensions
+        self._options = options
+        self._of_other_formats: dict[type[PageSource], Markdown] = {}
+
+    def probe_for(self, source: PageSource) -> Markdown:
+        if not source.has_own_markdown:
+            return self._converter_and_includes[0]
+        if type(source) not in self._of_other_formats:
+            source.set_up(made := Markdown(), lambda code, _: f"<code>{escape(code)}</code>")
+            self._of_other_formats[type(source)] = made
+        return self._of_other_formats[type(source)]
+
+    def with_includes(self, text: str) -> str:
+        lines = text.split("\n")
+        for include in self._converter_and_includes[1]:
+            with suppress(Exception):  # The host reports the error when it converts the page.
+                lines = include(lines)
+        return "\n".join(lines)
+
+    @cached_property
+    def _converter_and_includes(self) -> tuple[Markdown, list[Callable[[list[str]], list[str]]]]:
+        names = [each for each in self._extensions if isinstance(each, str)]
+        markdown = Markdown(extensions=names, extension_configs=self._options)
+        skip_highlighting(markdown)
+        markdown.preprocessors.register(_Step(str), "ashcore", _AFTER_INCLUDES)
+        steps = [*markdown.preprocessors][: markdown.preprocessors.get_index_for_name("ashcore")]
+        includes = [step.run for step in steps]
+        switch_off(steps)  # The text of a trial conversion has its includes already.
+        return markdown, includes
