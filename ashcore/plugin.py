@@ -9,6 +9,6 @@ __all__ = ["AshcorePlugin", "hook_events"]
 
 
 def hook_events() -> dict[str, Callable[..., Any]]:
-    """The event handlers by name, for a hook to take: `globals().update(hook_events())`."""
+    """Return the plugin's event handlers by name. A hook uses `globals().update(hook_events())`."""
     plugin = AshcorePlugin()
     return {name: getattr(plugin, name) for name in vars(AshcorePlugin) if name.startswith("on_")}

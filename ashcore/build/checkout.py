@@ -1,4 +1,4 @@
-"""What reviewing needs from the site generator, which only the adapter knows."""
+"""The interface through which a review builds a book, without knowing the site generator."""
 
 from pathlib import Path
 from typing import Protocol

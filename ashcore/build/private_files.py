@@ -67,7 +67,7 @@ def hold_back_files(build: Build, site: HostSite) -> list[str]:
             )
     for path in left_out:
         (site.folder / path).unlink()
-        with suppress(OSError):  # an empty folder's name could be private too
+        with suppress(OSError):  # Remove empty folders too, as their names could be private.
             os.removedirs((site.folder / path).parent)
     listed = (private[path] for path in left_out if "__pycache__" not in path)
     return sorted({re.sub(r"(?<=\bjoblib/).*", "", name) for name in listed})

@@ -11,14 +11,14 @@ from ashcore.publish.references import addresses_in
 def stale_file_problems(
     page: PageSource, html: str, stale: Mapping[str, str], docs_folder: str
 ) -> Iterator[Problem]:
-    """`stale` has the reason for each file, by its path from the book's root."""
+    """Report each stale file that a page uses. `stale` maps a file's path to why it is stale."""
     linked = {
         posixpath.normpath(f"{docs_folder}/{posixpath.dirname(page.url)}/{address}")
         for address in addresses_in(html)
     }
     for name, why in stale.items():
         file = posixpath.basename(name)
-        # An include names its file in the saved page, and is gone from the text that is converted.
+        # The name of an included file is in the saved page, but not in the text with includes.
         is_included = page.file_text.count(file) > page.markdown.count(file)
         if name == page.name or name in linked or is_included:
             advice = "To publish it even if it is out of date, list it in the setting publish_files"

@@ -157,7 +157,7 @@ def status(config_file: Path | None, as_json: bool) -> None:
 
 
 def _rows(tasks: dict[str, Task], states: dict[str, dict[str, Any]]) -> list[tuple[str, str, str]]:
-    """A matrix gets a row for each state and reason, and not for each combination."""
+    """Return the status table's rows. Combinations of a matrix in the same state share a row."""
     sizes = Counter(task.name for task in tasks.values())
     groups: dict[tuple[str, str, str], list[Task]] = {}
     for id_, each in states.items():

@@ -20,8 +20,8 @@ def print_json(data: Any) -> None:
 
 
 def print_table(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    """Cells are printed as they are: never read as markup, never cut short."""
-    from rich import box  # slow to import, and `--json` never needs it
+    """Print a table. The text of a cell is never read as markup and never cut short."""
+    from rich import box  # Rich is slow to import, and `--json` never needs it.
     from rich.console import Console
     from rich.table import Table
     from rich.text import Text

@@ -12,7 +12,7 @@ from ashcore import __version__
 from ashcore.errors import InputError
 
 _STARTER = Path(__file__).parent.parent / "starter"
-# Under their real names, they would apply to the package itself or be left out of it.
+# These starter files are stored under other names, so that git and pip treat them as data.
 _RENAMED = {"gitignore": ".gitignore", "publish.yml": ".github/workflows/publish.yml"}
 _REQUIREMENTS = "requirements.txt"
 
@@ -28,7 +28,7 @@ def new(folder: Path) -> None:
     }
     files[folder / _REQUIREMENTS] = _requirements().encode()
     for own in (folder / name for name in (*_RENAMED.values(), _REQUIREMENTS)):
-        if os.path.lexists(own):  # a repository often has these already
+        if os.path.lexists(own):
             del files[own]
     if taken := [str(target) for target in files if os.path.lexists(target)]:
         raise InputError(f"nothing was written, because these exist already: {', '.join(taken)}")
@@ -45,7 +45,7 @@ def new(folder: Path) -> None:
 
 
 def _requirements() -> str:
-    """For the workflow to install this same ashcore, from where this one came."""
+    """Return what the new book's CI must install to get the same ashcore that is running now."""
     source = json.loads(metadata.distribution("ashcore").read_text("direct_url.json") or "{}")
     url, vcs = source.get("url", ""), source.get("vcs_info")
     if url.startswith("file:"):

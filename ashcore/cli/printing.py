@@ -24,7 +24,7 @@ from ashcore.publish.git import commit_time, describe_checkout
 if TYPE_CHECKING:
     from ashcore.publish.printing.manuscript import Manuscript
 
-_ALLOCATIONS_PER_COLLECTION = 100_000  # a build makes many objects, and few of them are garbage
+_ALLOCATIONS_PER_COLLECTION = 100_000  # Collect garbage less often, which speeds up a build.
 _LIBRARIES = ("typst", "bibtexparser", "PIL")
 
 
@@ -99,7 +99,7 @@ def _edition(built: BuiltBook, language: str | None) -> BuiltEdition:
 
 
 def _products(project: Project, built: BuiltBook, output: Path) -> list[str]:
-    """Files that do not count as changes to the book, such as the PDF of the last run."""
+    """Return the generated files, such as an earlier PDF, that do not make the git tree dirty."""
     folders = {project.root, output.resolve().parent}
     printed = [
         path for each in folders for kind in ("pdf", "epub") for path in each.glob(f"*.{kind}")
@@ -110,7 +110,7 @@ def _products(project: Project, built: BuiltBook, output: Path) -> list[str]:
 
 
 def _date(root: Path) -> datetime:
-    """Never the clock's, so that two runs give the same bytes."""
+    """Return SOURCE_DATE_EPOCH or the commit's time, so that two runs give the same bytes."""
     given = os.environ.get("SOURCE_DATE_EPOCH", "")
     return datetime.fromtimestamp(int(given) if given.isdecimal() else commit_time(root) or 0, UTC)
 

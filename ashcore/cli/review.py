@@ -131,9 +131,9 @@ def diff(
     for other in others:
         try:
             further[other.config_file.name] = Diff(other, ref, progress)
-        except InputError as error:  # such as a language that is new
+        except InputError as error:  # The language may not have existed at the ref.
             left_out.append(f"Left out: {error}.")
-    saved = None if markdown else figures  # a posted report saves only the figures that it shows
+    saved = None if markdown else figures  # A Markdown report saves its own figures later.
     data = diff_json(found, saved)
     data |= _by_language({name: diff_json(each, saved) for name, each in further.items()})
     is_changed = any(each.has_changes for each in (found, *further.values()))
@@ -169,7 +169,7 @@ def _by_language(further: dict[str, Any]) -> dict[str, Any]:
 
 
 def _check_options(markdown: bool, as_json: bool, *folders: Path | None) -> None:
-    """Before the analyses run, which may take minutes."""
+    """Refuse bad options now, before analyses that may take minutes have run."""
     if markdown and as_json:
         raise InputError("choose one of --markdown and --json")
     for folder in filter(None, folders):

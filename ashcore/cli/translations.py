@@ -59,7 +59,7 @@ def translations(missing: str | None, config_file: Path | None, as_json: bool) -
 
 
 def _editions(project: Project) -> list[BuiltEdition]:
-    """The original first."""
+    """Build the book in each of its languages, and return the original language first."""
     editions: dict[str, BuiltEdition] = {}
     for each in project.in_every_language():
         built = each.build(RunToEnd(progress))

@@ -1,1 +1,1 @@
-"""Markdown and results in, Markdown and HTML out: values, claims, numbering and provenance."""
+"""Turns a page's Markdown and the tasks' results into HTML with values and tested claims."""

@@ -64,13 +64,13 @@ class Book:
         problems: Iterable[Problem] = (),
         language: str = "en",
     ) -> None:
-        """`probe_for` gives the site's Markdown. `problems` are those of the book as a whole."""
+        """`probe_for` gives a page's Markdown converter. `problems` belong to no single page."""
         self.root = root
         self.language = language
         self.results = Results({})
         self.names: set[str] = set()
         self.pages: dict[str, LivePage] = {}
-        self.files: dict[str, dict[str, bytes]] = {}  # for each page, others that it needs
+        self.files: dict[str, dict[str, bytes]] = {}  # These are each page's extra site files.
         self.notices: list[Problem] = []
         self.catalog_url = ""
         self._settings = settings
@@ -103,7 +103,7 @@ class Book:
         return self._policy.published(self.results.outcomes, self.pages.values())
 
     def _published_for(self, page: LivePage) -> dict[str, PublishedTask]:
-        """Return what this page alone publishes, of the tasks that it uses however indirectly."""
+        """Return the publishable results of the tasks that this page uses, directly or not."""
         outcomes = self.results.outcomes
         used = {each.task.id: each for name in page.uses for each in self.results.of(name)}
         waiting = [*used.values()]
@@ -121,7 +121,7 @@ class Book:
         self._leaks.forget(name)
 
     def evaluate(self, source: PageSource) -> LivePage | None:
-        """None if nothing in the page is live."""
+        """Evaluate a page's tags and cells. Return None if the page has nothing to evaluate."""
         self._citing.begin_page()
         probe, dialect = self._probe_for(source), self._dialect(source)
         finds_numbers = self._settings.typed_numbers and not source.has_own_markdown
@@ -151,7 +151,7 @@ class Book:
             cause = f"{len(raised)} of its cells raised an exception, which is allowed and shown"
             self.notices.append(Problem(source.place(raised[0].line), cause))
         if page.language.changes_text:
-            from ashcore.pages.translate.page import PageTranslator  # it loads the charts
+            from ashcore.pages.translate.page import PageTranslator
 
             PageTranslator(page, self.results).translate()
         page.code_read |= self._citing.files_read()
@@ -177,7 +177,7 @@ class Book:
                     page.fail(line, "this tag is inside maths; write a price's dollar as \\$")
 
     def write(self, page: LivePage, html: str) -> str:
-        """A page's converted HTML with its marks put in, all but their numbers."""
+        """Replace the tokens in a page's HTML with its values. Figure numbers come later."""
         file, docs = self.root / page.source.name, self.root / self._settings.docs_folder
         writer = PageWriter(page, None, lambda h: with_site_links(h, file, docs, page.source.url))
         written = writer.write(html)
@@ -198,11 +198,11 @@ class Book:
         return catalog_html(self.published(), self.catalog_url, self._languages.of(self.language))
 
     def number(self, order: Iterable[str]) -> bool:
-        """Returns whether all that one page takes from the others is as it was the last time."""
+        """Number all figures. Return True if numbers, citations and book-wide errors are unchanged."""
         pages = self.pages.values()
         self.references.renumber([self.pages[n] for n in dict.fromkeys(order) if n in self.pages])
         numbering, citations = self.references.numbering, self.references.citations
-        # A page that broke off, or lacks a result, may be the one that shows a reference's target.
+        # Broken references are not reported if any page failed, as that page may hold the target.
         is_sound = not any(page.problems or page.shown_marks("gap") for page in pages)
         is_sound &= all(each.result for each in self.results.outcomes.values())
         self._late_problems = {
@@ -216,7 +216,7 @@ class Book:
         return was == self._shared
 
     def finish(self, name: str, url: str, html: str) -> str:
-        """A page's content with its numbers, and with boxes for whatever went wrong."""
+        """Return a page's HTML with figure numbers filled in and a box for each error."""
         page = self.pages.get(name)
         self.add_problems(name, self._leaks.in_content(name, html, not (page and page.problems)))
         notices = []
@@ -259,7 +259,7 @@ class Book:
         self.add_problems(name, self._leaks.in_theme(name, html))
 
     def book_problems(self) -> list[Problem]:
-        """Those that belong to no page."""
+        """Return the errors that belong to no single page."""
         failed = [outcome for outcome in self.results.outcomes.values() if outcome.failure]
         used = {name for page in self.pages.values() for name in page.uses} if failed else ()
         of_citations = [*self._citing.problems, *self.references.citations.problems]

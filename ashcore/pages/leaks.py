@@ -14,7 +14,7 @@ _TAG = re.compile(r"\{\{(?:(?!\{\{).){1,400}?\}\}|\{%(?:(?!\{%).){1,400}?%\}", r
 _KEYWORD = re.compile(rf"\{{%[-+]?\s*((?:end)?(?:{'|'.join(OWN_BLOCKS)}))\b")
 _USE = re.compile(r"(?<![\w.])([^\W\d]\w*)([.\[]\w*|\()")
 _IN_ADDRESS = re.compile(r"%7B%7B[\w%.+~/-]{1,400}?%7D%7D")
-_TABLE_OF_CONTENTS = re.compile(r'<div class="toc">.*?</div>', re.DOTALL)  # it drops `<code>`
+_TABLE_OF_CONTENTS = re.compile(r'<div class="toc">.*?</div>', re.DOTALL)
 _ESCAPED_BRACE = re.compile(r"(?:\\\{|\{\\|&#0*123;|&#x7[bB];|&l(?:brace|cub);).{0,400}")
 _LEAKED = (
     "this tag reached the finished page without being evaluated, probably in text that a plugin, "
@@ -62,7 +62,7 @@ class LeakCheck:
 
 
 def tags_in(text: str, names: Collection[str]) -> dict[str, str]:
-    """Each tag of ours, under the first thing of ours in it, which Markdown leaves as it is."""
+    """Return our tags in `text`, each keyed by the first of our names or keywords in it."""
     found = {}
     for tag in _TAG.findall(text) if "{{" in text or "{%" in text else ():
         uses = [a + b for a, b in _USE.findall(tag) if (a + b if b == "(" else a) in names]

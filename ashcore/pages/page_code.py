@@ -1,4 +1,4 @@
-"""A page's cells as one task."""
+"""Turns all the code cells of a page into one task for the engine."""
 
 import hashlib
 import posixpath
@@ -11,13 +11,13 @@ from ashcore.engine.tasks.task import Task
 from ashcore.pages.model.tags import find_tags
 from ashcore.pages.parse.scanner import Scan
 
-LIVE_FIELDS = ("title", "description")  # those of the front matter that may hold tags
+LIVE_FIELDS = ("title", "description")  # These front matter fields may hold tags.
 
-_LAST = 10**6  # more cells than any page has
+_LAST = 10**6  # This cell number stands for the end of the page.
 
 
 def task_of(scan: Scan, used_elsewhere: Mapping[str, set[str]]) -> Task | None:
-    """`used_elsewhere` has, for each name, the keys that other pages write after it."""
+    """Return a page's task. `used_elsewhere` has the variables that other pages take from each."""
     source = scan.source
     if not scan.cells:
         return None
@@ -36,7 +36,7 @@ def task_of(scan: Scan, used_elsewhere: Mapping[str, set[str]]) -> Task | None:
 
 
 def keys_written(texts: Iterable[str]) -> dict[str, set[str]]:
-    """For each name, what follows it in tags such as `{{ growth.balance }}`."""
+    """Return the keys that tags use on each name: `{{ a.b }}` gives `{"a": {"b"}}`."""
     keys: dict[str, set[str]] = {}
     for tag in (tag for text in texts for tag in find_tags(text) if tag.kind != "cell"):
         for name, key in re.findall(r"""(?<![\w.])(\w+)(?:\.|\[["'])(\w+)""", tag.text):
@@ -45,7 +45,7 @@ def keys_written(texts: Iterable[str]) -> dict[str, set[str]]:
 
 
 def _name_from(path: str) -> str:
-    """Such as `part--one-md`. No analysis can have a hyphen in its name."""
+    """Make a task name such as `part--one-md` from a page's path. No analysis has such a name."""
     name = re.sub(r"^(?:\.\./)*[^/]*/", "", path).replace("/", "--").replace(".", "-")
     plain = re.sub(r"[^\w-]", "_", name)
     return plain if plain == name else f"{plain}-{hashlib.sha256(path.encode()).hexdigest()[:6]}"

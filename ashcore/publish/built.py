@@ -1,4 +1,4 @@
-"""A finished book in the form that every host gives it, for reviewing and printing."""
+"""Describes a finished book, in a form that does not depend on the site generator."""
 
 from fnmatch import fnmatch
 from typing import NamedTuple
@@ -11,17 +11,17 @@ from ashcore.pages.model.sources import PageSource
 
 
 class BuiltPage(NamedTuple):
-    name: str  # of its source, from the book's root
-    path: str  # of its HTML file in the site
-    content: str  # its HTML, without the theme's
+    name: str  # This is the path of the source file, from the book's root.
+    path: str  # This is the path of the HTML file in the site.
+    content: str  # This is the page's HTML without the theme around it.
     live: LivePage | None
     book: Book
     source: PageSource
 
 
 class NavEntry(NamedTuple):
-    title: str  # as HTML
-    page: str  # its name; none for a section
+    title: str  # The title is HTML.
+    page: str  # This is the page's name, or "" for a section.
     children: list["NavEntry"]
 
 
@@ -29,7 +29,7 @@ class TitlePage(NamedTuple):
     title: str
     description: str
     author: str
-    copyright: str  # as HTML
+    copyright: str  # The notice is HTML.
     site_url: str
 
 
@@ -40,13 +40,13 @@ class BuiltEdition(NamedTuple):
     title_page: TitlePage
     navigation: list[NavEntry]
     pages: list[BuiltPage]
-    urls: dict[str, str]  # of its pages, by name
+    urls: dict[str, str]  # This maps each page's name to its URL.
 
 
 class BuiltBook(NamedTuple):
     pages: list[BuiltPage]
     problems: list[Problem]
-    outcomes: dict[str, TaskOutcome]  # whole, with what no page shows
+    outcomes: dict[str, TaskOutcome]  # These include the results that no page shows.
     editions: list[BuiltEdition]
     warnings: list[Problem]
 
@@ -60,7 +60,7 @@ def is_same_language(one: str, other: str | None) -> bool:
 
 
 def is_skipped_in_print(path: str, language: str, settings: Settings) -> bool:
-    """`path` is under docs/. A translation, as `zh/a.md` or `a.zh.md`, goes with its original."""
+    """Return whether `print_skip` matches this path under docs/, or its untranslated original."""
     original = path.removeprefix(f"{language}/").replace(f".{language}.", ".")
     return any(
         fnmatch(each, pattern) for each in (path, original) for pattern in settings.print_skip

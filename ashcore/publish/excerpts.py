@@ -1,4 +1,4 @@
-"""Cuts a result down to the parts that the policy lets out, and puts such parts back."""
+"""Cuts a result down to the parts that may be published, and merges such parts back in."""
 
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field, replace
@@ -17,19 +17,19 @@ from ashcore.results.cropping import without_cropped_parts
 from ashcore.results.decode import as_text, decode_values
 from ashcore.results.encode import TYPE, without_recipes
 
-_NO_OUTPUT = {"stdout": ""}  # holds the place of a cell's output that is not shown
+_NO_OUTPUT = {"stdout": ""}  # This replaces a cell's output that no page shows.
 
 
 @dataclass
 class _Branch:
-    """The ways in which pages show one value, and the same for each value inside it."""
+    """A tree that mirrors a result, and records which of its values pages show."""
 
     parts: list[ResultPart] = field(default_factory=list)
     inside: dict[str, "_Branch"] = field(default_factory=dict)
 
 
 def shown_of(outcome: TaskOutcome, parts: Iterable[ResultPart]) -> Result | None:
-    """Return only these parts. A list of which only some items are shown becomes a mapping."""
+    """Return a result with only `parts`. A partly shown list becomes a mapping by index."""
     if (result := outcome.result) is None:
         return None
     top, kinds = _Branch(), set()
@@ -83,7 +83,7 @@ def _chosen(encoded: Any, branch: _Branch) -> Any:
 
 
 def _items(encoded: Any) -> list[tuple[str, Any, Any]]:
-    """Return each value in an encoded list or mapping, after its step and its encoded key."""
+    """Return (key as text, encoded key, value) for each item of an encoded list or mapping."""
     if isinstance(encoded, list):
         return [(str(at), at, value) for at, value in enumerate(encoded)]
     if encoded.get(TYPE) == "mapping":
@@ -98,7 +98,7 @@ def _as_shown(encoded: Any, parts: list[ResultPart]) -> Any:
     if not any(part.has_caption for part in parts):
         encoded = encoded | {"caption": ""}
     if isinstance(encoded, dict) and (encoded.get(TYPE), encoded.get("form")) == ("rich", "plotly"):
-        from ashcore.results.plotly_rows import without_undrawn_rows  # NumPy is slow to import
+        from ashcore.results.plotly_rows import without_undrawn_rows
 
         return encoded | {"body": without_undrawn_rows(encoded["body"])}
     if not any(part.has_all_rows for part in parts):
@@ -118,7 +118,7 @@ def _first_lines(text: str) -> str:
 
 
 def whole_of(outcome: TaskOutcome, keys_read: Collection[str]) -> Result | None:
-    """For `publish: all`. Even then, a page's cells give only the variables that a tag names."""
+    """Return a result as `publish: all` gives it. Cell variables that no tag names are left out."""
     if (result := outcome.result) is None:
         return None
     values, prefix = result.encoded, f"{outcome.task.id}."
@@ -153,9 +153,9 @@ def _variables_read(cells: CellResults, read: set[str]) -> CellResults:
 
 
 def with_excerpt(whole: Result, excerpt: Result, edited: Result) -> Result:
-    """Return `whole`, with the changes that turned its `excerpt` into `edited`.
+    """Apply to the `whole` result the changes that turned its `excerpt` into `edited`.
 
-    A reviewer's build uses this to show a site's own figures where a difference does not count.
+    A review uses this to keep a site's own numbers where a difference is within the tolerance.
     """
     names = ("checks", "warnings", "code")
     changed = {n: getattr(edited, n) for n in names if getattr(edited, n) != getattr(excerpt, n)}
@@ -169,7 +169,7 @@ def _put_back(whole: Any, excerpt: Any, edited: Any) -> Any:
         return whole
     if excerpt == whole or type(edited) is not type(excerpt):
         return edited
-    if isinstance(whole, str):  # the excerpt is its first lines, or else a figure's summary
+    if isinstance(whole, str):  # An excerpt of text is usually its first lines.
         return edited + whole[len(excerpt) :] if whole.startswith(excerpt) else edited
     if isinstance(whole, dict) and whole.get(TYPE) == edited.get(TYPE) == "table":
         labels = len(whole["columns"]) - len(excerpt["columns"])

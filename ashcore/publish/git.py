@@ -13,7 +13,7 @@ from ashcore.engine.cache.places import is_in_book
 from ashcore.errors import InputError
 
 _SUBMODULE_MODE = "160000"
-# A hook sets these for the top of the working tree, and they mislead git in any other folder.
+# Git sets these variables when it runs a git hook. They would misdirect our own git calls.
 _SET_BY_HOOKS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX", "GIT_COMMON_DIR")
 _SHALLOW = (
     ". It is a shallow clone: run 'git fetch --unshallow', "
@@ -38,7 +38,7 @@ def _git(root: Path, *arguments: str, **variables: str) -> str:
 
 
 def describe_checkout(root: Path, products: Iterable[str]) -> dict[str, Any] | None:
-    """None outside a repository. What the build itself writes does not make the tree dirty."""
+    """Return the commit and whether the tree is dirty, ignoring `products`. None without git."""
     excluded = [f":(exclude,literal){name}" for name in products if is_in_book(name)]
     paths = [":/", ":(exclude,glob)**/__pycache__/**", *excluded]
     try:
@@ -54,7 +54,7 @@ def describe_checkout(root: Path, products: Iterable[str]) -> dict[str, Any] | N
 
 
 def commit_time(root: Path) -> int | None:
-    """In seconds since 1970. None where there is no commit."""
+    """Return the last commit's time in seconds since 1970, or None if there is no commit."""
     try:
         return int(_git(root, "log", "-1", "--no-show-signature", "--format=%ct"))
     except InputError:
@@ -87,7 +87,7 @@ def export(top: Path, commit: str, folder: Path) -> None:
 
 
 def _export(trees: dict[str, Path], store: str, commit: str, folder: Path) -> None:
-    """`folder` is the working tree here, so the commit's own attributes choose filters like LFS."""
+    """Check out a commit into `folder`, using its own .gitattributes for filters such as LFS."""
     folder.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix="ashcore-") as scratch:
         variables = {
@@ -98,14 +98,14 @@ def _export(trees: dict[str, Path], store: str, commit: str, folder: Path) -> No
         _git(folder, "read-tree", commit, **variables)
         _git(folder, "checkout-index", "--all", **variables)
         exported, today = _line_endings(folder, **variables), _line_endings(trees[store])
-    # With `autocrlf`, a file keeps the endings that it was saved with until git next writes it.
+    # Give each exported file the line endings that it has in the working tree, so they compare.
     for path in (each for each in exported.keys() & today if exported[each] != today[each]):
         text = (folder / path).read_bytes().replace(b"\r\n", b"\n")
         (folder / path).write_bytes(text.replace(b"\n", b"\r\n") if today[path] == "crlf" else text)
     for entry in _git(trees[store], "ls-tree", "-r", "-z", commit).split("\0"):
         about, _, path = entry.partition("\t")
         if about.startswith(_SUBMODULE_MODE):
-            wanted = about.split()[2]  # sought in every submodule, as one may have been moved
+            wanted = about.split()[2]
             if holder := next((each for each in trees if _has(trees[each], wanted)), None):
                 _export(trees, holder, wanted, folder / path)
 
@@ -115,7 +115,7 @@ def _has(tree: Path, commit: str) -> bool:
 
 
 def _line_endings(tree: Path, **variables: str) -> dict[str, str]:
-    """For the text files whose endings git converts: `lf` or `crlf`, as each is on disk."""
+    """Return `lf` or `crlf`, as found on disk, for each file whose line endings git converts."""
     converts = _git(tree, "config", "--get", "core.autocrlf", **variables).strip() not in (
         "",
         "false",
@@ -130,7 +130,7 @@ def _line_endings(tree: Path, **variables: str) -> dict[str, str]:
 
 
 def ignored_paths(top: Path) -> list[str]:
-    """The files and whole folders that git ignores."""
+    """Return the files and whole folders that git ignores."""
     found = _git(
         top, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"
     )
@@ -140,7 +140,7 @@ def ignored_paths(top: Path) -> list[str]:
 def files_outside_git(folder: Path, with_untracked: bool) -> set[str]:
     """Return the absolute paths of the files that git ignores and, if asked, of untracked ones.
 
-    A folder in which git tracks nothing is generated, and gives none.
+    If git tracks nothing in `folder`, the folder is taken to be generated, and the set is empty.
     """
     with suppress(InputError):
         if _git(folder, "ls-files", "-z"):
@@ -151,7 +151,7 @@ def files_outside_git(folder: Path, with_untracked: bool) -> set[str]:
 
 
 def tracked_files(root: Path) -> set[str] | None:
-    """Return absolute paths, or None outside a repository. If git fails, nothing is tracked."""
+    """Return the absolute paths that git tracks: none if git fails, and None without git."""
     top = next((each for each in (root, *root.parents) if os.path.lexists(each / ".git")), None)
     if top is None:
         return None

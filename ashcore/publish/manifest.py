@@ -52,7 +52,7 @@ def versions() -> dict[str, str]:
 
 
 def summary(name: str, result: Result) -> Any:
-    """Values as the manifest lists them: each table, figure and file by its download."""
+    """Return a result's values for the manifest, with tables and figures as download paths."""
     return map_leaves(result.values, _listed, (name,))
 
 
@@ -91,12 +91,12 @@ def _entry(published: PublishedTask) -> dict[str, Any]:
 
 
 def _named(kept_files: set[str], published: PublishedTask) -> list[str]:
-    """Another run would read these files and compute nothing. Git seldom tracks one."""
+    """Return the files in which a task caches its own results, if their names may be published."""
     return sorted(filter(is_in_book, kept_files)) if published.extent == "all" else []
 
 
 def cells_digest(task: Task) -> str:
-    """A page's code is in no file of its own, so its inputs do not show a change to it."""
+    """Return a digest of a page's cells, so that `verify` can tell when their code changed."""
     return digest_data(task.cells)
 
 

@@ -18,12 +18,12 @@ from pathlib import Path
 from ashcore.engine.cache.store import CACHE_FOLDER
 
 _AT_WORKING_FOLDER, _EXCHANGE = -100, 2
-_ENTRIES_FILE = "entries.json"  # it exists once the site is whole and is being moved in
-_LATEST_FILE = "latest"  # it holds the time at which the build behind the present site began
+_ENTRIES_FILE = "entries.json"  # This file exists only while a finished site is being moved in.
+_LATEST_FILE = "latest"  # This file records when the last published build began and ended.
 
 
 class NewSite:
-    """Raises OSError if there is nowhere to build it."""
+    """A site being built in a temporary folder. Raises OSError if that folder cannot be made."""
 
     def __init__(self, root: Path, site: Path, starts_as_copy: bool) -> None:
         self.site = site.resolve()
@@ -42,12 +42,12 @@ class NewSite:
             _copy(path, self.folder / path.name, shutil.copy2)
 
     def take_strays(self) -> list[str]:
-        """Move in the files that a hook wrote straight into the site's own folder during the build.
+        """Move into the new site any files that a hook wrote into the old one during the build.
 
-        Return the paths of those that the new site has too. Such a hook edited the last site.
+        Return the paths that could not be moved because the new site has them too.
         """
         if _identity(self.site) != self._last_site and self._last_site:
-            return []  # another build has replaced it
+            return []  # Another build has replaced the old site meanwhile.
         began, clashes = (self._holder / "begun").stat().st_mtime_ns, []
         for folder, subfolders, names in os.walk(self.site) if not self._is_overtaken(0) else ():
             subfolders[:] = [name for name in subfolders if not name.startswith(".")]
@@ -63,8 +63,8 @@ class NewSite:
         return clashes
 
     def publish(self) -> bool:
-        """Return False, and leave the site alone, if a build that began later has finished."""
-        (self._holder / "begun").stat()  # if the cache was deleted meanwhile, files are missing
+        """Replace the old site. Do nothing and return False if a newer build has already done so."""
+        (self._holder / "begun").stat()  # This raises an error if the build's folder was deleted.
         if self._is_overtaken(self._started):
             self.discard()
             return False
@@ -87,7 +87,7 @@ class NewSite:
             shutil.rmtree(self._shelf, ignore_errors=True)
 
     def _is_overtaken(self, began_after: int) -> bool:
-        """Whether a build that began after this time has published since this one began."""
+        """Return whether a build that began after `began_after` has published during this one."""
         with suppress(OSError, ValueError):
             began, ended = map(int, (self._shelf / _LATEST_FILE).read_text().split())
             return began > began_after and self._started < ended <= time.time_ns()
@@ -105,7 +105,7 @@ class NewSite:
         if os.name == "nt" or self._shelf.parent == self.site:
             return False
         hidden = [p for p in self.site.glob(".*") if not os.path.lexists(self.folder / p.name)]
-        for path in hidden:  # MkDocs leaves these alone, such as a `.git` in the site's folder
+        for path in hidden:  # Carry over hidden files such as `.git`, as MkDocs would.
             _copy(path, self.folder / path.name, _link_or_copy)
         shutil.copymode(self.site, self.folder)
         new, old, libc = bytes(self.folder), bytes(self.site), ctypes.CDLL(None)
@@ -121,8 +121,8 @@ class NewSite:
         return False
 
     def _move_in(self, holder: Path) -> None:
-        """Rename each entry in turn. If that is cut short, the next build does the rest."""
-        from ashcore.engine.schedule.locks import lock_for  # it is slow to import
+        """Move the new site in, one entry at a time. After a crash, the next build finishes this."""
+        from ashcore.engine.schedule.locks import lock_for
 
         with lock_for(self.site):
             names = json.loads((holder / _ENTRIES_FILE).read_bytes())

@@ -18,7 +18,7 @@ _METADATA = {
 
 
 def notebook_download(page: LivePage) -> bytes:
-    """Stored outputs and metadata are left out too, as they come from some other run."""
+    """Return the notebook as JSON, without its hidden cells, stored outputs or metadata."""
     assert isinstance(page.source, NotebookSource)
     cells = page.source.notebook.cells
     code = [cell for cell in cells if cell.kind == "code"]

@@ -1,4 +1,4 @@
-"""What may leave the machine. Every writer of a site, a book or a posted report asks here.
+"""Decides what may be published. All code that writes a site, a book or a report asks here.
 
 A site holds only what its published pages show, unless the author writes `publish: all`.
 """
@@ -27,17 +27,17 @@ from ashcore.publish import git
 from ashcore.publish.excerpts import shown_of, whole_of
 
 _Expressions = dict[tuple[str, str], list[Computed]]
-# Git often ignores these because a tool makes them, and scripts load them by computed names.
+# Web assets are published even if git ignores them, since build tools often generate them.
 _OF_WEB_PAGES = (".css", ".js", ".mjs", ".map", ".wasm", ".woff", ".woff2", ".ttf")
-# Data, charts and code, which stay private in a book with analyses even if nothing uses them now.
+# In a book with analyses, data, images, code and backups are private unless a page links them.
 _OF_ANALYSES = re.compile(
     r"\.(csv|tsv|xls[xmb]?|ods|parquet|feather|arrow|orc|jsonl|ndjson|db|sqlite3?|duckdb|pkl|pickle"
     r"|joblib|np[yz]|h5|hdf5|nc|mat|dta|sav|sas7bdat|rds|rdata|(geo)?json|txt|log|zip"
     r"|png|svg|jpe?g|gif|webp|py|r|rmd|qmd|jl|sql|sh|bash|awk|ps1|bat)"
-    r"(\.(gz|bz2|xz|zst|zip))?$|(~|#|\.(bak|orig|old|tmp))$",  # the last are backups of any file
+    r"(\.(gz|bz2|xz|zst|zip))?$|(~|#|\.(bak|orig|old|tmp))$",
     re.IGNORECASE,
 )
-# Variables that libraries read, and that hold nothing of the author's.
+# These environment variables describe the machine, and are not treated as private data.
 _OF_THE_MACHINE = re.compile(
     r"_|HOME|PATH|PWD|OLDPWD|SHELL|USER|TERM|TZ|LANG(UAGE)?|TE?MP(DIR)?|CI|SOURCE_DATE_EPOCH"
     r"|VIRTUAL_ENV|MPLBACKEND|NO_MKDOCS_2_WARNING|(LC_|XDG_|PYTHON)\w+"
@@ -57,16 +57,15 @@ class PublishingPolicy:
         self._is_public: dict[str, bool] = {}
 
     def is_whole(self, task: Task | None = None) -> bool:
-        """Whether the author has written `publish: all`, for this task or else for the book."""
+        """Return whether the author has set `publish: all`, for this task or else for the book."""
         return ((task and task.publish) or self._settings.publish) == "all"
 
     def published(
         self, outcomes: Mapping[str, TaskOutcome], pages: Iterable[LivePage]
     ) -> dict[str, PublishedTask]:
-        """Return what the site gives of each task, by its id.
+        """Return what the site may publish of each task, by the task's id.
 
-        The combinations of a matrix that no page shows are not even named. One entry, under the
-        matrix's own name, stands for all of them.
+        The combinations of a matrix that no page shows share one entry, under the matrix's name.
         """
         parts: dict[str, list[ResultPart]] = defaultdict(list)
         expressions: dict[str, _Expressions] = defaultdict(dict)
@@ -74,7 +73,7 @@ class PublishingPolicy:
         for outcome in outcomes.values():
             by_name[outcome.task.name].append(outcome)
         in_part = {name for name, each in by_name.items() if not self.is_whole(each[0].task)}
-        pages = [*{page.name: page for page in pages}.values()]  # one may be in several editions
+        pages = [*{page.name: page for page in pages}.values()]
         for page in pages:
             for part in page.shows.parts:
                 parts[part.key[0]].append(part)
@@ -84,7 +83,8 @@ class PublishingPolicy:
                     expressions[name].setdefault((page.name, each.expression), []).append(each)
         used = {name for page in pages for name in page.uses}
         for first in (by_name[name][0] for name in used & in_part):
-            if first.result and first.result.warnings:  # they end each page that uses it
+            # Every page that uses it shows its warnings.
+            if first.result and first.result.warnings:
                 parts[first.task.id].append(ResultPart("warnings", (first.task.id,)))
         keys_read = {key for page in pages for key in page.keys_read}
         named = {i for i, o in outcomes.items() if i in parts or o.task.name not in in_part}
@@ -93,7 +93,7 @@ class PublishingPolicy:
             inputs, private = self.inputs_of(runs) if extent != "nothing" else ({}, 0)
             uses = (each for run in runs for each in run.uses)
             names = (each if each in named else _name_of(each, outcomes) for each in uses)
-            notices = runs[0].notices if extent == "all" else []  # they may name private files
+            notices = runs[0].notices if extent == "all" else []
             own = expressions.get(task.id, {})
             uses_named = sorted(set(names) - {task.id})
             return PublishedTask(
@@ -115,7 +115,7 @@ class PublishingPolicy:
         return {each.task.id: each for each in entries}
 
     def inputs_of(self, runs: list[TaskOutcome]) -> tuple[dict[str, dict[str, str]], int]:
-        """Return the inputs that may be named, and how many other files there are."""
+        """Return the runs' inputs whose names may be published, and the number of private files."""
         by_kind: dict[str, dict[str, str]] = defaultdict(dict)
         for each in (each for run in runs for each in run.inputs):
             if not each.name.startswith("<"):
@@ -144,13 +144,14 @@ class PublishingPolicy:
         return named | {"programs": programs}, len(private)
 
     def rests_on_private_data(self, run: TaskOutcome) -> bool:
-        """Whether a run read a file outside git, the network, or a variable such as a token."""
+        """Return whether a run read an untracked file, the network or an environment variable."""
         if self.inputs_of([run])[1] or not run.traced or run.computed_at:
             return True
         own = {k: v for k, v in os.environ.items() if v and not _OF_THE_MACHINE.fullmatch(k)}
         if any(each.kind == "variable" and each.name in own for each in run.inputs):
             return True
-        # Libraries copy the whole environment for no purpose, so look for a sign that it was used.
+        # Many libraries read the whole environment, so that counts only if a name or value shows
+        # up.
         has_all = any(each.kind == "environment" for each in run.inputs)
         text = f"{run.task.cells} {run.result.to_json()}" if run.result and has_all else ""
         return any(
@@ -159,9 +160,9 @@ class PublishingPolicy:
         )
 
     def is_public(self, name: str) -> bool:
-        """Whether a file's name and digest may be given: git tracks it, and what it links to.
+        """Return whether a file's name and digest may be published: git must track the file.
 
-        Outside git, it must be in the book, with no hidden part in its path.
+        In a book without git, the file must be inside the book and not in a hidden folder.
         """
         if name not in self._is_public:
             path = self._places.path(name)
@@ -194,7 +195,7 @@ class PublishingPolicy:
         names = files_touched(outcomes, self._settings.docs_folder)
         names |= Cache(self._root / CACHE_FOLDER).recall("touched").keys()
         if any(os.path.realpath(path) != path for path in files.values()):
-            names |= files_touched(outcomes, "")  # a link may lead out of the folder
+            names |= files_touched(outcomes, "")  # A symbolic link may lead out of the docs folder.
         touched = {os.path.realpath(self._places.path(name)) for name in names}
         data = [path for path in files.values() if not path.lower().endswith(_OF_WEB_PAGES)]
         docs = self._root / self._settings.docs_folder
@@ -211,7 +212,8 @@ class PublishingPolicy:
                 re.sub(r"-(?:wal|shm|journal)$", "", os.path.realpath(path)) in touched
                 or posixpath.basename(folder) == "__pycache__"
                 or (path in ignored and not _WELL_KNOWN.fullmatch(file))
-                or file.lower().endswith(".ipynb")  # it may hold outputs and removed cells
+                # A notebook may hold stored outputs and hidden cells.
+                or file.lower().endswith(".ipynb")
                 or bool(has_code and _OF_ANALYSES.search(file) and not _WELL_KNOWN.fullmatch(file))
                 or (file in code and re.search(rf"(?<![\w-]){re.escape(file)}\b", code) is not None)
                 or (file.endswith(".py") and file.removesuffix(".py") in modules)
@@ -239,12 +241,12 @@ class PublishingPolicy:
         return {name for name in private if not self._is_asked_for(name)}
 
     def not_asked_for(self, files: Mapping[str, str]) -> dict[str, str]:
-        """Leave out the files that `publish_files` names. Keys are paths from the book's root."""
+        """Return `files` without the paths that the setting `publish_files` lists."""
         docs = f"{self._settings.docs_folder}/"
         return {n: v for n, v in files.items() if not self._is_asked_for(n.removeprefix(docs))}
 
     def _is_asked_for(self, name: str) -> bool:
-        """A pattern may start at the docs folder or at the book's root, or name a whole folder."""
+        """Return whether a pattern in `publish_files` matches this file or one of its folders."""
         names = name, f"{self._settings.docs_folder}/{name}"
         given = [
             each.replace("\\", "/").removeprefix("./") for each in self._settings.publish_files

@@ -1,4 +1,4 @@
-"""Finds which of some files a built site refers to."""
+"""Finds which files a built site links to or loads."""
 
 import os
 import posixpath
@@ -28,10 +28,9 @@ _IN_CODE = re.compile(r"""url\(\s*([^"')]+?)\s*\)|["'`]([^"'`\\\n]+)["'`\\]""")
 def referred_to(
     files: Collection[str], site: Path, site_url: str, contents: Iterable[tuple[str, str]]
 ) -> set[str]:
-    """Return those of `files`, which are paths in the site, that a page or its files refer to.
+    """Return the site paths in `files` that a page, a script or a style sheet refers to.
 
-    `contents` has HTML that is in no file of its own, each with the path of its page. A file's
-    name in prose or in a listing is no reference.
+    `contents` has further HTML to search, as (page's path, HTML). A mere mention does not count.
     """
     contents = list(contents)
     images = ((path, each) for path, html in contents for each in _IMAGE.findall(html))
@@ -39,7 +38,7 @@ def referred_to(
         file for path, each in images for file in _named_by(each, False, path, site_url, files)
     }
     files = set(files) - {each for each in found if not each.endswith(_HTML_SUFFIXES)}
-    if found >= files:  # as is usual, which spares reading the site
+    if found >= files:  # Usually every file is an image in a page, so the search can stop.
         return found
     spellings = {
         spell(posixpath.basename(each)) for each in files - found for spell in (str, quote)
@@ -72,7 +71,7 @@ def pages_linked_from(name: str, markdown: str, pages: Collection[str]) -> set[s
 
 
 def _pages_and_code(site: Path) -> Iterator[str]:
-    """ashcore's own scripts and the search index repeat the pages' text, listings included."""
+    """Yield the site's HTML, CSS and script files, except ours and the search index."""
     for folder, _, names in os.walk(site):
         for name in (n for n in names if n.lower().endswith((*_HTML_SUFFIXES, *_CODE_SUFFIXES))):
             path = Path(folder, name).relative_to(site).as_posix()
@@ -85,8 +84,8 @@ def _read(path: Path) -> str:
 
 
 def _addresses(path: str, text: str) -> Iterator[tuple[str, bool]]:
-    """Yield whatever may be an address, and whether it stands in a script or a style."""
-    from selectolax.lexbor import LexborHTMLParser  # most builds hold back no file
+    """Yield each string that may be a URL, and whether it was found in a script or a style."""
+    from selectolax.lexbor import LexborHTMLParser
 
     code = [text] if path.lower().endswith(_CODE_SUFFIXES) else []
     for node in () if code else LexborHTMLParser(text).css("*"):
@@ -109,7 +108,7 @@ def _named_by(
     path = unquote(re.split(r"[?#]", address.strip())[0])
     if path.startswith("/"):
         path = path.removeprefix(urlsplit(site_url).path).lstrip("/")
-    elif is_in_code:  # a script's address starts from whichever page runs it
+    elif is_in_code:  # The script could run on any page, so match the end of the path.
         tail = re.sub(r"^(?:\.\.?/)+", "", path)
         return {each for each in files if f"/{each}".endswith(f"/{tail}")}
     else:

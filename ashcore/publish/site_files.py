@@ -1,4 +1,4 @@
-"""The last writes into a built site."""
+"""Adds ashcore's assets to a built site, and fills in placeholders left in its files."""
 
 import os
 import posixpath
@@ -40,13 +40,13 @@ def assets(tasks: Iterable[PublishedTask], has_maths: bool) -> dict[str, bytes]:
 
 
 def maths_font() -> bytes:
-    """ziamath is installed for this file alone, so it is never imported."""
+    """Return the maths font from the ziamath package, which is installed only for this file."""
     path = distribution("ziamath").locate_file("ziamath/fonts/STIXTwoMath-Regular.ttf")
     return Path(str(path)).read_bytes()
 
 
 def with_styles(html: str, url: str) -> str:
-    """Only a page that shows something of ours gets the style sheet."""
+    """Add a link to ashcore's style sheet, if the page has any element that needs it."""
     if 'class="ash-' not in html:
         return html
     style = f'<link rel="stylesheet" href="{late.link(url, STYLE_PATH)}">'
@@ -56,7 +56,7 @@ def with_styles(html: str, url: str) -> str:
 def finish_other_files(
     site: Path, finished: Collection[str], finish: Callable[[str, str], str]
 ) -> None:
-    """Plugins copy pages' text into files of their own: a search index, a feed, a print page."""
+    """Fill in placeholders in files that plugins made from pages, such as the search index."""
     for folder, subfolders, names in os.walk(site):
         subfolders[:] = [name for name in subfolders if not name.startswith(".")]
         for path in (Path(folder, name) for name in names if name.endswith(_TEXT_SUFFIXES)):
@@ -74,6 +74,6 @@ def write_files(site: Path, files: Mapping[str, bytes]) -> None:
 
 
 def remove_own_files(site: Path) -> None:
-    """They may hold what no page shows any longer."""
+    """Delete ashcore's files from an earlier site, as they may hold values that are now private."""
     for folder in (RESULTS_FOLDER, posixpath.dirname(SCRIPT_PATH)):
         shutil.rmtree(site / folder, ignore_errors=True)

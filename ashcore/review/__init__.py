@@ -1,1 +1,1 @@
-"""For reviewers: what a site publishes about its results, `verify` and `diff`."""
+"""The reviewers' commands: `verify`, `diff` and `translations`."""

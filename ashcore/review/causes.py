@@ -1,4 +1,4 @@
-"""Which inputs differ between two runs of an analysis."""
+"""Finds which inputs differ between two runs of an analysis."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
@@ -11,9 +11,9 @@ from ashcore.review.wording import Line
 @dataclass
 class Cause:
     text: str
-    analyses: list[str] = field(default_factory=list)  # those that it reached
-    lines: list[Line] = field(default_factory=list)  # of a file, where both versions are at hand
-    file: str = ""  # the input that it names
+    analyses: list[str] = field(default_factory=list)  # These are the analyses affected.
+    lines: list[Line] = field(default_factory=list)  # These are a file's edited lines.
+    file: str = ""
 
 
 def differing_versions(published: Mapping[str, object], here: Mapping[str, object]) -> list[str]:
@@ -25,14 +25,14 @@ def differing_versions(published: Mapping[str, object], here: Mapping[str, objec
 
 
 def differing_files(old: Mapping[str, str], new: Mapping[str, str]) -> Iterator[tuple[str, bool]]:
-    """Each with whether both runs read it."""
+    """Yield each changed input, and whether the old run and the new run both read it."""
     for name in {**old, **new}:
         if old.get(name) != new.get(name):
             yield name, name in old and name in new
 
 
 def grouped(by_analysis: Mapping[str, list[str]]) -> list[Cause]:
-    """Each cause once, with the analyses that have it. The one that reached most comes first."""
+    """Return each distinct cause with the analyses that it affects, the most widespread first."""
     causes: dict[str, Cause] = {}
     for analysis, texts in by_analysis.items():
         for text in dict.fromkeys(texts):
@@ -41,5 +41,5 @@ def grouped(by_analysis: Mapping[str, list[str]]) -> list[Cause]:
 
 
 def plain_name(task: Task) -> str:
-    """A page's cells go by the page, unless the author has named them."""
+    """Return a task's name for a report. An unnamed page's task is called by the page's path."""
     return task.name if task.name.isidentifier() else task.file

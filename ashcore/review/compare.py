@@ -27,9 +27,9 @@ from ashcore.review.wording import Line, Part, kept, likeness, marked
 def reconcile(
     analysis: Task, old: Result, new: Result, tolerance: Tolerance
 ) -> tuple[Result, list[Change]]:
-    """`new` with `old`'s form wherever the two count as equal, and what really differs.
+    """Compare two results. Return a merged result, and the differences that count.
 
-    Pages made from that result then differ from the old pages only where it matters.
+    The merged result is `new`, but with `old`'s value wherever the two are within the tolerance.
     """
     was, now = ((side.digest, side.output, side.warnings, _checks(side)) for side in (old, new))
     if was == now:
@@ -77,7 +77,7 @@ class _Comparer:
             new = self._merge_printed(old, new)
         if self._equal(old, new):
             return old
-        if not is_cell_number(key[1:]):  # else a cell has merely moved
+        if not is_cell_number(key[1:]):  # A variable that only moved to another cell is no change.
             self._note("value", key, brief(old), brief(new))
         return new
 
@@ -89,7 +89,7 @@ class _Comparer:
         if self.compare_lines("output", was, now):
             return old
         olds, news = old.split("\n"), new.split("\n")
-        if (len(olds), len(news)) == (len(was), len(now)):  # else a pattern spans lines
+        if (len(olds), len(news)) == (len(was), len(now)):
             for a, b in self._same_lines(was, now):
                 news[b] = olds[a]
         return "\n".join(news)
@@ -130,10 +130,11 @@ class _Comparer:
             return len(old) == len(new) and all(map(self._equal, old, new))
         if isinstance(old, float | complex) and self._tolerance.allows(old, new):
             return True
-        return bool(old == new or as_text(old) == as_text(new))  # NaN equals nothing
+        # The text test makes NaN equal NaN.
+        return bool(old == new or as_text(old) == as_text(new))
 
     def _merge_outputs(self, old: list[Any], new: list[Any], key: Key) -> list[Any]:
-        """A cell that was added or removed moves all the later ones."""
+        """Compare cells' outputs, matching cells by content in case one was added or removed."""
         if len(old) == len(new):
             return list(self._merge_parts(old, new, key))
         was, now = (
@@ -171,7 +172,7 @@ class _Comparer:
     def _merge_table(self, old: Table, new: Table, key: Key) -> Table:
         merged = copy.copy(new)
         merged.caption = self.merge(old.caption, new.caption, (*key, "caption"))
-        merged._gap = new._gap if old._gap else None  # an older site's CSV has the row of dots
+        merged._gap = new._gap if old._gap else None
         merged.rows = [list(row) for row in new.rows]
         ignored = {at for at, name in enumerate(new.columns) if self._is_volatile((*key, name))}
 

@@ -1,4 +1,4 @@
-"""Ties the differences in results to the changes in pages, so that each is said once."""
+"""Matches differences in results to changes in pages, so that a report lists each once."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -18,14 +18,14 @@ _PRINTED_NAMES = {"output": "the printed output", "check": "the checks", "warnin
 
 
 def _names_of(difference: Change, task: Task) -> list[str]:
-    """A page reaches one combination of a matrix by the matrix's name."""
+    """Return the keys that a page might use for a difference: by task id, and by matrix name."""
     return [difference.owner, task.name + difference.owner.removeprefix(task.id)]
 
 
 def explains(difference: Change, task: Task, change: Change) -> bool:
     if difference.kind == "output":
         return change.kind == "code" and not {task.id, task.name}.isdisjoint(change.keys)
-    if difference.kind in _PRINTED:  # a box of warnings has no mark, so go by its words
+    if difference.kind in _PRINTED:  # Warnings and checks have no key, so match them by their text.
         texts = [text for line in change.lines for text in sides(line)]
         said = (side.partition(": ")[2] for side in (difference.old, difference.new))
         return any(" ".join(words.split()) in text for words in said if words for text in texts)
@@ -34,7 +34,7 @@ def explains(difference: Change, task: Task, change: Change) -> bool:
 
 
 def _shows(difference: Change, task: Task, change: Change) -> bool:
-    """Stricter: rounding, or the limit on rows, can hide one cell of a table that changed."""
+    """Return whether a page's change displays this difference. Rounding may hide a table cell."""
     if not explains(difference, task, change):
         return False
     is_explored = task.params and any(key.startswith(f"{task.name}.") for key in change.keys)
@@ -51,11 +51,11 @@ def unshown(
     changes: Sequence[Change],
     pages: Iterable[BuiltPage],
 ) -> list[Change]:
-    """What differs in the results and in no page's HTML. Changed figures get their pictures."""
+    """Return the differences that no page displays. Also attach pictures to changed figures."""
     pages = list(pages)
     marks = (mark for page in pages if page.live for mark in page.live.marks)
     captions = {".".join(m.key): m.exhibit.caption for m in marks if m.exhibit and m.is_block}
-    places = {  # a page shows a file by its address, which stays the same
+    places = {  # A changed file leaves the HTML that links to it the same, so note where each is.
         ".".join(mark.key): (page.name, page.live.source.place(mark.line))
         for page in pages
         if page.live

@@ -4,7 +4,8 @@ import itertools
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from difflib import SequenceMatcher
 
-Pair = tuple[int | None, int | None]  # indexes; None for an item that one side lacks
+# These are an old and a new index. None means that side lacks the item.
+Pair = tuple[int | None, int | None]
 Row = Sequence[str]
 
 _ALIKE = 0.4
@@ -14,7 +15,7 @@ _MOST_COMPARISONS = 40_000
 def pair_up(
     old: Sequence[Hashable], new: Sequence[Hashable], likeness: Callable[[int, int], float]
 ) -> Iterator[Pair]:
-    """Equal items first, then similar ones between them. A likeness below 0 never pairs."""
+    """Pair equal items, and then similar ones. Items with a negative likeness are never paired."""
     if old == new:
         yield from ((at, at) for at in range(len(old)))
         return
@@ -52,7 +53,7 @@ def _pair_similar(
 
 
 def label_width(old: Sequence[Row], new: Sequence[Row], least: int = 1) -> int:
-    """How many of the first columns tell the rows apart, or 0 if it takes all of them."""
+    """Return how many leading columns identify each row, or 0 if all columns would be needed."""
     columns = min(map(len, [*old, *new]), default=0)
     for width in range(max(least, 1), columns):
         if all(len({tuple(row[:width]) for row in rows}) == len(rows) for rows in (old, new)):
@@ -61,7 +62,7 @@ def label_width(old: Sequence[Row], new: Sequence[Row], least: int = 1) -> int:
 
 
 def pair_rows(old: Sequence[Row], new: Sequence[Row], width: int) -> list[Pair]:
-    """By their labels, which fill `width` columns. Rows with none are paired by their cells."""
+    """Pair rows by their first `width` columns. If `width` is 0, pair the most similar rows."""
 
     def likeness(a: int, b: int) -> float:
         return sum(map(str.__eq__, old[a], new[b])) / max(len(new[b]), 1)
@@ -74,7 +75,7 @@ def pair_rows(old: Sequence[Row], new: Sequence[Row], width: int) -> list[Pair]:
 
 
 def pair_names(old: Sequence[str], new: Sequence[str]) -> list[Pair]:
-    """Columns by their headings. One that stands where a missing one stood was renamed."""
+    """Pair columns by heading. A new heading in the position of a missing one is a renaming."""
     unpaired: dict[int, str] = dict(enumerate(old))
     found: dict[int, int | None] = {}
     for at, name in enumerate(new):

@@ -1,4 +1,4 @@
-"""Short forms of long things, for reports."""
+"""Shortens long values for reports, and saves the pictures that reports show."""
 
 import base64
 import itertools
@@ -36,12 +36,12 @@ def _brief_leaf(value: Any) -> Any:
 
 
 def rounded_apart(old: Any, new: Any) -> Part:
-    """Two values as text, with floats cut to the fewest digits that still tell them apart."""
+    """Return two values as text, with floats cut to the fewest digits that tell them apart."""
     for digits in range(4, 18):
         part = Part(_rounded(old, digits), _rounded(new, digits))
         if part.old != part.new:
             return part
-    return Part(repr(old), repr(new))  # such as 1 and "1"
+    return Part(repr(old), repr(new))  # The values print alike, as 1 and "1" do.
 
 
 def _rounded(value: Any, digits: int) -> str:
@@ -55,7 +55,7 @@ def _rounded(value: Any, digits: int) -> str:
 
 
 def figure_change(old: str, new: str) -> tuple[str, str]:
-    """The values of the marks that moved, or else the first place where the markup differs."""
+    """Return the data values that differ between two charts, or else the first differing markup."""
     pairs = itertools.zip_longest(*map(_DATA_VALUE.findall, (old, new)), fillvalue=ABSENT)
     if moved := [pair for pair in pairs if pair[0] != pair[1]]:
         more = ", …" if len(moved) > _VALUES_LISTED else ""
@@ -65,7 +65,7 @@ def figure_change(old: str, new: str) -> tuple[str, str]:
 
 
 def excerpts(old: str, new: str) -> tuple[str, str]:
-    """Each text around the first place where they differ."""
+    """Return a short excerpt of each text, around the first place where they differ."""
     at = next((at for at, (a, b) in enumerate(itertools.zip_longest(old, new)) if a != b), 0)
     start, end = max(0, at - _CONTEXT), at + _CONTEXT
 
@@ -80,13 +80,13 @@ def picture_suffix(picture: Figure | File) -> str:
 
 
 def data_url(picture: Figure | File) -> str:
-    """In an `<img>`, an SVG can run no script and fetch nothing."""
+    """Return a picture as a data URL for an `<img>`, in which an SVG cannot run scripts."""
     kind = mimetypes.types_map.get(picture_suffix(picture).lower(), "image/png")
     return f"data:{kind};base64,{base64.b64encode(exhibit_bytes(picture)).decode()}"
 
 
 def save_pictures(pictures: Sequence[Figure | File], key: Key, folder: Path) -> list[str]:
-    """The paths of the old and the new."""
+    """Save the old and the new picture in `folder`, and return their paths."""
     paths = []
     for side, picture in zip(("old", "new"), pictures, strict=False):
         path = folder / f"{slug(key)}.{side}{picture_suffix(picture)}"

@@ -1,4 +1,4 @@
-"""When two numbers, or two texts that print numbers, count as the same."""
+"""Decides when two numbers, or two texts that contain numbers, count as equal."""
 
 import cmath
 import re
@@ -17,13 +17,13 @@ class Tolerance(NamedTuple):
         return cmath.isclose(old, new, rel_tol=self.relative, abs_tol=self.absolute)
 
     def allows_printed(self, old: str, new: str) -> bool:
-        """`3.1` and `3.10` differ: rounding noise cannot write one number in two ways."""
+        """Return whether texts differ only by float noise. `3.1` and `3.10` count as different."""
         old, new = without_addresses(old), without_addresses(new)
         if old == new:
             return True
         was, now = _FLOAT.split(old), _FLOAT.split(new)
         if [each.split() for each in was[::2]] != [each.split() for each in now[::2]]:
-            return False  # spaces do not count, as an array pads its numbers to one width
+            return False  # The words differ. Spaces were ignored, as arrays pad their numbers.
         unequal = [(a, b) for a, b in zip(was[1::2], now[1::2], strict=True) if a != b]
         is_noise = bool(unequal) and all(float(a) != float(b) or a[0] != b[0] for a, b in unequal)
         return is_noise and all(self.allows(float(a), float(b)) for a, b in unequal)

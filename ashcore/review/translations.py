@@ -18,13 +18,13 @@ _NUMBER = re.compile(r"(?<![\w{.])\d(?:[\d,.]*\d)?(?!\w)")
 
 
 class Lapse(NamedTuple):
-    kind: str  # dropped, added, changed or untranslated
+    kind: str  # This is "dropped", "added", "changed" or "untranslated".
     language: str
     page: str
     line: int
     place: str
     message: str
-    text: str = ""  # the one that is untranslated
+    text: str = ""  # This is the text that lacks a translation.
 
     def to_json(self) -> dict[str, Any]:
         return self._asdict()
@@ -33,7 +33,7 @@ class Lapse(NamedTuple):
 def translated_pages(
     original: BuiltEdition, edition: BuiltEdition
 ) -> list[tuple[BuiltPage | None, BuiltPage]]:
-    """Each with its original, if it has one. A page that both editions share is no translation."""
+    """Return (original or None, translation) for each page that `edition` has translated."""
     originals = {page.source.shared_path: page for page in original.pages}
     shared = {page.name for page in original.pages}
     own = [page for page in edition.pages if page.name not in shared and not _is_catalog(page)]
@@ -51,7 +51,7 @@ def lapses(original: BuiltEdition, edition: BuiltEdition) -> Iterator[Lapse]:
         found = [] if first is None else drifts(_as_live(first), live)
         for change, line, message in found:
             yield Lapse(change, language, page.name, line, live.source.place(line), message)
-        if page.live and not live.language.changes_text:  # the build had nothing to try
+        if page.live and not live.language.changes_text:  # The build skipped translation.
             PageTranslator(live, page.book.results).translate()
         yield from _untranslated(page, live.source, live.untranslated, language)
     for page in filter(_is_catalog, edition.pages):
@@ -74,7 +74,7 @@ def _as_live(page: BuiltPage) -> LivePage:
 
 
 def to_fill_in(found: Iterable[Lapse]) -> str:
-    """YAML with an empty entry for each text. Numbers become placeholders, as they may change."""
+    """Return YAML with an empty entry for each untranslated text. Numbers become `{n}`."""
     entries: dict[str, str] = {}
     for lapse in found:
         if lapse.text not in ("", OUTLINED):
@@ -85,7 +85,7 @@ def to_fill_in(found: Iterable[Lapse]) -> str:
         key = _quoted(text)
         lines.append(
             f'{key}: ""' if len(key) < 1000 else f'? {key}\n: ""'
-        )  # YAML's limit for a key
+        )  # YAML needs `?` before a very long key.
         last = page
     return "".join(f"{line}\n" for line in lines)
 

@@ -1,4 +1,4 @@
-"""A change in a text, as the text itself with the changed words marked."""
+"""Describes a change in a text by marking the words that differ."""
 
 import re
 from collections.abc import Iterator
@@ -6,7 +6,7 @@ from difflib import SequenceMatcher
 from typing import NamedTuple
 
 _WORD = re.compile(
-    r"[0-9a-f]{7,}(?!\w|[.,]\d)"  # a digest
+    r"[0-9a-f]{7,}(?!\w|[.,]\d)"  # A hex digest is one word.
     r"|[-−]?\d+(?:[.,/]\d+)*(?:e[-+]?\d+)?[%‰]?|[^\W\d\u2e80-\ud7ff]+|\s+|."
 )
 _SENTENCE_END = re.compile(r"""(?<=[.!?])["'”’)]?\s+(?![a-z\d\s])|(?<=[。！？])\s*""")
@@ -16,7 +16,7 @@ _CONTEXT = 90
 
 
 class Part(NamedTuple):
-    """A run of text on both sides. The two are equal where nothing changed."""
+    """A piece of text in its old and new form. The two are equal where nothing changed."""
 
     old: str
     new: str
@@ -34,7 +34,7 @@ def sides(line: Line) -> Part:
 
 
 def marked(old: str, new: str) -> Line:
-    """A number is marked whole, and changed words with only a space between them as one run."""
+    """Split two texts into kept and changed parts. A number always changes as a whole."""
     was, now = _WORD.findall(old), _WORD.findall(new)
     matcher = SequenceMatcher(None, was, now, autojunk=len(now) > _MOST_WORDS)
     line: Line = []
@@ -48,7 +48,7 @@ def marked(old: str, new: str) -> Line:
 
 
 def likeness(old: str, new: str) -> float:
-    """From 0 to 1. Numbers do not count, since they are what is expected to change."""
+    """Return the similarity of two texts from 0 to 1, treating all numbers as equal."""
     was, now = (
         ["0" if word[-1].isdigit() else word for word in _WORD.findall(text[:2000]) if word.strip()]
         for text in (old, new)
@@ -65,7 +65,7 @@ def sentence_ranges(text: str) -> Iterator[tuple[int, int]]:
 
 
 def shortened(line: Line) -> Line:
-    """Long runs lose their middles. An unchanged run at either end loses its far side."""
+    """Shorten the long parts of a line with "…", keeping the text nearest to each change."""
     short = []
     for at, (old, new) in enumerate(line):
         if old != new:

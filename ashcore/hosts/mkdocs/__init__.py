@@ -1,1 +1,1 @@
-"""The rest of the MkDocs adapter: with `ashcore.plugin`, the only code that imports MkDocs."""
+"""The MkDocs adapter. Apart from `ashcore.plugin`, no other code imports MkDocs."""

@@ -1,4 +1,4 @@
-"""One pass of MkDocs over the pages. A site in several languages makes one for each."""
+"""The pages of one language, as MkDocs converts them. A multilingual site has several."""
 
 from collections.abc import Collection, Iterable, Iterator, MutableMapping
 from functools import partial
@@ -26,7 +26,7 @@ from ashcore.publish.built import BuiltEdition, BuiltPage, NavEntry, TitlePage
 
 
 class _Draft(NamedTuple):
-    """A page before its numbers are filled in, which a preview does again and again."""
+    """A page whose figure numbers are still placeholders. A preview refills them after edits."""
 
     content: str
     unfilled: list[tuple[MutableMapping[str, Any], str, str]]
@@ -46,7 +46,7 @@ class _Draft(NamedTuple):
 class Edition:
     def __init__(self, config: MkDocsConfig, build: Build, book: Book) -> None:
         self.book = book
-        self.pages: dict[str, Page] = {}  # those that the host has converted
+        self.pages: dict[str, Page] = {}
         self.files = Files([])
         self._sources: dict[str, PageSource] = {}
         self.folder = neighbours.language_folder(config)
@@ -64,7 +64,7 @@ class Edition:
         self._order: list[str] = []
         self._drafts: dict[str, _Draft] = {}
         self._finished: dict[str, str] = {}
-        self._including: dict[str, tuple[str, str]] = {}  # a page's text without and with includes
+        self._including: dict[str, tuple[str, str]] = {}  # A value is (before, after) includes.
         self._next: tuple[Page, str] | None = None
 
     def name_of(self, page: Page) -> str:
@@ -85,7 +85,7 @@ class Edition:
         self.book.catalog_url = catalog.url if catalog else ""
 
     def drop_catalog(self, files: Files) -> None:
-        """A site that computes nothing gets no list of analyses."""
+        """Remove the generated list of analyses, for a site that computes nothing."""
         if self._catalog and CATALOG_PAGE not in str(self._config.nav):
             files.remove(self._catalog)
 
@@ -95,13 +95,13 @@ class Edition:
         self._order = [page_name(file, self._settings) for file in in_order]
 
     def expect(self, page: Page, markdown: str) -> None:
-        """MkDocs is about to convert this text."""
+        """Note the text that MkDocs will convert next, so that `rewrite` can recognise it."""
         self.book.forget(self.name_of(page))
         self._including.pop(self.name_of(page), None)
         self._next = page, markdown
 
     def rewrite(self, markdown: Markdown, given: str, with_includes: str) -> str:
-        """Called in every Markdown conversion, those that other plugins start too."""
+        """Evaluate the page's tags. Other plugins' Markdown conversions call this method too."""
         if self._next and self._next[1] == given:
             page, self._next = self._next[0], None
             if given != with_includes:
@@ -114,7 +114,8 @@ class Edition:
             )
             live = self.book.evaluate(source) if is_ours else None
             return live.markdown if live else with_includes
-        for name, live in self.book.pages.items():  # a blog converts a post again for its excerpt
+        # The blog plugin converts each post a second time, to make its excerpt.
+        for name, live in self.book.pages.items():
             readable = name in self.pages and self.pages[name].markdown
             if readable and given.endswith(readable) and TOKEN.search(live.markdown):
                 return given.removesuffix(readable) + live.markdown
@@ -123,7 +124,7 @@ class Edition:
     def write(self, page: Page, html: str) -> str:
         self.pages[self.name_of(page)] = page
         if page.file is self._catalog:
-            page.present_anchor_ids = None  # turns off the checking of links to it
+            page.present_anchor_ids = None  # MkDocs will not check links to this page's anchors.
             return html
         live = self.book.pages.get(self.name_of(page))
         if live is None:
@@ -136,14 +137,14 @@ class Edition:
         first = next((each.title for each in page.toc if live.source.has_own_markdown), None)
         internals.change_title(page, lambda title: as_title(title) if title else first)
         anchors = {written_out(live, anchor) for anchor in page.present_anchor_ids or ()}
-        page.present_anchor_ids = None if live.problems else anchors  # it may have broken off
+        page.present_anchor_ids = None if live.problems else anchors
         page.markdown = readable_markdown(live, live.markdown)
         return self.book.write(live, html)
 
     def finish(self, redone: Collection[str] | None = None) -> list[str]:
-        """Every page has been read, so numbers are known. Gives the pages that came out anew.
+        """Fill in the figure numbers, and return the names of the pages whose HTML changed.
 
-        `redone` are those converted since the last call; by default, all.
+        `redone` names the pages that were converted since the last call. The default is all pages.
         """
         for name in self.pages if redone is None else redone:
             self._drafts[name] = _Draft.of(self.pages[name])
@@ -165,7 +166,7 @@ class Edition:
         return changed
 
     def restored(self, name: str) -> Page:
-        """MkDocs marks a draft's content each time that it writes the page."""
+        """Return a page with its finished HTML put back, as MkDocs edits a draft's on writing."""
         self.pages[name].content = self._finished[name]
         return self.pages[name]
 
@@ -178,7 +179,7 @@ class Edition:
         ]
 
     def _fill_copies(self, name: str, page: Page) -> None:
-        """Its title and headings, and copies of its text that other plugins keep on it."""
+        """Fill in figure numbers in the page's title and headings, and in other plugins' copies."""
         if name in self.book.pages:
             fill = partial(self.book.references.fill_numbers, url=page.url)
             for fields, key, text in self._drafts[name].unfilled:

@@ -1,4 +1,4 @@
-"""Which step of a build each of MkDocs' events sets off."""
+"""Connects each MkDocs plugin event to a step of the build."""
 
 import sys
 from collections.abc import Iterator
@@ -31,7 +31,7 @@ from ashcore.publish.site_files import remove_own_files, with_styles
 if TYPE_CHECKING:
     from ashcore.hosts.mkdocs.preview import Preview
 
-# Plugins keep to priorities between -100 and 100, so the order of `plugins:` does not matter.
+# Other plugins use priorities from -100 to 100, so these two always run first and last.
 _first, _last = event_priority(1000), event_priority(-1000)
 
 
@@ -45,38 +45,41 @@ class AshcorePlugin(BasePlugin):  # type: ignore[no-untyped-call, type-arg]
 
     def __init__(self) -> None:
         PluginGuard.is_plugin_loaded = True
-        # static-i18n builds each further language from within the first one's last event.
+        # This is a stack, as static-i18n starts each further language inside the first one's build.
         self._editions: list[Edition] = []
         self._extension = LiveTags(self._rewrite)
-        self._parts: list[Any] = []  # the files, navigation and templates of the last build
+        self._parts: list[Any] = []  # This holds the last build's files, navigation and templates.
 
     def on_startup(self, *, command: Literal["build", "gh-deploy", "serve"], dirty: bool) -> None:
         self._is_serving, self._is_dirty_build = command == "serve", dirty
         self._is_building = command in ("build", "gh-deploy")
         if (
             self._is_serving and "--no-livereload" not in sys.argv
-        ):  # nothing would show a late result
+        ):  # Without live reload, a result computed in the background would never appear.
             self._start_preview()
 
     def on_serve(self, server: Any, /, **_: Any) -> None:
-        self._is_serving = True  # `serve --clean` starts as a build
+        self._is_serving = True  # `serve --clean` looks like a plain build until this event.
         (self._preview or self._start_preview()).attach(server)
 
     def _start_preview(self) -> "Preview":
-        from ashcore.hosts.mkdocs.preview import Preview  # a build starts quicker without it
+        from ashcore.hosts.mkdocs.preview import Preview
 
         self._preview = Preview(self._editions)
         return self._preview
 
     def on_shutdown(self) -> None:
-        self._abandon_new_site()  # after Ctrl-C
+        self._abandon_new_site()  # Ctrl-C may have left a half-written site.
         if self._preview:
             self._preview.close()
 
     @_first
     def _stage_early(self, config: MkDocsConfig) -> None:
-        """Some plugins note the site's folder as they are configured. A tool such as mike has the
-        plugins configured and builds nothing, so this waits to be told that a build is coming."""
+        """Redirect `site_dir` to the new site's folder before other plugins remember its value.
+
+        A tool such as mike configures the plugins and builds nothing, so only a real build does
+        this.
+        """
         if self._is_building:
             self._stage(config=config)
 
@@ -84,7 +87,8 @@ class AshcorePlugin(BasePlugin):  # type: ignore[no-untyped-call, type-arg]
     def _stage(self, *, config: MkDocsConfig) -> None:
         if not (self._staging or self._is_serving or REQUEST_KEY in config.extra):
             self._staging = Staging(config, self._is_dirty_build)
-            remove_own_files(Path(config.site_dir))  # a dirty build starts from the last site
+            # `--dirty` starts from a copy of the last site.
+            remove_own_files(Path(config.site_dir))
 
     @_last
     def _configure(self, config: MkDocsConfig) -> None:
@@ -168,7 +172,7 @@ class AshcorePlugin(BasePlugin):  # type: ignore[no-untyped-call, type-arg]
         self._parts.append(env)
         self._editions[-1].finish()
         self._site.build.report(self._editions[-1].book)
-        if "i18n" not in config.plugins:  # or the other languages' errors would go untold
+        if "i18n" not in config.plugins:  # With several languages, all report their errors first.
             with _as_plugin_errors():
                 self._site.build.stop_if_wrong(config.strict)
 
@@ -227,7 +231,7 @@ def _as_plugin_errors() -> Iterator[None]:
 
 
 def _expire(file: File) -> None:
-    """A dirty build skips a page whose text is unchanged, though its numbers are not."""
+    """Delete a live page's HTML, since `--dirty` would skip the page though its values changed."""
     built = Path(file.abs_dest_path)
     if built.exists() and b"ash-" in built.read_bytes():
         built.unlink()

@@ -15,7 +15,7 @@ _OUR_IDS = re.compile(r'(?<=<figure class="ash-exhibit" id=")|(?<=["#])(?=ash\d+
 
 
 def hide_from_macros(markdown: str, config: MkDocsConfig, ours: Collection[str]) -> str:
-    """mkdocs-macros reads every tag. In a page that names something of ours, it gets its own."""
+    """Hide our tags from the mkdocs-macros plugin, which would try to evaluate them as its own."""
     macros = config.plugins.get("macros")
     tags = find_tags(markdown) if macros else []
     if not any(is_ours(tag, ours) for tag in tags):
@@ -35,7 +35,7 @@ def show_hidden_tags(markdown: str) -> str:
 
 
 def keep_tags_out_of_slugs(config: MkDocsConfig) -> None:
-    """Material's blog makes a post's address from its title, before any page is evaluated."""
+    """Keep tags out of blog posts' URLs, which Material makes from titles not yet evaluated."""
     for plugin in config.plugins.values():
         options = getattr(plugin, "config", None)
         if options and callable(slugify := getattr(options, "post_slugify", None)):
@@ -51,7 +51,7 @@ def _without_tags(slugify: Callable[[str, str], str]) -> Callable[[str, str], st
 
 
 def update_print_copy(page: Page, config: MkDocsConfig) -> None:
-    """print-site joins all pages, and expects each id to start with the key of its page."""
+    """Prefix our ids with the page's key, as the print-site plugin expects when it joins pages."""
     if "print-site" in config.plugins and 'class="ash-' in getattr(page, "html", ""):
         from mkdocs_print_site_plugin.urls import get_page_key
 
@@ -59,14 +59,14 @@ def update_print_copy(page: Page, config: MkDocsConfig) -> None:
 
 
 def language_folder(config: MkDocsConfig) -> str:
-    """Where static-i18n puts the language that it is building, such as `zh/`."""
+    """Return the folder in which static-i18n puts the current language, such as `zh/`."""
     i18n = config.plugins.get("i18n")
     is_default = getattr(i18n, "is_default_language_build", True)
     return "" if is_default else f"{getattr(i18n, 'current_language', '')}/"
 
 
 def is_translation(path: Path, config: MkDocsConfig) -> bool:
-    """Whether static-i18n takes this page, given from the docs folder, for a translation."""
+    """Return whether static-i18n treats this path under docs/ as a translated page."""
     i18n = config.plugins.get("i18n")
     others = {*getattr(i18n, "all_languages", ())} - {getattr(i18n, "default_language", "")}
     return path.parts[0] in others or Path(path.stem).suffix[1:] in others

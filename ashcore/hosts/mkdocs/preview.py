@@ -1,4 +1,4 @@
-"""`mkdocs serve`: decides what each change needs, and does the rest when there is time."""
+"""Runs `mkdocs serve`: rebuilds edited pages first, and updates the rest while idle."""
 
 import os
 import threading
@@ -18,11 +18,11 @@ from ashcore.hosts.mkdocs.site import log, say
 from ashcore.pages.formats import PAGE_SUFFIXES
 
 _POLL_SECONDS = 0.1
-_BROWSER_SECONDS = 0.25  # for the browser to fetch the edited page before anything else is done
+_BROWSER_SECONDS = 0.25  # After an edit, idle work waits this long for the browser's reload.
 
 
 class Preview:
-    """`editions` is the plugin's list of those being built, which its event handlers work on."""
+    """The state of `mkdocs serve`. `editions` is the plugin's own list, which its events use."""
 
     def __init__(self, editions: list[Edition]) -> None:
         self.compute = Background(say, self._ask_for_rebuild)
@@ -37,7 +37,7 @@ class Preview:
         self._busy_until = 0.0
 
     def watch_from_now(self, paths: Iterable[str]) -> None:
-        """MkDocs itself misses what is saved during the first build."""
+        """Start watching these paths, as MkDocs misses files that are saved during its first build."""
         new = [path for path in map(os.path.abspath, paths) if path not in self._watched]
         self._watched += new
         self._stamps = stamps_of(new) | self._stamps
@@ -100,7 +100,7 @@ class Preview:
             yield self.patcher
         except NeedsFullBuild:
             raise
-        except Exception as error:  # a full build reports it in MkDocs' own way
+        except Exception as error:  # Fall back to a full build, which will report the error.
             log.debug("ashcore: could not redo single pages: %r", error)
             self.patcher = None
             self._ask_for_rebuild()
@@ -136,10 +136,10 @@ class Preview:
             pause = time.monotonic() - started
             while self._catch_up_a_little(server):
                 pass
-            self._closed.wait(4 * pause)  # so that an idle server stays idle, in any size of book
+            self._closed.wait(4 * pause)  # This keeps polling under a fifth of the time.
 
     def _catch_up_a_little(self, server: LiveServer) -> bool:
-        time.sleep(0.001)  # lets a request take the lock
+        time.sleep(0.001)  # The pause lets a browser's request take the lock.
         with self._lock, suppress(NeedsFullBuild):
             is_free = time.monotonic() >= self._busy_until and not server.wants_rebuild()
             if is_free and self.patcher and self.patcher.has_outdated_indexes:

@@ -20,7 +20,7 @@ _EMPTY_PAGE = "<html><head></head><body></body></html>"
 
 
 class PrintProject(Project):
-    """With a `language` that has a config file of its own, such as mkdocs.zh.yml, it takes that."""
+    """Builds a book for printing. It uses a language's own config, as mkdocs.zh.yml, if any."""
 
     def __init__(self, config_file: Path | None, language: str | None) -> None:
         super().__init__(config_file)
@@ -37,7 +37,7 @@ class PrintProject(Project):
             languages = getattr(config.plugins.get("i18n"), "config", {}).get("languages", ())
             wanted = [each for each in languages if is_same_language(each.locale, self._language)]
             for each in languages if wanted or not self._language else ():
-                each.build = each.default or each in wanted  # i18n always starts with its default
+                each.build = each.default or each in wanted
             only = self._language if wanted else None
             config.plugins["ashcore/print"] = _Shortcuts(self.settings, only)
             yield config
@@ -52,7 +52,7 @@ class _Shortcuts(BasePlugin):  # type: ignore[no-untyped-call, type-arg]
     def on_page_markdown(
         self, markdown: str, /, *, page: Page, config: MkDocsConfig, **_: Any
     ) -> str:
-        """A skipped page that is live is still read, for its claims and its figures' numbers."""
+        """Blank out unprinted pages to save time, but keep any whose claims must be tested."""
         language = language_of(config)
         if self._only_language and not is_same_language(language, self._only_language):
             return ""

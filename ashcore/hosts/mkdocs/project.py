@@ -37,17 +37,17 @@ class Project:
         config = MkDocsConfig(config_file_path=str(self.config_file))
         if self.config_file.exists():
             with self._as_input_errors(), self.config_file.open("rb") as file:
-                config.load_file(file)  # unvalidated, which spares loading the theme and plugins
+                config.load_file(file)  # Skip validation, which would load the theme and plugins.
         self.settings = settings_of(config)
 
     def copy_at(self, root: Path, ref: str) -> "Project":
-        """The same book in another folder, as it was at a git ref."""
+        """Return this book as found in `root`, a folder that holds its files from the git `ref`."""
         if not (root / self.config_file.name).is_file():
             raise InputError(f"there is no {self.config_file.name} at {ref}")
         return Project(root / self.config_file.name)
 
     def in_every_language(self) -> list["Project"]:
-        """The original, then those of its folder's config files that are named for a language."""
+        """Return the original project, then one for each config file such as mkdocs.zh.yml."""
         folder = self.config_file.parent
         found = sorted(path for path in folder.iterdir() if _OF_LANGUAGE.fullmatch(path.name))
         originals = [folder / name for name in _CONFIG_NAMES if (folder / name).is_file()]
@@ -60,7 +60,7 @@ class Project:
             pass
 
     def page_tasks(self) -> list[Task]:
-        """Those of the pages that have cells. It runs none."""
+        """Return the task of each page that has cells, without running any."""
         docs = self.root / self.settings.docs_folder
         texts = (path.read_bytes() for path in docs.rglob("*.md") if path.is_file())
         if not (
@@ -83,7 +83,7 @@ class Project:
     def build(
         self, compute: Compute, site: Path | None = None, substitutes: Substitutes | None = None
     ) -> BuiltBook:
-        """The book as a build would make it, in `site` or else in a folder that is thrown away."""
+        """Build the book into the folder `site`, or else into a temporary one, and return it."""
         from mkdocs.commands.build import build
 
         from ashcore.hosts.mkdocs.site import BUILD_KEY, REQUEST_KEY, SiteBuild
@@ -94,7 +94,8 @@ class Project:
             try:
                 build(config)
             finally:
-                with suppress(FileNotFoundError):  # Material's blog removes one folder each time
+                # Material's blog may delete its temp folder twice.
+                with suppress(FileNotFoundError):
                     config.plugins.on_shutdown()
         done: SiteBuild | None = config.extra.get(BUILD_KEY)
         if done is None:
@@ -108,7 +109,7 @@ class Project:
 
     @contextmanager
     def _loaded(self, site: Path | None = None) -> Iterator[MkDocsConfig]:
-        """Includes are found from the working folder, which authors set to the book's root."""
+        """Load the config and work from the book's root, since included files are found from there."""
         with (
             tempfile.TemporaryDirectory(prefix="ashcore-") as scratch,
             self._as_input_errors(),
@@ -131,6 +132,6 @@ def _find_config() -> Path:
         for name in _CONFIG_NAMES:
             if (folder / name).is_file():
                 return folder / name
-        if (folder / ANALYSES_FOLDER).is_dir():  # analyses can be run before there is a site
+        if (folder / ANALYSES_FOLDER).is_dir():  # A folder with analyses but no config counts too.
             return folder / _CONFIG_NAMES[0]
     raise InputError("there is no mkdocs.yml in this folder or above it; see 'ashcore new --help'")

@@ -26,7 +26,7 @@ def root_of(config: MkDocsConfig) -> Path:
 
 def settings_of(config: MkDocsConfig, site_dir: str = "") -> Settings:
     path = Path(config.config_file_path or "mkdocs.yml")
-    text = path.read_text("utf-8-sig", errors="replace") if path.is_file() else ""  # as MkDocs does
+    text = path.read_text("utf-8-sig", errors="replace") if path.is_file() else ""
     extra = config.get("extra")
     given = extra.get("ashcore") if isinstance(extra, Mapping) else None
     settings, root = read_settings(given, Document(None, path.name, text)), root_of(config)
@@ -39,7 +39,7 @@ def settings_of(config: MkDocsConfig, site_dir: str = "") -> Settings:
 
 
 def language_of(config: MkDocsConfig) -> str:
-    """That of the edition being built."""
+    """Return the language code of the edition that is being built."""
     theme, current = config.theme, getattr(config.plugins.get("i18n"), "current_language", None)
     return str(current or theme.get("language") or theme.get("locale") or "en").replace("_", "-")
 
@@ -90,11 +90,11 @@ def page_file(file: File, settings: Settings) -> PageFile:
 def saved_text(file: File) -> str:
     try:
         return file.content_string
-    except (OSError, AssertionError, ValueError):  # MkDocs reports it, unless a plugin has the text
+    except (OSError, AssertionError, ValueError):  # MkDocs reports an unreadable file itself.
         return ""
 
 
 def false_metadata(text: str) -> str:
-    """MkDocs takes a first line such as `Mean: {{ x }}` for metadata, and drops it."""
+    """Return opening lines such as `Mean: {{ x }}` that MkDocs would mistake for metadata."""
     head = "" if YAML_RE.match(text) else text[: len(text) - len(get_data(text)[0])]
     return head if "{{" in head or "{%" in head else ""

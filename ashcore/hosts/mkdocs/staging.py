@@ -1,4 +1,4 @@
-"""Has MkDocs write into a `NewSite`, since it empties its site folder before it builds any page."""
+"""Makes MkDocs build in a separate folder, so that a failed build leaves the last site intact."""
 
 import logging
 from pathlib import Path
@@ -13,7 +13,7 @@ from ashcore.publish.new_site import NewSite
 
 
 class Staging(logging.Filter):
-    """While it lasts, `config.site_dir` is the new site's folder. The log names the real one."""
+    """Points `config.site_dir` at the new site's folder, and keeps the real one in log messages."""
 
     def __init__(self, config: MkDocsConfig, is_dirty_build: bool) -> None:
         super().__init__()
@@ -53,7 +53,7 @@ class Staging(logging.Filter):
         self._end()
 
     def abandon(self, error: Exception | None = None) -> None:
-        """Raise a clear error in place of one that says that the site cannot be written."""
+        """Discard the new site. If `error` was a failure to write it, raise a clearer error."""
         self._new.discard()
         self._end()
         if isinstance(error, OSError):

@@ -1,4 +1,4 @@
-"""What a page shows of one cell: its code, then its outputs."""
+"""Decides what a page shows of one code cell: first its code, then its outputs."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -75,7 +75,7 @@ def _family(output: Exhibit, cell: Cell) -> str:
 def _exhibit(
     output: Exhibit, key: Key, cell: Cell, family: str, index: int, label: str, is_whole: bool
 ) -> Mark:
-    """With several figures, the first takes the label and each takes its own caption."""
+    """Return a cell's figure or table with its caption. Only the cell's first gets the label."""
 
     def nth(option: str) -> str | None:
         given = cell.options.get(option)

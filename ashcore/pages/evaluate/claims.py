@@ -1,4 +1,4 @@
-"""Puts a claim's tokens around its Markdown without changing how that Markdown parses."""
+"""Puts start and end markers around a claim's Markdown without changing how it parses."""
 
 import re
 
@@ -9,7 +9,7 @@ _CLOSES_BOX = re.compile(r"(?m)^([ \t]*)(?:`{3,}|~{3,}|\$\$|</div>|</table>)\s*\
 
 
 def enclose(body: str, start: str, end: str) -> str:
-    """A token cannot share a line with a fence, so there it gets a paragraph of its own."""
+    """Wrap `body` in two markers. Next to a code fence, a marker gets its own paragraph."""
     if closing := _CLOSES_BOX.search(body):
         body = f"{body.rstrip()}\n\n{closing[1]}{end}\n"
     else:

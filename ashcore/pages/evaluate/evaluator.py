@@ -38,7 +38,7 @@ _short.maxstring = _short.maxother = 120
 
 
 class Evaluator:
-    """The instrumented template calls these methods; see `instrument`."""
+    """Evaluates expressions. `Instrumenter` rewrites a page's template to call these methods."""
 
     def __init__(
         self,
@@ -49,8 +49,8 @@ class Evaluator:
         shown: ShownLog,
     ) -> None:
         self._shown = shown
-        self._sources: dict[int, list[Any]] = {}  # by expression, a list or mapping and a key in it
-        self._given: dict[int, ResultPart | Computed] = {}  # by expression
+        self._sources: dict[int, list[Any]] = {}  # For `a[k]` this holds `a` and `k`.
+        self._given: dict[int, ResultPart | Computed] = {}
         self._notation = notation
         self._keys_in_formula: list[str] = []
         self._page = page
@@ -78,7 +78,7 @@ class Evaluator:
         return step
 
     def gave(self, index: int, value: Any, variable: str) -> Any:
-        """Note the value that a tag is about to write out. `variable` is its key, if it is one."""
+        """Record the value that a tag shows. For a cell's variable, `variable` is its dotted key."""
         where, key_of = self._expressions[index], self._helpers.results.key_of
         holder, step = self._sources.pop(index, (None, 0))
         key = tuple(variable.split(".")) if variable else ()
@@ -86,10 +86,10 @@ class Evaluator:
             is_from_end = isinstance(holder, list) and isinstance(step, int) and step < 0
             key = (*key_of(holder), as_text(len(holder) + step if is_from_end else step))
         value = _definite(value)
-        if isinstance(value, Rich) and value.form == "latex":  # `math()` may set it as a formula
+        if isinstance(value, Rich) and value.form == "latex":
             self._given[index] = ResultPart("value", self._helpers.published_key(value))
         elif isinstance(value, Exhibit | Mark | Marks | Fragment | Absent) or not where.keys:
-            pass  # a mark says for itself what it shows
+            pass  # These values either record themselves or come from no result.
         elif key and self._helpers.is_written(key):
             self._given[index] = ResultPart("value", key)
         else:
@@ -137,7 +137,7 @@ class Evaluator:
             )
         mark = Mark("claim", "", where.tag.expression, where.tag.line, where.keys, holds=holds)
         start, body = self._page.add(mark), caller()
-        if holds is None:  # an unchecked conclusion is not shown
+        if holds is None:  # The text of a claim that could not be tested is withheld.
             body = re.sub(r"(?s)\S(.*\S)?", self._page.add(Mark("gap", verdict.why)), body)
         return enclose(body, start, self._page.add(Mark("claim_end")))
 
@@ -154,7 +154,7 @@ class Evaluator:
         def body(*run: Any) -> str:
             first = len(self._shown.waiting)
             markdown = caller(*run)
-            self._shown.keep_those_in(markdown, first)  # the next combination reuses the tokens
+            self._shown.keep_those_in(markdown, first)
             return markdown
 
         where = self._expressions[index]
@@ -275,7 +275,7 @@ class Evaluator:
 
 
 def _definite(value: Any) -> Any:
-    """Filters such as `select` give generators, which are always true and can be read only once."""
+    """Turn a generator into a list, since a generator is always true and can be read only once."""
     if isinstance(value, StrictUndefined):
         str(value)
     return list(value) if isinstance(value, Iterator | MappingView | range) else value  # type: ignore[arg-type]

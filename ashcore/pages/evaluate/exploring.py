@@ -15,8 +15,8 @@ _PROBLEMS_LISTED = 5
 def explore(
     page: LivePage, mark: Mark, runs: list[Run], start: int, margin: str, body: Callable[..., str]
 ) -> str:
-    """Combinations mostly differ in their values alone, so each wording is converted only once."""
-    wordings: dict[str, tuple[int, int, str]] = {}  # each with its number and its first mark
+    """Evaluate `body` for every run, and return Markdown with one copy of each distinct wording."""
+    wordings: dict[str, tuple[int, int, str]] = {}
     variations: dict[int, Variation] = {}
     sound = len(page.problems)
     for at in [start, *(at for at in range(len(runs)) if at != start)]:
@@ -28,7 +28,7 @@ def explore(
         page.marks[first:] = [] if wording in wordings else marks
         number, first, _ = wordings.setdefault(wording, (len(wordings), first, markdown))
         for index, each in enumerate(marks, first):
-            if each.holds is False:  # the page's own mark speaks for every combination
+            if each.holds is False:  # A claim is false if it is false in any combination.
                 page.marks[index] = replace(page.marks[index], holds=False)
         variations[at] = Variation(number, first, marks)
     del page.problems[sound + _PROBLEMS_LISTED :]
@@ -50,7 +50,7 @@ def _relative(page: LivePage, token: str, first: int) -> str:
 
 
 def _numbered_alike(marks: list[Mark], line: int) -> list[Mark]:
-    """A figure keeps its number and its anchor as the reader moves the controls."""
+    """Give matching figures in every combination one slot, so that they share a number."""
     seen: dict[tuple[int, str], int] = {}
     for at, mark in enumerate(marks):
         if mark.family:

@@ -23,7 +23,7 @@ from ashcore.results.exhibits import Rich
 
 
 class Marks(list[Mark]):
-    """Several marks that one tag shows."""
+    """A list of the things that one tag shows, such as a cell's code and its outputs."""
 
 
 class Helpers:
@@ -42,11 +42,11 @@ class Helpers:
         self._root = root
         self.results = results
         self.names = {name: getattr(self, name) for name in FUNCTIONS} | results.by_name
-        self.written: set[str] = set()  # the keys and indexes that the page's tags spell out
-        self.hints = [*results.by_name, *FUNCTIONS]  # for a name that is misspelt
+        self.written: set[str] = set()  # These are the keys that tags name, as `b` in `a.b`.
+        self.hints = [*results.by_name, *FUNCTIONS]  # These are suggested for a misspelt name.
 
     def is_written(self, key: Key) -> bool:
-        """Whether a key may be published. In `pay[best]` it comes from the data, and may not."""
+        """Return whether a key may be published. One taken from data, as in `pay[best]`, may not."""
         return self.written.issuperset(key[1:]) or self.is_whole(self._task_of(key))
 
     def published_key(self, exhibit: Exhibit) -> Key:
@@ -61,7 +61,7 @@ class Helpers:
         return replace(mark, identity=self._results.key_of(exhibit))
 
     def show(self, exhibit: Exhibit) -> Mark:
-        """What an object drew of itself may be anything, so it gets no number unasked."""
+        """Present a table or figure with a number. An object's own HTML gets no number."""
         family: Family = "table" if isinstance(exhibit, Table) else "figure"
         is_numbered = not isinstance(exhibit, Rich) or exhibit.form == "plotly"
         numbered = family if is_numbered else None

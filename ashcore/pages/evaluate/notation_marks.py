@@ -1,4 +1,4 @@
-"""What a page's formulas, citations and labelled images become."""
+"""Turns a page's formulas, citations and labelled images into marks."""
 
 import re
 from collections.abc import Callable
@@ -10,7 +10,7 @@ from ashcore.pages.model.tags import Tag, in_raw_blocks
 from ashcore.pages.parse.notation import Notation
 from ashcore.pages.parse.scanner import Scan
 
-# As `{{ a.p }}` or `{{ rate }}`, which would be set as a product of letters. Not `{{ n }}`.
+# This matches `{{ a.p }}` or `{{ rate }}`: a value whose `live()` was forgotten in a formula.
 _VALUE = re.compile(r"\{\{(?:\s*[^\W\d]\w*\.[^\W\d]| [^\W\d]\w+(?: \||\[| \}\}))")
 _OWN_LABEL = re.compile(r"\\label\{(eq-[\w:.-]+)\}")
 
@@ -24,7 +24,8 @@ class NotationMarks:
         self._library = library
 
     def markdown(self, index: int, body: str, keys: tuple[str, ...]) -> str:
-        """`body` is a formula's LaTeX with its values put in, and `keys` are theirs."""
+        """Return the Markdown that replaces formula or citation number `index`. `body` is its
+        LaTeX."""
         found, add = self._scan.notation[index], self._page.add
         line = self._scan.line_of(found.start)
         if found.kind == "image":

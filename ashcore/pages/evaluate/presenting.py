@@ -1,4 +1,4 @@
-"""A table or figure as one page presents it: captioned, rounded, numbered or not."""
+"""Applies a page's own caption, label and rounding to a table or figure."""
 
 import copy
 import re
@@ -21,7 +21,7 @@ def presented(
     label: str = "",
     **limits: Any,
 ) -> Mark:
-    """`limits` are fields of a `ResultPart`, and say what the page leaves out of a table."""
+    """Return the mark that shows an exhibit. `limits`, such as `has_all_rows`, cut its data."""
     if isinstance(exhibit, File) and not is_image(exhibit):
         return Mark(
             "link", exhibit=exhibit, key=key, part=ResultPart("value", key, has_caption=False)
@@ -30,7 +30,7 @@ def presented(
     if label and not family:
         raise ValueError(f"'{label}' needs a number for references to show")
     if _is_plotly(exhibit) and not limits.get("has_all_rows", True):
-        from ashcore.results.plotly_rows import without_undrawn_rows  # NumPy is slow to import
+        from ashcore.results.plotly_rows import without_undrawn_rows
 
         exhibit = copy.copy(exhibit)
         exhibit.text = without_undrawn_rows(exhibit.text)
@@ -45,7 +45,7 @@ def presented(
 
 
 def offers_all_rows(exhibit: Exhibit, is_whole: bool) -> bool:
-    """A data frame's download, and a library's figure, have only the rows that the page shows."""
+    """Return False for a data frame or a plot, of which only the shown rows are published."""
     is_frame = isinstance(exhibit, Table) and exhibit._is_frame
     return is_whole or not (is_frame or _is_plotly(exhibit) or _is_plot(exhibit))
 
@@ -66,7 +66,7 @@ def check_label(label: str) -> None:
 
 
 def restyled(table: Table, digits: int | None, index: bool) -> Table:
-    """A column keeps a format that its analysis gave it, unless that too is only a rounding."""
+    """Return a copy of a table rounded to `digits`. Special formats, such as percent, are kept."""
     skipped = 0 if index else table._labels
     made = Table(table.columns[skipped:], (row[skipped:] for row in table.rows), table.caption)
     specs = made._specs = table._column_formats()[skipped:]

@@ -35,11 +35,11 @@ def render(
     helpers: Helpers,
     substitutes: Substitutes,
 ) -> None:
-    """Fill in the page's Markdown and marks. `fields` are those of its front matter with tags."""
+    """Evaluate a page. `fields` has the front matter entries, such as the title, that hold tags."""
     results, shown = helpers.results, ShownLog(page, substitutes)
     _note_cell_problems(page, scan)
     page.markdown = _evaluate(page, scan, helpers, shown, scan)
-    if page.problems and not page.markdown:  # keep the title, for the sake of the navigation
+    if page.problems and not page.markdown:  # A failed page keeps its title for the menu.
         title = re.search(r"(?m)^# [^{]+?$", scan.text)
         page.markdown = title[0] if title else ""
     for key, text in fields.items():
@@ -74,8 +74,7 @@ def _note_cell_problems(page: LivePage, scan: Scan) -> None:
 def _cell_names(
     page: LivePage, scan: Scan, helpers: Helpers, tree: nodes.Template, body: Scan
 ) -> dict[str, Any]:
-    """What the page's cells add to its names. `scan` is the `body`, or a field of the front matter,
-    which stands above every cell."""
+    """Return the cell variables for a template. `scan` is the page's `body` or a title field."""
     results = helpers.results
     outcome = results.outcomes[page.task]
     others = results.by_name.keys() - {outcome.task.name}
@@ -113,7 +112,7 @@ def _evaluate(page: LivePage, scan: Scan, helpers: Helpers, shown: ShownLog, bod
         )
         page.fail(_line_of_syntax_error(error, template), f"{cause}. {advice}")
     except Unavailable:
-        pass  # the page says which analysis is missing
+        pass  # The page already gets a box that names the missing analysis.
     except Exception as error:
         frames = traceback.extract_tb(error.__traceback__)
         lines = [frame.lineno for frame in frames if frame.filename == "<template>"]
@@ -146,7 +145,7 @@ def _run(
 
 
 def _line_of_syntax_error(error: TemplateSyntaxError, template: Template) -> int:
-    """A tag alone on its line has swallowed the newline, so its end is counted a line late."""
+    """Return an error's line, corrected for the newline that `Template` moves inside a tag."""
     lines = template.source.split("\n")
     line = min(error.lineno, len(lines))
     is_at_moved_end = re.match(r"[-+]?%\}", lines[line - 1]) and "end of statement" in str(error)

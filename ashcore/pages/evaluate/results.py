@@ -9,7 +9,7 @@ from ashcore.pages.evaluate.jinja.language import Absent
 from ashcore.pages.model.shown import step_by_position
 from ashcore.results.decode import Exhibit, Key, as_text, children
 
-Run = tuple[dict[str, Any], Any]  # a combination of parameters, and its values
+Run = tuple[dict[str, Any], Any]  # A run is a pair of parameters and result values.
 
 
 class Matrix:
@@ -39,7 +39,7 @@ def runs_of(matrix: Any, function: str) -> list[Run]:
 
 
 def axes_of(runs: list[Run]) -> dict[str, list[Any]]:
-    """Each parameter's values, in the order of the analysis file."""
+    """Return the values of each parameter of a matrix, in the order of the analysis file."""
     return {name: [*{repr(p[name]): p[name] for p, _ in runs}.values()] for name in runs[0][0]}
 
 
@@ -62,13 +62,13 @@ def _nearest(value: Any, valid: list[Any]) -> str:
 
 
 class Results:
-    """Also has the way back from a table, a figure, a list or a mapping to its key."""
+    """All results by name. It can also find the key of a table, figure, list or mapping."""
 
     def __init__(self, outcomes: Mapping[str, TaskOutcome]) -> None:
         self.outcomes: dict[str, TaskOutcome] = {}
         self.by_name: dict[str, Any] = {}
         self._ids: dict[str, list[str]] = {}
-        self._keys: dict[int, tuple[Key, object]] = {}  # it holds each, so that no id is reused
+        self._keys: dict[int, tuple[Key, object]] = {}
         for outcome in outcomes.values():
             self.add(outcome)
 
@@ -82,7 +82,7 @@ class Results:
             matrix = self.by_name.setdefault(task.name, Matrix(task.name))
             self._keys[id(matrix)] = (self._ids[task.name][0],), matrix
             runs_of(matrix, "").append((dict(task.params), values))
-        elif task.name.isidentifier():  # a page without a name is known only to itself
+        elif task.name.isidentifier():  # Other pages cannot use an unnamed page's results.
             self.by_name[task.name] = values
 
     def _note_keys(self, value: object, key: Key) -> None:
@@ -92,14 +92,14 @@ class Results:
                 self._note_keys(child, (*key, step))
 
     def of(self, name: str) -> list[TaskOutcome]:
-        """One task's outcome, or those of a whole matrix."""
+        """Return the outcome of one task, or of every combination of a matrix, by its name."""
         return [self.outcomes[each] for each in self._ids.get(name, [name])]
 
     def key_of(self, value: object) -> Key:
         return self._keys.get(id(value), ((), None))[0]
 
     def without_unwritten(self, key: Key, written: Collection[str]) -> Key:
-        """Return the key, with a position in place of each mapping's key that is not `written`."""
+        """Return `key` with each step that no tag names replaced by its position, as `item-3`."""
         result = self.outcomes[key[0]].result
         value, steps = result and result.values, [key[0]]
         for step in key[1:]:

@@ -9,29 +9,28 @@ from ashcore.pages.model.shown import Computed, ResultPart, Substitutes
 
 
 class ShownLog:
-    """A value is shown only if its token stays in the page. One that a `set` block or a macro
-    wrote, and that the page then measured or dropped, does not."""
+    """Records the values that reach the page. A value that a macro made and dropped is left out."""
 
     def __init__(self, page: LivePage, substitutes: Substitutes) -> None:
-        self.waiting: list[tuple[str, ResultPart | Computed]] = []  # each with its token
+        self.waiting: list[tuple[str, ResultPart | Computed]] = []
         self._page = page
         self._substitutes = substitutes
         self._turns: Counter[str] = Counter()
 
     def computed(self, expression: str, value: Any, keys: tuple[str, ...]) -> Computed:
-        """The page must go on with the value in the returned record, which may be a substitute."""
+        """Record an expression's value. During `verify`, the site's own value may replace it."""
         turn = self._turns[expression]
         self._turns[expression] += 1
         value = self._substitutes.get((self._page.name, expression, turn), value)
         return Computed(expression, turn, value, keys)
 
     def add(self, shown: ResultPart | Computed | None, token: str = "") -> None:
-        """What has no token, such as a test or a value inside a formula, always counts."""
+        """Note a value. It counts as shown if `token` is empty or ends up in the page."""
         if shown:
             self.waiting.append((token, shown))
 
     def keep_those_in(self, markdown: str, first: int = 0) -> None:
-        """Settle the entries of `waiting` from the `first` on."""
+        """Mark as shown the waiting values, from index `first`, whose tokens are in `markdown`."""
         tokens, shows = {"", *TOKEN.findall(markdown)}, self._page.shows
         for shown in (each for token, each in self.waiting[first:] if token in tokens):
             if isinstance(shown, Computed):

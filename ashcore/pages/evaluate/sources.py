@@ -21,7 +21,7 @@ Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
 
 
 def find_code(target: str, root: Path, on_read: Callable[[Path], None]) -> Code:
-    """`target` is `module`, `module:name`, `path` or `path:name`."""
+    """Return the code that `target` names: `module`, `module:name`, `path` or `path:name`."""
     where, _, name = target.partition(":")
     if "/" in where or (root / where).is_file():
         path, file = root / where, where
@@ -64,7 +64,7 @@ def _parse(text: str, file: str) -> ast.Module:
 
 
 def _python_part(text: str, name: str, file: str) -> Code | tuple[str, str]:
-    """The code, or the module and name from which this file imports it."""
+    """Return the definition of `name`. If the file only imports it, return (module, name)."""
     body = _parse(text, file).body
     steps = name.split(".")
     for at, step in enumerate(steps):
@@ -94,7 +94,7 @@ def _names_bound(node: ast.stmt) -> list[str]:
 
 
 def _script_part(text: str, name: str, file: str) -> Code:
-    """A top-level JavaScript declaration with its comment, going by indentation."""
+    """Return a top-level JavaScript declaration and its comment. Indentation shows its end."""
     lines = text.split("\n")
     named = {m[1]: at for at, line in enumerate(lines) if (m := re.match(_SCRIPT_NAME, line))}
     if name not in named:

@@ -1,4 +1,4 @@
-"""Makes a bare name in a tag mean the cell variable as it stood at that point of the page."""
+"""Gives each variable in a tag the value that it had after the cells above that tag."""
 
 import re
 import reprlib
@@ -17,7 +17,7 @@ _BUILT_IN = ("loop", "caller", "varargs", "kwargs")
 
 
 class CellVariables:
-    """Each such name is replaced by one of its own, and `values` has what that one stands for."""
+    """Renames each use of a cell's variable to a unique name, whose value is put in `values`."""
 
     def __init__(
         self,
@@ -35,7 +35,7 @@ class CellVariables:
         self.versions = self._cells.history
 
     def rewrite(self, node: nodes.Node, bound: set[str]) -> None:
-        """`bound` has the names that the page's own `set`, `for` and `macro` tags have taken."""
+        """Rename the cell variables under `node`, except the template's own variables in `bound`."""
         if isinstance(node, nodes.Name):
             if node.ctx == "load" and node.name not in bound and node.name not in _BUILT_IN:
                 self._replace(node)
@@ -48,7 +48,7 @@ class CellVariables:
             is_outside = child is getattr(node, "iter", None) or child in getattr(
                 node, "values", ()
             )
-            if not (is_called and isinstance(child, nodes.Name)):  # `table(…)` is always the helper
+            if not (is_called and isinstance(child, nodes.Name)):
                 self.rewrite(child, bound if is_outside else inner)
         if isinstance(node, nodes.Assign | nodes.AssignBlock):
             bound.update(names_in(node.target))

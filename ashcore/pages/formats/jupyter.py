@@ -35,20 +35,20 @@ _BRACKETS = re.compile(r"`+[^`]*`+|\\\\\((.+?)\\\\\)|\\\\\[(.+?)\\\\\]", re.DOTA
 
 @cache
 def jupyter_parser() -> "MarkdownIt":
-    from markdown_it import MarkdownIt  # books with no notebook need not load these
+    from markdown_it import MarkdownIt  # Most books have no notebook, so this is imported late.
     from mdit_py_plugins.amsmath import amsmath_plugin
     from mdit_py_plugins.dollarmath import dollarmath_plugin
 
     parser = MarkdownIt("gfm-like")
     parser.linkify.set({"fuzzy_link": False})  # type: ignore[union-attr]
-    vars(parser)["validateLink"] = lambda _: True  # an attachment is a data URL
+    vars(parser)["validateLink"] = lambda _: True  # Allow data URLs, which attachments use.
     return parser.use(dollarmath_plugin, double_inline=True, allow_labels=False).use(amsmath_plugin)
 
 
 def read_as_jupyter(
     markdown: Markdown, highlight: Callable[[str, str], str], to_own_folder: str
 ) -> None:
-    """`to_own_folder` leads from the page's address back to the folder of its file."""
+    """Make `markdown` parse as Jupyter does. `to_own_folder` is put before relative links."""
 
     def parse(lines: Sequence[str]) -> ET.ElementTree:
         tree = _Tree(markdown, highlight, to_own_folder, text := "\n".join(lines))
@@ -136,7 +136,7 @@ class _Tree:
         )
         address = unquote(element.get("href", ""))
         if address.startswith("#") and address[1:] not in self._own_anchors:
-            element.set("href", f"#{slugify(address, '-')}")  # Jupyter's anchors keep their case
+            element.set("href", f"#{slugify(address, '-')}")  # Match MkDocs' heading ids.
         return element
 
     def _write(self, text: str) -> None:

@@ -30,16 +30,17 @@ class MarkdownSource(PageSource):
         return cells
 
     def own_tags(self, tags: list[Tag], names: Collection[str], line_of: LineOf) -> list[Tag]:
-        """Included text that names nothing of ours is in some other template language."""
+        """Drop tags in included text that uses none of our names; they are another tool's
+        templates."""
         parts = {tag: self._origin(line_of(tag.start))[1] for tag in tags}
         if not any(parts.values()):
             return tags
         written = find_tags(self.file_text)
         own = {tag.text for tag in set(written) - in_raw_blocks(written)}
-        for closer, opener in with_openers(tags):  # a block stands or falls as a whole
+        for closer, opener in with_openers(tags):  # Keep or drop a whole block together.
             inside = tags[tags.index(opener) : tags.index(closer) + 1]
             parts |= dict.fromkeys(inside, parts[opener] if parts[closer] else 0)
-        # A plugin may have edited a line on which the author wrote a tag.
+        # Keep a tag that is also in the saved file, even if a plugin has edited its line.
         kept = {tag for tag in tags if not parts[tag] or (tag.kind == "output" and tag.text in own)}
         while True:
             known = {*names, *(name for tag in kept for name in tag.binds())}
@@ -59,7 +60,8 @@ class MarkdownSource(PageSource):
         That number is 0 for a line that the author wrote in the file itself.
         """
         saved, lines = (self.file_text or self.markdown).split("\n"), self.markdown.split("\n")
-        if saved[-len(lines) :] == lines:  # only the front matter is gone
+        # Nothing was included; only the front matter was removed.
+        if saved[-len(lines) :] == lines:
             return [(at + 1, 0) for at in range(len(saved) - len(lines), len(saved))]
         head = saved.index("---", 1) + 1 if saved[0] == "---" and "---" in saved[1:] else 0
         origins: list[tuple[int, int]] = []
@@ -74,6 +76,7 @@ class MarkdownSource(PageSource):
             part, paragraph = part + 1, 0
             for line in lines[first:last]:
                 origins.append((old[min(paragraph, len(old) - 1)] + 1, part))
-                if len(old) > 1 and not line.strip():  # several includes in a row
+                # Includes in a row are parted by blank lines.
+                if len(old) > 1 and not line.strip():
                     part, paragraph = part + 1, paragraph + 1
         return origins

@@ -68,7 +68,7 @@ def read_notebook_page(path: str, name: str) -> NotebookSource:
 
 
 def _as_markdown(cells: Iterable[NotebookCell]) -> str:
-    """A code cell is only a tag here, so that no other plugin can change its code."""
+    """Join the cells as Markdown. A code cell becomes a tag, so that no plugin can edit its code."""
     parts, count = [], 0
     for cell in cells:
         count += cell.kind == "code"

@@ -1,1 +1,1 @@
-"""The page model as HTML, with its assets."""
+"""Writes a page's values, tables and figures as HTML, and holds the site's CSS and scripts."""

@@ -31,7 +31,7 @@ def block(mark: Mark, words: Words) -> str:
 
 
 def highlighted(text: str, language: str, classes: str = "", title: str = "") -> str:
-    from pygments import highlight  # pages with no listing need not load it
+    from pygments import highlight  # Pygments is imported late, as many pages show no code.
     from pygments.formatters.html import HtmlFormatter
     from pygments.lexers import get_lexer_by_name
     from pygments.util import ClassNotFound
@@ -90,7 +90,7 @@ def design_warnings(warnings: Sequence[DesignWarning], words: Words, about: str 
 
 
 def paragraph(text: str, **markup: str) -> str:
-    """`markup` has the HTML for each placeholder that is left in the text."""
+    """Return a paragraph of escaped text, with each `{name}` replaced by the HTML in `markup`."""
     return f"<p>{fill(escape(text, quote=False), markup)}</p>"
 
 

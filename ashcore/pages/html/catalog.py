@@ -52,7 +52,7 @@ def catalog_html(tasks: Mapping[str, PublishedTask], url: str, language: Languag
 
 
 def catalog_texts(tasks: Mapping[str, PublishedTask]) -> list[str]:
-    """Those that analyses wrote."""
+    """Return the check and warning messages that the list of analyses shows."""
     results = filter(None, (each.result for each in _first_of_each(tasks.values())))
     return [
         text
@@ -62,7 +62,7 @@ def catalog_texts(tasks: Mapping[str, PublishedTask]) -> list[str]:
 
 
 def _first_of_each(tasks: Iterable[PublishedTask]) -> list[PublishedTask]:
-    """A matrix is listed once: by an entry that has no result, or else by its first combination."""
+    """Return one entry for each analysis. For a matrix, prefer a combination that has no result."""
     by_name: dict[str, list[PublishedTask]] = {}
     for each in tasks:
         by_name.setdefault(each.task.name, []).append(each)
@@ -73,7 +73,7 @@ def _first_of_each(tasks: Iterable[PublishedTask]) -> list[PublishedTask]:
 
 
 def _row(published: PublishedTask, words: Words) -> str:
-    """It counts the checks, whether or not their words are published."""
+    """Return an analysis' row in the summary table, with its status and its count of checks."""
     outcome = published.outcome
     analysis, result = outcome.task, outcome.result
     checks = result.checks if result else []
@@ -147,7 +147,7 @@ def warnings_box(warnings: list[DesignWarning], language: Language, about: str =
 
 
 def absence_box(outcomes: list[TaskOutcome], words: Words) -> str:
-    """For an analysis, or a whole matrix, that is running or lacks a program."""
+    """Return a box that says an analysis is still running or could not run; otherwise ""."""
     if pending := [each for each in outcomes if isinstance(each, Pending)]:
         task, done = pending[0].task, len(outcomes) - len(pending)
         what = (

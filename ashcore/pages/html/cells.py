@@ -1,4 +1,4 @@
-"""HTML for a cell's code and outputs, and for objects that drew themselves."""
+"""Writes HTML for code cells, and for rich outputs such as HTML, LaTeX and Plotly figures."""
 
 from html import escape
 from typing import Any
@@ -15,7 +15,7 @@ PLOTLY_PATH = "assets/ashcore/plotly.min.js"
 
 
 def edge_html(mark: Mark, words: Words) -> str:
-    """The start or the end of a cell, or of a part that is folded away."""
+    """Return the opening or closing HTML tag of a code cell or of a collapsible section."""
     if mark.text == "cell":
         return '<div class="ash-cell">' if mark.kind == "open" else "</div>"
     if mark.kind == "close":

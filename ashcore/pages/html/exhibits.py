@@ -70,13 +70,13 @@ def _about_rows(table: Table, offers_all: bool, words: Words) -> tuple[str, str]
 
 
 def caption_lead(number: str, words: Words) -> str:
-    """`number` is HTML already."""
+    """Return the bold start of a caption, such as "Figure 3.". `number` is already HTML."""
     lead = fill(escape(words("{label}.")), {"label": number})
     return f'<b class="ash-number">{lead}</b> '
 
 
 def table_html(table: Table, heading: Callable[[str], str] = escape) -> str:
-    """A space after each cell keeps them apart in a search index."""
+    """Return a table as HTML. A space after each cell keeps words apart in the search index."""
     rows = table.rows[:MAX_ROWS_SHOWN]
     specs = table._column_formats()
     classes = [
@@ -106,7 +106,7 @@ def _is_numeric(cells: list[object]) -> bool:
 
 
 def _picture(figure: Figure, scope: str, described: str) -> str:
-    # One that ignores the page's text colour would be black on black in a dark theme.
+    # An SVG with fixed colours gets a light background, so that it shows in a dark theme.
     paper = "" if "currentcolor" in figure.svg.lower() else " ash-on-paper"
     svg = inline_svg(figure.svg, scope, described)
     return f'<div class="ash-picture{paper}" id="{scope}" data-search-exclude>{svg}</div>'

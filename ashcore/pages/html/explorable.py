@@ -1,4 +1,4 @@
-"""An explorable passage: its controls, its opening combination, and files that hold the rest."""
+"""Writes a passage that readers can explore with sliders, and the files with its variants."""
 
 import hashlib
 import json
@@ -16,7 +16,7 @@ _FILE_CHARACTERS = 150_000
 
 
 def explorable_html(passage: Explorable, texts: list[str], name: str, index: int) -> str:
-    """`name` is the passage's own in the page's address. Controls stay hidden without scripts."""
+    """Return a passage's controls and first text. `name` identifies it in the page's URL."""
     controls = "".join(
         _control(f"{name}.{parameter}", parameter, values, at, passage.shown_as)
         for (parameter, values), at in zip(
@@ -53,8 +53,10 @@ def _control(
 
 
 def as_files(texts: list[str], finish: Callable[[str], str]) -> Iterator[tuple[int, str, bytes]]:
-    """Each file's first combination, path and content. They are scripts, as a page that is opened
-    from `file://` may load a script but may not fetch data."""
+    """Split the texts into files, and yield (index of first text, path, content) for each.
+
+    The files are scripts, because a page opened from `file://` may load scripts but not fetch data.
+    """
     first = size = 0
     for at, text in enumerate(texts, 1):
         size += len(text)

@@ -1,4 +1,4 @@
-"""An SVG made fit to stand in a page beside others: its ids and styles kept to itself."""
+"""Prepares an SVG for use inside a page, so that its ids and styles affect no other SVG."""
 
 import re
 import xml.etree.ElementTree as ET
@@ -16,7 +16,7 @@ _PIXELS = {"": 1.0, "px": 1.0, "pt": 4 / 3, "in": 96.0, "cm": 96 / 2.54, "mm": 9
 
 
 def inline_svg(svg: str, scope: str, caption: str) -> str:
-    """`scope` is the id of the element that will hold it, and prefixes its own ids."""
+    """Return the SVG with its ids and CSS prefixed by `scope`, the id of its container."""
     root = ET.fromstring(svg.replace(f' xmlns="{SVG_NAMESPACE}"', ""))
     ids = {own: f"{scope}-{own}" for element in root.iter() if (own := element.get("id"))}
     for element in root.iter():

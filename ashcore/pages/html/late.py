@@ -13,7 +13,7 @@ from ashcore.pages.model.marks import LivePage
 from ashcore.pages.model.numbering import Target
 
 PREFIX = "ashlate"
-ROOT = f"{PREFIX}r0x"  # the way from the file that holds it to the site's root
+ROOT = f"{PREFIX}r0x"  # This becomes the relative path to the site's root, such as `../../`.
 
 _OF_MARK = re.compile(rf"{PREFIX}([wan])(\d+)x(\d+)x")
 _OF_HTML = re.compile(rf"{PREFIX}h(\d+)x(\d+)x")
@@ -34,22 +34,22 @@ def number(page: LivePage, index: int) -> str:
 
 
 def html(page: LivePage, index: int) -> str:
-    """For a citation or the list of references."""
+    """Return the placeholder for a citation's HTML, or for the list of references."""
     return f"{PREFIX}h{page.number}x{index}x"
 
 
 def files(index: int) -> str:
-    """For the list of an explorable passage's files, whose names follow from their content."""
+    """Return the placeholder for the names of an explorable passage's data files."""
     return f"{PREFIX}f{index}x"
 
 
 def for_title(text: str) -> str:
-    """Themes unescape a title, so characters that could be markup wait for the finished file."""
+    """Replace `<`, `>` and `"` in a title with placeholders, since themes unescape titles."""
     return escape(_MARKUP.sub(lambda found: f"{PREFIX}c{ord(found[0])}x", text), quote=False)
 
 
 def link(from_url: str, url: str) -> str:
-    """A URL from the site's root, as a page must write it."""
+    """Turn `url`, a path from the site's root, into a link relative to the page at `from_url`."""
     return "../" * from_url.count("/") + url or "."
 
 

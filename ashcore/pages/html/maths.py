@@ -13,7 +13,7 @@ _QUOTED_CHARACTERS = 60
 
 
 class PageMaths:
-    """`line` is that of the mark being written, which is where an error is reported."""
+    """Typesets one page's formulas. The caller sets `line`, so that errors get a place."""
 
     def __init__(self, page: LivePage) -> None:
         self.line = 0
@@ -34,7 +34,7 @@ class PageMaths:
         return f'<div class="ash-equation"{attributes}><div>{body}</div>{tag}</div>'
 
     def in_output(self, tex: str, is_display: bool) -> str:
-        """A site with its own renderer gets the form that the arithmatex extension gives."""
+        """Typeset a formula from a cell's output, or leave it to the site's own MathJax or KaTeX."""
         if self._page.maths.in_outputs:
             return self.formula(tex, is_display)
         tex = escape(tex, quote=False)
@@ -43,7 +43,7 @@ class PageMaths:
         return f'<span class="arithmatex">\\({tex}\\)</span>'
 
     def text(self, text: str) -> str:
-        """A caption or a column's name: plain text, but for its formulas."""
+        """Return a caption or a heading as escaped text, with its `$…$` formulas typeset."""
         if not (self._page.maths.in_text and "$" in text):
             return escape(text)
         done, at = "", 0

@@ -18,7 +18,7 @@ _RELATIVE_ADDRESS = re.compile(
 
 
 def with_site_links(html: str, page_file: Path, docs: Path, page_url: str) -> str:
-    """Only an address that names a file under `docs` is changed."""
+    """Correct each relative link that names a file under `docs`, and leave other links alone."""
 
     def mended(found: re.Match[str]) -> str:
         file = Path(os.path.normpath(page_file.parent / unquote(unescape(found[3]))))

@@ -1,4 +1,4 @@
-"""A page's tokens written out as words, for titles and for plugins that read its Markdown."""
+"""Writes a page's values as plain text, for titles and for plugins that read its Markdown."""
 
 import re
 from collections.abc import Callable

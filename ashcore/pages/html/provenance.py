@@ -1,4 +1,4 @@
-"""Where a page's marks came from, as the data behind its provenance panel."""
+"""Writes the JSON behind the panel that tells readers where each value comes from."""
 
 import json
 from collections.abc import Callable, Mapping
@@ -15,7 +15,7 @@ from ashcore.pages.model.shown import PublishedTask
 STYLE_PATH = "assets/ashcore/ashcore.css"
 SCRIPT_PATH = "assets/ashcore/ashcore.js"
 
-# Every word that the panel shows. The page passes them to the script, which has none of its own.
+# These are all the panel's words. They are passed to its script, so they can be translated.
 PANEL_WORDS = {
     "valueTitle": "Where this value comes from",
     "claimTitle": "How this claim was checked",
@@ -58,7 +58,7 @@ def provenance_html(
     catalog_url: str,
     translate: Callable[[str], str] = str,
 ) -> str:
-    """`tasks` has those that the page uses, and those that they use in their turn."""
+    """Return the panel's data and script. `tasks` has all tasks that the page depends on."""
     marks = {
         index: {
             "kind": mark.kind,
@@ -80,7 +80,7 @@ def provenance_html(
 
 
 def _chain(tasks: Mapping[str, PublishedTask], ids: list[str]) -> list[str]:
-    """A line for each use of one task by another, however far back."""
+    """Return a line such as `a ← b` for each direct or indirect dependency of these tasks."""
     lines, waiting = [], list(ids)
     for user in waiting:
         for used in (each for each in tasks[user].uses if each in tasks):
@@ -90,7 +90,7 @@ def _chain(tasks: Mapping[str, PublishedTask], ids: list[str]) -> list[str]:
 
 
 def _about(tasks: Mapping[str, PublishedTask], name: str, catalog_url: str) -> dict[str, Any]:
-    """A whole matrix is described by the first of its combinations that is published."""
+    """Return the panel's facts about an analysis. For a matrix, use its first published run."""
     is_one = name in tasks and tasks[name].members[0].task.id == name
     found = [] if is_one else [t for t in tasks.values() if t.task.name == name and t.task.params]
     first, *others = found or [tasks[name]]

@@ -10,7 +10,7 @@ from ashcore.pages.html import late
 from ashcore.pages.model.bibliography import Formatted, Library
 from ashcore.pages.model.marks import LivePage, Problem
 
-_Spot = tuple[LivePage, int]  # a citation's page, and the index of its mark
+_Spot = tuple[LivePage, int]  # This is a citation's page and its index in that page's marks.
 
 _TO_WORK = re.compile(r'<a href="#([^"]*)">')
 
@@ -24,15 +24,15 @@ def _work_anchor(key: str) -> str:
 
 
 class References:
-    """With a `bibliography()` the book has one list. Without, each page has its own."""
+    """Formats citations. Each page gets its own list, unless one page calls `bibliography()`."""
 
     def __init__(
         self, pages: Sequence[LivePage], library: Callable[[], Library | None], words: Words
     ) -> None:
         self.problems: list[Problem] = []
         self._title, self._back_label = words("References"), words("Back to the citation")
-        self._citations: dict[tuple[int, int], tuple[str, str]] = {}  # each with its list's page
-        self._lists: dict[str, list[tuple[str, str, list[tuple[str, int]]]]] = {}  # by address
+        self._citations: dict[tuple[int, int], tuple[str, str]] = {}
+        self._lists: dict[str, list[tuple[str, str, list[tuple[str, int]]]]] = {}
         self._home = next((p.source.url for p in pages if p.shown_marks("bibliography")), None)
         scopes: dict[str, list[_Spot]] = {}
         for page in pages:
@@ -58,7 +58,7 @@ class References:
         self._lists[url] = [(key, html, citing[key]) for key, html in formatted.entries.items()]
 
     def citation(self, page: LivePage, index: int, url: str) -> str:
-        """As the file at `url` writes it."""
+        """Return a citation's HTML, with links that are relative to the page at `url`."""
         html, home = self._citations.get((page.number, index), (escape(page.marks[index].text), ""))
         to_list = "" if home == url else late.link(url, home)
         return _TO_WORK.sub(
@@ -73,7 +73,7 @@ class References:
         return "" if self._home is None else self._list(self._home, url)
 
     def ending(self, url: str) -> str:
-        """What a page ends with, in a book that has no list of its own."""
+        """Return the list of references for the end of a page, unless the book has a shared list."""
         if self._home is not None or url not in self._lists:
             return ""
         return f'\n<h2 id="ash-references">{escape(self._title)}</h2>\n{self._list(url, url)}'

@@ -1,4 +1,4 @@
-"""Chinese and Japanese have no spaces, but a browser shows one for each line break."""
+"""Removes line breaks that a browser would show as stray spaces in Chinese or Japanese text."""
 
 import re
 
@@ -11,7 +11,7 @@ _RUN = rf"(?s)<(pre|code|script|textarea)\b.*?</\1>|{_PIECE}+(?:\n *{_PIECE}+)+"
 
 
 def without_stray_spaces(html: str, page: LivePage) -> str:
-    """Only beside a value or a claim. Between two values the space stays: it parts two numbers."""
+    """Remove a line break next to a value or a claim, except one that separates two values."""
 
     def is_word(token: str) -> bool:
         number, index = read_token(token)

@@ -8,7 +8,7 @@ from ashcore.pages.model.marks import LivePage, Mark
 from ashcore.pages.model.placeholders import TOKEN, read_token
 
 _PARAGRAPH = re.compile(r"(<p(?: [^>]*)?>)((?:[^<]|<(?!/?p[ >]))*+)</p>")
-# Inside these there can be text but no markup.
+# These parts of HTML, such as scripts and attributes, can hold text but no elements.
 _TEXT_ONLY = re.compile(
     r"""(<(script|style|textarea|title|option|svg)\b.*?</\2>|<!--.*?-->
     |</?[A-Za-z](?:"[^"]*"|'[^']*'|[^<>"'])*>)""",
@@ -19,7 +19,7 @@ _CLAIM_CLASSES = {True: "ash-claim", False: "ash-claim ash-false", None: "ash-cl
 
 
 class Swap:
-    """`as_html` gives a mark's HTML by its index; `as_text` serves where HTML cannot stand."""
+    """Replaces tokens using `as_html`, or using `as_text` where elements are not allowed."""
 
     def __init__(
         self, page: LivePage, as_html: Callable[[int], str], as_text: Callable[[int], str]
@@ -32,7 +32,7 @@ class Swap:
     def apply(self, html: str, mark_claims: bool = True) -> str:
         self._marks_claims = mark_claims
         parts = _TEXT_ONLY.split(_PARAGRAPH.sub(self._lift_blocks, html))
-        del parts[2::3]  # the element's name
+        del parts[2::3]  # Drop the regex's second group, which is only the element's name.
         return "".join(
             part
             if part.isascii() and not self._open_claims
@@ -43,14 +43,14 @@ class Swap:
         )
 
     def _pieces(self, html: str) -> Iterator[tuple[str, Mark | None]]:
-        """Plain text and this page's tokens, each token with its mark."""
+        """Split HTML at this page's tokens. Yield (token, its mark) or (other text, None)."""
         for at, piece in enumerate(_AROUND_TOKENS.split(html)):
             number, index = read_token(piece) if at % 2 else (-1, 0)
             is_ours = number == self._page.number and index < len(self._page.marks)
             yield piece, self._page.marks[index] if is_ours else None
 
     def _lift_blocks(self, paragraph: re.Match[str]) -> str:
-        """A table or figure cannot stand inside a paragraph."""
+        """Move tables and figures out of a `<p>` element, where HTML does not allow them."""
         if not TOKEN.search(paragraph[2]):
             return paragraph[0]
         done, run, has_text = "", "", False
@@ -89,7 +89,7 @@ class Swap:
         return done + self._claimed(run)
 
     def _claimed(self, run: str) -> str:
-        """Each run of a claim's text is marked on its own, so markup always nests."""
+        """Wrap one run of text in the open claim's span. One span per run keeps the HTML nested."""
         if not (self._marks_claims and self._open_claims and run.strip()):
             return run
         index = self._open_claims[-1]

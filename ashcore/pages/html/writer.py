@@ -1,4 +1,4 @@
-"""The HTML of each mark in one page."""
+"""Writes the HTML for each value, table, figure and formula in one page."""
 
 import copy
 import re
@@ -36,9 +36,9 @@ def words_of(page: LivePage, index: int) -> str:
 
 
 class PageWriter:
-    """With `quoted_at`, it writes an excerpt for the page at that URL: no anchors, no panel.
+    """Writes a page's marks. `mend_links` corrects the links in HTML that code produced.
 
-    `mend_links` is applied to the HTML that code produced.
+    With `quoted_at`, it writes an excerpt for the page at that URL, without ids or provenance.
     """
 
     def __init__(
@@ -46,7 +46,7 @@ class PageWriter:
     ) -> None:
         self._mend_links = mend_links
         self.shown: list[int] = []
-        self.passages: dict[int, list[str]] = {}  # by mark, each combination's HTML
+        self.passages: dict[int, list[str]] = {}  # Each passage has a text for each combination.
         self._page = page
         self._is_quoted = quoted_at is not None
         self._url = page.source.url if quoted_at is None else quoted_at
@@ -63,7 +63,7 @@ class PageWriter:
         return swap.apply(self._without_wordings(html), mark_claims=not self._is_quoted)
 
     def _without_wordings(self, html: str) -> str:
-        """Each explorable passage is cut down to its first token."""
+        """Take the variants of each explorable passage out of the HTML, and store them for later."""
         edges: dict[int, list[int]] = {}
         for index, mark in enumerate(self._page.marks):
             if mark.kind == "explore":

@@ -1,4 +1,4 @@
-"""A BibTeX file's entries, and citations of them formatted in a CSL style by Typst."""
+"""Reads BibTeX files, and uses Typst to format citations in a CSL style."""
 
 import json
 import logging
@@ -28,7 +28,7 @@ _LINK = re.compile(r'<a [^>]*?href="#([^"]*)"[^>]*>(.*?)</a>', re.DOTALL)
 _OWN_ATTRIBUTES = re.compile(r' (?:id|role)="[^"]*"(?=[^<>]*>)')
 _SAID_TWICE = re.compile(
     r"(<em>[^<>]+</em>)<em>: </em>\1"
-)  # Typst takes a book's title for its volume's too
+)  # Typst repeats a book's title as the title of its volume.
 _TEMPLATE = b"""
 #let given = json(bytes(sys.inputs.given))
 #set text(lang: given.language)
@@ -49,20 +49,20 @@ class Entry(NamedTuple):
 
 
 class Formatted(NamedTuple):
-    """HTML in which a link to a work is `<a href="#KEY">`."""
+    """Formatted citations and reference entries, as HTML that links to `#KEY` for each work."""
 
     citations: list[str]
-    entries: dict[str, str]  # in the style's order
+    entries: dict[str, str]  # These are in the order that the citation style gives.
 
 
 class Library(NamedTuple):
     entries: dict[str, Entry]
     abbreviations: str
-    style: str  # a name, or the text of a CSL file
+    style: str  # This is a style's name, or the text of a CSL file.
     language: str
 
     def flaw_of(self, key: str) -> str:
-        """Why it cannot be cited, if it cannot. Entries that nobody cites are never judged."""
+        """Return why the entry with this key cannot be cited, or "" if it can."""
         if key not in self.entries:
             return f"the bibliography has no '{key}'{suggest(key, self.entries)}"
         entry = self.entries[key]
@@ -86,7 +86,7 @@ def is_installed() -> bool:
 
 
 def library_files(root: Path, settings: Settings) -> dict[str, Path]:
-    """By the names that the settings give, each from the book's root or else from its pages'."""
+    """Find the bibliography and style files, looking in the book's root and then under docs/."""
     style = [settings.citation_style] if settings.citation_style.endswith(".csl") else []
     files = {}
     for name in [*settings.bibliography, *style]:
@@ -158,7 +158,7 @@ def _no_fonts() -> "typst.Fonts":
 def _formatted(
     source: str, style: str, language: str, citations: tuple[Citation, ...]
 ) -> Formatted:
-    """Each work is cited once more at the end, by its year, to learn which anchor is its own."""
+    """Format citations with Typst. An extra citation of each work reveals the id Typst gave it."""
     keys = [*dict.fromkeys(work.key for each in citations for work in each.works)]
     groups: list[list[tuple[str, str | None, str]]] = [
         [(w.key, w.locator or None, "prose" if each.is_in_text else "normal") for w in each.works]
@@ -186,7 +186,7 @@ def _formatted(
 
 
 def _citation(citation: Citation, html: str, key_of: dict[str, str], years: dict[str, str]) -> str:
-    """Adds what Typst has no place for: a prefix, a hidden author, a locator the style drops."""
+    """Finish a citation with what Typst cannot do: a prefix, a hidden author, a dropped locator."""
     works = {work.key: work for work in citation.works}
 
     def linked(link: re.Match[str]) -> str:

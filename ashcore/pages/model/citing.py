@@ -25,7 +25,7 @@ class Citing:
         self._is_used = False
 
     def files_read(self) -> set[Input]:
-        """Since `begin_page`."""
+        """Return the bibliography's files if the current page has used them."""
         return self._read if self._is_used else set()
 
     def keys(self) -> Collection[str]:
@@ -33,7 +33,7 @@ class Citing:
         return library.entries if library else ()
 
     def library(self) -> bibliography.Library | None:
-        """None if it cannot be had, and then `problems` or `warnings` says why."""
+        """Return the bibliography, or None with the reason in `problems` or `warnings`."""
         if not self._is_used:
             self._is_used = True
             was, self._read = (

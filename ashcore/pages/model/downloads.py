@@ -29,7 +29,7 @@ def result_path(analysis: str) -> str:
 
 
 def slug(key: Key) -> str:
-    """Safe as a file name or an id, and distinct for distinct keys even where case is ignored."""
+    """Return a key as a safe file name or id. Different keys differ even if case is ignored."""
     dotted = ".".join(key)
     plain = ".".join(re.sub(r"[^\w-]", "-", step) for step in key).lower()[:_LONGEST_NAME]
     if plain == dotted and all(key):
@@ -61,12 +61,12 @@ def exhibit_bytes(exhibit: Exhibit) -> bytes:
     dots = exhibit._gap[0] if exhibit._gap else None
     rows = [exhibit.columns, *(row for at, row in enumerate(exhibit.rows) if at != dots)]
     csv.writer(text).writerows([_csv_cell(cell) for cell in row] for row in rows)
-    # Excel reads UTF-8 only with a mark, and other tools stumble on one, so ASCII goes without.
+    # Excel needs a byte order mark to read UTF-8. Pure ASCII goes without, to suit other tools.
     content = text.getvalue()
     return content.encode("ascii" if content.isascii() else "utf-8-sig", errors="replace")
 
 
 def _csv_cell(cell: Any) -> str:
-    """An apostrophe keeps a spreadsheet from running text as a formula."""
+    """Return a cell's text, with an apostrophe in front if a spreadsheet would run it."""
     text = "" if cell is None else as_text(cell)
     return f"'{text}" if isinstance(cell, str | list) and _FORMULA.match(text) else text

@@ -1,4 +1,4 @@
-"""LaTeX as MathML, or else an error: a formula is never passed through half understood."""
+"""Converts LaTeX to MathML, and raises an error for a formula that it cannot fully convert."""
 
 import re
 from collections.abc import Callable, Iterator, Mapping
@@ -14,7 +14,7 @@ _COMMENT = re.compile(r"(\\.)|%[^\n]*", re.DOTALL)
 _DELIMITED = re.compile(
     r"\s*(?:\$\$?|\\[\[(])(?P<tex>(?:\\.|[^$\\])*?)(?:\$\$?|\\[\])])\s*", re.DOTALL
 )
-# Left alone, these would number their own lines, apart from the book's equations.
+# These are replaced by supported, unnumbered environments, as the book numbers equations.
 _ENVIRONMENTS = {
     **{name: f"{name}*" for name in ("equation", "align", "gather", "multline")},
     **dict.fromkeys(("eqnarray", "eqnarray*", "flalign", "flalign*"), "align*"),
@@ -29,7 +29,7 @@ _MISSING_COMMANDS = {
     "pmb": r"\boldsymbol{#1}",
     "LaTeX": r"\text{LaTeX}",
 }
-# Chromium sets the first off centre. The second is not XML.
+# Chromium draws the vector arrow off centre, and `&ApplyFunction;` is not valid XML.
 _REDRAWN = {
     '<mo stretchy="false">\u20d7</mo>': '<mo stretchy="false" mathsize="70%">→</mo>',
     "&ApplyFunction;": "\u2061",
@@ -39,14 +39,14 @@ _LINE = '<mo stretchy="true">\u0332</mo>'
 
 
 class Typesetter:
-    """Commands that one formula defines hold for those after it."""
+    """Converts formulas in order, so that a command defined in one works in the later ones."""
 
     def __init__(self, macros: Mapping[str, str]) -> None:
         self._macros = {name.removeprefix("\\"): tex for name, tex in macros.items()}
         self._converter: Any = None
 
     def mathml(self, tex: str, is_display: bool) -> str:
-        from math_core import LatexError, LatexToMathML  # only books with maths load it
+        from math_core import LatexError, LatexToMathML
 
         try:
             self._converter = self._converter or LatexToMathML(
@@ -70,14 +70,14 @@ class Typesetter:
 
 
 def written(tex: str) -> str:
-    """On one line, as a message or a title shows it."""
+    """Return a formula's LaTeX on one line, for a message or a title."""
     return " ".join(
         LATEX_LITERALS.sub(lambda found: chr(ord(found[0]) - LATEX_LITERAL), tex).split()
     )
 
 
 def as_words(tex: str) -> str:
-    """For a title: `α > 0` where plain text can say it, and otherwise the LaTeX."""
+    """Return a formula as plain text such as `α > 0` if that is possible, and else as LaTeX."""
     try:
         mathml = Typesetter({}).mathml(tex, False)
     except InputError:
@@ -87,14 +87,14 @@ def as_words(tex: str) -> str:
 
 
 def undelimited(text: str) -> str | None:
-    """The formula in `$x$` or in a bare `x`. None for text that has formulas among its words."""
+    """Return the `x` in `$x$` or in plain `x`. Return None for prose that contains formulas."""
     alone = _DELIMITED.fullmatch(text)
     is_text = re.search(r"(?<!\\)\$", re.sub(r"\\text\w*\{[^{}]*\}", "", text))
     return alone["tex"] if alone else None if is_text else text
 
 
 def value_as_latex(text: str) -> str:
-    """A value stays what it is: `1e-05` is no subtraction, and `a_b` has no subscript."""
+    """Return LaTeX that shows a value literally: `1e-05` as a power of ten, `a_b` as text."""
     if number := _NUMBER.fullmatch(text):
         power = rf"\times 10^{{{int(number[2])}}}" if number[2] else ""
         return number[1].replace(",", "{,}") + power + number[3].replace("%", r"\%")
@@ -106,7 +106,7 @@ def _literal(text: str) -> str:
 
 
 def _supported(tex: str) -> str:
-    """The same formula, in the commands that the converter has and gets right."""
+    """Rewrite a formula so that it uses only commands which the converter handles correctly."""
     tex = _COMMENT.sub(lambda found: found[1] or "", tex)
     if reference := re.search(r"\\(?:eq)?ref\b", tex):
         raise InputError(f'{reference[0]} is not supported; write {{{{ ref("eq-name") }}}} in text')
@@ -131,7 +131,7 @@ def _supported(tex: str) -> str:
 
 
 def _as_def(command: re.Match[str]) -> str:
-    """Browsers' renderers let a command be defined again, and pages count on it."""
+    """Rewrite a `newcommand` as a `def`, so that a page can redefine it, as MathJax allows."""
     return rf"\def{command[1]}" + "".join(f"#{n + 1}" for n in range(int(command[2] or 0)))
 
 
@@ -160,7 +160,7 @@ def _with_arguments(tex: str, command: str, rewrite: Callable[[str, str], str]) 
 
 
 def _tokens(tex: str, start: int = 0) -> Iterator[tuple[re.Match[str], int]]:
-    """Commands and braces, each with how many groups and environments are open after it."""
+    """Yield each command and brace, with the depth of nesting that follows it."""
     depth = 0
     for token in _TOKEN.finditer(tex, start):
         depth += token[0].startswith(("{", "\\begin{")) - token[0].startswith(("}", "\\end{"))
@@ -168,7 +168,7 @@ def _tokens(tex: str, start: int = 0) -> Iterator[tuple[re.Match[str], int]]:
 
 
 def _as_lines(tex: str) -> str:
-    """Outside an environment the converter would drop a line break and refuse a tag."""
+    """Wrap a formula that has line breaks or a tag in an environment, as the converter needs."""
     outer = {token[0] for token, depth in _tokens(tex) if not depth}
     if "\\\\" in outer or "\\newline" in outer:
         return r"\begin{gather*}" + tex.replace(r"\newline", r"\\") + r"\end{gather*}"

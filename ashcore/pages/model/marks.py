@@ -33,23 +33,21 @@ class TooManyMarks(Exception):
 @dataclass(frozen=True)
 class Mark:
     kind: Kind
-    text: str = (
-        ""  # of a `gap`, why nothing is shown; of a figure, its description; a formula's LaTeX
-    )
+    text: str = ""  # This is a value's text, a figure's description or a formula's LaTeX.
     expression: str = ""
     line: int = 0
-    keys: tuple[str, ...] = ()  # the dotted keys behind it, each led by its analysis
+    keys: tuple[str, ...] = ()  # These are the result keys that it shows, such as `a.mean`.
     exhibit: Exhibit | None = None
-    key: Key = ()  # under which the exhibit is published
-    identity: Key = ()  # the exhibit's key in its result, if that may differ
-    height: int | None = None  # of a file shown in a frame
-    holds: bool | None = None  # of a claim; None if it could not be checked
-    content: Any = None  # a listing's code, a list's checks, an output's stream, an `Explorable`
-    family: Family | None = None  # the run of numbers that it takes its own from, if it has one
+    key: Key = ()  # The table or figure is published under this key.
+    identity: Key = ()  # This is its key in the result, before private steps were hidden.
+    height: int | None = None  # This is the height of an embedded frame.
+    holds: bool | None = None  # This is a claim's verdict, or None if it could not be tested.
+    content: Any = None  # This depends on the kind: code, checks, a stream's name, an `Explorable`.
+    family: Family | None = None  # This says which sequence numbers it, such as the figures'.
     label: str = ""
-    path: str = ""  # in the site, of a file that was translated for this page
-    slot: tuple[Any, ...] = ()  # shared by the figures that take turns in an explorable passage
-    part: ResultPart | None = None  # what it shows of a result
+    path: str = ""  # This is the site path of a file's translated copy.
+    slot: tuple[Any, ...] = ()  # One figure's variants in an explorable passage share this.
+    part: ResultPart | None = None  # This is the part of a result that must be published.
 
     def __str__(self) -> str:
         raise TypeError("a link, listing or frame cannot be joined to text; give it its own tag")
@@ -68,16 +66,16 @@ class Mark:
 
     @property
     def identities(self) -> list[tuple[Any, ...]]:
-        """Marks that share one of these are the same table or figure, with one number."""
+        """Return the mark's label and keys. Marks that share any of them get the same number."""
         label = ("label", self.label) if self.label else ()
         return [each for each in (label, self.slot, self.identity or self.key) if each]
 
 
 class Variation(NamedTuple):
-    """An explorable passage in one combination."""
+    """The text and values of an explorable passage for one combination of parameters."""
 
     wording: int
-    first_mark: int  # from this one on, the wording's marks give way to `marks`
+    first_mark: int  # From this index on, `marks` replace the page's own marks.
     marks: list[Mark]
 
 
@@ -85,11 +83,11 @@ class Variation(NamedTuple):
 class Explorable:
     axes: dict[str, list[Any]]
     start: int
-    variations: list[Variation]  # the last parameter changes fastest
-    shown_as: dict[str, str] = field(default_factory=dict)  # its controls' texts, translated
+    variations: list[Variation]  # These are ordered so that the last parameter changes fastest.
+    shown_as: dict[str, str] = field(default_factory=dict)  # This translates the controls' labels.
 
     def places_of_start(self) -> list[int]:
-        """The index of each parameter's value in the opening combination."""
+        """Return the index of each parameter's value in the combination that is shown first."""
         places, rest = [], self.start
         for values in reversed(self.axes.values()):
             rest, place = divmod(rest, len(values))
@@ -111,18 +109,19 @@ class LivePage:
     source: PageSource
     number: int
     markdown: str = ""
-    front_matter: dict[str, str] = field(default_factory=dict)  # the fields that held tags
+    front_matter: dict[str, str] = field(default_factory=dict)  # Only fields with tags are here.
     marks: list[Mark] = field(default_factory=list)
-    shown: list[int] = field(default_factory=list)  # the marks that reached the HTML, in order
-    uses: dict[str, int] = field(default_factory=dict)  # each analysis' first line
+    shown: list[int] = field(default_factory=list)  # These index the marks that are in the HTML.
+    # This is the line of each analysis' first use.
+    uses: dict[str, int] = field(default_factory=dict)
     keys_read: set[str] = field(default_factory=set)
     shows: Shown = field(default_factory=Shown)
-    task: str = ""  # the id of the task that runs its cells
+    task: str = ""  # This is the id of the task that runs the page's cells.
     problems: list[Problem] = field(default_factory=list)
     warnings: list[Problem] = field(default_factory=list)
     placed_warnings: set[str] = field(default_factory=set)
     language: Language = field(default_factory=Language)
-    untranslated: dict[str, int] = field(default_factory=dict)  # each text's first line
+    untranslated: dict[str, int] = field(default_factory=dict)  # Each text maps to its line.
     code_read: set[Input] = field(default_factory=set)
     maths: MathsRules = field(default_factory=MathsRules)
 
@@ -131,7 +130,7 @@ class LivePage:
         return self.source.name
 
     def add(self, mark: Mark) -> str:
-        """The token for a new mark."""
+        """Add a mark to the page, and return the token that stands for it in the Markdown."""
         if len(self.marks) == MAX_MARKS:
             raise TooManyMarks(f"more than {MAX_MARKS:,} values in one page; use a Table")
         self.marks.append(mark)
@@ -142,11 +141,11 @@ class LivePage:
 
     def fail(self, line: int, cause: str, details: str = "") -> None:
         problem = Problem(self.source.place(line), cause, details)
-        if problem not in self.problems:  # a loop meets it again
+        if problem not in self.problems:  # A loop would report the same error many times.
             self.problems.append(problem)
 
     def translated_files(self) -> dict[str, bytes]:
-        """By their paths in the site."""
+        """Return the contents of the files that were translated for this page, by site path."""
         passages = [mark.content for mark in self.marks if mark.kind == "explore"]
         marks = [*self.marks, *(m for each in passages for v in each.variations for m in v.marks)]
         return {m.path: m.exhibit.data for m in marks if m.path and isinstance(m.exhibit, File)}

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 
 class MathsRules(NamedTuple):
-    in_text: bool = False  # dollars mark maths in prose, captions and column names
-    in_outputs: bool = False  # notebooks and rich values are typeset, and not left to MathJax
+    in_text: bool = False  # If true, `$…$` is maths in prose, captions and column headings.
+    in_outputs: bool = False  # If true, ashcore and not MathJax typesets notebooks' formulas.
     macros: Mapping[str, str] = {}
 
 
@@ -21,4 +21,4 @@ class Cited(NamedTuple):
 
 class Citation(NamedTuple):
     works: tuple[Cited, ...]
-    is_in_text: bool = False  # "Knuth (1984)" and not "(Knuth, 1984)"
+    is_in_text: bool = False  # If true, it reads "Knuth (1984)" and not "(Knuth, 1984)".

@@ -12,16 +12,16 @@ from ashcore.results import File
 
 
 class Target(NamedTuple):
-    """What a reference leads to."""
+    """The numbered table, figure or equation that a cross-reference points to."""
 
     words: str
-    url: str  # of its page
+    url: str
     anchor: str
     number: str = "?"
 
 
 class Numbering:
-    """One that is shown twice keeps its first number."""
+    """Numbers the tables, figures and equations. One that is shown twice keeps its first number."""
 
     def __init__(self, pages: Iterable[LivePage] = ()) -> None:
         self.targets: dict[tuple[Any, ...], Target] = {}
@@ -52,7 +52,7 @@ class Numbering:
             self._repeated.append((page, Problem(place, cause)))
 
     def target(self, mark: Mark, page: LivePage) -> Target:
-        """A reference stays on its own page if that shows the thing too, and is in its words."""
+        """Return a reference's target, named in the page's language. Prefer a copy on this page."""
         found = self.targets.get(mark.identities[0], Target("?", page.source.url, ""))
         for shown in page.numbered_marks():
             if self.targets.get(shown.identities[0]) is found:
@@ -82,7 +82,7 @@ def anchor_of(mark: Mark) -> str:
 
 
 def fixed_words(mark: Mark) -> str | None:
-    """What stands for a mark in plain text, or None if that has to wait for its number."""
+    """Return a mark as plain text, or None if the text needs a number that is not yet known."""
     if isinstance(mark.exhibit, File) and mark.kind == "link":
         return mark.exhibit.name
     if mark.kind in ("formula", "equation"):

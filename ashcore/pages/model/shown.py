@@ -1,4 +1,4 @@
-"""What a page shows of the results, and so what a site may publish of them."""
+"""Records which parts of the results a page shows, since only those may be published."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
@@ -14,38 +14,38 @@ MAX_LINES_SHOWN = 1000
 
 
 class ResultPart(NamedTuple):
-    """A part of a result that stands in a page as it is."""
+    """A part of a result that a page shows unchanged."""
 
     kind: Literal["value", "printed", "output", "checks", "warnings", "code"]
-    key: Key  # a task's id, and for a value or a cell's printed text the steps that lead to it
+    key: Key  # This is the task's id, followed by the keys that lead to the value.
     has_all_rows: bool = True
     has_row_labels: bool = True
     has_caption: bool = True
-    hidden_code: str = ""  # of a cell's standard error, the code that must not be quoted
+    hidden_code: str = ""  # Lines of this code are removed from the warnings that a cell printed.
 
 
 def without_quoted_code(printed: str, code: str) -> str:
-    """A warning quotes the line that raised it, indented, even if the page hides that code."""
+    """Remove lines of hidden `code` from printed text, as Python warnings quote their line."""
     quoted = {f"  {line.strip()}" for line in code.split("\n") if line.strip()}
     return "\n".join(line for line in printed.split("\n") if line not in quoted)
 
 
 def step_by_position(position: int) -> str:
-    """Stands in a key for a mapping's own key that no page writes, such as a person's name."""
+    """Return a name such as `item-3`, to publish in place of a key that may be private."""
     return f"item-{position + 1}"
 
 
 class Computed(NamedTuple):
-    """What an expression gave, such as `staff | length`, or how a test came out."""
+    """The value that a page computed with an expression such as `staff | length`, or a test."""
 
     expression: str
-    turn: int  # how many times the page had evaluated this expression before
+    turn: int  # This counts the page's earlier evaluations of the same expression.
     value: Any
-    keys: tuple[str, ...]  # the dotted keys that it read
+    keys: tuple[str, ...]
 
 
-# Values to show in place of what expressions give, by page, expression and turn. With these,
-# `verify` keeps a site's own figure where the difference does not count, as in a timing.
+# These replace expressions' values, by (page, expression, turn). `verify` uses them to keep a
+# site's own value where a difference is allowed, as in a timing.
 Substitutes = Mapping[tuple[str, str, int], Any]
 
 
@@ -57,29 +57,29 @@ class Shown:
 
 @dataclass(frozen=True)
 class PublishedTask:
-    """A task as a site gives it. One of these can stand for the unshown part of a matrix."""
+    """The public view of one task, or of all the combinations of a matrix that no page shows."""
 
     task: Task
-    members: list[TaskOutcome]  # the runs that it stands for
+    members: list[TaskOutcome]
     extent: Literal["all", "shown", "nothing"]
     make_result: Callable[[], Result | None]
-    inputs: dict[str, dict[str, str]]  # its files, packages and programs, each by name
+    inputs: dict[str, dict[str, str]]
     private_inputs: int
     uses: list[str]
-    expressions: dict[tuple[str, str], list[Computed]]  # by page and expression
+    expressions: dict[tuple[str, str], list[Computed]]  # The key is (page, expression).
     notices: list[str]
 
     @cached_property
     def result(self) -> Result | None:
-        """None if the task has no result. It is empty if no page shows any of it."""
+        """Return the published part of the result, or None if the task has no result."""
         return self.make_result()
 
     @property
     def outcome(self) -> TaskOutcome:
-        """Return a run that has no result, or else the first."""
+        """Return a run that has no result if there is one, and otherwise the first run."""
         return next((each for each in self.members if not each.result), self.members[0])
 
     @property
     def computed_at(self) -> float:
-        """Return 0 unless `max_age` lets its result be reused when it may be out of date."""
+        """Return when the result was computed, if `max_age` allows reusing it. Otherwise return 0."""
         return min(filter(None, (each.computed_at for each in self.members)), default=0.0)

@@ -1,13 +1,10 @@
-"""Everything in a page that looks like a tag, and what each one names.
-
-Whether one stands in prose or in code is for the site's Markdown to say: see `probe`.
-"""
+"""Finds all text in a page that looks like a tag or a cell. `probe` decides which are in code."""
 
 import re
 from collections.abc import Collection, Iterator, Sequence
 from typing import Literal, NamedTuple
 
-CELL = "_ashcore_cell"  # the function that shows a cell, which no author writes
+CELL = "_ashcore_cell"  # This internal template function shows a cell.
 FUNCTIONS = (
     *("ref", "output", "source", "given", "embed", "checks", "warnings"),
     *("table", "figure", "pick", "runs", "math", "bibliography"),
@@ -15,14 +12,14 @@ FUNCTIONS = (
 OWN_BLOCKS = ("claim", "explore")
 _BLOCKS = (*OWN_BLOCKS, "for", "if", "macro", "call", "with", "filter", "block", "set", "raw")
 
-# What follows a cell's fence, as in `{python}`, `{python .wide}` or `{python, echo=FALSE}`.
+# This matches the text after a cell's fence, such as `{python}` or `{python, echo=FALSE}`.
 CELL_INFO = r"\{[ \t]*(?i:python)(?P<attributes>[ \t,][^\n]*)?\}"
 FENCE_MARGIN = r"^(?:[ \t>]|[-*+] |\d+[.)] )*"
 _OPENER = re.compile(
     rf"\{{[{{%]|{FENCE_MARGIN}(?P<fence>`{{3,}}|~{{3,}})[ \t]*{CELL_INFO}[ \t]*$", re.MULTILINE
 )
 _STRING = r""""(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'"""
-# No expression holds these, so an opener that meets one was never closed.
+# These never occur inside a tag, so reaching one means that the tag was not closed.
 _NEVER_INSIDE = r"\{[{%]|[`$\\]|</|-->|\n[ \t>]*(?:\n|~~~)"
 _INSIDE_TAG = re.compile(rf"{_STRING}|(?P<stop>{_NEVER_INSIDE})|%\}}|[{{}}]")
 _NAME = re.compile(rf"{_STRING}|[.|]\s*\w+|(?<!\w)([^\W\d]\w*)(\s*\()?")
@@ -52,7 +49,7 @@ class Tag(NamedTuple):
 
     @property
     def is_explicit(self) -> bool:
-        """Written as `{{ live(…) }}`, which is evaluated even in code and maths."""
+        """Return whether the tag is `{{ live(…) }}`, which is evaluated even in code and maths."""
         return bool(re.match(r"\{\{-?\s*live\(", self.text))
 
     @property
@@ -61,11 +58,11 @@ class Tag(NamedTuple):
 
     @property
     def margin(self) -> str:
-        """Of a cell: what stands before each of its lines."""
+        """Return the indentation or `>` marks that start each line of a cell."""
         return self.text.rpartition("\n")[2].rstrip("`~")
 
     def names(self) -> set[str]:
-        """The variables that it reads. One that it calls is there as `name(` too."""
+        """Return the variables that the tag reads. A called name is also included as `name(`."""
         found = _NAME.findall(self.text[2:].removeprefix("-").lstrip().removeprefix(self.keyword))
         return {name for name, _ in found if name} | {f"{name}(" for name, call in found if call}
 
@@ -87,7 +84,7 @@ def find_tags(text: str) -> list[Tag]:
 
 
 def _cell_end(text: str, opener: re.Match[str]) -> int | None:
-    """A longer fence closes some block around it, and not the cell."""
+    """Return where a cell's closing fence ends. A longer fence does not close the cell."""
     closers = re.compile(rf"^[ \t>]*{opener['fence']}([`~]*)(?=[ \t]*$)", re.MULTILINE)
     closer = closers.search(text, opener.end())
     return closer.end() if closer and not closer[1] else None
@@ -108,7 +105,7 @@ def _tag_end(text: str, start: int) -> int | None:
 
 
 def own_names(analyses: Collection[str]) -> set[str]:
-    """What makes a tag ashcore's, in the form that `Tag.names` gives."""
+    """Return the analysis and function names that mark a tag as ashcore's, such as `ref(`."""
     return {*analyses, "live(", f"{CELL}(", *(f"{name}(" for name in FUNCTIONS)}
 
 
@@ -118,7 +115,7 @@ def is_ours(tag: Tag, names: Collection[str]) -> bool:
 
 
 def with_openers(tags: Sequence[Tag]) -> Iterator[tuple[Tag, Tag]]:
-    """Each tag with the one that opened its block if it continues or ends one, else with itself."""
+    """Pair each `else` or end tag with its block's opening tag, and any other tag with itself."""
     opened: list[Tag] = []
     for tag in tags:
         if opened and tag.keyword in ("else", "elif"):
@@ -137,7 +134,7 @@ def unclosed_blocks(tags: Sequence[Tag]) -> list[Tag]:
 
 
 def in_raw_blocks(tags: Sequence[Tag], literal: Collection[Tag] = ()) -> set[Tag]:
-    """The tags between a `raw` and its `endraw`. A `raw` that is itself `literal` starts none."""
+    """Return the tags between `raw` and `endraw`. A `raw` tag in `literal` is only text."""
     inside: set[Tag] = set()
     since: list[Tag] | None = None
     for tag in tags:

@@ -1,4 +1,4 @@
-"""Takes part in a page's Markdown conversion, and lends the site's extensions to the probe."""
+"""Hooks into Python-Markdown to evaluate tags, and makes converters for trial conversions."""
 
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
@@ -12,11 +12,11 @@ from markdown.preprocessors import Preprocessor
 from ashcore.pages.model.sources import PageSource
 from ashcore.pages.parse.markdown_internals import skip_highlighting, switch_off
 
-# Includes run at 32 or above. Fences and white space are handled from 31.1 down.
+# Include extensions have priority 32 or more and fences 31.1 or less, so we run between.
 _AFTER_INCLUDES = 31.5
 _BEFORE_ALL = 10_000
 
-# Takes the converter, the text that it was given, and that text with its includes.
+# A rewrite takes the converter, a page's text, and that text with includes expanded.
 Rewrite = Callable[[Markdown, str, str], str]
 
 

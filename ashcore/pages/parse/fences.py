@@ -14,9 +14,9 @@ _FENCE = re.compile(rf"(?m){FENCE_MARGIN}(?P<fence>`{{3,}}(?=[^`\n]*$)|~{{3,}})(
 def fence_problems(
     text: str, swallowed: Sequence[Tag], markdown: Markdown
 ) -> list[tuple[int, str]]:
-    """Return the line and the cause for the first such fence, if there is one.
+    """Return the line and cause of the first broken code fence that hides cells or tags.
 
-    `swallowed` has the cells and tags of ours that the site's Markdown took for fenced code.
+    `swallowed` has our cells and tags that the site's Markdown treated as fenced code.
     """
     opener, openers = None, []
     for fence in _FENCE.finditer(text) if swallowed else ():
@@ -52,7 +52,7 @@ def _starts_cell(fence: re.Match[str], tags: Sequence[Tag]) -> bool:
 
 
 def _is_read(opener: re.Match[str], markdown: Markdown) -> bool:
-    """Whether the site's Markdown takes this line for the start of a fenced block."""
+    """Return whether the site's Markdown accepts this line as the start of a fenced block."""
     markdown.reset().convert(f"{opener['fence']}{opener['info']}\nprobe\n{opener['fence']}")
     return "probe" not in lines_parsed(markdown)
 
@@ -60,7 +60,7 @@ def _is_read(opener: re.Match[str], markdown: Markdown) -> bool:
 def _hides(
     text: str, opener: re.Match[str], openers: list[re.Match[str]], swallowed: Sequence[Tag]
 ) -> bool:
-    """Whether something is swallowed between this block and the next that is no cell."""
+    """Return whether a tag is treated as code between this block and the next ordinary fence."""
     closer = re.compile(rf"(?m)^[ \t>]*{opener['fence']}[`~]*[ \t]*$").search(text, opener.end())
     later = (f for f in openers if f.start() > opener.start() and not _starts_cell(f, swallowed))
     end = next((each.start() for each in later), len(text))

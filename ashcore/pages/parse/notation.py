@@ -14,11 +14,11 @@ from ashcore.pages.parse.probe import is_price, probe
 
 _SAME_PARAGRAPH = r"(?!\n[ \t>]*\n)"
 _CHARACTER = rf"(?:\\.|{_SAME_PARAGRAPH}[^$\\`])"
-_TEXT_GROUP = r"\\(?:text\w*|mbox)\{[^{}]*\}"  # it may hold dollars of its own
+_TEXT_GROUP = r"\\(?:text\w*|mbox)\{[^{}]*\}"  # `\text{…}` may contain dollar signs.
 _PRICE = r"\d[\d,.]*[kKMB]?[;:)]?(?:\s+\(?[A-Za-z]{2}|\s*[\u3000-\u9fff，])"
 _INLINE = rf"""\$(?![\s$)/,]|{_PRICE})
     (?P<inline>(?>{_TEXT_GROUP}|{_CHARACTER})+?)(?<!\s)\$(?!\d)"""
-# With a command in it, it is no pair of prices, though it has a space beside a dollar.
+# `$ x $` with spaces counts as maths only if it has a LaTeX command; else it may be prices.
 _SPACED = rf"""\$(?![$)/,]|{_PRICE})(?=[^$]*\\[a-zA-Z]{{2}})(?P<spaced>{_CHARACTER}+?)\$(?!\d)"""
 _INLINE_IN_JUPYTER = rf"\$(?P<inline>(?>{_TEXT_GROUP}|{_CHARACTER})+?)\$(?!\d)"
 _DISPLAYED = rf"""(?:\$\$(?P<dollars>(?!\$)(?:{_SAME_PARAGRAPH}[^`])+?
@@ -53,22 +53,21 @@ _GROUPS = ("dollars", "environment", "brackets", "inline", "spaced", "round")
 
 
 class Notation(NamedTuple):
-    """Text from `start` to `end` that Markdown is not to see. An image has two, its head and its
-    tail, and its caption stands between them."""
+    """A formula, citation or labelled image, found from `start` to `end` in a page's text."""
 
     kind: Literal["formula", "equation", "citation", "image", "image_end", "dollar"]
     start: int
     end: int
-    body: tuple[int, int] = (0, 0)  # a formula's LaTeX
+    body: tuple[int, int] = (0, 0)  # This is where a formula's LaTeX starts and ends.
     label: str = ""
-    text: str = ""  # a citation as written; an image's own Markdown
+    text: str = ""  # This is a citation as it was written, or an image's Markdown.
     citation: Citation | None = None
 
 
 class Dialect(NamedTuple):
     maths: Literal["", "page", "jupyter"] = ""
     labels_images: bool = False
-    known_keys: Callable[[], Collection[str]] | None = None  # of the bibliography, if there is one
+    known_keys: Callable[[], Collection[str]] | None = None  # This lists the BibTeX keys.
 
 
 def find_notation(
@@ -91,14 +90,14 @@ def find_notation(
 
 
 def formulas_in(text: str) -> Iterator[tuple[int, int, str, bool]]:
-    """For a caption or a column's name: each one's span and LaTeX, and whether it is displayed."""
+    """Yield (start, end, LaTeX, is_display) for each formula in a caption or column heading."""
     for found in re.finditer(rf"\\\$|\$\$(?P<dollars>.+?)\$\$|{_INLINE}", text, _FLAGS):
         if tex := found["dollars"] or found["inline"]:
             yield *found.span(), tex, bool(found["dollars"])
 
 
 def _prose_of(text: str, tags: Sequence[Tag], markdown: Markdown) -> str:
-    """The text with each sign hidden that is in code, in a tag, or the dollar of a live price."""
+    """Return the text with each `$` or `@` masked that is in code, in a tag or before a price."""
     tags = [tag for tag in tags if tag.kind != "unclosed"]
     taken = {at for tag in tags for at in range(tag.start - is_price(text, tag), tag.end)}
     signs = [Tag("unclosed", found.start(), found[0]) for found in _SIGNS.finditer(text)]
@@ -109,7 +108,7 @@ def _prose_of(text: str, tags: Sequence[Tag], markdown: Markdown) -> str:
     for tag in (tag for tag in tags if tag.kind == "cell"):
         characters[tag.start : tag.end] = "`" * len(tag.text)
     for sign in signs:
-        is_in_tex = sign.start in taken and sign.text == "b"  # as in {{\begin{…
+        is_in_tex = sign.start in taken and sign.text == "b"
         if places.get(sign) != "prose" and not is_in_tex:
             characters[sign.start] = HIDDEN_SIGN
     return "".join(characters)
@@ -142,7 +141,7 @@ def _found(
             written = found["bare"]
             if (
                 written[1:].strip("{}") not in dialect.known_keys()
-            ):  # Chinese puts no space after it
+            ):  # In Chinese, text can follow a citation key with no space between.
                 written = re.split(r"[^\x00-\u2fff]", written)[0]
             locator = (written == found["bare"] and found["locator"]) or ""
             at = at if locator else start + len(written)
@@ -158,7 +157,7 @@ def _image(found: re.Match[str]) -> str:
 
 
 def _works(group: str) -> tuple[Cited, ...]:
-    """None at all unless each part has a key: `[write to a@b.org]` is no citation."""
+    """Parse `@a; @b, p. 3`. Return nothing if any part lacks a key, as `write to a@b.org` does."""
     parts = [_WORK.fullmatch(" ".join(part.split())) for part in re.split("[;；]", group)]
     return tuple(
         Cited(

@@ -25,12 +25,12 @@ LITERAL_HTML = re.compile(
     | <span\ class="filename">.*?</span> | <div\ class="mermaid">.*?</div>""",
     re.VERBOSE | re.DOTALL | re.IGNORECASE,
 )
-_NUMBER_MARKER = "9070{:06}0709"  # digits stand for digits, so `linenums="1"` still parses
-# Lines of words alone, with no marker, decide nothing about code. They are most of a page.
+_NUMBER_MARKER = "9070{:06}0709"  # This is all digits, so that `linenums="1"` still parses.
+# Lines of plain words cannot start code, so they are shortened to speed up the conversion.
 _PLAIN_LINE = re.compile(
     r"(?m)^(?!\w++[.):])[^\W\d_](?:[A-Za-z ,.;:!?'\"()*’“”—，。：；、？（）-]++|[^\W\d])*+$"
 )
-# After that, a run of such paragraphs and of headings does no more than its first paragraph.
+# Runs of those shortened paragraphs, and plain headings, are dropped for the same reason.
 _PLAIN_BLOCKS = re.compile(r"(?<=\n\nx\n\n)(?:(?:x|#{1,6} [A-Za-z ]+)\n\n)+(?=x\n)")
 _VALUE = re.compile(r"\{\{(?:\s|\w+[.\[|])")
 _REST_OF_LINE = re.compile(r"[ \t]*(?:\n|\Z)")
@@ -42,14 +42,14 @@ class Probed(NamedTuple):
 
 
 def own_line(text: str, tag: Tag) -> Span | None:
-    """The whole line, if a statement is alone on it. Such a line vanishes from the page."""
+    """Return the span of a `{% … %}` tag's whole line if the tag is alone on it, else None."""
     start, rest = text.rfind("\n", 0, tag.start) + 1, _REST_OF_LINE.match(text, tag.end)
     is_alone = tag.kind == "statement" and not text[start : tag.start].strip(" \t>")
     return (start, rest.end()) if rest and is_alone else None
 
 
 def is_price(text: str, tag: Tag) -> bool:
-    """The dollar in `${{ a.cost }}` must not open maths."""
+    """Return whether the tag follows a currency sign, as in `${{ a.cost }}`, and not maths."""
     before = text[max(0, tag.start - 2) : tag.start]
     is_value = tag.kind == "output" and _VALUE.match(tag.text) and not tag.is_explicit
     return bool(is_value) and before.endswith("$") and before not in ("\\$", "$$")
@@ -62,14 +62,14 @@ def probe(
     numbers: Sequence[Span] = (),
     dropped: Collection[Tag] = (),
 ) -> Probed:
-    """`dropped` statements are left out, as they are when the page is converted for real."""
+    """Find whether each tag is in prose, code or maths. `dropped` tags are deleted first."""
     taken = set(text)
     markers = dict(zip(tags, (c for c in map(chr, PROBE_MARKERS) if c not in taken), strict=False))
     edits = [(*span, _NUMBER_MARKER.format(at)) for at, span in enumerate(numbers)]
     for tag, marker in markers.items():
         if tag in dropped:
             edits.append((*(own_line(text, tag) or (tag.start, tag.end)), ""))
-        elif tag.kind == "cell":  # as after any fence, a new block starts
+        elif tag.kind == "cell":  # A cell ends its block, as any fenced code does.
             edits.append((tag.start, tag.end, f"{marker}\n{tag.margin.rstrip()}"))
         elif is_price(text, tag):
             edits.append((tag.start - 1, tag.end, f"&#36;{marker}"))
@@ -81,7 +81,7 @@ def probe(
     in_maths = set("".join(found[0] for found in literal if found["maths"]))
     in_code = set("".join(found[0] for found in literal))
     shown = set(html)
-    parsed = set(itertools.chain.from_iterable(lines_parsed(markdown)))  # without fences
+    parsed = set(itertools.chain.from_iterable(lines_parsed(markdown)))
 
     def place(marker: str) -> Place:
         if marker in in_maths:

@@ -1,4 +1,4 @@
-"""Decides which of a page's tags are live."""
+"""Decides which of a page's tags are evaluated, and which are only text or code."""
 
 import bisect
 import re
@@ -21,7 +21,7 @@ from ashcore.pages.parse.notation import Dialect, Notation, find_notation
 from ashcore.pages.parse.probe import Place, Span, own_line, probe
 from ashcore.pages.parse.typed_numbers import typed_numbers
 
-# A site may load MathJax and no maths extension, so its Markdown calls `$\frac{{n}}{2}$` prose.
+# These patterns find TeX in sites that load MathJax without a Markdown maths extension.
 _IN_PARAGRAPH = r"(?:(?!\n[ \t>]*\n).)"
 _LOOKS_LIKE_TEX = re.compile(
     rf"""\\[\\$] | `[^`\n]*`
@@ -36,7 +36,7 @@ _TEX_GROUP = re.compile(r"\{\{(?!\s.*\s\}\}$|\s*[^\W\d]\w*[.\[(]\S)", re.DOTALL)
 
 
 class Scan:
-    """`names` are those that make a tag ashcore's. With no `markdown`, all the text is prose."""
+    """A page's tags, cells and formulas. Without `markdown`, every tag is taken to be in prose."""
 
     def __init__(
         self,
@@ -84,7 +84,7 @@ class Scan:
         return bisect.bisect_left(self.cell_tags, line, key=lambda tag: self.line_of(tag.start))
 
     def place_of(self, cell: Cell, line: int) -> str:
-        """Of a line of its code, counted from 1."""
+        """Return where a line of a cell's code, counted from 1, is in the author's file."""
         at = cell.line + line - 1
         return f"{cell.place}, line {at}" if cell.place else self.source.place(at)
 
@@ -110,7 +110,7 @@ class Scan:
         self._place_in_formulas()
         statements = {tag for tag in self._live_tags(names) if tag.kind == "statement"}
         if any(own_line(self.text, tag) for tag in statements):
-            # Without those lines, the ones around them may parse differently.
+            # Lines with only a statement will vanish, which can change the parse, so probe again.
             places, self.typed_numbers = probe(markdown, self.text, self.tags, numbers, statements)
             self.places |= places
             self._place_in_formulas()
@@ -128,7 +128,8 @@ class Scan:
         live: list[Tag] = []
         depth = 0
         for tag in (tag for tag in self.tags if tag not in raw):
-            # Within a block of tags, indenting a statement is layout and not a code block.
+            # A statement that is indented inside a `for` or `if` block is not a Markdown code
+            # block.
             is_layout = depth > 0 and self.places[tag] == "code" and own_line(self.text, tag)
             ends_raw = tag.keyword == "endraw" and live and live[-1].keyword == "raw"
             is_tex = tag.kind != "statement" and _TEX_GROUP.match(tag.text)

@@ -1,4 +1,4 @@
-"""A page as Jinja source in which only its live tags are tags, line for line."""
+"""Turns a page into Jinja source with the same line numbers, where only live tags are tags."""
 
 import re
 from collections import deque
@@ -26,12 +26,12 @@ class WrittenTag(NamedTuple):
 class Template:
     def __init__(self, scan: Scan) -> None:
         self.outputs: list[WrittenTag] = []
-        self.blocks: list[WrittenTag] = []  # claims and explorable passages
-        self.tests: list[WrittenTag] = []  # of `if` and `elif`
-        self.vanished_lines: dict[int, str] = {}  # each with its margin
+        self.blocks: list[WrittenTag] = []  # These are the `claim` and `explore` tags.
+        self.tests: list[WrittenTag] = []  # These are the `if` and `elif` tags.
+        self.vanished_lines: dict[int, str] = {}  # This has each removed line's indentation.
         self._scan = scan
         self._parts: list[str] = []
-        self._shown = ""  # this line so far, as Markdown will see it
+        self._shown = ""  # This is the current line so far, as Markdown will see it.
         self._at = 0
         self._waiting = deque(scan.live)
         for index, notation in enumerate(scan.notation):
@@ -54,7 +54,7 @@ class Template:
                 self._add_cell(tag)
 
     def _add_notation(self, index: int, notation: Notation) -> None:
-        """A call whose body is the formula's LaTeX, so that values can stand in it."""
+        """Add a formula or citation as a Jinja `call` block, so that tags inside it are evaluated."""
         self._add_text(notation.start)
         if notation.kind == "dollar":
             self._parts.append("&#36;")
@@ -91,7 +91,7 @@ class Template:
         self._shown, self._at = self._shown + LIVE, tag.end
 
     def _add_cell(self, tag: Tag) -> None:
-        """It ends with an empty line, since a new block starts after a fence."""
+        """Add the call that shows a cell, and then an empty line to start a new Markdown block."""
         self._add_text(tag.start)
         call = f"{CELL}({self._scan.cell_tags.index(tag) + 1})"
         self.outputs.append(WrittenTag(call, self._scan.line_of(tag.start)))
@@ -104,7 +104,7 @@ class Template:
         if tag.keyword in (*OWN_BLOCKS, "if", "elif"):
             written = WrittenTag(tag.inside.removeprefix(tag.keyword).strip(), line)
             (self.blocks if tag.keyword in OWN_BLOCKS else self.tests).append(written)
-        elif tag.keyword in ("raw", "endraw"):  # the scan has left out the tags between them
+        elif tag.keyword in ("raw", "endraw"):  # These do nothing, as tags inside are not live.
             text = "{% set _ = 0" + "\n" * text.count("\n") + " %}"
         start, end = self._vanishing_line(tag) or (tag.start, tag.end)
         self._add_text(start)
@@ -117,7 +117,7 @@ class Template:
         self._at = end
 
     def _vanishing_line(self, tag: Tag) -> tuple[int, int] | None:
-        """A line of nothing but statements vanishes whole, like a line with only one."""
+        """Return the span to delete if this statement's line holds nothing but statements."""
         text = self._scan.text
         before = text[max(self._at, text.rfind("\n", 0, tag.start) + 1) : tag.start]
         if self._at <= text.rfind("\n", 0, tag.start) + 1:

@@ -23,7 +23,7 @@ _NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
 
 
 def typed_numbers(text: str, skipped: Iterable[tuple[int, int]]) -> list[tuple[int, int]]:
-    """Where numbers stand, outside the `skipped` spans. Some may yet turn out to be in code."""
+    """Return the spans of typed numbers outside the `skipped` spans. Some may be in code."""
 
     def blank(match: re.Match[str]) -> str:
         is_emphasis = re.fullmatch(r"_+\d+", match[0])

@@ -1,1 +1,1 @@
-"""What analyses wrote, in the language of the page that shows it."""
+"""Translates the text that analyses produce into the language of the page that shows it."""

@@ -1,4 +1,4 @@
-"""Where a translated page has parted from its original."""
+"""Finds values, claims and figures that differ between a translated page and its original."""
 
 import re
 from collections import defaultdict
@@ -13,17 +13,17 @@ _NOUNS = {"value": "value", "claim": "claim", "exhibit": "figure", "link": "down
 _NOUNS |= {"formula": "value", "equation": "equation", "still": "figure", "citation": "citation"}
 _NOUNS |= {"explore": "explorable passage"}
 _NOUNS |= dict.fromkeys(("output", "checks", "warnings"), "block")
-_WORDING = re.compile(r"\s|\\(?:text\w*|mbox)\{[^{}]*\}|[.,]\s*$")  # of an equation
+_WORDING = re.compile(r"\s|\\(?:text\w*|mbox)\{[^{}]*\}|[.,]\s*$")
 
 
 class Drift(NamedTuple):
     change: Literal["dropped", "added", "changed"]
-    line: int  # in the translation; for what it dropped, near where that belongs
+    line: int  # This is a line of the translated page.
     message: str
 
 
 def drifts(original: LivePage, translation: LivePage) -> Iterator[Drift]:
-    """Order and wording are the translator's. What is shown, and how often, is not."""
+    """Yield what a translation dropped, added or changed. Order and wording do not count."""
     theirs, ours = _shown(original), _shown(translation)
     pairs = [pair for key in theirs for pair in zip(theirs[key], ours[key], strict=False)]
     lines = sorted((first.line, second.line) for first, second in pairs)
@@ -49,7 +49,7 @@ def drifts(original: LivePage, translation: LivePage) -> Iterator[Drift]:
 def _shown(page: LivePage) -> defaultdict[Any, list[Mark]]:
     found = defaultdict(list)
     for mark in page.marks:
-        is_typed = mark.kind == "formula" and not mark.keys  # a sentence may name $x$ less often
+        is_typed = mark.kind == "formula" and not mark.keys
         if mark.kind in _NOUNS and not is_typed:
             found[_identity(mark, page)].append(mark)
     for identity in (each for each in found if each[0] in ("explore", "citation")):
@@ -69,7 +69,7 @@ def _identity(mark: Mark, page: LivePage) -> Any:
             _WORDING.sub("", mark.text),
         )
     keys = frozenset(key.removeprefix(f"{page.task}.") for key in mark.keys)
-    # As digits, so that 1,234.5 may become 1 234,5. A text's own digits are its translator's.
+    # Compare only a number's digits, so that 1,234.5 may be written as 1 234,5.
     shown = as_text(mark.content) if mark.kind == "value" and mark.content else mark.text
     digits = re.findall(r"\d", shown) if _NOUNS[mark.kind] == "value" else []
     return mark.kind, keys, mark.label, "".join(digits)

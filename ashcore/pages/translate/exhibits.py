@@ -25,7 +25,7 @@ _LANGUAGE_OF_FILE = re.compile(rb'(?<=<html lang=")[^"]*')
 
 
 def translated(exhibit: Exhibit, say: Say, language: Language) -> Exhibit:
-    """All but the caption, which a page may have replaced with its own."""
+    """Return a copy of a table, figure or file with its text translated, except the caption."""
     made, words = copy.copy(exhibit), language.words
     if isinstance(made, Table):
         name = _kept_apart(say)
@@ -49,7 +49,7 @@ def _cell(cell: Any, say: Say, words: Words) -> Any:
 
 
 def _kept_apart(say: Say) -> Say:
-    """Two names with one translation must stay two bars, nodes or columns."""
+    """Wrap `say` so that two labels with the same translation stay distinct in a chart."""
     owners: dict[str, str] = {}
 
     def name(text: str) -> str:
@@ -62,7 +62,7 @@ def _kept_apart(say: Say) -> Say:
 
 
 def _redrawn(figure: Figure, say: Say, words: Words) -> str | None:
-    """None unless its recipe gives this very figure: an analysis may have drawn on the chart."""
+    """Redraw a chart with translated labels. Return None if it cannot be reproduced exactly."""
     if not figure._recipe:
         return None
     draw = getattr(charts, figure._recipe["chart"]).__wrapped__
@@ -70,7 +70,7 @@ def _redrawn(figure: Figure, say: Say, words: Words) -> str | None:
     try:
         if svg_text(draw(**arguments)) != figure.svg:
             return None
-    except (ValueError, TypeError):  # storing changed an argument's type
+    except (ValueError, TypeError):  # An argument's type did not survive being stored.
         return None
     name = _kept_apart(say)
     for key, value in arguments.items():
@@ -90,7 +90,7 @@ def _redrawn(figure: Figure, say: Say, words: Words) -> str | None:
 
 
 def _translate_graph(arguments: dict[str, Any], say: Say, name: Say) -> None:
-    """A node's id stays as it is, and is shown only if the node has no text."""
+    """Translate a graph's node and edge labels in place. Node ids stay as they are."""
     nodes, edges = arguments.get("nodes", []), arguments["edges"]
     texts = nodes if isinstance(nodes, dict) else {}
     ids = dict.fromkeys([*nodes, *(end for edge in edges for end in edge[:2])])
@@ -109,7 +109,7 @@ def _named(value: Any, say: Say) -> Any:
 
 
 def _relabelled(svg: str, say: Say, language: Language) -> str:
-    """Tips and descriptions are made of labels and numbers, so they go piece by piece."""
+    """Translate the text elements of an SVG. Tooltips are translated one phrase at a time."""
 
     def tip(text: str) -> str:
         pieces = _BETWEEN_PIECES.split(text) if language.say(text) == text else [text]
@@ -124,12 +124,12 @@ def _relabelled(svg: str, say: Say, language: Language) -> str:
 
 
 def has_outlined_text(figure: Figure) -> bool:
-    """Matplotlib draws letters as shapes unless it is told otherwise."""
+    """Return whether Matplotlib drew the figure's letters as shapes, which cannot be translated."""
     return '<g id="text_1"' in figure.svg and "<text" not in figure.svg
 
 
 def _with_texts(html: bytes, say: Say, language: str) -> bytes:
-    """A page lists its texts in `<script type="application/json" data-ashcore-texts>`."""
+    """Translate the JSON texts in an HTML file's `<script data-ashcore-texts>` element."""
 
     def replaced(found: re.Match[bytes]) -> bytes:
         try:

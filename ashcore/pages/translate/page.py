@@ -32,7 +32,7 @@ class PageTranslator:
             self._passage(mark.content, mark.line)
         for name in page.uses.keys() - page.placed_warnings:
             result = self._results.of(name)[0].result
-            for warning in result.warnings if result else ():  # these end the page
+            for warning in result.warnings if result else ():
                 self._say(page.uses[name], warning.message)
 
     def _say(self, line: int, text: str) -> str:
@@ -77,7 +77,7 @@ class PageTranslator:
         return self._if_produced(value, mark) if isinstance(value, str) else as_text(value)
 
     def _if_produced(self, text: str, mark: Mark) -> str:
-        """Words that the page itself supplied are in its language already."""
+        """Translate `text` only if an analysis produced it. The page's own words need no change."""
         is_produced = has_words(text) and any(
             text.casefold() in self._texts_of(name) for name in mark.analyses
         )

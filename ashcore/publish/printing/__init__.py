@@ -1,1 +1,1 @@
-"""The book as a PDF or an EPUB. Both are made from one `Manuscript`."""
+"""Makes the book's PDF and EPUB, both from one `Manuscript`."""

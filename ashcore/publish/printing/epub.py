@@ -45,7 +45,8 @@ def epub_of(manuscript: Manuscript) -> bytes:
     }
     files["book.opf"] = _package(manuscript, files)
     packed = io.BytesIO()
-    with zipfile.ZipFile(packed, "w") as archive:  # an entry's date is 1980 unless it is given
+    # Entries keep the default date, 1980, to be repeatable.
+    with zipfile.ZipFile(packed, "w") as archive:
         archive.writestr(zipfile.ZipInfo("mimetype"), "application/epub+zip")
         inside = {f"book/{name}": content for name, content in files.items()}
         for name, content in {"META-INF/container.xml": _CONTAINER.encode(), **inside}.items():

@@ -1,4 +1,4 @@
-"""One edition as a book: its parts and chapters in order, with links that lead within it."""
+"""Arranges one language's pages as a book, in parts and chapters, with internal links."""
 
 import posixpath
 import re
@@ -24,7 +24,7 @@ from ashcore.publish.printing.text import as_nodes
 
 @dataclass
 class Division:
-    """A part or a group is a section of the navigation, and a chapter is a page."""
+    """A chapter, which is one page, or a part or group, which is a section of the navigation."""
 
     kind: Literal["part", "group", "chapter"]
     id: str
@@ -40,7 +40,7 @@ class Division:
 
 
 class Manuscript:
-    """`site` is the built site's folder, and `checkout` is as the manifest describes it."""
+    """A book ready to print. `site` is the built site's folder; `checkout` names the git commit."""
 
     def __init__(
         self,
@@ -59,7 +59,7 @@ class Manuscript:
         self._edition = edition
         self._settings = settings
         self._waiting = {page.name: page for page in edition.pages if not self._skips(page.name)}
-        self._chapter_at: dict[str, str] = {}  # by each of its addresses in the site
+        self._chapter_at: dict[str, str] = {}  # This maps a page's URL to its chapter's id.
         self._add(edition.navigation, 1)
         if not self.divisions:
             raise InputError("there is no page to print: print_skip leaves out all the navigation")

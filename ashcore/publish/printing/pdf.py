@@ -18,7 +18,7 @@ from ashcore.publish.printing.text import printable
 from ashcore.publish.printing.typst_book import typst_source
 from ashcore.publish.site_files import maths_font
 
-# Width, height, side margin and the size of code, in points.
+# Each paper has a width, a height, a side margin and a font size for code, all in points.
 _PAPERS = {
     "a4": (595.3, 841.9, 78, 7.8),
     "letter": (612, 792, 86, 7.8),
@@ -50,7 +50,7 @@ def pdf_of(manuscript: Manuscript, settings: Settings, root: Path) -> bytes:
             pdf = typst.compile(
                 Path(scratch, "book.typ"),
                 font_paths=[Path(scratch), *(root / each for each in settings.print_fonts)],
-                pdf_standards="a-2b",  # without it, a missing glyph is silently a box
+                pdf_standards="a-2b",  # PDF/A makes a missing glyph an error, not a silent box.
                 timestamp=manuscript.date,
             )
         except typst.TypstError as error:

@@ -18,14 +18,14 @@ from ashcore.results.svg import SVG_NAMESPACE
 MEDIA_TYPES = {"svg": "image/svg+xml", "png": "image/png", "jpeg": "image/jpeg"}
 
 _LINKS = ("{http://www.w3.org/1999/xlink}href", "xlink:href")
-_NOT_DRAWN = re.compile(r"data-|on|xmlns|.*[:{]")  # for scripts and editors
+_NOT_DRAWN = re.compile(r"data-|on|xmlns|.*[:{]")  # These attributes do not affect the drawing.
 _VARIABLE = re.compile(r"var\(\s*--[\w-]+\s*(?:,\s*((?:[^()]|\([^()]*\))*))?\)")
 _ORIENTATION = 0x0112
 
 
 class Picture(NamedTuple):
     name: str
-    width: float  # in CSS pixels
+    width: float  # Sizes are in CSS pixels.
     height: float
 
 
@@ -35,7 +35,7 @@ class Pictures:
         self._site = site
 
     def at(self, address: str) -> Picture | None:
-        """`address` is a data URL or a path from the site's root."""
+        """Add the picture at `address`, which is a data URL or a path from the site's root."""
         if address.startswith("data:"):
             name = "an embedded image"
             try:
@@ -55,8 +55,7 @@ class Pictures:
             raise InputError(f"{name} is not an image that can be printed") from None
 
     def drawing(self, svg: ET.Element, scope: str = "") -> Picture | None:
-        """None if its words are HTML, which only a browser draws. `scope` is the id that its
-        style sheet expects around it."""
+        """Add an SVG, giving it the id `scope`. Return None if its text is HTML, as Typst skips it."""
         for element in svg.iter():
             element[:] = [each for each in element if not _is_editors(each.tag)]
             element.tag = element.tag.rpartition("}")[2]
@@ -68,7 +67,7 @@ class Pictures:
                 for name, value in element.items()
                 if name in _LINKS or not _NOT_DRAWN.match(name)
             }
-        for path in svg.iter("path"):  # Matplotlib's glyph for a space has none, which EPUB forbids
+        for path in svg.iter("path"):  # An EPUB needs a `d`, which Matplotlib omits for a space.
             path.attrib.setdefault("d", "M0 0")
         if svg.find(".//foreignObject") is not None and svg.find(".//text") is None:
             return None
@@ -108,7 +107,7 @@ def _size(svg: ET.Element) -> tuple[float, float]:
 
 
 def _without_variables(css: str) -> str:
-    """The theme's variables are not there on paper, and would all come out black."""
+    """Replace CSS variables with their fallback values, since print has no theme to define them."""
 
     def value(found: re.Match[str]) -> str:
         is_background = re.search(r"^var\(\s*--[\w-]*(?:bg|background)", found[0])

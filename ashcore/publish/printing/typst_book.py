@@ -24,8 +24,8 @@ _BREAK_IN_CJK = re.compile(rf"(?<={_CJK})[ \t]*\n[ \t]*(?={_CJK})")
 _SPACE = re.compile(r"[ \t\n]+")
 _LONG_WORD = re.compile(rf"[^\s\u2e80-\u9fff\uff00-\uffef]{{{LONGEST_WORD + 1},}}")
 _PIECE = re.compile(r"[^\W_]{1,12}[\W_]{0,3}|[\W_]{1,6}")
-_NEARBY_CHARACTERS = 2500  # a reference to something further off gives its page
-_POINTS_PER_PIXEL = 0.58  # which sets a chart's text at the size of a table's
+_NEARBY_CHARACTERS = 2500  # A reference to something further away also gives the page number.
+_POINTS_PER_PIXEL = 0.58  # At this scale a chart's text is as large as a table's.
 _ICON_PIXELS = 32
 _INDENT_POINTS = 20
 _LINES_KEPT_TOGETHER, _LINES_OF_A_FIGURE = 14, 30
@@ -233,7 +233,7 @@ def _anchor(node: Node) -> str:
 
 
 def _breakable(text: str) -> str:
-    """An empty box is a place to break a line that adds nothing to the text."""
+    """Return text as Typst markup, with invisible places to break inside very long words."""
     if not text:
         return ""
     parted = _LONG_WORD.sub(lambda word: "\0".join(_PIECE.findall(word[0])), text)

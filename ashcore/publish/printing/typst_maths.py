@@ -1,4 +1,4 @@
-"""The site's own MathML as Typst, so that the page and the PDF read a formula in one way."""
+"""Converts the site's MathML to Typst, so that the PDF shows the same formula as the page."""
 
 import re
 from xml.etree.ElementTree import Element
@@ -39,7 +39,7 @@ _UNITS = {"em": (1.0, "em"), "ex": (0.45, "em"), "px": (0.75, "pt"), "rem": (1.0
 
 
 def formula(math: Element) -> str:
-    """An expression for the body of an equation."""
+    """Return a `<math>` element as a Typst expression."""
     return _node(math)
 
 
@@ -144,7 +144,7 @@ def _token(element: Element) -> str:
 
 
 def _words(element: Element) -> str:
-    """Text in a formula is styled with HTML."""
+    """Return the text inside a formula as Typst, keeping HTML styles such as bold."""
     parts = [f"[#{string(element.text)}]"] if element.text else []
     for child in element:
         parts.append(_TEXT_STYLES.get(child.tag, "{}").format(_words(child)))
@@ -179,7 +179,7 @@ def _stacked(element: Element) -> str:
 
 
 def _table(table: Element) -> str:
-    """Typst aligns a matrix as a whole, so each cell gets an alignment point at its own side."""
+    """Return a MathML table as a Typst matrix, with an alignment point in each aligned cell."""
     size, rows, across, down = _size(table) or "inline", [], set(), set()
     is_ruled = any("border" in each.get("style", "") for each in (table, *table.iterfind("*/mtd")))
     across |= {0} if "border-top" in table.get("style", "") else set()
@@ -188,11 +188,11 @@ def _table(table: Element) -> str:
         cells = []
         for at, cell in enumerate(row):
             style = cell.get("style", "").replace(" ", "")
-            if "width:50%" in style:  # a margin, which may hold the line's tag
+            if "width:50%" in style:  # Such a cell is a margin, which may hold an equation's tag.
                 cells.append(f"(h(2em) + {_row([*cell])})" if len(cell) else "[]")
                 continue
             body = _row([*cell])
-            if "padding-left:0;" in style:  # so that a leading = keeps its space
+            if "padding-left:0;" in style:  # An empty box keeps the space before a leading `=`.
                 body = f'(math.class("normal", box()) + {body})'
             left = "0em" if (at == 0 and not is_ruled) or "padding-left:0;" in style else "0.45em"
             left = "1em" if "padding-left:1em" in style else left

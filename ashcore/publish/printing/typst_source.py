@@ -1,4 +1,4 @@
-"""Python values as Typst source. All of a book's text goes through `string`, and so stays text."""
+"""Writes Python values as Typst source. `string` escapes text, so that it is never run as code."""
 
 import re
 

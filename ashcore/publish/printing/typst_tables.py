@@ -9,11 +9,11 @@ from wcwidth import wcswidth
 from ashcore.document.nodes import Node
 from ashcore.publish.printing.typst_source import array, flag
 
-LONGEST_WORD = 22  # a longer one may be broken anywhere
+LONGEST_WORD = 22  # A longer word may be broken across lines.
 
 _TYPE_SIZES = (9.0, 8.0, 7.0)
 _EMS_PER_CHARACTER = 0.54
-_AVERAGE_SHARE = 0.87  # running text has spaces and narrow letters
+_AVERAGE_SHARE = 0.87  # Running text is this much narrower than the estimate for one word.
 _PADDING_EMS = 1.1
 _ROWS_KEPT_TOGETHER, _CHARACTERS_KEPT_TOGETHER = 14, 900
 _CJK = re.compile(r"[\u2e80-\u9fff\uff00-\uffef]")
@@ -37,7 +37,7 @@ def _is_short(table: Node) -> bool:
 
 
 def table_source(table: Node, room: float, write: Callable[[Node], str]) -> str:
-    """`room` is the width in points, and `write` gives a cell's markup."""
+    """Return a table as Typst that fits in `room` points. `write` gives a cell's markup."""
     cells = [*_placed(table)]
     count = max(each.column + each.across for each in cells)
     least, most = [1.0 + _PADDING_EMS] * count, [1.0 + _PADDING_EMS] * count
@@ -93,7 +93,7 @@ def _ems(cell: Node) -> tuple[float, float]:
 
 
 def _column_groups(least: list[float], room: float) -> Iterator[list[int]]:
-    """Each further group repeats the first column, which usually names the rows."""
+    """Split a wide table's columns into groups that fit. Each group repeats the first column."""
     group = [0]
     for at in range(1, len(least)):
         if len(group) > 1 and sum(least[c] for c in (*group, at)) > room:
@@ -104,7 +104,7 @@ def _column_groups(least: list[float], room: float) -> Iterator[list[int]]:
 
 
 def _widths(least: list[float], most: list[float], room: float) -> str:
-    """Spare room goes first to the columns that need little, so short cells stay on one line."""
+    """Return the column widths. Narrow columns get spare room first, so that they do not wrap."""
     if sum(most) <= room:
         return str(len(most))
     widths, spare = list(least), max(room - sum(least), 0)

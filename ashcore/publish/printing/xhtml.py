@@ -84,7 +84,7 @@ def _empty_element(node: Node) -> ET.Element:
 
 
 def _as_mathml_3(elements: Iterable[ET.Element]) -> None:
-    """EPUB's MathML is older than browsers', with no `rem`, and only `mstyle` sets a size."""
+    """Adapt MathML for an EPUB, which has no `rem` unit and allows sizes only on `mstyle`."""
     for each in [*elements]:
         if each.tag == "mtext":
             for markup in each:

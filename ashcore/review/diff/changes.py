@@ -79,10 +79,10 @@ class Diff:
         return bool(self.problems or self.not_compared)
 
     def _find_private_data(self, then: BuiltBook) -> tuple[set[str], bool]:
-        """Return the earlier pages that were made from today's version of data outside git,
-        and whether any page or written file was.
+        """Return the pages at the ref that used data outside git, and whether anything used such
+        data.
 
-        No site need ever have shown what those pages now say.
+        Those pages are made from today's data, so they may show values that were never published.
         """
         products = {each.name for run in then.outcomes.values() for each in run.wrote}
         ids = set()
@@ -102,7 +102,7 @@ class Diff:
     def _run_earlier(
         self, earlier: Checkout, new: Mapping[str, TaskOutcome], say: Callable[[str], None]
     ) -> BuiltBook:
-        """The earlier code may ask for other ignored files than today's; only a run can tell."""
+        """Build the book at the ref. Copy in any git-ignored files that it asks for, and retry."""
         written = (each.name for outcome in new.values() for each in outcome.wrote)
         products = {os.path.normpath(self._root / name) for name in written}
         self._tree.copy_ignored(new, products)
@@ -116,11 +116,13 @@ class Diff:
     def _compare(
         self, old: TaskOutcome | None, today: Mapping[str, TaskOutcome], id_: str
     ) -> tuple[TaskOutcome | None, TaskOutcome]:
-        """The outcomes that the two sides' pages should show. Where one side has no result that
-        can be trusted, both show the other's, and so differ only in what the author wrote."""
+        """Compare one task, and return the outcomes that the old and the new pages should show.
+
+        If one side has no trustworthy result, both sides show the other side's result.
+        """
         new = today[id_]
         name = new.task.label if self.policy.is_whole(new.task) else new.task.name
-        # A task that reads a failed task's file has read what some earlier run left behind.
+        # A task cannot be compared if a task that it depends on has failed.
         needed = [id_]
         for user in needed:
             uses = (*today[user].uses, *self._old_uses.get(user, ()))
@@ -142,6 +144,6 @@ class Diff:
 
 
 def _compared_pages(site: BuiltSite, left_out: set[str]) -> dict[str, Page]:
-    """The list of analyses only repeats their results."""
+    """Return the pages to compare: all but `left_out` and the generated list of analyses."""
     pages = site.pages.items()
     return {path: p for path, p in pages if p.name not in left_out and not is_catalog(p.name)}

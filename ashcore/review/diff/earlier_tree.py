@@ -16,7 +16,7 @@ _PATH_KINDS = ("file", "source", "log", "exists", "folder", "link")
 
 
 class EarlierTree:
-    """It stands at its own full path under `folder`, so `../` paths stay inside `folder` too."""
+    """A copy of the repository at a ref. It keeps its full path under `folder`, so `../` works."""
 
     def __init__(self, root: Path, ref: str, folder: Path) -> None:
         self._today = root
@@ -28,15 +28,14 @@ class EarlierTree:
         git.export(self._top, self.commit, self._mirror(self._top))
 
     def replacements(self) -> dict[str, str]:
-        """`pip install -e` points into the working tree, and this side must not follow it."""
+        """Map each `sys.path` entry inside the working tree to the same folder in this copy."""
         mirrored = {e: self._mirror(Path(e).resolve()) for e in sys.path if self._is_kept(e)}
         return {entry: str(folder) for entry, folder in mirrored.items() if folder.is_dir()}
 
     def copy_ignored(self, outcomes: Mapping[str, TaskOutcome], products: Collection[str]) -> bool:
-        """Copy in what these looked at and git has no version of. Return whether any was new.
+        """Copy in the git-ignored files that these runs used. Return whether any was new.
 
-        `products` are the files that today's code wrote. The earlier code must write its own, so
-        one of these is copied only for a task that failed without it.
+        `products` are files that today's code wrote. They are copied only for a task that failed.
         """
         copied = False
         failed = (each for each in outcomes.values() if each.failure)
@@ -56,9 +55,9 @@ class EarlierTree:
         return copied
 
     def _copy_times(self, names: Iterable[str]) -> None:
-        """Git keeps no file times, and code may choose the newest file. Both sides get today's.
+        """Give the copied files today's modification times, as code may pick the newest file.
 
-        Modules are left out, since Python tells by their times whether to compile them again.
+        Python modules are left alone, since their times decide whether they are compiled again.
         """
         for today in {(self._today / name).resolve() for name in names if name[-3:] != ".py"}:
             there = self._mirror(today)
@@ -68,7 +67,7 @@ class EarlierTree:
 
     @contextmanager
     def restoring(self, products: Iterable[str]) -> Iterator[None]:
-        """Put back the files outside the repository that both sides write by their full paths."""
+        """On exit, restore the files outside the repository that the earlier code overwrote."""
         outside = [p for p in products if not is_within(p, str(self._top)) and os.path.isfile(p)]
         copies = {p: shutil.copy2(p, self._folder / f"copy-{at}") for at, p in enumerate(outside)}
         try:
@@ -79,7 +78,7 @@ class EarlierTree:
                     shutil.copy2(copy, path)
 
     def read_from_working_tree(self, outcome: TaskOutcome) -> str | None:
-        """A file of the working tree that a run on this side read all the same."""
+        """Return a file that this run read from the working tree instead of the copy, if any."""
         read = (i.name for i in outcome.inputs if i.kind in ("file", "source") and i.digest)
         return next((os.path.relpath(n, self._top) for n in read if self._is_kept(n)), None)
 
@@ -87,7 +86,7 @@ class EarlierTree:
         return self._folder / path.relative_to(path.anchor)
 
     def _is_kept(self, path: str) -> bool:
-        """Whether it is in the working tree, and git does not ignore it."""
+        """Return whether a path is in the working tree and is not ignored by git."""
         path = os.path.normpath(path)
         is_ignored = any(is_within(path, ignored) for ignored in self._ignored)
         return is_within(path, str(self._top)) and not is_ignored

@@ -1,4 +1,4 @@
-"""The edits behind a diff's changes."""
+"""Finds the edits to files that caused the changes in a diff."""
 
 import filecmp
 import os
@@ -26,7 +26,7 @@ class Edits:
         differences: Iterable[Change],
         changes: Iterable[Change],
     ) -> list[Cause]:
-        """For those that came out differently. One that uses another inherits its causes."""
+        """Return the edits behind each changed analysis, including edits to those that it uses."""
         files = tuple(change.file for change in changes if change.kind == "file")
         changed = {each.steps[0] for each in differences}
         changed |= {id_ for id_, each in new.items() if not each.result}
@@ -76,7 +76,7 @@ class Edits:
 
 
 def _files_read(outcome: TaskOutcome) -> dict[str, str]:
-    """Return the digest of each file that it read from the book's root or from beside it."""
+    """Return the digest of each file that a run read by a path relative to the book's root."""
     read = (each for each in outcome.inputs if each.kind in ("file", "source") and each.digest)
     relative = (
         each for each in read if not (each.name.startswith("<") or os.path.isabs(each.name))
@@ -85,5 +85,5 @@ def _files_read(outcome: TaskOutcome) -> dict[str, str]:
 
 
 def _variables_only(old: TaskOutcome, new: TaskOutcome) -> bool:
-    """A page's task gives the variables that its tags name, so editing the prose changes it."""
+    """Return whether the page's tags now name different cell variables than before."""
     return bool(new.task.cells) and old.task.wanted != new.task.wanted

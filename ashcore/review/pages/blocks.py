@@ -1,4 +1,4 @@
-"""A page as a reader sees it, whichever theme, minifier or release of ashcore wrote its HTML."""
+"""The blocks of a page as a reader sees them, without details of the theme or the markup."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
@@ -9,19 +9,19 @@ class Span(NamedTuple):
     start: int
     end: int
     kind: Literal["value", "claim", "number", "link", "style"]
-    detail: str  # a mark's index, a link's address or a style's name
+    detail: str  # This is a value's index, a link's address or a style's name.
 
 
 @dataclass(frozen=True)
 class Block:
     kind: Literal["text", "code", "table", "picture", "script", "passage"]
-    text: str = ""  # of a picture, a digest or an address
+    text: str = ""  # For a picture, this is its digest or its address.
     spans: tuple[Span, ...] = ()
-    mark: str = ""  # the index of the table, figure or output that it is part of
-    title: str = ""  # the caption of that table or figure
-    rows: tuple[tuple["Block", ...], ...] = ()  # a table's cells; the first row is its header
-    labels: tuple[str, ...] = ()  # what is written in a picture; a passage's combinations
-    source: str = ""  # a picture's SVG; a passage's list of files
+    mark: str = ""  # This is the index of the table, figure or output that contains the block.
+    title: str = ""  # This is the caption of the table or figure that contains the block.
+    rows: tuple[tuple["Block", ...], ...] = ()  # A table's first row is its header.
+    labels: tuple[str, ...] = ()  # These are a picture's texts, or a passage's combinations.
+    source: str = ""  # This is a picture's SVG, or the names of a passage's files.
 
     def cut(self, start: int, end: int) -> "Block":
         spans = (
@@ -40,7 +40,7 @@ class Block:
 
 
 class Origin(NamedTuple):
-    """What the panel says of a mark."""
+    """Where a value or claim in a page comes from, according to the page's provenance data."""
 
     kind: str = ""
     expression: str = ""
@@ -52,11 +52,11 @@ class Origin(NamedTuple):
 @dataclass
 class Reading:
     blocks: list[Block]
-    origins: dict[str, Origin] = field(default_factory=dict)  # by each mark's index
-    panels: dict[str, dict[str, str]] = field(default_factory=dict)  # by analysis: code, command
-    around: list[str] = field(default_factory=list)  # the theme's text, outside the content
-    generator: str = ""  # the versions of the host and the theme, if the page gives them
-    downloads: list[str] = field(default_factory=list)  # the words of its download links
+    origins: dict[str, Origin] = field(default_factory=dict)  # The key is a mark's index.
+    panels: dict[str, dict[str, str]] = field(default_factory=dict)
+    around: list[str] = field(default_factory=list)  # This is the text of the theme's menus.
+    generator: str = ""  # This names the site generator and the theme, with their versions.
+    downloads: list[str] = field(default_factory=list)  # This is the text of each download link.
 
     def origin(self, mark: str) -> Origin:
         return self.origins.get(mark, Origin())

@@ -1,4 +1,4 @@
-"""What a reader would see differ between two sites of one book."""
+"""Finds what a reader would see change between two sites of one book."""
 
 from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
@@ -18,7 +18,7 @@ from ashcore.review.pages.page_changes import page_changes
 from ashcore.review.wording import Part, kept
 
 _OF_THIS_BUILD = ".ash-errors"
-_OF_THIS_MACHINE = ".admonition.note"  # in the list of analyses, notices about tracing
+_OF_THIS_MACHINE = ".admonition.note"  # These notices depend on the machine that built the site.
 
 
 class BuiltSite:
@@ -28,8 +28,8 @@ class BuiltSite:
         self.book = built
         self.folder = folder
         self.docs = checkout.root / checkout.settings.docs_folder
-        self.pages: dict[str, Page] = {}  # by path, as a page may have one in each language
-        self.broken: set[str] = set()  # pages that an error cut short
+        self.pages: dict[str, Page] = {}  # The key is the HTML file's path in the site.
+        self.broken: set[str] = set()  # These pages were cut short by an error.
         self._root = checkout.root
         for each in built.pages:
             source = each.live.source if each.live else self._source(each.name)
@@ -46,7 +46,7 @@ class BuiltSite:
         return file.read_bytes() if file.is_file() else None
 
     def written_files(self, outcomes: Iterable[TaskOutcome]) -> list[str]:
-        """Those that these analyses wrote among the pages, by their paths in the site."""
+        """Return the site paths of the files that these tasks wrote under docs/."""
         files = (self._root / each.name for outcome in outcomes for each in outcome.wrote)
         paths = (file.relative_to(self.docs) for file in files if file.is_relative_to(self.docs))
         return [path.as_posix() for path in paths if (self.folder / path).is_file()]
@@ -68,7 +68,7 @@ def published_page(like: Page, html: bytes, read_file: ReadFile) -> Page:
 
 
 class BookChanges:
-    """`old` and `new` hold pages by their paths. `files` are compared beside those they use."""
+    """Compares two sites' pages, the files that those pages use, and any further `files`."""
 
     def __init__(
         self,
@@ -93,7 +93,7 @@ class BookChanges:
         for path, user in users.items():
             is_authors = (site.docs / path).is_file() and path not in site.pages
             old_file = read_old(path) if is_authors else None
-            # An older site offered a notebook as it was saved, with its outputs.
+            # Sites from earlier releases published a notebook exactly as saved, which is no change.
             if (
                 is_authors
                 and path.endswith(".ipynb")
@@ -119,7 +119,7 @@ def _whole_page(page: Page, is_new: bool) -> Change:
 
 
 def _said_once(changes: list[Change]) -> list[Change]:
-    """A page may be published in several languages, and one new figure renumbers all the later."""
+    """Drop changes that repeat in another language, and mere renumberings after a new figure."""
     first_file: dict[tuple[str, str], str] = {}
     changes = [
         each

@@ -19,7 +19,7 @@ class Claim(NamedTuple):
         return "".join(self.origin.expression.split())
 
 
-# From the surest sign that two claims are the same one to the least sure.
+# These tests match an old claim with a new one. The most reliable test comes first.
 _SAME: tuple[Callable[[Claim, Claim], bool], ...] = (
     lambda a, b: (a.page, a.test, a.words) == (b.page, b.test, b.words),
     lambda a, b: (a.page, a.words) == (b.page, b.words),
@@ -30,7 +30,7 @@ _SAME: tuple[Callable[[Claim, Claim], bool], ...] = (
 
 
 def claims_of(page: Page) -> list[Claim]:
-    """One for each tag: a loop makes a claim many times, and a false one then stands for all."""
+    """Return one claim for each claim tag. If a loop repeats a tag, a false instance is preferred."""
     words: dict[str, str] = {}
     for blocks in page.blocks_with_claims():
         known = set(words)

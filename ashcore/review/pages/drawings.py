@@ -1,4 +1,4 @@
-"""SVG and MathML, reduced to what shows."""
+"""Reduces SVG and MathML to what a reader sees, so that they can be compared."""
 
 import hashlib
 import re
@@ -6,7 +6,7 @@ from xml.etree.ElementTree import Element, tostring
 
 from ashcore.document.reader import read_fragment
 
-_SCOPE = re.compile(r"\bash\d[\dqe]*\b")  # it counts the pictures above this one
+_SCOPE = re.compile(r"\bash\d[\dqe]*\b")  # These ids change when a picture is added above.
 _ID_REFERENCE = re.compile(r"(?<=#)[\w.:-]+")
 _FORMULAS = {
     "mfrac": "{}/{}",

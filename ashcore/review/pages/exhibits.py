@@ -65,7 +65,7 @@ def _is_address(picture: Block) -> bool:
 
 
 def label_changes(old: Sequence[str], new: Sequence[str]) -> list[Line]:
-    """The marks that moved, by their tooltips. Failing that, the words that are drawn."""
+    """Describe how a chart's tooltips changed or, if they did not, how its drawn text changed."""
     for kind in ("title ", "text "):
         was, now = (
             [t.removeprefix(kind) for t in side if t.startswith(kind)] for side in (old, new)
@@ -93,7 +93,7 @@ def _text_lines(old: list[str], new: list[str]) -> Iterator[Line]:
 
 
 def describe(block: Block) -> str:
-    """A whole block in a few words, for one that only one side has."""
+    """Describe in a few words a block that was added or removed."""
     if block.kind == "table":
         header = block.text.strip().partition("\n")[0]
         return block.title.strip() or f"a table: {clipped(header)}"

@@ -1,4 +1,4 @@
-"""The files that pages show or link to, compared by what they hold."""
+"""Compares the contents of the files that pages show or link to."""
 
 import io
 import posixpath
@@ -18,13 +18,13 @@ from ashcore.review.pairing import pair_up
 from ashcore.review.wording import Line, Part, kept, likeness, marked
 
 _DIFFERENT_EACH_TIME = re.compile(
-    rb"/(?:Creation|Mod)Date ?\([^)]*\)|/ID ?\[[^]]*\]"  # in a PDF
-    rb"|[0-9a-f]{8}(?:-?[0-9a-f]{4}){4}[0-9a-f]{8}|(?<=T_)[0-9a-f]{5}\b"  # Plotly's, Styler's
+    rb"/(?:Creation|Mod)Date ?\([^)]*\)|/ID ?\[[^]]*\]"  # These are a PDF's dates and id.
+    rb"|[0-9a-f]{8}(?:-?[0-9a-f]{4}){4}[0-9a-f]{8}|(?<=T_)[0-9a-f]{5}\b"
 )
 
 
 def files_used(page: Page) -> Iterator[str]:
-    """By their paths in the site."""
+    """Yield the site path of each local file that a page shows or links to."""
     for block in (each for outer in page.reading.blocks for each in outer.with_cells()):
         links = [span.detail for span in block.spans if span.kind == "link"]
         for address in [block.text] if block.kind == "picture" else links:
@@ -65,9 +65,9 @@ def line_changes(old: str, new: str) -> list[Line]:
 
 
 def _steady(content: bytes) -> bytes:
-    """Publishing through git may change the line endings of text."""
+    """Return a file's content without timestamps, random ids or differences in line endings."""
     with suppress(zipfile.BadZipFile), zipfile.ZipFile(io.BytesIO(content)) as archive:
-        # A workbook or another archive holds the time at which it was saved.
+        # Compare an archive by its members' checksums, as it also stores when it was saved.
         members = (each for each in archive.infolist() if each.filename != "docProps/core.xml")
         return "\0".join(
             f"{each.filename}\0{each.CRC} {each.file_size}" for each in members

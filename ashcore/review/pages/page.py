@@ -1,4 +1,4 @@
-"""One side of a comparison of two pages."""
+"""A page of a built or published site, ready to be compared with another."""
 
 import json
 import re
@@ -12,14 +12,14 @@ from ashcore.pages.model.sources import PageSource
 from ashcore.review.pages.blocks import Block, Reading
 from ashcore.review.pages.reading import read_fragment, read_page
 
-ReadFile = Callable[[str], bytes | None]  # by its path in a site
+ReadFile = Callable[[str], bytes | None]  # This reads a file by its path in a site.
 
-_WORD = re.compile(r"[\u2e80-\ud7ff]|[^\W\d_\u2e80-\ud7ff]+")  # values are not in the source
+_WORD = re.compile(r"[\u2e80-\ud7ff]|[^\W\d_\u2e80-\ud7ff]+")
 
 
 @dataclass
 class Page:
-    """A published page has only its HTML. One that was built here has its source and model too."""
+    """A page's HTML. A page that was built locally also has its `source` and its `live` model."""
 
     name: str
     path: str
@@ -27,7 +27,7 @@ class Page:
     read_file: ReadFile
     source: PageSource | None = None
     live: LivePage | None = None
-    ignored: str = ""  # a CSS selector
+    ignored: str = ""  # Elements that match this CSS selector are not compared.
 
     @cached_property
     def reading(self) -> Reading:
@@ -38,7 +38,7 @@ class Page:
         return reading
 
     def combinations(self, passage: Block) -> dict[str, str]:
-        """The HTML of an explorable passage in each combination that its files hold."""
+        """Return an explorable passage's HTML for each combination of its parameters."""
         texts: list[str] = []
         for path in passage.source.split():
             script = (self.read_file(path) or b"").strip().removesuffix(b";")
@@ -49,7 +49,7 @@ class Page:
         return dict(zip(passage.labels, texts, strict=False))
 
     def blocks_with_claims(self) -> Iterator[list[Block]]:
-        """The page's own blocks, then combinations that show a claim which those do not."""
+        """Yield the page's blocks, then those of each passage variant that has a further claim."""
         yield self.reading.blocks
         seen = set(re.findall(r'data-ash="?(\d+)', self.html.decode(errors="replace")))
         for passage in (each for each in self.reading.blocks if each.kind == "passage"):
@@ -59,7 +59,7 @@ class Page:
                     yield read_fragment(html)
 
     def place_of(self, text: str) -> str:
-        """Of the line of the source that is this text, or has the longest run of its words."""
+        """Return the file and line of the source that best matches this text."""
         lines = self.source.markdown.split("\n") if self.source else []
         whole = [number for number, line in enumerate(lines, 1) if line.strip() == text.strip()]
         if self.source and len(whole) == 1:
@@ -78,6 +78,6 @@ class Page:
 
 
 def _keys_of(mark: Mark) -> tuple[str, ...]:
-    """A table or figure in an explorable passage stands for that of every combination."""
+    """Return a mark's result keys. In an explorable passage, add the key for the whole matrix."""
     of_matrix = [".".join([mark.key[0].rpartition("-")[0], *mark.key[1:]])] if mark.slot else []
     return (*mark.keys, *of_matrix)

@@ -1,4 +1,4 @@
-"""What a reader would see differ between two versions of one page."""
+"""Finds what a reader would see change between two versions of one page."""
 
 from collections.abc import Iterator, Sequence
 from itertools import groupby
@@ -31,7 +31,7 @@ class _Comparison:
             return self._likeness(was[a], now[b])
 
         def side_of(pair: Pair) -> tuple[int, str]:
-            """The blocks of one table or figure come and go together."""
+            """Return a key that groups the blocks of one added or removed figure together."""
             a, b = pair
             block = was[a] if a is not None and b is None else now[b or 0]
             is_whole = None in pair and block.title and block.mark
@@ -86,7 +86,7 @@ class _Comparison:
             yield change
 
     def _old_keys(self, blocks: Sequence[Block]) -> list[str]:
-        """A published page names only its analyses, which would explain too much."""
+        """Return the old blocks' result keys, unless that page is published and has no exact keys."""
         return _keys(self._old, blocks) if self._old.live else []
 
     def _one_sided(self, olds: list[Block], news: list[Block], above: str) -> Change:
@@ -104,8 +104,8 @@ class _Comparison:
         return change
 
     def _of_passage(self, was: Block, now: Block, said: list[Change]) -> Iterator[Change]:
-        """A change that several combinations share is said once, as is one in the opening one."""
-        if was.source == now.source and self._old.live:  # files are named for their content
+        """Compare an explorable passage in every combination, and report each change only once."""
+        if was.source == now.source and self._old.live:  # The file names are content hashes.
             return
         before, after = self._old.combinations(was), self._new.combinations(now)
         title = "An explorable passage"
@@ -139,7 +139,7 @@ def _keys(page: Page, blocks: Sequence[Block]) -> list[str]:
 
 
 def _joined(changes: list[Change]) -> list[Change]:
-    """The lines of one listing or output stay together."""
+    """Merge consecutive changes in the same code listing or output into one change."""
     joined: list[Change] = []
     for change in changes:
         last = joined[-1] if joined else None

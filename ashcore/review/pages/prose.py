@@ -13,7 +13,7 @@ from ashcore.review.wording import Line, Part, clipped, kept, likeness, marked, 
 
 
 def text_changes(old: Page, was: Block, new: Page, now: Block) -> Iterator[Change]:
-    """One for each sentence, or each line of a listing, however many of its values changed."""
+    """Yield one change for each sentence that differs, or for each such line of code."""
     before, after = _ranges(was), _ranges(now)
     olds, news = [was.text[a:b] for a, b in before], [now.text[a:b] for a, b in after]
     pairs = pair_up(olds, news, lambda a, b: likeness(olds[a], news[b]))
@@ -34,7 +34,7 @@ def _ranges(block: Block) -> list[tuple[int, int]]:
 
 
 def _runs(pairs: Iterable[Pair], olds: list[str], news: list[str]) -> Iterator[list[Pair]]:
-    """An edit can split a sentence or join two, and then they are one change."""
+    """Group sentence pairs, so that a sentence that was split or joined is a single change."""
 
     def is_kept(pair: Pair) -> bool:
         return pair[0] is not None and pair[1] is not None and olds[pair[0]] == news[pair[1]]
@@ -61,7 +61,7 @@ def reworded(old: Page, was: Block, new: Page, now: Block) -> Change:
     for a, b in _value_pairs(old, was, new, now):
         before, after = _origins(old, a, new, b)
         words = was.words_of(a) if a else "", now.words_of(b) if b else ""
-        if not (a and b):  # a value that is empty leaves no span, but has an origin
+        if not (a and b):  # An empty value is not in the text, but it is in the provenance data.
             known, other = (before, new) if a else (after, old)
             after = (
                 known
@@ -110,7 +110,7 @@ def _value_pairs(
 
 
 def unseen_changes(old: Page, was: Block, new: Page, now: Block) -> Iterator[Change]:
-    """Where the words do not tell it: a link's address, a style, or where a value comes from."""
+    """Yield changes that leave the words alone: a link's target, a style or a value's source."""
     if not (was.text and now.text and (was.spans or now.spans)):
         return
     is_same = was.text == now.text

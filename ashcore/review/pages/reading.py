@@ -50,7 +50,7 @@ def read_fragment(html: str) -> list[Block]:
 
 
 def _read_provenance(text: str, reading: Reading) -> None:
-    """If it is damaged, the page has no panel and no claims, which a comparison then reports."""
+    """Read the page's provenance JSON. If it is damaged, the page seems to have no claims."""
     try:
         data = json.loads(text)
         for index, mark in data["marks"].items():

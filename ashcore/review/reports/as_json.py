@@ -30,7 +30,7 @@ def verification_json(done: Verification) -> dict[str, Any]:
 
 
 def diff_json(diff: Diff, figures: Path | None = None) -> dict[str, Any]:
-    """Changed pictures are written to the folder `figures`."""
+    """Return a diff as JSON data, and write its changed pictures to the folder `figures`."""
 
     def entry(change: Change) -> dict[str, Any]:
         values = {"old": change.old, "new": change.new}

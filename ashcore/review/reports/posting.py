@@ -1,4 +1,4 @@
-"""What a report may say when it is posted for others to read, as in a pull request."""
+"""Keeps private values out of a report that is posted for others, as in a pull request."""
 
 import re
 from collections.abc import Collection, Iterable, Mapping
@@ -18,7 +18,7 @@ _IN_THE_LOG = "the build's log has the details, which may be private"
 
 
 class Discretion:
-    """It names what no page shows, and does not print it. With no `policy`, it keeps everything."""
+    """Removes unpublished values from a report, leaving only their names. No `policy` keeps all."""
 
     def __init__(
         self, policy: PublishingPolicy | None, outcomes: Mapping[str, TaskOutcome]
@@ -29,7 +29,7 @@ class Discretion:
         self.is_open = policy is None or all(map(policy.is_whole, tasks))
 
     def reason(self, text: str) -> str:
-        """An error's message may quote any value."""
+        """Return why a task did not run, without any error message, which could quote private data."""
         is_error = re.search(r" failed: | was not run: |^it read |from the working tree$", text)
         return text if self.is_open or not is_error else f"it could not be run; {_IN_THE_LOG}"
 
@@ -45,7 +45,7 @@ class Discretion:
         return [Problem(place, f"An error; {_IN_THE_LOG}.") for place in dict.fromkeys(places)]
 
     def cause(self, cause: Cause) -> Cause:
-        """The lines of a data file, or of a hidden cell, are in no page."""
+        """Return a cause without its quoted lines, and without the file's name if that is private."""
         if self._policy is None or self.is_open:
             return cause
         is_private = cause.file and not self._policy.is_public(cause.file)
@@ -76,7 +76,7 @@ class Discretion:
 def without_earlier_values(
     changes: Iterable[Change], claims: Iterable[Change], pages: Collection[str]
 ) -> tuple[list[Change], list[Change]]:
-    """Return the changes and claims, without what these pages said on the earlier side."""
+    """Return the changes and claims with the old text of these `pages` replaced by "…"."""
 
     def hidden(change: Change) -> Change:
         lines = [
@@ -104,9 +104,8 @@ def _as_published(picture: Figure | File) -> Figure | File:
 
 
 def _as_code_names_it(name: str, outcome: TaskOutcome) -> str:
-    """Name only the variable or top key. One inside it, or one that the code does not spell out,
-    may come from the data, as a person's name would."""
-    if name.startswith("the "):  # such as "the output of cell 2"
+    """Return only the top-level name, and only if the code has it. Other keys may be private data."""
+    if name.startswith("the "):  # This is a description, such as "the output of cell 2".
         return name
     code = outcome.result.code.text if outcome.result and outcome.result.code else ""
     task = outcome.task

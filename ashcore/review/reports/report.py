@@ -1,4 +1,4 @@
-"""What `verify` and `diff` tell a person: the verdict, the cause, the claims, then each page."""
+"""Builds the report of `verify` or `diff`: the verdict, the causes, the claims, then pages."""
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -36,7 +36,7 @@ class Section:
     title: str
     entries: list[ReportItem]
     is_urgent: bool = False
-    is_minor: bool = False  # folded away where the medium can do that
+    is_minor: bool = False  # A minor section starts collapsed in Markdown and HTML.
 
 
 @dataclass
@@ -44,9 +44,9 @@ class Report:
     verdict: str
     is_good: bool
     summary: list[str]
-    legend: Part  # what the two sides are called
+    legend: Part  # This names the old side and the new side.
     sections: list[Section]
-    command: str = ""  # installs the published versions
+    command: str = ""  # This pip command installs the versions that the site was built with.
 
 
 def verification_report(done: Verification, is_posted: bool = False) -> Report:
@@ -173,7 +173,7 @@ def diff_report(diff: Diff, is_posted: bool = False) -> Report:
 
 
 def with_other_languages(report: Report, others: Mapping[str, Report]) -> Report:
-    """One report for a book that has a config file for each language. Each thing is said once."""
+    """Merge the reports for a book's languages into one, without repeating any item."""
     reports = [report, *others.values()]
     worst = next((each for each in reports if not each.is_good or each.sections), report)
     worst = next((each for each in reports if not each.is_good), worst)
@@ -211,7 +211,7 @@ def _cause(cause: Cause) -> ReportItem:
 def _claims_and_errors(
     claims: Iterable[Change], problems: Iterable[Problem], title: str
 ) -> Iterator[Section]:
-    """A false claim is an error too. It is said once, with the values that the error gives."""
+    """Yield the sections for claims and for errors. A false claim is listed only as a claim."""
     errors, entries = list(problems), []
     for claim in claims:
         lines = [[kept("Test: "), claim.expressions]]

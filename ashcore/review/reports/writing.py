@@ -15,14 +15,14 @@ from ashcore.review.wording import Line, Part, shortened
 
 _LINES_SHOWN = 12
 _ENTRIES_SHOWN = 30
-_LONGEST_MARKDOWN = 60_000  # GitHub takes 65,536 characters in a comment
+_LONGEST_MARKDOWN = 60_000  # GitHub allows 65,536 characters in a comment.
 _THE_REST = "--html and --json list them all"
-# They stand for the edges of marked text while lines are wrapped, and take the brackets' columns.
+# These stand for `[`, `→` and `]` while lines are wrapped. Colours replace them afterwards.
 _OLD, _NEW, _END = "\x01", "\x02", "\x03"
 
 
 def _printable(text: str) -> str:
-    """A site's text must not move the terminal's cursor, or turn the line around."""
+    """Escape control characters, so that a site's text cannot move the cursor or reverse a line."""
     unsafe = r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
     return re.sub(unsafe, lambda char: ascii(char[0])[1:-1], text.replace("\n", " ⏎ "))
 
@@ -33,7 +33,7 @@ def _capped(entry: ReportItem) -> tuple[list[Line], int]:
 
 
 def as_text(report: Report, width: int) -> str:
-    """With colours, which `click.echo` removes from a pipe. The brackets alone say as much."""
+    """Return a report for a terminal. Changes are in brackets, so it also reads without colour."""
 
     def wrapped(text: str, indent: int) -> str:
         margins = {"initial_indent": " " * indent, "subsequent_indent": " " * (indent + 2)}
@@ -83,7 +83,7 @@ def _coloured(text: str) -> str:
 
 
 def as_markdown(report: Report, figures: Path | None = None) -> str:
-    """Lists, since a table would scroll sideways on a phone. With `figures`, it shows pictures."""
+    """Return a report as Markdown lists. If `figures` is given, save and show changed pictures."""
     head = [f"## {_markdown_text(report.verdict)}", *map(_markdown_text, report.summary)]
     if _has_marks(report):
         head.append(f"Marked as {_markdown_part(report.legend)}.")
@@ -132,7 +132,7 @@ def _markdown_part(part: Part) -> str:
 
 
 def _markdown_text(text: str) -> str:
-    """GitHub links `@name` and `#1` even after a backslash, but not across a word joiner."""
+    """Escape Markdown. A word joiner after `@` or `#` stops GitHub from making a link."""
     text = re.sub(r"[\\`*_\[\]<>|~$&#]|^[-+]|(?<=\d)[.)](?= )", r"\\\g<0>", _printable(text))
     return re.sub(r"[@#](?=\w)", "\\g<0>\u2060", text)
 

@@ -1,4 +1,4 @@
-"""What repeats the pages' text: the search index, the theme's menus, and pages that plugins add."""
+"""Compares the copies of page text in the search index, the menus and plugins' own pages."""
 
 import json
 import re
@@ -46,7 +46,7 @@ def _entries(index: bytes | None) -> dict[str, str]:
 
 
 def _differ(texts: Part, page: Page | None) -> bool:
-    """Earlier releases ran a table's cells together, and let download links be indexed."""
+    """Compare search texts, ignoring spaces and download links, which vary between releases."""
     if page and (
         b"ash-volatile" in page.html or (is_catalog(page.name) and "Notice" in "".join(texts))
     ):
@@ -58,7 +58,7 @@ def _differ(texts: Part, page: Page | None) -> bool:
 
 
 def theme_changes(old: Mapping[str, Page], new: Mapping[str, Page]) -> Iterator[Change]:
-    """Text around the content that the checkout does not put there. A menu is reported once."""
+    """Yield menu or footer text that the site has and the checkout lacks, each text once."""
     said: set[str] = set()
     for path in (each for each in new if each in old and has_same_theme(old[each], new[each])):
         was, now = old[path].reading.around, new[path].reading.around
@@ -75,7 +75,7 @@ def has_same_theme(old: Page, new: Page) -> bool:
 
 
 def added_page_changes(read: ReadFile, site: BuiltSite) -> Iterator[Change]:
-    """Such as one page that holds the whole book, for printing."""
+    """Compare the pages that plugins generate, such as a print page with the whole book."""
     for file in sorted(site.folder.rglob("*.html")):
         path = file.relative_to(site.folder).as_posix()
         is_own = path in site.pages or path.startswith("results/") or (site.docs / path).exists()

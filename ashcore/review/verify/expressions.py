@@ -1,4 +1,4 @@
-"""What a page's expressions gave, against what the site says that they gave."""
+"""Compares the values of a page's expressions with the values that the site published."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -53,10 +53,10 @@ def _is_close(old: Any, new: Any, tolerance: Tolerance) -> bool:
 
 
 def _touches_volatile(key: str, tasks: Mapping[str, Task]) -> bool:
-    """Whether a dotted key is a volatile one, lies inside one, or holds one."""
+    """Return whether a dotted key is volatile, is inside a volatile key, or contains one."""
     name, *steps = key.split(".")
     steps = variable_steps(steps)
-    steps = steps[: steps.index("rows")] if "rows" in steps[1:] else steps  # a table's, by column
+    steps = steps[: steps.index("rows")] if "rows" in steps[1:] else steps
     patterns = (each.split(".") for each in tasks[name].volatile) if name in tasks else ()
     return any(
         all(wanted in ("*", step) for wanted, step in zip(pattern, steps, strict=False))

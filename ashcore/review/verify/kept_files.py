@@ -1,4 +1,4 @@
-"""An analysis that reads back a file in which it kept its own results has recomputed nothing."""
+"""Finds analyses that read back their own cached results, and so did not really recompute."""
 
 import posixpath
 from pathlib import Path
@@ -17,8 +17,11 @@ class KeptFileFinder:
         self._tracked = git.tracked_files(root) or set()
 
     def read_by(self, task: PublishedTask, entry: ManifestEntry, is_edited: bool) -> list[str]:
-        """The site or the cache may have seen the task write the file. Failing that there is one
-        sign, after an edit: it read a file outside git that the published run did not."""
+        """Return the files from which a task seems to have read its own earlier results.
+
+        They are files that it is known to write or, after an edit, untracked files that only this
+        run read.
+        """
         inputs = [each for run in task.members for each in run.inputs]
         read = {each.name for each in inputs if each.kind == "file" and each.digest}
         read -= {each.name for run in task.members for each in run.wrote}
@@ -26,7 +29,7 @@ class KeptFileFinder:
         known = {name for name in read if name in entry.memos or self._places.path(name) in made}
         named = task.inputs.get("files", {}).keys()
         suspects = read if task.private_inputs > entry.private_inputs else read & named
-        folders = {each.name for each in inputs if each.kind == "folder"}  # these hold its data
+        folders = {each.name for each in inputs if each.kind == "folder"}
         suspects = {name for name in suspects if posixpath.dirname(name) not in folders}
         unlisted = filter(is_in_book, suspects - entry.inputs.get("files", {}).keys())
         untracked = {name for name in unlisted if self._places.path(name) not in self._tracked}

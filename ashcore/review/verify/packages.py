@@ -1,4 +1,4 @@
-"""The packages that a site was built with, against those installed here."""
+"""Compares the package versions that a site was built with against those installed here."""
 
 import re
 import shlex
@@ -10,7 +10,7 @@ _VERSION = re.compile(r"\d[\w.!+-]*", re.ASCII)
 
 
 def installed(names: Mapping[str, str]) -> dict[str, str]:
-    """Asked of the environment, since a run that fails on an import has traced nothing."""
+    """Return the installed version of each named package."""
     found = (next(iter(metadata.distributions(name=name)), None) for name in names if name)
     return {
         name: each.version for name, each in zip(filter(None, names), found, strict=True) if each
@@ -18,7 +18,7 @@ def installed(names: Mapping[str, str]) -> dict[str, str]:
 
 
 def install_line(published: Mapping[str, str]) -> str:
-    """A reviewer may paste it, so it takes nothing from the site but plain names and versions."""
+    """Return a `pip install` command. Only plain names and versions pass, so it is safe to paste."""
     pins = [
         f"{name}=={version}"
         for name, version in sorted(published.items())

@@ -1,4 +1,4 @@
-"""`verify --only`: some analyses or pages, with the site's results standing in for the rest."""
+"""Runs `verify --only`: recomputes some analyses, and takes the others from the site."""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
@@ -30,14 +30,14 @@ class Selection:
         self.pages: set[str] = set()
         for each in wanted:
             self._add(each)
-        # A site holds only what its pages show, which is not enough to evaluate one of them again.
+        # Also run the partly published analyses that the chosen pages use, as the site lacks data.
         uses = (
             name for page in self._book.live_pages if page.name in self.pages for name in page.uses
         )
         self.names |= {name for name in uses if not self._is_whole(name)}
 
     def _is_whole(self, name: str) -> bool:
-        """A matrix that is published whole has no entry under its own name."""
+        """Return whether the site publishes this analysis' whole result."""
         entry = self._manifest.analyses.get(name)
         return entry is None or entry.publish == "all"
 
@@ -47,7 +47,7 @@ class Selection:
         return {id_: self._stand_in(t) for id_, t in BookTasks(root, {}, of_pages).by_id.items()}
 
     def _stand_in(self, task: Task) -> TaskOutcome:
-        """It has to let the other pages number their figures and tables."""
+        """Return the site's result for a task, so that other pages can still number their figures."""
         is_whole = self._is_whole(task.name)
         task, found = (
             replace(task, publish="all" if is_whole else "shown"),
@@ -78,7 +78,7 @@ class Selection:
             raise InputError(f"--only {wanted}: this book has no such analysis or page{hint}")
 
     def _is_called(self, page: BuiltPage, wanted: str) -> bool:
-        """By its file, from here, the root or the docs folder, or by its address."""
+        """Return whether `wanted` names this page, either by a path to its file or by its URL."""
         root, docs = self._checkout.root, self._checkout.settings.docs_folder
         files = {(folder / wanted).resolve() for folder in (Path(), root, root / docs)}
         address = wanted.partition("#")[0].removeprefix(self._site.location).strip("/")
@@ -86,7 +86,7 @@ class Selection:
         return (root / page.name).resolve() in files or address in (own, page.path)
 
     def run(self, say: Callable[[str], None], cache: Path) -> tuple[BuiltBook, Outcomes]:
-        """With them go the analyses whose results or files they use, as the site records it."""
+        """Run the chosen analyses and those that they depend on. Return the book and the outcomes."""
         tasks = {id_: outcome.task for id_, outcome in self.published.items()}
         ids = [id_ for id_, task in tasks.items() if task.name in self.names]
         entries = self._manifest.analyses

@@ -25,7 +25,7 @@ _TIMEOUT_SECONDS = 60
 
 class ManifestEntry(BaseModel):
     status: str
-    publish: str = "all"  # as every site did before there was a choice
+    publish: str = "all"  # Sites from before this field existed published everything.
     values: dict[str, Any] | None
     inputs: dict[str, dict[str, str]]
     uses: list[str] = []
@@ -67,7 +67,7 @@ class _StoredResult(BaseModel):
 
 class SiteResult(NamedTuple):
     result: Result
-    expressions: dict[tuple[str, str], list[Any]]  # what each gave, by page and expression
+    expressions: dict[tuple[str, str], list[Any]]  # The key is (page, expression).
 
 
 class PublishedSite:
@@ -80,7 +80,7 @@ class PublishedSite:
             raise InputError(f"{location}: not a folder, nor an http or https address")
 
     def read(self, path: str) -> bytes | None:
-        """None if the site has no such file."""
+        """Return a file's content, or None if the site has no such file."""
         content = bytearray()
         try:
             for chunk in self._chunks(path):
@@ -131,7 +131,7 @@ class PublishedSite:
             raise InputError(f"{place}: {'.'.join(map(str, path))}: {cause}") from None
 
     def result(self, analysis: str) -> SiteResult | None:
-        """None if it is missing or damaged."""
+        """Return an analysis' published result, or None if it is missing or damaged."""
         content = self.read(result_path(analysis))
         try:
             data = json.loads(content or b"")

@@ -40,7 +40,7 @@ class TaskVerdict:
     status: Literal["verified", "mismatch", "not verified"]
     reason: str = ""
     volatile: list[str] = field(default_factory=list)
-    differs: list[str] = field(default_factory=list)  # inputs and versions
+    differs: list[str] = field(default_factory=list)  # These inputs and versions differ.
 
 
 class Verification:
@@ -73,9 +73,9 @@ class Verification:
         self._kept_files = KeptFileFinder(checkout.root)
         self._in_expressions: list[Change] = []
         self._substitutes: dict[tuple[str, str, int], Any] = {}
-        self._without_stand_in: set[str] = set()  # analyses whose pages cannot be compared
-        self._other_packages: dict[str, dict[str, str]] = {}  # by analysis, as published
-        checkout.check_config()  # a broken mkdocs.yml should not wait for the analyses
+        self._without_stand_in: set[str] = set()  # These analyses' pages cannot be compared.
+        self._other_packages: dict[str, dict[str, str]] = {}
+        checkout.check_config()  # Report a broken mkdocs.yml before the slow analyses run.
         self.differs = list(self._other_surroundings())
         selection = Selection(checkout, site, self._manifest, only) if only else None
         with tempfile.TemporaryDirectory(prefix="ashcore-") as scratch:
@@ -123,7 +123,7 @@ class Verification:
 
     @property
     def differing(self) -> set[str]:
-        """The analyses that ran, and gave something other than what the site has."""
+        """Return the ids of the analyses whose results differ from the site's."""
         in_expressions = {each.keys[0] for each in self._in_expressions}
         return {each.steps[0] for each in self.differences} | in_expressions
 
@@ -132,7 +132,7 @@ class Verification:
 
     @property
     def install_line(self) -> str:
-        """For the packages of analyses that did not reproduce."""
+        """Return a pip command for the site's package versions, for analyses that did not verify."""
         failed = [name for name, verdict in self.analyses.items() if verdict.status != "verified"]
         pins = {k: v for name in failed for k, v in self._other_packages.get(name, {}).items()}
         published = self._manifest.versions.get("ashcore", "")
@@ -149,7 +149,7 @@ class Verification:
             yield "the site was built from a tree with uncommitted changes"
 
     def _as_site_has_it(self, outcome: TaskOutcome) -> TaskOutcome:
-        """The site is held to what it chose to publish, whatever the checkout would choose."""
+        """Return the outcome with the `publish` setting that the site was built with."""
         entries, task = self._manifest.analyses, outcome.task
         if (entry := entries.get(task.id) or entries.get(task.name)) is None:
             return outcome
@@ -158,8 +158,8 @@ class Verification:
         )
 
     def _compare(self, here: PublishedTask) -> dict[str, TaskOutcome]:
-        """Record how one analysis compares. Return the outcomes that its pages should show, where
-        those are not the ones that were just computed."""
+        """Compare one analysis with the site. Return any outcomes that its pages should show
+        instead."""
         task, outcome, entry = here.task, here.outcome, self._manifest.analyses.get(here.task.id)
         volatile = [key for key in task.volatile if key != TIMINGS]
         volatile += [f"output /{pattern}/" for pattern in task.volatile_output]
@@ -195,9 +195,9 @@ class Verification:
             self._substitutes |= found[1]
             verdict.status = "verified"
         self._compare_copies(task.id, merged, entry)
-        if verdict.differs and entry.publish == "all":  # the panel's code may differ too, then
+        if verdict.differs and entry.publish == "all":
             merged = replace(merged, code=there.result.code)
-        if verdict.reason and entry.publish != "all":  # the site's part cannot stand in for it
+        if verdict.reason and entry.publish != "all":  # A partial result cannot replace the run.
             self._without_stand_in.add(task.name)
             return {run.task.id: TaskOutcome(run.task, missing="it failed") for run in here.members}
         if outcome.task.id != task.id:
@@ -212,7 +212,7 @@ class Verification:
         if entry.cells and entry.cells != cells_digest(outcome.task):
             yield f"the cells of {outcome.task.script or outcome.task.file} differ"
         for name, is_on_both in differing_files(there.get("files", {}), here["files"]):
-            if is_on_both or outcome.result:  # a failed run stops before it has read everything
+            if is_on_both or outcome.result:  # A failed run may not have read all its inputs.
                 yield f"{name} {'differs' if is_on_both else 'is read on one side only'}"
         published = there.get("packages", {})
         installed = packages.installed(published)
@@ -223,7 +223,7 @@ class Verification:
             yield from differing_versions(there.get("programs", {}), here["programs"])
 
     def _compare_copies(self, name: str, result: Result, entry: ManifestEntry) -> None:
-        """The manifest and the downloads repeat the result, and could be edited on their own."""
+        """Check the manifest's values and the downloads, which could have been edited separately."""
         known = {
             each.owner for each in self.differences if each.steps[0] == name and each.steps[1:]
         }
@@ -256,7 +256,7 @@ class Verification:
         }
         own = {path: pages[path] for path in found if not is_catalog(pages[path].name)}
         compared = BookChanges({p: old[p] for p in own if p in old}, read, own, built, files)
-        # To number its figures, a page that is left out may need more than the site publishes.
+        # With `--only`, an unchosen page may lack the data to number its figures.
         knows_numbers = is_whole or not any(
             page.problems or page.shown_marks("gap") for page in built.book.live_pages
         )
@@ -291,7 +291,7 @@ class Verification:
         self.changes = [*changes, *in_results, *self.in_downloads]
 
     def _is_left_out(self, change: Change) -> bool:
-        """A figure of an analysis that was not run cannot be drawn again in another language."""
+        """Return whether a change is in the figure of an analysis that `--only` did not run."""
         ran = {name for id_ in self.uses for name in (id_, self.tasks[id_].name)}
         owners = {key.partition(".")[0] for key in change.keys}
         return change.kind == "figure" and bool(owners) and owners.isdisjoint(ran)
@@ -299,7 +299,7 @@ class Verification:
     def _in_copies(
         self, built: BuiltSite, old: Mapping[str, Page], new: Mapping[str, Page]
     ) -> Iterator[Change]:
-        """These repeat the pages and results, so they are news only when all of those agree."""
+        """Compare the panels, the search index and the menus, once pages and results all agree."""
         read, said = self._site.read, set()
         for path, page in new.items():
             was = old.get(path) or published_page(page, b"", read)

@@ -1,4 +1,4 @@
-"""What can be told from a Jinja expression without running it."""
+"""Inspects Jinja expressions without running them."""
 
 from collections.abc import Mapping
 
@@ -10,7 +10,7 @@ _OPERATORS = {nodes.Add: "+", nodes.Sub: "-", nodes.Mul: "*", nodes.Div: "/", no
 
 
 def label(node: nodes.Node) -> str:
-    """The expression much as it was written, for messages."""
+    """Return an expression roughly as the author wrote it, for use in messages."""
     match node:
         case nodes.Name():
             return str(getattr(node, "written", node.name))
@@ -34,12 +34,12 @@ def label(node: nodes.Node) -> str:
 
 
 def keys_behind(node: nodes.Node, names: Mapping[str, tuple[str, ...]]) -> tuple[str, ...]:
-    """The dotted keys that an expression reads. `names` has those behind each name in scope."""
+    """Return the result keys, such as `a.mean`, that an expression reads. `names` is the scope."""
     found: list[str] = []
 
     def visit(node: nodes.Node, steps: list[str]) -> None:
         match node:
-            case nodes.Name() if hasattr(node, "key"):  # a cell's variable
+            case nodes.Name() if hasattr(node, "key"):  # Only a cell's variable has a `key`.
                 found.append(".".join([node.key, *steps]))
             case nodes.Name():
                 is_analysis = names.get(node.name) == (node.name,)
@@ -50,7 +50,7 @@ def keys_behind(node: nodes.Node, names: Mapping[str, tuple[str, ...]]) -> tuple
                 visit(node.node, [node.attr, *steps])
             case nodes.Getitem(arg=nodes.Const(value=step)) if not str(step).startswith("-"):
                 visit(node.node, [str(step), *steps])
-            case nodes.Call(node=nodes.Getattr(node=owner)):  # a method's name is no key
+            case nodes.Call(node=nodes.Getattr(node=owner)):
                 for child in (owner, *node.iter_child_nodes(exclude=("node",))):
                     visit(child, [])
             case _:
@@ -71,7 +71,7 @@ def steps_written(tree: nodes.Template) -> set[str]:
 
 
 def is_typed_number(node: nodes.Node) -> bool:
-    """Such as `{{ 35 }}`, which computes nothing."""
+    """Return whether an expression is only a typed number, such as `{{ 35 }}`."""
     constants = [node] if isinstance(node, nodes.Const) else list(node.find_all(nodes.Const))
     has_digit = any(char.isdigit() for constant in constants for char in str(constant.value))
     return has_digit and not isinstance(node, nodes.Name) and node.find(nodes.Name) is None

@@ -13,7 +13,7 @@ _FRACTION_DIGITS = 60
 
 
 class _Formatted(str):
-    """Text that looks like a number, and so must not compare as text: "10" sorts before "7"."""
+    """A formatted number. It refuses comparison, since as text "10" would sort before "7"."""
 
     def _refuse(self, _: object) -> Any:
         raise TypeError(
@@ -35,7 +35,7 @@ def _decimal(value: Any, name: str) -> Decimal:
         return Context(prec=_FRACTION_DIGITS).divide(value.numerator, value.denominator)
     if isinstance(value, bool) or not isinstance(value, int | float | Decimal):
         raise TypeError(f"the filter '{name}' takes a number, not {value!r}")
-    # A float rounds as it is written: 2.675 is to a reader not 2.67499999….
+    # Round a float from its printed form, so that 2.675 is not treated as 2.67499999….
     return Decimal(repr(value)) if isinstance(value, float) else Decimal(value)
 
 
@@ -51,7 +51,7 @@ def fixed(value: Any, digits: int = 0) -> str:
 
 
 def grouped(value: Any, separator: str = ",") -> str:
-    """Takes a number, or the text that another filter made of one."""
+    """Add thousands separators to a number, or to the text that another filter made of one."""
     if not isinstance(value, str):
         number = _decimal(value, "grouped")
         value = f"{number:f}" if number.is_finite() else as_text(value)
@@ -87,7 +87,7 @@ def permille(value: Any, digits: int | None = None) -> str:
 
 
 def format_cell(value: Any, spec: str) -> str:
-    """A table's cell under its column's format; what is no number is left as it is."""
+    """Format a table cell with its column's format. A value that is not a number is unchanged."""
     if value is None:
         return "–"
     if (
@@ -100,7 +100,7 @@ def format_cell(value: Any, spec: str) -> str:
         return percent(value, int(spec[1:-1]))
     try:
         if spec.endswith("f") and (number := _decimal(value, "")).is_finite():
-            with localcontext(_EXACT):  # so that halves round as in `fixed`
+            with localcontext(_EXACT):  # Halves round up here, as they do in `fixed`.
                 return format(number, spec)
         return format(float(value) if isinstance(value, Fraction) else value, spec)
     except (ValueError, OverflowError):

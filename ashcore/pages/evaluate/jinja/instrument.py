@@ -30,7 +30,7 @@ _NOT_SUPPORTED: dict[type[nodes.Node], str] = {
 
 
 class Expression(NamedTuple):
-    """One expression in the page."""
+    """One tag's expression, with the result keys that it reads."""
 
     tag: WrittenTag
     keys: tuple[str, ...]
@@ -77,7 +77,7 @@ class Instrumenter(NodeTransformer):
 
     def visit_Macro(self, node: nodes.Macro) -> nodes.Node:
         outer = dict(self._keys)
-        self._bind(node.args, self._named)  # its callers could pass any of the page's analyses
+        self._bind(node.args, self._named)  # An argument could come from any analysis.
         self.generic_visit(node)
         self._keys = outer
         return node
@@ -101,7 +101,7 @@ class Instrumenter(NodeTransformer):
         return self.generic_visit(node)
 
     def visit_If(self, node: nodes.If) -> nodes.Node:
-        """If a test fails to evaluate, no branch is shown: `else` would be a conclusion too."""
+        """Rewrite an `if` so that, when its test raises an error, not even the `else` is shown."""
         branches = []
         for branch in [node, *node.elif_]:
             branches.append(self._unless_failed(branch.test, "test_fails", next(self._tests)))
@@ -151,7 +151,7 @@ class Instrumenter(NodeTransformer):
         return node  # type: ignore[no-any-return]
 
     def _checked(self, chain: Chain, check: str) -> nodes.Expr:
-        """A chain such as `a.b[0]`, passed through one of the evaluator's checks."""
+        """Wrap a lookup such as `a.b[0]` in the evaluator method named `check`."""
         written = label(chain)
         link: nodes.Expr = chain
         while isinstance(link, nodes.Getattr | nodes.Getitem):
@@ -167,7 +167,7 @@ class Instrumenter(NodeTransformer):
         return _runtime(check, chain.lineno, chain, nodes.Const(written)) if check else chain
 
     def _explained(self, test: Any) -> nodes.Expr:
-        """A claim's test, made to note each part that could be the false one."""
+        """Rewrite a claim's test to record its operands, so that an error can show their values."""
         if isinstance(test, nodes.And | nodes.Or):
             test.left, test.right = self._explained(test.left), self._explained(test.right)
         elif isinstance(test, nodes.Not):
@@ -189,9 +189,9 @@ class Instrumenter(NodeTransformer):
         return _runtime("note", operand.lineno, written, self.visit(operand))
 
     def _followed(self, expression: Any) -> nodes.Expr:
-        """A tag's expression, made to report the value that it shows and where that came from.
+        """Rewrite a tag's expression to report the value that it shows, and that value's key.
 
-        In `a.mean | fixed(1)` the value is `a.mean`, since the filter only writes it out.
+        In `a.mean | fixed(1)` the value is `a.mean`, since the filter only formats it.
         """
         index, line = nodes.Const(len(self.expressions) - 1), expression.lineno
         wrapper, core = None, expression
@@ -228,7 +228,8 @@ class Instrumenter(NodeTransformer):
     ) -> nodes.If:
         test = self._evaluate(method, expression, tag)
         gap: list[nodes.Expr] = [_runtime("gap", test.lineno)]
-        if test.lineno in self._margins:  # the gap takes the tag's own line
+        # The tag stood alone on its line, so the error marker does.
+        if test.lineno in self._margins:
             gap = [nodes.TemplateData(self._margins[test.lineno]), *gap, nodes.TemplateData("\n")]
         return nodes.If(test, [nodes.Output(gap)], [], [], lineno=test.lineno)
 

@@ -1,4 +1,4 @@
-"""The Jinja dialect of pages: `claim`, no comments, keys before methods, nothing undefined."""
+"""Configures Jinja for pages: it adds `claim` and `explore`, and refuses undefined names."""
 
 from collections.abc import Mapping
 from functools import cache
@@ -26,13 +26,13 @@ EXPLORE = "_ashcore_explore"
 
 
 class Fragment(str):
-    """What a macro or a `set` block wrote: Markdown when shown, and plain text to compute on."""
+    """The output of a macro or a `set` block. Expressions see plain text; pages get `markdown`."""
 
     markdown: str
 
 
 class Joined(str):
-    """What `join` made. A translated page translates its parts."""
+    """The result of the `join` filter. It keeps its parts so that each can be translated."""
 
     parts: list[Any]
     separator: str
@@ -46,7 +46,7 @@ def _join(values: Any, d: Any = "", attribute: Any = None) -> Joined:
 
 
 class Unavailable(Exception):
-    """The expression needs something whose absence has been reported already."""
+    """Raised when an expression needs a missing value whose error was already reported."""
 
 
 class Absent:
@@ -108,7 +108,7 @@ class _Generator(CodeGenerator):
 
 
 class _Environment(ImmutableSandboxedEnvironment):
-    """Immutable, since every page shares one copy of the results."""
+    """A Jinja sandbox that cannot change values, since all pages share one copy of the results."""
 
     code_generator_class = _Generator
     intercepted_binops = frozenset("+*")
@@ -132,7 +132,7 @@ class _Environment(ImmutableSandboxedEnvironment):
             key = tuple(argument) if isinstance(argument, list) else argument
             if key in obj:
                 return obj[key]
-            # JSON turns a script's number keys into text.
+            # A script's results pass through JSON, where the key 1 becomes "1", so try both.
             return obj[as_text(key)] if as_text(key) in obj else self._missing(obj, key)
         found = super().getitem(obj, argument)
         return self._missing(obj, argument) if isinstance(found, StrictUndefined) else found
@@ -157,7 +157,7 @@ def _fragment(context: Context, markdown: str) -> Fragment:
 def describe_missing(obj: Any, key: Any, as_value: bool = False) -> str:
     if isinstance(obj, Mapping):
         is_of_pandas = obj and str not in map(type, obj) and str(key).isidentifier()
-        if is_of_pandas:  # such as `idxmax`, asked of what was a series
+        if is_of_pandas:  # The author probably called a pandas method, such as `idxmax`.
             return f"a page sees a plain mapping, which has no '{key}'; compute it in the code"
         return f"there is no key '{key}'{suggest(key, map(as_text, obj))}"
     if isinstance(key, str) and callable(getattr(obj, key, None)):
@@ -179,7 +179,7 @@ def environment() -> _Environment:
     made = _Environment(
         variable_start_string=LIVE + "{{",
         block_start_string=LIVE + "{%",
-        comment_start_string=LIVE + "{#",  # never written, so there are no comments
+        comment_start_string=LIVE + "{#",
         undefined=StrictUndefined,
         keep_trailing_newline=True,
         optimized=False,
@@ -187,5 +187,5 @@ def environment() -> _Environment:
     )
     made.filters.update(FILTERS, _fragment=_fragment, join=_join)
     made.filters.update(stricter(made.filters))
-    del made.filters["random"], made.globals["lipsum"]  # a page must build the same every time
+    del made.filters["random"], made.globals["lipsum"]
     return made

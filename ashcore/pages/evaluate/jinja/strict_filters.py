@@ -1,4 +1,4 @@
-"""Jinja's own filters, made to refuse what they would turn into a wrong number."""
+"""Wraps Jinja's built-in filters so that they raise an error instead of giving a wrong number."""
 
 import functools
 from collections.abc import Callable, Mapping
@@ -37,7 +37,7 @@ def _without_zero_default(name: str, convert: Filter) -> Filter:
 
 
 def _not_of_keys(name: str, reduce: Filter) -> Filter:
-    @functools.wraps(reduce)  # keeps the mark that makes Jinja pass its environment
+    @functools.wraps(reduce)  # This copies the flag that makes Jinja pass `environment`.
     def strict(environment: Any, values: Any, *arguments: Any, **options: Any) -> Any:
         if isinstance(values, Mapping):
             raise ValueError(f"'{name}' of a mapping would use its keys; add .values() or .keys()")
@@ -47,14 +47,14 @@ def _not_of_keys(name: str, reduce: Filter) -> Filter:
 
 
 def _length(value: Any) -> int:
-    """A table's length is its number of rows, those left out of a long frame included."""
+    """Return a value's length. For a truncated data frame, count all its original rows."""
     if isinstance(value, Table):
         return value._gap[1] if value._gap else len(value.rows)
     return len(value)
 
 
 def refuse_array_arithmetic(operator: str, left: Any, right: Any) -> None:
-    """A NumPy array is a list in a page, where `*` would repeat it and `+` would join two."""
+    """Refuse `*` and `+` on lists of numbers, which would repeat or join them, unlike NumPy."""
     sizes = [
         len(each) if isinstance(each, list) and all(isinstance(n, Number) for n in each) else 0
         for each in (left, right)
