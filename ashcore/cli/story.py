@@ -15,8 +15,8 @@ from ashcore.cli.story_options import limit_options, undeclared_option, wipe_pro
 from ashcore.errors import InputError
 from ashcore.story import InkDifference, InkOdds, InkReport, InkSample, InkStory, Limits, load_story
 from ashcore.story.ink.answers import report_with_chances
-from ashcore.story.model import require_own_format
-from ashcore.story.sampling import MAX_STEPS
+from ashcore.story.native.story import require_own_format
+from ashcore.story.solver.sampling import MAX_STEPS
 
 
 @click.group()

@@ -6,7 +6,7 @@ from click import echo
 
 from ashcore.cli.common import print_table
 from ashcore.story import Difference, Exploration, Finding, Odds, Report, Sample, Sweep
-from ashcore.story.outcomes import Chance, Searched
+from ashcore.story.solver.results import Chance, Searched
 
 _ANSWERS = {True: "yes", False: "no", None: "unknown"}
 _SMALLEST_SHOWN = 1e-6

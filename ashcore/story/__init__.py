@@ -1,18 +1,18 @@
 """Exact answers about branching stories: what can be reached, how likely it is, and what broke."""
 
-from ashcore.story.changes import Difference, diff
-from ashcore.story.gates import Sweep, gate
+from ashcore.story.formats import load_story
 from ashcore.story.ink.answers import route
+from ashcore.story.ink.language.script import InkStory
 from ashcore.story.ink.results import InkDifference, InkOdds, InkReport, InkSample, LineRoute
-from ashcore.story.ink.script import InkStory
-from ashcore.story.limits import Limits
-from ashcore.story.linting import lint
-from ashcore.story.loading import load_story
-from ashcore.story.model import Position, Story, replay
-from ashcore.story.outcomes import Exploration, Odds, choice_odds, endings, explore
-from ashcore.story.reading import Finding
-from ashcore.story.reports import Report, report
-from ashcore.story.sampling import Sample, sample
+from ashcore.story.native.answers import Report, report
+from ashcore.story.native.gates import Sweep, gate
+from ashcore.story.native.linting import lint
+from ashcore.story.native.reading import Finding
+from ashcore.story.native.story import Position, Story, replay
+from ashcore.story.solver.changes import Difference, diff
+from ashcore.story.solver.limits import Limits
+from ashcore.story.solver.results import Exploration, Odds, choice_odds, endings, explore
+from ashcore.story.solver.sampling import Sample, sample
 
 __all__ = [
     "Difference",

@@ -4,20 +4,9 @@ from functools import cache
 import pytest
 
 from ashcore import InputError
-from ashcore.story import (
-    Limits,
-    choice_odds,
-    endings,
-    explore,
-    gate,
-    lint,
-    load_story,
-    loops,
-    report,
-    search,
-    state_sets,
-)
-from ashcore.story.story_machine import StoryMachine
+from ashcore.story import Limits, choice_odds, endings, explore, gate, lint, load_story, report
+from ashcore.story.native.machine import StoryMachine
+from ashcore.story.solver import loops, search, state_sets
 from tests.story.plain import Solved
 from tests.story.stories import random_story
 

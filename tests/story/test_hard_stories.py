@@ -3,16 +3,8 @@
 import numpy as np
 import pytest
 
-from ashcore.story import (
-    endings,
-    explore,
-    gate,
-    load_story,
-    loops,
-    replay,
-    report,
-    sample,
-)
+from ashcore.story import endings, explore, gate, load_story, replay, report, sample
+from ashcore.story.solver import loops
 from tests.story.plain import Solved
 from tests.story.stories import choice, story
 

@@ -4,7 +4,8 @@ import psutil
 import pytest
 
 from ashcore import InputError
-from ashcore.story import Limits, explore, load_story, search
+from ashcore.story import Limits, explore, load_story
+from ashcore.story.solver import search
 from tests.story.stories import STORIES
 
 

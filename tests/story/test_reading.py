@@ -6,8 +6,8 @@ import yaml
 
 from ashcore import InputError
 from ashcore.story import explore, lint, load_story, replay, report
-from ashcore.story.conditions import holds
-from ashcore.story.expressions import parse_expression
+from ashcore.story.native.conditions import holds
+from ashcore.story.native.expressions import parse_expression
 from tests.story.stories import STORIES, choice, story
 
 GOOD = """\

@@ -5,13 +5,13 @@ from dataclasses import replace
 
 from ashcore.errors import InputError, suggest
 from ashcore.story.ink.bounds import check_bounds, on_machine
+from ashcore.story.ink.language.script import InkStory
 from ashcore.story.ink.machine import InkMachine
 from ashcore.story.ink.results import InkOdds, InkReport, InkSample, LineRoute
-from ashcore.story.ink.script import InkStory
 from ashcore.story.ink.solution import Solution, solve
-from ashcore.story.limits import Limits
-from ashcore.story.outcomes import Chance
-from ashcore.story.sampling import play, tally
+from ashcore.story.solver.limits import Limits
+from ashcore.story.solver.results import Chance
+from ashcore.story.solver.sampling import play, tally
 
 
 def ink_endings(story: InkStory, limits: Limits | None) -> InkOdds:

@@ -3,14 +3,14 @@
 from collections.abc import Callable, Iterable
 from typing import TypeVar
 
-from ashcore.story.ink.graph import InkOutcome
-from ashcore.story.ink.lowering import MAX_RANDOM_RANGE, lower
+from ashcore.story.ink.language.script import InkStory
+from ashcore.story.ink.language.values import TooLarge
+from ashcore.story.ink.lowering.builder import MAX_RANDOM_RANGE, lower
+from ashcore.story.ink.lowering.graph import InkOutcome
+from ashcore.story.ink.lowering.simplify import simplify
+from ashcore.story.ink.lowering.survey import Bounds
 from ashcore.story.ink.machine import InkMachine
-from ashcore.story.ink.script import InkStory
-from ashcore.story.ink.simplify import simplify
-from ashcore.story.ink.survey import Bounds
 from ashcore.story.ink.tables import OutOfCodes
-from ashcore.story.ink.values import TooLarge
 
 MAX_RECURSION = 128
 MAX_VARIABLE_BITS = 16

@@ -6,12 +6,12 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import NamedTuple
 
-from ashcore.story.changes import difference
 from ashcore.story.ink.answers import ink_endings
+from ashcore.story.ink.language.script import InkStory
 from ashcore.story.ink.results import InkDifference
-from ashcore.story.ink.script import InkStory
-from ashcore.story.limits import Limits
-from ashcore.story.outcomes import Chance
+from ashcore.story.solver.changes import difference
+from ashcore.story.solver.limits import Limits
+from ashcore.story.solver.results import Chance
 
 _GENERATED_NAME = re.compile(r"([cg]-|s|\$r)[0-9]*|b|")
 

@@ -10,12 +10,12 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 
-from ashcore.story.flow import probability
 from ashcore.story.ink.routes import InkRoutes
-from ashcore.story.loops import loop_shares
-from ashcore.story.node_graph import spread
-from ashcore.story.state_graph import PathStep
-from ashcore.story.state_sets import Array
+from ashcore.story.solver.flow import probability
+from ashcore.story.solver.loops import loop_shares
+from ashcore.story.solver.node_graph import spread
+from ashcore.story.solver.state_graph import PathStep
+from ashcore.story.solver.state_sets import Array
 
 Showings = tuple[tuple[int, int, bool], ...]  # a node, its move, and whether it is only offered
 

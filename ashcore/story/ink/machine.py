@@ -8,14 +8,14 @@ from typing import Any
 
 import numpy as np
 
-from ashcore.story.ink.graph import Graph, InkEdge, InkOutcome
-from ashcore.story.ink.operations import BOOLEAN
-from ashcore.story.ink.simplify import changed_variables, live_variables
+from ashcore.story.ink.language.operations import BOOLEAN
+from ashcore.story.ink.language.values import TooLarge
+from ashcore.story.ink.lowering.graph import Graph, InkEdge, InkOutcome
+from ashcore.story.ink.lowering.simplify import changed_variables, live_variables
+from ashcore.story.ink.lowering.terms import TRUE, Call, Known, Term, evaluate, known, reads
 from ashcore.story.ink.tables import Codes, Lookup
-from ashcore.story.ink.terms import TRUE, Call, Known, Term, evaluate, known, reads
-from ashcore.story.ink.values import TooLarge
-from ashcore.story.machine import Machine, Move, Test
-from ashcore.story.model import Choice, Node, Story
+from ashcore.story.native.story import Choice, Node, Story
+from ashcore.story.solver.machine import Machine, Move, Test
 
 _GUESSED_BITS = 4
 _MOST_VALUES_LISTED = 64

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from jinja2 import Environment
 
+from ashcore.story.ink.language.script import InkStory
 from ashcore.story.ink.results import InkReport
-from ashcore.story.ink.script import InkStory
 
 Row = tuple[str, str, str]  # a place, what the margin shows for it, and its text
 

@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
-from ashcore.story.changes import Difference
-from ashcore.story.outcomes import Chance, Odds, Searched
-from ashcore.story.reports import Report
-from ashcore.story.sampling import Sample, Tally
+from ashcore.story.native.answers import Report
+from ashcore.story.solver.changes import Difference
+from ashcore.story.solver.results import Chance, Odds, Searched
+from ashcore.story.solver.sampling import Sample, Tally
 
 
 @dataclass(frozen=True)

@@ -4,13 +4,13 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import dijkstra
 
+from ashcore.story.ink.language.values import as_text
 from ashcore.story.ink.machine import InkMachine
-from ashcore.story.ink.values import as_text
-from ashcore.story.limits import Budget
-from ashcore.story.routes import Routes
-from ashcore.story.search import Region
-from ashcore.story.state_graph import PathStep, can_reach
-from ashcore.story.state_sets import Array
+from ashcore.story.solver.limits import Budget
+from ashcore.story.solver.routes import Routes
+from ashcore.story.solver.search import Region
+from ashcore.story.solver.state_graph import PathStep, can_reach
+from ashcore.story.solver.state_sets import Array
 
 _NO_CHOICE = 2.0**-24  # the length of any other step; SciPy takes 0 for no link
 

@@ -6,19 +6,19 @@ from collections import defaultdict
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from ashcore.story.flow import probability
 from ashcore.story.ink.bounds import check_bounds, on_machine
+from ashcore.story.ink.language.script import InkStory
 from ashcore.story.ink.machine import InkMachine
 from ashcore.story.ink.results import Crash, Way
-from ashcore.story.ink.script import InkStory
-from ashcore.story.limits import Budget, Limits
-from ashcore.story.outcomes import Chance
-from ashcore.story.reports import odds_and_states
-from ashcore.story.search import Search
+from ashcore.story.native.answers import odds_and_states
+from ashcore.story.solver.flow import probability
+from ashcore.story.solver.limits import Budget, Limits
+from ashcore.story.solver.results import Chance
+from ashcore.story.solver.search import Search
 
 if TYPE_CHECKING:
     from ashcore.story.ink.routes import InkRoutes
-    from ashcore.story.state_graph import PathStep
+    from ashcore.story.solver.state_graph import PathStep
 
 
 def solve(story: InkStory, limits: Limits | None, *, with_text: bool) -> Solution:

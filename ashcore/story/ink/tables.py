@@ -9,9 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from ashcore.story.ink.terms import Known, Term, evaluate, known, reads
-from ashcore.story.ink.values import TooLarge
-from ashcore.story.state_sets import Array
+from ashcore.story.ink.language.values import TooLarge
+from ashcore.story.ink.lowering.terms import Known, Term, evaluate, known, reads
+from ashcore.story.solver.state_sets import Array
 
 _DENSE_BITS = 12
 

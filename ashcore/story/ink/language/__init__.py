@@ -1,0 +1,1 @@
+"""The ink language: compiling `.ink` files, reading compiled ink, and ink's values and operators."""

@@ -1,0 +1,114 @@
+"""Stopping a counter where no condition can tell its higher, or lower, values apart.
+
+If `gold` is only compared with 10 and only rises, every value from 11 up is as good as 11. If it
+can also fall by 1, then 12 differs from 11, 13 from 12, and so on: it gets no cap.
+"""
+
+import math
+from collections import defaultdict
+from typing import NamedTuple
+
+from ashcore.story.ink.lowering.graph import VISITS, Graph
+from ashcore.story.ink.lowering.terms import Call, Known, Read, Term, call, known
+from ashcore.story.native.conditions import MIRRORED, OPERATORS
+
+_READ_AS_TRUTH = ("truth", "not", "and", "!", "&&", "||")
+
+
+class Span(NamedTuple):
+    """Whole numbers up to `low` are all alike. So are those from `high` up, `period` apart."""
+
+    low: float = math.inf
+    high: float = -math.inf
+    period: int = 1
+
+    def joined(self, other: "Span") -> "Span":
+        period = math.lcm(self.period, other.period)
+        return Span(min(self.low, other.low), max(self.high, other.high), period)
+
+    def shifted(self, amount: int) -> "Span":
+        return Span(self.low + amount, self.high + amount, self.period)
+
+
+_EXACT = Span(-math.inf, math.inf)
+_TRUTH = Span(-1, 1)
+
+
+def cap_counters(graph: Graph) -> None:
+    spans = _spans(graph)
+
+    def capped(name: str, term: Term) -> Term:
+        low, high, period = spans[name]
+        if name.startswith(VISITS) and high <= 1 and period == 1:
+            return known(1)
+        if (low, high) == _EXACT[:2] or low > high:
+            return term
+        return call("cap", term, known(low), known(high), known(period))
+
+    for edges in graph.edges.values():
+        for index, edge in enumerate(edges):
+            effects = tuple((name, capped(name, term)) for name, term in edge.effects)
+            edges[index] = edge._replace(effects=effects)
+
+
+def _spans(graph: Graph) -> dict[str, Span]:
+    spans: dict[str, Span] = defaultdict(Span)
+    for edges in graph.edges.values():
+        for edge in edges:
+            _require(edge.guard, _TRUTH, spans)
+            if edge.drawn:
+                _require(edge.drawn, _EXACT, spans)
+    assignments = graph.assignments()
+    copies = sum(not isinstance(term, Known) for _, term in assignments)
+    rounds = 0
+    while True:
+        before = defaultdict(Span, spans)
+        for name, term in assignments:
+            _require(term, before[name], spans)
+        moved = [name for name in spans if spans[name] != before[name]]
+        if not moved:
+            return spans
+        rounds += 1
+        if rounds > min(copies, 20):  # a bound that still moves is taken to move for ever
+            for name in moved:
+                (low, high, period), old = spans[name], before[name]
+                low = low if low == old.low else -math.inf
+                spans[name] = Span(low, high if high == old.high else math.inf, period)
+
+
+def _require(term: Term, span: Span, spans: dict[str, Span]) -> None:
+    """Widen the variables' spans so that the term's value is right as far as `span` can tell."""
+    if isinstance(term, Read):
+        spans[term.name] = spans[term.name].joined(span)
+    elif isinstance(term, Call):
+        inner = _argument_span(term, span)
+        for argument in term.arguments:
+            _require(argument, inner, spans)
+
+
+def _argument_span(term: Call, span: Span) -> Span:
+    operation, arguments = term
+    if operation in _READ_AS_TRUTH:
+        return _TRUTH
+    if operation == "next turn":
+        return span.joined(Span(-1, 0))
+    numbers = [a.value for a in arguments if isinstance(a, Known) and a.kind in (int, bool)]
+    if len(arguments) != 2 or not numbers:
+        return _EXACT
+    number, number_first = int(numbers[0]), isinstance(arguments[0], Known)
+    if operation in OPERATORS:
+        operation = MIRRORED[operation] if number_first else operation
+        return Span(
+            number - (operation not in (">", "<=")), number + (operation not in ("<", ">="))
+        )
+    if operation == "+":
+        return span.shifted(-number)
+    if operation == "-" and not number_first:
+        return span.shifted(number)
+    if operation == "MIN":
+        return Span(min(span.low, number), number)
+    if operation == "MAX":
+        return Span(number, max(span.high, number), span.period)
+    if operation == "%" and not number_first and number > 0:
+        return Span(-math.inf, 0, number)
+    return _EXACT

@@ -1,0 +1,147 @@
+"""What the ink runtime holds between instructions, with terms in place of unknown values."""
+
+from collections.abc import Callable
+from itertools import count
+from typing import NamedTuple
+
+from ashcore.story.ink.language.script import Address, Container
+from ashcore.story.ink.language.values import DivertTarget, Reference
+from ashcore.story.ink.lowering.terms import Known, Read, Term, reads
+
+
+class Frame(NamedTuple):
+    """One call: `kind` is `function`, `tunnel` or empty, and `back` is where it was made.
+
+    A temporary that is not listed in `temps` is in the variable that `home` names.
+    """
+
+    kind: str = ""
+    back: Address | None = None
+    was_evaluating: bool = False
+    temps: tuple[tuple[str, Term], ...] = ()
+
+    def with_temp(self, name: str, term: Term | None) -> "Frame":
+        others = [pair for pair in self.temps if pair[0] != name]
+        pairs = others if term is None else [*others, (name, term)]
+        return self._replace(temps=tuple(sorted(pairs, key=lambda pair: pair[0])))
+
+
+Frames = tuple[Frame, ...]
+
+
+class Offer(NamedTuple):
+    """A choice that has been met, and is on offer if `guard` holds."""
+
+    at: Address
+    guard: Term
+    frames: Frames
+    came_from: Container | None
+    places: frozenset[str]
+
+
+class Thread(NamedTuple):
+    """A thread that waits for the one that it started."""
+
+    at: Address
+    frames: Frames
+
+
+class Snapshot(NamedTuple):
+    """Plays with equal snapshots are at the same point of the graph."""
+
+    at: Address
+    evaluating: bool = False
+    frames: Frames = (Frame(),)
+    threads: tuple[Thread, ...] = ()
+    offers: tuple[Offer, ...] = ()
+    stack: tuple[Term, ...] = ()
+    strings: tuple[Term, ...] = ()
+
+
+def home(name: str, depth: int) -> str:
+    return f"{name} (temp {depth})"
+
+
+def steers_play(term: Term) -> bool:
+    """Whether the value decides where play goes, and so must be part of a snapshot."""
+    return isinstance(term, Known) and term.kind in (DivertTarget, Reference)
+
+
+class Memory:
+    """Every term held here is in the variables' present values, after `effects`."""
+
+    def __init__(self, snapshot: Snapshot) -> None:
+        self.at, self.evaluating, self.frames, self.threads, self.offers = snapshot[:5]
+        self.stack, self.strings = list(snapshot.stack), list(snapshot.strings)
+        self.effects: list[tuple[str, Term]] = []
+
+    def snapshot(self) -> Snapshot:
+        held = (self.frames, self.threads, self.offers, tuple(self.stack), tuple(self.strings))
+        return Snapshot(self.at, self.evaluating, *held)
+
+    def assign(self, name: str, term: Term) -> None:
+        """Whatever is held that reads the variable is first saved in a variable of its own."""
+        in_use, stale = set(reads(term)), {}
+
+        def inspect(held: Term) -> Term:
+            in_use.update(reads(held))
+            if name in reads(held):
+                stale[held] = held
+            return held
+
+        self._rewrite(inspect)
+        spare = (f"a value kept from {name} ({number})" for number in count())
+        for held in stale:
+            copy = next(candidate for candidate in spare if candidate not in in_use)
+            self.effects.append((copy, held))
+            stale[held] = Read(copy)
+        if stale:
+            self._rewrite(lambda held: stale.get(held, held))
+        self.effects.append((name, term))
+
+    def hold_temp(self, name: str, depth: int, term: Term | None) -> None:
+        self.frames = _with_temp(self.frames, depth, name, term)
+
+    def assign_temp(self, name: str, depth: int, term: Term) -> None:
+        """Other threads, and choices met earlier, keep the value that they had."""
+        variable = home(name, depth)
+
+        def pinned(frames: Frames) -> Frames:
+            if depth >= len(frames) or frames[depth].kind == "function":
+                return frames
+            old = dict(frames[depth].temps).get(name, Read(variable))
+            return _with_temp(frames, depth, name, old)
+
+        self._rewrite_waiting(pinned)
+        self.hold_temp(name, depth, None)
+        self.assign(variable, term)
+        if self.frames[depth].kind == "function":
+            self.hold_temp(name, depth, Read(variable))
+
+    def settle_temps(self) -> None:
+        """Once a single thread is left, put its temporaries back home, so that points can merge."""
+        for depth, frame in enumerate(self.frames):
+            for name, term in frame.temps:
+                if not steers_play(term):
+                    self.assign_temp(name, depth, dict(self.frames[depth].temps)[name])
+
+    def _rewrite_waiting(self, change: Callable[[Frames], Frames]) -> None:
+        self.threads = tuple(t._replace(frames=change(t.frames)) for t in self.threads)
+        self.offers = tuple(o._replace(frames=change(o.frames)) for o in self.offers)
+
+    def _rewrite(self, change: Callable[[Term], Term]) -> None:
+        def in_frames(frames: Frames) -> Frames:
+            return tuple(
+                f._replace(temps=tuple((k, change(v)) for k, v in f.temps)) if f.temps else f
+                for f in frames
+            )
+
+        self.frames = in_frames(self.frames)
+        self._rewrite_waiting(in_frames)
+        self.offers = tuple(offer._replace(guard=change(offer.guard)) for offer in self.offers)
+        self.stack = [change(term) for term in self.stack]
+        self.strings = [change(term) for term in self.strings]
+
+
+def _with_temp(frames: Frames, depth: int, name: str, term: Term | None) -> Frames:
+    return (*frames[:depth], frames[depth].with_temp(name, term), *frames[depth + 1 :])

@@ -1,0 +1,72 @@
+"""Expressions over the story's variables, whose values are not known until the search."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from ashcore.story.ink.language.operations import BOOLEAN, apply
+from ashcore.story.ink.language.values import TooLarge
+
+
+class Known(NamedTuple):
+    """`kind` keeps 1, 1.0 and true apart, which Python calls equal."""
+
+    value: Any
+    kind: type
+
+
+class Read(NamedTuple):
+    name: str
+
+
+class Call(NamedTuple):
+    operation: str
+    arguments: tuple["Term", ...]
+
+
+Term = Known | Read | Call
+
+
+def known(value: Any) -> Known:
+    return Known(value, type(value))
+
+
+TRUE, FALSE, ZERO, VOID = known(True), known(False), known(0), known(None)
+
+
+def call(operation: str, *arguments: Term) -> Term:
+    """The operation, worked out at once where that is possible."""
+    values = [part.value for part in arguments if isinstance(part, Known)]
+    if len(values) == len(arguments):
+        with suppress(TooLarge):  # the search says so, if play ever needs the value
+            return known(apply(operation, *values))
+    if operation == "and":
+        if not all(values):
+            return FALSE
+        arguments = tuple(part for part in arguments if not isinstance(part, Known))
+        if len(arguments) == 1:
+            return call("truth", arguments[0])
+    first = arguments[0]
+    if operation == "truth" and isinstance(first, Call) and first.operation in BOOLEAN:
+        return first
+    return Call(operation, arguments)
+
+
+@lru_cache(2**16)
+def reads(term: Term) -> frozenset[str]:
+    if isinstance(term, Call):
+        return frozenset().union(*map(reads, term.arguments))
+    return frozenset([term.name] if isinstance(term, Read) else [])
+
+
+def substituted(term: Term, values: Mapping[str, Term]) -> Term:
+    if isinstance(term, Call):
+        return call(term.operation, *(substituted(part, values) for part in term.arguments))
+    return values.get(term.name, term) if isinstance(term, Read) else term
+
+
+def evaluate(term: Term, values: Mapping[str, Any]) -> Any:
+    if isinstance(term, Call):
+        return apply(term.operation, *(evaluate(part, values) for part in term.arguments))
+    return values[term.name] if isinstance(term, Read) else term.value

@@ -1,0 +1,1 @@
+"""Reads stories in ashcore's own JSON or YAML format, and compiles them for the solver."""

@@ -1,0 +1,161 @@
+"""Sweeping the number in one choice's condition, for the price of a single search.
+
+Until the choice is first taken, its threshold changes nothing but the odds at its own node. So the
+choice is made final, the story is searched once, and only that node's region is solved again.
+"""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from itertools import islice
+
+import numpy as np
+
+from ashcore.errors import InputError, suggest
+from ashcore.story.native.conditions import AnyOf, Comparison, Condition, comparisons, rewritten
+from ashcore.story.native.machine import StoryMachine
+from ashcore.story.native.story import Choice, Node, Story, require_own_format
+from ashcore.story.solver.flow import Flow, Stage, probability
+from ashcore.story.solver.limits import Budget, Limits
+from ashcore.story.solver.node_graph import sources_of, spread
+from ashcore.story.solver.results import Searched
+from ashcore.story.solver.search import Search
+from ashcore.story.solver.state_sets import Array
+
+MAX_THRESHOLDS = 100_000
+
+_END = ""  # no node that was read from a file has this id
+
+
+@dataclass(frozen=True)
+class Threshold:
+    """Whether the choice is ever on offer, and the probability that it is taken at least once."""
+
+    threshold: int
+    reachable: bool | None
+    probability: float | None
+
+
+@dataclass(frozen=True)
+class Sweep(Searched):
+    """`written` is the number in the story; `largest` is the largest reachable one of `rows`."""
+
+    written: int
+    largest: int | None
+    rows: list[Threshold]
+
+
+def gate(
+    story: Story,
+    choice: str,
+    variable: str,
+    limits: Limits | None = None,
+    *,
+    thresholds: Iterable[int] | None = None,
+    written: int | None = None,
+) -> Sweep:
+    """Set the number that the choice's condition compares `variable` with to each threshold.
+
+    `thresholds` defaults to the variable's range and one more, and may hold 100,000 values. If the
+    condition compares the variable with several numbers, `written` says which one to move.
+    """
+    require_own_format(story, "gate")
+    node, gated = story.find(choice)
+    written = _written_number(story, gated, variable, written)
+    if thresholds is None:
+        thresholds = range(story.variables[variable].min, story.variables[variable].max + 2)
+    values = list(islice(thresholds, MAX_THRESHOLDS + 1))
+    if not 0 < len(values) <= MAX_THRESHOLDS:
+        raise InputError(
+            f"a sweep takes 1 to {MAX_THRESHOLDS:,} thresholds; choose them with --from, --to "
+            "and --step"
+        )
+
+    def condition(value: int) -> Condition:
+        def moved(part: Comparison) -> Comparison:
+            is_gate = (part.name, part.number, part.other) == (variable, written, "")
+            return replace(part, number=value) if is_gate else part
+
+        return rewritten(gated.when, moved)
+
+    # Naming both extremes keeps the reduction from merging values that the sweep tells apart.
+    widest = AnyOf((condition(min(values)), condition(max(values))))
+    machine = StoryMachine(_ending_at(story, node, gated._replace(when=widest)), reduced=True)
+    budget = Budget(limits)
+    rows = []
+    with budget.stopping():
+        answers = _sweep(machine, node.id, map(condition, values), budget)
+        for value in values:
+            rows.append(Threshold(value, *next(answers, (False, 0.0))))
+    rows += [Threshold(value, None, None) for value in values[len(rows) :]]
+    reachable = [row.threshold for row in rows if row.reachable and not budget.stopped_by]
+    largest = max(reachable, default=None)
+    return Sweep(not budget.stopped_by, budget.stopped_by, written, largest, rows)
+
+
+def _written_number(story: Story, choice: Choice, variable: str, written: int | None) -> int:
+    if variable not in story.variables:
+        raise InputError(f"'{variable}' is not declared{suggest(variable, story.variables)}")
+    if (kind := story.variables[variable].kind) != "aff":
+        raise InputError(f"the {kind} '{variable}' has no threshold; name one of the story's vars")
+    parts = list(comparisons(choice.when))
+    numbers = sorted({part.number for part in parts if part.names == (variable,)})
+    subject = f"the condition of '{choice.id}'"
+    if not numbers:
+        if any(variable in part.names for part in parts):
+            raise InputError(f"{subject} compares '{variable}' with a name, not with a number")
+        read = sorted({part.name for part in parts})
+        raise InputError(f"{subject} does not compare '{variable}'{suggest(variable, read)}")
+    if written in numbers or (written is None and len(numbers) == 1):
+        return numbers[0] if written is None else written
+    raise InputError(
+        f"{subject} compares '{variable}' with {' and '.join(map(str, numbers))}; "
+        "name the one to move with --written"
+    )
+
+
+def _ending_at(story: Story, node: Node, gated: Choice) -> Story:
+    """The story up to the gate, which becomes its node's last choice. All else ends the play."""
+    others = tuple(choice for choice in node.choices if choice.id != gated.id)
+    nodes = {name: Node(name, ending=_END) for name in [*story.nodes, _END]}
+    for name in spread(node.id, sources_of(story.nodes.values()), set()):
+        nodes[name] = story.nodes[name]
+    nodes[node.id] = node._replace(choices=(*others, gated._replace(goto=_END)))
+    return replace(story, nodes=nodes)
+
+
+def _sweep(
+    machine: StoryMachine, name: str, conditions: Iterable[Condition], budget: Budget
+) -> Iterator[tuple[bool, float]]:
+    """An answer for each condition, or none at all if the node is never reached or is final."""
+    node = machine.number.get(name)
+    if node is None or not machine.moves[node]:
+        return
+    flow = Flow(machine, budget)
+    for region in Search(machine, budget).regions():
+        if node in region:
+            yield from _answers(machine, flow.enter(region), node, conditions)
+            return
+        flow.pass_through(region)
+
+
+def _answers(
+    machine: StoryMachine, stage: Stage, node: int, conditions: Iterable[Condition]
+) -> Iterator[tuple[bool, float]]:
+    move = machine.moves[node][-1]
+
+    def where_offered(condition: Condition | None) -> Array:
+        tested = move if condition is None else move._replace(test=machine.compile(condition))
+        mask = np.zeros(len(stage.offers), bool)
+        states, part = next((s, part) for other, s, part in stage.by_node(mask) if other == node)
+        part[tested.offered_in(states)] = True
+        return mask
+
+    other_offers = stage.offers - move.weight * where_offered(None)
+    previous, answer = np.zeros(0, bool), (False, 0.0)
+    for offered in map(where_offered, conditions):
+        if not np.array_equal(offered, previous):
+            possible = bool(offered.any())
+            offers = other_offers + move.weight * offered
+            taken = move.weight * float(stage.shares(offers)[offered].sum()) if possible else 0
+            previous, answer = offered, (possible, probability(taken, possible))
+        yield answer

@@ -1,0 +1,121 @@
+"""Mistakes that show without a search. Every finding is certain; many mistakes escape it."""
+
+from collections.abc import Iterator
+
+from ashcore.errors import InputError
+from ashcore.story.formats import Source, is_compiled_ink, is_ink_source, story_document
+from ashcore.story.native.conditions import AllOf, Comparison, Condition
+from ashcore.story.native.reading import Finding, Reading
+from ashcore.story.native.story import Story, ink_refusal
+
+Ranges = dict[str, tuple[int, int]]
+Path = tuple[str | int, ...]
+
+
+def lint(source: Source, *, allow_undeclared: bool = False) -> list[Finding]:
+    """Wrong names, flags never set, conditions that cannot hold, and what they cut off.
+
+    `source` is a file or a mapping, as for `load_story`, and an undeclared name reads as 0. Lint
+    knows which values a variable can ever take, but not when or together with what. So it is
+    sound, and no findings does not mean that every ending can be reached.
+    """
+    if is_ink_source(source) or is_compiled_ink(document := story_document(source)):
+        raise InputError(ink_refusal("lint"))
+    reading = Reading(document, allow_undeclared)
+    return reading.mistakes + [
+        Finding(code, subject, reading.document.place(path), message)
+        for code, subject, path, message in _flaws(reading)
+    ]
+
+
+def _flaws(reading: Reading) -> Iterator[tuple[str, str, Path, str]]:
+    story = reading.story
+    ever_set = {e.name for _, choice in story.choices() for e in choice.effects if e.number}
+    for name, variable in story.variables.items():
+        if variable.kind != "aff" and name not in ever_set:
+            message = f"no choice sets the {variable.kind} '{name}'"
+            yield "never-set", name, reading.variable_entries[name].path, message
+    if story.start not in story.nodes:
+        return  # all would be cut off, which the one mistake says better
+
+    entered, ranges = _what_may_happen(story)
+    open_endings = {story.nodes[name].ending for name in entered}
+    for name, node in story.nodes.items():
+        path = reading.node_entries[name].path
+        if node.ending is not None and node.ending not in open_endings:
+            open_endings.add(node.ending)  # once for each name
+            yield "ending-cut-off", node.ending, path, f"the ending '{node.ending}' is cut off"
+        elif name not in entered:
+            yield "node-cut-off", name, path, f"the node '{name}' is cut off"
+        if node.ending is None and not node.choices:
+            yield "no-way-on", name, path, f"the node '{name}' has no choices and is no ending"
+        for index, choice in enumerate(node.choices):
+            label, at = story.label(node, choice), (*path, "choices", index)
+            if node.ending is not None:
+                yield "after-ending", label, at, f"'{label}' is never offered: an ending is final"
+            elif name in entered and _narrowed(choice.when, ranges) is None:
+                message = f"the condition of '{label}' cannot hold"
+                yield "dead-condition", label, (*at, "when"), message
+
+
+def _what_may_happen(story: Story) -> tuple[set[str], Ranges]:
+    """Every node that might be entered, and a range that each variable never leaves."""
+    ranges = {name: (variable.init, variable.init) for name, variable in story.variables.items()}
+    entered, untried = {story.start}, list(story.nodes[story.start].ways_on)
+    while True:
+        blocked = []
+        for choice in untried:  # it grows as nodes are entered
+            if _narrowed(choice.when, ranges) is None:
+                blocked.append(choice)
+                continue
+            for kind, name, number in choice.effects:
+                (low, high), variable = ranges[name], story.variables[name]
+                if kind == "set":
+                    ranges[name] = (min(low, number), max(high, number))
+                    continue
+                falls = kind == "aff" and number < 0
+                ranges[name] = (
+                    variable.min if falls else low,
+                    variable.max if number > 0 else high,
+                )
+            if choice.goto in story.nodes and choice.goto not in entered:
+                entered.add(choice.goto)
+                untried += story.nodes[choice.goto].ways_on
+        if len(blocked) == len(untried):
+            return entered, ranges
+        untried = blocked
+
+
+def _narrowed(condition: Condition, ranges: Ranges) -> Ranges | None:
+    """Ranges that the variables must be in if the condition holds; None if it cannot."""
+    if isinstance(condition, Comparison) and condition.other:
+        (low, high), (least, most) = ranges[condition.name], ranges[condition.other]
+        low, high = _satisfying(condition.op, 0, low - most, high - least)
+        return ranges if low <= high else None
+    if isinstance(condition, Comparison):
+        low, high = _satisfying(condition.op, condition.number, *ranges[condition.name])
+        return ranges | {condition.name: (low, high)} if low <= high else None
+    if isinstance(condition, AllOf):
+        # Plain comparisons go first, since what they rule out may settle the rest.
+        for part in sorted(condition.parts, key=lambda part: not isinstance(part, Comparison)):
+            if (narrower := _narrowed(part, ranges)) is None:
+                return None
+            ranges = narrower
+        return ranges
+    ways = [way for part in condition.parts if (way := _narrowed(part, ranges)) is not None]
+    if not ways:
+        return None
+    return {
+        name: (min(way[name][0] for way in ways), max(way[name][1] for way in ways))
+        for name in ranges
+    }
+
+
+def _satisfying(op: str, number: int, low: int, high: int) -> tuple[int, int]:
+    if op == "!=":
+        return low + (low == number), high - (high == number)
+    if op in (">", ">=", "=="):
+        low = max(low, number + (op == ">"))
+    if op in ("<", "<=", "=="):
+        high = min(high, number - (op == "<"))
+    return low, high

@@ -1,0 +1,94 @@
+"""Where each variable sits in the one integer that holds a state, in as few bits as will do."""
+
+from collections import defaultdict
+from math import gcd
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ashcore.story.native.conditions import comparisons
+from ashcore.story.native.story import Node, Story, Variable
+
+
+class Field(NamedTuple):
+    """Holds the values `low`, `low + step`, … as the codes 0 to `last`, from bit `shift` up."""
+
+    low: int
+    step: int
+    last: int
+    shift: int
+
+    @property
+    def mask(self) -> int:
+        return ((1 << self.last.bit_length()) - 1) << self.shift
+
+    def pack(self, value: int) -> int:
+        return min(max((value - self.low) // self.step, 0), self.last) << self.shift
+
+    def unpack(self, states: Any) -> Any:
+        """The value in one state, or in each of an array."""
+        codes = (states & self.mask) >> self.shift
+        if not isinstance(codes, int):
+            fits = abs(self.low) + (self.last + 1) * self.step < 2**63
+            codes = codes.astype(np.int64 if fits else object)
+        return self.low + codes * self.step
+
+
+def lay_out(story: Story, components: list[list[Node]], reduced: bool) -> dict[str, Field]:
+    """A field for each variable. If `reduced`, values that no condition tells apart may merge."""
+    changes: dict[str, list[int]] = defaultdict(list)
+    repeatable: dict[str, list[int]] = defaultdict(list)
+    compared: dict[str, list[int]] = defaultdict(list)
+    settings: dict[str, list[int]] = defaultdict(list)
+    kept_exact: set[str] = set()
+    for component in components:
+        members = {node.id for node in component}
+        for choice in (choice for node in component for choice in node.ways_on):
+            for kind, name, number in choice.effects:
+                if kind == "set":
+                    settings[name].append(number)
+                    continue
+                changes[name].append(number)
+                if choice.goto in members:
+                    repeatable[name].append(number)
+            for comparison in comparisons(choice.when):
+                compared[comparison.name].append(comparison.number)
+                if comparison.other:
+                    kept_exact |= {comparison.name, comparison.other}
+
+    fields, shift = {}, 0
+    for name, variable in story.variables.items():
+        low, high, step = _values(variable, changes[name], repeatable[name], settings[name])
+        if reduced and name not in kept_exact:
+            low, high = _told_apart(variable, low, high, step, changes[name], compared[name])
+        fields[name] = Field(low, step, (high - low) // step, shift)
+        shift += fields[name].last.bit_length()
+    return fields
+
+
+def _values(
+    variable: Variable, changes: list[int], repeatable: list[int], settings: list[int]
+) -> tuple[int, int, int]:
+    """A range and step that cover every value the variable can take."""
+    if variable.kind != "aff":
+        return 0, max(changes, default=0), 1
+    low, high, init = variable.min, variable.max, variable.init
+    if all(change >= 0 for change in repeatable):
+        low = max(low, min([init, *settings]) + sum(change for change in changes if change < 0))
+    if all(change <= 0 for change in repeatable):
+        high = min(high, max([init, *settings]) + sum(change for change in changes if change > 0))
+    return low, high, gcd(init - low, high - init, *changes, *(n - init for n in settings)) or 1
+
+
+def _told_apart(
+    variable: Variable, low: int, high: int, step: int, changes: list[int], compared: list[int]
+) -> tuple[int, int]:
+    """A variable that only moves one way can stop once it is past every number it is tested on."""
+    init = variable.init
+    if not compared:
+        return init, init
+    if all(change >= 0 for change in changes):
+        high = min(high, init + step * max(0, (max(compared) - init) // step + 1))
+    elif all(change <= 0 for change in changes):
+        low = max(low, init - step * max(0, (init - min(compared)) // step + 1))
+    return low, high

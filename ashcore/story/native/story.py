@@ -1,0 +1,122 @@
+"""A story as it was written, and what it means to play one."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+from ashcore.errors import InputError, suggest
+from ashcore.story.native.conditions import ALWAYS, Condition, holds
+
+
+class Variable(NamedTuple):
+    """`kind` is `aff`, `flag` or `item`; the last two range from 0 to 1."""
+
+    kind: str
+    min: int = 0
+    max: int = 1
+    init: int = 0
+
+
+class Effect(NamedTuple):
+    """`aff` adds `number` and clamps; `set`, `flag` and `item` set it."""
+
+    kind: str
+    name: str
+    number: int
+
+    def applied(self, value: int, variable: Variable) -> int:
+        value = value + self.number if self.kind == "aff" else self.number
+        return min(max(value, variable.min), variable.max)
+
+
+class Choice(NamedTuple):
+    id: str
+    goto: str
+    when: Condition = ALWAYS
+    effects: tuple[Effect, ...] = ()
+    text: str = ""
+    weight: int = 1
+
+
+class Node(NamedTuple):
+    id: str
+    choices: tuple[Choice, ...] = ()
+    ending: str | None = None
+    text: str = ""
+
+    @property
+    def ways_on(self) -> tuple[Choice, ...]:
+        """An ending is final, whatever choices are written under it."""
+        return self.choices if self.ending is None else ()
+
+
+@dataclass(frozen=True)
+class Story:
+    """A story, as `load_story` returns it. `nodes` and `variables` are in the file's order."""
+
+    start: str
+    variables: Mapping[str, Variable]
+    nodes: Mapping[str, Node]
+
+    @cached_property
+    def endings(self) -> list[str]:
+        """The names of the endings, sorted."""
+        return sorted({node.ending for node in self.nodes.values() if node.ending is not None})
+
+    def choices(self) -> Iterator[tuple[Node, Choice]]:
+        """Every choice, with the node that it belongs to."""
+        return ((node, choice) for node in self.nodes.values() for choice in node.choices)
+
+    def label(self, node: Node, choice: Choice) -> str:
+        """A choice's id, or `node/choice` where that id repeats in the story."""
+        return choice.id if self._uses_of_id[choice.id] == 1 else f"{node.id}/{choice.id}"
+
+    def find(self, label: str) -> tuple[Node, Choice]:
+        """The choice with this label; `node/choice` always works. InputError if there is none."""
+        by_label = {self.label(*pair): pair for pair in self.choices()}
+        in_full = {f"{node.id}/{choice.id}": (node, choice) for node, choice in self.choices()}
+        if found := by_label.get(label) or in_full.get(label):
+            return found
+        if sharing := [name for name, (_, choice) in by_label.items() if choice.id == label]:
+            raise InputError(f"several nodes have a choice '{label}': {', '.join(sharing)}")
+        raise InputError(f"there is no choice '{label}'{suggest(label, by_label)}")
+
+    @cached_property
+    def _uses_of_id(self) -> Counter[str]:
+        return Counter(choice.id for _, choice in self.choices())
+
+
+def require_own_format(story: object, command: str) -> None:
+    if not isinstance(story, Story):
+        raise InputError(ink_refusal(command))
+
+
+def ink_refusal(command: str) -> str:
+    return f"`{command}` does not read ink; use `endings`, `report`, `route`, `diff` or `sample`"
+
+
+class Position(NamedTuple):
+    """Where a play stands: its node's id, that node's ending or None, and every value."""
+
+    node: str
+    ending: str | None
+    values: dict[str, int]
+
+
+def replay(story: Story, choices: Iterable[str]) -> Position:
+    """Play the choices from the start. InputError if one is not on offer."""
+    require_own_format(story, "replay")
+    node = story.nodes[story.start]
+    values = {name: variable.init for name, variable in story.variables.items()}
+    for step, label in enumerate(choices, 1):
+        menu = [choice for choice in node.ways_on if holds(choice.when, values)]
+        offered = {story.label(node, choice): choice for choice in menu}
+        if label not in offered:
+            problem = f"step {step}: '{label}' is not on offer at '{node.id}'"
+            raise InputError(problem + suggest(label, offered))
+        for effect in offered[label].effects:
+            values[effect.name] = effect.applied(values[effect.name], story.variables[effect.name])
+        node = story.nodes[offered[label].goto]
+    return Position(node.id, node.ending, values)

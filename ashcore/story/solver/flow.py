@@ -1,0 +1,91 @@
+"""Probability flowing through the story, for a player who picks at random, by weight."""
+
+import sys
+from collections import defaultdict
+from collections.abc import Iterator
+
+import numpy as np
+
+from ashcore.story.solver.limits import Budget
+from ashcore.story.solver.machine import Machine
+from ashcore.story.solver.search import Region
+from ashcore.story.solver.state_sets import Array, chunks
+
+
+class Flow:
+    """Give it a search's regions in order; `endings` and `taken` then hold probabilities."""
+
+    def __init__(self, machine: Machine, budget: Budget) -> None:
+        self.machine = machine
+        self.budget = budget
+        self.endings = dict.fromkeys(machine.story.endings, 0.0)
+        self.taken: dict[str, float] = defaultdict(float)  # only choices that leave a component
+        self._arriving: dict[int, list[tuple[Array, Array]]] = defaultdict(list)
+        self._send(0, np.array([machine.start], machine.dtype), np.ones(1))
+
+    def pass_through(self, region: Region) -> None:
+        if all(self.machine.nodes[node].ending is not None for node in region):
+            return
+        stage = self.enter(region)
+        for node, states, shares in stage.by_node(stage.shares(stage.offers)):
+            exits = [move for move in self.machine.moves[node] if move.target not in region]
+            for part in chunks(len(states)):
+                for move in exits:
+                    chosen = move.offered_in(states[part])
+                    mass = shares[part][chosen].astype(float, copy=False)
+                    mass = mass if move.weight == 1 else mass * move.weight
+                    if len(mass):
+                        self.taken[move.label] += float(mass.sum())
+                        self._send(move.target, move.apply(states[part][chosen]), mass)
+
+    def enter(self, region: Region) -> "Stage":
+        self.budget.reserve(36 * sum(map(len, region.values())))
+        inflows = []
+        for node, states in region.items():
+            inflows.append(np.zeros(len(states)))
+            for arrivals, mass in self._arriving.pop(node, ()):
+                np.add.at(inflows[-1], states.searchsorted(arrivals), mass)
+        return Stage(self.machine, region, np.concatenate(inflows), self.budget)
+
+    def _send(self, node: int, states: Array, mass: Array) -> None:
+        ending = self.machine.nodes[node].ending
+        if ending is None:
+            self.budget.reserve(len(states) * (self.machine.state_bytes + 8))
+            self._arriving[node].append((states, mass))
+        else:
+            self.endings[ending] += float(mass.sum())
+
+
+class Stage:
+    """A region and the probability that enters it. Arrays run over its states, node by node."""
+
+    def __init__(self, machine: Machine, region: Region, inflow: Array, budget: Budget) -> None:
+        self.offers = np.concatenate([machine.offers(*pair) for pair in region.items()])
+        self._region = region
+        self._inflow = inflow
+        self._budget = budget
+        self._links = None
+        if any(move.target in region for node in region for move in machine.moves[node]):
+            from ashcore.story.solver.state_graph import StateGraph  # SciPy is slow to import
+
+            self._links = StateGraph(machine, region, budget).links
+
+    def shares(self, offers: Array) -> Array:
+        """For each state, the expected number of times that any one of its choices is taken."""
+        if self._links is None:
+            return self._inflow / np.maximum(offers, 1)
+        from ashcore.story.solver.loops import loop_shares
+
+        return loop_shares(self._links, offers, self._inflow, self._budget)
+
+    def by_node(self, values: Array) -> Iterator[tuple[int, Array, Array]]:
+        """Each node, its states, and its part of `values` as a view."""
+        start = 0
+        for node, states in self._region.items():
+            yield node, states, values[start : start + len(states)]
+            start += len(states)
+
+
+def probability(mass: float, possible: bool | None) -> float:
+    """Rounded to hide the arithmetic's noise. What is possible never gets 0, however rare."""
+    return min(max(float(f"{mass:.12g}"), sys.float_info.min), 1.0) if possible else 0.0

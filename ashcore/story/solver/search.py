@@ -1,0 +1,140 @@
+"""Visiting every reachable state: a whole array at a time, one component after another."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from heapq import heappop, heappush
+
+import numpy as np
+
+from ashcore.story.solver.limits import Budget, Stop
+from ashcore.story.solver.machine import Machine
+from ashcore.story.solver.state_sets import Array, Seen, chunks, distinct
+
+Region = dict[int, Array]  # for each node, by number and in order, its sorted states
+
+_ARRAY_OVERHEAD = 256
+_BACKLOG = 2**22  # states that may wait at a node before their repeats are dropped
+_THIN = 16  # with fewer fresh states a visit, NumPy's overhead outweighs its speed
+_THIN_VISITS = 64
+_SCOUTED = 8192
+
+
+class Search:
+    def __init__(self, machine: Machine, budget: Budget) -> None:
+        self.machine = machine
+        self.budget = budget
+        self.offered: set[str] = set()  # labels of the choices seen on offer
+        self._entered = {0}
+        self._seen: dict[int, Seen] = {}
+        self._waiting: dict[int, list[Array]] = defaultdict(list)
+        self._backlog: dict[int, int] = defaultdict(int)
+        self._waiting[0].append(np.array([machine.start], machine.dtype))
+
+    def regions(self) -> Iterator[Region]:
+        """Each component's states, once all are known. No later state leads back to them."""
+        for component in self.machine.components:
+            self._exhaust(component)
+            if self._seen:
+                yield self._finished_region()
+
+    def unfinished(self) -> Region:
+        """After a stop: the states of the component in hand, and one of each ending just met."""
+        region = self._finished_region()
+        for node, parts in self._waiting.items():
+            if parts and self.machine.nodes[node].ending is not None:
+                region.setdefault(node, parts[0][:1])
+        self._waiting.clear()
+        return region
+
+    def reachable(self) -> dict[str, bool | None]:
+        """An ending that was not met is unreachable only if the search ran to its end."""
+        met = {self.machine.nodes[node].ending for node in self._entered}
+        unmet = None if self.budget.stopped_by else False
+        return {name: True if name in met else unmet for name in self.machine.story.endings}
+
+    def _finished_region(self) -> Region:
+        to_merge = sum(seen.size for seen in self._seen.values() if len(seen.runs) > 1)
+        self.budget.reserve(to_merge * self.machine.dtype.itemsize)
+        region = {node: self._seen[node].whole() for node in sorted(self._seen)}
+        self._seen = {}
+        return region
+
+    def _exhaust(self, component: range) -> None:
+        """Sweep the component in order until nothing waits in it.
+
+        What a choice sends back to an earlier node waits for the next sweep. Going back at once
+        would split a hub's states into exponentially many small batches.
+        """
+        queue = [(0, node) for node in component if node in self._waiting]
+        queued = {node for _, node in queue}
+        thin_visits = 0
+        while queue:
+            sweep, node = heappop(queue)
+            queued.remove(node)
+            fresh = self._visit(node)
+            woken = {move.target for move in self.machine.moves[node]}
+            thin_visits = thin_visits + 1 if len(fresh) < _THIN and sweep else 0
+            if thin_visits >= _THIN_VISITS and len(fresh):
+                woken |= self._scout(node, fresh, component)
+                thin_visits = 0
+            for target in woken - queued:
+                if target in component and target in self._waiting:
+                    queued.add(target)
+                    heappush(queue, (sweep + (target <= node), target))
+
+    def _visit(self, node: int) -> Array:
+        """Take in what waits at the node, and send the fresh states on through every choice."""
+        fresh = self._take_waiting(node)
+        seen = self._seen.get(node) or Seen()
+        fresh = seen.without(fresh)
+        self.budget.reserve(min(seen.size, 8 * len(fresh)) * self.machine.dtype.itemsize)
+        admitted = self.budget.admit(len(fresh))
+        if admitted:
+            seen.add(fresh[:admitted])
+            self._seen[node] = seen
+        for part in chunks(admitted):
+            states = fresh[part]
+            for move in self.machine.moves[node]:
+                offering = states[move.offered_in(states)]
+                if len(offering):
+                    self.offered.add(move.label)
+                    self._send(move.target, move.apply(offering))
+        if admitted < len(fresh):
+            self._waiting[node].append(fresh[admitted:])
+            raise Stop("max_states")
+        return fresh
+
+    def _send(self, node: int, states: Array) -> None:
+        self._entered.add(node)
+        self._waiting[node].append(states)
+        self.budget.reserve(len(states) * self.machine.state_bytes + _ARRAY_OVERHEAD)
+        self._backlog[node] += len(states)
+        if self._backlog[node] > _BACKLOG:
+            states = self._take_waiting(node)
+            self._waiting[node].append(states)
+            self._backlog[node] = -3 * len(states)  # so that each state is sorted only a few times
+
+    def _take_waiting(self, node: int) -> Array:
+        count = sum(map(len, self._waiting[node]))
+        self.budget.reserve(count * (3 * self.machine.dtype.itemsize + 1))
+        self._backlog.pop(node, None)
+        return distinct(self._waiting.pop(node))
+
+    def _scout(self, first: int, states: Array, component: range) -> set[int]:
+        """Run ahead in plain Python, so that a long thin loop is searched in batches too."""
+        trail = [(first, state) for state in states.tolist()]
+        met = set(trail)
+        found: dict[int, list[int]] = defaultdict(list)
+        for node, state in trail:
+            for move in self.machine.moves[node]:
+                if move.target in component and move.is_offered(state):
+                    step = (move.target, move.apply(state))
+                    if step not in met:
+                        met.add(step)
+                        trail.append(step)
+                        found[move.target].append(step[1])
+            if len(trail) > _SCOUTED:
+                break
+        for node, arrivals in found.items():
+            self._send(node, np.array(arrivals, self.machine.dtype))
+        return set(found)
