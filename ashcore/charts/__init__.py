@@ -5,11 +5,11 @@ place of the generated summary. None and NaN are missing values. Data that canno
 ValueError.
 """
 
-from ashcore.charts.bar_chart import bars
-from ashcore.charts.distribution import histogram
-from ashcore.charts.graph_chart import graph
-from ashcore.charts.heat_chart import heatmap
-from ashcore.charts.line_chart import lines
-from ashcore.charts.verdict_chart import verdict_grid
+from ashcore.charts.graphs.chart import graph
+from ashcore.charts.kinds.bar_chart import bars
+from ashcore.charts.kinds.heat_chart import heatmap
+from ashcore.charts.kinds.histogram_chart import histogram
+from ashcore.charts.kinds.line_chart import lines
+from ashcore.charts.kinds.verdict_chart import verdict_grid
 
 __all__ = ["bars", "graph", "heatmap", "histogram", "lines", "verdict_grid"]

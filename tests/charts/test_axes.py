@@ -3,8 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ashcore.charts import text
-from ashcore.charts.axes import across, linear_axis, log_axis
-from ashcore.charts.numerals import brief, formatter
+from ashcore.charts.drawing.axes import across, linear_axis, log_axis
+from ashcore.charts.drawing.numerals import brief, formatter
 
 VALUES = st.lists(st.floats(-1e300, 1e300) | st.integers(-(10**20), 10**20), min_size=1, max_size=4)
 

@@ -10,7 +10,7 @@ import pytest
 
 from ashcore import Figure
 from ashcore.charts import bars, graph, heatmap, histogram, lines, verdict_grid
-from ashcore.charts.styles import COLOURS
+from ashcore.charts.drawing.styles import COLOURS
 from tests.charts import gallery
 from tests.support import ROOT
 

@@ -7,7 +7,7 @@ from itertools import count, pairwise
 from typing import NamedTuple
 
 from ashcore.charts.data import Number
-from ashcore.charts.numerals import tick_labels
+from ashcore.charts.drawing.numerals import tick_labels
 from ashcore.charts.text import width
 
 _LABEL_GAP = 14

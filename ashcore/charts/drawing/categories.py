@@ -4,8 +4,8 @@ import math
 import numbers
 
 from ashcore.charts import text
-from ashcore.charts.axes import round_steps
-from ashcore.charts.canvas import Canvas
+from ashcore.charts.drawing.axes import round_steps
+from ashcore.charts.drawing.canvas import Canvas
 from ashcore.charts.text import LINE_HEIGHT
 
 _TURNED_ROOM = 130

@@ -5,11 +5,12 @@ from functools import partial
 from typing import Any
 from xml.etree.ElementTree import Element
 
-from ashcore.charts import styles, text
-from ashcore.charts.canvas import Canvas, coords, listing, mark_text
+from ashcore.charts import text
 from ashcore.charts.data import number
-from ashcore.charts.grids import draw_cell, lay_out, read_grid
-from ashcore.charts.numerals import formatter
+from ashcore.charts.drawing import styles
+from ashcore.charts.drawing.canvas import Canvas, coords, listing, mark_text
+from ashcore.charts.drawing.numerals import formatter
+from ashcore.charts.kinds.grids import draw_cell, lay_out, read_grid
 from ashcore.charts.recipe import remembered
 from ashcore.charts.text import LINE_HEIGHT
 from ashcore.charts.wording import words

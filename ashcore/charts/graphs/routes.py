@@ -6,7 +6,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from ashcore.charts import text
-from ashcore.charts.graph_layout import Box, assign_layers, backward_links, spread, untangle
+from ashcore.charts.graphs.layout import Box, assign_layers, backward_links, spread, untangle
 from ashcore.charts.text import LINE_HEIGHT
 
 GAP = 10  # part of every box's width

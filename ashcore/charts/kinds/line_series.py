@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from itertools import groupby, pairwise
 
-from ashcore.charts.canvas import Canvas, coords, mark_text
 from ashcore.charts.data import Number, Point
-from ashcore.charts.numerals import Formatter
-from ashcore.charts.styles import Style, style
+from ashcore.charts.drawing.canvas import Canvas, coords, mark_text
+from ashcore.charts.drawing.numerals import Formatter
+from ashcore.charts.drawing.styles import Style, style
 
 _MARKERS = 25  # more than this to a line and they run together
 _READABLE_POINTS = 1000

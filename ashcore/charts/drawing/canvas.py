@@ -5,8 +5,8 @@ import xml.etree.ElementTree as ET
 from collections.abc import Callable, Iterable, Sequence
 
 from ashcore.charts import text
+from ashcore.charts.drawing.styles import INK, Style
 from ashcore.charts.recipe import Chart
-from ashcore.charts.styles import INK, Style
 from ashcore.charts.text import FONT_SIZE, LINE_HEIGHT
 from ashcore.charts.wording import words
 

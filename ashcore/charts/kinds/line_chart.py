@@ -5,9 +5,6 @@ from functools import partial
 from typing import Any
 from xml.etree.ElementTree import Element
 
-from ashcore.charts.axes import Axis, across, linear_axis, log_axis
-from ashcore.charts.canvas import Canvas, listing
-from ashcore.charts.categories import category_name, draw_categories, is_name
 from ashcore.charts.data import (
     Number,
     Point,
@@ -17,11 +14,14 @@ from ashcore.charts.data import (
     read_series,
     required_number,
 )
-from ashcore.charts.line_series import draw_band, draw_line, draw_points, swatch
-from ashcore.charts.numerals import Formatter, formatter
-from ashcore.charts.plot import HEIGHT, Plot
+from ashcore.charts.drawing.axes import Axis, across, linear_axis, log_axis
+from ashcore.charts.drawing.canvas import Canvas, listing
+from ashcore.charts.drawing.categories import category_name, draw_categories, is_name
+from ashcore.charts.drawing.numerals import Formatter, formatter
+from ashcore.charts.drawing.plot import HEIGHT, Plot
+from ashcore.charts.drawing.styles import style
+from ashcore.charts.kinds.line_series import draw_band, draw_line, draw_points, swatch
 from ashcore.charts.recipe import remembered
-from ashcore.charts.styles import style
 from ashcore.charts.wording import words
 
 

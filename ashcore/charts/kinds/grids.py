@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 from ashcore.charts import text
-from ashcore.charts.canvas import MARGIN, Canvas
-from ashcore.charts.categories import category_name, draw_categories
 from ashcore.charts.data import items
+from ashcore.charts.drawing.canvas import MARGIN, Canvas
+from ashcore.charts.drawing.categories import category_name, draw_categories
 from ashcore.charts.text import LINE_HEIGHT
 
 _WIDEST_CELL = 130

@@ -7,13 +7,13 @@ from typing import Any
 from xml.etree.ElementTree import Element
 
 from ashcore.charts import text
-from ashcore.charts.canvas import MARGIN, WIDTH, Canvas, listing
 from ashcore.charts.data import is_collection, items
-from ashcore.charts.graph_arrows import LOOP, draw_loop, draw_routes, node_width
-from ashcore.charts.graph_layout import Box
-from ashcore.charts.graph_routes import GAP, Edge, lay_out, place
+from ashcore.charts.drawing.canvas import MARGIN, WIDTH, Canvas, listing
+from ashcore.charts.drawing.styles import COLOURS, GREY
+from ashcore.charts.graphs.arrows import LOOP, draw_loop, draw_routes, node_width
+from ashcore.charts.graphs.layout import Box
+from ashcore.charts.graphs.routes import GAP, Edge, lay_out, place
 from ashcore.charts.recipe import remembered
-from ashcore.charts.styles import COLOURS, GREY
 from ashcore.charts.text import LINE_HEIGHT
 from ashcore.charts.wording import words
 from ashcore.errors import suggest

@@ -5,13 +5,13 @@ from typing import Any
 from xml.etree.ElementTree import Element
 
 from ashcore.charts import text
-from ashcore.charts.axes import Axis, across, linear_axis
-from ashcore.charts.bar_series import BarSeries
-from ashcore.charts.canvas import MARGIN, Canvas, listing
-from ashcore.charts.categories import draw_categories, is_name
 from ashcore.charts.data import Number, extent, interval, read_marks, read_series
-from ashcore.charts.numerals import formatter
-from ashcore.charts.plot import HEADROOM, HEIGHT, STRIP_HEIGHT, Plot
+from ashcore.charts.drawing.axes import Axis, across, linear_axis
+from ashcore.charts.drawing.canvas import MARGIN, Canvas, listing
+from ashcore.charts.drawing.categories import draw_categories, is_name
+from ashcore.charts.drawing.numerals import formatter
+from ashcore.charts.drawing.plot import HEADROOM, HEIGHT, STRIP_HEIGHT, Plot
+from ashcore.charts.kinds.bar_series import BarSeries
 from ashcore.charts.recipe import remembered
 from ashcore.charts.text import LINE_HEIGHT
 from ashcore.charts.wording import words

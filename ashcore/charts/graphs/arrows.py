@@ -4,10 +4,10 @@ from collections import defaultdict
 from itertools import pairwise
 
 from ashcore.charts import text
-from ashcore.charts.canvas import Canvas, coords
-from ashcore.charts.graph_layout import Box
-from ashcore.charts.graph_routes import GAP, Edge, Route
-from ashcore.charts.styles import INK
+from ashcore.charts.drawing.canvas import Canvas, coords
+from ashcore.charts.drawing.styles import INK
+from ashcore.charts.graphs.layout import Box
+from ashcore.charts.graphs.routes import GAP, Edge, Route
 
 LOOP = 24
 _ARROW = 7

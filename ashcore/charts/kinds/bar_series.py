@@ -2,11 +2,11 @@
 
 from collections.abc import Callable
 
-from ashcore.charts.canvas import Canvas, coords, mark_text
-from ashcore.charts.categories import category_name
 from ashcore.charts.data import Number, Point
-from ashcore.charts.numerals import MISSING, Formatter
-from ashcore.charts.styles import INK, style
+from ashcore.charts.drawing.canvas import Canvas, coords, mark_text
+from ashcore.charts.drawing.categories import category_name
+from ashcore.charts.drawing.numerals import MISSING, Formatter
+from ashcore.charts.drawing.styles import INK, style
 
 _ABSENT = Point(None, None)
 

@@ -4,10 +4,10 @@ from collections.abc import Mapping
 from functools import partial
 from itertools import cycle, pairwise
 
-from ashcore.charts.axes import Axis
-from ashcore.charts.canvas import MARGIN, Canvas, coords
 from ashcore.charts.data import Number
-from ashcore.charts.styles import INK
+from ashcore.charts.drawing.axes import Axis
+from ashcore.charts.drawing.canvas import MARGIN, Canvas, coords
+from ashcore.charts.drawing.styles import INK
 from ashcore.charts.text import BOLD_WIDTH, LINE_HEIGHT, shorten, width
 
 HEIGHT = 230

@@ -9,8 +9,6 @@ from itertools import pairwise
 from typing import Any
 from xml.etree.ElementTree import Element
 
-from ashcore.charts.axes import across, linear_axis, round_steps
-from ashcore.charts.canvas import Canvas, listing, mark_text
 from ashcore.charts.data import (
     Number,
     is_collection,
@@ -19,10 +17,12 @@ from ashcore.charts.data import (
     read_marks,
     required_number,
 )
-from ashcore.charts.numerals import exact
-from ashcore.charts.plot import HEIGHT, STRIP_HEIGHT, Plot
+from ashcore.charts.drawing.axes import across, linear_axis, round_steps
+from ashcore.charts.drawing.canvas import Canvas, listing, mark_text
+from ashcore.charts.drawing.numerals import exact
+from ashcore.charts.drawing.plot import HEIGHT, STRIP_HEIGHT, Plot
+from ashcore.charts.drawing.styles import style
 from ashcore.charts.recipe import remembered
-from ashcore.charts.styles import style
 from ashcore.charts.wording import words
 
 _MOST_BINS = 400
