@@ -13,10 +13,23 @@ from ashcore.cli import story_ink_text, story_text
 from ashcore.cli.common import EXIT_FINDING, json_option, print_json
 from ashcore.cli.story_options import limit_options, undeclared_option, wipe_progress
 from ashcore.errors import InputError
-from ashcore.story import InkDifference, InkOdds, InkReport, InkSample, InkStory, Limits, load_story
+from ashcore.story import Limits, load_story
+from ashcore.story.formats import MAX_STEPS, require_ink, require_own_format
 from ashcore.story.ink.answers import report_with_chances
-from ashcore.story.native.story import require_own_format
-from ashcore.story.solver.sampling import MAX_STEPS
+
+_PRINTERS: dict[type, Callable[[Any], None]] = {
+    stories.Exploration: story_text.exploration,
+    stories.Odds: story_text.odds,
+    stories.Report: story_text.report,
+    stories.Difference: story_text.difference,
+    stories.Sample: story_text.sample,
+    stories.Sweep: story_text.sweep,
+    stories.InkOdds: story_ink_text.odds,
+    stories.InkReport: story_ink_text.report,
+    stories.InkDifference: story_ink_text.difference,
+    stories.InkSample: story_ink_text.sample,
+    stories.LineRoute: story_ink_text.route,
+}
 
 
 @click.group()
@@ -36,7 +49,7 @@ def story() -> None:
 def explore(file: str, limits: Limits, allow_undeclared: bool, as_json: bool) -> None:
     """Count every reachable state, and find the reachable endings."""
     result = stories.explore(load_story(file, allow_undeclared=allow_undeclared), limits)
-    _finish(result, story_text.exploration, as_json, failed=not result.complete)
+    _finish(result, as_json, failed=not result.complete)
 
 
 @story.command()
@@ -50,8 +63,7 @@ def endings(file: str, limits: Limits, allow_undeclared: bool, as_json: bool) ->
     It skips what no later condition can read, so it can answer stories too big to explore.
     """
     result = stories.endings(load_story(file, allow_undeclared=allow_undeclared), limits)
-    show = story_ink_text.odds if isinstance(result, InkOdds) else story_text.odds
-    _finish(result, show, as_json, failed=not result.complete)
+    _finish(result, as_json, failed=not result.complete)
 
 
 @story.command()
@@ -75,23 +87,20 @@ def report(
     """
     loaded = load_story(file, allow_undeclared=allow_undeclared)
     result = _report_with_page(loaded, html, limits) if html else stories.report(loaded, limits)
-    if isinstance(result, InkReport):
-        _finish(
-            result, story_ink_text.report, as_json, failed=bool(result.errors or result.stopped_by)
-        )
-    _finish(result, story_text.report, as_json, failed=not result.complete)
+    _finish(result, as_json, failed=bool(result.stopped_by or getattr(result, "errors", None)))
 
 
-def _report_with_page(loaded: object, html: Path, limits: Limits) -> InkReport:
+def _report_with_page(loaded: object, html: Path, limits: Limits) -> stories.InkReport:
     from ashcore.story.ink.page import script_page  # Jinja is slow to import
 
-    if not isinstance(loaded, InkStory):
-        raise InputError("--html shades the script of an ink story, and this story is not in ink")
+    ink = require_ink(
+        loaded, "--html shades the script of an ink story, and this story is not in ink"
+    )
     if html.suffix.lower() not in (".html", ".htm"):
         raise InputError(f"--html would overwrite {html}; give a name that ends in .html")
-    result, chances = report_with_chances(loaded, limits)
+    result, chances = report_with_chances(ink, limits)
     try:
-        html.write_text(script_page(loaded, result, chances, story_text.percent), encoding="utf-8")
+        html.write_text(script_page(ink, result, chances, story_text.percent), encoding="utf-8")
     except OSError as error:
         raise InputError(f"{html}: cannot be written: {error.strerror}") from None
     return result
@@ -109,9 +118,7 @@ def route(file: str, place: str, limits: Limits, as_json: bool) -> None:
     if no player can get there.
     """
     result = stories.route(load_story(file), place, limits)
-    _finish(
-        result, story_ink_text.route, as_json, failed=not (result.complete and result.reachable)
-    )
+    _finish(result, as_json, failed=not (result.complete and result.reachable))
 
 
 @story.command()
@@ -128,12 +135,8 @@ def diff(old: str, new: str, limits: Limits, allow_undeclared: bool, as_json: bo
     """
     before, after = (load_story(file, allow_undeclared=allow_undeclared) for file in (old, new))
     result = stories.diff(before, after, limits)
-    failed = bool(result.regressions or result.undecided)
-    if isinstance(result, InkDifference):
-        _finish(
-            result, story_ink_text.difference, as_json, failed=failed or bool(result.new_errors)
-        )
-    _finish(result, story_text.difference, as_json, failed=failed)
+    failed = result.regressions or result.undecided or getattr(result, "new_errors", None)
+    _finish(result, as_json, failed=bool(failed))
 
 
 @story.command()
@@ -190,7 +193,7 @@ def gate(
         last = variable.max + 1 if last is None else last
         thresholds = range(first, last + 1, step)
     result = stories.gate(loaded, choice, var, limits, thresholds=thresholds, written=written)
-    _finish(result, story_text.sweep, as_json, failed=not result.complete)
+    _finish(result, as_json, failed=not result.complete)
 
 
 @story.command(context_settings={"show_default": True})
@@ -211,14 +214,13 @@ def sample(
     """
     loaded = load_story(file, allow_undeclared=allow_undeclared)
     result = stories.sample(loaded, plays, seed=seed, max_steps=max_steps)
-    show = story_ink_text.sample if isinstance(result, InkSample) else story_text.sample
-    _finish(result, show, as_json, failed=False)
+    _finish(result, as_json, failed=False)
 
 
-def _finish(result: Any, show: Callable[[Any], None], as_json: bool, *, failed: bool) -> NoReturn:
+def _finish(result: Any, as_json: bool, *, failed: bool) -> NoReturn:
     wipe_progress()
     if as_json:
         print_json(asdict(result))
     else:
-        show(result)
+        _PRINTERS[type(result)](result)
     sys.exit(EXIT_FINDING if failed else 0)

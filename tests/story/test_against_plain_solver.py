@@ -67,8 +67,8 @@ def test_the_full_and_reduced_searches_agree_with_it(seed):
 def test_the_paths_that_only_big_stories_take_agree_with_it(seed, monkeypatch):
     monkeypatch.setattr(state_sets, "_CHUNK", 7)
     monkeypatch.setattr(search, "_BACKLOG", 5)
-    monkeypatch.setattr(search, "_THIN_VISITS", 1)
-    monkeypatch.setattr(search, "_SCOUTED", 6)
+    monkeypatch.setattr(search, "_SMALL_BATCHES_IN_A_ROW", 1)
+    monkeypatch.setattr(search, "_STATES_SEARCHED_AHEAD", 6)
     monkeypatch.setattr(loops, "_BLOCK", 4)
     monkeypatch.setattr(loops, "SMALL", 1)
     assert_same_report(seed)

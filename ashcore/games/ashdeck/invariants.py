@@ -1,14 +1,22 @@
 """What no step of a fight may break."""
 
-from __future__ import annotations
+from collections.abc import Mapping
+from typing import Protocol
 
-from typing import TYPE_CHECKING
-
+from ashcore.games.ashdeck.spec import Card
 from ashcore.games.ashdeck.state import State
 from ashcore.games.protocol import Invariant
 
-if TYPE_CHECKING:
-    from ashcore.games.ashdeck.kernel import Ashdeck
+
+class _FightRules(Protocol):
+    params: Mapping[str, int]
+    cards: Mapping[str, Card]
+    deck: tuple[str, ...]
+
+    def actions(self, state: State) -> list[str]: ...
+
+
+Ashdeck = _FightRules  # The kernel imports this module, so its class cannot be imported here.
 
 
 def cards_conserved(game: Ashdeck, before: State, action: str, after: State) -> bool:

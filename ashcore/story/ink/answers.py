@@ -4,25 +4,30 @@ from collections import Counter
 from dataclasses import replace
 
 from ashcore.errors import InputError, suggest
-from ashcore.story.ink.bounds import check_bounds, on_machine
+from ashcore.story.ink.bounds import check_bounds, run_with_retries
+from ashcore.story.ink.drafts import compare_drafts
 from ashcore.story.ink.language.script import InkStory
 from ashcore.story.ink.machine import InkMachine
-from ashcore.story.ink.results import InkOdds, InkReport, InkSample, LineRoute
+from ashcore.story.ink.results import InkDifference, InkOdds, InkReport, InkSample, LineRoute
 from ashcore.story.ink.solution import Solution, solve
 from ashcore.story.solver.limits import Limits
 from ashcore.story.solver.results import Chance
 from ashcore.story.solver.sampling import play, tally
 
 
-def ink_endings(story: InkStory, limits: Limits | None) -> InkOdds:
+def endings(story: InkStory, limits: Limits | None) -> InkOdds:
     solution = solve(story, limits, with_text=False)
     chances = {place: solution.chance("ending", place) for place in solution.ending_places()}
     errors, stopped_by = solution.errors(), solution.budget.stopped_by
     return InkOdds(not stopped_by, stopped_by, chances, solution.odds.never_ends, errors)
 
 
-def ink_report(story: InkStory, limits: Limits | None) -> InkReport:
+def report(story: InkStory, limits: Limits | None) -> InkReport:
     return _report(solve(story, limits, with_text=True))
+
+
+def diff(old: InkStory, new: InkStory, limits: Limits | None) -> InkDifference:
+    return compare_drafts(old, new, endings(old, limits), endings(new, limits))
 
 
 def report_with_chances(
@@ -43,16 +48,9 @@ def report_with_chances(
     return replace(report, complete=not stopped_by, stopped_by=stopped_by), chances
 
 
-def route(story: InkStory, place: str, limits: Limits | None = None) -> LineRoute:
-    """The fewest choices that show a line of an ink story, and the chance of seeing it.
-
-    `place` is `FILE:LINE`, or just the line in the main file; in a compiled story, an ink path.
-    It may also be the place of an ending or an error.
-    """
+def route(story: InkStory, place: str, limits: Limits | None) -> LineRoute:
     from ashcore.story.ink.line_chances import LineChances  # SciPy is slow to import
 
-    if not isinstance(story, InkStory):
-        raise InputError("`route` reads only ink; `report` gives the way to each ending")
     place = story.full_place(place)
     if place not in story.places.values():
         raise _no_text(story, place)
@@ -74,7 +72,7 @@ def route(story: InkStory, place: str, limits: Limits | None = None) -> LineRout
     return LineRoute(not stopped_by, stopped_by, **vars(way), place=place)
 
 
-def ink_sample(story: InkStory, plays: int, seed: int, max_steps: int) -> InkSample:
+def sample(story: InkStory, plays: int, seed: int, max_steps: int) -> InkSample:
     def count(machine: InkMachine) -> dict[str, Counter[str]]:
         stopped = {
             name: n for name, n in play(machine, plays, seed, max_steps).items() if name and n
@@ -86,7 +84,7 @@ def ink_sample(story: InkStory, plays: int, seed: int, max_steps: int) -> InkSam
             counts[kind][place] += hits
         return counts
 
-    ended, failed = on_machine(story, count, with_text=False).values()
+    ended, failed = run_with_retries(story, count, with_text=False).values()
     return InkSample(
         plays=plays,
         seed=seed,
@@ -117,7 +115,7 @@ def _report(solution: Solution) -> InkReport:
             locked = routes.soft_locks() & routes.choosing
             soft_locks = int(locked.sum())
             if (state := routes.nearest(locked)) is not None:
-                path, words, _ = routes.told(routes.steps_to(state))
+                path, words, _ = routes.describe_path(routes.steps_to(state))
     printed, offered = solution.places_seen()
     dead = [p for p in story.text_places if p not in printed and p not in offered]
     unused = story.in_order(set(map(story.place, story.visible_choices)) - offered)

@@ -6,9 +6,9 @@ from typing import TypeVar
 from ashcore.story.ink.language.script import InkStory
 from ashcore.story.ink.language.values import TooLarge
 from ashcore.story.ink.lowering.builder import MAX_RANDOM_RANGE, lower
+from ashcore.story.ink.lowering.facts import Bounds
 from ashcore.story.ink.lowering.graph import InkOutcome
 from ashcore.story.ink.lowering.simplify import simplify
-from ashcore.story.ink.lowering.survey import Bounds
 from ashcore.story.ink.machine import InkMachine
 from ashcore.story.ink.tables import OutOfCodes
 
@@ -20,16 +20,16 @@ _TOO_LARGE = "a number grows past 2^53, or a string past 10,000 characters"
 T = TypeVar("T")
 
 
-class BoundsMet(Exception):
+class BoundsExceeded(Exception):
     """Carries the outcomes at which play ran off the graph."""
 
 
 def check_bounds(machine: InkMachine, endings_met: Iterable[str]) -> None:
     if met := [outcome for outcome in map(machine.outcome, endings_met) if outcome.kind == "bound"]:
-        raise BoundsMet(*met)
+        raise BoundsExceeded(*met)
 
 
-def on_machine(story: InkStory, work: Callable[[InkMachine], T], *, with_text: bool) -> T:
+def run_with_retries(story: InkStory, work: Callable[[InkMachine], T], *, with_text: bool) -> T:
     """The result of `work`, which calls `check_bounds`. It may be started several times."""
     bounds, graph = Bounds(), None
     while True:
@@ -52,7 +52,7 @@ def on_machine(story: InkStory, work: Callable[[InkMachine], T], *, with_text: b
             name = large.args[0] if large.args else "constants"
             cause = f"from '{name}', {_TOO_LARGE}"
             raise story.refusal(graph.place_of(name), cause) from None
-        except BoundsMet as met:
+        except BoundsExceeded as met:
             for outcome in met.args:
                 _widen(story, bounds, outcome)
             graph = None

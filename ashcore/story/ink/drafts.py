@@ -6,11 +6,9 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import NamedTuple
 
-from ashcore.story.ink.answers import ink_endings
 from ashcore.story.ink.language.script import InkStory
-from ashcore.story.ink.results import InkDifference
+from ashcore.story.ink.results import InkDifference, InkOdds
 from ashcore.story.solver.changes import difference
-from ashcore.story.solver.limits import Limits
 from ashcore.story.solver.results import Chance
 
 _GENERATED_NAME = re.compile(r"([cg]-|s|\$r)[0-9]*|b|")
@@ -23,8 +21,7 @@ class Landmark(NamedTuple):
     text: str
 
 
-def ink_diff(old: InkStory, new: InkStory, limits: Limits | None) -> InkDifference:
-    before, after = ink_endings(old, limits), ink_endings(new, limits)
+def compare_drafts(old: InkStory, new: InkStory, before: InkOdds, after: InkOdds) -> InkDifference:
     moved = _matches(_landmarks(old, before.endings), _landmarks(new, after.endings))
     renamed = {moved.get(place, f"{place} (old)"): c for place, c in before.endings.items()}
     later = dict(after.endings)

@@ -13,7 +13,7 @@ from scipy.sparse.csgraph import connected_components
 from ashcore.story.ink.routes import InkRoutes
 from ashcore.story.solver.flow import probability
 from ashcore.story.solver.loops import loop_shares
-from ashcore.story.solver.node_graph import spread
+from ashcore.story.solver.node_graph import reachable_from, sources_of
 from ashcore.story.solver.state_graph import PathStep
 from ashcore.story.solver.state_sets import Array
 
@@ -29,15 +29,14 @@ class LineChances:
         self._moves = {node: self._graph.moves_of_links(node) for node in self._graph.region}
         self._showings: dict[str, Showings] = defaultdict(tuple)
         self._after: dict[int, list[int]] = defaultdict(list)
-        self._before: dict[int, list[int]] = defaultdict(list)
         for node, taken in self._moves.items():
             for index in np.unique(taken).tolist():
                 move = machine.moves[node][index]
                 self._after[node].append(move.target)
-                self._before[move.target].append(node)
                 edge = machine.edge(move)
                 for place in edge.shown | edge.offered:
                     self._showings[place] += ((node, index, place in edge.offered),)
+        self._before = sources_of(self._after)
         self._shares = self._first_shares()
         self._known: dict[Showings, float] = {(): 0.0}
 
@@ -110,8 +109,8 @@ class LineChances:
         """The states of these nodes, and of every node on a path from one of them to another."""
         later, earlier = set[int](), set[int]()
         for node in nodes:
-            spread(node, self._after, later)
-            spread(node, self._before, earlier)
+            reachable_from(node, self._after, later)
+            reachable_from(node, self._before, earlier)
         inside = np.zeros(self._graph.size, bool)
         for node in later & earlier:
             inside[self._graph.span[node]] = True

@@ -1,4 +1,4 @@
-"""An ink story's graph, packed for the search. Variables never needed together share bits."""
+"""An ink story's graph, packed for the search. VariableAccess never needed together share bits."""
 
 from collections import defaultdict
 from collections.abc import Callable
@@ -10,11 +10,10 @@ import numpy as np
 
 from ashcore.story.ink.language.operations import BOOLEAN
 from ashcore.story.ink.language.values import TooLarge
-from ashcore.story.ink.lowering.graph import Graph, InkEdge, InkOutcome
+from ashcore.story.ink.lowering.graph import InkEdge, InkGraph, InkOutcome
 from ashcore.story.ink.lowering.simplify import changed_variables, live_variables
-from ashcore.story.ink.lowering.terms import TRUE, Call, Known, Term, evaluate, known, reads
+from ashcore.story.ink.lowering.terms import TRUE, Known, Operation, Term, evaluate, known, reads
 from ashcore.story.ink.tables import Codes, Lookup
-from ashcore.story.native.story import Choice, Node, Story
 from ashcore.story.solver.machine import Machine, Move, Test
 
 _GUESSED_BITS = 4
@@ -24,10 +23,11 @@ _MOST_VALUES_LISTED = 64
 class InkMachine(Machine):
     """A move's label is its index in `edges`, and a node's ending is its point in the graph."""
 
-    def __init__(self, graph: Graph, variable_bits: dict[str, int]) -> None:
-        super().__init__(_skeleton(graph))
+    def __init__(self, graph: InkGraph, variable_bits: dict[str, int]) -> None:
+        targets = {str(p): [str(edge.target) for edge in edges] for p, edges in graph.edges.items()}
+        super().__init__("0", targets, {str(p): str(p) for p in graph.edges if p in graph.outcomes})
         self.graph = graph
-        self.points = [int(node.id) for node in self.nodes]
+        self.points = [int(node) for node in self.nodes]
         live, changed = live_variables(graph), changed_variables(graph)
         self._stored = {point: live[point] & changed[point] for point in self.points}
         terms: dict[str, list[Term]] = defaultdict(list)
@@ -126,20 +126,8 @@ class InkMachine(Machine):
         return Move(str(len(self.edges) - 1), target, self._test(point, edge.guard), apply)
 
 
-def _skeleton(graph: Graph) -> Story:
-    nodes = {
-        str(point): Node(
-            str(point),
-            tuple(Choice("", str(edge.target)) for edge in edges),
-            str(point) if point in graph.outcomes else None,
-        )
-        for point, edges in graph.edges.items()
-    }
-    return Story("0", {}, nodes)
-
-
 def _conjuncts(guard: Term) -> list[Term]:
-    if isinstance(guard, Call) and guard.operation == "and":
+    if isinstance(guard, Operation) and guard.operation == "and":
         return [part for argument in guard.arguments for part in _conjuncts(argument)]
     return [guard]
 
@@ -149,7 +137,7 @@ def _bits(name: str, first: Known, terms: list[Term]) -> int:
     values = [first]
     for value in values:  # it grows as values are found
         for term in terms:
-            if isinstance(term, Call) and term.operation in BOOLEAN:
+            if isinstance(term, Operation) and term.operation in BOOLEAN:
                 results = [True, False]
             elif reads(term) <= {name} and len(values) <= _MOST_VALUES_LISTED:
                 try:

@@ -2,10 +2,7 @@
 
 from dataclasses import dataclass
 
-from ashcore.story.native.answers import Report
-from ashcore.story.solver.changes import Difference
-from ashcore.story.solver.results import Chance, Odds, Searched
-from ashcore.story.solver.sampling import Sample, Tally
+from ashcore.story.solver.results import Chance, Difference, Odds, Report, Sample, Searched, Tally
 
 
 @dataclass(frozen=True)

@@ -38,7 +38,7 @@ class InkRoutes(Routes):
         """The states from which play goes on for ever, and never comes to a choice."""
         return ~can_reach(self.graph.links, self.choosing | self.endings(), self.budget)
 
-    def told(self, steps: list[PathStep]) -> tuple[list[int], list[str], list[str]]:
+    def describe_path(self, steps: list[PathStep]) -> tuple[list[int], list[str], list[str]]:
         """The choices' indexes and words, and the random draws."""
         indexes, words, draws = [], [], []
         for node, state, move in steps:

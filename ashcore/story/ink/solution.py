@@ -6,15 +6,14 @@ from collections import defaultdict
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from ashcore.story.ink.bounds import check_bounds, on_machine
+from ashcore.story.ink.bounds import check_bounds, run_with_retries
 from ashcore.story.ink.language.script import InkStory
 from ashcore.story.ink.machine import InkMachine
 from ashcore.story.ink.results import Crash, Way
-from ashcore.story.native.answers import odds_and_states
-from ashcore.story.solver.flow import probability
+from ashcore.story.solver.flow import odds_and_states, probability
 from ashcore.story.solver.limits import Budget, Limits
 from ashcore.story.solver.results import Chance
-from ashcore.story.solver.search import Search
+from ashcore.story.solver.search import StateSearch
 
 if TYPE_CHECKING:
     from ashcore.story.ink.routes import InkRoutes
@@ -23,7 +22,7 @@ if TYPE_CHECKING:
 
 def solve(story: InkStory, limits: Limits | None, *, with_text: bool) -> Solution:
     """Without text, conditions that only choose what is printed are dropped."""
-    solution = on_machine(
+    solution = run_with_retries(
         story, lambda machine: Solution(story, machine, limits), with_text=with_text
     )
     if solution.odds.complete and solution.machine.graph.loops_without_choices():
@@ -34,7 +33,7 @@ def solve(story: InkStory, limits: Limits | None, *, with_text: bool) -> Solutio
 class Solution:
     def __init__(self, story: InkStory, machine: InkMachine, limits: Limits | None) -> None:
         self.story, self.machine, self.budget = story, machine, Budget(limits)
-        self.search = Search(machine, self.budget)
+        self.search = StateSearch(machine, self.budget)
         self.odds, self.states = odds_and_states(self.search)
         met = [name for name, chance in self.odds.endings.items() if chance.reachable]
         check_bounds(machine, met)
@@ -71,7 +70,7 @@ class Solution:
     def way(self, chance: Chance, steps: list[PathStep] | None) -> Way:
         if steps is None or self.routes is None:
             return Way(chance.reachable, chance.probability, None, None, None, None)
-        witness, words, draws = self.routes.told(steps)
+        witness, words, draws = self.routes.describe_path(steps)
         shortest = len(witness) if self.odds.complete else None
         return Way(chance.reachable, chance.probability, shortest, witness, words, draws)
 
@@ -93,7 +92,7 @@ class Solution:
     def refuse_endless_loop(self) -> None:
         with self.budget.stopping():
             if self.routes and (state := self.routes.nearest(self.routes.endless())) is not None:
-                words = self.routes.told(self.routes.steps_to(state))[1]
+                words = self.routes.describe_path(self.routes.steps_to(state))[1]
                 links = self.routes.graph.links
                 for _ in self.machine.nodes:  # far enough to be inside the loop
                     state = links.indices[links.indptr[state]]

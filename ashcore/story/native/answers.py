@@ -1,69 +1,80 @@
-"""Everything that can be said of a story at once.
-
-Paths and probabilities come from the reduced machine. The full one is only counted: each of its
-states is a dead end or a soft lock exactly when its reduced form is.
-"""
+"""Answers the story commands for a native story, by running the solver on the story's machine."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections import deque
 from typing import TYPE_CHECKING
 
-from ashcore.story.ink.language.script import InkStory
 from ashcore.story.native.machine import StoryMachine
 from ashcore.story.native.story import Story
-from ashcore.story.solver.flow import Flow
+from ashcore.story.solver import results
+from ashcore.story.solver.changes import difference
+from ashcore.story.solver.flow import Flow, find_odds, odds_and_states, probability
 from ashcore.story.solver.limits import Budget, Limits
-from ashcore.story.solver.results import Chance, Odds, Searched, odds_of
-from ashcore.story.solver.search import Region, Search
+from ashcore.story.solver.results import Difference, EndingRoute, Exploration, Odds, Report, Sample
+from ashcore.story.solver.sampling import play, tally
+from ashcore.story.solver.search import Region, StateSearch
 from ashcore.story.solver.state_sets import Array, chunks
 
 if TYPE_CHECKING:
     from ashcore.story.solver.routes import Routes
 
-
-@dataclass(frozen=True)
-class Route(Chance):
-    """`witness` is a path to the ending, as choice labels; `shortest` is its length if proven."""
-
-    shortest: int | None
-    witness: list[str] | None
+_UNDECIDED = EndingRoute(None, None, None, None)
+_UNREACHABLE = EndingRoute(False, 0.0, None, None)
 
 
-@dataclass(frozen=True)
-class Report(Searched):
-    """A dead end is no ending and offers no choice. From a soft lock, no ending can be reached.
+def explore(story: Story, limits: Limits | None = None) -> Exploration:
+    """Visit and count every reachable state, and say which endings are among them."""
+    budget = Budget(limits)
+    search = StateSearch(StoryMachine(story, reduced=False), budget)
+    with budget.stopping():
+        deque(search.regions(), maxlen=0)
+    reached = {
+        name: results.Reachability(reachable) for name, reachable in search.reachable().items()
+    }
+    return Exploration(not budget.stopped_by, budget.stopped_by, budget.states, reached)
 
-    Both are counts of states, each with a shortest path to one. Soft locks include dead ends.
+
+def endings(story: Story, limits: Limits | None) -> Odds:
+    machine, budget = StoryMachine(story, reduced=True), Budget(limits)
+    return find_odds(StateSearch(machine, budget), Flow(machine, budget))
+
+
+def choice_odds(story: Story, limits: Limits | None = None) -> dict[str, float] | None:
+    """The probability that the same player takes each choice; None if a limit stops the search.
+
+    A choice is left out if `goto`s lead from it back to its own node. `gate` handles those.
     """
-
-    states: int
-    endings: dict[str, Route]
-    never_ends: float | None
-    dead_ends: int | None
-    dead_end_path: list[str] | None
-    soft_locks: int | None
-    soft_lock_path: list[str] | None
-    never_offered: list[str] | None
-
-
-_UNDECIDED = Route(None, None, None, None)
-_UNREACHABLE = Route(False, 0.0, None, None)
+    machine, budget = StoryMachine(story, reduced=True), Budget(limits)
+    search, flow = StateSearch(machine, budget), Flow(machine, budget)
+    if not find_odds(search, flow).complete:
+        return None
+    return {
+        move.label: probability(flow.taken[move.label], move.label in search.offered)
+        for component in machine.components
+        for node in component
+        for move in machine.moves[node]
+        if move.target not in component
+    }
 
 
-def report(story: Story | InkStory, limits: Limits | None = None) -> Report:
-    """States, probabilities, shortest witnesses, dead ends, soft locks and unused choices.
+def diff(old: Story, new: Story, limits: Limits | None) -> Difference:
+    return difference(endings(old, limits), endings(new, limits))
 
-    It makes two searches, and `max_states` applies to each. If either is cut, the report keeps
-    the paths and probabilities that it has proven, and calls nothing unreachable. An ink story
-    takes one search, and gives an `InkReport`.
+
+def sample(story: Story, plays: int, seed: int, max_steps: int) -> Sample:
+    stopped = play(StoryMachine(story, reduced=True), plays, seed, max_steps)
+    tallies = {name: tally(stopped[name], plays) for name in story.endings}
+    return Sample(plays, seed, tallies, stopped[None], plays - stopped.total())
+
+
+def report(story: Story, limits: Limits | None) -> Report:
+    """Find paths and odds on the reduced machine, and then count states on the full machine.
+
+    A full state is a dead end or a soft lock exactly when its reduced state is one.
     """
-    if isinstance(story, InkStory):
-        from ashcore.story.ink.answers import ink_report
-
-        return ink_report(story, limits)
     merged, whole = StoryMachine(story, reduced=True), StoryMachine(story, reduced=False)
-    reduced = Search(merged, Budget(limits))
+    reduced = StateSearch(merged, Budget(limits))
     odds, states = odds_and_states(reduced)
     routes = _routes(reduced, states)
     witnesses: dict[str, list[str] | None] = {}
@@ -76,7 +87,7 @@ def report(story: Story | InkStory, limits: Limits | None = None) -> Report:
             traps = [dead_ends, routes.soft_locks() if odds.complete else dead_ends]
             paths = [routes.path_to(trap) for trap in traps]
 
-    full = Search(whole, Budget(limits))
+    full = StateSearch(whole, Budget(limits))
     counts = [0, 0]
     with full.budget.stopping():
         for region in full.regions():
@@ -90,7 +101,7 @@ def report(story: Story | InkStory, limits: Limits | None = None) -> Report:
         chance, witness = odds.endings[name], witnesses.get(name)
         shortest = len(witness) if odds.complete and witness is not None else None
         if met or chance.reachable:
-            endings[name] = Route(True, chance.probability, shortest, witness)
+            endings[name] = EndingRoute(True, chance.probability, shortest, witness)
         else:
             endings[name] = _UNDECIDED if stopped_by else _UNREACHABLE
     unused = sorted({story.label(*pair) for pair in story.choices()} - reduced.offered)
@@ -108,22 +119,7 @@ def report(story: Story | InkStory, limits: Limits | None = None) -> Report:
     )
 
 
-def odds_and_states(search: Search) -> tuple[Odds, Region]:
-    """The odds, and every state that was visited."""
-    flow = Flow(search.machine, search.budget)
-    states: Region = {}
-    with search.budget.stopping():
-        for region in search.regions():
-            states |= region
-            flow.pass_through(region)
-    odds = odds_of(search, flow)
-    del flow
-    with search.budget.stopping():
-        states = search.unfinished() | states
-    return odds, states
-
-
-def _routes(search: Search, states: Region) -> Routes | None:
+def _routes(search: StateSearch, states: Region) -> Routes | None:
     """Routes through the states, if there is room for them."""
     from ashcore.story.solver.routes import Routes  # SciPy is slow to import
 

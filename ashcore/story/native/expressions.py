@@ -6,15 +6,14 @@ from collections.abc import Container
 from ashcore.files.yaml_data import MAX_DEPTH
 from ashcore.story.native.conditions import (
     ALWAYS,
-    MIRRORED,
     NEVER,
-    OPERATORS,
     AllOf,
     AnyOf,
     Comparison,
     Condition,
     negation,
 )
+from ashcore.story.operators import MIRRORED, OPERATORS
 
 INTEGER = re.compile(r"[-+]?[0-9]{1,4000}(_[0-9]{3}){0,99}")
 

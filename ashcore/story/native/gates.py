@@ -12,13 +12,13 @@ import numpy as np
 
 from ashcore.errors import InputError, suggest
 from ashcore.story.native.conditions import AnyOf, Comparison, Condition, comparisons, rewritten
-from ashcore.story.native.machine import StoryMachine
-from ashcore.story.native.story import Choice, Node, Story, require_own_format
-from ashcore.story.solver.flow import Flow, Stage, probability
+from ashcore.story.native.machine import StoryMachine, targets_of
+from ashcore.story.native.story import Choice, Node, Story
+from ashcore.story.solver.flow import Flow, RegionFlow, probability
 from ashcore.story.solver.limits import Budget, Limits
-from ashcore.story.solver.node_graph import sources_of, spread
+from ashcore.story.solver.node_graph import reachable_from, sources_of
 from ashcore.story.solver.results import Searched
-from ashcore.story.solver.search import Search
+from ashcore.story.solver.search import StateSearch
 from ashcore.story.solver.state_sets import Array
 
 MAX_THRESHOLDS = 100_000
@@ -58,7 +58,6 @@ def gate(
     `thresholds` defaults to the variable's range and one more, and may hold 100,000 values. If the
     condition compares the variable with several numbers, `written` says which one to move.
     """
-    require_own_format(story, "gate")
     node, gated = story.find(choice)
     written = _written_number(story, gated, variable, written)
     if thresholds is None:
@@ -79,7 +78,7 @@ def gate(
 
     # Naming both extremes keeps the reduction from merging values that the sweep tells apart.
     widest = AnyOf((condition(min(values)), condition(max(values))))
-    machine = StoryMachine(_ending_at(story, node, gated._replace(when=widest)), reduced=True)
+    machine = StoryMachine(_cut_off_at_gate(story, node, gated._replace(when=widest)), reduced=True)
     budget = Budget(limits)
     rows = []
     with budget.stopping():
@@ -113,11 +112,11 @@ def _written_number(story: Story, choice: Choice, variable: str, written: int | 
     )
 
 
-def _ending_at(story: Story, node: Node, gated: Choice) -> Story:
+def _cut_off_at_gate(story: Story, node: Node, gated: Choice) -> Story:
     """The story up to the gate, which becomes its node's last choice. All else ends the play."""
     others = tuple(choice for choice in node.choices if choice.id != gated.id)
     nodes = {name: Node(name, ending=_END) for name in [*story.nodes, _END]}
-    for name in spread(node.id, sources_of(story.nodes.values()), set()):
+    for name in reachable_from(node.id, sources_of(targets_of(story)), set()):
         nodes[name] = story.nodes[name]
     nodes[node.id] = node._replace(choices=(*others, gated._replace(goto=_END)))
     return replace(story, nodes=nodes)
@@ -131,7 +130,7 @@ def _sweep(
     if node is None or not machine.moves[node]:
         return
     flow = Flow(machine, budget)
-    for region in Search(machine, budget).regions():
+    for region in StateSearch(machine, budget).regions():
         if node in region:
             yield from _answers(machine, flow.enter(region), node, conditions)
             return
@@ -139,7 +138,7 @@ def _sweep(
 
 
 def _answers(
-    machine: StoryMachine, stage: Stage, node: int, conditions: Iterable[Condition]
+    machine: StoryMachine, stage: RegionFlow, node: int, conditions: Iterable[Condition]
 ) -> Iterator[tuple[bool, float]]:
     move = machine.moves[node][-1]
 

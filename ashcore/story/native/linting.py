@@ -2,46 +2,37 @@
 
 from collections.abc import Iterator
 
-from ashcore.errors import InputError
-from ashcore.story.formats import Source, is_compiled_ink, is_ink_source, story_document
+from ashcore.files.documents import Document
 from ashcore.story.native.conditions import AllOf, Comparison, Condition
-from ashcore.story.native.reading import Finding, Reading
-from ashcore.story.native.story import Story, ink_refusal
+from ashcore.story.native.reading import Finding, StoryReader
+from ashcore.story.native.story import Story
 
 Ranges = dict[str, tuple[int, int]]
 Path = tuple[str | int, ...]
 
 
-def lint(source: Source, *, allow_undeclared: bool = False) -> list[Finding]:
-    """Wrong names, flags never set, conditions that cannot hold, and what they cut off.
-
-    `source` is a file or a mapping, as for `load_story`, and an undeclared name reads as 0. Lint
-    knows which values a variable can ever take, but not when or together with what. So it is
-    sound, and no findings does not mean that every ending can be reached.
-    """
-    if is_ink_source(source) or is_compiled_ink(document := story_document(source)):
-        raise InputError(ink_refusal("lint"))
-    reading = Reading(document, allow_undeclared)
-    return reading.mistakes + [
-        Finding(code, subject, reading.document.place(path), message)
-        for code, subject, path, message in _flaws(reading)
+def findings(document: Document, allow_undeclared: bool) -> list[Finding]:
+    reader = StoryReader(document, allow_undeclared)
+    return reader.mistakes + [
+        Finding(code, subject, reader.document.place(path), message)
+        for code, subject, path, message in _flaws(reader)
     ]
 
 
-def _flaws(reading: Reading) -> Iterator[tuple[str, str, Path, str]]:
-    story = reading.story
+def _flaws(reader: StoryReader) -> Iterator[tuple[str, str, Path, str]]:
+    story = reader.story
     ever_set = {e.name for _, choice in story.choices() for e in choice.effects if e.number}
     for name, variable in story.variables.items():
         if variable.kind != "aff" and name not in ever_set:
             message = f"no choice sets the {variable.kind} '{name}'"
-            yield "never-set", name, reading.variable_entries[name].path, message
+            yield "never-set", name, reader.variable_entries[name].path, message
     if story.start not in story.nodes:
         return  # all would be cut off, which the one mistake says better
 
-    entered, ranges = _what_may_happen(story)
+    entered, ranges = _possible_nodes_and_ranges(story)
     open_endings = {story.nodes[name].ending for name in entered}
     for name, node in story.nodes.items():
-        path = reading.node_entries[name].path
+        path = reader.node_entries[name].path
         if node.ending is not None and node.ending not in open_endings:
             open_endings.add(node.ending)  # once for each name
             yield "ending-cut-off", node.ending, path, f"the ending '{node.ending}' is cut off"
@@ -58,7 +49,7 @@ def _flaws(reading: Reading) -> Iterator[tuple[str, str, Path, str]]:
                 yield "dead-condition", label, (*at, "when"), message
 
 
-def _what_may_happen(story: Story) -> tuple[set[str], Ranges]:
+def _possible_nodes_and_ranges(story: Story) -> tuple[set[str], Ranges]:
     """Every node that might be entered, and a range that each variable never leaves."""
     ranges = {name: (variable.init, variable.init) for name, variable in story.variables.items()}
     entered, untried = {story.start}, list(story.nodes[story.start].ways_on)

@@ -6,11 +6,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ashcore.story.native.conditions import OPERATORS, AllOf, Comparison, Condition
-from ashcore.story.native.packing import Field, lay_out
+from ashcore.story.native.conditions import AllOf, Comparison, Condition
+from ashcore.story.native.packing import Field, lay_out, live_bits
 from ashcore.story.native.story import Choice, Node, Story
+from ashcore.story.operators import OPERATORS
 from ashcore.story.solver.machine import Machine, Move, Test
-from ashcore.story.solver.node_graph import live_bits
 from ashcore.story.solver.state_sets import Array
 
 
@@ -47,26 +47,29 @@ class StoryMachine(Machine):
     """
 
     def __init__(self, story: Story, *, reduced: bool) -> None:
-        super().__init__(story)
-        groups = [self.nodes[span.start : span.stop] for span in self.components]
+        endings = {id_: node.ending for id_, node in story.nodes.items() if node.ending is not None}
+        super().__init__(story.start, targets_of(story), endings)
+        self.story = story
+        nodes = [story.nodes[name] for name in self.nodes]
+        groups = [nodes[span.start : span.stop] for span in self.components]
         self.fields = lay_out(story, groups, reduced)
 
         masks = {name: field.mask for name, field in self.fields.items()}
         self._all_bits = sum(masks.values())
         self._live = dict.fromkeys(self.number, self._all_bits)
         if reduced:
-            self._live = live_bits(self.nodes, masks)
+            self._live = live_bits(nodes, masks)
         self.set_width(self._all_bits.bit_length())
 
         initial = sum(f.pack(story.variables[name].init) for name, f in self.fields.items())
         self.start = initial & self._live[story.start]
-        self.moves = [[self._move(node, c) for c in node.ways_on] for node in self.nodes]
+        self.moves = [[self._move(node, c) for c in node.ways_on] for node in nodes]
 
     def project(self, node: int, states: Array, full: "StoryMachine") -> Array:
         """What the states of the unreduced machine `full` are in this one."""
         projected = np.zeros(len(states), self.dtype)
         for name, field in self.fields.items():
-            if field.mask & self._live[self.nodes[node].id]:
+            if field.mask & self._live[self.nodes[node]]:
                 wide = full.fields[name]
                 dropped = (field.low - wide.low) // wide.step
                 code = np.maximum((states & wide.mask) >> wide.shift, dropped) - dropped
@@ -116,6 +119,10 @@ class StoryMachine(Machine):
             Update(tuple(additions), kept if clears else None, set_bits).apply,
             choice.weight,
         )
+
+
+def targets_of(story: Story) -> dict[str, list[str]]:
+    return {name: [choice.goto for choice in node.ways_on] for name, node in story.nodes.items()}
 
 
 def _compare_fields(first: Field, op: str, second: Field) -> Test:

@@ -1,6 +1,7 @@
 """Where each variable sits in the one integer that holds a state, in as few bits as will do."""
 
 from collections import defaultdict
+from collections.abc import Mapping
 from math import gcd
 from typing import Any, NamedTuple
 
@@ -60,7 +61,9 @@ def lay_out(story: Story, components: list[list[Node]], reduced: bool) -> dict[s
     for name, variable in story.variables.items():
         low, high, step = _values(variable, changes[name], repeatable[name], settings[name])
         if reduced and name not in kept_exact:
-            low, high = _told_apart(variable, low, high, step, changes[name], compared[name])
+            low, high = _distinguishable_range(
+                variable, low, high, step, changes[name], compared[name]
+            )
         fields[name] = Field(low, step, (high - low) // step, shift)
         shift += fields[name].last.bit_length()
     return fields
@@ -80,7 +83,7 @@ def _values(
     return low, high, gcd(init - low, high - init, *changes, *(n - init for n in settings)) or 1
 
 
-def _told_apart(
+def _distinguishable_range(
     variable: Variable, low: int, high: int, step: int, changes: list[int], compared: list[int]
 ) -> tuple[int, int]:
     """A variable that only moves one way can stop once it is past every number it is tested on."""
@@ -92,3 +95,23 @@ def _told_apart(
     elif all(change <= 0 for change in changes):
         low = max(low, init - step * max(0, (init - min(compared)) // step + 1))
     return low, high
+
+
+def live_bits(nodes: list[Node], bits: Mapping[str, int]) -> dict[str, int]:
+    """For each node, the `bits` of the variables whose present value a condition may yet read."""
+    live = {node.id: 0 for node in nodes}
+    readers: dict[str, list[tuple[str, int]]] = defaultdict(list)
+    for node in nodes:
+        for choice in node.ways_on:
+            read = {name for part in comparisons(choice.when) for name in part.names}
+            live[node.id] |= sum(bits[name] for name in read)
+            overwritten = {name for kind, name, _ in choice.effects if kind != "aff"}
+            readers[choice.goto].append((node.id, sum(bits[name] for name in overwritten)))
+    changed = dict.fromkeys(live)  # a stack without repeats, latest node on top
+    while changed:
+        target, _ = changed.popitem()
+        for source, hidden in readers[target]:
+            if gained := live[target] & ~hidden & ~live[source]:
+                live[source] |= gained
+                changed[source] = None
+    return live

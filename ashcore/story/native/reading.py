@@ -1,4 +1,4 @@
-"""From a file to a Story. A wrong shape stops the reading; wrong names are all collected."""
+"""From a file to a Story. A wrong shape stops the reader; wrong names are all collected."""
 
 from dataclasses import dataclass
 from functools import cache
@@ -10,6 +10,7 @@ from ashcore.story.native.conditions import ALWAYS, NEVER, AllOf, AnyOf, Compari
 from ashcore.story.native.entries import StoryValue
 from ashcore.story.native.expressions import ExpressionError, parse_expression
 from ashcore.story.native.story import Choice, Effect, Node, Story, Variable
+from ashcore.story.operators import MIRRORED, OPERATORS
 
 _MISTAKES_LISTED = 20
 _HEAVIEST = 1_000_000
@@ -30,17 +31,17 @@ class Finding:
         return f"{self.place}: {self.message}"
 
 
-def own_story(document: Document, allow_undeclared: bool) -> Story:
-    reading = Reading(document, allow_undeclared)
-    if reading.mistakes:
-        lines = [str(mistake) for mistake in reading.mistakes[:_MISTAKES_LISTED]]
-        if more := len(reading.mistakes) - len(lines):
+def read_story(document: Document, allow_undeclared: bool) -> Story:
+    reader = StoryReader(document, allow_undeclared)
+    if reader.mistakes:
+        lines = [str(mistake) for mistake in reader.mistakes[:_MISTAKES_LISTED]]
+        if more := len(reader.mistakes) - len(lines):
             lines.append(f"and {more} more; `ashcore story lint` lists them all")
         raise InputError("\n".join(lines))
-    return reading.story
+    return reader.story
 
 
-class Reading:
+class StoryReader:
     """`story` is fit to search only if `mistakes` is empty."""
 
     def __init__(self, document: Document, allow_undeclared: bool) -> None:
@@ -151,13 +152,10 @@ class Reading:
                 return AnyOf(tuple(map(self._condition, rest)))
             case "not", [inner]:
                 return conditions.negation(self._condition(inner))
-            case "aff", [name, op, other] if other.text().isidentifier():
-                comparison = Comparison(name.name(), op.word(conditions.OPERATORS), 0, other.text())
-                return self._checked(comparison, "aff", name)
-            case "aff", [name, op, number]:
-                comparison = Comparison(
-                    name.name(), op.word(conditions.OPERATORS), number.integer()
-                )
+            case "aff", [name, op, right]:
+                other = right.text() if right.text().isidentifier() else ""
+                left, operator = name.name(), op.word(OPERATORS)
+                comparison = Comparison(left, operator, 0 if other else right.integer(), other)
                 return self._checked(comparison, "aff", name)
             case ("flag" | "item") as kind, [name, bit]:
                 return self._checked(Comparison(name.name(), "==", bit.bit()), kind, name)
@@ -181,7 +179,7 @@ class Reading:
         if comparison.name in self._variables:
             return comparison
         if comparison.other:
-            return Comparison(comparison.other, conditions.MIRRORED[comparison.op], 0)
+            return Comparison(comparison.other, MIRRORED[comparison.op], 0)
         return ALWAYS if conditions.holds(comparison, {comparison.name: 0}) else NEVER
 
     def _is_declared(self, name: str, kind: str | None, entry: StoryValue) -> bool:

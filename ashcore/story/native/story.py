@@ -1,13 +1,13 @@
 """A story as it was written, and what it means to play one."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
 from ashcore.errors import InputError, suggest
-from ashcore.story.native.conditions import ALWAYS, Condition, holds
+from ashcore.story.native.conditions import ALWAYS, Condition
 
 
 class Variable(NamedTuple):
@@ -86,37 +86,3 @@ class Story:
     @cached_property
     def _uses_of_id(self) -> Counter[str]:
         return Counter(choice.id for _, choice in self.choices())
-
-
-def require_own_format(story: object, command: str) -> None:
-    if not isinstance(story, Story):
-        raise InputError(ink_refusal(command))
-
-
-def ink_refusal(command: str) -> str:
-    return f"`{command}` does not read ink; use `endings`, `report`, `route`, `diff` or `sample`"
-
-
-class Position(NamedTuple):
-    """Where a play stands: its node's id, that node's ending or None, and every value."""
-
-    node: str
-    ending: str | None
-    values: dict[str, int]
-
-
-def replay(story: Story, choices: Iterable[str]) -> Position:
-    """Play the choices from the start. InputError if one is not on offer."""
-    require_own_format(story, "replay")
-    node = story.nodes[story.start]
-    values = {name: variable.init for name, variable in story.variables.items()}
-    for step, label in enumerate(choices, 1):
-        menu = [choice for choice in node.ways_on if holds(choice.when, values)]
-        offered = {story.label(node, choice): choice for choice in menu}
-        if label not in offered:
-            problem = f"step {step}: '{label}' is not on offer at '{node.id}'"
-            raise InputError(problem + suggest(label, offered))
-        for effect in offered[label].effects:
-            values[effect.name] = effect.applied(values[effect.name], story.variables[effect.name])
-        node = story.nodes[offered[label].goto]
-    return Position(node.id, node.ending, values)

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csr_array, diags_array
 
-from ashcore.story.solver.limits import Budget, Stop
+from ashcore.story.solver.limits import Budget, LimitReached
 from ashcore.story.solver.state_sets import Array
 
 SMALL = 64  # up to this many states, a dense matrix is quickest
@@ -33,7 +33,7 @@ def eliminate(
             # Underflow loses a little at each visit, which matters only if visits are vast.
             if shares is None or shares.sum() * np.finfo(dtype).tiny < 1e-30:
                 return shares
-    raise Stop("precision")
+    raise LimitReached("precision")
 
 
 def without_diagonal(matrix: csr_array) -> csr_array:

@@ -8,7 +8,8 @@ import numpy as np
 
 from ashcore.story.solver.limits import Budget
 from ashcore.story.solver.machine import Machine
-from ashcore.story.solver.search import Region
+from ashcore.story.solver.results import Chance, Odds
+from ashcore.story.solver.search import Region, StateSearch
 from ashcore.story.solver.state_sets import Array, chunks
 
 
@@ -18,13 +19,13 @@ class Flow:
     def __init__(self, machine: Machine, budget: Budget) -> None:
         self.machine = machine
         self.budget = budget
-        self.endings = dict.fromkeys(machine.story.endings, 0.0)
+        self.endings = dict.fromkeys(machine.endings, 0.0)
         self.taken: dict[str, float] = defaultdict(float)  # only choices that leave a component
         self._arriving: dict[int, list[tuple[Array, Array]]] = defaultdict(list)
         self._send(0, np.array([machine.start], machine.dtype), np.ones(1))
 
     def pass_through(self, region: Region) -> None:
-        if all(self.machine.nodes[node].ending is not None for node in region):
+        if all(self.machine.ending_at[node] is not None for node in region):
             return
         stage = self.enter(region)
         for node, states, shares in stage.by_node(stage.shares(stage.offers)):
@@ -38,17 +39,17 @@ class Flow:
                         self.taken[move.label] += float(mass.sum())
                         self._send(move.target, move.apply(states[part][chosen]), mass)
 
-    def enter(self, region: Region) -> "Stage":
+    def enter(self, region: Region) -> "RegionFlow":
         self.budget.reserve(36 * sum(map(len, region.values())))
         inflows = []
         for node, states in region.items():
             inflows.append(np.zeros(len(states)))
             for arrivals, mass in self._arriving.pop(node, ()):
                 np.add.at(inflows[-1], states.searchsorted(arrivals), mass)
-        return Stage(self.machine, region, np.concatenate(inflows), self.budget)
+        return RegionFlow(self.machine, region, np.concatenate(inflows), self.budget)
 
     def _send(self, node: int, states: Array, mass: Array) -> None:
-        ending = self.machine.nodes[node].ending
+        ending = self.machine.ending_at[node]
         if ending is None:
             self.budget.reserve(len(states) * (self.machine.state_bytes + 8))
             self._arriving[node].append((states, mass))
@@ -56,7 +57,7 @@ class Flow:
             self.endings[ending] += float(mass.sum())
 
 
-class Stage:
+class RegionFlow:
     """A region and the probability that enters it. Arrays run over its states, node by node."""
 
     def __init__(self, machine: Machine, region: Region, inflow: Array, budget: Budget) -> None:
@@ -89,3 +90,28 @@ class Stage:
 def probability(mass: float, possible: bool | None) -> float:
     """Rounded to hide the arithmetic's noise. What is possible never gets 0, however rare."""
     return min(max(float(f"{mass:.12g}"), sys.float_info.min), 1.0) if possible else 0.0
+
+
+def find_odds(search: StateSearch, flow: Flow, visited: Region | None = None) -> Odds:
+    """Run the search and return each ending's odds. Add the states searched to `visited`, if given."""
+    with search.budget.stopping():
+        for region in search.regions():
+            if visited is not None:
+                visited |= region
+            flow.pass_through(region)
+    stopped_by = search.budget.stopped_by
+    chances = {
+        name: Chance(reachable, None if stopped_by else probability(flow.endings[name], reachable))
+        for name, reachable in search.reachable().items()
+    }
+    never_ends = max(0.0, round(1 - sum(flow.endings.values()), 10))
+    return Odds(not stopped_by, stopped_by, chances, None if stopped_by else never_ends)
+
+
+def odds_and_states(search: StateSearch) -> tuple[Odds, Region]:
+    """Run the search, and return each ending's odds and all the states that were visited."""
+    states: Region = {}
+    odds = find_odds(search, Flow(search.machine, search.budget), states)
+    with search.budget.stopping():
+        states = search.unfinished() | states
+    return odds, states

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ashcore.errors import InputError
 
-_BYTES_BETWEEN_LOOKS = 4 * 2**20
+_BYTES_BETWEEN_CHECKS = 4 * 2**20
 _CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
 
 
@@ -30,7 +30,7 @@ class Limits:
                 raise InputError(f"{name} should be at least 1, not {limit}")
 
 
-class Stop(Exception):
+class LimitReached(Exception):
     """Carries the name of the limit that was reached."""
 
 
@@ -56,20 +56,20 @@ class Budget:
         if self.limits.progress:
             self.limits.progress(self.states)
         self._unchecked_bytes += size
-        if self._unchecked_bytes >= _BYTES_BETWEEN_LOOKS:
+        if self._unchecked_bytes >= _BYTES_BETWEEN_CHECKS:
             import psutil  # small stories never get here
 
             self._unchecked_bytes = 0
             self._max_memory = self._max_memory or _machine_memory() // 2
-            if psutil.Process().memory_info().rss + size + _BYTES_BETWEEN_LOOKS > self._max_memory:
-                raise Stop("max_memory")
+            if psutil.Process().memory_info().rss + size + _BYTES_BETWEEN_CHECKS > self._max_memory:
+                raise LimitReached("max_memory")
 
     @contextmanager
     def stopping(self) -> Iterator[None]:
         """Leave the block quietly at a limit, and note which it was."""
         try:
             yield
-        except Stop as stop:
+        except LimitReached as stop:
             self.stopped_by = self.stopped_by or str(stop)
         except MemoryError:  # the system's own limit came first
             self.stopped_by = self.stopped_by or "max_memory"

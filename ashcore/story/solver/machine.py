@@ -1,12 +1,11 @@
 """What the search runs on: nodes, and moves that act on one packed state or a whole array."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from ashcore.story.native.story import Story
-from ashcore.story.solver.node_graph import components
+from ashcore.story.solver.node_graph import Targets, components
 from ashcore.story.solver.state_sets import Array
 
 Test = bool | Callable[[Any], Any]  # a plain bool where the outcome never varies
@@ -38,12 +37,14 @@ class Machine:
     A subclass calls `set_width`, and sets the `start` state and each node's `moves`.
     """
 
-    def __init__(self, story: Story) -> None:
-        groups = components(story)
-        self.story = story
+    def __init__(self, start: str, targets: Targets, endings: Mapping[str, str]) -> None:
+        """`targets` lists where each node's moves lead, and `endings` names each final node."""
+        groups = components(start, targets)
         self.nodes = [node for group in groups for node in group]
-        self.number = {node.id: number for number, node in enumerate(self.nodes)}
-        self.components = [range(self.number[g[0].id], self.number[g[-1].id] + 1) for g in groups]
+        self.number = {node: number for number, node in enumerate(self.nodes)}
+        self.components = [range(self.number[g[0]], self.number[g[-1]] + 1) for g in groups]
+        self.endings = sorted(set(endings.values()))
+        self.ending_at = [endings.get(node) for node in self.nodes]
         self.start = 0
         self.moves: list[list[Move]] = []
 

@@ -1,41 +1,36 @@
 """The graph of nodes and `goto`s, whatever the conditions say."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from typing import TypeVar
 
-from ashcore.story.native.conditions import comparisons
-from ashcore.story.native.story import Node, Story
-
 T = TypeVar("T")
+Targets = Mapping[str, list[str]]
 
 
-def components(story: Story) -> list[list[Node]]:
-    """The strongly connected components that `start` leads to, each before any that it leads to.
+def components(start: str, targets: Targets) -> list[list[str]]:
+    """Return the strongly connected components reachable from `start`, in topological order.
 
-    Within one, nodes are in reverse postorder. The file's order of nodes plays no part.
+    The nodes of a component are in reverse postorder. This is Kosaraju's algorithm.
     """
-    order = _reverse_postorder(story)
-    sources = sources_of(order)
-    rank = {node.id: index for index, node in enumerate(order)}
+    order = _reverse_postorder(start, targets)
+    sources = sources_of({node: targets[node] for node in order})
+    rank = {node: index for index, node in enumerate(order)}
     placed: set[str] = set()
-    found = []
-    for node in order:  # Kosaraju's algorithm
-        if node.id not in placed:
-            members = spread(node.id, sources, placed)
-            found.append([story.nodes[name] for name in sorted(members, key=rank.__getitem__)])
-    return found
+    groups = (reachable_from(node, sources, placed) for node in order if node not in placed)
+    return [sorted(group, key=rank.__getitem__) for group in groups]
 
 
-def sources_of(nodes: Iterable[Node]) -> dict[str, list[str]]:
+def sources_of(targets: Mapping[T, list[T]]) -> dict[T, list[T]]:
+    """Return the graph with its links reversed: for each node, the nodes that link to it."""
     sources = defaultdict(list)
-    for node in nodes:
-        for choice in node.ways_on:
-            sources[choice.goto].append(node.id)
+    for node, linked in targets.items():
+        for target in linked:
+            sources[target].append(node)
     return sources
 
 
-def spread(first: T, links: Mapping[T, list[T]], met: set[T]) -> list[T]:
+def reachable_from(first: T, links: Mapping[T, list[T]], met: set[T]) -> list[T]:
     """Follow the links from `first` to everything not yet in `met`, and add it there."""
     met.add(first)
     found = [first]
@@ -47,37 +42,14 @@ def spread(first: T, links: Mapping[T, list[T]], met: set[T]) -> list[T]:
     return found
 
 
-def live_bits(nodes: list[Node], bits: Mapping[str, int]) -> dict[str, int]:
-    """For each node, the `bits` of the variables whose present value a condition may yet read."""
-    live = {node.id: 0 for node in nodes}
-    readers: dict[str, list[tuple[str, int]]] = defaultdict(list)
-    for node in nodes:
-        for choice in node.ways_on:
-            read = {name for part in comparisons(choice.when) for name in part.names}
-            live[node.id] |= sum(bits[name] for name in read)
-            overwritten = {name for kind, name, _ in choice.effects if kind != "aff"}
-            readers[choice.goto].append((node.id, sum(bits[name] for name in overwritten)))
-    changed = dict.fromkeys(live)  # a stack without repeats, latest node on top
-    while changed:
-        target, _ = changed.popitem()
-        for source, hidden in readers[target]:
-            if gained := live[target] & ~hidden & ~live[source]:
-                live[source] |= gained
-                changed[source] = None
-    return live
-
-
-def _reverse_postorder(story: Story) -> list[Node]:
-    start = story.nodes[story.start]
-    met, finished = {start.id}, []
-    stack = [(start, iter(start.ways_on))]
+def _reverse_postorder(start: str, targets: Targets) -> list[str]:
+    met, finished = {start}, []
+    stack = [(start, iter(targets[start]))]
     while stack:
-        node, remaining = stack[-1]
-        goto = next((choice.goto for choice in remaining if choice.goto not in met), None)
-        if goto is None:
-            finished.append(node)
-            stack.pop()
+        target = next((target for target in stack[-1][1] if target not in met), None)
+        if target is None:
+            finished.append(stack.pop()[0])
         else:
-            met.add(goto)
-            stack.append((story.nodes[goto], iter(story.nodes[goto].ways_on)))
+            met.add(target)
+            stack.append((target, iter(targets[target])))
     return finished[::-1]

@@ -30,7 +30,7 @@ class Routes:
         """The states of the endings so named, or of any ending."""
         mask = np.zeros(self.graph.size, bool)
         for node, span in self.graph.span.items():
-            ending = self.graph.machine.nodes[node].ending
+            ending = self.graph.machine.ending_at[node]
             mask[span] = ending is not None and (not names or ending in names)
         return mask
 

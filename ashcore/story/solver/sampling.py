@@ -1,57 +1,13 @@
 """Seeded random play: what a tester would see, and how little a small count proves."""
 
 from collections import Counter, defaultdict
-from dataclasses import dataclass
 
 import numpy as np
 
-from ashcore.errors import InputError
 from ashcore.rates import Rate
-from ashcore.story.ink.language.script import InkStory
-from ashcore.story.native.machine import StoryMachine
-from ashcore.story.native.story import Story
 from ashcore.story.solver.machine import Machine
+from ashcore.story.solver.results import Tally
 from ashcore.story.solver.state_sets import Array, chunks
-
-MAX_STEPS = 10_000
-
-
-@dataclass(frozen=True)
-class Tally:
-    """How many plays ended this way, and Wilson's 95% interval for the true probability."""
-
-    count: int
-    low: float
-    high: float
-
-
-@dataclass(frozen=True)
-class Sample:
-    """`stuck` plays met a dead end; `unfinished` ones were still going after the last step."""
-
-    plays: int
-    seed: int
-    endings: dict[str, Tally]
-    stuck: int
-    unfinished: int
-
-
-def sample(
-    story: Story | InkStory, plays: int = 2000, *, seed: int = 1, max_steps: int = MAX_STEPS
-) -> Sample:
-    """Play at random, picking evenly among the choices on offer. A seed always gives one result.
-
-    It works on a story of any size, but cannot show that an ending is unreachable.
-    """
-    if plays < 1 or seed < 0 or max_steps < 0:
-        raise InputError("plays should be at least 1, and seed and max_steps at least 0")
-    if isinstance(story, InkStory):
-        from ashcore.story.ink.answers import ink_sample
-
-        return ink_sample(story, plays, seed, max_steps)
-    stopped = play(StoryMachine(story, reduced=True), plays, seed, max_steps)
-    tallies = {name: tally(stopped[name], plays) for name in story.endings}
-    return Sample(plays, seed, tallies, stopped[None], plays - stopped.total())
 
 
 def tally(hits: int, plays: int) -> Tally:
@@ -81,7 +37,7 @@ def _step(
     moved = defaultdict(list)
     for node, states in playing.items():
         offers = machine.offers(node, states)
-        stopped[machine.nodes[node].ending] += int((offers == 0).sum())
+        stopped[machine.ending_at[node]] += int((offers == 0).sum())
         # NumPy promises that raw bits stay the same between versions, unlike its distributions.
         to_skip = (generator.random_raw(len(states)) >> 32).astype(np.int64) * offers >> 32
         for move in machine.moves[node]:

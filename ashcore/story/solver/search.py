@@ -6,26 +6,26 @@ from heapq import heappop, heappush
 
 import numpy as np
 
-from ashcore.story.solver.limits import Budget, Stop
+from ashcore.story.solver.limits import Budget, LimitReached
 from ashcore.story.solver.machine import Machine
-from ashcore.story.solver.state_sets import Array, Seen, chunks, distinct
+from ashcore.story.solver.state_sets import Array, StateSet, chunks, distinct
 
 Region = dict[int, Array]  # for each node, by number and in order, its sorted states
 
 _ARRAY_OVERHEAD = 256
 _BACKLOG = 2**22  # states that may wait at a node before their repeats are dropped
-_THIN = 16  # with fewer fresh states a visit, NumPy's overhead outweighs its speed
-_THIN_VISITS = 64
-_SCOUTED = 8192
+_SMALL_BATCH = 16  # with fewer fresh states a visit, NumPy's overhead outweighs its speed
+_SMALL_BATCHES_IN_A_ROW = 64
+_STATES_SEARCHED_AHEAD = 8192
 
 
-class Search:
+class StateSearch:
     def __init__(self, machine: Machine, budget: Budget) -> None:
         self.machine = machine
         self.budget = budget
         self.offered: set[str] = set()  # labels of the choices seen on offer
         self._entered = {0}
-        self._seen: dict[int, Seen] = {}
+        self._seen: dict[int, StateSet] = {}
         self._waiting: dict[int, list[Array]] = defaultdict(list)
         self._backlog: dict[int, int] = defaultdict(int)
         self._waiting[0].append(np.array([machine.start], machine.dtype))
@@ -33,7 +33,7 @@ class Search:
     def regions(self) -> Iterator[Region]:
         """Each component's states, once all are known. No later state leads back to them."""
         for component in self.machine.components:
-            self._exhaust(component)
+            self._search_component(component)
             if self._seen:
                 yield self._finished_region()
 
@@ -41,16 +41,16 @@ class Search:
         """After a stop: the states of the component in hand, and one of each ending just met."""
         region = self._finished_region()
         for node, parts in self._waiting.items():
-            if parts and self.machine.nodes[node].ending is not None:
+            if parts and self.machine.ending_at[node] is not None:
                 region.setdefault(node, parts[0][:1])
         self._waiting.clear()
         return region
 
     def reachable(self) -> dict[str, bool | None]:
         """An ending that was not met is unreachable only if the search ran to its end."""
-        met = {self.machine.nodes[node].ending for node in self._entered}
+        met = {self.machine.ending_at[node] for node in self._entered}
         unmet = None if self.budget.stopped_by else False
-        return {name: True if name in met else unmet for name in self.machine.story.endings}
+        return {name: True if name in met else unmet for name in self.machine.endings}
 
     def _finished_region(self) -> Region:
         to_merge = sum(seen.size for seen in self._seen.values() if len(seen.runs) > 1)
@@ -59,7 +59,7 @@ class Search:
         self._seen = {}
         return region
 
-    def _exhaust(self, component: range) -> None:
+    def _search_component(self, component: range) -> None:
         """Sweep the component in order until nothing waits in it.
 
         What a choice sends back to an earlier node waits for the next sweep. Going back at once
@@ -67,16 +67,16 @@ class Search:
         """
         queue = [(0, node) for node in component if node in self._waiting]
         queued = {node for _, node in queue}
-        thin_visits = 0
+        small_batches = 0
         while queue:
             sweep, node = heappop(queue)
             queued.remove(node)
             fresh = self._visit(node)
             woken = {move.target for move in self.machine.moves[node]}
-            thin_visits = thin_visits + 1 if len(fresh) < _THIN and sweep else 0
-            if thin_visits >= _THIN_VISITS and len(fresh):
-                woken |= self._scout(node, fresh, component)
-                thin_visits = 0
+            small_batches = small_batches + 1 if len(fresh) < _SMALL_BATCH and sweep else 0
+            if small_batches >= _SMALL_BATCHES_IN_A_ROW and len(fresh):
+                woken |= self._search_ahead(node, fresh, component)
+                small_batches = 0
             for target in woken - queued:
                 if target in component and target in self._waiting:
                     queued.add(target)
@@ -85,7 +85,7 @@ class Search:
     def _visit(self, node: int) -> Array:
         """Take in what waits at the node, and send the fresh states on through every choice."""
         fresh = self._take_waiting(node)
-        seen = self._seen.get(node) or Seen()
+        seen = self._seen.get(node) or StateSet()
         fresh = seen.without(fresh)
         self.budget.reserve(min(seen.size, 8 * len(fresh)) * self.machine.dtype.itemsize)
         admitted = self.budget.admit(len(fresh))
@@ -101,7 +101,7 @@ class Search:
                     self._send(move.target, move.apply(offering))
         if admitted < len(fresh):
             self._waiting[node].append(fresh[admitted:])
-            raise Stop("max_states")
+            raise LimitReached("max_states")
         return fresh
 
     def _send(self, node: int, states: Array) -> None:
@@ -120,7 +120,7 @@ class Search:
         self._backlog.pop(node, None)
         return distinct(self._waiting.pop(node))
 
-    def _scout(self, first: int, states: Array, component: range) -> set[int]:
+    def _search_ahead(self, first: int, states: Array, component: range) -> set[int]:
         """Run ahead in plain Python, so that a long thin loop is searched in batches too."""
         trail = [(first, state) for state in states.tolist()]
         met = set(trail)
@@ -133,7 +133,7 @@ class Search:
                         met.add(step)
                         trail.append(step)
                         found[move.target].append(step[1])
-            if len(trail) > _SCOUTED:
+            if len(trail) > _STATES_SEARCHED_AHEAD:
                 break
         for node, arrivals in found.items():
             self._send(node, np.array(arrivals, self.machine.dtype))

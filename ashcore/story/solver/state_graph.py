@@ -8,7 +8,7 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import breadth_first_order
 
-from ashcore.story.solver.limits import Budget, Stop
+from ashcore.story.solver.limits import Budget, LimitReached
 from ashcore.story.solver.machine import Machine, Move
 from ashcore.story.solver.search import Region
 from ashcore.story.solver.state_sets import Array, chunks, locate
@@ -44,7 +44,7 @@ class StateGraph:
                 counts.append((table >= 0).sum(axis=1, dtype=np.int32))
         total = sum(map(len, targets))
         if total + self.size > _MOST_INDICES:
-            raise Stop("max_memory")
+            raise LimitReached("max_memory")
         budget.reserve(_BYTES_PER_LINK * total + 8 * self.size)
         rows = np.concatenate(counts).cumsum(dtype=np.int32)
         self.links = csr_array((np.ones(total), np.concatenate(targets), rows), (self.size,) * 2)

@@ -38,7 +38,7 @@ def locate(known: Array, states: Array) -> tuple[Array, Array]:
     return index, known.take(index, mode="clip") == states
 
 
-class Seen:
+class StateSet:
     """A set that grows by batches. Runs of like size merge, so small batches stay cheap."""
 
     def __init__(self) -> None:

@@ -14,7 +14,7 @@ from ashcore.story.ink.language.values import (
     as_text,
     ink_list,
 )
-from ashcore.story.native.conditions import OPERATORS
+from ashcore.story.operators import OPERATORS
 
 _LARGEST_NUMBER = 2**53
 _LONGEST_STRING = 10_000

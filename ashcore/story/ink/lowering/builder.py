@@ -7,10 +7,10 @@ from typing import Any
 from ashcore.story.ink.language.script import Address, InkStory, is_fallback
 from ashcore.story.ink.language.values import DivertTarget, ink_list
 from ashcore.story.ink.lowering.cursor import TURNS_SINCE, Halt, Pause
-from ashcore.story.ink.lowering.graph import Graph, InkEdge, InkOutcome
+from ashcore.story.ink.lowering.facts import Bounds, StoryFacts
+from ashcore.story.ink.lowering.graph import InkEdge, InkGraph, InkOutcome
 from ashcore.story.ink.lowering.interpreter import Interpreter
 from ashcore.story.ink.lowering.memory import Offer, Snapshot
-from ashcore.story.ink.lowering.survey import Bounds, Survey
 from ashcore.story.ink.lowering.terms import FALSE, TRUE, Known, Read, Term, call, evaluate, known
 
 MAX_EDGES = 30_000
@@ -19,26 +19,26 @@ MAX_RANDOM_RANGE = 4096
 Action = Callable[[Interpreter], object]
 
 
-def lower(story: InkStory, bounds: Bounds, *, with_text: bool) -> Graph:
-    survey = Survey(story, bounds, with_text)
+def lower(story: InkStory, bounds: Bounds, *, with_text: bool) -> InkGraph:
+    facts = StoryFacts(story, bounds, with_text)
     if declarations := story.root.named.get("global decl"):
-        _Builder(survey).follow(Snapshot(Address(declarations, 0)), lambda _: None)
-    while survey.learn(graph := _Builder(survey).build()):
+        _Builder(facts).follow(Snapshot(Address(declarations, 0)), lambda _: None)
+    while facts.learn(graph := _Builder(facts).build()):
         pass
     return graph
 
 
 class _Builder:
-    def __init__(self, survey: Survey) -> None:
-        self.survey, self.story = survey, survey.story
+    def __init__(self, facts: StoryFacts) -> None:
+        self.facts, self.story = facts, facts.story
         self._edges_made = 0
-        self.graph = Graph()
-        self.graph.initial |= survey.globals
-        self.graph.initial |= {TURNS_SINCE + c.path: known(-1) for c in survey.timed}
+        self.graph = InkGraph()
+        self.graph.initial |= facts.globals
+        self.graph.initial |= {TURNS_SINCE + c.path: known(-1) for c in facts.timed}
         self._numbers: dict[Pause | InkOutcome, int] = {}
         self._pending: list[tuple[int, Pause]] = []
 
-    def build(self) -> Graph:
+    def build(self) -> InkGraph:
         self._number(Pause("start", Snapshot(Address(self.story.root, 0))))
         for point, pause in self._pending:  # it grows as points are met
             self.graph.edges[point] = [e for e in self._edges(pause) if e.guard != FALSE]
@@ -49,7 +49,7 @@ class _Builder:
         if guard == FALSE:
             return InkEdge(0, FALSE)
         self._edges_made += 1
-        run = Interpreter(self.survey, snapshot)
+        run = Interpreter(self.facts, snapshot)
         try:
             first(run)
             run.run()
@@ -107,7 +107,7 @@ class _Builder:
                 yield from self._menu(here, pause.reason == "done")
 
     def _targets(self, here: Snapshot, value: Term) -> Iterator[InkEdge]:
-        guards = {path: call("is target", value, known(path)) for path in self.survey.targets}
+        guards = {path: call("is target", value, known(path)) for path in self.facts.targets}
         for path, guard in guards.items():
             yield self.follow(here, partial(_assume, known(DivertTarget(path))), guard)
         neither = call("and", *(call("not", guard) for guard in guards.values()))
@@ -119,7 +119,7 @@ class _Builder:
     def _random(self, here: Snapshot, low: Term, high: Term) -> Iterator[InkEdge]:
         whole = call("and", call("is whole", low), call("is whole", high))
         valid, spread = call("and", whole, call("<=", low, high)), call("-", high, low)
-        size = self.survey.bounds.random_range[self.story.place(here.at)]
+        size = self.facts.bounds.random_range[self.story.place(here.at)]
         if isinstance(spread, Known) and valid == TRUE:
             size = spread.value + 1 if spread.value < MAX_RANDOM_RANGE else 0
         fits = call("<", spread, known(size))
@@ -170,7 +170,7 @@ def _assume(target: Term, run: Interpreter) -> None:
 
 
 def _choose(offer: Offer, run: Interpreter) -> None:
-    run.settle_temps()
+    run.store_temps()
     if not is_fallback(offer.at):
         run.take_turn()
     target = run.find_start(offer.at.container.content[offer.at.position]["*"])

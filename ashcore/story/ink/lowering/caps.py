@@ -8,33 +8,33 @@ import math
 from collections import defaultdict
 from typing import NamedTuple
 
-from ashcore.story.ink.lowering.graph import VISITS, Graph
-from ashcore.story.ink.lowering.terms import Call, Known, Read, Term, call, known
-from ashcore.story.native.conditions import MIRRORED, OPERATORS
+from ashcore.story.ink.lowering.graph import VISITS, InkGraph
+from ashcore.story.ink.lowering.terms import Known, Operation, Read, Term, call, known
+from ashcore.story.operators import MIRRORED, OPERATORS
 
 _READ_AS_TRUTH = ("truth", "not", "and", "!", "&&", "||")
 
 
-class Span(NamedTuple):
+class DistinctRange(NamedTuple):
     """Whole numbers up to `low` are all alike. So are those from `high` up, `period` apart."""
 
     low: float = math.inf
     high: float = -math.inf
     period: int = 1
 
-    def joined(self, other: "Span") -> "Span":
+    def joined(self, other: "DistinctRange") -> "DistinctRange":
         period = math.lcm(self.period, other.period)
-        return Span(min(self.low, other.low), max(self.high, other.high), period)
+        return DistinctRange(min(self.low, other.low), max(self.high, other.high), period)
 
-    def shifted(self, amount: int) -> "Span":
-        return Span(self.low + amount, self.high + amount, self.period)
-
-
-_EXACT = Span(-math.inf, math.inf)
-_TRUTH = Span(-1, 1)
+    def shifted(self, amount: int) -> "DistinctRange":
+        return DistinctRange(self.low + amount, self.high + amount, self.period)
 
 
-def cap_counters(graph: Graph) -> None:
+_EXACT = DistinctRange(-math.inf, math.inf)
+_TRUTH = DistinctRange(-1, 1)
+
+
+def cap_counters(graph: InkGraph) -> None:
     spans = _spans(graph)
 
     def capped(name: str, term: Term) -> Term:
@@ -51,8 +51,8 @@ def cap_counters(graph: Graph) -> None:
             edges[index] = edge._replace(effects=effects)
 
 
-def _spans(graph: Graph) -> dict[str, Span]:
-    spans: dict[str, Span] = defaultdict(Span)
+def _spans(graph: InkGraph) -> dict[str, DistinctRange]:
+    spans: dict[str, DistinctRange] = defaultdict(DistinctRange)
     for edges in graph.edges.values():
         for edge in edges:
             _require(edge.guard, _TRUTH, spans)
@@ -62,7 +62,7 @@ def _spans(graph: Graph) -> dict[str, Span]:
     copies = sum(not isinstance(term, Known) for _, term in assignments)
     rounds = 0
     while True:
-        before = defaultdict(Span, spans)
+        before = defaultdict(DistinctRange, spans)
         for name, term in assignments:
             _require(term, before[name], spans)
         moved = [name for name in spans if spans[name] != before[name]]
@@ -73,32 +73,32 @@ def _spans(graph: Graph) -> dict[str, Span]:
             for name in moved:
                 (low, high, period), old = spans[name], before[name]
                 low = low if low == old.low else -math.inf
-                spans[name] = Span(low, high if high == old.high else math.inf, period)
+                spans[name] = DistinctRange(low, high if high == old.high else math.inf, period)
 
 
-def _require(term: Term, span: Span, spans: dict[str, Span]) -> None:
+def _require(term: Term, span: DistinctRange, spans: dict[str, DistinctRange]) -> None:
     """Widen the variables' spans so that the term's value is right as far as `span` can tell."""
     if isinstance(term, Read):
         spans[term.name] = spans[term.name].joined(span)
-    elif isinstance(term, Call):
+    elif isinstance(term, Operation):
         inner = _argument_span(term, span)
         for argument in term.arguments:
             _require(argument, inner, spans)
 
 
-def _argument_span(term: Call, span: Span) -> Span:
+def _argument_span(term: Operation, span: DistinctRange) -> DistinctRange:
     operation, arguments = term
     if operation in _READ_AS_TRUTH:
         return _TRUTH
     if operation == "next turn":
-        return span.joined(Span(-1, 0))
+        return span.joined(DistinctRange(-1, 0))
     numbers = [a.value for a in arguments if isinstance(a, Known) and a.kind in (int, bool)]
     if len(arguments) != 2 or not numbers:
         return _EXACT
     number, number_first = int(numbers[0]), isinstance(arguments[0], Known)
     if operation in OPERATORS:
         operation = MIRRORED[operation] if number_first else operation
-        return Span(
+        return DistinctRange(
             number - (operation not in (">", "<=")), number + (operation not in ("<", ">="))
         )
     if operation == "+":
@@ -106,9 +106,9 @@ def _argument_span(term: Call, span: Span) -> Span:
     if operation == "-" and not number_first:
         return span.shifted(number)
     if operation == "MIN":
-        return Span(min(span.low, number), number)
+        return DistinctRange(min(span.low, number), number)
     if operation == "MAX":
-        return Span(number, max(span.high, number), span.period)
+        return DistinctRange(number, max(span.high, number), span.period)
     if operation == "%" and not number_first and number > 0:
-        return Span(-math.inf, 0, number)
+        return DistinctRange(-math.inf, 0, number)
     return _EXACT

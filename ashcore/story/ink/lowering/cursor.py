@@ -9,9 +9,9 @@ from ashcore.story.ink.language.script import (
     Address,
     Container,
 )
+from ashcore.story.ink.lowering.facts import StoryFacts, knot_of
 from ashcore.story.ink.lowering.graph import VISITS, InkOutcome
 from ashcore.story.ink.lowering.memory import Frame, Memory, Snapshot, Thread
-from ashcore.story.ink.lowering.survey import Survey, knot_of
 from ashcore.story.ink.lowering.terms import VOID, ZERO, Read, call, known
 
 TURNS = "TURNS()"
@@ -33,9 +33,9 @@ class Halt(Exception):
 
 
 class Cursor(Memory):
-    def __init__(self, survey: Survey, snapshot: Snapshot) -> None:
+    def __init__(self, facts: StoryFacts, snapshot: Snapshot) -> None:
         super().__init__(snapshot)
-        self.survey, self.story = survey, survey.story
+        self.facts, self.story = facts, facts.story
         self.came_from: Container | None = None
 
     @property
@@ -102,7 +102,7 @@ class Cursor(Memory):
         self.frames += (Frame(kind, self.at, self.evaluating),)
         self.evaluating = False
         if kind == "tunnel":
-            for name in self.survey.temps[knot_of(target.container)]:
+            for name in self.facts.temps[knot_of(target.container)]:
                 self.assign_temp(name, len(self.frames) - 1, ZERO)
 
     def pop(self, kind: str) -> None:
@@ -128,13 +128,13 @@ class Cursor(Memory):
         self.advance()
 
     def limit_repeats(self, repeats: int) -> None:
-        if repeats >= self.survey.bounds.recursion[self.place]:
+        if repeats >= self.facts.bounds.recursion[self.place]:
             raise Halt(InkOutcome("bound", self.place, "recursion"))
 
     def take_turn(self) -> None:
-        if self.survey.counts_turns:
+        if self.facts.counts_turns:
             self.assign(TURNS, call("+", Read(TURNS), known(1)))
-        for container in self.survey.timed:
+        for container in self.facts.timed:
             name = TURNS_SINCE + container.path
             self.assign(name, call("next turn", Read(name)))
 

@@ -35,7 +35,7 @@ class InkEdge(NamedTuple):
 
 
 @dataclass
-class Graph:
+class InkGraph:
     """Play starts at point 0. Unless a point has an outcome, one of its guards always holds."""
 
     edges: dict[int, list[InkEdge]] = field(default_factory=dict)
@@ -52,6 +52,9 @@ class Graph:
         points = [point for point, edge in edges if variable in dict(edge.effects)]
         return self.places[max(points, default=0)]
 
+    def targets(self) -> dict[int, list[int]]:
+        return {point: [edge.target for edge in edges] for point, edges in self.edges.items()}
+
     def loops_without_choices(self) -> bool:
         links = {p: [e.target for e in edges if e.words is None] for p, edges in self.edges.items()}
         try:
@@ -59,10 +62,3 @@ class Graph:
         except CycleError:
             return True
         return False
-
-    def sources(self) -> dict[int, set[int]]:
-        found = defaultdict(set)
-        for point, edges in self.edges.items():
-            for edge in edges:
-                found[edge.target].add(point)
-        return found

@@ -7,9 +7,9 @@ from ashcore.story.ink.language.operations import ARITY
 from ashcore.story.ink.language.script import Address
 from ashcore.story.ink.language.values import DivertTarget, Fault, Reference, ink_list
 from ashcore.story.ink.lowering.cursor import TURNS, TURNS_SINCE, Halt
+from ashcore.story.ink.lowering.facts import StoryFacts
 from ashcore.story.ink.lowering.graph import VISITS, InkOutcome
 from ashcore.story.ink.lowering.memory import Offer, Snapshot
-from ashcore.story.ink.lowering.survey import Survey
 from ashcore.story.ink.lowering.terms import (
     FALSE,
     TRUE,
@@ -23,14 +23,14 @@ from ashcore.story.ink.lowering.terms import (
     known,
     reads,
 )
-from ashcore.story.ink.lowering.variables import Variables
+from ashcore.story.ink.lowering.variables import VariableAccess
 
 _STEPS_IN_A_RUN = 20_000
 
 
-class Interpreter(Variables):
-    def __init__(self, survey: Survey, snapshot: Snapshot) -> None:
-        super().__init__(survey, snapshot)
+class Interpreter(VariableAccess):
+    def __init__(self, facts: StoryFacts, snapshot: Snapshot) -> None:
+        super().__init__(facts, snapshot)
         self.shown: set[str] = set()
         self.guesses: list[Term] = []  # the value to assume for the next divert target
         self._diverts_met: set[tuple[Address | None, ...]] = set()
@@ -61,7 +61,7 @@ class Interpreter(Variables):
         return False
 
     def _print(self, term: Term) -> None:
-        places = {self.place} if self.survey.with_text and self.at in self.story.text else set()
+        places = {self.place} if self.facts.with_text and self.at in self.story.text else set()
         if self.strings and isinstance(label := self.strings[-1], Known) and self.in_label():
             self.strings[-1] = known(label.value | places)
             return
@@ -143,8 +143,8 @@ class Interpreter(Variables):
         if not isinstance(result, Known):
             if not reads(result):
                 raise Halt(InkOutcome("bound", self.place, "size"))
-            self.survey.operations.add((self.at, result))
-            if self.at in self.survey.may_fail:
+            self.facts.operations.add((self.at, result))
+            if self.at in self.facts.may_fail:
                 raise self.pause("may fail")
         elif isinstance(result.value, Fault):
             raise self.error(result.value.message)
@@ -163,7 +163,7 @@ class Interpreter(Variables):
                 self.write(self.resolved(name), self.stack.pop())
             case {"VAR=": name}:
                 value = self.stack.pop()
-                self.survey.globals[name] = value if isinstance(value, Known) else ZERO
+                self.facts.globals[name] = value if isinstance(value, Known) else ZERO
             case {"temp=": name}:
                 value, depth = self.stack.pop(), len(self.frames) - 1
                 if self.frames[-1].kind == "function":
@@ -175,7 +175,7 @@ class Interpreter(Variables):
             case {"^var": name}:
                 self._value(known(self.resolved(name)))
             case {"list": names}:
-                items = (i for name in names for i in self.survey.items[name].value.items)
+                items = (i for name in names for i in self.facts.items[name].value.items)
                 types = (self.story.lists[name] for name in item.get("origins", ()))
                 self._value(known(ink_list(items, types)))
             case _ if "#" not in item:
@@ -223,7 +223,7 @@ class Interpreter(Variables):
         for part in (script.HAS_CHOICE_TEXT, script.HAS_START_TEXT):
             if flags & part:
                 places |= self._pop_known()
-        if self.survey.with_text and not flags & script.IS_FALLBACK:
+        if self.facts.with_text and not flags & script.IS_FALLBACK:
             places |= {self.place}
         if flags & script.ONCE_ONLY:
             guard = call("and", guard, call("not", Read(VISITS + self.container_at(path).path)))

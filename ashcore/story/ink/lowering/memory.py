@@ -12,7 +12,7 @@ from ashcore.story.ink.lowering.terms import Known, Read, Term, reads
 class Frame(NamedTuple):
     """One call: `kind` is `function`, `tunnel` or empty, and `back` is where it was made.
 
-    A temporary that is not listed in `temps` is in the variable that `home` names.
+    A temporary that is not listed in `temps` is in the variable that `temp_variable` names.
     """
 
     kind: str = ""
@@ -58,11 +58,11 @@ class Snapshot(NamedTuple):
     strings: tuple[Term, ...] = ()
 
 
-def home(name: str, depth: int) -> str:
+def temp_variable(name: str, depth: int) -> str:
     return f"{name} (temp {depth})"
 
 
-def steers_play(term: Term) -> bool:
+def affects_control_flow(term: Term) -> bool:
     """Whether the value decides where play goes, and so must be part of a snapshot."""
     return isinstance(term, Known) and term.kind in (DivertTarget, Reference)
 
@@ -104,7 +104,7 @@ class Memory:
 
     def assign_temp(self, name: str, depth: int, term: Term) -> None:
         """Other threads, and choices met earlier, keep the value that they had."""
-        variable = home(name, depth)
+        variable = temp_variable(name, depth)
 
         def pinned(frames: Frames) -> Frames:
             if depth >= len(frames) or frames[depth].kind == "function":
@@ -118,11 +118,11 @@ class Memory:
         if self.frames[depth].kind == "function":
             self.hold_temp(name, depth, Read(variable))
 
-    def settle_temps(self) -> None:
-        """Once a single thread is left, put its temporaries back home, so that points can merge."""
+    def store_temps(self) -> None:
+        """Once a single thread is left, put its temporaries back temp_variable, so that points can merge."""
         for depth, frame in enumerate(self.frames):
             for name, term in frame.temps:
-                if not steers_play(term):
+                if not affects_control_flow(term):
                     self.assign_temp(name, depth, dict(self.frames[depth].temps)[name])
 
     def _rewrite_waiting(self, change: Callable[[Frames], Frames]) -> None:

@@ -3,24 +3,25 @@
 from collections.abc import Iterable
 
 from ashcore.story.ink.lowering.caps import cap_counters
-from ashcore.story.ink.lowering.graph import Graph, InkEdge
+from ashcore.story.ink.lowering.graph import InkEdge, InkGraph
 from ashcore.story.ink.lowering.terms import FALSE, TRUE, Known, Term, call, reads, substituted
+from ashcore.story.solver.node_graph import sources_of
 
 Names = frozenset[str]
 
 _MOST_EFFECTS = 64  # on one edge, when edges are joined
 
 
-def simplify(graph: Graph) -> None:
+def simplify(graph: InkGraph) -> None:
     _shrink(graph)
     cap_counters(graph)
     _shrink(graph)
 
 
-def live_variables(graph: Graph) -> dict[int, Names]:
+def live_variables(graph: InkGraph) -> dict[int, Names]:
     """At each point, the variables whose present value can still make a difference."""
     live: dict[int, Names] = dict.fromkeys(graph.edges, frozenset())
-    sources, waiting = graph.sources(), dict.fromkeys(graph.edges)
+    sources, waiting = sources_of(graph.targets()), dict.fromkeys(graph.edges)
     while waiting:
         point, _ = waiting.popitem()
         _, needs = _trimmed(graph.edges[point], live)
@@ -30,7 +31,7 @@ def live_variables(graph: Graph) -> dict[int, Names]:
     return live
 
 
-def changed_variables(graph: Graph) -> dict[int, Names]:
+def changed_variables(graph: InkGraph) -> dict[int, Names]:
     """At each point that play may reach, the variables that may not have their first value."""
     changed: dict[int, Names] = {0: frozenset()}
     waiting = {0: None}
@@ -46,7 +47,7 @@ def changed_variables(graph: Graph) -> dict[int, Names]:
     return changed
 
 
-def _shrink(graph: Graph) -> None:
+def _shrink(graph: InkGraph) -> None:
     size = None
     while size != (size := _size(graph)):
         live = live_variables(graph)
@@ -59,7 +60,7 @@ def _shrink(graph: Graph) -> None:
         }
 
 
-def _size(graph: Graph) -> int:
+def _size(graph: InkGraph) -> int:
     return sum(1 + len(edge.effects) for edges in graph.edges.values() for edge in edges)
 
 
@@ -83,7 +84,7 @@ def _trimmed(edges: list[InkEdge], live: dict[int, Names]) -> tuple[list[InkEdge
     return kept, frozenset(needs)
 
 
-def _skip_plain_points(graph: Graph) -> None:
+def _skip_plain_points(graph: InkGraph) -> None:
     """A point with one way on, which is no choice, becomes part of the edges that lead to it."""
     for point in reversed(graph.edges):
         edges = graph.edges[point]
@@ -100,7 +101,7 @@ def _skip_plain_points(graph: Graph) -> None:
             edges[index] = edge
 
 
-def _folded(edges: list[InkEdge], changed: Names, graph: Graph) -> Iterable[InkEdge]:
+def _folded(edges: list[InkEdge], changed: Names, graph: InkGraph) -> Iterable[InkEdge]:
     """The edges that may be taken, with every value that is known put in its place."""
     for edge in edges:
         guard = call("truth", _with_first_values(edge.guard, changed, graph))
@@ -119,6 +120,6 @@ def _folded(edges: list[InkEdge], changed: Names, graph: Graph) -> Iterable[InkE
         yield edge._replace(guard=guard, effects=tuple(effects), drawn=drawn)
 
 
-def _with_first_values(term: Term, changed: Names, graph: Graph) -> Term:
+def _with_first_values(term: Term, changed: Names, graph: InkGraph) -> Term:
     unchanged = reads(term) - changed
     return substituted(term, {n: graph.initial[n] for n in unchanged}) if unchanged else term

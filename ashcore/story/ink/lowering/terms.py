@@ -20,12 +20,12 @@ class Read(NamedTuple):
     name: str
 
 
-class Call(NamedTuple):
+class Operation(NamedTuple):
     operation: str
     arguments: tuple["Term", ...]
 
 
-Term = Known | Read | Call
+Term = Known | Read | Operation
 
 
 def known(value: Any) -> Known:
@@ -48,25 +48,25 @@ def call(operation: str, *arguments: Term) -> Term:
         if len(arguments) == 1:
             return call("truth", arguments[0])
     first = arguments[0]
-    if operation == "truth" and isinstance(first, Call) and first.operation in BOOLEAN:
+    if operation == "truth" and isinstance(first, Operation) and first.operation in BOOLEAN:
         return first
-    return Call(operation, arguments)
+    return Operation(operation, arguments)
 
 
 @lru_cache(2**16)
 def reads(term: Term) -> frozenset[str]:
-    if isinstance(term, Call):
+    if isinstance(term, Operation):
         return frozenset().union(*map(reads, term.arguments))
     return frozenset([term.name] if isinstance(term, Read) else [])
 
 
 def substituted(term: Term, values: Mapping[str, Term]) -> Term:
-    if isinstance(term, Call):
+    if isinstance(term, Operation):
         return call(term.operation, *(substituted(part, values) for part in term.arguments))
     return values.get(term.name, term) if isinstance(term, Read) else term
 
 
 def evaluate(term: Term, values: Mapping[str, Any]) -> Any:
-    if isinstance(term, Call):
+    if isinstance(term, Operation):
         return apply(term.operation, *(evaluate(part, values) for part in term.arguments))
     return values[term.name] if isinstance(term, Read) else term.value

@@ -8,8 +8,8 @@ from typing import Any
 from ashcore.story.ink.language.operations import apply
 from ashcore.story.ink.language.script import COUNTS_TURNS, Address, Container, InkStory
 from ashcore.story.ink.language.values import DivertTarget, Fault, InkList, TooLarge, ink_list
-from ashcore.story.ink.lowering.graph import Graph
-from ashcore.story.ink.lowering.terms import Call, Known, Read, Term, known
+from ashcore.story.ink.lowering.graph import InkGraph
+from ashcore.story.ink.lowering.terms import Known, Operation, Read, Term, known
 
 
 @dataclass
@@ -21,7 +21,7 @@ class Bounds:
     variable_bits: dict[str, int] = field(default_factory=dict)
 
 
-class Survey:
+class StoryFacts:
     def __init__(self, story: InkStory, bounds: Bounds, with_text: bool) -> None:
         self.story, self.bounds, self.with_text = story, bounds, with_text
         self.globals: dict[str, Known] = {}
@@ -54,7 +54,7 @@ class Survey:
         elif "^->" in item and "$r" not in item["^->"]:
             self.targets[item["^->"]] = None
 
-    def learn(self, graph: Graph) -> bool:
+    def learn(self, graph: InkGraph) -> bool:
         """Find the kinds of value in each variable. True if the graph must be built again."""
         kinds: dict[str, set[type]] = defaultdict(set)
         examples = {int: 1, bool: True, float: 1.5, str: "a", type(None): None}
@@ -63,7 +63,7 @@ class Survey:
         def results(term: Term) -> list[Any]:
             if isinstance(term, Read):
                 return [examples[k] for k in kinds[term.name] | {graph.initial[term.name].kind}]
-            if not isinstance(term, Call):
+            if not isinstance(term, Operation):
                 return [term.value]
             options = [[v for v in results(a) if type(v) is not Fault] for a in term.arguments]
             try:

@@ -1,0 +1,34 @@
+"""A reference model of play, in plain Python, which can check a path that the solver found."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from ashcore.errors import InputError, suggest
+from ashcore.story.formats import require_own_format
+from ashcore.story.native.conditions import holds
+from ashcore.story.native.story import Story
+
+
+class Position(NamedTuple):
+    """Where a play stands: its node's id, that node's ending or None, and every value."""
+
+    node: str
+    ending: str | None
+    values: dict[str, int]
+
+
+def replay(story: Story, choices: Iterable[str]) -> Position:
+    """Play the choices from the start. InputError if one is not on offer."""
+    require_own_format(story, "replay")
+    node = story.nodes[story.start]
+    values = {name: variable.init for name, variable in story.variables.items()}
+    for step, label in enumerate(choices, 1):
+        menu = [choice for choice in node.ways_on if holds(choice.when, values)]
+        offered = {story.label(node, choice): choice for choice in menu}
+        if label not in offered:
+            problem = f"step {step}: '{label}' is not on offer at '{node.id}'"
+            raise InputError(problem + suggest(label, offered))
+        for effect in offered[label].effects:
+            values[effect.name] = effect.applied(values[effect.name], story.variables[effect.name])
+        node = story.nodes[offered[label].goto]
+    return Position(node.id, node.ending, values)
