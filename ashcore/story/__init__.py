@@ -1,4 +1,4 @@
-"""Exact answers about branching stories: what can be reached, how likely it is, and what broke."""
+"""Analyses branching stories exactly: which endings are reachable, and how likely each one is."""
 
 from ashcore.story.formats import (
     choice_odds,

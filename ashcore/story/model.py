@@ -1,4 +1,4 @@
-"""A reference model of play, in plain Python, which can check a path that the solver found."""
+"""Replays choices in plain Python, as a reference model to check the solver's paths against."""
 
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -10,7 +10,7 @@ from ashcore.story.native.story import Story
 
 
 class Position(NamedTuple):
-    """Where a play stands: its node's id, that node's ending or None, and every value."""
+    """The position after a replay: the node's id, its ending or None, and each variable's value."""
 
     node: str
     ending: str | None

@@ -1,4 +1,4 @@
-"""The story commands, for ink."""
+"""Answers the story commands (`endings`, `report`, `diff`, `route`, `sample`) for an ink story."""
 
 from collections import Counter
 from dataclasses import replace
@@ -33,7 +33,10 @@ def diff(old: InkStory, new: InkStory, limits: Limits | None) -> InkDifference:
 def report_with_chances(
     story: InkStory, limits: Limits | None
 ) -> tuple[InkReport, dict[str, float | None]]:
-    """The report, and the chance of seeing each place that has text; None where a limit cut it."""
+    """Return the story's report, and the probability that a player sees each line of text.
+
+    A probability is None if a limit stopped the search before that line was solved.
+    """
     from ashcore.story.ink.line_chances import LineChances  # SciPy is slow to import
 
     solution = solve(story, limits, with_text=True)

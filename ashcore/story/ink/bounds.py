@@ -1,4 +1,4 @@
-"""Running on an ink story's machine, and starting again whenever the story outgrows it."""
+"""Builds an ink story's machine, and rebuilds it with larger bounds when a search needs them."""
 
 from collections.abc import Callable, Iterable
 from typing import TypeVar
@@ -21,7 +21,7 @@ T = TypeVar("T")
 
 
 class BoundsExceeded(Exception):
-    """Carries the outcomes at which play ran off the graph."""
+    """Raised when play goes beyond the graph built so far, as when recursion is too deep."""
 
 
 def check_bounds(machine: InkMachine, endings_met: Iterable[str]) -> None:
@@ -30,7 +30,11 @@ def check_bounds(machine: InkMachine, endings_met: Iterable[str]) -> None:
 
 
 def run_with_retries(story: InkStory, work: Callable[[InkMachine], T], *, with_text: bool) -> T:
-    """The result of `work`, which calls `check_bounds`. It may be started several times."""
+    """Build the story's machine and return `work(machine)`.
+
+    If play exceeds a bound on recursion depth, RANDOM range or bits per variable, raise the bound
+    and call `work` again. `work` must call `check_bounds` on the endings that it reaches.
+    """
     bounds, graph = Bounds(), None
     while True:
         if graph is None:

@@ -1,4 +1,4 @@
-"""Comparing two drafts of an ink story, whose lines may have moved."""
+"""Compares two drafts of an ink story, matching endings by content because lines may have moved."""
 
 import re
 from collections import defaultdict
@@ -15,7 +15,7 @@ _GENERATED_NAME = re.compile(r"([cg]-|s|\$r)[0-9]*|b|")
 
 
 class Landmark(NamedTuple):
-    """How a place is recognised: its knot, stitch and label, and the last text before it."""
+    """Identifies a line across drafts by its knot, stitch and label, and the text before the line."""
 
     section: str
     text: str
@@ -25,7 +25,8 @@ def compare_drafts(old: InkStory, new: InkStory, before: InkOdds, after: InkOdds
     moved = _matches(_landmarks(old, before.endings), _landmarks(new, after.endings))
     renamed = {moved.get(place, f"{place} (old)"): c for place, c in before.endings.items()}
     later = dict(after.endings)
-    # A `DONE` is listed only once it is met, so a cut search may have missed the match.
+    # A `DONE` counts as an ending only once a search reaches it. So after an incomplete search, an
+    # ending that only the other draft lists is marked as unknown.
     if not after.complete:
         later = dict.fromkeys(renamed, Chance(None, None)) | later
     if not before.complete:
@@ -48,7 +49,7 @@ def _landmarks(story: InkStory, places: Iterable[str]) -> dict[str, Landmark]:
 
 
 def _matches(old: dict[str, Landmark], new: dict[str, Landmark]) -> dict[str, str]:
-    """Pair places that agree in both ways, then in text alone, then in section alone."""
+    """Map each old place to the new place with the same section and text, or else with either."""
     pairs: dict[str, str] = {}
     keys: list[Callable[[Landmark], object]] = [lambda m: m, lambda m: m.text, lambda m: m.section]
     for key in keys:

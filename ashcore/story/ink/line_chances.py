@@ -1,7 +1,7 @@
-"""The chance that a line is seen at least once, in a completely searched story.
+"""Computes the probability that a player sees a given line of an ink story at least once.
 
-Take out the links that show the line: what flows into them is then its chance. Only the part of
-the story between two showings needs solving again, and most lines can be shown only once.
+Every transition that shows the line is treated as final, and the probability that flows into those
+transitions is summed. Only states between two showings of the line are solved again.
 """
 
 from collections import defaultdict
@@ -17,7 +17,8 @@ from ashcore.story.solver.node_graph import reachable_from, sources_of
 from ashcore.story.solver.state_graph import PathStep
 from ashcore.story.solver.state_sets import Array
 
-Showings = tuple[tuple[int, int, bool], ...]  # a node, its move, and whether it is only offered
+# Each entry says where a line is shown: (node, index of the move, whether it is a choice's text).
+Showings = tuple[tuple[int, int, bool], ...]
 
 
 class LineChances:
@@ -47,7 +48,7 @@ class LineChances:
         return self._known[showings]
 
     def steps_to(self, place: str) -> list[PathStep] | None:
-        """A way with the fewest choices; for a choice's words, up to where it is offered."""
+        """Return the path with the fewest choices that shows the text at `place`, or None."""
         ways = []
         for node, index, offered in self._showings[place]:
             starts = self._sources[self._links_of(node, index)]
@@ -67,7 +68,7 @@ class LineChances:
         return found
 
     def _first_shares(self) -> Array:
-        """Shares as in loops.py, with play stopped once it is in a loop that it cannot leave."""
+        """Return each state's share (see loops.py), stopping play when it enters an endless loop."""
         links = self._graph.links.copy()
         links.sum_duplicates()
         count, labels = connected_components(links, connection="strong")
@@ -106,7 +107,7 @@ class LineChances:
         return float(shares[number[self._sources[showing]]].sum())
 
     def _between(self, nodes: set[int]) -> Array:
-        """The states of these nodes, and of every node on a path from one of them to another."""
+        """Return a mask of the states at `nodes`, or at any node on a path between two of `nodes`."""
         later, earlier = set[int](), set[int]()
         for node in nodes:
             reachable_from(node, self._after, later)

@@ -1,4 +1,4 @@
-"""An ink story's graph, packed for the search. VariableAccess never needed together share bits."""
+"""Compiles an ink story's graph for the solver, packing all its variables into one integer."""
 
 from collections import defaultdict
 from collections.abc import Callable
@@ -21,7 +21,7 @@ _MOST_VALUES_LISTED = 64
 
 
 class InkMachine(Machine):
-    """A move's label is its index in `edges`, and a node's ending is its point in the graph."""
+    """An ink graph for the solver. A move's label indexes `edges`; an ending's name is its point."""
 
     def __init__(self, graph: InkGraph, variable_bits: dict[str, int]) -> None:
         targets = {str(p): [str(edge.target) for edge in edges] for p, edges in graph.edges.items()}
@@ -55,7 +55,7 @@ class InkMachine(Machine):
         return evaluate(term, {n: self.codes[n].values[column(n)] for n in reads(term)})
 
     def _lay_out(self) -> dict[str, int]:
-        """Give each variable the lowest bits that are free at every point where it is stored."""
+        """Return each variable's bit offset. Variables never stored at the same point share bits."""
         where: dict[str, int] = defaultdict(int)
         for point, names in self._stored.items():
             for name in names:
@@ -109,7 +109,7 @@ class InkMachine(Machine):
 
         def apply(states: Any) -> Any:
             if not isinstance(states, int) and not len(states):
-                return states  # an edge that is never taken must not use up codes
+                return states
             fresh: dict[str, Any] = {}
             column = self._columns(point, states, fresh)
             for name, lookup in steps:
@@ -133,9 +133,9 @@ def _conjuncts(guard: Term) -> list[Term]:
 
 
 def _bits(name: str, first: Known, terms: list[Term]) -> int:
-    """Enough for all the variable's values where they are easy to list, and otherwise a guess."""
+    """Return how many bits the variable `name` needs, or a guess if its values are hard to list."""
     values = [first]
-    for value in values:  # it grows as values are found
+    for value in values:
         for term in terms:
             if isinstance(term, Operation) and term.operation in BOOLEAN:
                 results = [True, False]

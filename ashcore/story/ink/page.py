@@ -1,4 +1,4 @@
-"""The script as one HTML page, each line shaded by the chance that a player sees it."""
+"""Renders an ink script as an HTML page, each line shaded by the chance that a player sees it."""
 
 from collections import defaultdict
 from collections.abc import Callable, Mapping
@@ -9,7 +9,7 @@ from jinja2 import Environment
 from ashcore.story.ink.language.script import InkStory
 from ashcore.story.ink.results import InkReport
 
-Row = tuple[str, str, str]  # a place, what the margin shows for it, and its text
+Row = tuple[str, str, str]  # A row is (place, label in the margin, text).
 
 
 def script_page(

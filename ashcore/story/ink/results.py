@@ -1,4 +1,4 @@
-"""What the story commands add for ink. Places are `FILE:LINE`, or ink paths in a compiled story."""
+"""Defines the results for ink stories. A place is `FILE:LINE`, or an ink path if precompiled."""
 
 from dataclasses import dataclass
 
@@ -7,10 +7,11 @@ from ashcore.story.solver.results import Chance, Difference, Odds, Report, Sampl
 
 @dataclass(frozen=True)
 class Way(Chance):
-    """`witness` holds the index of each choice to pick, and `words` what those choices say.
+    """A path to a place in an ink story, and the probability of getting there.
 
-    If `draws` is not empty, the witness is sure only when `RANDOM`, `LIST_RANDOM` and shuffles give
-    these results; draws that make no difference are left out. `shortest` is its length if proven.
+    `witness` holds the index of each choice to pick, and `words` holds the text of those choices.
+    `shortest` is the number of choices, if no shorter path can exist. `draws` lists the results
+    that `RANDOM`, `LIST_RANDOM` and shuffles must give for the path to work.
     """
 
     shortest: int | None
@@ -26,23 +27,23 @@ class Crash(Way):
 
 @dataclass(frozen=True)
 class LineRoute(Way, Searched):
-    """A shortest way to the text at `place`, and the chance of seeing it at least once."""
+    """A shortest path to the text at `place`, and the chance of seeing that text at least once."""
 
     place: str
 
 
 @dataclass(frozen=True)
 class InkOdds(Odds):
-    """`errors` holds the runtime errors that a player can meet, by place."""
+    """The odds of an ink story's endings. `errors` maps a place to the runtime error there."""
 
     errors: dict[str, Crash]
 
 
 @dataclass(frozen=True)
 class InkReport(Report):
-    """`dead_lines` are the places none of whose text is ever shown, as prose or as a choice.
+    """The report on an ink story. `dead_lines` lists the places whose text is never shown.
 
-    `states` counts only states that the story can tell apart. Ink has no dead ends, since running
+    `states` counts only states that the story can distinguish. Ink has no dead ends, since running
     out of content is an error. A soft lock is a choice from which neither an ending nor an error
     can be reached.
     """
@@ -56,9 +57,9 @@ class InkReport(Report):
 
 @dataclass(frozen=True)
 class InkDifference(Difference):
-    """An ending goes by its new place, or by `PLACE (old)` if the new draft has no match for it.
+    """The changes between two ink drafts. `new_errors` lists errors that only the new draft has.
 
-    `new_errors` are the places of errors that only the new draft has.
+    An ending is named by its new place, or by `PLACE (old)` if the new draft has no match for it.
     """
 
     new_errors: list[str]
@@ -66,6 +67,6 @@ class InkDifference(Difference):
 
 @dataclass(frozen=True)
 class InkSample(Sample):
-    """`errors` counts the plays that met a runtime error, by place."""
+    """Random plays of an ink story. `errors` counts the plays that met a runtime error, by place."""
 
     errors: dict[str, Tally]

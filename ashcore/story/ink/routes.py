@@ -1,4 +1,4 @@
-"""Routes through an ink story, where only a player's choices count towards the length."""
+"""Finds the routes through an ink story that need the fewest choices from the player."""
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -12,7 +12,8 @@ from ashcore.story.solver.search import Region
 from ashcore.story.solver.state_graph import PathStep, can_reach
 from ashcore.story.solver.state_sets import Array
 
-_NO_CHOICE = 2.0**-24  # the length of any other step; SciPy takes 0 for no link
+# A step that is not a player's choice has this tiny length, because SciPy reads 0 as no link.
+_NO_CHOICE = 2.0**-24
 
 
 class InkRoutes(Routes):
@@ -22,7 +23,8 @@ class InkRoutes(Routes):
 
     def shortest_paths(self) -> tuple[Array, Array]:
         graph, links = self.graph, self.graph.links
-        self.choosing = np.zeros(graph.size, bool)  # the states in which the player picks
+        # `choosing` marks the states in which the player is offered a choice.
+        self.choosing = np.zeros(graph.size, bool)
         for node, states in graph.region.items():
             for move in self.machine.moves[node]:
                 if self.machine.edge(move).words is not None:
@@ -35,11 +37,11 @@ class InkRoutes(Routes):
         return nearest_first[: np.isfinite(self.distances).sum()], parents
 
     def endless(self) -> Array:
-        """The states from which play goes on for ever, and never comes to a choice."""
+        """Return a mask of the states from which play never reaches a choice or an ending."""
         return ~can_reach(self.graph.links, self.choosing | self.endings(), self.budget)
 
     def describe_path(self, steps: list[PathStep]) -> tuple[list[int], list[str], list[str]]:
-        """The choices' indexes and words, and the random draws."""
+        """Return the index and the text of each choice in `steps`, and each random draw's result."""
         indexes, words, draws = [], [], []
         for node, state, move in steps:
             edge = self.machine.edge(move)

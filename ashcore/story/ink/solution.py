@@ -1,4 +1,4 @@
-"""One search of an ink story, and the answers that can be read from it."""
+"""Searches an ink story once, and reads endings, errors and routes from the result."""
 
 from __future__ import annotations
 
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 
 def solve(story: InkStory, limits: Limits | None, *, with_text: bool) -> Solution:
-    """Without text, conditions that only choose what is printed are dropped."""
+    """Search the story. If `with_text` is false, skip conditions that affect only printed text."""
     solution = run_with_retries(
         story, lambda machine: Solution(story, machine, limits), with_text=with_text
     )
@@ -50,7 +50,7 @@ class Solution:
         return None
 
     def ending_places(self) -> list[str]:
-        """Every `END`, and each `DONE` at which a play was seen to stop."""
+        """Return the place of every `END`, and of each `DONE` at which the search saw play stop."""
         return self.story.ending_places(place for kind, place in self._met if kind == "ending")
 
     def chance(self, kind: str, place: str) -> Chance:
@@ -84,7 +84,7 @@ class Solution:
         }
 
     def places_seen(self) -> tuple[set[str], set[str]]:
-        """The places whose text is ever printed, and those ever offered as a choice."""
+        """Return the places whose text is ever printed, and the places ever offered as a choice."""
         edges = [self.machine.edges[int(label)] for label in self.search.offered]
         printed = {place for edge in edges for place in edge.shown}
         return printed, {place for edge in edges for place in edge.offered}
@@ -94,7 +94,8 @@ class Solution:
             if self.routes and (state := self.routes.nearest(self.routes.endless())) is not None:
                 words = self.routes.describe_path(self.routes.steps_to(state))[1]
                 links = self.routes.graph.links
-                for _ in self.machine.nodes:  # far enough to be inside the loop
+                # After one step for each node, `state` is certain to be inside the loop.
+                for _ in self.machine.nodes:
                     state = links.indices[links.indptr[state]]
                 point = self.machine.points[self.routes.graph.state(state)[0]]
                 cause = "an endless loop: play circles here and never comes to a choice or an end"

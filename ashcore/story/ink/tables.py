@@ -1,7 +1,7 @@
-"""Terms worked out for whole arrays of states, by looking up results computed once.
+"""Evaluates an ink expression for a whole array of states, using a cached table of results.
 
-A state holds a small code for each variable, given to its values in the order that they are met.
-So numbers, strings and lists all take the same path.
+A state stores each variable as a small integer code, and codes are given to values in the order
+that the search meets them. So numbers, strings and lists are all handled alike.
 """
 
 from collections.abc import Callable
@@ -17,11 +17,11 @@ _DENSE_BITS = 12
 
 
 class OutOfCodes(Exception):
-    """Carries the name of a variable that has more values than its bits can hold."""
+    """Raised with the name of a variable that has more values than its bits can hold."""
 
 
 class Codes:
-    """One variable's values. Code 0 is its first value."""
+    """Numbers the values of one variable 0, 1, 2… Code 0 is the variable's initial value."""
 
     def __init__(self, name: str, first: Known, bits: int) -> None:
         self.name, self.bits = name, bits
@@ -38,7 +38,7 @@ class Codes:
 
 
 class Lookup:
-    """A term's result, as `encode` gives it, for each mix of the codes that it reads."""
+    """Caches `encode(value of term)` for each combination of the variables that `term` reads."""
 
     def __init__(self, term: Term, codes: dict[str, Codes], encode: Callable[[Any], int]) -> None:
         self._term, self._encode = term, encode
@@ -48,7 +48,7 @@ class Lookup:
         self._dense = np.full(1 << self._bits, -1, np.int32) if self._bits <= _DENSE_BITS else None
 
     def __call__(self, column: Callable[[str], Any]) -> Any:
-        """`column` gives a variable's codes: an array, or one integer for all states."""
+        """Return the term's result in each state. `column(name)` gives that variable's codes."""
         keys: Any = 0
         for index, variable in enumerate(self._inputs):
             codes = column(variable.name)

@@ -24,7 +24,7 @@ _UNREACHABLE = EndingRoute(False, 0.0, None, None)
 
 
 def explore(story: Story, limits: Limits | None = None) -> Exploration:
-    """Visit and count every reachable state, and say which endings are among them."""
+    """Visit every reachable state, and return the number of states and the reachable endings."""
     budget = Budget(limits)
     search = StateSearch(StoryMachine(story, reduced=False), budget)
     with budget.stopping():
@@ -41,9 +41,9 @@ def endings(story: Story, limits: Limits | None) -> Odds:
 
 
 def choice_odds(story: Story, limits: Limits | None = None) -> dict[str, float] | None:
-    """The probability that the same player takes each choice; None if a limit stops the search.
+    """Return the probability that a random player takes each choice, or None if a limit is reached.
 
-    A choice is left out if `goto`s lead from it back to its own node. `gate` handles those.
+    A choice is left out if `goto`s lead from it back to its own node; use `gate` for such a choice.
     """
     machine, budget = StoryMachine(story, reduced=True), Budget(limits)
     search, flow = StateSearch(machine, budget), Flow(machine, budget)
@@ -69,16 +69,17 @@ def sample(story: Story, plays: int, seed: int, max_steps: int) -> Sample:
 
 
 def report(story: Story, limits: Limits | None) -> Report:
-    """Find paths and odds on the reduced machine, and then count states on the full machine.
+    """Return the story's report, using two searches.
 
-    A full state is a dead end or a soft lock exactly when its reduced state is one.
+    Paths and odds come from the reduced machine, which merges states that play the same. The full
+    machine is searched only to count states, dead ends and soft locks.
     """
     merged, whole = StoryMachine(story, reduced=True), StoryMachine(story, reduced=False)
     reduced = StateSearch(merged, Budget(limits))
     odds, states = odds_and_states(reduced)
     routes = _routes(reduced, states)
     witnesses: dict[str, list[str] | None] = {}
-    traps: list[Array] = []  # dead ends, then soft locks
+    traps: list[Array] = []
     paths: list[list[str] | None] = [None, None]
     with reduced.budget.stopping():
         if routes:
@@ -120,7 +121,7 @@ def report(story: Story, limits: Limits | None) -> Report:
 
 
 def _routes(search: StateSearch, states: Region) -> Routes | None:
-    """Routes through the states, if there is room for them."""
+    """Return the shortest paths through `states`, or None if a limit leaves no room for them."""
     from ashcore.story.solver.routes import Routes  # SciPy is slow to import
 
     with search.budget.stopping():
@@ -131,7 +132,7 @@ def _routes(search: StateSearch, states: Region) -> Routes | None:
 def _count(
     mask: Array, routes: Routes, region: Region, machine: StoryMachine, full: StoryMachine
 ) -> int:
-    """How many of the full machine's states in `region` have a reduced form in `mask`."""
+    """Count the states of `full` in `region` whose merged state in `machine` is set in `mask`."""
     graph, count = routes.graph, 0
     for node, states in region.items():
         marked = mask[graph.span[node]]

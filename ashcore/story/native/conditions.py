@@ -1,4 +1,4 @@
-"""Conditions on a story's state. There is no `not`: negation is pushed down to the comparisons."""
+"""Represents a choice's condition as comparisons joined by AND and OR; NOT is rewritten away."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
@@ -10,7 +10,7 @@ _OPPOSITE = {"<": ">=", "<=": ">", "==": "!=", "!=": "==", ">=": "<", ">": "<="}
 
 @dataclass(frozen=True)
 class Comparison:
-    """Of `name` with `number`, or with the name `other` if there is one."""
+    """The test `name op number`, such as `trust >= 40`, or `name op other` if `other` is set."""
 
     name: str
     op: str
@@ -54,7 +54,7 @@ def comparisons(condition: Condition) -> Iterator[Comparison]:
 
 
 def rewritten(condition: Condition, rewrite: Callable[[Comparison], Condition]) -> Condition:
-    """The condition with each comparison replaced by what `rewrite` makes of it."""
+    """Return `condition` with each comparison replaced by `rewrite(comparison)`."""
     if isinstance(condition, Comparison):
         return rewrite(condition)
     return type(condition)(tuple(rewritten(part, rewrite) for part in condition.parts))

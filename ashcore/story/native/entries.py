@@ -1,7 +1,7 @@
-"""One value of a story file, read as the type that its place calls for.
+"""Converts the values in a story file to the expected types, with errors that give the line.
 
-A story's YAML scalars all arrive as text, so that an id such as `no` stays what was typed. And a
-search can take less time than importing pydantic does, so stories are read without it.
+YAML scalars arrive as text, so that an id such as `no` does not become False. Pydantic is not used,
+because importing it can take longer than searching a story.
 """
 
 import reprlib
@@ -51,7 +51,7 @@ class StoryValue(NamedTuple):
         ]
 
     def fields(self, *keys: str) -> list["StoryValue"]:
-        """The entries under these keys, in any letter case. Any other key is refused."""
+        """Return this mapping's values for `keys`, ignoring case. Any other key is an error."""
         found: dict[str, StoryValue] = {}
         for typed, entry in self.pairs():
             key = fold(typed.value)

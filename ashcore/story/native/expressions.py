@@ -1,4 +1,4 @@
-"""Conditions written as text, such as `found_journal and trust >= 40`. Never run as Python."""
+"""Parses conditions such as `found_journal and trust >= 40`, without running them as Python."""
 
 import re
 from collections.abc import Container
@@ -29,7 +29,7 @@ class ExpressionError(ValueError):
 
 
 def parse_expression(text: str, declared: Container[str]) -> Condition:
-    """`not` binds tightest, then `and`, then `or`. A bare name holds when it is not 0."""
+    """Parse a condition. `not` binds tightest, then `and`, then `or`; a bare `x` means `x != 0`."""
     parser = _Parser(text, declared)
     condition = parser.alternatives(depth=0)
     if parser.peek():
@@ -91,7 +91,7 @@ class _Parser:
         return self.comparison(self.name())
 
     def number_first(self) -> Condition:
-        """`40 <= trust`, and `40 <= trust < 80`."""
+        """Parse a comparison that starts with a number, such as `40 <= trust < 80`."""
         number = self.number()
         if self.peek() not in OPERATORS:
             raise self.expected("a comparison such as '<='")

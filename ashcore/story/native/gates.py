@@ -1,7 +1,8 @@
-"""Sweeping the number in one choice's condition, for the price of a single search.
+"""Finds a choice's odds for many values of the number in its condition, with a single search.
 
-Until the choice is first taken, its threshold changes nothing but the odds at its own node. So the
-choice is made final, the story is searched once, and only that node's region is solved again.
+In `trust >= 40`, the 40 affects only the choice's own node until the choice is first taken. So the
+choice is made an ending, the story is searched once, and only the component that holds that node is
+solved again for each value.
 """
 
 from collections.abc import Iterable, Iterator
@@ -23,12 +24,12 @@ from ashcore.story.solver.state_sets import Array
 
 MAX_THRESHOLDS = 100_000
 
-_END = ""  # no node that was read from a file has this id
+_END = ""  # No node read from a file can have an empty id.
 
 
 @dataclass(frozen=True)
 class Threshold:
-    """Whether the choice is ever on offer, and the probability that it is taken at least once."""
+    """For one threshold, whether the choice is ever offered and the chance that it is taken."""
 
     threshold: int
     reachable: bool | None
@@ -37,7 +38,11 @@ class Threshold:
 
 @dataclass(frozen=True)
 class Sweep(Searched):
-    """`written` is the number in the story; `largest` is the largest reachable one of `rows`."""
+    """The result of `gate`, with a row for each threshold tried.
+
+    `written` is the threshold in the story file, and `largest` is the largest threshold at which
+    the choice is ever offered.
+    """
 
     written: int
     largest: int | None
@@ -53,7 +58,7 @@ def gate(
     thresholds: Iterable[int] | None = None,
     written: int | None = None,
 ) -> Sweep:
-    """Set the number that the choice's condition compares `variable` with to each threshold.
+    """Return a choice's odds as the number that its condition compares `variable` with is varied.
 
     `thresholds` defaults to the variable's range and one more, and may hold 100,000 values. If the
     condition compares the variable with several numbers, `written` says which one to move.
@@ -76,7 +81,8 @@ def gate(
 
         return rewritten(gated.when, moved)
 
-    # Naming both extremes keeps the reduction from merging values that the sweep tells apart.
+    # The reduced machine merges values that no condition distinguishes. A condition that mentions
+    # the lowest and the highest threshold keeps all the values between them distinct.
     widest = AnyOf((condition(min(values)), condition(max(values))))
     machine = StoryMachine(_cut_off_at_gate(story, node, gated._replace(when=widest)), reduced=True)
     budget = Budget(limits)
@@ -113,7 +119,7 @@ def _written_number(story: Story, choice: Choice, variable: str, written: int | 
 
 
 def _cut_off_at_gate(story: Story, node: Node, gated: Choice) -> Story:
-    """The story up to the gate, which becomes its node's last choice. All else ends the play."""
+    """Return a copy of the story that ends when `gated` is taken or can no longer be reached."""
     others = tuple(choice for choice in node.choices if choice.id != gated.id)
     nodes = {name: Node(name, ending=_END) for name in [*story.nodes, _END]}
     for name in reachable_from(node.id, sources_of(targets_of(story)), set()):
@@ -125,7 +131,10 @@ def _cut_off_at_gate(story: Story, node: Node, gated: Choice) -> Story:
 def _sweep(
     machine: StoryMachine, name: str, conditions: Iterable[Condition], budget: Budget
 ) -> Iterator[tuple[bool, float]]:
-    """An answer for each condition, or none at all if the node is never reached or is final."""
+    """Yield (ever offered, chance taken) for the last choice of node `name`, for each condition.
+
+    Yield nothing if the node is unreachable or is an ending.
+    """
     node = machine.number.get(name)
     if node is None or not machine.moves[node]:
         return

@@ -1,4 +1,4 @@
-"""Mistakes that show without a search. Every finding is certain; many mistakes escape it."""
+"""Finds the mistakes in a native story that can be proven without searching its states."""
 
 from collections.abc import Iterator
 
@@ -27,14 +27,14 @@ def _flaws(reader: StoryReader) -> Iterator[tuple[str, str, Path, str]]:
             message = f"no choice sets the {variable.kind} '{name}'"
             yield "never-set", name, reader.variable_entries[name].path, message
     if story.start not in story.nodes:
-        return  # all would be cut off, which the one mistake says better
+        return
 
     entered, ranges = _possible_nodes_and_ranges(story)
     open_endings = {story.nodes[name].ending for name in entered}
     for name, node in story.nodes.items():
         path = reader.node_entries[name].path
         if node.ending is not None and node.ending not in open_endings:
-            open_endings.add(node.ending)  # once for each name
+            open_endings.add(node.ending)
             yield "ending-cut-off", node.ending, path, f"the ending '{node.ending}' is cut off"
         elif name not in entered:
             yield "node-cut-off", name, path, f"the node '{name}' is cut off"
@@ -50,12 +50,12 @@ def _flaws(reader: StoryReader) -> Iterator[tuple[str, str, Path, str]]:
 
 
 def _possible_nodes_and_ranges(story: Story) -> tuple[set[str], Ranges]:
-    """Every node that might be entered, and a range that each variable never leaves."""
+    """Return every node that might be entered, and a range that each variable never leaves."""
     ranges = {name: (variable.init, variable.init) for name, variable in story.variables.items()}
     entered, untried = {story.start}, list(story.nodes[story.start].ways_on)
     while True:
         blocked = []
-        for choice in untried:  # it grows as nodes are entered
+        for choice in untried:  # The loop appends the choices of each newly entered node.
             if _narrowed(choice.when, ranges) is None:
                 blocked.append(choice)
                 continue
@@ -78,7 +78,7 @@ def _possible_nodes_and_ranges(story: Story) -> tuple[set[str], Ranges]:
 
 
 def _narrowed(condition: Condition, ranges: Ranges) -> Ranges | None:
-    """Ranges that the variables must be in if the condition holds; None if it cannot."""
+    """Return `ranges` narrowed to values that can satisfy `condition`, or None if none can."""
     if isinstance(condition, Comparison) and condition.other:
         (low, high), (least, most) = ranges[condition.name], ranges[condition.other]
         low, high = _satisfying(condition.op, 0, low - most, high - least)
@@ -87,7 +87,7 @@ def _narrowed(condition: Condition, ranges: Ranges) -> Ranges | None:
         low, high = _satisfying(condition.op, condition.number, *ranges[condition.name])
         return ranges | {condition.name: (low, high)} if low <= high else None
     if isinstance(condition, AllOf):
-        # Plain comparisons go first, since what they rule out may settle the rest.
+        # Simple comparisons go first, since the ranges that they narrow may rule out a nested part.
         for part in sorted(condition.parts, key=lambda part: not isinstance(part, Comparison)):
             if (narrower := _narrowed(part, ranges)) is None:
                 return None

@@ -1,4 +1,4 @@
-"""A story compiled to arithmetic on packed states. It works on one integer or a whole array."""
+"""Compiles a native story to bit arithmetic on states, each of which is packed in one integer."""
 
 import operator
 from functools import reduce
@@ -21,7 +21,7 @@ class Addition(NamedTuple):
 
 
 class Update(NamedTuple):
-    """What a choice does to the bits."""
+    """The effects of a choice, as operations on the bits of a packed state."""
 
     additions: tuple[Addition, ...]
     kept_bits: int | None
@@ -40,10 +40,10 @@ class Update(NamedTuple):
 
 
 class StoryMachine(Machine):
-    """The machine of a story in ashcore's own format.
+    """A native story compiled for the solver.
 
-    A `reduced` machine forgets whatever no later condition can read. States that it merges offer
-    the same choices for ever after, so paths and probabilities are unchanged; only counts differ.
+    A `reduced` machine merges states that differ only in values that no later condition can
+    distinguish. Paths and probabilities stay the same, and only the number of states changes.
     """
 
     def __init__(self, story: Story, *, reduced: bool) -> None:
@@ -66,7 +66,7 @@ class StoryMachine(Machine):
         self.moves = [[self._move(node, c) for c in node.ways_on] for node in nodes]
 
     def project(self, node: int, states: Array, full: "StoryMachine") -> Array:
-        """What the states of the unreduced machine `full` are in this one."""
+        """Convert `states` from the unreduced machine `full` to this machine's packing."""
         projected = np.zeros(len(states), self.dtype)
         for name, field in self.fields.items():
             if field.mask & self._live[self.nodes[node]]:
@@ -133,7 +133,7 @@ def _compare_fields(first: Field, op: str, second: Field) -> Test:
 
 
 def _compare(field: Field, op: str, number: int) -> Test:
-    """The comparison, made on the field's bits where they lie."""
+    """Return a test of `variable op number` that works on packed states without unpacking them."""
     compare, high = OPERATORS[op], field.low + field.last * field.step
     code, between = divmod(number - field.low, field.step)
     if field.last == 0 or not field.low <= number <= high:

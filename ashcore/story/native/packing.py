@@ -1,4 +1,4 @@
-"""Where each variable sits in the one integer that holds a state, in as few bits as will do."""
+"""Assigns each variable of a native story a bit field in the integer that holds a state."""
 
 from collections import defaultdict
 from collections.abc import Mapping
@@ -12,7 +12,7 @@ from ashcore.story.native.story import Node, Story, Variable
 
 
 class Field(NamedTuple):
-    """Holds the values `low`, `low + step`, … as the codes 0 to `last`, from bit `shift` up."""
+    """A bit field from bit `shift` up. Its codes 0 to `last` stand for `low + code * step`."""
 
     low: int
     step: int
@@ -27,7 +27,7 @@ class Field(NamedTuple):
         return min(max((value - self.low) // self.step, 0), self.last) << self.shift
 
     def unpack(self, states: Any) -> Any:
-        """The value in one state, or in each of an array."""
+        """Return this field's value in one packed state, or in each state of an array."""
         codes = (states & self.mask) >> self.shift
         if not isinstance(codes, int):
             fits = abs(self.low) + (self.last + 1) * self.step < 2**63
@@ -36,7 +36,7 @@ class Field(NamedTuple):
 
 
 def lay_out(story: Story, components: list[list[Node]], reduced: bool) -> dict[str, Field]:
-    """A field for each variable. If `reduced`, values that no condition tells apart may merge."""
+    """Return each variable's bit field. `reduced` merges values that no condition distinguishes."""
     changes: dict[str, list[int]] = defaultdict(list)
     repeatable: dict[str, list[int]] = defaultdict(list)
     compared: dict[str, list[int]] = defaultdict(list)
@@ -72,7 +72,7 @@ def lay_out(story: Story, components: list[list[Node]], reduced: bool) -> dict[s
 def _values(
     variable: Variable, changes: list[int], repeatable: list[int], settings: list[int]
 ) -> tuple[int, int, int]:
-    """A range and step that cover every value the variable can take."""
+    """Return a (low, high, step) range that covers every value the variable can take."""
     if variable.kind != "aff":
         return 0, max(changes, default=0), 1
     low, high, init = variable.min, variable.max, variable.init
@@ -86,7 +86,10 @@ def _values(
 def _distinguishable_range(
     variable: Variable, low: int, high: int, step: int, changes: list[int], compared: list[int]
 ) -> tuple[int, int]:
-    """A variable that only moves one way can stop once it is past every number it is tested on."""
+    """Return `low` and `high`, narrowed if the variable only rises or only falls.
+
+    For example, a variable that only rises and is only compared with 3 needs no value above 4.
+    """
     init = variable.init
     if not compared:
         return init, init
@@ -98,7 +101,7 @@ def _distinguishable_range(
 
 
 def live_bits(nodes: list[Node], bits: Mapping[str, int]) -> dict[str, int]:
-    """For each node, the `bits` of the variables whose present value a condition may yet read."""
+    """Return, for each node, a mask of the variables whose value a later condition may read."""
     live = {node.id: 0 for node in nodes}
     readers: dict[str, list[tuple[str, int]]] = defaultdict(list)
     for node in nodes:
@@ -107,7 +110,7 @@ def live_bits(nodes: list[Node], bits: Mapping[str, int]) -> dict[str, int]:
             live[node.id] |= sum(bits[name] for name in read)
             overwritten = {name for kind, name, _ in choice.effects if kind != "aff"}
             readers[choice.goto].append((node.id, sum(bits[name] for name in overwritten)))
-    changed = dict.fromkeys(live)  # a stack without repeats, latest node on top
+    changed = dict.fromkeys(live)
     while changed:
         target, _ = changed.popitem()
         for source, hidden in readers[target]:

@@ -1,4 +1,4 @@
-"""From a file to a Story. A wrong shape stops the reader; wrong names are all collected."""
+"""Builds a Story from a parsed file. Bad structure raises at once; bad names are collected."""
 
 from dataclasses import dataclass
 from functools import cache
@@ -20,7 +20,7 @@ _NOUNS = {"aff": "a variable", "flag": "a flag", "item": "an item"}
 
 @dataclass(frozen=True)
 class Finding:
-    """Something wrong in a story: a stable `code`, the name concerned, where, and why."""
+    """A mistake in a story: a stable `code`, the name concerned, its place, and an explanation."""
 
     code: str
     subject: str
@@ -42,7 +42,7 @@ def read_story(document: Document, allow_undeclared: bool) -> Story:
 
 
 class StoryReader:
-    """`story` is fit to search only if `mistakes` is empty."""
+    """Reads a document into `story`, which can be searched only if `mistakes` is empty."""
 
     def __init__(self, document: Document, allow_undeclared: bool) -> None:
         self.document = document
@@ -73,7 +73,8 @@ class StoryReader:
                 first = self.document.place(self.node_entries[node.id].path)
                 self._note("repeated-id", node.id, entry, f"the id '{node.id}' repeats {first}")
             self.node_entries.setdefault(node.id, entry)
-        hint = cache(lambda name: suggest(name, nodes))  # a renamed hub breaks many gotos
+        # Suggestions are cached because renaming one node can break many `goto`s in the same way.
+        hint = cache(lambda name: suggest(name, nodes))
         for entry in self._destinations:
             if (name := entry.name()) not in nodes:
                 message = f"there is no node '{name}'{hint(name)}"
@@ -103,7 +104,7 @@ class StoryReader:
             choices.append(choice)
         if sum(choice.weight for choice in choices) > _MOST_WEIGHT_IN_A_NODE:
             raise listed.error(f"the weights add up to more than {_MOST_WEIGHT_IN_A_NODE:,}")
-        # Beside `choices`, YAML's `ending: null` means no ending rather than one of that name.
+        # In a node that has `choices`, `ending: null` means no ending, not an ending called "null".
         goes_on = ending.value is None or (ending.absent and listed.value is not None)
         return Node(name.name(), tuple(choices), None if goes_on else ending.name(), text.text())
 
@@ -183,7 +184,7 @@ class StoryReader:
         return ALWAYS if conditions.holds(comparison, {comparison.name: 0}) else NEVER
 
     def _is_declared(self, name: str, kind: str | None, entry: StoryValue) -> bool:
-        """Whether the name is declared as this kind, or as any if None. Notes it if it is not."""
+        """Return whether `name` is declared as `kind` (None for any), recording a mistake if not."""
         variable = self._variables.get(name)
         if variable is None:
             fitting = [other for other, v in self._variables.items() if kind in (None, v.kind)]

@@ -1,4 +1,4 @@
-"""A story as it was written, and what it means to play one."""
+"""Defines the data of a native story: its variables, nodes, choices and effects."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
@@ -11,7 +11,7 @@ from ashcore.story.native.conditions import ALWAYS, Condition
 
 
 class Variable(NamedTuple):
-    """`kind` is `aff`, `flag` or `item`; the last two range from 0 to 1."""
+    """A story variable. `kind` is "aff" for a number, or "flag" or "item" for a 0 or 1."""
 
     kind: str
     min: int = 0
@@ -20,7 +20,7 @@ class Variable(NamedTuple):
 
 
 class Effect(NamedTuple):
-    """`aff` adds `number` and clamps; `set`, `flag` and `item` set it."""
+    """A choice's change to a variable. Kind "aff" adds `number`; other kinds assign `number`."""
 
     kind: str
     name: str
@@ -48,7 +48,7 @@ class Node(NamedTuple):
 
     @property
     def ways_on(self) -> tuple[Choice, ...]:
-        """An ending is final, whatever choices are written under it."""
+        """The choices that play can take from this node. An ending node has none."""
         return self.choices if self.ending is None else ()
 
 
@@ -66,15 +66,15 @@ class Story:
         return sorted({node.ending for node in self.nodes.values() if node.ending is not None})
 
     def choices(self) -> Iterator[tuple[Node, Choice]]:
-        """Every choice, with the node that it belongs to."""
+        """Return every choice in the story, as a (node, choice) pair."""
         return ((node, choice) for node in self.nodes.values() for choice in node.choices)
 
     def label(self, node: Node, choice: Choice) -> str:
-        """A choice's id, or `node/choice` where that id repeats in the story."""
+        """Return the choice's id, or `node/choice` if several choices in the story have that id."""
         return choice.id if self._uses_of_id[choice.id] == 1 else f"{node.id}/{choice.id}"
 
     def find(self, label: str) -> tuple[Node, Choice]:
-        """The choice with this label; `node/choice` always works. InputError if there is none."""
+        """Return the (node, choice) with this id or `node/choice` label, or raise InputError."""
         by_label = {self.label(*pair): pair for pair in self.choices()}
         in_full = {f"{node.id}/{choice.id}": (node, choice) for node, choice in self.choices()}
         if found := by_label.get(label) or in_full.get(label):

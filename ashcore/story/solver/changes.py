@@ -1,4 +1,4 @@
-"""What an edit did to a story's endings."""
+"""Compares the endings of two versions of a story, to find which were lost or gained."""
 
 from ashcore.story.solver.results import Chance, Difference, EndingChange, Odds
 

@@ -1,7 +1,7 @@
-"""Solving a loop exactly, by taking states out and joining their neighbours.
+"""Solves the equations of loops.py exactly, by removing states and joining their neighbours.
 
 This is the method of Grassmann, Taksar and Heyman. It never subtracts, so it stays accurate where
-ordinary Gaussian elimination returns noise: in a loop that is left once in 10^30 rounds, say.
+Gaussian elimination returns noise, as in a loop that is left once in 10^30 rounds.
 """
 
 import math
@@ -13,7 +13,7 @@ from scipy.sparse import csr_array, diags_array
 from ashcore.story.solver.limits import Budget, LimitReached
 from ashcore.story.solver.state_sets import Array
 
-SMALL = 64  # up to this many states, a dense matrix is quickest
+SMALL = 64  # A dense matrix is quickest for up to this many states.
 
 _DENSE = 1 / 8
 _SCRAMBLE = 2654435761
@@ -22,15 +22,16 @@ _SCRAMBLE = 2654435761
 def eliminate(
     links: csr_array, exits: Array, inflow: Array, budget: Budget, max_fill: float = math.inf
 ) -> Array | None:
-    """The shares, as loops.py defines them. Every state must have a path to an exit.
+    """Return each state's share (see loops.py), or None if that adds over `max_fill` links.
 
-    None if that takes over `max_fill` new links. Stops if no float can hold the numbers.
+    Every state must have a path to an exit. Raises LimitReached if the numbers overflow a float.
     """
     for dtype in (np.float64, np.longdouble):
         with np.errstate(all="ignore"):
             system = (links.astype(dtype), exits.astype(dtype), inflow.astype(dtype))
             shares = _sparse(*system, budget, max_fill)
-            # Underflow loses a little at each visit, which matters only if visits are vast.
+            # Underflow loses a tiny amount at each visit to a state, so accept the result only if
+            # the expected number of visits is small enough for the total loss to be negligible.
             if shares is None or shares.sum() * np.finfo(dtype).tiny < 1e-30:
                 return shares
     raise LimitReached("precision")
@@ -72,15 +73,15 @@ def _sparse(
 
 
 def _unlinked_states(links: csr_array) -> tuple[Array, int]:
-    """Cheap states of which no two are linked, and the most new links that removing them makes."""
+    """Pick unconnected states to eliminate together; return their mask and the links added."""
     size, outward = links.shape[0], np.diff(links.indptr)
     cost = outward * np.bincount(links.indices, minlength=size)
-    # Ties broken in order would free just one state of a chain at a time.
+    # Ties are broken by a hash. Breaking them by index would pick only one state of a chain.
     rank = cost + np.arange(size, dtype=np.int64) * _SCRAMBLE % 2**32 / 2**32
     sources, targets = np.repeat(np.arange(size), outward), links.indices
     going = cost <= np.median(cost)
     going[np.where(rank[sources] > rank[targets], sources, targets)] = False
-    going[rank.argmax()] = False  # so that something always stays
+    going[rank.argmax()] = False
     return going, int(cost[going].sum())
 
 

@@ -1,4 +1,4 @@
-"""Probability flowing through the story, for a player who picks at random, by weight."""
+"""Propagates probability through a story's states, for a player who picks choices at random."""
 
 import sys
 from collections import defaultdict
@@ -14,13 +14,14 @@ from ashcore.story.solver.state_sets import Array, chunks
 
 
 class Flow:
-    """Give it a search's regions in order; `endings` and `taken` then hold probabilities."""
+    """Sums the probability of each ending and each choice, as regions are passed in order."""
 
     def __init__(self, machine: Machine, budget: Budget) -> None:
         self.machine = machine
         self.budget = budget
         self.endings = dict.fromkeys(machine.endings, 0.0)
-        self.taken: dict[str, float] = defaultdict(float)  # only choices that leave a component
+        # `taken` covers only choices that lead out of their strongly connected component.
+        self.taken: dict[str, float] = defaultdict(float)
         self._arriving: dict[int, list[tuple[Array, Array]]] = defaultdict(list)
         self._send(0, np.array([machine.start], machine.dtype), np.ones(1))
 
@@ -58,7 +59,7 @@ class Flow:
 
 
 class RegionFlow:
-    """A region and the probability that enters it. Arrays run over its states, node by node."""
+    """The states of one strongly connected component, and the probability that enters each."""
 
     def __init__(self, machine: Machine, region: Region, inflow: Array, budget: Budget) -> None:
         self.offers = np.concatenate([machine.offers(*pair) for pair in region.items()])
@@ -72,7 +73,7 @@ class RegionFlow:
             self._links = StateGraph(machine, region, budget).links
 
     def shares(self, offers: Array) -> Array:
-        """For each state, the expected number of times that any one of its choices is taken."""
+        """Return, for each state, how often a choice of weight 1 is expected to be taken there."""
         if self._links is None:
             return self._inflow / np.maximum(offers, 1)
         from ashcore.story.solver.loops import loop_shares
@@ -80,7 +81,7 @@ class RegionFlow:
         return loop_shares(self._links, offers, self._inflow, self._budget)
 
     def by_node(self, values: Array) -> Iterator[tuple[int, Array, Array]]:
-        """Each node, its states, and its part of `values` as a view."""
+        """Yield each node, its states, and the slice of `values` that belongs to those states."""
         start = 0
         for node, states in self._region.items():
             yield node, states, values[start : start + len(states)]
@@ -88,12 +89,12 @@ class RegionFlow:
 
 
 def probability(mass: float, possible: bool | None) -> float:
-    """Rounded to hide the arithmetic's noise. What is possible never gets 0, however rare."""
+    """Return `mass` rounded to 12 digits. A possible event never gets 0, however rare it is."""
     return min(max(float(f"{mass:.12g}"), sys.float_info.min), 1.0) if possible else 0.0
 
 
 def find_odds(search: StateSearch, flow: Flow, visited: Region | None = None) -> Odds:
-    """Run the search and return each ending's odds. Add the states searched to `visited`, if given."""
+    """Run the search and return each ending's odds. `visited` collects the states, if given."""
     with search.budget.stopping():
         for region in search.regions():
             if visited is not None:

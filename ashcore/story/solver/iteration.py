@@ -1,7 +1,7 @@
-"""Solving a loop by iteration, for an inflow that sums to 1. loops.py defines the terms.
+"""Solves the equations of loops.py by iteration, for an inflow that sums to 1.
 
-Whatever an approximate answer leaves unbalanced is probability not yet accounted for, so its total
-bounds the error of every probability further on. A method that cannot make it small returns None.
+The residual of an approximate solution is probability not yet accounted for, so its sum bounds the
+error of every later probability. A method returns None if its residual stays too large.
 """
 
 import numpy as np
@@ -20,7 +20,7 @@ _KRYLOV_STEPS = 600
 
 
 def push(links: csr_array, offers: Array, inflow: Array, budget: Budget) -> Array | None:
-    """Move the probability on, a choice at a time, for as long as it drains quickly."""
+    """Solve a loop by power iteration, or return None if probability leaves it too slowly."""
     step = (links @ diags_array(1 / offers)).T.tocsr()
     moving = inflow / offers
     shares, allowed = np.zeros(len(offers)), 4.0
@@ -36,16 +36,17 @@ def push(links: csr_array, offers: Array, inflow: Array, budget: Budget) -> Arra
 
 
 def krylov(links: csr_array, offers: Array, inflow: Array, budget: Budget) -> Array | None:
-    """For loops too slow to push and too tangled to eliminate, such as a walk in three numbers."""
+    """Solve a loop with the BiCGSTAB iterative method, or return None if it does not converge."""
     budget.reserve(64 * links.nnz + 160 * len(offers))
     balance = (diags_array(offers, dtype=float) - links).T.tocsr()
-    # A breakdown shows in what is left. BLAS threads crawl when the cores are busy.
+    # Floating-point warnings are ignored because `_refined` checks the residual. BLAS gets one
+    # thread, because several threads are very slow when the cores are busy.
     with np.errstate(all="ignore"), threadpool_limits(1, "blas"):
         return _refined(balance, inflow, budget)
 
 
 def _refined(balance: csr_array, inflow: Array, budget: Budget) -> Array | None:
-    """Solve again for what is left over, which is reckoned in extra precision."""
+    """Solve `balance @ x = inflow` by iterative refinement, or return None if progress stalls."""
     precise = balance.astype(np.longdouble)
     shares, left = np.zeros(len(inflow), np.longdouble), inflow
     while True:
@@ -60,9 +61,9 @@ def _refined(balance: csr_array, inflow: Array, budget: Budget) -> Array | None:
 
 
 def _bicgstab(balance: csr_array, goal: Array, budget: Budget) -> Array:
-    """An approximate solution, whether or not it converged."""
-    # SciPy's test for a breakdown is absolute, so the goal is scaled. It also breaks down if the
-    # first residual is nearly all zeros, as an inflow often is, so the start is random.
+    """Return an approximate solution of `balance @ x = goal`, even if BiCGSTAB did not converge."""
+    # SciPy tests for a breakdown with an absolute tolerance, so `goal` is scaled to sum to 1.
+    # BiCGSTAB also breaks down if the first residual is mostly zeros, so the first guess is random.
     scale = np.abs(goal).sum()
     preconditioner = diags_array(1 / balance.diagonal())
     start = preconditioner @ np.random.default_rng(0).random(len(goal)) / len(goal)

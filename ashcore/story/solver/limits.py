@@ -1,4 +1,4 @@
-"""How far a search may go, and stopping it cleanly there."""
+"""Limits the states and the memory that a search may use, and stops the search cleanly."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -13,7 +13,7 @@ _CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.
 
 @dataclass(frozen=True)
 class Limits:
-    """Where a search stops and returns what it knows, with `complete` false.
+    """The limits at which a search stops and returns a partial result, with `complete` false.
 
     `max_states` bounds the states that one search visits. `max_memory` bounds the whole process's
     resident bytes, and defaults to half of the machine's or container's memory. `progress` is
@@ -31,11 +31,11 @@ class Limits:
 
 
 class LimitReached(Exception):
-    """Carries the name of the limit that was reached."""
+    """Raised to stop a search, with the name of the limit that was reached, such as "max_states"."""
 
 
 class Budget:
-    """One search's use of its limits."""
+    """Tracks how many states and how much memory one search has used, against its limits."""
 
     def __init__(self, limits: Limits | None) -> None:
         self.limits = limits or Limits()
@@ -45,19 +45,19 @@ class Budget:
         self._unchecked_bytes = 0
 
     def admit(self, states: int) -> int:
-        """Count as many of these states as the limit allows, and say how many that was."""
+        """Count up to `states` more visited states, and return how many `max_states` allowed."""
         if self.limits.max_states is not None:
             states = min(states, self.limits.max_states - self.states)
         self.states += states
         return states
 
     def reserve(self, size: int) -> None:
-        """Call before allocating `size` bytes: it stops the search if they would not fit."""
+        """Raise LimitReached if allocating `size` more bytes would exceed the memory limit."""
         if self.limits.progress:
             self.limits.progress(self.states)
         self._unchecked_bytes += size
         if self._unchecked_bytes >= _BYTES_BETWEEN_CHECKS:
-            import psutil  # small stories never get here
+            import psutil  # The import is here so that small stories never pay for it.
 
             self._unchecked_bytes = 0
             self._max_memory = self._max_memory or _machine_memory() // 2
@@ -66,12 +66,12 @@ class Budget:
 
     @contextmanager
     def stopping(self) -> Iterator[None]:
-        """Leave the block quietly at a limit, and note which it was."""
+        """Catch a reached limit inside the `with` block, and record its name in `stopped_by`."""
         try:
             yield
         except LimitReached as stop:
             self.stopped_by = self.stopped_by or str(stop)
-        except MemoryError:  # the system's own limit came first
+        except MemoryError:  # The operating system refused memory before our limit was reached.
             self.stopped_by = self.stopped_by or "max_memory"
 
 

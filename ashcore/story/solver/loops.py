@@ -1,4 +1,4 @@
-"""How often a random player takes each choice, among states that can recur.
+"""Computes how often a random player takes each choice, in a part of the story that has loops.
 
 Let `links[i, j]` weigh the choices from state i to state j, and `offers[i]` all that i offers. The
 *share* of i is the expected number of times that a choice of weight 1 is taken there, so that
@@ -24,12 +24,17 @@ _CHEAP_FILL = 8
 
 
 def loop_shares(links: csr_array, offers: Array, inflow: Array, budget: Budget) -> Array:
-    """Each state's share. It is 0 for those that can never leave: they pass nothing on."""
+    """Return how often a choice of weight 1 is expected to be taken in each state of a loop.
+
+    A state from which play can never leave the loop gets 0.
+    """
     leavers = np.flatnonzero(can_reach(links, offers > links.sum(axis=1), budget))
     budget.reserve(48 * links.nnz + 64 * len(offers))
-    shares = np.zeros(len(offers), np.longdouble)  # a loop may be taken over 1e308 times
+    # Long doubles are needed because play may go round a loop more than 1e308 times.
+    shares = np.zeros(len(offers), np.longdouble)
     order, cuts = _blocks(links, leavers)
-    offers = (offers - links.diagonal())[order]  # a choice that changes nothing only delays
+    # A choice that leads back to the same state only delays play, so its weight is dropped.
+    offers = (offers - links.diagonal())[order]
     links, inflow = without_diagonal(links[order][:, order]), inflow[order]
     for start, stop in pairwise(cuts):
         if total := inflow[start:stop].sum():
@@ -42,12 +47,12 @@ def loop_shares(links: csr_array, offers: Array, inflow: Array, budget: Budget) 
 
 
 def _blocks(links: csr_array, states: Array) -> tuple[Array, list[int]]:
-    """An order for the states, and cuts in it that no link crosses backwards."""
+    """Return `states` reordered, and indexes that cut them into blocks with no backward links."""
     if len(states) > _BLOCK:
         links = links.copy()
-        links.sum_duplicates()  # SciPy's search for components requires it
+        links.sum_duplicates()  # `connected_components` needs a matrix without duplicate entries.
         _, labels = connected_components(links, connection="strong")
-        # SciPy numbers components from last to first, but does not promise to.
+        # SciPy numbers components in reverse topological order, but does not promise to, so check.
         if (np.repeat(labels, np.diff(links.indptr)) >= labels[links.indices]).all():
             states = states[np.argsort(-labels[states], kind="stable")]
             ranks = -labels[states]
@@ -57,7 +62,7 @@ def _blocks(links: csr_array, states: Array) -> tuple[Array, list[int]]:
 
 
 def _solve(links: csr_array, offers: Array, inflow: Array, budget: Budget) -> Array:
-    """Try the methods from cheapest to surest. The inflow sums to 1."""
+    """Return each state's share, trying the quickest method first. `inflow` must sum to 1."""
     exits = offers - links.sum(axis=1)
     methods: tuple[Callable[[], Array | None], ...] = (
         lambda: push(links, offers, inflow, budget) if len(offers) > SMALL else None,

@@ -1,4 +1,4 @@
-"""What the search runs on: nodes, and moves that act on one packed state or a whole array."""
+"""Defines the solver's input: nodes joined by moves, with each state packed in one integer."""
 
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
@@ -8,11 +8,12 @@ import numpy as np
 from ashcore.story.solver.node_graph import Targets, components
 from ashcore.story.solver.state_sets import Array
 
-Test = bool | Callable[[Any], Any]  # a plain bool where the outcome never varies
+# A test is a function of packed states, or a plain bool if its result is constant.
+Test = bool | Callable[[Any], Any]
 
 
 class Move(NamedTuple):
-    """A choice: where it leads, when it is on offer, and what it does to the bits."""
+    """A step to the node `target`. `test` says if a state allows it; `apply` updates the state."""
 
     label: str
     target: int
@@ -21,7 +22,7 @@ class Move(NamedTuple):
     weight: int = 1
 
     def offered_in(self, states: Array) -> Array | slice:
-        """An index that picks the states in which the choice is on offer."""
+        """Return a mask or slice that selects the `states` in which this move is allowed."""
         if isinstance(self.test, bool):
             return slice(None if self.test else 0)
         chosen: Array = self.test(states)
@@ -32,13 +33,14 @@ class Move(NamedTuple):
 
 
 class Machine:
-    """Nodes are numbered in search order; each of `components` is a range of those numbers.
+    """A story in the form that the solver searches, with nodes numbered in topological order.
 
-    A subclass calls `set_width`, and sets the `start` state and each node's `moves`.
+    `components` holds a range of node numbers for each strongly connected component. A subclass
+    calls `set_width`, and sets the `start` state and each node's `moves`.
     """
 
     def __init__(self, start: str, targets: Targets, endings: Mapping[str, str]) -> None:
-        """`targets` lists where each node's moves lead, and `endings` names each final node."""
+        """Number the nodes. `targets` maps a node to its successors, `endings` to its ending."""
         groups = components(start, targets)
         self.nodes = [node for group in groups for node in group]
         self.number = {node: number for number, node in enumerate(self.nodes)}
@@ -50,11 +52,11 @@ class Machine:
 
     def set_width(self, bits: int) -> None:
         self.dtype = np.dtype(np.uint32 if bits <= 32 else np.uint64 if bits <= 64 else object)
-        # Past 64 bits, each state is a pointer to a Python integer.
+        # A state of over 64 bits is stored as a Python integer, whose size is estimated here.
         self.state_bytes = self.dtype.itemsize if bits <= 64 else 56 + bits // 7
 
     def offers(self, node: int, states: Array) -> Array:
-        """The total weight of the choices that each state offers."""
+        """Return, for each state, the total weight of the choices that it offers at `node`."""
         total = np.zeros(len(states), np.int32)
         for move in self.moves[node]:
             offered = move.test if isinstance(move.test, bool) else move.test(states)

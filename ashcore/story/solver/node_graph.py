@@ -1,4 +1,4 @@
-"""The graph of nodes and `goto`s, whatever the conditions say."""
+"""Provides graph algorithms on the links between a story's nodes, ignoring all conditions."""
 
 from collections import defaultdict
 from collections.abc import Mapping
@@ -31,7 +31,7 @@ def sources_of(targets: Mapping[T, list[T]]) -> dict[T, list[T]]:
 
 
 def reachable_from(first: T, links: Mapping[T, list[T]], met: set[T]) -> list[T]:
-    """Follow the links from `first` to everything not yet in `met`, and add it there."""
+    """Return `first` and the nodes reachable from it outside `met`, and add them all to `met`."""
     met.add(first)
     found = [first]
     for name in found:

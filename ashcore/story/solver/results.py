@@ -1,14 +1,14 @@
-"""Which endings can be reached, and how likely each one is."""
+"""Defines the results that the story functions return, for native stories and ink alike."""
 
 from dataclasses import dataclass
 
 
 @dataclass(frozen=True)
 class Searched:
-    """What every search says of itself.
+    """The base of every search result, which says whether the search finished.
 
-    `stopped_by` is None if it is `complete`, and otherwise `max_states`, `max_memory` or
-    `precision`. Whatever an incomplete search could not decide is None.
+    `stopped_by` is None if the search is `complete`, and otherwise `max_states`, `max_memory` or
+    `precision`. Any field that an incomplete search could not decide is None.
     """
 
     complete: bool
@@ -27,7 +27,7 @@ class Chance(Reachability):
 
 @dataclass(frozen=True)
 class Exploration(Searched):
-    """`states` counts the reachable states, or those visited before a stop."""
+    """The result of `explore`. `states` counts the states visited: all of them, if `complete`."""
 
     states: int
     endings: dict[str, Reachability]
@@ -35,7 +35,7 @@ class Exploration(Searched):
 
 @dataclass(frozen=True)
 class Odds(Searched):
-    """Each ending's chance, and the chance of reaching none."""
+    """The probability of each ending, and in `never_ends` the probability of reaching no ending."""
 
     endings: dict[str, Chance]
     never_ends: float | None
@@ -43,7 +43,7 @@ class Odds(Searched):
 
 @dataclass(frozen=True)
 class EndingRoute(Chance):
-    """`witness` is a path to the ending, as choice labels; `shortest` is its length if proven."""
+    """An ending's odds, the choices that reach it (`witness`), and their count if it is minimal."""
 
     shortest: int | None
     witness: list[str] | None
@@ -51,9 +51,10 @@ class EndingRoute(Chance):
 
 @dataclass(frozen=True)
 class Report(Searched):
-    """A dead end is no ending and offers no choice. From a soft lock, no ending can be reached.
+    """The result of `report`: a story's endings, and the places where a player can get stuck.
 
-    Both are counts of states, each with a shortest path to one. Soft locks include dead ends.
+    A dead end is a state that is not an ending and offers no choice. A soft lock is any state from
+    which no ending can be reached. Each has a count, and a shortest path to one example.
     """
 
     states: int
@@ -68,7 +69,7 @@ class Report(Searched):
 
 @dataclass(frozen=True)
 class Tally:
-    """How many plays ended this way, and Wilson's 95% interval for the true probability."""
+    """How many random plays had one outcome, and Wilson's 95% interval for its probability."""
 
     count: int
     low: float
@@ -77,7 +78,7 @@ class Tally:
 
 @dataclass(frozen=True)
 class Sample:
-    """`stuck` plays met a dead end; `unfinished` ones were still going after the last step."""
+    """Counts of random plays. `stuck` plays met a dead end; `unfinished` plays ran out of steps."""
 
     plays: int
     seed: int
@@ -88,7 +89,7 @@ class Sample:
 
 @dataclass(frozen=True)
 class EndingChange:
-    """One ending before and after; `change` is the new probability minus the old."""
+    """One ending's odds before and after an edit. `change` is the new probability minus the old."""
 
     old: Chance
     new: Chance
@@ -97,7 +98,7 @@ class EndingChange:
 
 @dataclass(frozen=True)
 class Difference(Searched):
-    """Sorted names: endings lost, endings gained, and those that a cut search may have lost."""
+    """The endings that an edit lost (`regressions`), gained, or left `undecided` at a limit."""
 
     regressions: list[str]
     gained: list[str]

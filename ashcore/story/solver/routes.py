@@ -1,4 +1,4 @@
-"""Shortest paths through a story's states, and the states from which no ending can be reached."""
+"""Finds shortest paths through a story's states, and the states that can reach no ending."""
 
 import numpy as np
 from scipy.sparse.csgraph import breadth_first_order
@@ -11,23 +11,23 @@ from ashcore.story.solver.state_sets import Array
 
 
 class Routes:
-    """Masks run over all the states given. If a search was cut, a path is real but may be long."""
+    """Shortest paths from the start to `states`. After an incomplete search they may be longer."""
 
     def __init__(self, machine: Machine, states: Region, budget: Budget) -> None:
         self.graph = StateGraph(machine, dict(sorted(states.items())), budget)
         self.budget = budget
         budget.reserve(24 * self.graph.size)
-        # The start may share its node with other states.
+        # Node 0 may hold several states, so look up the index of the start state.
         self.start = int(states[0].searchsorted(np.array([machine.start], machine.dtype))[0])
         self._nearest_first, self._parents = self.shortest_paths()
 
     def shortest_paths(self) -> tuple[Array, Array]:
-        """The states from nearest to farthest, and the state before each on a shortest path."""
+        """Return the states from nearest to farthest, and each state's parent on a shortest path."""
         found: tuple[Array, Array] = breadth_first_order(self.graph.links, self.start)
         return found
 
     def endings(self, *names: str) -> Array:
-        """The states of the endings so named, or of any ending."""
+        """Return a mask of the states at the named endings, or at every ending if none is named."""
         mask = np.zeros(self.graph.size, bool)
         for node, span in self.graph.span.items():
             ending = self.graph.machine.ending_at[node]
@@ -40,7 +40,7 @@ class Routes:
         return mask
 
     def soft_locks(self) -> Array:
-        """Meaningful only after a complete search."""
+        """Return a mask of the states that can reach no ending. The search must be complete."""
         return ~can_reach(self.graph.links, self.endings(), self.budget)
 
     def nearest(self, goals: Array) -> int | None:
@@ -51,6 +51,6 @@ class Routes:
         return self.graph.path(self._parents, state)
 
     def path_to(self, goals: Array) -> list[str] | None:
-        """The fewest choices that reach one of the `goals`."""
+        """Return the labels of the fewest choices that reach a state in the mask `goals`, or None."""
         state = self.nearest(goals)
         return None if state is None else [step.move.label for step in self.steps_to(state)]

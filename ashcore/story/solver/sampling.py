@@ -1,4 +1,4 @@
-"""Seeded random play: what a tester would see, and how little a small count proves."""
+"""Plays a story many times with seeded random choices, and counts the endings."""
 
 from collections import Counter, defaultdict
 
@@ -15,7 +15,7 @@ def tally(hits: int, plays: int) -> Tally:
 
 
 def play(machine: Machine, plays: int, seed: int, max_steps: int) -> Counter[str | None]:
-    """How many plays stopped at each ending, or under None at a dead end."""
+    """Play at random, and return how many plays reached each ending. None counts dead ends."""
     generator = np.random.PCG64(seed)
     stopped: Counter[str | None] = Counter()
     for batch in chunks(plays):
@@ -33,12 +33,12 @@ def _step(
     generator: "np.random.PCG64",
     stopped: Counter[str | None],
 ) -> dict[int, Array]:
-    """Make one choice in every play. Those with none to make are counted under their ending."""
+    """Make one random choice in every play, and count the plays that have ended in `stopped`."""
     moved = defaultdict(list)
     for node, states in playing.items():
         offers = machine.offers(node, states)
         stopped[machine.ending_at[node]] += int((offers == 0).sum())
-        # NumPy promises that raw bits stay the same between versions, unlike its distributions.
+        # Raw bits are used because NumPy's distributions may change between its versions.
         to_skip = (generator.random_raw(len(states)) >> 32).astype(np.int64) * offers >> 32
         for move in machine.moves[node]:
             offered = np.zeros(len(states), bool)

@@ -1,4 +1,4 @@
-"""Visiting every reachable state: a whole array at a time, one component after another."""
+"""Visits every reachable state of a story, processing whole NumPy arrays of states at a time."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -10,11 +10,11 @@ from ashcore.story.solver.limits import Budget, LimitReached
 from ashcore.story.solver.machine import Machine
 from ashcore.story.solver.state_sets import Array, StateSet, chunks, distinct
 
-Region = dict[int, Array]  # for each node, by number and in order, its sorted states
+Region = dict[int, Array]  # A region maps each node's number to a sorted array of its states.
 
 _ARRAY_OVERHEAD = 256
-_BACKLOG = 2**22  # states that may wait at a node before their repeats are dropped
-_SMALL_BATCH = 16  # with fewer fresh states a visit, NumPy's overhead outweighs its speed
+_BACKLOG = 2**22  # Duplicates are removed once this many states wait at one node.
+_SMALL_BATCH = 16  # For a batch of fewer states than this, plain Python is faster than NumPy.
 _SMALL_BATCHES_IN_A_ROW = 64
 _STATES_SEARCHED_AHEAD = 8192
 
@@ -23,7 +23,7 @@ class StateSearch:
     def __init__(self, machine: Machine, budget: Budget) -> None:
         self.machine = machine
         self.budget = budget
-        self.offered: set[str] = set()  # labels of the choices seen on offer
+        self.offered: set[str] = set()  # This holds the label of each choice ever offered.
         self._entered = {0}
         self._seen: dict[int, StateSet] = {}
         self._waiting: dict[int, list[Array]] = defaultdict(list)
@@ -31,14 +31,14 @@ class StateSearch:
         self._waiting[0].append(np.array([machine.start], machine.dtype))
 
     def regions(self) -> Iterator[Region]:
-        """Each component's states, once all are known. No later state leads back to them."""
+        """Yield the reachable states of each strongly connected component, in topological order."""
         for component in self.machine.components:
             self._search_component(component)
             if self._seen:
                 yield self._finished_region()
 
     def unfinished(self) -> Region:
-        """After a stop: the states of the component in hand, and one of each ending just met."""
+        """After a limit, return the states not yet yielded, and one state for each new ending."""
         region = self._finished_region()
         for node, parts in self._waiting.items():
             if parts and self.machine.ending_at[node] is not None:
@@ -47,7 +47,7 @@ class StateSearch:
         return region
 
     def reachable(self) -> dict[str, bool | None]:
-        """An ending that was not met is unreachable only if the search ran to its end."""
+        """Return whether each ending is reachable, or None if a limit left the answer unknown."""
         met = {self.machine.ending_at[node] for node in self._entered}
         unmet = None if self.budget.stopped_by else False
         return {name: True if name in met else unmet for name in self.machine.endings}
@@ -60,10 +60,10 @@ class StateSearch:
         return region
 
     def _search_component(self, component: range) -> None:
-        """Sweep the component in order until nothing waits in it.
+        """Visit the component's nodes in order, pass after pass, until no new states appear.
 
-        What a choice sends back to an earlier node waits for the next sweep. Going back at once
-        would split a hub's states into exponentially many small batches.
+        States that a choice sends to an earlier node wait for the next pass. Visiting that node at
+        once would split its states into exponentially many small batches.
         """
         queue = [(0, node) for node in component if node in self._waiting]
         queued = {node for _, node in queue}
@@ -83,7 +83,7 @@ class StateSearch:
                     heappush(queue, (sweep + (target <= node), target))
 
     def _visit(self, node: int) -> Array:
-        """Take in what waits at the node, and send the fresh states on through every choice."""
+        """Apply every move to the unseen states that wait at `node`, and return those states."""
         fresh = self._take_waiting(node)
         seen = self._seen.get(node) or StateSet()
         fresh = seen.without(fresh)
@@ -112,7 +112,9 @@ class StateSearch:
         if self._backlog[node] > _BACKLOG:
             states = self._take_waiting(node)
             self._waiting[node].append(states)
-            self._backlog[node] = -3 * len(states)  # so that each state is sorted only a few times
+            # A negative count delays the next removal of duplicates, so states are rarely
+            # re-sorted.
+            self._backlog[node] = -3 * len(states)
 
     def _take_waiting(self, node: int) -> Array:
         count = sum(map(len, self._waiting[node]))
@@ -121,7 +123,11 @@ class StateSearch:
         return distinct(self._waiting.pop(node))
 
     def _search_ahead(self, first: int, states: Array, component: range) -> set[int]:
-        """Run ahead in plain Python, so that a long thin loop is searched in batches too."""
+        """Queue states many moves ahead of `states`, and return the nodes that received any.
+
+        A loop such as a counter yields one new state per pass. Following it in plain Python gives
+        NumPy a large batch to work on.
+        """
         trail = [(first, state) for state in states.tolist()]
         met = set(trail)
         found: dict[int, list[int]] = defaultdict(list)

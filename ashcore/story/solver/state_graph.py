@@ -1,4 +1,4 @@
-"""States as an explicit sparse graph, for what a forward search alone cannot tell."""
+"""Stores a story's states as a sparse graph, for finding paths and solving loops."""
 
 from bisect import bisect_right
 from itertools import accumulate
@@ -14,7 +14,7 @@ from ashcore.story.solver.search import Region
 from ashcore.story.solver.state_sets import Array, chunks, locate
 
 _BYTES_PER_LINK = 12
-_MOST_INDICES = 2**31 - 1  # SciPy's graph routines index with 32 bits
+_MOST_INDICES = 2**31 - 1  # SciPy's graph routines use 32-bit indexes.
 
 
 class PathStep(NamedTuple):
@@ -24,7 +24,7 @@ class PathStep(NamedTuple):
 
 
 class StateGraph:
-    """The region's states, numbered node by node. `links` has an entry per choice among them."""
+    """The states of `region` as a graph. `links[i, j]` weighs the choices from state i to j."""
 
     def __init__(self, machine: Machine, region: Region, budget: Budget) -> None:
         self.machine = machine
@@ -57,13 +57,13 @@ class StateGraph:
         return slice(*self.links.indptr[[self.span[node].start, self.span[node].stop]])
 
     def moves_of_links(self, node: int) -> Array:
-        """For each link from the node's states, which of the node's moves it is."""
+        """Return, for each link that leaves `node`, the index of the move that makes the link."""
         moves = enumerate(self.machine.moves[node])
         inside = np.array([index for index, move in moves if move.target in self.region], int)
         return inside[np.nonzero(self._targets(node, self.region[node]) >= 0)[1]]
 
     def path(self, parents: Array, index: int) -> list[PathStep]:
-        """The steps that lead to a state, by the parents that a search from the start found."""
+        """Return the steps from the start to state `index`, by following `parents` backwards."""
         steps = []
         while parents[index] >= 0:
             (node, state), reached = self.state(parents[index]), self.state(index)
@@ -79,7 +79,7 @@ class StateGraph:
         return node, int(self.region[node][index - self._starts[position]])
 
     def _targets(self, node: int, states: Array) -> Array:
-        """A row for each state and a column for each choice; -1 where there is no link."""
+        """Return the index of the state that each move (column) leads to from each state, or -1."""
         moves = [move for move in self.machine.moves[node] if move.target in self.region]
         table = np.full((len(states), len(moves)), -1, np.int32)
         for column, move in enumerate(moves):
@@ -90,11 +90,11 @@ class StateGraph:
 
 
 def can_reach(links: csr_array, goals: Array, budget: Budget) -> Array:
-    """Which states have a path to one of the `goals`, both as masks."""
+    """Return a mask of the states that have a path to any state in the mask `goals`."""
     size = len(goals)
     budget.reserve(2 * _BYTES_PER_LINK * links.nnz + 32 * size)
     back = links.tocsc()
-    # One more state, linked to every goal, lets a single search start from them all.
+    # Add an extra state that links to every goal, so that one backward search covers all goals.
     indices = np.concatenate([back.indices, np.flatnonzero(goals)], dtype=np.int32)
     rows = np.append(back.indptr, len(indices)).astype(np.int32)
     del back

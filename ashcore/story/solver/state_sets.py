@@ -1,4 +1,4 @@
-"""Sets of packed states, as sorted arrays."""
+"""Stores sets of packed states as sorted NumPy arrays."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 Array = NDArray[Any]
 
-_CHUNK = 2**16  # small enough that each step's arrays stay in the processor's cache
+_CHUNK = 2**16  # Arrays of this many states fit in the processor's cache.
 
 
 def chunks(length: int) -> Iterator[slice]:
@@ -16,16 +16,16 @@ def chunks(length: int) -> Iterator[slice]:
 
 
 def merged(parts: list[Array]) -> Array:
-    """All the parts' states, sorted. The list is emptied, so that its memory can be reused."""
+    """Return all the states of `parts` in one sorted array, and empty `parts` to free memory."""
     states = np.concatenate(parts)
     parts.clear()
-    # Python integers compare slowly, and the stable sort makes use of runs that are in order.
+    # Python integers compare slowly, so they get the stable sort, which exploits sorted runs.
     states.sort(kind="stable" if states.dtype == object else None)
     return states
 
 
 def distinct(parts: list[Array]) -> Array:
-    """As `merged`, without repeats."""
+    """Return the states of `parts` sorted and without duplicates, and empty `parts`."""
     states = merged(parts)
     first = np.ones(len(states), bool)
     np.not_equal(states[1:], states[:-1], out=first[1:])
@@ -33,13 +33,13 @@ def distinct(parts: list[Array]) -> Array:
 
 
 def locate(known: Array, states: Array) -> tuple[Array, Array]:
-    """Each state's index in the sorted, non-empty `known`, and whether it really is there."""
+    """Return each state's index in the sorted array `known`, and whether it is really there."""
     index = known.searchsorted(states)
     return index, known.take(index, mode="clip") == states
 
 
 class StateSet:
-    """A set that grows by batches. Runs of like size merge, so small batches stay cheap."""
+    """A set of states kept as a few sorted arrays, so that adding a small batch is cheap."""
 
     def __init__(self) -> None:
         self.runs: list[Array] = []

@@ -1,1 +1,1 @@
-"""The ink language: compiling `.ink` files, reading compiled ink, and ink's values and operators."""
+"""Defines the ink language: its compiler, its compiled form, its values and its operators."""

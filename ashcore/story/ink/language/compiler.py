@@ -1,4 +1,4 @@
-"""Compiling `.ink` source with the inkjs package, under Node."""
+"""Compiles `.ink` source by running the inkjs package under Node."""
 
 import json
 import shutil
@@ -17,7 +17,7 @@ _HOW = (
 
 
 def compile_ink(path: Path) -> InkStory:
-    """Includes are named from the main file's folder, as in Inky."""
+    """Compile an `.ink` file. INCLUDE paths are relative to that file's folder, as in Inky."""
     files = {path.name: read_text(path, str(path))}
     node = shutil.which("node")
     if node is None:

@@ -1,4 +1,4 @@
-"""Ink's operators and built-in functions on known values, as inkjs computes them."""
+"""Evaluates ink's operators and built-in functions, with the same results as inkjs."""
 
 import math
 import operator
@@ -97,7 +97,7 @@ _LISTS: Table = {
     "LIST_COUNT": lambda a: len(a.items),
     "LIST_VALUE": lambda a: _highest(a) if a else 0,
 }
-# Steps of the ink runtime, and of the analysis, that are no operators in the language.
+# The interpreter uses these operations internally. An ink author cannot write them.
 _INTERNAL: Table = {
     "truth": bool,
     "not": operator.not_,
@@ -123,7 +123,7 @@ BOOLEAN = {*OPERATORS, "&&", "||", "?", "!?", "truth", "not", "and", "fails", "i
 
 
 def apply(name: str, *values: Any) -> Any:
-    """The result, or a Fault."""
+    """Return the result of the ink operation `name`, or a Fault if ink would raise an error."""
     if name == "fails":
         return isinstance(values[0], Fault)
     try:

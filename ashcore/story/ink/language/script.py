@@ -1,4 +1,4 @@
-"""Compiled ink as a tree of containers, with the place of each instruction."""
+"""Reads compiled ink into a tree of containers, and records where each instruction came from."""
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -11,14 +11,17 @@ from ashcore.story.ink.language.values import ListType
 
 _VERSIONS = range(18, 22)
 
-# The bits of a container's `#f`.
+# Compiled ink stores these bit flags in a container's `#f` field.
 COUNTS_VISITS, COUNTS_TURNS, COUNTS_AT_START_ONLY = 1, 2, 4
-# The bits of a choice's `flg`.
+# Compiled ink stores these bit flags in a choice's `flg` field.
 HAS_CONDITION, HAS_START_TEXT, HAS_CHOICE_TEXT, IS_FALLBACK, ONCE_ONLY = 1, 2, 4, 8, 16
 
 
 class Container:
-    """`index` is its position in its parent's content; None if only its name leads to it."""
+    """A block of instructions in compiled ink, such as a knot.
+
+    `index` is the block's position in its parent, or None if the block is reachable only by name.
+    """
 
     def __init__(
         self, data: list[Any], parent: "Container | None", index: int | None, name: str = ""
@@ -50,7 +53,7 @@ class Container:
 
 
 class Address(NamedTuple):
-    """An instruction. A `position` of -1 is the container itself, about to be entered."""
+    """The location of an instruction. Position -1 means that play is about to enter `container`."""
 
     container: Container
     position: int
@@ -61,7 +64,7 @@ def is_fallback(choice: Address) -> bool:
 
 
 def ends_sequence(divert: Address) -> bool:
-    """Whether it leads to the last entry of a sequence, and so is taken whenever it is met."""
+    """Return whether a conditional divert leads to a sequence's last entry, and so always jumps."""
     content = divert.container.content
     return content[:2] == ["ev", "visit"] and content[divert.position + 1 :] == ["nop"]
 
@@ -86,9 +89,11 @@ class InkStory:
                 f"{name}: inkVersion {version} is {'newer than' if newer else 'not one of'} those "
                 f"that ashcore reads, {_VERSIONS[0]} to {_VERSIONS[-1]}"
             )
-        self.places: dict[Address, str] = {}  # in the order of the script
-        self.text: dict[Address, str] = {}  # whatever a player may be shown
-        self.labels: dict[Address, str] = {}  # each choice's words
+        # This maps each instruction to its `FILE:LINE` or ink path, in script order.
+        self.places: dict[Address, str] = {}
+        # This holds every piece of text that a player may be shown.
+        self.text: dict[Address, str] = {}
+        self.labels: dict[Address, str] = {}  # This holds the text of each choice.
         self.label_starts: set[Address] = set()
         self._last_place = f"{Path(name).name}:1" if sources else name
         try:
@@ -105,7 +110,7 @@ class InkStory:
         return self.places.get(at) or self._own_place(at.container.path) or self.name
 
     def full_place(self, typed: str) -> str:
-        """A place as it is printed, from a bare line number or a file with its folder."""
+        """Return the place that a user typed in its standard form: "14" becomes "gate.ink:14"."""
         file, _, line = typed.strip().rpartition(":")
         if not self.sources:
             return typed.strip()
@@ -114,7 +119,7 @@ class InkStory:
         return f"{next(names, file)}:{line}"
 
     def in_order(self, places: Iterable[str]) -> list[str]:
-        """Sorted, with numbers in order of size."""
+        """Return the places in natural order without repeats: "a.ink:9" comes before "a.ink:10"."""
 
         def key(place: str) -> list[Any]:
             return [int(p) if n % 2 else p for n, p in enumerate(re.split("([0-9]+)", place))]
@@ -130,7 +135,7 @@ class InkStory:
         return self.in_order(map(self.place, [*self.text, *self.visible_choices]))
 
     def ending_places(self, more: Iterable[str]) -> list[str]:
-        """The place of every `END`, and these."""
+        """Return the place of every `END` in the script, together with the places in `more`."""
         ends = (at for at, item in self.instructions() if item == "end")
         written = (self.place(at) for at in ends if at.container.name != "global decl")
         return self.in_order([*written, *more])
@@ -139,7 +144,7 @@ class InkStory:
         return InputError(f"{place}: {cause}" if self.sources else f"{self.name}: {place}: {cause}")
 
     def find(self, path: str, origin: Container) -> Address | None:
-        """Where a path leads. A relative one starts `.^`, which is the container `origin`."""
+        """Return the address of an ink path, or None. A path that starts `.^` starts at `origin`."""
         found: Any = origin if path.startswith(".") else self.root
         steps = path.split(".")[2:] if path.startswith(".") else path.split(".")
         for count, step in enumerate(steps, 1):
@@ -161,8 +166,11 @@ class InkStory:
     def _index(
         self, container: Container, hidden: bool, label: Address | None, is_branch: bool = False
     ) -> None:
-        """`hidden` text is in a tag or a string. `label` is the choice whose words these are.
-        A branch, as in `{a: this|that}`, is shown only some of the time."""
+        """Record the place and the visible text of every instruction inside `container`.
+
+        `hidden` is true inside a tag or a string. `label` is the choice whose text is being read.
+        `is_branch` is true inside conditional text, such as `{a: this|that}`.
+        """
         owners = self._find_labels(container)
         modes = [(hidden, label)]
         for position, item in enumerate(container.content):
@@ -184,14 +192,15 @@ class InkStory:
                     self.text[at] = words
                 if label and not (is_branch and self.labels[label].endswith("…")):
                     self.labels[label] += "…" if is_branch else words
-            elif label and item == {"->": ".^.s"}:  # the words before a choice's `[`
+            # The container named "s" holds the part of a choice's text that comes before `[`.
+            elif label and item == {"->": ".^.s"}:
                 self._index(container.named["s"], False, label)
         for name, child in container.named.items():
             if child.index is None and not (name == "s" and owners):
                 self._index(child, *modes[0], is_branch=modes[0][1] is not None)
 
     def _find_labels(self, container: Container) -> dict[Address, Address]:
-        """The `str` instructions that begin a choice's words, each with its choice."""
+        """Map each `str` instruction that starts a choice's text to the address of that choice."""
         owners: dict[Address, Address] = {}
         depth = 0
         strings: list[Address] = []

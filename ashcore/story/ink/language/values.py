@@ -1,4 +1,4 @@
-"""The values of ink that Python lacks, and how values read as text or as a condition."""
+"""Defines the ink value types that Python lacks, such as lists and divert targets."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 
 class ListType:
-    """What a `LIST` line declares."""
+    """The named, numbered items that one `LIST` line of an ink story declares."""
 
     def __init__(self, name: str, numbers: Mapping[str, int]) -> None:
         self.name = name
@@ -27,7 +27,7 @@ class ListItem(NamedTuple):
 
 @dataclass(frozen=True)
 class InkList:
-    """An empty list remembers its `types`, for `LIST_ALL` and `LIST_INVERT`."""
+    """An ink list value. `types` holds the LISTs that it draws on, even when it has no items."""
 
     items: frozenset[ListItem]
     types: frozenset[ListType]
@@ -51,7 +51,7 @@ class DivertTarget:
 
 @dataclass(frozen=True)
 class Reference:
-    """A `ref` argument: a global, or a temporary of the call at `depth`."""
+    """The variable behind an ink `ref` argument. `depth` is its call frame, or None if global."""
 
     name: str
     depth: int | None
@@ -59,13 +59,13 @@ class Reference:
 
 @dataclass(frozen=True)
 class Fault:
-    """The result of an operation that stops the story with an error."""
+    """The result of an ink operation that causes a runtime error, such as division by zero."""
 
     message: str
 
 
 class TooLarge(Exception):
-    """A number or a string has grown past what can be analysed."""
+    """Raised when a number or a string in the story grows too large to analyse."""
 
 
 def as_text(value: Any) -> str:

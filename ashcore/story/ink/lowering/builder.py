@@ -1,4 +1,4 @@
-"""From compiled ink to a graph. The call stack and the choices met so far are part of a point."""
+"""Builds an ink story's graph, with a separate point for each call stack that reaches a branch."""
 
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -40,12 +40,12 @@ class _Builder:
 
     def build(self) -> InkGraph:
         self._number(Pause("start", Snapshot(Address(self.story.root, 0))))
-        for point, pause in self._pending:  # it grows as points are met
+        for point, pause in self._pending:  # The loop appends newly found points to the list.
             self.graph.edges[point] = [e for e in self._edges(pause) if e.guard != FALSE]
         return self.graph
 
     def follow(self, snapshot: Snapshot, first: Action, guard: Term = TRUE, **more: Any) -> InkEdge:
-        """The edge that takes the `first` step and runs on to the next point."""
+        """Resume at `snapshot`, do `first`, run to the next branch, and return the edge travelled."""
         if guard == FALSE:
             return InkEdge(0, FALSE)
         self._edges_made += 1
@@ -131,7 +131,7 @@ class _Builder:
         yield self._stop(here.at, call("not", valid), "error", cause)
 
     def _shuffle(self, here: Snapshot, entries: Term) -> Iterator[InkEdge]:
-        """A variable has a bit for each entry that this round of the shuffle has used."""
+        """Yield an edge for each unused entry of an ink shuffle. A bit mask tracks used entries."""
         used, size = Read(f"the shuffle at {here.at.container.path}"), evaluate(entries, {})
 
         def pick(index: int, run: Interpreter) -> None:

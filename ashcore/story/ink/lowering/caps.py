@@ -1,7 +1,7 @@
-"""Stopping a counter where no condition can tell its higher, or lower, values apart.
+"""Caps each counter of an ink story where larger (or smaller) values all behave the same.
 
-If `gold` is only compared with 10 and only rises, every value from 11 up is as good as 11. If it
-can also fall by 1, then 12 differs from 11, 13 from 12, and so on: it gets no cap.
+If `gold` is only compared with 10 and only rises, every value from 11 up is as good as 11. If
+`gold` can also fall by 1, then 12 differs from 11, 13 from 12, and so on, so it gets no cap.
 """
 
 import math
@@ -16,7 +16,11 @@ _READ_AS_TRUTH = ("truth", "not", "and", "!", "&&", "||")
 
 
 class DistinctRange(NamedTuple):
-    """Whole numbers up to `low` are all alike. So are those from `high` up, `period` apart."""
+    """The range of a counter's values that the story's conditions can distinguish.
+
+    All values up to `low` behave the same. Values from `high` up behave the same if they differ by
+    a multiple of `period`.
+    """
 
     low: float = math.inf
     high: float = -math.inf
@@ -69,7 +73,8 @@ def _spans(graph: InkGraph) -> dict[str, DistinctRange]:
         if not moved:
             return spans
         rounds += 1
-        if rounds > min(copies, 20):  # a bound that still moves is taken to move for ever
+        # A bound that is still changing after this many rounds is treated as infinite.
+        if rounds > min(copies, 20):
             for name in moved:
                 (low, high, period), old = spans[name], before[name]
                 low = low if low == old.low else -math.inf
@@ -77,7 +82,7 @@ def _spans(graph: InkGraph) -> dict[str, DistinctRange]:
 
 
 def _require(term: Term, span: DistinctRange, spans: dict[str, DistinctRange]) -> None:
-    """Widen the variables' spans so that the term's value is right as far as `span` can tell."""
+    """Widen the ranges in `spans` so that capped variables keep `term` correct within `span`."""
     if isinstance(term, Read):
         spans[term.name] = spans[term.name].joined(span)
     elif isinstance(term, Operation):

@@ -1,4 +1,4 @@
-"""Moving through compiled ink: diverts, calls, threads, and the visits that they count."""
+"""Tracks the position in compiled ink through diverts, calls and threads, and counts visits."""
 
 from typing import NamedTuple
 
@@ -19,14 +19,14 @@ TURNS_SINCE = "turns since "
 
 
 class Pause(NamedTuple):
-    """Why the interpreter stopped, at a point of the graph. `lowering` knows each `reason`."""
+    """The interpreter's state where play may branch, and why it stopped, such as "condition"."""
 
     reason: str
     snapshot: Snapshot
 
 
 class Halt(Exception):
-    """Ends a run of the interpreter."""
+    """Raised to stop the interpreter at a branch, an ending or an error, which `result` holds."""
 
     def __init__(self, result: Pause | InkOutcome) -> None:
         self.result = result
@@ -54,7 +54,10 @@ class Cursor(Memory):
         return found
 
     def find_start(self, path: str) -> Address:
-        """As `find`, but already inside a container: a knot that diverts to itself is no visit."""
+        """Return the address of the first instruction at `path`, skipping the container's entry.
+
+        Skipping the entry means that a knot which diverts to itself does not count another visit.
+        """
         container, position = self.find(path)
         return Address(container, max(position, 0))
 
@@ -64,7 +67,7 @@ class Cursor(Memory):
         return found if isinstance(found, Container) else container
 
     def enter(self) -> None:
-        """Go down into containers until an instruction is next."""
+        """Step into nested containers, counting a visit to each, until an instruction is next."""
         container, position = self.at
         while position < len(container.content):
             inner = container if position < 0 else container.content[position]
@@ -84,7 +87,7 @@ class Cursor(Memory):
         self.at = Address(container, position + 1)
 
     def jump(self, target: Address, origin: Container | None) -> None:
-        """Count a visit to each container around the target that `origin` was not in."""
+        """Move to `target`, and count a visit to each container entered on the way from `origin`."""
         self.at, self.came_from = target, origin
         container, position = target
         if not 0 <= position < len(container.content):
@@ -115,7 +118,7 @@ class Cursor(Memory):
             self.strings[-1] = call("trim", self.strings[-1])
 
     def in_label(self) -> bool:
-        """A choice's words are kept as the set of their places, since nothing can read them."""
+        """Return whether the string being built is a choice's text, which is a set of places."""
         return getattr(self.strings[-1], "kind", None) is frozenset
 
     def start_thread(self) -> None:

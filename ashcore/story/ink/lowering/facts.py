@@ -1,4 +1,4 @@
-"""What is known of a whole story before its graph is built."""
+"""Collects facts about a whole ink story, such as which variables are ever assigned."""
 
 from collections import defaultdict
 from dataclasses import dataclass, field
@@ -14,9 +14,9 @@ from ashcore.story.ink.lowering.terms import Known, Operation, Read, Term, known
 
 @dataclass
 class Bounds:
-    """How far the graph is unrolled. A search that reaches a bound starts again with more."""
+    """Limits on the size of an ink story's graph. A search that reaches a limit raises it."""
 
-    recursion: dict[str, int] = field(default_factory=lambda: defaultdict(lambda: 2))  # by place
+    recursion: dict[str, int] = field(default_factory=lambda: defaultdict(lambda: 2))
     random_range: dict[str, int] = field(default_factory=lambda: defaultdict(lambda: 8))
     variable_bits: dict[str, int] = field(default_factory=dict)
 
@@ -26,8 +26,9 @@ class StoryFacts:
         self.story, self.bounds, self.with_text = story, bounds, with_text
         self.globals: dict[str, Known] = {}
         self.assigned: set[str] = set()
-        self.temps: dict[Container, dict[str, None]] = defaultdict(dict)  # by knot
-        self.targets: dict[str, None] = {}  # every divert that is used as a value
+        self.temps: dict[Container, dict[str, None]] = defaultdict(dict)
+        # The keys are the divert targets that the story uses as values, as in `~ next = -> cellar`.
+        self.targets: dict[str, None] = {}
         self.counts_turns = False
         self.timed: dict[Container, None] = {}
         self.items = {
@@ -36,7 +37,7 @@ class StoryFacts:
             for item in kind.items.values()
             for key in (item.name, f"{kind.name}.{item.name}")
         }
-        # Filled in by `learn`, from a first graph.
+        # `learn` fills in the next fields after the story's graph has been built once.
         self.operations: set[tuple[Address, Term]] = set()
         self.may_fail: set[Address] = set()
         self.list_variables: set[str] = set()
@@ -55,7 +56,10 @@ class StoryFacts:
             self.targets[item["^->"]] = None
 
     def learn(self, graph: InkGraph) -> bool:
-        """Find the kinds of value in each variable. True if the graph must be built again."""
+        """Infer each variable's possible types, and return whether the graph needs rebuilding.
+
+        The types show which operations can fail at run time, and which variables can hold lists.
+        """
         kinds: dict[str, set[type]] = defaultdict(set)
         examples = {int: 1, bool: True, float: 1.5, str: "a", type(None): None}
         examples |= {InkList: ink_list(()), DivertTarget: DivertTarget(""), Fault: Fault("")}
@@ -81,7 +85,8 @@ class StoryFacts:
         may_fail = {at for at, term in self.operations if examples[Fault] in results(term)}
         lists = {name for name, found in kinds.items() if InkList in found}
         if not any(item in ("LIST_ALL", "LIST_INVERT") for _, item in self.story.instructions()):
-            lists = set()  # nothing can tell which list an empty one came from
+            # Only LIST_ALL and LIST_INVERT need to know which LIST an empty list came from.
+            lists = set()
         news = bool(may_fail - self.may_fail or lists - self.list_variables)
         self.may_fail |= may_fail
         self.list_variables |= lists

@@ -1,4 +1,4 @@
-"""An ink story as a graph: the points where play can go more than one way, and the ways on."""
+"""Defines an ink story's graph: points where play can branch, and edges from point to point."""
 
 from collections import defaultdict
 from dataclasses import dataclass, field
@@ -7,11 +7,12 @@ from typing import NamedTuple
 
 from ashcore.story.ink.lowering.terms import TRUE, ZERO, Known, Term
 
-VISITS = "visits to "  # followed by a path, the name of the variable that counts them
+# The variable that counts visits to a container is named by this prefix and the container's path.
+VISITS = "visits to "
 
 
 class InkOutcome(NamedTuple):
-    """`kind` is `ending`, `error`, or `bound` where the graph stops short of the story."""
+    """A point where play stops. `kind` is "ending", "error", or "bound" for an analysis limit."""
 
     kind: str
     place: str
@@ -19,10 +20,12 @@ class InkOutcome(NamedTuple):
 
 
 class InkEdge(NamedTuple):
-    """`effects` assign in order. `shown` holds the places of the text printed on the way.
+    """A step from one point of an ink story's graph to the point `target`.
 
-    A player's choice has `words`, and the places of those are `offered`. A random draw has the
-    value that was `drawn`. Play takes each edge whose `guard` holds with the same chance.
+    Play picks evenly among the edges whose `guard` holds, and then makes the assignments in
+    `effects` in order. `shown` holds the places of the text printed on the way. If the edge is a
+    player's choice, `words` is its text and `offered` holds the places of that text. If the edge is
+    a random draw, `drawn` is the value drawn.
     """
 
     target: int
@@ -36,7 +39,7 @@ class InkEdge(NamedTuple):
 
 @dataclass
 class InkGraph:
-    """Play starts at point 0. Unless a point has an outcome, one of its guards always holds."""
+    """An ink story as a graph. Play starts at point 0, and stops only at a point in `outcomes`."""
 
     edges: dict[int, list[InkEdge]] = field(default_factory=dict)
     outcomes: dict[int, InkOutcome] = field(default_factory=dict)
@@ -47,7 +50,7 @@ class InkGraph:
         return {pair for edges in self.edges.values() for edge in edges for pair in edge.effects}
 
     def place_of(self, variable: str) -> str:
-        """The last point after which the variable is assigned, or failing that, the start."""
+        """Return a place in the script where `variable` is assigned, or else the story's start."""
         edges = ((point, edge) for point, edges in self.edges.items() for edge in edges)
         points = [point for point, edge in edges if variable in dict(edge.effects)]
         return self.places[max(points, default=0)]

@@ -1,4 +1,4 @@
-"""Running compiled ink with its variables unknown, until play could go more than one way."""
+"""Runs compiled ink with symbolic variables, and stops wherever play could branch."""
 
 from typing import Any
 
@@ -32,11 +32,12 @@ class Interpreter(VariableAccess):
     def __init__(self, facts: StoryFacts, snapshot: Snapshot) -> None:
         super().__init__(facts, snapshot)
         self.shown: set[str] = set()
-        self.guesses: list[Term] = []  # the value to assume for the next divert target
+        # `_target` uses the value in this list in place of the next divert target that it reads.
+        self.guesses: list[Term] = []
         self._diverts_met: set[tuple[Address | None, ...]] = set()
 
     def run(self) -> None:
-        """It ends only by raising Halt."""
+        """Execute instructions until play branches or stops, and then raise Halt."""
         for _ in range(_STEPS_IN_A_RUN):
             self.enter()
             content = self.at.container.content
@@ -70,7 +71,7 @@ class Interpreter(VariableAccess):
             self.strings[-1] = call("join", self.strings[-1], term)
 
     def _command(self, name: str) -> bool:
-        """True if it has moved the cursor itself."""
+        """Execute the ink command `name`, and return whether the command moved the cursor."""
         stack = self.stack
         match name:
             case "ev" | "/ev":
@@ -197,7 +198,8 @@ class Interpreter(VariableAccess):
             self._diverts_met.add(position)
         if item.get("var"):
             name, path = path, self._target(self.read(self.resolved(path)))
-            if name == "$r":  # the compiler's own return address, used once
+            # The ink compiler keeps a return address in `$r`, and reads it only once.
+            if name == "$r":
                 self.hold_temp(name, len(self.frames) - 1, None)
         elif "x()" in item and path not in self.story.root.named:
             raise Halt(InkOutcome("bound", self.place, f"EXTERNAL {path}"))
@@ -208,7 +210,7 @@ class Interpreter(VariableAccess):
         return True
 
     def _target(self, term: Term) -> str:
-        """The path in a value that should be a divert target."""
+        """Return the ink path that `term` diverts to. Halt if `term` is unknown or is no target."""
         term = self.guesses.pop() if self.guesses else term
         if not isinstance(term, Known):
             self.stack.append(term)

@@ -1,4 +1,4 @@
-"""What the ink runtime holds between instructions, with terms in place of unknown values."""
+"""Holds the ink runtime's state (call stack, threads, choices), with symbolic values."""
 
 from collections.abc import Callable
 from itertools import count
@@ -10,9 +10,9 @@ from ashcore.story.ink.lowering.terms import Known, Read, Term, reads
 
 
 class Frame(NamedTuple):
-    """One call: `kind` is `function`, `tunnel` or empty, and `back` is where it was made.
+    """A frame of ink's call stack, which returns to `back`. `kind` is "function", "tunnel" or "".
 
-    A temporary that is not listed in `temps` is in the variable that `temp_variable` names.
+    A temporary that is not listed in `temps` is stored in the variable named by `temp_variable`.
     """
 
     kind: str = ""
@@ -30,7 +30,7 @@ Frames = tuple[Frame, ...]
 
 
 class Offer(NamedTuple):
-    """A choice that has been met, and is on offer if `guard` holds."""
+    """A choice that the interpreter has passed, which the player is offered if `guard` holds."""
 
     at: Address
     guard: Term
@@ -40,14 +40,14 @@ class Offer(NamedTuple):
 
 
 class Thread(NamedTuple):
-    """A thread that waits for the one that it started."""
+    """A suspended ink thread, which resumes at `at` when the thread that it started finishes."""
 
     at: Address
     frames: Frames
 
 
 class Snapshot(NamedTuple):
-    """Plays with equal snapshots are at the same point of the graph."""
+    """An immutable copy of the interpreter's state. Equal snapshots share a point in the graph."""
 
     at: Address
     evaluating: bool = False
@@ -63,12 +63,12 @@ def temp_variable(name: str, depth: int) -> str:
 
 
 def affects_control_flow(term: Term) -> bool:
-    """Whether the value decides where play goes, and so must be part of a snapshot."""
+    """Return whether `term` is a constant divert target or `ref`, which snapshots must keep."""
     return isinstance(term, Known) and term.kind in (DivertTarget, Reference)
 
 
 class Memory:
-    """Every term held here is in the variables' present values, after `effects`."""
+    """The interpreter's mutable state. Its terms read variables as they are after `effects`."""
 
     def __init__(self, snapshot: Snapshot) -> None:
         self.at, self.evaluating, self.frames, self.threads, self.offers = snapshot[:5]
@@ -80,7 +80,11 @@ class Memory:
         return Snapshot(self.at, self.evaluating, *held)
 
     def assign(self, name: str, term: Term) -> None:
-        """Whatever is held that reads the variable is first saved in a variable of its own."""
+        """Record the assignment `name = term`.
+
+        A pending term that reads `name`, such as `x + 1` on the stack, still needs the old value.
+        So that term is first assigned to a spare variable.
+        """
         in_use, stale = set(reads(term)), {}
 
         def inspect(held: Term) -> Term:
@@ -103,7 +107,7 @@ class Memory:
         self.frames = _with_temp(self.frames, depth, name, term)
 
     def assign_temp(self, name: str, depth: int, term: Term) -> None:
-        """Other threads, and choices met earlier, keep the value that they had."""
+        """Assign a temporary in this thread. Other threads and pending choices keep the old value."""
         variable = temp_variable(name, depth)
 
         def pinned(frames: Frames) -> Frames:
@@ -119,7 +123,7 @@ class Memory:
             self.hold_temp(name, depth, Read(variable))
 
     def store_temps(self) -> None:
-        """Once a single thread is left, put its temporaries back temp_variable, so that points can merge."""
+        """Move temporaries from the call frames into variables, so that more snapshots are equal."""
         for depth, frame in enumerate(self.frames):
             for name, term in frame.temps:
                 if not affects_control_flow(term):

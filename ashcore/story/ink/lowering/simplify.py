@@ -1,4 +1,4 @@
-"""Shrinking the graph without changing any outcome, chance, route or text."""
+"""Shrinks an ink story's graph without changing any outcome, probability, route or text."""
 
 from collections.abc import Iterable
 
@@ -9,7 +9,7 @@ from ashcore.story.solver.node_graph import sources_of
 
 Names = frozenset[str]
 
-_MOST_EFFECTS = 64  # on one edge, when edges are joined
+_MOST_EFFECTS = 64
 
 
 def simplify(graph: InkGraph) -> None:
@@ -19,7 +19,7 @@ def simplify(graph: InkGraph) -> None:
 
 
 def live_variables(graph: InkGraph) -> dict[int, Names]:
-    """At each point, the variables whose present value can still make a difference."""
+    """Return, for each point, the variables whose current value may still affect play."""
     live: dict[int, Names] = dict.fromkeys(graph.edges, frozenset())
     sources, waiting = sources_of(graph.targets()), dict.fromkeys(graph.edges)
     while waiting:
@@ -32,7 +32,7 @@ def live_variables(graph: InkGraph) -> dict[int, Names]:
 
 
 def changed_variables(graph: InkGraph) -> dict[int, Names]:
-    """At each point that play may reach, the variables that may not have their first value."""
+    """Return, for each reachable point, the variables that may differ from their initial value."""
     changed: dict[int, Names] = {0: frozenset()}
     waiting = {0: None}
     while waiting:
@@ -65,7 +65,7 @@ def _size(graph: InkGraph) -> int:
 
 
 def _trimmed(edges: list[InkEdge], live: dict[int, Names]) -> tuple[list[InkEdge], Names]:
-    """The edges without assignments that nothing reads, and the variables that they need."""
+    """Return `edges` without assignments that are never read, and the variables still read."""
     kept, needs = [], set[str]()
     for edge in edges:
         needed, effects = set(live[edge.target]), []
@@ -85,7 +85,7 @@ def _trimmed(edges: list[InkEdge], live: dict[int, Names]) -> tuple[list[InkEdge
 
 
 def _skip_plain_points(graph: InkGraph) -> None:
-    """A point with one way on, which is no choice, becomes part of the edges that lead to it."""
+    """Bypass each point that has a single edge and no player choice, by joining the edges."""
     for point in reversed(graph.edges):
         edges = graph.edges[point]
         for index, edge in enumerate(edges):
@@ -102,7 +102,7 @@ def _skip_plain_points(graph: InkGraph) -> None:
 
 
 def _folded(edges: list[InkEdge], changed: Names, graph: InkGraph) -> Iterable[InkEdge]:
-    """The edges that may be taken, with every value that is known put in its place."""
+    """Yield `edges` with constants folded in, dropping each edge whose guard is always false."""
     for edge in edges:
         guard = call("truth", _with_first_values(edge.guard, changed, graph))
         if guard == FALSE:

@@ -1,4 +1,4 @@
-"""Expressions over the story's variables, whose values are not known until the search."""
+"""Defines terms: symbolic expressions over an ink story's variables, such as `gold + 1`."""
 
 from collections.abc import Mapping
 from contextlib import suppress
@@ -10,7 +10,7 @@ from ashcore.story.ink.language.values import TooLarge
 
 
 class Known(NamedTuple):
-    """`kind` keeps 1, 1.0 and true apart, which Python calls equal."""
+    """A constant. `kind` is its type, so that 1, 1.0 and True do not compare as equal."""
 
     value: Any
     kind: type
@@ -36,10 +36,11 @@ TRUE, FALSE, ZERO, VOID = known(True), known(False), known(0), known(None)
 
 
 def call(operation: str, *arguments: Term) -> Term:
-    """The operation, worked out at once where that is possible."""
+    """Return a term that applies `operation` to `arguments`, folded to a constant if possible."""
     values = [part.value for part in arguments if isinstance(part, Known)]
     if len(values) == len(arguments):
-        with suppress(TooLarge):  # the search says so, if play ever needs the value
+        # An overflow is left unfolded here. The search reports it if play ever needs the value.
+        with suppress(TooLarge):
             return known(apply(operation, *values))
     if operation == "and":
         if not all(values):

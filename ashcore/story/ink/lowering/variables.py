@@ -1,4 +1,4 @@
-"""Reading and writing ink's variables: globals, temporaries and `ref` parameters."""
+"""Reads and writes ink's variables: globals, temporaries and `ref` parameters."""
 
 from ashcore.story.ink.language.values import Reference
 from ashcore.story.ink.lowering.cursor import Cursor
@@ -26,7 +26,8 @@ class VariableAccess(Cursor):
 
     def write(self, variable: Reference, term: Term, declaring: bool = False) -> None:
         name, depth = variable.name, variable.depth
-        if term == known(variable):  # a knot's `ref` parameter, named as its argument is
+        # Binding a `ref` parameter to an argument of the same name changes nothing.
+        if term == known(variable):
             return
         if depth is not None and affects_control_flow(term):
             self.hold_temp(name, depth, term)
