@@ -1,4 +1,4 @@
-"""A sampled rate, with its counts and how far it can be trusted."""
+"""Provides a sampled rate, such as 12 wins out of 16, with its confidence interval."""
 
 import math
 from typing import NamedTuple
@@ -9,7 +9,7 @@ _Z_95 = 1.959963984540054
 
 
 class Rate(NamedTuple):
-    """`hits` out of `trials`, where `trials` is at least one."""
+    """A count of `hits` out of `trials`, such as wins out of games. `trials` is at least 1."""
 
     hits: int
     trials: int

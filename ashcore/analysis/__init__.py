@@ -3,5 +3,3 @@
 Import from the module that you need. Nothing is imported here, so that an edit to one method
 reruns only the analyses that use it.
 """
-
-__all__: list[str] = []

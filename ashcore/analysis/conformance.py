@@ -1,4 +1,4 @@
-"""One suite for every game: does it keep the promises that the analyses rely on?"""
+"""Tests that a game follows the `Game` protocol, which all the analyses rely on."""
 
 import copy
 from collections.abc import Iterable, Iterator
@@ -15,17 +15,17 @@ _MEMBERS = [name for name in vars(Game) if not name.startswith("_")]
 
 
 def check_conformance(game: Game[Any], seeds: Iterable[int] = (1, 2, 3), states: int = 500) -> None:
-    """Raise AssertionError at the first broken promise of `Game`, with the actions that show it.
+    """Raise AssertionError if the game breaks the `Game` protocol, giving actions that show it.
 
-    It looks at the `states` nearest the start of each seed, in one process. So a pass is evidence
-    and not proof, and it cannot see a digest that changes between processes, as `hash()` does.
+    The check looks at the `states` nearest the start of each seed, in one process. So a pass is not
+    a proof, and it misses a digest that changes between processes, as `hash()` does.
     """
     for problem in _problems(game, tuple(seeds), Limits(states=states)):
         raise AssertionError(f"{type(game).__name__}: {problem}")
 
 
 def _problems(game: Game[S], seeds: tuple[int, ...], limits: Limits) -> Iterator[str]:
-    """Lazy, so that each check may rely on those before it."""
+    """Yield the game's protocol violations. Stop at the first, as later checks assume it passed."""
     yield from (f"it has no '{name}'" for name in _MEMBERS if not hasattr(game, name))
     for seed in seeds:
         yield from (f"seed {seed}: {problem}" for problem in _start_problems(game, seed))

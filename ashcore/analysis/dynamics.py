@@ -1,4 +1,4 @@
-"""What a quantity does over time, judged from its values alone."""
+"""Classifies how a series of values behaves over time: its trend, reversals and settling."""
 
 from collections.abc import Sequence
 from fractions import Fraction
@@ -11,7 +11,7 @@ Trend = Literal["diverging", "linear", "converging"]
 
 
 def trend(values: Sequence[int]) -> Trend:
-    """Whether the steps grow, stay equal or shrink, judged by the first and the last.
+    """Return whether the gaps between values grow, stay equal or shrink, from first to last.
 
     It needs three values or more, from a loop with no delay. Slow growth can pass for linear.
     """

@@ -1,4 +1,4 @@
-"""How many of the combinations that the rules allow does play really offer?"""
+"""Measures how many different combinations, such as sets of cards, a game offers per rule."""
 
 from collections.abc import Callable, Hashable, Iterable, Set
 from dataclasses import dataclass
@@ -15,7 +15,7 @@ C = TypeVar("C", bound=Hashable)
 
 @dataclass(frozen=True)
 class Reach(Generic[C]):
-    """The combinations offered on one seed, the states searched, and whether those were all."""
+    """One seed's search: the combinations offered, the state count, and whether it finished."""
 
     seed: int
     offered: frozenset[C]
@@ -25,7 +25,7 @@ class Reach(Generic[C]):
 
 @dataclass(frozen=True)
 class Emergence(Generic[C]):
-    """What each seed reached, and the number of rules that produced it."""
+    """The combinations that play offered on each seed, and the number of rules in the game."""
 
     per_seed: tuple[Reach[C], ...]
     rules: int
@@ -53,7 +53,7 @@ def measure_emergence(
     rules: int,
     limits: Limits = DEFAULT_LIMITS,
 ) -> Emergence[C]:
-    """Search each seed. `offered` names the combinations on offer in a collection of states."""
+    """Search each seed and return the combinations found. `offered` lists those in given states."""
     if rules < 1:
         raise InputError("emergence is counted per rule, so there must be at least one")
 

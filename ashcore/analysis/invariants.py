@@ -1,4 +1,4 @@
-"""Checking a game's invariants along scripts, or on every step that can be taken."""
+"""Checks a game's invariants along scripted plays, or on every reachable step."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
@@ -10,10 +10,10 @@ __all__ = ["Audit", "audit_scripts", "audit_states"]
 
 
 class Audit(NamedTuple):
-    """The steps checked and, for each invariant by name, how many of them broke it.
+    """The number of steps checked, and the number of steps that broke each invariant.
 
-    `examples` gives each broken one a seed and the actions whose last step breaks it. `complete`
-    is true only if every reachable state was stepped from: never for scripts.
+    `examples` maps each broken invariant to a seed and the actions whose last step breaks it.
+    `complete` is true only if every reachable state was checked, so never for scripts.
     """
 
     steps: int
@@ -23,7 +23,7 @@ class Audit(NamedTuple):
 
 
 def audit_scripts(game: Game[S], seeds: Iterable[int], actions: Sequence[str]) -> Audit:
-    """Check every step of one script on each seed, rejected steps too, until the game ends."""
+    """Play `actions` on each seed, and check the invariants after every step, legal or not."""
     steps, violations, examples = 0, _no_violations(game), {}
     for seed in seeds:
         state = game.start(seed)
@@ -42,7 +42,7 @@ def audit_scripts(game: Game[S], seeds: Iterable[int], actions: Sequence[str]) -
 def audit_states(
     game: Game[S], seed: int, limits: Limits = DEFAULT_LIMITS, also_try: Sequence[str] = ()
 ) -> Audit:
-    """Check every legal step from every state found. Each example is a shortest one.
+    """Check the invariants on every legal step of every reachable state, with shortest examples.
 
     The actions in `also_try` are tried in every state, legal or not, to test rejections too.
     """

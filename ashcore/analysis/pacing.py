@@ -1,4 +1,4 @@
-"""How good and bad moments are spaced through a run of play."""
+"""Measures how rewards and frustration are spaced through a run of play."""
 
 from collections.abc import Iterable, Sequence
 from itertools import accumulate, pairwise
@@ -8,19 +8,19 @@ __all__ = ["Waits", "crossing", "waits"]
 
 
 class Waits(NamedTuple):
-    """The effort spent before each reward, and the `tail` spent after the last with none."""
+    """The effort spent before each reward (`gaps`), and after the last reward (`tail`)."""
 
     gaps: tuple[int, ...]
     tail: int
 
     @property
     def longest(self) -> int:
-        """The longest time without a reward, whether or not one came."""
+        """The most effort spent without a reward, counting the stretch after the last reward."""
         return max((*self.gaps, self.tail))
 
     @property
     def inversions(self) -> int:
-        """How often a reward came sooner than the one before it did."""
+        """The number of gaps between rewards that are shorter than the previous gap."""
         return sum(later < earlier for earlier, later in pairwise(self.gaps))
 
 

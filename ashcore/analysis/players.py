@@ -1,4 +1,4 @@
-"""Three ways to play a game: by a script, by chance, and as well as it can be played."""
+"""Provides three automatic players: a scripted player, a random player and a perfect player."""
 
 import random
 from collections.abc import Callable, Iterable
@@ -12,9 +12,9 @@ __all__ = ["Attempt", "Player", "best_player", "fixed_player", "random_player"]
 
 
 class Attempt(NamedTuple):
-    """How one seed went. `won` is None if a limit left it undecided.
+    """The result of playing one seed. `won` is None if a limit stopped the player first.
 
-    `state` is the last position, or None if the player found no line worth playing.
+    `state` is the last position, or None if the player searched, found no win and made no move.
     """
 
     won: bool | None
@@ -22,11 +22,11 @@ class Attempt(NamedTuple):
 
 
 Player = Callable[[Game[Any], int], Attempt]
-"""Any function of a game and a seed that gives the same `Attempt` each time."""
+"""A player is any function of a game and a seed that returns the same `Attempt` each time."""
 
 
 def fixed_player(actions: Iterable[str]) -> Player:
-    """Plays the same script whatever happens. A script that runs out has not won."""
+    """Return a player that always plays `actions`. If the script runs out, the game is not won."""
     script = tuple(actions)
 
     def attempt(game: Game[Any], seed: int) -> Attempt:
@@ -37,17 +37,17 @@ def fixed_player(actions: Iterable[str]) -> Player:
 
 
 def random_player(max_steps: int = 10_000) -> Player:
-    """Picks evenly among the legal actions. A game still going after `max_steps` is undecided."""
+    """Return a player that picks legal actions at random, and gives up after `max_steps`."""
 
     def attempt(game: Game[Any], seed: int) -> Attempt:
-        # Not the game's generator: from the same seed, its choices would echo the shuffle.
+        # The player has its own generator: the game's would repeat the numbers of the shuffle.
         chance = random.Random(f"player {seed}")
         state = game.start(seed)
         for _ in range(max_steps):
             actions = game.actions(state)
             if not actions:
                 break
-            # Of Python's draws, only random() is promised to stay the same across versions.
+            # `random()` is the only method whose results Python keeps the same across versions.
             state = game.step(state, actions[int(chance.random() * len(actions))])
         return Attempt(None if game.actions(state) else game.outcome(state) == "won", state)
 
@@ -55,9 +55,9 @@ def random_player(max_steps: int = 10_000) -> Player:
 
 
 def best_player(limits: Limits = DEFAULT_LIMITS) -> Player:
-    """Wins whenever a win exists. It sees hidden cards, so it bounds what a person could do.
+    """Return a player that searches the game, hidden cards included, and wins whenever it can.
 
-    Its last position is that of some win, not of the most comfortable one.
+    The last position is that of the first win found, which need not be the best win.
     """
 
     def attempt(game: Game[Any], seed: int) -> Attempt:

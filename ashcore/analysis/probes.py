@@ -1,4 +1,4 @@
-"""Retirement probes: does anything that consumes a parameter notice when it moves?"""
+"""Tests whether a parameter can be removed, by checking whether changing it affects play."""
 
 import heapq
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -19,7 +19,7 @@ G = TypeVar("G", bound=Game[Any])
 
 
 class Probe(NamedTuple):
-    """A parameter's verdict in one layer.
+    """The result of varying one parameter to see whether it changes the digests of play.
 
     It is `active` if a move of 1 changes a digest, `dormant` if only a farther value in its span
     does, and `dead` if none does; `unknown` means that the limit came first. `wakes_at` is the
@@ -44,7 +44,7 @@ class Probe(NamedTuple):
 
 
 def script_layer(actions: Iterable[str]) -> Callable[[Game[Any], int], str]:
-    """The simplest layer: play one script, and take the digest of the last state."""
+    """Return a function for `probe` that plays `actions` and gives the last state's digest."""
     script = tuple(actions)
     return lambda game, seed: game.digest(play(game, seed, script).state)
 
@@ -56,10 +56,10 @@ def probe(
     seeds: Sequence[int],
     max_values: int = MAX_VALUES,
 ) -> Probe:
-    """Move one parameter ever farther, until the digest that `layer` gives some seed changes.
+    """Try ever more distant values of a parameter until `layer(game, seed)` changes for a seed.
 
-    Only valid values are played. A verdict holds for these seeds and this layer's way of playing,
-    with every other parameter where it is.
+    Only valid values are played. The verdict holds for these seeds and this layer's way of playing,
+    with every other parameter unchanged.
     """
     if not seeds:
         raise InputError("a probe needs at least one seed")
@@ -85,7 +85,7 @@ def judge(value: int, wakes_at: int | None, tried_all: bool) -> Verdict:
 
 
 def _values_to_try(knob: Parameter) -> Iterator[int]:
-    """The two neighbours, then the rest of the span, nearest first."""
+    """Yield valid values for the parameter: one above and below, then its span, nearest first."""
     here, low, high = knob.value, knob.span[0], knob.span[-1]
     near = [here - 1, here + 1]
     below = range(min(here - 2, high), low - 1, -1)

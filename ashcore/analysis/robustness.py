@@ -1,4 +1,4 @@
-"""Which steps along a curve are steep, and whether that verdict survives another threshold."""
+"""Finds the steps of a parameter sweep at which the win rate changes steeply."""
 
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
@@ -29,7 +29,7 @@ class Step(NamedTuple):
 
 
 def steps(curve: Sequence[Point]) -> list[Step]:
-    """Each step of a sweep. Raises ValueError if a seed is undecided: its change is not known."""
+    """Return the change in win rate at each step of a sweep. An undecided seed is a ValueError."""
     for point in curve:
         if point.undecided:
             raise ValueError(f"at {point.value} a limit left {point.undecided} seeds undecided")

@@ -1,4 +1,4 @@
-"""Finding the states that play can reach. Each is stepped from once, and never replayed."""
+"""Searches the states that a game can reach from one seed, visiting each state once."""
 
 import math
 import time
@@ -15,7 +15,7 @@ Cut = Literal["steps", "states", "time", "win"]
 
 
 class Limits(NamedTuple):
-    """Where a search gives up: actions from the start, states held, and seconds. None is no limit.
+    """The most actions from the start, states and seconds that a search may use. None is no limit.
 
     A time limit makes the result depend on the machine; the other two do not.
     """
@@ -30,11 +30,11 @@ DEFAULT_LIMITS = Limits()
 
 @dataclass(frozen=True)
 class Search(Generic[S]):
-    """What a search saw.
+    """The states that a search of a game found, and a winning sequence of actions if it found any.
 
     `states` maps each state, in the order found, to the state and action that first led to it.
-    `witness` is the actions of a win, or None. `cut_by` names what left a state unseen: the
-    `steps`, `states` or `time` limit, or `win` for `find_win`; it is None if nothing did.
+    `witness` is the actions of a win, or None. `cut_by` says why the search stopped early: the
+    `steps`, `states` or `time` limit, or `win` for `find_win`. It is None for a complete search.
     """
 
     states: dict[S, tuple[S, str] | None]
@@ -54,19 +54,20 @@ class Search(Generic[S]):
         return "unwinnable" if self.complete else "unknown"
 
     def path(self, state: S) -> tuple[str, ...]:
-        """The actions that lead from the start to a state that was seen."""
+        """Return the actions that lead from the start to `state`, which the search found."""
         return _path(self.states, state)
 
 
 def explore(game: Game[S], seed: int, limits: Limits = DEFAULT_LIMITS) -> Search[S]:
-    """Visit every state, ended ones too, nearest first: each path found is a shortest one."""
+    """Visit every reachable state breadth first, so that each path found is a shortest path."""
     return _search(game, seed, limits, dive=False)
 
 
 def find_win(game: Game[S], seed: int, limits: Limits = DEFAULT_LIMITS) -> Search[S]:
-    """Look depth first, and stop at a win. Usually far quicker, but the win may not be shortest.
+    """Search depth first and stop at the first win, which may not be the shortest win.
 
-    Under a `steps` limit it may answer `unknown` where `explore` would decide.
+    This is usually far quicker than `explore`. Under a `steps` limit it may answer `unknown` where
+    `explore` would decide.
     """
     return _search(game, seed, limits, dive=True)
 
@@ -86,11 +87,12 @@ def _search(game: Game[S], seed: int, limits: Limits, dive: bool) -> Search[S]:
             return Search(seen, witness, "time")
         state, depth = take()
         actions = game.actions(state)
-        # A stack reverses its input, and a dive should try the game's first action first.
+        # Depth-first search pushes the actions in reverse, so that the first is popped first.
         for action in reversed(actions) if dive else actions:
             after = game.step(state, action)
             origin = (state, action)
-            if seen.setdefault(after, origin) is not origin:  # hashes the state only once
+            # `setdefault` tests and inserts the state while hashing it only once.
+            if seen.setdefault(after, origin) is not origin:
                 continue
             if depth >= max_steps:
                 del seen[after]

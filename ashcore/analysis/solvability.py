@@ -1,4 +1,4 @@
-"""Where a player is stranded: positions that can no longer be won, or no longer be ended."""
+"""Finds the positions of a game from which the player can no longer win, or no longer finish."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
@@ -13,10 +13,10 @@ __all__ = ["DeadEnds", "dead_ends"]
 
 @dataclass(frozen=True)
 class DeadEnds(Generic[S]):
-    """Ongoing states, in the order that the search found them.
+    """The unfinished states that cannot lead to a win, in the order that the search found them.
 
-    From a `doomed` state no actions lead to a win. From a `stuck` one none lead to any ending:
-    it has no legal action, or play goes round for ever. Every stuck state is also doomed.
+    From a `doomed` state, no actions lead to a win. From a `stuck` state, no actions lead to a win
+    or a loss: there is no legal action, or play loops for ever. Every stuck state is also doomed.
     """
 
     doomed: tuple[S, ...]
@@ -24,7 +24,7 @@ class DeadEnds(Generic[S]):
 
 
 def dead_ends(game: Game[S], search: Search[S]) -> DeadEnds[S] | None:
-    """The dead ends among a search's states. None if it was cut: a way out may lie unseen."""
+    """Return the states that cannot lead to a win, or None if the search was incomplete."""
     if not search.complete:
         return None
     leads_to: dict[S, list[S]] = defaultdict(list)

@@ -1,4 +1,4 @@
-"""How even, how streaky and how spread out a run of draws is."""
+"""Measures the evenness, streaks and variance of a sequence of random draws."""
 
 from collections import Counter
 from collections.abc import Hashable, Mapping, Sequence
@@ -10,17 +10,17 @@ __all__ = ["dispersion", "exact_totals", "longest_absence", "longest_run", "repe
 
 
 def repeats(draws: Sequence[Hashable]) -> int:
-    """How many draws equal the one before."""
+    """Return how many draws are equal to the previous draw."""
     return sum(one == other for one, other in pairwise(draws))
 
 
 def longest_run(draws: Sequence[Hashable]) -> int:
-    """The most equal draws in a row."""
+    """Return the length of the longest run of equal draws."""
     return max((len(list(run)) for _, run in groupby(draws)), default=0)
 
 
 def longest_absence(draws: Sequence[Hashable], face: Hashable) -> int:
-    """The most draws in a row without `face`, the first and the last stretch included."""
+    """Return the length of the longest run of draws in which `face` does not come up."""
     runs = groupby(draws, lambda draw: draw == face)
     return max((len(list(run)) for present, run in runs if not present), default=0)
 
@@ -46,13 +46,15 @@ def dispersion(values: Sequence[int]) -> int | None:
 
 
 def exact_totals(pool: Sequence[int], draws: int, *, replace: bool) -> dict[int, Fraction]:
-    """The chance of each total of `draws` values from `pool`, put back each time if `replace`.
+    """Return the exact probability of each total when `draws` values are drawn from `pool`.
 
-    Its time grows with the number of totals, so it suits small whole numbers.
+    With `replace`, each value is put back after its draw. The running time grows with the number of
+    possible totals, so the values should be small.
     """
     if not pool or draws < 0 or (draws > len(pool) and not replace):
         raise ValueError(f"cannot draw {draws} values from a pool of {len(pool)}")
-    ways = Counter({(0, 0): 1})  # by how many are drawn so far, and their total
+    # `ways` counts the ways to reach each (number of values drawn, total so far).
+    ways = Counter({(0, 0): 1})
     for value, copies in Counter(pool).items():
         for (drawn, total), count in list(ways.items()):
             for more in range(1, min(draws - drawn, draws if replace else copies) + 1):

@@ -1,4 +1,4 @@
-"""Turning one parameter and counting wins."""
+"""Plays a game at each of several values of one parameter, and counts the wins."""
 
 from collections.abc import Callable, Iterable, Sequence
 from statistics import fmean
@@ -13,23 +13,23 @@ __all__ = ["Point", "sweep"]
 
 
 class Point(NamedTuple):
-    """One value of the parameter, and an attempt for each seed."""
+    """One value of the swept parameter, and the result of playing each seed at that value."""
 
     value: int
     attempts: tuple[Attempt, ...]
 
     @property
     def wins(self) -> Rate:
-        """Wins out of all the seeds. While any is `undecided`, the true count may be higher."""
+        """The wins out of all the seeds. An undecided seed counts as not won."""
         return Rate(sum(attempt.won is True for attempt in self.attempts), len(self.attempts))
 
     @property
     def undecided(self) -> int:
-        """The seeds on which a limit stopped the player."""
+        """The number of seeds on which a limit stopped the player before a win or a loss."""
         return sum(attempt.won is None for attempt in self.attempts)
 
     def mean(self, measure: Callable[[Any], float]) -> float:
-        """The mean of `measure` over the last states. Raises ValueError if a seed has none."""
+        """Return the mean of `measure(last state)`. Raises ValueError for an unplayed seed."""
         if any(attempt.state is None for attempt in self.attempts):
             raise ValueError(f"at {self.value} the player left some seeds unplayed")
         return fmean(measure(attempt.state) for attempt in self.attempts)
@@ -38,7 +38,7 @@ class Point(NamedTuple):
 def sweep(
     game: Game[Any], name: str, values: Iterable[int], seeds: Sequence[int], player: Player
 ) -> list[Point]:
-    """Play every seed at each value of the parameter `name`, with the others held still.
+    """Play every seed at each of the `values` of the parameter `name`, and return a point for each.
 
     Raises InputError for an unknown parameter, an invalid value, or no seeds.
     """

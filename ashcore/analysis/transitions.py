@@ -1,4 +1,4 @@
-"""Where a game tips from mostly won to mostly not, and how suddenly."""
+"""Finds the parameter values at which a game's win rate crosses 50%, and how sharply it does."""
 
 from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
@@ -17,10 +17,10 @@ NEARLY_NONE = Fraction(1, 10)
 
 
 class Crossing(NamedTuple):
-    """Neighbouring values: more than half the seeds win at `winning`, half or fewer at `losing`.
+    """Two adjacent parameter values: over half the seeds win at `winning`, but not at `losing`.
 
-    `easy` is the nearest value on the winning side where at least 90% win, and `hard` the nearest
-    on the other where at most 10% do. Either is None if the close scan did not find it.
+    `easy` is the nearest value on the winning side where at least 90% win, and `hard` is the
+    nearest on the losing side where at most 10% win. Either is None if the scan did not find it.
     """
 
     winning: int
@@ -30,24 +30,24 @@ class Crossing(NamedTuple):
 
     @property
     def width(self) -> int | None:
-        """The distance from `easy` to `hard`, if both were found. A cliff has a width of 1."""
+        """The distance between the values where 90% and 10% of seeds win, or None if not found."""
         return None if self.easy is None or self.hard is None else abs(self.hard - self.easy)
 
 
 class Transitions(NamedTuple):
-    """Every crossing found, lowest first, and every point that was played to find them."""
+    """The places where the win rate crosses 50%, lowest first, and every point that was played."""
 
     crossings: tuple[Crossing, ...]
     points: tuple[Point, ...]
 
     @property
     def exhaustive(self) -> bool:
-        """Whether every value in the range was played. If not, a narrow dip may lie unseen."""
+        """Whether every value in the range was played. If not, a crossing may have been missed."""
         return len(self.points) == self.points[-1].value - self.points[0].value + 1
 
     @property
     def undecided(self) -> int:
-        """Attempts that a limit stopped. They count as not won, and so may move a crossing."""
+        """The number of attempts that a limit stopped. Each is counted as not won."""
         return sum(point.undecided for point in self.points)
 
 
@@ -72,10 +72,11 @@ def find_transitions(
     player: Player,
     reach: int = 100,
 ) -> Transitions:
-    """Play the values in `scan`, bisect wherever neighbours differ, then scan closely there.
+    """Return the values of the parameter `name` at which the win rate crosses 50%.
 
-    The close scan goes up to `reach` values each way, and stays inside the scan's range and short
-    of the next crossing. Any crossing that it uncovers is reported too.
+    The values in `scan` are played first, and each crossing between them is found by bisection.
+    Then up to `reach` values are played on each side of a crossing, inside the scan's range and
+    short of the next crossing. Any new crossing that this uncovers is reported too.
     """
     points = {point.value: point for point in sweep(game, name, sorted(set(scan)), seeds, player)}
     if not points:

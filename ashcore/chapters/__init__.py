@@ -2,5 +2,3 @@
 
 Nothing is imported here, so that an edit to one chapter reruns that chapter alone.
 """
-
-__all__: list[str] = []

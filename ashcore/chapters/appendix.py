@@ -1,4 +1,4 @@
-"""The appendix's tables, read from the card game's own models and the book's spec."""
+"""Builds the appendix's tables from the card game's data models and the book's spec file."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""Does the page work in a player's hands? A real browser clicks, taps and types through a fight."""
+"""Plays the game's web page in a real browser by mouse, touch and keyboard, to check it works."""
 
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -10,7 +10,7 @@ from ashcore.games.ashdeck import FIXED_STRATEGY, Ashdeck, State
 from ashcore.games.ashdeck.spec import load_spec
 from ashcore.games.script import play
 from ashcore.games.web.browser import Device, Screen, Tab, chromium_tab
-from ashcore.games.web.fights import Batch, Ending, Fight
+from ashcore.games.web.fights import Ending, FightBatch, ScriptedFight
 from ashcore.games.web.inline import playable_page
 from ashcore.games.web.node import play_in_node
 
@@ -41,7 +41,9 @@ def analyse(spec: str) -> dict[str, Any]:
     game = Ashdeck(described)
     planned = play(game, game.seed, explore(game, game.seed).witness or FIXED_STRATEGY)
     script, html = planned.accepted, playable_page(described, spec)
-    in_node = play_in_node([Batch(described, [Fight(game.seed, script)])]).endings[0].digest
+    in_node = (
+        play_in_node([FightBatch(described, [ScriptedFight(game.seed, script)])]).endings[0].digest
+    )
     trials: dict[str, tuple[str, str, Sequence[str], Device]] = {
         "mouse": ("Mouse", "", script, "mouse"),
         "again": ("Mouse again", "", script, "mouse"),

@@ -1,10 +1,10 @@
-"""What does acting on old information do to a loop?"""
+"""Measures how a feedback loop behaves when it reacts to a value that is several turns old."""
 
 from typing import Any
 
 from ashcore import Figure, Table, check
 from ashcore.analysis.dynamics import reversals
-from ashcore.chapters.shared.settling import Trial
+from ashcore.chapters.shared.settling import SettlingTest
 from ashcore.charts import lines
 from ashcore.games.feedback import Loop
 
@@ -19,7 +19,7 @@ def analyse(
     horizon: int,
     turns_drawn: int,
 ) -> dict[str, Any]:
-    trial = Trial(start, tolerance, horizon)
+    trial = SettlingTest(start, tolerance, horizon)
     families = {
         "replacing": [Loop(gain, income, delay) for delay in delays],
         "correcting": [Loop(strong_gain, income, delay, corrects=True) for delay in delays],
@@ -57,11 +57,11 @@ def shape(values: list[int]) -> str:
     turned = reversals(values)
     if turned:
         return "oscillation" if turned > 1 else "overshoot"
-    # Rounding makes any slow approach pause near its end, so look only at the second turn.
+    # Rounding makes any slow loop pause near its end, so test only for a pause at turn 2.
     return "staircase" if len(values) > 2 and values[1] == values[2] else "smooth"
 
 
-def _measure(loop: Loop, trial: Trial) -> dict[str, Any]:
+def _measure(loop: Loop, trial: SettlingTest) -> dict[str, Any]:
     values, settles = loop.run(trial.start, trial.horizon), trial.turns_to_settle(loop)
     approach = values if settles is None else values[: settles + 1]
     return {

@@ -1,10 +1,10 @@
-"""The correcting loop at one gain and delay, for the reader to turn."""
+"""Runs the correcting feedback loop at the gain and delay that the reader picks on the page."""
 
 from typing import Any
 
 from ashcore import Figure
 from ashcore.analysis.dynamics import reversals
-from ashcore.chapters.shared.settling import Trial
+from ashcore.chapters.shared.settling import SettlingTest
 from ashcore.charts import lines
 from ashcore.games.feedback import Loop
 
@@ -14,7 +14,10 @@ def analyse(
 ) -> dict[str, Any]:
     """The income follows from the gain, so that every loop aims at the same balance."""
     loop = Loop(gain, balance * (1000 - gain) // 1000, delay, corrects=True)
-    values, settles = loop.run(0, horizon), Trial(0, tolerance, horizon).turns_to_settle(loop)
+    values, settles = (
+        loop.run(0, horizon),
+        SettlingTest(0, tolerance, horizon).turns_to_settle(loop),
+    )
     return {
         "balance": balance,
         "peak": max(values),

@@ -1,4 +1,4 @@
-"""How many different turns do the rules allow, and how many does play really offer?"""
+"""Counts the card combinations that the rules allow in a turn, and how many occur in play."""
 
 from collections.abc import Iterable
 from functools import partial

@@ -1,4 +1,4 @@
-"""Which knob buys more kinds of turn: energy or hand size?"""
+"""Measures whether more energy or a larger hand gives the player more card combinations."""
 
 from collections.abc import Mapping
 from functools import partial
@@ -12,7 +12,8 @@ from ashcore.charts import heatmap
 from ashcore.games.ashdeck import load_game
 from ashcore.games.ashdeck.programs import offered
 
-Grid = Mapping[int, Mapping[int, int]]  # programs, by energy and then by hand size
+# A grid maps energy, then hand size, to the number of card combinations reached.
+Grid = Mapping[int, Mapping[int, int]]
 
 
 def analyse(
@@ -56,7 +57,7 @@ def analyse(
 
 
 def review(grid: Grid, energy: int, hand: int) -> dict[str, Any]:
-    """Warn of whatever in the grid a designer at this energy and hand size should know."""
+    """Summarise the grid, and warn if a setting has no effect or beats this `energy` and `hand`."""
     falls = [
         f"At handSize {size}, raising energyMax from {low} to {high} loses programs."
         for low, high in pairwise(grid)

@@ -1,4 +1,4 @@
-"""How likely is each ending, and where does the story tilt the odds?"""
+"""Computes how likely each ending of a story is, and which scenes favour some choices."""
 
 from collections.abc import Iterable, Sequence
 from math import log2, sqrt
@@ -11,7 +11,7 @@ from ashcore.chapters.shared.story_odds import exact_odds
 from ashcore.charts import bars, graph
 from ashcore.story import Sample, Story, choice_odds, explore, load_story, sample
 
-TOLERANCE = 4  # standard errors
+TOLERANCE = 4  # A sampled count may differ from its expected value by this many standard errors.
 
 
 def entropy(chances: Iterable[float]) -> float:
@@ -26,7 +26,7 @@ def skew(chances: list[float]) -> float:
 
 
 def disagreements(exact: dict[str, float], played: Sample) -> list[str]:
-    """The endings whose count is too far from its expectation to be luck."""
+    """Return the endings whose sampled count is too far from the exact probability to be luck."""
     return [
         name
         for name, chance in exact.items()
@@ -99,7 +99,7 @@ def analyse(
 
 
 def _branches(story: Story) -> list[dict[str, Any]]:
-    """A row for each scene with several ways out. Choices that can loop back are not ways out."""
+    """Return a table row for each scene that has several exits, the most uneven scene first."""
     taken, rows = choice_odds(story) or {}, []
     for node in story.nodes.values():
         labels = (story.label(node, choice) for choice in node.choices)
@@ -112,14 +112,15 @@ def _branches(story: Story) -> list[dict[str, Any]]:
                     "Ways out": len(ways),
                     "Rarest way": _words(rarest),
                     "Its share": ways[rarest] / reached,
-                    "Skew": abs(round(skew(list(ways.values())), 9)),  # even is exactly 0
+                    # Rounding makes the skew of equally likely exits exactly 0.
+                    "Skew": abs(round(skew(list(ways.values())), 9)),
                 }
             )
     return sorted(rows, key=lambda row: -row["Skew"])
 
 
 def _maps(story: Story, exact: dict[str, float], cuts: Sequence[str]) -> list[Figure]:
-    """One for each stretch of the story, since the whole is taller than a page."""
+    """Return graphs of the story's scenes, split at the scenes in `cuts` so each fits a page."""
     taken = choice_odds(story) or {}
     maps: list[Figure] = []
 

@@ -1,4 +1,4 @@
-"""Does a loop run away, climb steadily or come to rest?"""
+"""Shows whether a feedback loop grows ever faster, grows steadily or settles, for each gain."""
 
 from typing import Any
 

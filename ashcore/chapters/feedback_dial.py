@@ -1,4 +1,4 @@
-"""One loop at one gain, for the reader to turn."""
+"""Runs a feedback loop at the gain that the reader picks on the page."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""Which runs out first, the player's HP or their patience?"""
+"""Finds whether the player's HP or their tolerance for frustration runs out first."""
 
 from itertools import accumulate
 from typing import Any

@@ -1,4 +1,4 @@
-"""The race between patience and HP under one choice of weights, for the reader to turn."""
+"""Compares HP with frustration, using the frustration weights that the reader picks on the page."""
 
 from itertools import accumulate
 from typing import Any

@@ -1,4 +1,4 @@
-"""A crash in an ink story: what the search finds, and how often random play misses it."""
+"""Finds a runtime error in an ink story by search, and measures how often random play misses it."""
 
 import math
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""What must never happen, and would we notice if it did?"""
+"""Checks the card game's invariants, and plants bugs to show which invariants catch them."""
 
 from typing import Any
 

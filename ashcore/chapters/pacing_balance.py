@@ -1,4 +1,4 @@
-"""Do the rewards pay for the frustration, and how far can the design move before they stop?"""
+"""Compares the gold that an expedition pays with its frustration, over several difficulties."""
 
 from itertools import pairwise
 from typing import Any
@@ -119,11 +119,11 @@ def ledger(run: Expedition, points: list[int], span: slice) -> dict[str, Any]:
 
 
 def _jumps(grid: Grid, far: int, change: str) -> list[str]:
-    """A message for each two neighbours in a row whose crossings are `far` fights apart."""
+    """Return a warning for each pair of adjacent cells in a row that differ by `far` or more."""
     messages = []
     for fixed, row in grid.items():
         for old, new in pairwise(row):
-            # "Never" is later than the last fight, at the least.
+            # A budget that is never crossed counts as crossed just after the last fight.
             before, after = (FIGHTS if at is None else at for at in (row[old], row[new]))
             if abs(after - before) >= far:
                 ends = ("never" if at == FIGHTS else f"fight {at}" for at in (before, after))

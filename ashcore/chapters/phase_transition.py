@@ -1,4 +1,4 @@
-"""At what value do half the seeds stop winning, and how wide is the change?"""
+"""Finds the parameter value at which half the seeds stop winning, and how sharp the change is."""
 
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
@@ -75,7 +75,7 @@ def analyse(
 
 
 def _filled_in(game: Ashdeck, player: str, found: Transitions, seeds: range) -> list[Point]:
-    """Every value in the range, so that the chart's lines pass through no guess."""
+    """Return the points of `found`, after also playing every value that the search skipped."""
     played = {point.value for point in found.points}
     skipped = set(range(min(played), max(played))) - played
     rest = sweep(game, "enemyAttack", skipped, seeds, PLAYERS[player])
@@ -96,7 +96,7 @@ def _best_is_best(curves: Mapping[str, Sequence[Point]]) -> bool:
 
 
 def _summary(found: Transitions) -> dict[str, Any]:
-    """The first crossing, with None for its fields if there is none."""
+    """Return the number of crossings, and the first crossing's fields (None if there is none)."""
     first = found.crossings[0] if found.crossings else None
     fields = {name: getattr(first, name, None) for name in ("winning", "losing", "width")}
     return fields | {"crossings": len(found.crossings)}

@@ -1,4 +1,4 @@
-"""The kernel and the spec as one file that anyone can play."""
+"""Builds the card game as one playable HTML file, and checks that it needs no other file."""
 
 import json
 from typing import Any

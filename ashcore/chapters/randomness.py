@@ -1,4 +1,4 @@
-"""How do a fair die, a loaded die and a shuffle bag differ to the one who rolls them?"""
+"""Compares a fair die, a loaded die and a shuffle bag for evenness, streaks and predictability."""
 
 from collections import Counter
 from itertools import cycle, islice
@@ -94,7 +94,7 @@ def _measure(rolls: list[int], even: dict[int, int]) -> dict[str, Any]:
 
 
 def _guessed(rolls: list[int], faces: range) -> Rate:
-    """Right guesses by a player who always names the face that is most overdue by count."""
+    """Return how often the next roll is the face that has come up least so far."""
     seen, right = dict.fromkeys(faces, 0), 0
     for roll in rolls:
         right += roll == min(seen, key=seen.__getitem__)

@@ -1,4 +1,4 @@
-"""One source of chance over a run of one length, for the reader to choose."""
+"""Draws from the source of randomness that the reader picks on the page, and charts the faces."""
 
 from collections import Counter
 from itertools import islice

@@ -1,4 +1,4 @@
-"""Did an edit cut off an ending, and which kind of check can tell?"""
+"""Tests whether lint, random play or a full search notices an edit that cuts off an ending."""
 
 from typing import Any
 
@@ -10,7 +10,7 @@ from ashcore.story import Limits, Story, diff, lint, load_story, replay, report,
 
 
 def examine(before: Story, edited: dict[str, Any], ending: str, plays: int) -> dict[str, Any]:
-    """What each of three checks makes of an edit."""
+    """Return what lint, random play and a full search each report about the edited story."""
     after = load_story(edited, allow_undeclared=True)
     change = diff(before, after)
     return {

@@ -1,4 +1,4 @@
-"""Does the picture say what the simulation said?"""
+"""Reads a bar chart's SVG back, to check that the bars match the simulated numbers."""
 
 import xml.etree.ElementTree as ET
 from statistics import median
@@ -79,7 +79,7 @@ def _read_bars(svg: str) -> tuple[dict[str, int], dict[str, float]]:
 
 
 def _versions(svg: str) -> dict[str, str]:
-    """The chart itself, then three copies whose first bar is spoiled."""
+    """Return the chart's SVG, and three copies whose first bar is deliberately wrong."""
     versions = {"As drawn": svg}
     for how in ("A wrong value", "A stretched bar", "A missing bar"):
         root = ET.fromstring(svg)

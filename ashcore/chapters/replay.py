@@ -1,4 +1,4 @@
-"""Do the Python kernel and its JavaScript port play the same game?"""
+"""Checks that the Python card game and its JavaScript port give the same results."""
 
 from collections import Counter
 from typing import Any
@@ -10,7 +10,8 @@ from ashcore.charts import heatmap
 from ashcore.games.ashdeck import FIXED_STRATEGY, Ashdeck
 from ashcore.games.ashdeck.spec import load_spec
 from ashcore.games.script import play
-from ashcore.games.web.fights import Batch, Ending, Fight, disagreements, play_in_python
+from ashcore.games.web.fights import Ending, ScriptedFight, disagreements, play_in_python
+from ashcore.games.web.fights import FightBatch as Batch
 from ashcore.games.web.inline import KERNEL, web_file
 from ashcore.games.web.node import play_in_node
 
@@ -28,7 +29,7 @@ def differences(
 def analyse(spec: str, scripts: int) -> dict[str, Any]:
     described = load_spec(spec)
     batches = trial_batches(described, scripts)
-    usual = Batch(described, [Fight(described.seed, FIXED_STRATEGY)])
+    usual = Batch(described, [ScriptedFight(described.seed, FIXED_STRATEGY)])
     work = [usual, *batches.values()]
     endings = [play_in_python([batch]) for batch in work]
     expected = dict(zip(batches, endings[1:], strict=True))
@@ -82,17 +83,17 @@ def _row(name: str, endings: list[Ending], differing: int) -> list[Any]:
 
 
 def _changed_inputs(batch: Batch, expected: list[Ending]) -> dict[str, int]:
-    """How many digests move when Node alone gets another seed, or loses an accepted action."""
+    """Count the fights whose digest changes if Node gets another seed, or one action fewer."""
     spec, fights = batch
     game = Ashdeck(spec)
-    accepted = [Fight(seed, play(game, seed, actions).accepted) for seed, actions in fights]
+    accepted = [ScriptedFight(seed, play(game, seed, actions).accepted) for seed, actions in fights]
 
-    def moved(changed: list[Fight]) -> int:
+    def moved(changed: list[ScriptedFight]) -> int:
         endings = play_in_node([Batch(spec, changed)]).endings
         return sum(a.digest != b.digest for a, b in zip(expected, endings, strict=True))
 
     return {
-        "seed": moved([Fight(seed - 1 or 2, actions) for seed, actions in fights]),
-        "action": moved([Fight(seed, actions[:-1]) for seed, actions in accepted]),
+        "seed": moved([ScriptedFight(seed - 1 or 2, actions) for seed, actions in fights]),
+        "action": moved([ScriptedFight(seed, actions[:-1]) for seed, actions in accepted]),
         "with_an_action": sum(bool(fight.actions) for fight in accepted),
     }

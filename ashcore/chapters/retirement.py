@@ -1,4 +1,4 @@
-"""Can a parameter go?"""
+"""Finds which of the card game's parameters could be deleted without changing play."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -66,7 +66,7 @@ def without(game: Ashdeck, name: str) -> Ashdeck:
 
 
 def removals(spec: Spec, seeds: Sequence[int]) -> dict[str, dict[str, int]]:
-    """For each parameter deleted, the seeds whose digest moved in each layer."""
+    """Delete rewardGold and turnLimit in turn, and count the seeds whose digests change."""
     game = Ashdeck(spec)
     unpaid, endless = without(Ashdeck(spec), "rewardGold"), without(NoTurnLimit(spec), "turnLimit")
     return {
@@ -85,7 +85,7 @@ def removals(spec: Spec, seeds: Sequence[int]) -> dict[str, dict[str, int]]:
 
 
 def _stall(spec: Spec, turns: int = 1000) -> dict[str, Any]:
-    """A player who only ever passes, against an enemy that does no harm."""
+    """Return the outcome of passing every turn unharmed, with and without the turn limit."""
     limited, endless = (
         play(rules(spec).with_params({"enemyAttack": 0}), spec.seed, [END_TURN] * turns)
         for rules in (Ashdeck, NoTurnLimit)

@@ -1,4 +1,4 @@
-"""How long does a player go between rewards?"""
+"""Measures how many cards a player plays between one reward and the next."""
 
 from itertools import accumulate
 from typing import Any

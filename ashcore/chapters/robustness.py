@@ -1,4 +1,4 @@
-"""Where would a small change in a parameter be a large change in the game?"""
+"""Finds where a small change in a parameter causes a large change in the win rate."""
 
 from itertools import pairwise
 from typing import Any
@@ -65,7 +65,7 @@ def _ends(step: Step) -> str:
 
 
 def _turned(before: Point, after: Point) -> Rate:
-    """The seeds that win at one end of a step and not at the other."""
+    """Return the share of seeds that are won at one of the two points but not at the other."""
     pairs = zip(before.attempts, after.attempts, strict=True)
     return Rate(sum(one.won != other.won for one, other in pairs), len(before.attempts))
 

@@ -1,4 +1,4 @@
-"""Node and the browser share a text, and Python shares only the rules. Do all three agree?"""
+"""Checks that Python, Node and Chromium agree on every fight of the card game."""
 
 from typing import Any
 
@@ -8,7 +8,8 @@ from ashcore.chapters.shared.port_trials import trial_batches
 from ashcore.charts import verdict_grid
 from ashcore.games.ashdeck.spec import load_spec
 from ashcore.games.web.browser import Tab, chromium_tab
-from ashcore.games.web.fights import Batch, Ending, Replay, disagreements, play_in_python, text_hash
+from ashcore.games.web.fights import Ending, Replay, disagreements, play_in_python, text_hash
+from ashcore.games.web.fights import FightBatch as Batch
 from ashcore.games.web.inline import KERNEL, playable_page, web_file
 from ashcore.games.web.markup import outside_references
 from ashcore.games.web.node import play_in_node
@@ -78,5 +79,5 @@ def analyse(spec: str, scripts: int) -> dict[str, Any]:
 
 
 def _fingerprint(endings: list[Ending]) -> str:
-    """Short enough to read; the checks compare every ending in full."""
+    """Return a short hash of all the endings' digests, to show in a table."""
     return text_hash(" ".join(ending.digest for ending in endings))[:8]

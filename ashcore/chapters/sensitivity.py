@@ -1,4 +1,4 @@
-"""Which measure notices when a parameter moves?"""
+"""Compares how well the win rate and the HP left each detect a change in a parameter."""
 
 from collections.abc import Iterable, Sequence
 from itertools import pairwise

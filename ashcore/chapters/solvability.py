@@ -1,4 +1,4 @@
-"""Can it be won, and can it get stuck?"""
+"""Searches a fight to find whether it can be won, and whether the player can get stuck."""
 
 from bisect import bisect_left
 from typing import Any
@@ -63,7 +63,7 @@ def analyse(spec: str, few_states: int, bug_seeds: int) -> dict[str, Any]:
 
 
 def _hardest_winnable(game: Ashdeck, most: int) -> int:
-    """Bisection is safe here: actions that kill an enemy also kill every weaker one."""
+    """Return the highest enemy HP, up to `most`, that the player can beat, found by bisection."""
 
     def no_win(enemy_hp: int) -> bool:
         return find_win(game.with_params({"enemyHp": enemy_hp}), game.seed).witness is None
@@ -104,7 +104,7 @@ def _shortest_wins(game: Ashdeck, hardest: int) -> Figure:
             x_label="enemyHp",
             y_label="Actions",
             x_marks={"as specified": game.params["enemyHp"], "last win": hardest},
-            y_range=(0, 1),  # widened to fit, so this only keeps zero on the axis
+            y_range=(0, 1),  # The axis widens to fit the data; this keeps 0 on it.
         ),
         "The fewest actions that win, up to the strongest enemy that the search can beat",
     )

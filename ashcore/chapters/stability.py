@@ -1,11 +1,11 @@
-"""Which loops settle in theory, and which do so before the fight is over?"""
+"""Finds which feedback loops settle in theory, and which settle within the fight's turn limit."""
 
 from collections import Counter
 from dataclasses import replace
 from typing import Any
 
 from ashcore import Figure, Table, check, warn
-from ashcore.chapters.shared.settling import Trial
+from ashcore.chapters.shared.settling import SettlingTest
 from ashcore.charts import heatmap, verdict_grid
 from ashcore.games.ashdeck import load_game
 from ashcore.games.feedback import Loop
@@ -25,7 +25,7 @@ def analyse(
     tolerance: int,
     horizon: int,
 ) -> dict[str, Any]:
-    limit, trial = load_game(spec).params["turnLimit"], Trial(start, tolerance, horizon)
+    limit, trial = load_game(spec).params["turnLimit"], SettlingTest(start, tolerance, horizon)
     results = {}
     for name, corrects in (("replacing", False), ("correcting", True)):
         loops = [Loop(gain, income, delay, corrects) for delay in delays for gain in gains]

@@ -1,4 +1,4 @@
-"""Is a fight a pure function of spec, seed and actions?"""
+"""Checks that a fight's result depends only on its spec, its seed and its actions."""
 
 import ast
 import importlib.util
@@ -18,7 +18,7 @@ from ashcore.games.script import play
 
 CLOCKS_AND_CHANCE = {"datetime", "numpy", "random", "secrets", "time", "uuid"}
 
-Fight = tuple[int, Sequence[str]]  # a seed and a script
+Fight = tuple[int, Sequence[str]]  # A fight is a seed and a list of actions.
 
 
 def distinct_digests(game: Ashdeck, fights: Iterable[Fight]) -> int:
@@ -69,7 +69,7 @@ def analyse(spec: str, replays: int) -> dict[str, Any]:
 
 
 def libraries_behind(module: str) -> set[str]:
-    """The outside libraries named by a module's imports, and by those of ours that it imports."""
+    """Return the libraries that `module` imports, directly or through other ashcore modules."""
     found, waiting = {module}, [module]
     while waiting:
         source = importlib.util.find_spec(waiting.pop())
@@ -84,7 +84,7 @@ def libraries_behind(module: str) -> set[str]:
 
 
 def _machine(game: Ashdeck) -> dict[str, Any]:
-    """The real state graph, with its states merged into phases."""
+    """Search the fight, and return a chart of its states grouped into phases such as "won"."""
 
     def phase(state: State) -> str:
         if state.outcome != "ongoing":

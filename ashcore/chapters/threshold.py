@@ -1,4 +1,4 @@
-"""How high can a gate be set before its ending is rare, invisible to testers, or gone?"""
+"""Raises the number that a story choice requires, to see when its ending gets rare or is lost."""
 
 import re
 from typing import Any

@@ -1,4 +1,4 @@
-"""The gate at one threshold, for the reader to move. It reads the sweep, and searches nothing."""
+"""Shows an ending's odds at the threshold that the reader picks, from the `threshold` analysis."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""How much does one opening hand differ from the next, and how much does a deck restrain that?"""
+"""Compares the variance of opening hands dealt from a deck with hands drawn with replacement."""
 
 from fractions import Fraction
 from typing import Any
@@ -101,7 +101,7 @@ def _measure(
 
 
 def _variances(pool: list[int], size: int) -> list[Fraction]:
-    """The exact variance of a dealt hand's total, and of a rolled one's."""
+    """Return the exact variance of a hand's total: drawn without replacement, and then with."""
     mean = Fraction(size * sum(pool), len(pool))
     return [
         Fraction(sum(chance * (total - mean) ** 2 for total, chance in chances.items()))

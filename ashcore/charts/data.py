@@ -1,4 +1,4 @@
-"""The shapes of data that charts accept, read into plain labels and numbers."""
+"""Converts the data given to a chart into plain labels and numbers."""
 
 import numbers
 import operator
@@ -10,23 +10,23 @@ from ashcore.errors import suggest
 
 Number = int | float
 Interval = tuple[Number, Number]
-_LARGEST = 1e300  # leaves room to round an axis outwards
+_LARGEST = 1e300  # This is below the largest float, so that an axis can be rounded up past it.
 
 
-class Point(NamedTuple):
+class DataPoint(NamedTuple):
     key: Any
     value: Number | None
     interval: Interval | None = None
 
 
 def is_missing(value: object) -> bool:
-    """None, NaN, or pandas' NA."""
+    """Return whether `value` is None, NaN or pandas' NA."""
     not_a_number = isinstance(value, numbers.Number) and value != value
     return value is None or not_a_number or type(value).__name__ == "NAType"
 
 
 def number(value: Any, place: str) -> Number | None:
-    """A plain int or float, or None for a missing value. `place` names it in an error."""
+    """Return `value` as an int or float, or None if it is missing. Errors call it `place`."""
     if is_missing(value):
         return None
     try:
@@ -62,7 +62,7 @@ def is_collection(value: object) -> bool:
 
 
 def items(mapping: Any, place: str, example: str) -> list[tuple[Any, Any]]:
-    """The items of a mapping or of a pandas series."""
+    """Return the items of a mapping or a pandas series. An error names `place` and `example`."""
     if not hasattr(mapping, "items"):
         kind = type(mapping).__name__
         raise ValueError(f"{place} must be a mapping, such as {example}, not {kind}")
@@ -70,7 +70,7 @@ def items(mapping: Any, place: str, example: str) -> list[tuple[Any, Any]]:
 
 
 def named_series(data: Any) -> dict[str, Any]:
-    """Several series by name, or a single one under the name ""."""
+    """Return `data` as {name: series}. A single unnamed series gets the name ""."""
     entries = list(data.items()) if hasattr(data, "items") else []
     if not any(is_collection(value) for _, value in entries):
         return {"": data}
@@ -80,8 +80,8 @@ def named_series(data: Any) -> dict[str, Any]:
     return series
 
 
-def read_series(data: Any, intervals: Any = None) -> dict[str, list[Point]]:
-    """Each series as points. A series is a mapping, pairs, or bare values keyed 0, 1, 2…"""
+def read_series(data: Any, intervals: Any = None) -> dict[str, list[DataPoint]]:
+    """Return each series as a list of points. Bare values get the keys 0, 1, 2…"""
     series = {name: _points(name, values) for name, values in named_series(data).items()}
     if intervals is None:
         return series
@@ -98,14 +98,14 @@ def read_marks(marks: Mapping[str, float] | None, place: str) -> dict[str, Numbe
     return {clean(name): required_number(at, f"{place}[{name!r}]") for name, at in entries}
 
 
-def extent(series: Mapping[str, list[Point]]) -> list[Number]:
-    """Every number that the value axis has to reach."""
+def extent(series: Mapping[str, list[DataPoint]]) -> list[Number]:
+    """Return every value and interval end in `series`, all of which the axis must cover."""
     points = [point for points in series.values() for point in points]
     values = [point.value for point in points if point.value is not None]
     return values + [end for point in points for end in point.interval or ()]
 
 
-def _points(name: str, values: Any) -> list[Point]:
+def _points(name: str, values: Any) -> list[DataPoint]:
     where = f"the series '{name}'" if name else "the data"
     if not is_collection(values):
         raise ValueError(f"{where} is {values!r:.60}, not a mapping or a list of numbers")
@@ -115,11 +115,11 @@ def _points(name: str, values: Any) -> list[Point]:
         pair = tuple(entry) if is_collection(entry) else (index, entry)
         if len(pair) != 2:
             raise ValueError(f"{where} holds {entry!r:.60}, not a number or a (key, value) pair")
-        points.append(Point(pair[0], number(pair[1], f"the value for '{pair[0]}' in {where}")))
+        points.append(DataPoint(pair[0], number(pair[1], f"the value for '{pair[0]}' in {where}")))
     return points
 
 
-def _with_intervals(points: list[Point], spans: Any) -> list[Point]:
+def _with_intervals(points: list[DataPoint], spans: Any) -> list[DataPoint]:
     by_key = dict(items(spans, "intervals", "{key: (low, high)}"))
     keys = dict.fromkeys(point.key for point in points)
     for key, span in by_key.items():

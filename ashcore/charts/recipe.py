@@ -1,4 +1,4 @@
-"""A chart remembers the call that drew it, so that a page can draw it again in another language."""
+"""Stores a chart's arguments with the chart, so that a page can redraw it in another language."""
 
 import functools
 from collections.abc import Callable, Iterator
@@ -18,13 +18,17 @@ class Chart(Element):
     recipe: dict[str, Any] | None = None
 
 
-def remembered(draw: Callable[_Arguments, Element]) -> Callable[_Arguments, Element]:
+def with_recipe(draw: Callable[_Arguments, Element]) -> Callable[_Arguments, Element]:
     @functools.wraps(draw)
     def drawn(*given: Any, **named: Any) -> Element:
-        given, named = tuple(map(_kept, given)), {key: _kept(each) for key, each in named.items()}
+        given, named = (
+            tuple(map(_rereadable, given)),
+            {key: _rereadable(each) for key, each in named.items()},
+        )
         chart = cast(Chart, draw(*given, **named))
         arguments = dict(zip(draw.__code__.co_varnames, given, strict=False)) | named
-        with suppress(InputError):  # too large or too unusual; its labels can still be replaced
+        # If the arguments cannot be stored, a page translates the labels without redrawing.
+        with suppress(InputError):
             chart.recipe = {
                 "chart": draw.__name__,
                 "arguments": encode_values(arguments, _MOST_VALUES),
@@ -34,6 +38,6 @@ def remembered(draw: Callable[_Arguments, Element]) -> Callable[_Arguments, Elem
     return drawn
 
 
-def _kept(value: Any) -> Any:
-    """An iterator can be read only once."""
+def _rereadable(value: Any) -> Any:
+    """Return an iterator as a list, so that it can be read twice, and any other value as it is."""
     return list(value) if isinstance(value, Iterator) else value

@@ -1,4 +1,4 @@
-"""How wide a label is, and how to make it fit. With no font at hand, widths are estimates."""
+"""Estimates the width of text without a font file, and wraps or shortens labels to fit."""
 
 import re
 import unicodedata
@@ -10,7 +10,7 @@ FONT_SIZE = 15
 LINE_HEIGHT = 18
 BOLD_WIDTH = 1.12
 
-# Arial's advance widths in ems, rounded up. The other fonts named above match them or nearly do.
+# These are Arial's character widths in ems, rounded up. The other fonts above are similar.
 _GROUPS = {
     0.23: "'ijl’‘",
     0.28: " !,./:;I[\\]ft|",
@@ -32,7 +32,7 @@ _WORD = re.compile(r"[^ _/-]*[ _/-]+|[^ _/-]+")
 
 
 def clean(label: object) -> str:
-    """A label as one line that XML can hold."""
+    """Return `label` as a single line, without the control characters that XML forbids."""
     return " ".join(_NOT_IN_XML.sub(" ", str(label)).split())
 
 
@@ -41,14 +41,14 @@ def width(text: str) -> float:
 
 
 def shorten(text: str, room: float) -> str:
-    """`text`, cut with an ellipsis if it is wider than `room`."""
+    """Return `text`, cut off with an ellipsis if it is wider than `room` pixels."""
     if width(text) <= room:
         return text
     return _head(text, room - width("…")).rstrip() + "…"
 
 
 def wrap(text: str, room: float, most: int = 3) -> list[str]:
-    """At most `most` lines, none wider than `room`; the last is cut if need be."""
+    """Wrap `text` into at most `most` lines of `room` pixels, shortening the last if needed."""
     lines: list[str] = []
     while text and len(lines) < most - 1:
         line = ""
@@ -63,7 +63,7 @@ def wrap(text: str, room: float, most: int = 3) -> list[str]:
 
 
 def fits(text: str, room: float, most: int = 1) -> bool:
-    """Whether `text` goes into `most` lines without a word being cut."""
+    """Return whether `text` fits in `most` lines of `room` pixels without splitting a word."""
     whole_words = all(width(piece.rstrip()) <= room for piece in _pieces(text))
     return whole_words and len(wrap(text, room, most + 1)) <= most
 
@@ -77,7 +77,7 @@ def _head(text: str, room: float) -> str:
 
 
 def _pieces(text: str) -> Iterator[str]:
-    """The runs between which a line may break: words, and single CJK characters."""
+    """Yield the pieces between which a line may break: words, and single CJK characters."""
     for word in _WORD.findall(text):
         start = 0
         for index, char in enumerate(word):
@@ -93,7 +93,7 @@ def _ems(char: str) -> float:
         return _EMS[char]
     columns = _columns(char)
     if columns == 0:
-        return 0.3 if char == "\ufe0f" else 0.0  # this selector turns a symbol into an emoji
+        return 0.3 if char == "\ufe0f" else 0.0  # U+FE0F widens a symbol into an emoji.
     if unicodedata.category(char) == "So":
         return 1.3 if columns == 2 else 1.0
     base = unicodedata.normalize("NFD", char)[0]
@@ -103,6 +103,6 @@ def _ems(char: str) -> float:
 
 
 def _columns(char: str) -> int:
-    from wcwidth import wcwidth  # its tables are large, and most charts never need them
+    from wcwidth import wcwidth  # The import is here because it is slow and rarely needed.
 
     return int(wcwidth(char))

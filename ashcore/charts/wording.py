@@ -1,4 +1,4 @@
-"""A chart's own words, such as "Bar chart". They are English unless a page is redrawing it."""
+"""Translates a chart's built-in words, such as "Bar chart", when a page sets `speaker`."""
 
 from collections.abc import Callable
 from contextvars import ContextVar

@@ -1,4 +1,4 @@
-"""`ashcore fight`: play and search the card game. Sweeps and probes have modules of their own."""
+"""Defines the `ashcore fight` command group, with its `play` and `explore` commands."""
 
 import math
 from collections.abc import Mapping

@@ -1,4 +1,4 @@
-"""The arguments that the `fight` commands share."""
+"""Defines and reads the arguments that the `ashcore fight` commands share."""
 
 import re
 from collections.abc import Callable, Iterable
@@ -31,7 +31,7 @@ seeds_option = click.option(
 
 
 def game_options(seed_help: str) -> Callable[[F], F]:
-    """SPEC, --seed, --set and --json."""
+    """Return a decorator that adds SPEC, --seed, --set and --json to a command."""
     seed = click.option(
         "--seed", type=click.IntRange(SEEDS[0], SEEDS[-1]), metavar="N", help=seed_help
     )
@@ -59,7 +59,7 @@ def tuned_game(spec: str, settings: Iterable[str]) -> Ashdeck:
 
 
 def parameter_name(game: Ashdeck, typed: str) -> str:
-    """The parameter that was meant, in any letter case."""
+    """Return the game's spelling of the parameter `typed`, ignoring case, or raise InputError."""
     name = next((name for name in game.params if fold(name) == fold(typed)), typed)
     parameter(game, name)
     return name

@@ -1,5 +1,3 @@
-"""`ashcore fight probe`."""
-
 from typing import Any
 
 import click

@@ -1,5 +1,3 @@
-"""`ashcore fight sweep`."""
-
 import math
 from typing import Any
 

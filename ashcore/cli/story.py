@@ -1,4 +1,4 @@
-"""`ashcore story`: exact answers about a branching story."""
+"""Defines the `ashcore story` commands, which analyse a branching story."""
 
 import sys
 from collections.abc import Callable

@@ -1,4 +1,4 @@
-"""What the story commands add for ink, for people."""
+"""Prints the results of the `ashcore story` commands as text, for stories written in ink."""
 
 from click import echo
 
@@ -73,7 +73,7 @@ def _way(way: Way) -> str:
 
 
 def _places(places: list[str]) -> str:
-    """`a.ink:3, 7, b.ink:2`: a file's name is given once."""
+    """Join places with commas, naming each file only once: "a.ink:3, 7, b.ink:2"."""
     parts, last_file = [], None
     for place in places:
         file, _, line = place.rpartition(":")

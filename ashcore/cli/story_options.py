@@ -1,4 +1,4 @@
-"""Options that the story commands share, and the progress line of a long search."""
+"""Defines the options that the story commands share, and shows a long search's progress."""
 
 import re
 import sys
@@ -21,7 +21,7 @@ undeclared_option = click.option(
 
 
 def limit_options(command: Callable[..., None]) -> Callable[..., None]:
-    """Adds `--max-states` and `--max-memory`, which reach the command as `limits`."""
+    """Add `--max-states` and `--max-memory` to a command, which receives them as `limits`."""
 
     @click.option("--max-states", type=click.IntRange(min=1), help="Stop after this many states.")
     @click.option(
@@ -41,14 +41,14 @@ def limit_options(command: Callable[..., None]) -> Callable[..., None]:
 def _size(text: str) -> int:
     match = _SIZE.fullmatch(text.strip())
     unit = match and (match[2] or match[3])
-    # A huge bare number was surely meant as bytes; read as MB, it would be no limit at all.
+    # A huge number with no unit is refused: it was probably meant as bytes, but would mean MB.
     if not match or not float(match[1]) or (not unit and float(match[1]) > _LARGEST_BARE_SIZE):
         raise ValueError(f"'{text}' should be a size such as 500MB or 2GB")
     return int(float(match[1]) * 2 ** (10 * "bkmgt".index((unit or "m").lower())))
 
 
 class Progress:
-    """On standard error, once a search has run for a while. A log gets an occasional line."""
+    """Prints a search's state count to standard error, once the search has run for a second."""
 
     def __init__(self) -> None:
         self._began = time.monotonic()
@@ -59,7 +59,7 @@ class Progress:
             return
         line = f"searching: {states:,} states, {now - self._began:.0f} s"
         if sys.stderr.isatty():
-            # The cursor goes back to the start, so that the next output can wipe the line.
+            # `\r` returns the cursor to the start of the line, so the next output overwrites it.
             click.echo(f"{line}\x1b[K\r", nl=False, err=True)
             self._due = now + 0.2
         else:

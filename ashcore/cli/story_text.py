@@ -1,4 +1,4 @@
-"""The story commands' results, for people."""
+"""Prints the results of the `ashcore story` commands as text."""
 
 from itertools import groupby
 
@@ -85,7 +85,7 @@ def findings(found: list[Finding]) -> None:
 
 
 def sweep(result: Sweep) -> None:
-    """Neighbouring thresholds with one answer share a row."""
+    """Print a table of thresholds, merging adjacent thresholds that have the same odds."""
     rows = []
     for chance, group in groupby(result.rows, lambda row: Chance(row.reachable, row.probability)):
         values = [row.threshold for row in group]
@@ -143,7 +143,7 @@ def chance_text(chance: Chance) -> str:
 
 
 def percent(ratio: float) -> str:
-    """Rounding never turns rare into never, or nearly always into always."""
+    """Format a probability, without rounding a rare event to 0% or a likely event to 100%."""
     if 0 < ratio < _SMALLEST_SHOWN:
         return f"1 in {float(f'{1 / ratio:.2g}'):,.0f}"
     if 0 < 1 - ratio < _SMALLEST_SHOWN:

@@ -1,4 +1,4 @@
-"""What a game must provide to be analysed, and the seeded generator that the games share."""
+"""Defines what a game must provide to be analysed, and a seeded random number generator."""
 
 from ashcore.games.generator import Generator
 from ashcore.games.protocol import Game, Invariant, Outcome, Parameter

@@ -1,4 +1,4 @@
-"""Three sources of chance. Each is an endless stream of faces, numbered from 1."""
+"""Provides three kinds of dice. Each is an endless iterator of faces, numbered from 1."""
 
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
@@ -8,13 +8,13 @@ from ashcore.games.generator import Generator
 
 
 def uniform(generator: Generator, faces: int) -> Iterator[int]:
-    """A fair die: every face is equally likely, whatever came before."""
+    """Return endless rolls of a fair die with this many faces."""
     _require_faces(faces)
     return (generator.below(faces) + 1 for _ in count())
 
 
 def weighted(generator: Generator, weights: Sequence[int]) -> Iterator[int]:
-    """A loaded die: each face is as likely as its weight, a whole number."""
+    """Return endless rolls of a loaded die, each face as likely as its whole-number weight."""
     if min(weights, default=0) < 0 or not any(weights):
         raise ValueError(f"weights should be 0 or more, and not all 0, unlike {list(weights)}")
     bounds = list(accumulate(weights))

@@ -1,4 +1,4 @@
-"""Feedback loops: a quantity whose next value depends on its own, now or some turns ago."""
+"""Models a feedback loop: a quantity whose next value depends on its own earlier value."""
 
 import math
 from dataclasses import dataclass
@@ -9,10 +9,10 @@ __all__ = ["Loop"]
 
 @dataclass(frozen=True)
 class Loop:
-    """`x' = trunc(gain · x / 1000) + income`, in whole numbers, where x is `delay` turns old.
+    """A feedback loop `x' = trunc(gain · x / 1000) + income`, where x is `delay` turns old.
 
-    By default the result replaces the stock. With `corrects`, the change that the rule asks of
-    the old value is added to the present one. With no delay the two are the same loop.
+    By default, x' replaces the current value. With `corrects`, the change x' − x is added to the
+    current value instead. With no delay, the two behave the same.
     """
 
     gain: int
@@ -29,7 +29,7 @@ class Loop:
         return math.trunc(Fraction(self.gain * x, 1000)) + self.income
 
     def run(self, start: int, turns: int) -> list[int]:
-        """The value at turn 0 and after each turn. Before turn 0 it was always `start`."""
+        """Return the value at turn 0 and after each turn. Turns before 0 count as `start`."""
         values = [start]
         for turn in range(turns):
             seen = values[max(turn - self.delay, 0)]
@@ -43,7 +43,7 @@ class Loop:
         return None if self.gain == 1000 else Fraction(1000 * self.income, 1000 - self.gain)
 
     def fixed_points(self) -> list[int]:
-        """Every whole number that the rule leaves unchanged.
+        """Return every whole number that the loop leaves unchanged from one turn to the next.
 
         Raises ValueError for a gain of 1000 with no income, which leaves them all unchanged.
         """
@@ -51,7 +51,8 @@ class Loop:
             if self.income == 0:
                 raise ValueError("with a gain of 1000 and no income, every value is a fixed point")
             return []
-        reach = Fraction(1000, abs(1000 - self.gain))  # rounding loses less than 1 a turn
+        # Rounding changes each result by less than 1, so fixed points lie this near the balance.
+        reach = Fraction(1000, abs(1000 - self.gain))
         nearby = range(math.floor(self.balance - reach), math.ceil(self.balance + reach) + 1)
         return [x for x in nearby if self.respond(x) == x]
 

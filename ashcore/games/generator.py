@@ -1,4 +1,4 @@
-"""The only source of chance in any game here."""
+"""Provides the seeded random number generator that is the games' only source of randomness."""
 
 from collections.abc import Iterable
 from typing import TypeVar

@@ -1,4 +1,4 @@
-"""A game holds the rules, a state holds a position, and the analyses know neither."""
+"""Defines the `Game` protocol, through which the analyses can play any game."""
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from typing import Any, Literal, NamedTuple, Protocol, Self, TypeVar
@@ -11,7 +11,7 @@ S = TypeVar("S", bound=Hashable)
 
 
 class Parameter(NamedTuple):
-    """A whole number that a designer can turn: its value, what is valid, and what to try."""
+    """An adjustable integer of a game: its value, its valid range, and an optional range to try."""
 
     value: int
     valid: range
@@ -19,7 +19,7 @@ class Parameter(NamedTuple):
 
     @property
     def span(self) -> range:
-        """What sweeps and probes try: as declared, or from the least valid to twice the value."""
+        """The values to try: `declared`, or else from the lowest valid to twice the value."""
         if self.declared is not None:
             return self.declared
         highest = min(self.value + abs(self.value), self.valid[-1])
@@ -27,7 +27,10 @@ class Parameter(NamedTuple):
 
 
 class Invariant(NamedTuple):
-    """What no step may break: `holds(game, before, action, after)`. `kind` groups it in reports."""
+    """A rule that `holds(game, before, action, after)` must confirm for every step of a game.
+
+    `kind` groups invariants in reports.
+    """
 
     name: str
     holds: Callable[[Any, Any, str, Any], bool]
@@ -43,33 +46,33 @@ class Game(Protocol[S]):
 
     @property
     def parameters(self) -> Mapping[str, Parameter]:
-        """The numbers that sweeps and probes may turn, by name."""
+        """The game's adjustable numbers, by name."""
 
     @property
     def invariants(self) -> Sequence[Invariant]:
-        """What every step must keep true. There may be none."""
+        """The rules that must hold after every step of the game. There may be none."""
 
     def with_params(self, values: Mapping[str, int]) -> Self:
-        """The same rules with some parameters changed. This game stays as it is."""
+        """Return a copy of the game with some parameters changed."""
 
     def start(self, seed: int) -> S:
-        """The opening position."""
+        """Return the opening position for this seed."""
 
     def actions(self, state: S) -> Sequence[str]:
-        """The legal actions, always in the same order. There are none once the game has ended."""
+        """Return the legal actions, always in the same order, or none once the game has ended."""
 
     def step(self, state: S, action: str) -> S:
-        """The position after an action. One that is not legal returns `state` unchanged."""
+        """Return the position after `action`, or `state` unchanged if the action is illegal."""
 
     def outcome(self, state: S) -> Outcome:
-        """Whether the game goes on, is won or is lost."""
+        """Return whether the game is "ongoing", "won" or "lost" in this state."""
 
     def digest(self, state: S) -> str:
-        """A short text that is the same in every process, and differs when the position does."""
+        """Return a short hash of the state, which must be the same in every process."""
 
 
 def parameter(game: Game[Any], name: str) -> Parameter:
-    """The parameter called `name`, or an InputError that suggests the nearest."""
+    """Return the parameter called `name`, or raise an InputError that suggests a similar name."""
     parameters = game.parameters
     if name not in parameters:
         raise InputError(f"no parameter '{name}'{suggest(name, parameters)}")

@@ -1,4 +1,4 @@
-"""Playing a list of actions, in any game."""
+"""Plays a list of actions in any game."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -11,7 +11,7 @@ __all__ = ["Playthrough", "play"]
 
 @dataclass(frozen=True)
 class Playthrough(Generic[S]):
-    """One game as it went. `states` has the opening, then one state for each of `accepted`."""
+    """A record of one game. `states` has the opening, then the state after each accepted action."""
 
     states: tuple[S, ...]
     accepted: tuple[str, ...]
@@ -20,12 +20,11 @@ class Playthrough(Generic[S]):
 
     @property
     def state(self) -> S:
-        """The last state."""
         return self.states[-1]
 
 
 def play(game: Game[S], seed: int, actions: Iterable[str]) -> Playthrough[S]:
-    """Play a script. An illegal action is counted as rejected; those after the end are ignored."""
+    """Play `actions` from the start, skipping and counting illegal ones, until the game ends."""
     states, accepted, rejected = [game.start(seed)], [], 0
     for action in actions:
         state = states[-1]

@@ -1,4 +1,4 @@
-"""The card game with one bug each, to show that the chapters' checks can fail."""
+"""Defines versions of the card game with one bug each, to show that the checks can fail."""
 
 from ashcore.games.ashdeck import Ashdeck, State
 from ashcore.games.ashdeck.actions import END_TURN
@@ -71,7 +71,7 @@ class MustSpendEnergy(Ashdeck):
 
 
 class CountsAcrossFights(Ashdeck):
-    """Every seventh card deals one more damage, by a counter that is not in the state."""
+    """A buggy game: every seventh card deals 1 extra damage, counted outside the game state."""
 
     cards_ever_played = 0
 

@@ -1,4 +1,4 @@
-"""What the chapters that sweep a parameter have in common."""
+"""Provides ranges of values and a win-rate chart for the chapters that sweep a parameter."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from xml.etree.ElementTree import Element
@@ -7,7 +7,7 @@ from ashcore.analysis.sweeps import Point
 from ashcore.charts import lines
 from ashcore.errors import InputError
 
-# The first value, the last value and the step, as an analysis file writes them.
+# A scan is (first value, last value, step), as written in an analysis file.
 Scan = tuple[int, int, int]
 
 
@@ -25,7 +25,7 @@ def first_seeds(count: int) -> range:
 def win_rate_chart(
     curves: Mapping[str, Sequence[Point]], parameter: str, marks: Iterable[tuple[str, int]] = ()
 ) -> Element:
-    """A line for each curve, inside the band of its 95% interval."""
+    """Return a line chart of each curve's win rate, with its 95% interval as a band."""
     return lines(
         {name: {p.value: p.wins.value for p in curve} for name, curve in curves.items()},
         intervals={

@@ -1,4 +1,4 @@
-"""The proxy for frustration that two chapters share."""
+"""Scores a player's frustration from lost fights and rejected actions."""
 
 from ashcore.games.ashdeck.expedition import Expedition
 

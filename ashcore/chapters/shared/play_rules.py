@@ -1,4 +1,4 @@
-"""The list of rules that the emergence score divides by."""
+"""Loads the written list of the game's rules. The emergence score divides by their number."""
 
 from ashcore.files.documents import load_document
 from ashcore.files.models import Model, validate

@@ -1,4 +1,4 @@
-"""Mistakes that are easy to make in a port, each as one edit to the JavaScript kernel."""
+"""Lists typical porting mistakes, each as a text replacement in the JavaScript kernel."""
 
 from ashcore.errors import InputError
 from ashcore.games.web.inline import KERNEL, web_file
@@ -17,7 +17,7 @@ SLIPS = {
 
 
 def kernel_with(slip: str) -> str:
-    """The real kernel's text, with one mistake put in."""
+    """Return the source of the JavaScript kernel with the mistake named `slip` put in."""
     right, wrong = SLIPS[slip]
     kernel = web_file(KERNEL)
     if kernel.count(right) != 1:

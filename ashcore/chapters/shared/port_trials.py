@@ -1,18 +1,18 @@
-"""Specs and scripts that send a port of the card game into its corners."""
+"""Generates unusual specs and random scripts, to test a port of the card game on edge cases."""
 
 from typing import Any
 
 from ashcore.games.ashdeck.actions import END_TURN
 from ashcore.games.ashdeck.spec import MAX_NUMBER, Spec
 from ashcore.games.generator import SEEDS, Generator
-from ashcore.games.web.fights import Batch, Fight
+from ashcore.games.web.fights import FightBatch, ScriptedFight
 
 LONGEST_SCRIPT = 30
 AWKWARD_NAMES = ("重击", "épée 🗡", '</script><!-- "\\', "__proto__", "a\tb\u2028c\x7f")
 
 
 def variants(spec: Spec) -> dict[str, Spec]:
-    """The spec itself, and four that are made from it."""
+    """Return `spec` and four edge-case variants of it, such as odd card names or huge numbers."""
     data = spec.model_dump()
     params, cards = data["params"], data["cards"]
 
@@ -35,20 +35,20 @@ def variants(spec: Spec) -> dict[str, Spec]:
 
 
 def random_script(chance: Generator, hand_size: int) -> list[str]:
-    """It never looks at the hand, so it also asks for cards that are not there or cost too much."""
+    """Return a random list of actions, some of which will be illegal when they are played."""
     return [
         f"p{chance.below(hand_size + 1)}" if chance.below(4) else END_TURN
         for _ in range(chance.below(LONGEST_SCRIPT + 1))
     ]
 
 
-def trial_batches(spec: Spec, scripts: int) -> dict[str, Batch]:
-    """So many fights on each variant, the first two with the largest and the smallest seed."""
+def trial_batches(spec: Spec, scripts: int) -> dict[str, FightBatch]:
+    """Return `scripts` random fights for each variant of `spec`, including both extreme seeds."""
     chance = Generator(spec.seed)
     batches = {}
     for name, variant in variants(spec).items():
         seeds = [SEEDS[-1], SEEDS[0], *(SEEDS[chance.below(len(SEEDS))] for _ in range(scripts))]
         hand_size = variant.params.handSize
-        fights = [Fight(seed, random_script(chance, hand_size)) for seed in seeds[:scripts]]
-        batches[name] = Batch(variant, fights)
+        fights = [ScriptedFight(seed, random_script(chance, hand_size)) for seed in seeds[:scripts]]
+        batches[name] = FightBatch(variant, fights)
     return batches

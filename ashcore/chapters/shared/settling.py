@@ -1,4 +1,4 @@
-"""The one definition of settling that the chapters on delay and stability share."""
+"""Measures how many turns a feedback loop takes to settle near its equilibrium."""
 
 from typing import NamedTuple
 
@@ -6,8 +6,8 @@ from ashcore.analysis.dynamics import settling_turn
 from ashcore.games.feedback import Loop
 
 
-class Trial(NamedTuple):
-    """Where a loop starts, how near its balance it must stay, and how long it is watched."""
+class SettlingTest(NamedTuple):
+    """Runs a loop from `start` for `horizon` turns. Within `tolerance` per mille is settled."""
 
     start: int
     tolerance: int

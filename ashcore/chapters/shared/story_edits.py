@@ -1,4 +1,4 @@
-"""Trying out a change to a story without touching its file."""
+"""Makes edited copies of a story in memory, without changing its file."""
 
 import copy
 from typing import Any
@@ -8,7 +8,7 @@ from ashcore.story import load_story
 
 
 class Draft:
-    """A story, and its data with one choice's condition changed."""
+    """A loaded story, which can be copied with a new condition on the choice named `label`."""
 
     def __init__(self, path: str, label: str) -> None:
         self.story = load_story(path)

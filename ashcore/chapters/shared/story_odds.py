@@ -1,10 +1,10 @@
-"""Probabilities for chapters, which have nothing to say after a search that was cut short."""
+"""Gives chapters the exact probabilities of a story's endings."""
 
 from ashcore.story import Story, endings
 
 
 def exact_odds(story: Story) -> dict[str, float]:
-    """Each ending's probability, the likeliest first."""
+    """Return each ending's probability, likeliest first. Raise if the search was incomplete."""
     odds = endings(story)
     if not odds.complete:
         raise RuntimeError(f"the search was stopped by {odds.stopped_by}")

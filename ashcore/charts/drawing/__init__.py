@@ -1,1 +1,1 @@
-"""The parts that charts share: the SVG canvas, axes, number labels and series styles."""
+"""Provides the parts that charts share: the SVG canvas, axes, number labels and series styles."""

@@ -1,4 +1,4 @@
-"""Axes: the range that they cover, and round ticks along it."""
+"""Chooses the range of a chart's axis, and round numbers for its ticks."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -20,7 +20,7 @@ class Axis(NamedTuple):
     log: bool = False
 
     def fraction(self, value: Number) -> float:
-        """How far along the axis `value` lies, from 0 to 1."""
+        """Return how far along the axis `value` lies, from 0 to 1."""
         if self.log:
             low = math.log10(self.low)
             return (math.log10(value) - low) / (math.log10(self.high) - low)
@@ -34,7 +34,7 @@ class Axis(NamedTuple):
 def linear_axis(
     values: Sequence[Number], steps: int = 6, *, percent: bool = False, tight: bool = False
 ) -> Axis:
-    """An axis of about `steps` steps. It ends on ticks, or if `tight` on the outermost values."""
+    """Return an axis of about `steps` steps that ends on ticks, or with `tight` on the data."""
     low, high = _span(values)
     whole = not percent and all(value == round(value) for value in (*values, low, high))
     step = next(round_steps(max((high - low) / steps, 1 if whole else 0)))
@@ -42,7 +42,8 @@ def linear_axis(
     if tight:
         ticks = [index * step for index in range(math.ceil(first), math.floor(last) + 1)]
     else:
-        dips = -0.5 < first < 0 < last  # a slight dip below zero does not earn a whole step
+        # Data less than half a step below zero does not get a whole extra step of axis.
+        dips = -0.5 < first < 0 < last
         start = 0 if dips else math.floor(first)
         ticks = [index * step for index in range(start, math.ceil(last) + 1)]
         low, high = low if dips else float(ticks[0]), float(ticks[-1])
@@ -52,7 +53,7 @@ def linear_axis(
 def across(
     values: Sequence[Number], length: float, *, percent: bool = False, tight: bool = False
 ) -> Axis:
-    """A horizontal axis with as many ticks as have room for their labels in `length`."""
+    """Return a horizontal axis with as many ticks as have room for their labels in `length`."""
     for steps in range(10 if tight else 6, 0, -1):
         axis = linear_axis(values, steps, percent=percent, tight=tight)
         places = [axis.fraction(tick) * length for tick, _ in axis.ticks]
@@ -73,7 +74,7 @@ def log_axis(values: Sequence[Number], *, percent: bool = False) -> Axis:
 
 
 def round_steps(least: float) -> Iterator[Decimal]:
-    """1, 2, 5, 10, 20… at any magnitude, from the first that is not below `least`."""
+    """Yield round numbers (1, 2, 5, 10, 20…), starting with the first that is at least `least`."""
     for power in count(math.floor(math.log10(least))):
         for digit in (1, 2, 5):
             step = Decimal(digit).scaleb(power)
@@ -86,7 +87,7 @@ def _span(values: Sequence[Number]) -> tuple[float, float]:
     size = max(abs(low), abs(high))
     if size < 1e-300:
         return 0, 1
-    if high - low <= size * 1e-12:  # equal, or apart only by rounding error
+    if high - low <= size * 1e-12:  # The values are equal, apart from rounding error.
         margin = 1 if 1 <= size < 10_000 else size / 10
         return low - margin, high + margin
     return low, high

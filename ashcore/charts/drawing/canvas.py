@@ -1,4 +1,4 @@
-"""An SVG that is filled from the top down, and grows to hold what is drawn."""
+"""Provides an SVG canvas that is filled from the top down, and grows to hold what is drawn."""
 
 import math
 import xml.etree.ElementTree as ET
@@ -10,18 +10,18 @@ from ashcore.charts.recipe import Chart
 from ashcore.charts.text import FONT_SIZE, LINE_HEIGHT
 from ashcore.charts.wording import words
 
-# On a 375 px phone this shrinks to about 70%, which leaves the text above 10 px.
+# On a 375 px phone, a chart of this width shrinks to about 70%, and its text stays above 10 px.
 WIDTH = 480
 MARGIN = 4
 _SWATCH = 30
 _LISTED = 24
 
 Swatch = Callable[[float, float], object]
-"""Draws a legend's sample, 24 wide, from its left end and its middle height."""
+"""A swatch draws a legend's sample, 24 px wide, given the x of its left end and its middle y."""
 
 
 class Canvas:
-    """`y` is where the next thing goes. Attribute names take `_` for `-`."""
+    """An SVG under construction. `y` is the top of the space that is still free."""
 
     def __init__(self, kind: str, title: str, description: str, width: float = WIDTH) -> None:
         self.width = math.ceil(width)
@@ -38,7 +38,7 @@ class Canvas:
             self.y += len(lines) * LINE_HEIGHT + 8
 
     def add(self, tag: str, tip: str = "", **attributes: str | float | None) -> ET.Element:
-        """Append an element; `tip` shows when the pointer rests on it."""
+        """Append an SVG element with the tooltip `tip`. A `_` in an attribute name becomes `-`."""
         element = ET.SubElement(self.root, tag)
         for name, value in attributes.items():
             if value is not None:
@@ -54,19 +54,19 @@ class Canvas:
         return self.add("line", "", x1=x1, y1=y1, x2=x2, y2=y2, **({"stroke": INK} | attributes))
 
     def label(self, line: str, x: float, y: float, anchor: str = "start", **more: str) -> None:
-        """One line of text, whose middle is at height `y`."""
+        """Draw one line of text, centred vertically on `y`."""
         baseline = y + FONT_SIZE * 0.35
         self.add("text", "", x=x, y=baseline, text_anchor=anchor, **more).text = line
 
     def block(
         self, lines: Sequence[str], x: float, y: float, anchor: str = "start", **more: str
     ) -> None:
-        """Several lines, whose middle is at height `y`."""
+        """Draw several lines of text, centred vertically on `y`."""
         for index, line in enumerate(lines):
             self.label(line, x, y + (index - (len(lines) - 1) / 2) * LINE_HEIGHT, anchor, **more)
 
     def caption(self, label: str, centre: float | None = None) -> None:
-        """An axis' name on a row of its own: at the left, or as near `centre` as it fits."""
+        """Draw an axis title on its own row: at the left, or centred near x = `centre`."""
         for line in text.wrap(text.clean(label or ""), self.width - 2 * MARGIN, 2):
             half, y = text.width(line) / 2, self.y + LINE_HEIGHT / 2
             if centre is None:
@@ -91,7 +91,7 @@ class Canvas:
             self.y += LINE_HEIGHT + 8
 
     def fill(self, look: Style) -> str:
-        """The paint for a bar: a plain colour, or a pattern that this call defines."""
+        """Return the SVG `fill` for a bar in this style, adding a hatch pattern if it needs one."""
         if not look.hatch:
             return look.colour
         name = f"hatch-{len(self.root.findall('pattern'))}"
@@ -101,7 +101,7 @@ class Canvas:
         return f"url(#{name})"
 
     def finish(self, *summary: str) -> ET.Element:
-        """The finished SVG. `summary` describes it, unless its author did."""
+        """Return the finished SVG. `summary` is its description, unless the author gave one."""
         sentences = [self._kind, *filter(None, summary)]
         self._description.text = self._description.text or (
             words(". ").join(sentences) + words(".")
@@ -130,11 +130,11 @@ def coords(*values: float) -> str:
 
 
 def mark_text(series: str, place: str, value: object) -> str:
-    """One mark in words, for its tip and for a description."""
+    """Return the tooltip for one bar, point or cell, such as "Sales, May: 12"."""
     return f"{series}{series and words(', ')}{place}{words(': ')}{value}"
 
 
 def listing(parts: Sequence[str]) -> str:
-    """The first few of `parts`, for a description."""
+    """Join the first 24 of `parts` with semicolons, adding "and N more" for the rest."""
     more = [words("and {n} more", n=len(parts) - _LISTED)] if len(parts) > _LISTED else []
     return words("; ").join([*parts[:_LISTED], *more])

@@ -1,4 +1,4 @@
-"""Names along a row of equal slots, as under bars or over a grid's columns."""
+"""Draws category labels in a row of equal slots, as under bars or over a grid's columns."""
 
 import math
 import numbers
@@ -12,7 +12,7 @@ _TURNED_ROOM = 130
 
 
 def category_name(key: object) -> str:
-    """A key as a label. 0.1 + 0.2 reads as 0.3."""
+    """Return `key` as a label, hiding float noise: 0.1 + 0.2 becomes "0.3"."""
     return f"{key:.12g}" if isinstance(key, float) else text.clean(key)
 
 
@@ -23,7 +23,7 @@ def is_name(key: object) -> bool:
 def draw_categories(
     canvas: Canvas, names: list[str], left: float, slot: float, *, above: bool = False
 ) -> None:
-    """Level if they fit. Otherwise numbers are thinned out, and words are turned upright."""
+    """Draw a label for each slot. If they do not fit, skip some numbers or rotate the words."""
     centres = [left + (index + 0.5) * slot for index in range(len(names))]
     widest = max(map(text.width, names))
     if all(text.fits(name, slot - 4, 3) for name in names):

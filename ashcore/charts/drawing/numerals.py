@@ -1,4 +1,4 @@
-"""Numbers as short text."""
+"""Formats numbers as short text for a chart's labels."""
 
 from collections.abc import Callable
 from decimal import Decimal
@@ -11,7 +11,7 @@ Formatter = Callable[[Number], str]
 
 
 def formatter(spec: str) -> Formatter:
-    """Writes a value by a Python format spec, or briefly if there is none."""
+    """Return a function that formats a number by the Python format `spec`, or briefly if empty."""
 
     def by_spec(value: Number) -> str:
         try:
@@ -20,7 +20,8 @@ def formatter(spec: str) -> Formatter:
             raise ValueError(
                 f"value_format={spec!r} cannot write {value}; give a spec such as '.1%' or ','"
             ) from None
-        if spec.endswith("%") and 0 < value < 1:  # rounding must not say "never" or "always"
+        # A share just above 0 or just below 1 is written "<1%" or ">99%", not "0%" or "100%".
+        if spec.endswith("%") and 0 < value < 1:
             least = 10.0 ** -(2 + sum(map(str.isdigit, written.partition(".")[2])))
             if written == clean(format(0, spec)):
                 return "<" + clean(format(least, spec))
@@ -35,7 +36,7 @@ def formatter(spec: str) -> Formatter:
 
 
 def brief(value: Number) -> str:
-    """Whole numbers in full; others to three digits, or more where they would pass for whole."""
+    """Format `value` to three digits, or more if needed: 0.12345 is "0.123", 2.001 is "2.001"."""
     if 1000 <= abs(value) < 1e15 or (value == round(value) and abs(value) < 1000):
         return exact(Decimal(round(value)))
     for digits in range(3, 9):
@@ -46,7 +47,7 @@ def brief(value: Number) -> str:
 
 
 def exact(value: Decimal) -> str:
-    """Every digit of `value`, with an exponent if it is very large or very small."""
+    """Format `value` without rounding, using an exponent if it is very large or very small."""
     value = value.normalize()
     if not value:
         return "0"
@@ -56,11 +57,12 @@ def exact(value: Decimal) -> str:
 
 
 def tick_labels(ticks: list[Decimal], percent: bool) -> list[str]:
-    """Ticks are never rounded: a label says exactly where its line is."""
+    """Return an exact label for each tick, shortened where possible: 2000000 becomes "2M"."""
     if percent:
         return [label + "%" for label in tick_labels([tick * 100 for tick in ticks], False)]
     labels = [_abbreviated(tick) for tick in ticks]
-    if any("e" in label for label in labels):  # one notation to an axis
+    # If any label needs an exponent, all the labels of the axis use exponents.
+    if any("e" in label for label in labels):
         return [exact(tick) if abs(tick) in (0, 1) else _scientific(tick) for tick in ticks]
     return labels
 

@@ -1,4 +1,4 @@
-"""The area in which marks are drawn, with its grid, tick labels and reference lines."""
+"""Draws a chart's plot area: its grid, tick labels and reference lines."""
 
 from collections.abc import Mapping
 from functools import partial
@@ -11,15 +11,15 @@ from ashcore.charts.drawing.styles import INK
 from ashcore.charts.text import BOLD_WIDTH, LINE_HEIGHT, shorten, width
 
 HEIGHT = 230
-HEADROOM = 12  # for the top tick's label
-STRIP_HEIGHT = 80  # of each plot when there is one per series
+HEADROOM = 12  # This much space above a plot leaves room for the top tick's label.
+STRIP_HEIGHT = 80  # Each plot is this tall when every series has a plot of its own.
 _GRID, _BASELINE = 0.14, 0.6
 _MARK_DASHES = ("5 3", "1.5 3", "10 3 2 3", "14 4", "2 8", "10 3 2 3 2 3")
 _Span = tuple[float, float]
 
 
 class Plot:
-    """A rectangle of a canvas. Its top and bottom are set by `place`."""
+    """The rectangle of a canvas in which data is drawn. `place` sets its top and bottom."""
 
     def __init__(self, canvas: Canvas, left: float, right: float, inset: float = 0) -> None:
         self.canvas = canvas
@@ -32,7 +32,7 @@ class Plot:
 
     @classmethod
     def beside(cls, canvas: Canvas, y_axis: Axis, inset: float = 0) -> "Plot":
-        """A plot that takes all the width which the labels of `y_axis` leave."""
+        """Return a plot that fills the canvas's width to the right of the y axis's labels."""
         return cls(canvas, MARGIN + y_axis.label_width + 6, canvas.width - MARGIN, inset)
 
     @property
@@ -50,7 +50,7 @@ class Plot:
         return self.bottom - axis.fraction(value) * (self.bottom - self.top)
 
     def name(self, series: str) -> None:
-        """Head one of several plots that are stacked."""
+        """Draw the series' name as a heading above its plot, when several plots are stacked."""
         if series:
             self.canvas.y += 4 if self.bottom == self.top else LINE_HEIGHT
             name = shorten(series, (self.right - self.left) / BOLD_WIDTH)
@@ -58,7 +58,7 @@ class Plot:
             self.canvas.y += LINE_HEIGHT
 
     def label(self, line: str, x: float, y: float, anchor: str = "start") -> None:
-        """Text among the marks. Reference lines drawn later leave a gap for it."""
+        """Draw text inside the plot. Reference lines drawn later leave a gap for the text."""
         self.canvas.label(line, x, y, anchor)
         left = x - (width(line) / 2 if anchor == "middle" else 0)
         self._labels.append(((left - 2, left + width(line) + 2), (y - 8, y + 8)))
@@ -83,10 +83,10 @@ class Plot:
         self.canvas.y = self.bottom + 11 + LINE_HEIGHT
 
     def name_x_marks(self, axis: Axis, marks: Mapping[str, Number]) -> dict[str, str]:
-        """Name upright reference lines above the plot, or else in the key; returns their dashes."""
+        """Label vertical reference lines above the plot or in the legend; return their dashes."""
         labels = sorted((self._centred(name, self.x(axis, at)), name) for name, at in marks.items())
         if any(width(name) > self.length for name in marks) or not _apart(labels, 8):
-            return {name: self._keyed(name) for name in marks}
+            return {name: self._legend_dash(name) for name in marks}
         for x, name in labels:
             self.canvas.label(name, x, self.canvas.y + LINE_HEIGHT / 2, "middle")
         self.canvas.y += LINE_HEIGHT if marks else 0
@@ -106,10 +106,10 @@ class Plot:
             y = self.y(axis, at)
             gaps = [across for across, (top, bottom) in self._labels if top < y < bottom]
             path = [f"M{coords(a, y)}H{coords(b)}" for a, b in _around(gaps, self.left, self.right)]
-            self._reference(path, self._keyed(name), at)
+            self._reference(path, self._legend_dash(name), at)
 
     def close(self, x_label: str) -> None:
-        """Name the horizontal axis, and the reference lines that have no name beside them."""
+        """Draw the x axis's title, and a legend for the reference lines that have no label yet."""
 
         def swatch(dash: str, x: float, y: float) -> None:
             self._reference([f"M{coords(x, y)}h24"], dash)
@@ -129,7 +129,7 @@ class Plot:
             data_mark=at,
         )
 
-    def _keyed(self, name: str) -> str:
+    def _legend_dash(self, name: str) -> str:
         if name not in self._key:
             self._key[name] = next(self._dashes)
         return self._key[name]
@@ -140,7 +140,7 @@ class Plot:
 
 
 def _around(gaps: list[_Span], start: float, end: float) -> list[_Span]:
-    """What is left from `start` to `end` once the `gaps`, which do not overlap, are taken out."""
+    """Return the parts of the range from `start` to `end` that lie outside all the `gaps`."""
     edges = [start, *(edge for gap in sorted(gaps) for edge in gap), end]
     return [(a, b) for a, b in zip(edges[::2], edges[1::2], strict=True) if a < b]
 

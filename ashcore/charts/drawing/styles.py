@@ -1,10 +1,10 @@
-"""How series differ: by colour, and always by something else too."""
+"""Gives each series a colour, plus dashes, a marker and a hatch for readers who lack colour."""
 
 from typing import NamedTuple
 
 INK = "currentColor"
 
-# After Okabe and Ito, with lightness evened out to stand 3:1 from both white and a dark page.
+# This is Okabe and Ito's palette, adjusted to a 3:1 contrast with both light and dark pages.
 BLUE, ORANGE, GREEN, PINK, OCHRE, GREY = COLOURS = (
     "#2f80d0",
     "#d95f02",
@@ -16,7 +16,7 @@ BLUE, ORANGE, GREEN, PINK, OCHRE, GREY = COLOURS = (
 
 _DASHES = ("none", "8 4", "2 4", "10 4 2 4")
 
-# Paths relative to the marker's centre.
+# Each marker shape is an SVG path that starts from the marker's centre.
 CIRCLE, SQUARE, TRIANGLE, DIAMOND, WEDGE, PLUS, CROSS = SHAPES = (
     "m-3.5 0a3.5 3.5 0 1 0 7 0a3.5 3.5 0 1 0-7 0z",
     "m-3.2-3.2h6.4v6.4h-6.4z",
@@ -27,7 +27,7 @@ CIRCLE, SQUARE, TRIANGLE, DIAMOND, WEDGE, PLUS, CROSS = SHAPES = (
     "m0-2l2.5-2.5 2 2-2.5 2.5 2.5 2.5-2 2-2.5-2.5-2.5 2.5-2-2 2.5-2.5-2.5-2.5 2-2z",
 )
 
-# Strokes across a tile of 6 by 6; the first series is solid.
+# Each hatch is an SVG path on a 6 by 6 tile. The first is empty, so the first series is solid.
 _HATCHES = (
     "",
     "M-1 7L7-1M-1 1L1-1M5 7L7 5",
@@ -47,7 +47,7 @@ class Style(NamedTuple):
 
 
 def style(index: int) -> Style:
-    """The look of the series at `index`. The lists differ in length, so looks repeat late."""
+    """Return the colour, dashes, marker shape and hatch for the series numbered `index`."""
     return Style(
         COLOURS[index % len(COLOURS)],
         _DASHES[index % len(_DASHES)],

@@ -1,4 +1,4 @@
-"""A graph's edges, drawn along their routes."""
+"""Draws a graph's edges as arrows along their routes."""
 
 from collections import defaultdict
 from itertools import pairwise
@@ -7,7 +7,7 @@ from ashcore.charts import text
 from ashcore.charts.drawing.canvas import Canvas, coords
 from ashcore.charts.drawing.styles import INK
 from ashcore.charts.graphs.layout import Box
-from ashcore.charts.graphs.routes import GAP, Edge, Route
+from ashcore.charts.graphs.routes import GAP, Edge, EdgeRoute
 
 LOOP = 24
 _ARROW = 7
@@ -17,8 +17,8 @@ def node_width(box: Box) -> float:
     return box.width - box.margin - GAP
 
 
-def draw_routes(canvas: Canvas, routes: list[Route]) -> None:
-    # Each edge meets a node at a port of its own, in the order of where the edges go.
+def draw_routes(canvas: Canvas, routes: list[EdgeRoute]) -> None:
+    # Edges meet a node at separate points (ports), ordered by the x of each edge's next box.
     sides: dict[tuple[Box, int], list[tuple[Box, bool]]] = defaultdict(list)
     for route in routes:
         sides[route.boxes[0], 1].append((route.boxes[1], route.backward))
@@ -30,13 +30,14 @@ def draw_routes(canvas: Canvas, routes: list[Route]) -> None:
         offset = (ways.index((toward, backward)) - (len(ways) - 1) / 2) * pitch
         return box.centre + offset, box.y + side * box.height / 2
 
-    drawn: set[str] = set()  # shared stretches are drawn once, or they would be darker
+    # A segment that several edges share is drawn once, or it would look darker.
+    drawn: set[str] = set()
     heads: dict[tuple[float, float], int] = {}
     for edge, boxes, backward, label in routes:
         x1, y1 = port(boxes[0], 1, boxes[1], backward)
         x2, y2 = port(boxes[-1], -1, boxes[-2], backward)
         start, end = y1 + (_ARROW if backward else 0), y2 - (0 if backward else _ARROW)
-        # Each stop is an x, and the heights between which the edge runs straight down.
+        # Each stop is (x, top, bottom): a vertical segment of the edge within one layer.
         stops = [(x1, start, max(start, boxes[0].y + boxes[0].span / 2))]
         stops += [(box.x, box.y - box.span / 2, box.y + box.span / 2) for box in boxes[1:-1]]
         stops += [(x2, min(end, boxes[-1].y - boxes[-1].span / 2), end)]
@@ -81,6 +82,6 @@ def _stroke(canvas: Canvas, edge: Edge, path: str, dashed: bool = False) -> None
 
 
 def _arrow(canvas: Canvas, x: float, y: float, turn: int) -> None:
-    """An arrowhead with its tip at (x, y), turned clockwise from pointing down."""
+    """Draw an arrowhead with its tip at (x, y), `turn` degrees clockwise from pointing down."""
     move = f"translate({coords(x, y)}) rotate({turn})"
     canvas.add("path", d=f"M0 0l-3.5-{_ARROW}h7z", transform=move, opacity=0.75)

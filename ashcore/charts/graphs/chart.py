@@ -1,4 +1,4 @@
-"""Directed graphs: state machines and story maps."""
+"""Draws a directed graph, such as a state machine or a story map."""
 
 from collections import Counter
 from collections.abc import Hashable, Iterable, Mapping
@@ -13,17 +13,17 @@ from ashcore.charts.drawing.styles import COLOURS, GREY
 from ashcore.charts.graphs.arrows import LOOP, draw_loop, draw_routes, node_width
 from ashcore.charts.graphs.layout import Box
 from ashcore.charts.graphs.routes import GAP, Edge, lay_out, place
-from ashcore.charts.recipe import remembered
+from ashcore.charts.recipe import with_recipe
 from ashcore.charts.text import LINE_HEIGHT
 from ashcore.charts.wording import words
 from ashcore.errors import suggest
 
 _NAME_ROOM = 104
-# Corner radius, outline width and dashes: a kind of node never differs by colour alone.
+# Each kind of node gets a (corner radius, outline width, dashes), so colour is not the only cue.
 _OUTLINES = ((13, 2.5, "none"), (0, 2.5, "none"), (4, 2, "5 3"), (13, 2, "2 3"), (0, 2, "9 3 2 3"))
 
 
-@remembered
+@with_recipe
 def graph(
     edges: Iterable[Iterable[Any]],
     *,
@@ -32,7 +32,7 @@ def graph(
     nodes: Mapping[Any, str] | Iterable[Any] = (),
     kinds: Mapping[Any, str] | None = None,
 ) -> Element:
-    """Boxes and arrows, top to bottom, from `(source, target)` or `(source, target, label)`.
+    """Draw a top-down graph whose `edges` are `(source, target)` or `(source, target, label)`.
 
     Cycles and self-loops are fine; an arrow that leads back up is dashed. Edges between the same
     two nodes become one arrow with all their labels. `nodes` adds nodes that no edge touches and
@@ -70,7 +70,7 @@ def graph(
         if kind is None:
             return {"rx": 4, "fill": GREY, "fill_opacity": 0.14, "stroke": GREY}
         index = kind_names.index(kind)
-        colour = COLOURS[index % (len(COLOURS) - 1)]  # grey is for plain nodes
+        colour = COLOURS[index % (len(COLOURS) - 1)]  # The last colour, grey, is for plain nodes.
         radius, thickness, dash = _OUTLINES[index % len(_OUTLINES)]
         paint = {"fill": colour, "fill_opacity": "0.25", "stroke": colour}
         return {"rx": radius, "stroke_width": thickness, "stroke_dasharray": dash, **paint}
@@ -96,14 +96,14 @@ def graph(
         canvas.block(lines, box.centre, box.y, "middle")
         if node in loops:
             draw_loop(canvas, box, loops[node])
-    told = [
+    tooltips = [
         text.clean(
             words("{source} to {target}", source=names[source], target=names[target])
             + (f" ({label})" if label else "")
         )
         for source, target, label in arrows
     ]
-    return canvas.finish(words("Nodes: {n}", n=len(names)), listing(told))
+    return canvas.finish(words("Nodes: {n}", n=len(names)), listing(tooltips))
 
 
 def _read_edges(edges: Any) -> list[Edge]:

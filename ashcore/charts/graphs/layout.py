@@ -1,4 +1,4 @@
-"""Where a directed graph's boxes go: in layers, ordered to keep edges short and uncrossed.
+"""Positions a directed graph's boxes in layers, keeping edges short and crossings few.
 
 This is Sugiyama's method, with a limit on each layer's width so that the result suits a phone.
 """
@@ -16,20 +16,20 @@ _MOST_STRETCH = 1.5
 
 @dataclass(eq=False)
 class Box:
-    """A node, an edge's label, or (with no height) a point that an edge passes through."""
+    """A space in the graph's layout for a node, an edge's label, or an edge passing a layer."""
 
     width: float
     height: float = 0
-    margin: float = 0  # the part of its width, at the right, that only a self-loop uses
+    margin: float = 0  # A self-loop uses this much of the box's width, on the right.
     x: float = 0
     y: float = 0
-    span: float = 0  # the height of its layer
+    span: float = 0  # This is the height of the box's layer.
     above: list["Box"] = field(default_factory=list, repr=False)
     below: list["Box"] = field(default_factory=list, repr=False)
 
     @property
     def centre(self) -> float:
-        """The x at which edges aim."""
+        """The x of the node's centre, leaving out the margin for a self-loop."""
         return self.x - self.margin / 2
 
     def join(self, lower: "Box") -> None:
@@ -39,7 +39,7 @@ class Box:
 
 
 def backward_links(nodes: Iterable[Hashable], links: Sequence[Link]) -> set[Link]:
-    """The links that close a cycle, found by a depth-first walk from each node in turn."""
+    """Return the links that close a cycle (the back edges of a depth-first search)."""
     onward = defaultdict(list)
     for source, target in links:
         onward[source].append(target)
@@ -64,9 +64,10 @@ def backward_links(nodes: Iterable[Hashable], links: Sequence[Link]) -> set[Link
 def assign_layers(
     widths: Mapping[Hashable, float], links: Sequence[Link], room: float, lane: float
 ) -> dict[Hashable, int]:
-    """Each node in the first layer below its parents that has `room` for it. No cycles, please.
+    """Return each node's layer: the first below its parents that stays within the width `room`.
 
-    An edge that passes a layer takes `lane` of its width; edges to one node share a lane.
+    The links must have no cycle. An edge that passes through a layer takes `lane` of its width, and
+    edges to the same node share a lane.
     """
     parents = defaultdict(list)
     for upper, lower in links:
@@ -108,23 +109,24 @@ def untangle(layers: list[list[Box]]) -> None:
 
 
 def spread(layers: list[list[Box]], left: float, right: float) -> None:
-    """Set each box's x near its neighbours', in order and without overlap."""
+    """Set each box's x close to the boxes that it is linked to, without overlaps."""
     for layer in layers:
         _pack(layer, [(left + right) / 2] * len(layer), left, right)
     for sweep in range(2 * _SWEEPS):
         for layer in layers if sweep % 2 == 0 else layers[::-1]:
-            _pack(layer, [_pull(box) for box in layer], left, right)
+            _pack(layer, [_wanted_x(box) for box in layer], left, right)
     for _ in range(3):
         _straighten(layers, left, right)
     boxes = [box for layer in layers for box in layer]
     low, high = min(b.x - b.width / 2 for b in boxes), max(b.x + b.width / 2 for b in boxes)
-    stretch = min((right - left) / (high - low), _MOST_STRETCH)  # a small graph may breathe
+    # A narrow graph is stretched to use some of the spare width.
+    stretch = min((right - left) / (high - low), _MOST_STRETCH)
     for box in boxes:
         box.x = (left + right) / 2 + (box.centre - (low + high) / 2) * stretch + box.margin / 2
 
 
 def _straighten(layers: list[list[Box]], left: float, right: float) -> None:
-    """Line up the points of each long edge, for as far as their neighbours leave one x free."""
+    """Make each long edge vertical across as many layers as the neighbouring boxes allow."""
     beside = {
         box: (layer[index - 1 : index] if index else [], layer[index + 1 : index + 2])
         for layer in layers
@@ -149,14 +151,16 @@ def _straighten(layers: list[list[Box]], left: float, right: float) -> None:
             point.x = x
 
 
-def _pull(box: Box) -> float:
+def _wanted_x(box: Box) -> float:
     sides = [median(other.centre for other in side) for side in (box.above, box.below) if side]
     return fmean(sides or [box.centre]) + box.margin / 2
 
 
 def _pack(layer: list[Box], wanted: list[float], left: float, right: float) -> None:
-    """Boxes that would overlap move as one block, to the mean of where they want to be."""
-    blocks: list[list[float]] = []  # for each box, where it would have the layer start
+    """Place each box near its `wanted` x. Boxes that would overlap are moved as one block."""
+    # A block lists, for each of its boxes, the layer's left edge that would put the box where
+    # wanted.
+    blocks: list[list[float]] = []
     total = 0.0
     for box, x in zip(layer, wanted, strict=True):
         blocks.append([x - total - box.width / 2])

@@ -1,4 +1,4 @@
-"""The way that each edge of a graph takes from layer to layer."""
+"""Routes each edge of a graph through the layers between its two nodes."""
 
 import math
 from collections.abc import Hashable, Mapping, Sequence
@@ -9,7 +9,7 @@ from ashcore.charts import text
 from ashcore.charts.graphs.layout import Box, assign_layers, backward_links, spread, untangle
 from ashcore.charts.text import LINE_HEIGHT
 
-GAP = 10  # part of every box's width
+GAP = 10  # Every box's width includes this gap to the next box.
 _LANE = 9
 _LABEL_ROOM = 120
 
@@ -24,8 +24,8 @@ class Edge(NamedTuple):
         return text.wrap(self.label, _LABEL_ROOM, 4)
 
 
-class Route(NamedTuple):
-    """The boxes along an edge, top to bottom. A backward edge runs through them upwards."""
+class EdgeRoute(NamedTuple):
+    """The boxes that an edge passes, from top to bottom. A `backward` edge points upwards."""
 
     edge: Edge
     boxes: list[Box]
@@ -35,12 +35,12 @@ class Route(NamedTuple):
 
 def lay_out(
     nodes: Mapping[Hashable, Box], edges: Sequence[Edge], room: float
-) -> tuple[list[list[Box]], list[Route]]:
-    """Ordered layers, and a route for each edge. `edges` has no self-loops."""
+) -> tuple[list[list[Box]], list[EdgeRoute]]:
+    """Return the boxes arranged in layers, and each edge's route. `edges` has no self-loops."""
     backward = backward_links(nodes, [edge[:2] for edge in edges])
     links = [(e.target, e.source) if e[:2] in backward else (e.source, e.target) for e in edges]
     depth = assign_layers({name: box.width for name, box in nodes.items()}, links, room, _LANE)
-    # Labels get layers of their own, between those of the nodes.
+    # Edge labels get layers of their own, between the layers of nodes.
     labelled = {depth[upper] for (upper, _), edge in zip(links, edges, strict=True) if edge.label}
     row = {name: level + sum(other < level for other in labelled) for name, level in depth.items()}
     layers: list[list[Box]] = [[] for _ in range(max(row.values()) + 1)]
@@ -57,7 +57,7 @@ def lay_out(
                 layers[level].append(label)
                 boxes.append(label)
                 continue
-            # Edges to one node run together, which keeps a story map narrow.
+            # Edges to the same node share one lane, which keeps the graph narrow.
             key = (
                 level,
                 edge.target,
@@ -71,19 +71,19 @@ def lay_out(
         boxes.append(nodes[lower])
         for above, below in pairwise(boxes):
             above.join(below)
-        routes.append(Route(edge, boxes, edge[:2] in backward, label))
+        routes.append(EdgeRoute(edge, boxes, edge[:2] in backward, label))
     untangle(layers)
     return layers, routes
 
 
 def place(layers: list[list[Box]], left: float, right: float, top: float) -> float:
-    """Give every box its centre; returns where the last layer ends."""
+    """Set every box's x and y, and return the y at which the last layer ends."""
     spread(layers, left, right)
     for layer in layers:
         height = max(box.height for box in layer)
         for box in layer:
             box.y, box.span = top + height / 2, height
-        # Edges that go far sideways need more height, or they would run flat.
+        # The gap below a layer grows with how far its edges go sideways, to keep them sloping.
         sideways = max(
             (abs(box.centre - low.centre) for box in layer for low in box.below), default=0
         )

@@ -1,1 +1,1 @@
-"""The charts of numbers: bar charts, line charts, histograms, heat maps and verdict grids."""
+"""Draws the charts of data: bar charts, line charts, histograms, heat maps and verdict grids."""

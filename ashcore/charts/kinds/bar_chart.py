@@ -1,5 +1,3 @@
-"""Bar charts."""
-
 from collections.abc import Mapping
 from typing import Any
 from xml.etree.ElementTree import Element
@@ -12,14 +10,14 @@ from ashcore.charts.drawing.categories import draw_categories, is_name
 from ashcore.charts.drawing.numerals import formatter
 from ashcore.charts.drawing.plot import HEADROOM, HEIGHT, STRIP_HEIGHT, Plot
 from ashcore.charts.kinds.bar_series import BarSeries
-from ashcore.charts.recipe import remembered
+from ashcore.charts.recipe import with_recipe
 from ashcore.charts.text import LINE_HEIGHT
 from ashcore.charts.wording import words
 
 _THICKEST = 56
 
 
-@remembered
+@with_recipe
 def bars(
     data: Any,
     *,
@@ -34,7 +32,7 @@ def bars(
     panels: bool = False,
     value_range: tuple[float, float] | None = None,
 ) -> Element:
-    """Bars for `{category: value}`, or for several series as `{name: {category: value}}`.
+    """Draw a bar chart of `{category: value}`, or of several series: `{name: {category: value}}`.
 
     Categories keep their order. The bars lie flat when their labels need the room, unless
     `horizontal` says otherwise. With `panels` each series gets a row of upright bars to itself, all
@@ -78,8 +76,8 @@ def bars(
         canvas.y += 9
         draw_categories(canvas, categories, plot.left, plot.length / len(categories))
         plot.close(category_label)
-    told = [one.told(category) for one in series for category in one.points]
-    return canvas.finish(value_label, listing(told))
+    tooltips = [one.tooltip(category) for one in series for category in one.points]
+    return canvas.finish(value_label, listing(tooltips))
 
 
 def _upright(

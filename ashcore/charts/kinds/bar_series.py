@@ -1,22 +1,22 @@
-"""One series of a bar chart, which draws its bars either way up."""
+"""Draws the bars of one series in a bar chart, either vertically or horizontally."""
 
 from collections.abc import Callable
 
-from ashcore.charts.data import Number, Point
+from ashcore.charts.data import DataPoint, Number
 from ashcore.charts.drawing.canvas import Canvas, coords, mark_text
 from ashcore.charts.drawing.categories import category_name
 from ashcore.charts.drawing.numerals import MISSING, Formatter
 from ashcore.charts.drawing.styles import INK, style
 
-_ABSENT = Point(None, None)
+_ABSENT = DataPoint(None, None)
 
 
 class BarSeries:
     def __init__(
-        self, canvas: Canvas, name: str, points: list[Point], index: int, show: Formatter
+        self, canvas: Canvas, name: str, points: list[DataPoint], index: int, show: Formatter
     ) -> None:
         self.name = name
-        self.points: dict[str, Point] = {}
+        self.points: dict[str, DataPoint] = {}
         for point in points:
             if self.points.setdefault(category_name(point.key), point) is not point:
                 raise ValueError(f"the category '{point.key}' appears twice in one series")
@@ -27,11 +27,11 @@ class BarSeries:
         value = self.points.get(category, _ABSENT).value
         return MISSING if value is None else self._show(value)
 
-    def told(self, category: str) -> str:
+    def tooltip(self, category: str) -> str:
         return mark_text(self.name, category, self.label(category))
 
     def reach(self, category: str) -> Number:
-        """The highest value that the bar touches. Its label goes just beyond."""
+        """Return the highest value that the category's bar or its error bar reaches."""
         _, value, span = self.points.get(category, _ABSENT)
         return max(0, value or 0, *(span or ()))
 
@@ -44,7 +44,7 @@ class BarSeries:
         *,
         flat: bool,
     ) -> None:
-        """`place` turns a value into a position along the bar; `middle` is the one across it."""
+        """Draw one bar, centred on `middle`. `place` converts a value to a pixel position."""
         _, value, span = self.points.get(category, _ABSENT)
         if value is None:
             return
@@ -53,7 +53,7 @@ class BarSeries:
         (x, width), (y, height) = (along, across) if flat else (across, along)
         self._canvas.add(
             "rect",
-            self.told(category),
+            self.tooltip(category),
             x=x,
             y=y,
             width=width,

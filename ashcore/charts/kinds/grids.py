@@ -1,4 +1,4 @@
-"""What heat maps and verdict grids share: a cell for each row and column."""
+"""Lays out the rows, columns and cells of heat maps and verdict grids."""
 
 import math
 from collections.abc import Callable, Iterator
@@ -13,7 +13,7 @@ from ashcore.charts.text import LINE_HEIGHT
 _WIDEST_CELL = 130
 
 
-class Cell(NamedTuple):
+class GridCell(NamedTuple):
     row: str
     column: str
     value: Any
@@ -24,7 +24,8 @@ class Cell(NamedTuple):
 
 
 def read_grid(data: Any, read: Callable[[Any, str], Any]) -> dict[str, dict[str, Any]]:
-    if hasattr(data, "iterrows"):  # a data frame's items are its columns
+    # A data frame's `items()` gives columns, and rows are needed here.
+    if hasattr(data, "iterrows"):
         data = data.to_dict("index")
     grid: dict[str, dict[str, Any]] = {}
     for row, cells in items(data, "the data", "{row: {column: value}}"):
@@ -40,21 +41,21 @@ def read_grid(data: Any, read: Callable[[Any, str], Any]) -> dict[str, dict[str,
 
 def lay_out(
     canvas: Canvas, grid: dict[str, dict[str, Any]], row_label: str, column_label: str
-) -> Iterator[Cell]:
-    """Draw the headings, and yield each cell with its centre."""
+) -> Iterator[GridCell]:
+    """Draw the row and column headings, and yield each cell with its position and size."""
     columns = list(dict.fromkeys(column for row in grid.values() for column in row))
     names = [text.wrap(row, canvas.width * 0.36) for row in grid]
     corner = text.wrap(text.clean(row_label), canvas.width * 0.22)
     left = MARGIN + max(map(text.width, [*corner, *(x for name in names for x in name), ""])) + 8
     width = min((canvas.width - MARGIN - left) / len(columns), _WIDEST_CELL)
-    # Rows that are only numbers may be thinner than their labels; a row with a name keeps it.
+    # Many numbered rows are drawn thin, with only some labelled. Named rows all get labels.
     numbered = all(row.lstrip("-").replace(".", "").isdecimal() for row in grid)
     height = max(600 / len(grid), 4) if numbered and len(grid) > 20 else 30
     stride = math.ceil(LINE_HEIGHT / height)
 
     top = canvas.y
     canvas.caption(column_label, left + width * len(columns) / 2)
-    # The corner's lines must clear a column label that may be as wide as the chart.
+    # Move down so that the row title in the corner does not overlap a wide column title.
     clear = text.width(text.clean(column_label)) <= width * len(columns)
     canvas.y = max(canvas.y, (top if clear else canvas.y) + (len(corner) - 1) * LINE_HEIGHT)
     draw_categories(canvas, columns, left, width, above=True)
@@ -67,12 +68,12 @@ def lay_out(
             canvas.block(name, left - 8, canvas.y + tall / 2, "end")
         for slot, column in enumerate(columns):
             x = left + (slot + 0.5) * width
-            yield Cell(row, column, values.get(column), x, canvas.y + tall / 2, width, tall)
+            yield GridCell(row, column, values.get(column), x, canvas.y + tall / 2, width, tall)
         canvas.y += tall
     canvas.y += 10
 
 
-def draw_cell(canvas: Canvas, cell: Cell, tip: str, colour: str, opacity: float) -> None:
+def draw_cell(canvas: Canvas, cell: GridCell, tip: str, colour: str, opacity: float) -> None:
     gap = min(cell.width / 12, cell.height / 12, 2)
     canvas.add(
         "rect",

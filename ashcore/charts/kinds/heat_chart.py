@@ -1,5 +1,3 @@
-"""Heat maps."""
-
 from collections.abc import Mapping
 from functools import partial
 from typing import Any
@@ -11,15 +9,15 @@ from ashcore.charts.drawing import styles
 from ashcore.charts.drawing.canvas import Canvas, coords, listing, mark_text
 from ashcore.charts.drawing.numerals import formatter
 from ashcore.charts.kinds.grids import draw_cell, lay_out, read_grid
-from ashcore.charts.recipe import remembered
+from ashcore.charts.recipe import with_recipe
 from ashcore.charts.text import LINE_HEIGHT
 from ashcore.charts.wording import words
 
-# Cells are see-through, so the page's own text colour reads on them in light and in dark.
+# Cells are translucent, so that the page's text colour is readable on light and dark pages.
 _FAINTEST, _STRONGEST = 0.08, 0.62
 
 
-@remembered
+@with_recipe
 def heatmap(
     data: Mapping[Any, Mapping[Any, Any]],
     *,
@@ -31,7 +29,7 @@ def heatmap(
     value_format: str = "",
     missing: str = "no value",
 ) -> Element:
-    """A cell for each number of `{row: {column: value}}`, the stronger in colour the larger.
+    """Draw a heat map of `{row: {column: value}}`, with a stronger colour for a larger value.
 
     Cells show their numbers when all fit. `value_format` is a Python format spec, such as `".0%"`.
     A missing value is drawn as a dash, which the legend explains with `missing`.
@@ -57,11 +55,11 @@ def heatmap(
             canvas.add("rect", "", x=x, y=y - 8, width=24, height=16, **paint)
 
     widest = max((text.width(show(value)) for value in values), default=0)
-    cells, told = list(lay_out(canvas, grid, row_label, column_label)), []
+    cells, tooltips = list(lay_out(canvas, grid, row_label, column_label)), []
     for cell in cells:
         known = cell.value is not None
-        told.append(mark_text(cell.row, cell.column, show(cell.value) if known else missing))
-        draw_cell(canvas, cell, told[-1], styles.BLUE, strength(cell.value) if known else 0)
+        tooltips.append(mark_text(cell.row, cell.column, show(cell.value) if known else missing))
+        draw_cell(canvas, cell, tooltips[-1], styles.BLUE, strength(cell.value) if known else 0)
         if known and widest <= cell.width - 2 and cell.height >= LINE_HEIGHT:
             canvas.label(show(cell.value), cell.x, cell.y, "middle")
     canvas.caption(value_label)
@@ -72,4 +70,4 @@ def heatmap(
     if len(values) < len(cells):
         key.append((text.clean(missing), partial(swatch, None)))
     canvas.legend(key)
-    return canvas.finish(value_label, listing(told))
+    return canvas.finish(value_label, listing(tooltips))

@@ -1,5 +1,3 @@
-"""Histograms."""
-
 import math
 from bisect import bisect_right
 from collections import Counter
@@ -22,13 +20,13 @@ from ashcore.charts.drawing.canvas import Canvas, listing, mark_text
 from ashcore.charts.drawing.numerals import exact
 from ashcore.charts.drawing.plot import HEIGHT, STRIP_HEIGHT, Plot
 from ashcore.charts.drawing.styles import style
-from ashcore.charts.recipe import remembered
+from ashcore.charts.recipe import with_recipe
 from ashcore.charts.wording import words
 
 _MOST_BINS = 400
 
 
-@remembered
+@with_recipe
 def histogram(
     data: Any,
     *,
@@ -39,7 +37,7 @@ def histogram(
     bin_width: float | None = None,
     marks: Mapping[str, float] | None = None,
 ) -> Element:
-    """How often values fall in each bin, for a list of numbers or for `{name: numbers}`.
+    """Draw a histogram of a list of numbers, or of several samples given as `{name: numbers}`.
 
     Several samples get a row each, with the same bins and scales. Bins start at multiples of
     `bin_width` and hold their lower edge but not their upper. By default the width is a round one
@@ -62,7 +60,8 @@ def histogram(
         name: Counter(max(bisect_right(cuts, value) - 1, 0) for value in sample)
         for name, sample in samples.items()
     }
-    single = whole and edges[1] - edges[0] == 1  # each bar is one number, so it stands over it
+    # If each bin holds a single whole number, its bar is centred on that number.
+    single = whole and edges[1] - edges[0] == 1
     names = [
         exact(a) if single else words("{low} to under {high}", low=exact(a), high=exact(b))
         for a, b in pairwise(edges)
@@ -76,7 +75,7 @@ def histogram(
     if single:
         x_axis = x_axis._replace(ticks=[tick for tick in x_axis.ticks if tick[0] % 1 == 0])
     canvas.caption(words("Count") if y_label == "Count" else y_label)
-    told = []
+    tooltips = []
     for index, (name, bins) in enumerate(counts.items()):
         plot.name(name)
         if index == 0:
@@ -86,12 +85,12 @@ def histogram(
         for slot, count in sorted(bins.items()):
             left, right = plot.x(x_axis, sides[slot]), plot.x(x_axis, sides[slot + 1])
             gap, top = min((right - left) / 8, 1.5), plot.y(y_axis, count)
-            told.append(mark_text(name, names[slot], count))
+            tooltips.append(mark_text(name, names[slot], count))
             canvas.add(
                 "rect",
-                told[-1],
+                tooltips[-1],
                 x=left + gap / 2,
-                y=min(top, plot.bottom - 1),  # a rare value must not look like none
+                y=min(top, plot.bottom - 1),  # Every bar is at least 1 px tall, to stay visible.
                 width=max(right - left - gap, 0.5),
                 height=max(plot.bottom - top, 1),
                 fill=style(index).colour,
@@ -102,7 +101,7 @@ def histogram(
         plot.draw_x_marks(x_axis, upright, dashes)
     plot.draw_x_axis(x_axis)
     plot.close(x_label)
-    return canvas.finish(x_label, listing(told))
+    return canvas.finish(x_label, listing(tooltips))
 
 
 def _sample(name: str, values: Any) -> list[Number]:

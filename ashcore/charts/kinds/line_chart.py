@@ -1,13 +1,11 @@
-"""Line charts."""
-
 from collections.abc import Mapping
 from functools import partial
 from typing import Any
 from xml.etree.ElementTree import Element
 
 from ashcore.charts.data import (
+    DataPoint,
     Number,
-    Point,
     extent,
     interval,
     read_marks,
@@ -21,11 +19,11 @@ from ashcore.charts.drawing.numerals import Formatter, formatter
 from ashcore.charts.drawing.plot import HEIGHT, Plot
 from ashcore.charts.drawing.styles import style
 from ashcore.charts.kinds.line_series import draw_band, draw_line, draw_points, swatch
-from ashcore.charts.recipe import remembered
+from ashcore.charts.recipe import with_recipe
 from ashcore.charts.wording import words
 
 
-@remembered
+@with_recipe
 def lines(
     data: Any,
     *,
@@ -41,7 +39,7 @@ def lines(
     log: bool = False,
     steps: bool = False,
 ) -> Element:
-    """Lines through `{x: y}`, or through several of those as `{name: {x: y}}`.
+    """Draw a line chart of `{x: y}`, or of several series given as `{name: {x: y}}`.
 
     A series may also be a list of `(x, y)` pairs, or of bare values at x = 0, 1, 2…
     Xs that are not numbers, dates included, are spaced evenly in the order given.
@@ -102,13 +100,13 @@ def lines(
     )
 
 
-def _along_x(series: dict[str, list[Point]]) -> tuple[dict[str, list[Point]], list[str]]:
-    """The points from left to right. If the xs are names, they are returned too, and numbered."""
+def _along_x(series: dict[str, list[DataPoint]]) -> tuple[dict[str, list[DataPoint]], list[str]]:
+    """Return each series sorted by x, and the x labels if the xs are names and not numbers."""
     keys = [point.key for points in series.values() for point in points]
     names = dict.fromkeys(map(category_name, keys)) if any(map(is_name, keys)) else {}
     slots = {name: slot for slot, name in enumerate(names)}
 
-    def placed(point: Point) -> Point:
+    def placed(point: DataPoint) -> DataPoint:
         x = slots[category_name(point.key)] if slots else required_number(point.key, "an x")
         return point._replace(key=x)
 
@@ -119,7 +117,7 @@ def _along_x(series: dict[str, list[Point]]) -> tuple[dict[str, list[Point]], li
     return ordered, list(names)
 
 
-def _summary(name: str, points: list[Point], show: Formatter, x_name: Formatter) -> str:
+def _summary(name: str, points: list[DataPoint], show: Formatter, x_name: Formatter) -> str:
     known = [(point.key, point.value) for point in points if point.value is not None]
     if not known:
         return words("{name} has no data", name=name)

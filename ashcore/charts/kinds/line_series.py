@@ -1,14 +1,14 @@
-"""One series of a line chart: its band, its line and its markers."""
+"""Draws one series of a line chart: its interval band, its line and its markers."""
 
 from collections.abc import Callable
 from itertools import groupby, pairwise
 
-from ashcore.charts.data import Number, Point
+from ashcore.charts.data import DataPoint, Number
 from ashcore.charts.drawing.canvas import Canvas, coords, mark_text
 from ashcore.charts.drawing.numerals import Formatter
 from ashcore.charts.drawing.styles import Style, style
 
-_MARKERS = 25  # more than this to a line and they run together
+_MARKERS = 25  # A line with more points than this gets markers on only some of them.
 _READABLE_POINTS = 1000
 Place = Callable[[Number, Number], tuple[float, float]]
 
@@ -20,7 +20,9 @@ def _corners(places: list[tuple[float, float]], steps: bool) -> list[str]:
     return [coords(*place) for place in places]
 
 
-def draw_band(canvas: Canvas, look: Style, points: list[Point], place: Place, steps: bool) -> None:
+def draw_band(
+    canvas: Canvas, look: Style, points: list[DataPoint], place: Place, steps: bool
+) -> None:
     for _, run in groupby(points, lambda point: point.interval is None):
         spans = [(point.key, point.interval) for point in run if point.interval]
         if spans:
@@ -31,12 +33,15 @@ def draw_band(canvas: Canvas, look: Style, points: list[Point], place: Place, st
                 d="M" + "L".join(lows + highs[::-1]) + "z",
                 fill=look.colour,
                 stroke=look.colour,
-                stroke_width=8 if len(spans) == 1 else 0,  # a lone interval has no area
+                # A band of one point needs a stroke to show.
+                stroke_width=8 if len(spans) == 1 else 0,
                 opacity=0.2,
             )
 
 
-def draw_line(canvas: Canvas, look: Style, points: list[Point], place: Place, steps: bool) -> None:
+def draw_line(
+    canvas: Canvas, look: Style, points: list[DataPoint], place: Place, steps: bool
+) -> None:
     for _, run in groupby(points, lambda point: point.value is None):
         places = [place(point.key, point.value) for point in run if point.value is not None]
         if len(places) > 1:
@@ -47,7 +52,7 @@ def draw_points(
     canvas: Canvas,
     order: int,
     name: str,
-    points: list[Point],
+    points: list[DataPoint],
     place: Place,
     show: Formatter,
     x_name: Formatter,
@@ -59,7 +64,7 @@ def draw_points(
             continue
         nearby = points[max(index - 1, 0) : index + 2]
         alone = sum(point.value is not None for point in nearby) == 1
-        # Each series starts its markers at another point, so that equal lines all show.
+        # Each series puts its markers on different points, so that identical lines all show.
         visible = alone or (index - order * max(stride // 3, 1)) % stride == 0
         if visible or len(points) <= _READABLE_POINTS:
             canvas.add(

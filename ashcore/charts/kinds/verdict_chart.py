@@ -1,5 +1,3 @@
-"""Grids of verdicts."""
-
 from collections.abc import Mapping
 from functools import partial
 from typing import Any
@@ -12,7 +10,7 @@ from ashcore.charts.drawing.canvas import Canvas, coords, listing, mark_text
 from ashcore.charts.drawing.numerals import MISSING
 from ashcore.charts.drawing.styles import INK
 from ashcore.charts.kinds.grids import draw_cell, lay_out, read_grid
-from ashcore.charts.recipe import remembered
+from ashcore.charts.recipe import with_recipe
 from ashcore.charts.text import LINE_HEIGHT
 from ashcore.charts.wording import words
 from ashcore.errors import suggest
@@ -25,7 +23,7 @@ _TONES = {
 }
 
 
-@remembered
+@with_recipe
 def verdict_grid(
     data: Mapping[Any, Mapping[Any, Any]],
     *,
@@ -35,7 +33,7 @@ def verdict_grid(
     column_label: str = "",
     tones: Mapping[Any, str] | None = None,
 ) -> Element:
-    """A cell for each word of `{row: {column: verdict}}`, with a colour and a shape per verdict.
+    """Draw a grid of `{row: {column: verdict}}`, with a colour and a shape for each verdict.
 
     `tones` maps verdicts to `"good"`, `"warning"`, `"bad"` or `"neutral"`, and orders the legend.
     Cells show their words when all fit; otherwise a legend names the shapes.
@@ -56,14 +54,16 @@ def verdict_grid(
         symbol(verdict, x + 12, y)
 
     widest = max(map(text.width, found), default=0)
-    cells, told = list(lay_out(canvas, grid, row_label, column_label)), []
+    cells, tooltips = list(lay_out(canvas, grid, row_label, column_label)), []
     worded = all(widest + 26 <= cell.width and cell.height >= LINE_HEIGHT for cell in cells)
     for cell in cells:
-        told.append(mark_text(cell.row, cell.column, MISSING if cell.value is None else cell.value))
+        tooltips.append(
+            mark_text(cell.row, cell.column, MISSING if cell.value is None else cell.value)
+        )
         if cell.value is None:
-            draw_cell(canvas, cell, told[-1], INK, 0)
+            draw_cell(canvas, cell, tooltips[-1], INK, 0)
             continue
-        draw_cell(canvas, cell, told[-1], looks[cell.value][0], 0.45)
+        draw_cell(canvas, cell, tooltips[-1], looks[cell.value][0], 0.45)
         if worded:
             start = cell.x - (widest + 18) / 2
             symbol(cell.value, start + 6, cell.y)
@@ -72,7 +72,7 @@ def verdict_grid(
             symbol(cell.value, cell.x, cell.y, min(cell.width / 12, cell.height / 12, 1.3))
     if not worded:
         canvas.legend((verdict, partial(swatch, verdict)) for verdict in looks if verdict in found)
-    return canvas.finish(listing(told))
+    return canvas.finish(listing(tooltips))
 
 
 def _verdict(value: object, _place: str) -> str | None:
@@ -80,7 +80,7 @@ def _verdict(value: object, _place: str) -> str | None:
 
 
 def _looks(verdicts: list[str], tones: Mapping[Any, str] | None) -> dict[str, tuple[str, str]]:
-    """A colour and a shape for each verdict. No two share a shape while there are shapes left."""
+    """Return a (colour, shape) for each verdict, giving different verdicts different shapes."""
     toned = {text.clean(v): tone for v, tone in items(tones or {}, "tones", "{'won': 'good'}")}
     for tone in toned.values():
         if tone not in _TONES:

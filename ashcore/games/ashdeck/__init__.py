@@ -11,5 +11,5 @@ __all__ = ["FIXED_STRATEGY", "Ashdeck", "State", "load_game", "parse_actions"]
 
 
 def load_game(path: str | os.PathLike[str]) -> Ashdeck:
-    """The game that a JSON or YAML spec describes. Raises InputError with file, field and cause."""
+    """Load the game from a JSON or YAML spec. An InputError gives the file, field and cause."""
     return Ashdeck(load_spec(path))

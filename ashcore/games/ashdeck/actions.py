@@ -1,4 +1,4 @@
-"""Actions as people type them: `p2` plays the card at index 2, and `e` ends the turn."""
+"""Parses typed actions: `p2` plays the card at index 2, and `e` ends the turn."""
 
 import re
 
@@ -12,7 +12,7 @@ _PLAY = re.compile(r"p0*([0-9]+)")
 
 
 def parse_actions(text: str) -> tuple[str, ...]:
-    """The actions in a script, parted by spaces or commas. Any other word raises InputError."""
+    """Split text such as "p0 p2, e" into actions. Any other word raises InputError."""
     actions = []
     for number, word in enumerate(text.replace(",", " ").split(), 1):
         if word.lower() == END_TURN:

@@ -1,4 +1,4 @@
-"""The layer above the fight: a run of ever harder fights that pay gold and cost HP."""
+"""Plays an expedition: a series of ever harder fights, which pay gold or cost HP."""
 
 import copy
 from collections.abc import Callable, Mapping
@@ -18,7 +18,7 @@ FIRST_SEED = 900
 
 
 class Fight(NamedTuple):
-    """One fight of an expedition. `reward` is what it paid; `gold` and `hp` are totals after it."""
+    """One fight of an expedition. `reward` is its gold; `gold` and `hp` are the running totals."""
 
     seed: int
     enemy_hp: int
@@ -46,7 +46,7 @@ class Expedition(NamedTuple):
 
 
 def pay_or_punish(params: Mapping[str, int], outcome: Outcome) -> tuple[int, int]:
-    """The gold that a fight pays, and the HP that it costs."""
+    """Return the gold that a fight with this outcome pays, and the HP that it costs."""
     return (params["rewardGold"], 0) if outcome == "won" else (0, params["punishHp"])
 
 
@@ -67,7 +67,8 @@ def expedition(
     gold, hp = 0, game.params["playerHp"]
     while len(records) < fights and hp > 0:
         enemy_hp = game.params["enemyHp"] + step * len(records)
-        harder = copy.copy(game)  # not with_params: the rise may pass the largest valid value
+        # `with_params` is avoided, because it would refuse an enemyHp above the valid range.
+        harder = copy.copy(game)
         harder.params = {**game.params, "enemyHp": enemy_hp}
         deal = FIRST_SEED + len(records) if seed is None else seed
         run = play(harder, deal, FIXED_STRATEGY)

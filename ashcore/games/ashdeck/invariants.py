@@ -1,4 +1,4 @@
-"""What no step of a fight may break."""
+"""Defines the card game's invariants: conditions that must hold after every step of a fight."""
 
 from collections.abc import Mapping
 from typing import Protocol

@@ -1,4 +1,4 @@
-"""The rules of a fight: integer arithmetic, with no clock and no chance but the seed."""
+"""Implements the rules of a fight, in integer arithmetic that depends only on the seed."""
 
 import copy
 from collections.abc import Mapping
@@ -40,7 +40,7 @@ class Ashdeck:
         }
 
     def with_params(self, values: Mapping[str, int]) -> Self:
-        """A copy with some parameters changed. An unknown name or invalid value is refused."""
+        """Return a copy with some parameters changed. A bad name or value raises InputError."""
         for name, value in values.items():
             require_valid(self, name, value)
         game = copy.copy(self)

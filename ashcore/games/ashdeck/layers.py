@@ -1,4 +1,4 @@
-"""The two layers that consume the spec, each boiled down to a digest for retirement probes."""
+"""Plays one fight or one expedition and returns a digest, for `probe` to compare."""
 
 from ashcore.games.ashdeck.actions import FIXED_STRATEGY
 from ashcore.games.ashdeck.expedition import expedition

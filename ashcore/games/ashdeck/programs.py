@@ -1,4 +1,4 @@
-"""Turn programs: the sets of cards that can be played together in one turn."""
+"""Finds turn programs, which are the sets of cards that can be played together in one turn."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -11,7 +11,7 @@ __all__ = ["closure", "offered"]
 
 MAX_PROGRAMS = 200_000
 
-Program = tuple[str, ...]  # card ids, sorted
+Program = tuple[str, ...]
 
 
 class TooManyPrograms(InputError):
@@ -35,12 +35,12 @@ def programs(game: Ashdeck, cards: Iterable[str], energy: int) -> set[Program]:
 
 
 def closure(game: Ashdeck) -> set[Program]:
-    """Every program that the rules allow. Raises InputError if there are more than 200,000."""
+    """Return every set of cards playable in one turn. Over 200,000 sets raise InputError."""
     return programs(game, game.deck, game.params["energyMax"])
 
 
 def offered(game: Ashdeck, states: Iterable[State]) -> set[Program]:
-    """The programs for which some ongoing state holds the cards and the energy."""
+    """Return every set of cards that can be played in one turn from any of `states`."""
     holdings = {(state.hand, state.energy) for state in states if state.outcome == "ongoing"}
     found: set[Program] = set()
     for hand, energy in {(tuple(sorted(hand)), energy) for hand, energy in holdings}:

@@ -1,4 +1,4 @@
-"""The card game's spec file. Its bounds keep every sum far below 2^53, so JavaScript is exact."""
+"""Validates the card game's spec file. Its limits keep every sum exact in JavaScript too."""
 
 import os
 from typing import Annotated, Any
@@ -21,7 +21,7 @@ def _not_a_truth_value(value: Any) -> Any:
     return value
 
 
-# Spreadsheets write 3 as 3.0 or "3", and those are taken; `true` would pass for 1, and is not.
+# A whole number may be written 3.0 or "3", as spreadsheets do, but `true` is not accepted as 1.
 Whole = Annotated[int, BeforeValidator(_not_a_truth_value)]
 
 
@@ -30,7 +30,7 @@ def _number(least: int, description: str, most: int = MAX_NUMBER, default: Any =
 
 
 class Params(Model):
-    """The numbers that sweeps and probes turn."""
+    """The card game's adjustable numbers, such as the enemy's HP."""
 
     playerHp: Whole = _number(1, "The player's HP at the start of a fight, and of an expedition.")
     enemyHp: Whole = _number(1, "The enemy's HP at the start of a fight.")
@@ -86,7 +86,7 @@ class Spec(Model):
 
 
 def bounds(field: FieldInfo) -> list[int]:
-    """The least and the most that a number may be. Empty for any other field."""
+    """Return a numeric field's [minimum, maximum], or [] for any other field."""
     return [getattr(m, end) for end in ("ge", "le") for m in field.metadata if hasattr(m, end)]
 
 

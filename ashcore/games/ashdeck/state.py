@@ -1,12 +1,10 @@
-"""A position in a fight."""
-
 from typing import NamedTuple
 
 from ashcore.games.protocol import Outcome
 
 
 class State(NamedTuple):
-    """A position. Cards are named by id; `pile` is what is left to draw, front first.
+    """A position in a fight. Cards are named by id; `pile` holds the cards to draw, next first.
 
     `played` is kept sorted, so the order of the discard pile never tells two states apart.
     """

@@ -1,3 +1,1 @@
-"""Ashdeck outside Python: the JavaScript kernel, the playable page, and drivers for both."""
-
-__all__: list[str] = []
+"""Runs the card game outside Python: as JavaScript under Node, and as a page in a browser."""

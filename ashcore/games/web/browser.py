@@ -1,4 +1,4 @@
-"""Plays the page in headless Chromium, through Playwright."""
+"""Plays the card game's web page in headless Chromium, through Playwright."""
 
 import json
 from collections.abc import Iterable, Iterator
@@ -8,20 +8,20 @@ from typing import Any, Literal, NamedTuple
 from playwright.sync_api import Page, Route, sync_playwright
 
 from ashcore.games.ashdeck.actions import END_TURN
-from ashcore.games.web.fights import Ending, Fight, Replay, text_hash
+from ashcore.games.web.fights import Ending, Replay, ScriptedFight, text_hash
 from ashcore.games.web.inline import kernel_within
 from ashcore.programs import program
 
 Device = Literal["mouse", "touch", "keyboard"]
 
-# Playwright turns off background traffic; the first two leave no way out for any that remains.
+# The first two flags block any background network traffic that Playwright does not turn off.
 _FLAGS = ["--host-resolver-rules=MAP * ^NOTFOUND", "--no-proxy-server", "--disable-gpu"]
-# Answered from memory, since a sandboxed Chromium may not see our temporary folder.
+# This address is served from memory, since a sandboxed Chromium may not see our temporary folder.
 _FOLDER = "file:///C:/ashdeck/"
 _ADDRESS = f"{_FOLDER}ashdeck.html"
 _KEYS = {END_TURN: "e"} | {f"p{index}": key for index, key in enumerate("1234567890")}
 
-# As JSON text both ways: Playwright is slow to convert large values.
+# Fights and results are passed as JSON text, because Playwright converts large values slowly.
 _RUN_ALL = """fights => JSON.stringify(
     JSON.parse(fights).map(([seed, actions]) => __ashdeck.run(actions, seed)))"""
 _CENTRE = """selector => {
@@ -39,14 +39,14 @@ _MEASURE = """() => {
 
 
 class Screen(NamedTuple):
-    """What the browser laid out: how full the enemy's bar is, from 0 to 1, and the cards' names."""
+    """What the browser shows: how full the enemy's HP bar is (0 to 1), and the cards in hand."""
 
     enemy_bar: float
     hand: list[str]
 
 
 class Tab:
-    """A tab with no network. `requests` lists the other files that its page asked for in vain."""
+    """An offline browser tab. `requests` lists other files that its page tried to load."""
 
     def __init__(self, page: Page) -> None:
         self.requests: list[str] = []
@@ -61,7 +61,7 @@ class Tab:
         self._page.goto(_ADDRESS)
 
     def perform(self, action: str, device: Device) -> None:
-        """Do what a player would. A card past the tenth has no key, so it is focused instead."""
+        """Play `action` by click, tap or key. A card with no number key is played with Enter."""
         selector = f'button[data-action="{action}"]'
         if device == "mouse":
             self._page.mouse.click(*self._ask(_CENTRE, selector))
@@ -79,11 +79,11 @@ class Tab:
         return Screen(*self._ask(_MEASURE))
 
     def screenshot(self) -> bytes:
-        """Of the window, not the page, so that a change of height alone is no new picture."""
+        """Return a PNG of the visible window, whose size does not depend on the page's height."""
         return self._page.screenshot(caret="initial")
 
-    def replay(self, fights: Iterable[Fight]) -> Replay:
-        """Play through `__ashdeck.run`, with no clicks."""
+    def replay(self, fights: Iterable[ScriptedFight]) -> Replay:
+        """Play the fights by calling the page's JavaScript directly, and return their endings."""
         reports = json.loads(self._ask(_RUN_ALL, json.dumps(list(fights))))
         kernel = kernel_within(self._ask("document.getElementById('code').textContent"))
         return Replay([*map(Ending.from_report, reports)], text_hash(kernel))
@@ -91,7 +91,7 @@ class Tab:
     def _ask(self, script: str, argument: str | None = None) -> Any:
         try:
             return self._page.evaluate(script, argument)
-        finally:  # the page's own error explains any that ours then met
+        finally:  # An error in the page's script is the likelier cause, so it replaces ours.
             if self._errors:
                 raise RuntimeError(f"the page's script failed: {self._errors[0]}")
 
@@ -105,13 +105,13 @@ class Tab:
 
 @contextmanager
 def chromium_tab() -> Iterator[Tab]:
-    """One tab serves every page in turn: starting another costs more than playing a fight."""
+    """Open headless Chromium and yield one tab, to be reused because opening a tab is slow."""
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=program("chromium"), args=_FLAGS)
         page = browser.new_page(
             viewport={"width": 620, "height": 570},
             has_touch=True,
             offline=True,
-            reduced_motion="reduce",  # a bar is measured at once, not part of the way there
+            reduced_motion="reduce",  # Animation is off, so a bar has its final width at once.
         )
         yield Tab(page)

@@ -1,4 +1,4 @@
-"""The work that every runtime is given, and the answer that each gives back."""
+"""Defines the fights that Python, Node and Chromium all play, and the results that they return."""
 
 import hashlib
 from collections.abc import Iterable, Mapping, Sequence
@@ -9,18 +9,18 @@ from ashcore.games.ashdeck.spec import Spec
 from ashcore.games.script import play
 
 
-class Fight(NamedTuple):
+class ScriptedFight(NamedTuple):
     seed: int
     actions: Sequence[str]
 
 
-class Batch(NamedTuple):
+class FightBatch(NamedTuple):
     spec: Spec
-    fights: Sequence[Fight]
+    fights: Sequence[ScriptedFight]
 
 
 class Ending(NamedTuple):
-    """What is compared. A rejected action changes no state, so the digest alone would miss it."""
+    """How a fight ended: its last state's digest, its count of illegal actions, and its outcome."""
 
     digest: str
     rejected: int
@@ -32,7 +32,7 @@ class Ending(NamedTuple):
 
 
 class Replay(NamedTuple):
-    """A JavaScript runtime's endings, batch after batch, and the hash of the kernel it held."""
+    """The endings that a JavaScript runtime gave, in order, and a hash of its kernel's source."""
 
     endings: list[Ending]
     kernel_hash: str
@@ -42,7 +42,7 @@ def text_hash(text: str) -> str:
     return hashlib.sha256(text.encode()).hexdigest()
 
 
-def play_in_python(batches: Iterable[Batch]) -> list[Ending]:
+def play_in_python(batches: Iterable[FightBatch]) -> list[Ending]:
     endings = []
     for spec, fights in batches:
         game = Ashdeck(spec)

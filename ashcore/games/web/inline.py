@@ -19,20 +19,20 @@ _ENDS_A_SCRIPT = re.compile(r"(?i)</script|<!--")
 
 
 def web_file(name: str) -> str:
-    """The text of a file in this folder, the same whatever line ends a checkout gave it."""
+    """Return the text of a file in this folder, with its line endings normalised."""
     return read_text(Path(__file__).with_name(name), name)
 
 
 def script_json(data: object) -> str:
-    """JSON that cannot close the script element around it."""
+    """Return `data` as JSON with `<` escaped, so that it is safe inside a script element."""
     return json.dumps(data).replace("<", "\\u003c")
 
 
 def playable_page(spec: Spec, spec_file: str, kernel: str | None = None) -> str:
-    """The page for a spec. `spec_file` is only shown, in the command that replays a fight.
+    """Return the HTML of the playable game. `spec_file` is only shown, in a replay command.
 
-    The modules become one, so their top-level names must differ. The kernel's text, ours unless
-    another is given, goes in untouched.
+    The JavaScript modules are concatenated, so their top-level names must differ. `kernel`, if
+    given, replaces the source of kernel.js.
     """
     modules = {KERNEL: web_file(KERNEL) if kernel is None else kernel}
     modules |= {name: _IMPORT.sub("", web_file(name)) for name in INTERFACE}
@@ -50,5 +50,5 @@ def playable_page(spec: Spec, spec_file: str, kernel: str | None = None) -> str:
 
 
 def kernel_within(script: str) -> str:
-    """The kernel's text, cut back out of the page's script."""
+    """Return the source of kernel.js, extracted from the page's combined script."""
     return script.partition(f"// BEGIN {KERNEL}\n")[2].rpartition(f"\n// END {KERNEL}\n")[0]

@@ -1,4 +1,4 @@
-"""Reads a page back without a browser: the spec inside it, and what it asks for from outside."""
+"""Inspects the playable page's HTML without a browser, to find its spec and its outside links."""
 
 import json
 import re
@@ -41,12 +41,12 @@ class _Page(HTMLParser):
 
 
 def outside_references(html: str) -> list[str]:
-    """The other files that a page names. It cannot see an address that a script computes."""
+    """Return the URLs of other files that the page refers to, except URLs that scripts compute."""
     return [each for each in _Page(html).addresses if not each.startswith(("data:", "#"))]
 
 
 def spec_within(html: str) -> Any:
-    """The spec as an HTML parser finds it, or None if what it finds is not JSON."""
+    """Return the spec embedded in the page, or None if the embedded text is not valid JSON."""
     try:
         return json.loads(_Page(html).spec_text)["spec"]
     except json.JSONDecodeError:

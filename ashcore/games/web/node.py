@@ -6,17 +6,17 @@ import subprocess
 from collections.abc import Iterable
 from pathlib import Path
 
-from ashcore.games.web.fights import Batch, Ending, Replay
+from ashcore.games.web.fights import Ending, FightBatch, Replay
 from ashcore.games.web.inline import KERNEL, web_file
 from ashcore.programs import program
 
 _DRIVER = Path(__file__).with_name("replay.mjs")
-# Node knows the kernel by an address that holds its whole text.
+# Node's errors name the kernel by a data: URL of its whole source, which this pattern matches.
 _KERNEL_ADDRESS = re.compile(r"data:text/javascript,[^\s:]*")
 
 
-def play_in_node(batches: Iterable[Batch], kernel: str | None = None) -> Replay:
-    """One process plays them all, with our kernel unless another text is given."""
+def play_in_node(batches: Iterable[FightBatch], kernel: str | None = None) -> Replay:
+    """Play all the fights in one Node process. `kernel` replaces the source of kernel.js."""
     job = {
         "kernel": web_file(KERNEL) if kernel is None else kernel,
         "batches": [{"spec": spec.model_dump(), "fights": fights} for spec, fights in batches],

@@ -15,7 +15,7 @@ _GENERATED_NAME = re.compile(r"([cg]-|s|\$r)[0-9]*|b|")
 
 
 class Landmark(NamedTuple):
-    """Identifies a line across drafts by its knot, stitch and label, and the text before the line."""
+    """Identifies a line across drafts by its section (knot and stitch) and the preceding text."""
 
     section: str
     text: str

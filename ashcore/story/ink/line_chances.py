@@ -68,7 +68,7 @@ class LineChances:
         return found
 
     def _first_shares(self) -> Array:
-        """Return each state's share (see loops.py), stopping play when it enters an endless loop."""
+        """Return how often each state's moves are taken, ending play inside any endless loop."""
         links = self._graph.links.copy()
         links.sum_duplicates()
         count, labels = connected_components(links, connection="strong")
@@ -107,7 +107,7 @@ class LineChances:
         return float(shares[number[self._sources[showing]]].sum())
 
     def _between(self, nodes: set[int]) -> Array:
-        """Return a mask of the states at `nodes`, or at any node on a path between two of `nodes`."""
+        """Return a mask of the states at `nodes`, and on any path between two of `nodes`."""
         later, earlier = set[int](), set[int]()
         for node in nodes:
             reachable_from(node, self._after, later)

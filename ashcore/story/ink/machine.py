@@ -21,7 +21,7 @@ _MOST_VALUES_LISTED = 64
 
 
 class InkMachine(Machine):
-    """An ink graph for the solver. A move's label indexes `edges`; an ending's name is its point."""
+    """An ink story compiled for the solver. Each move's label is its index in `edges`."""
 
     def __init__(self, graph: InkGraph, variable_bits: dict[str, int]) -> None:
         targets = {str(p): [str(edge.target) for edge in edges] for p, edges in graph.edges.items()}
@@ -55,7 +55,7 @@ class InkMachine(Machine):
         return evaluate(term, {n: self.codes[n].values[column(n)] for n in reads(term)})
 
     def _lay_out(self) -> dict[str, int]:
-        """Return each variable's bit offset. Variables never stored at the same point share bits."""
+        """Return each variable's bit offset. Variables never needed together share bits."""
         where: dict[str, int] = defaultdict(int)
         for point, names in self._stored.items():
             for name in names:

@@ -67,6 +67,6 @@ class InkDifference(Difference):
 
 @dataclass(frozen=True)
 class InkSample(Sample):
-    """Random plays of an ink story. `errors` counts the plays that met a runtime error, by place."""
+    """Random plays of an ink story. `errors` counts the plays that hit each runtime error."""
 
     errors: dict[str, Tally]

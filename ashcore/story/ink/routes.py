@@ -41,7 +41,7 @@ class InkRoutes(Routes):
         return ~can_reach(self.graph.links, self.choosing | self.endings(), self.budget)
 
     def describe_path(self, steps: list[PathStep]) -> tuple[list[int], list[str], list[str]]:
-        """Return the index and the text of each choice in `steps`, and each random draw's result."""
+        """Return the index and text of each choice in `steps`, and each random draw's result."""
         indexes, words, draws = [], [], []
         for node, state, move in steps:
             edge = self.machine.edge(move)

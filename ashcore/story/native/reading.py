@@ -184,7 +184,7 @@ class StoryReader:
         return ALWAYS if conditions.holds(comparison, {comparison.name: 0}) else NEVER
 
     def _is_declared(self, name: str, kind: str | None, entry: StoryValue) -> bool:
-        """Return whether `name` is declared as `kind` (None for any), recording a mistake if not."""
+        """Return whether `name` is declared as `kind` (None for any), and note a mistake if not."""
         variable = self._variables.get(name)
         if variable is None:
             fitting = [other for other, v in self._variables.items() if kind in (None, v.kind)]

@@ -31,7 +31,7 @@ class Limits:
 
 
 class LimitReached(Exception):
-    """Raised to stop a search, with the name of the limit that was reached, such as "max_states"."""
+    """Raised to stop a search, with the name of the limit reached, such as "max_states"."""
 
 
 class Budget:

@@ -11,7 +11,7 @@ from ashcore.story.solver.state_sets import Array
 
 
 class Routes:
-    """Shortest paths from the start to `states`. After an incomplete search they may be longer."""
+    """Finds shortest paths from the story's start, passing only through the given `states`."""
 
     def __init__(self, machine: Machine, states: Region, budget: Budget) -> None:
         self.graph = StateGraph(machine, dict(sorted(states.items())), budget)
@@ -22,7 +22,7 @@ class Routes:
         self._nearest_first, self._parents = self.shortest_paths()
 
     def shortest_paths(self) -> tuple[Array, Array]:
-        """Return the states from nearest to farthest, and each state's parent on a shortest path."""
+        """Return the states from nearest to farthest, and each one's parent on a shortest path."""
         found: tuple[Array, Array] = breadth_first_order(self.graph.links, self.start)
         return found
 
@@ -51,6 +51,6 @@ class Routes:
         return self.graph.path(self._parents, state)
 
     def path_to(self, goals: Array) -> list[str] | None:
-        """Return the labels of the fewest choices that reach a state in the mask `goals`, or None."""
+        """Return the choice labels on a shortest path to a state in the mask `goals`, or None."""
         state = self.nearest(goals)
         return None if state is None else [step.move.label for step in self.steps_to(state)]

@@ -5,14 +5,20 @@ from ashcore.chapters.shared.port_trials import trial_batches
 from ashcore.games.ashdeck import FIXED_STRATEGY
 from ashcore.games.ashdeck.spec import MAX_DECK, MAX_NUMBER, Spec, load_spec
 from ashcore.games.web.browser import chromium_tab
-from ashcore.games.web.fights import Batch, Fight, disagreements, play_in_python, text_hash
+from ashcore.games.web.fights import (
+    FightBatch,
+    ScriptedFight,
+    disagreements,
+    play_in_python,
+    text_hash,
+)
 from ashcore.games.web.inline import KERNEL, playable_page, web_file
 from ashcore.games.web.node import play_in_node
 from tests.games.reference import SPEC, spec_data
 
 REFERENCE = load_spec(SPEC)
 BATCHES = list(trial_batches(REFERENCE.model_copy(update={"seed": 7}), 220).values())
-ONE_FIGHT = [Batch(REFERENCE, [Fight(1, FIXED_STRATEGY)])]
+ONE_FIGHT = [FightBatch(REFERENCE, [ScriptedFight(1, FIXED_STRATEGY)])]
 
 
 @pytest.fixture(scope="module")
@@ -64,14 +70,14 @@ def test_the_port_agrees_at_the_limits_of_a_spec(node, params, card):
     data = spec_data(cards=[{"id": "x", **card}])
     spec = Spec.model_validate(data | {"params": data["params"] | params})
     scripts = [["p999", *["p0"] * 300], ["p0", "e", "e"], ["p00", "p-1", "p1.0", "P0", "", "x"]]
-    batches = [Batch(spec, [Fight(2**31 - 2, script) for script in scripts])]
+    batches = [FightBatch(spec, [ScriptedFight(2**31 - 2, script) for script in scripts])]
     assert play_in_node(batches).endings == play_in_python(batches)
 
 
 @pytest.mark.parametrize("seed", [0, -1, 2**31 - 1, 1.5])
 def test_the_port_refuses_a_bad_seed(node, seed):
     with pytest.raises(RuntimeError, match=f"from 1 to 2147483646, not {seed}"):
-        play_in_node([Batch(REFERENCE, [Fight(seed, [])])])
+        play_in_node([FightBatch(REFERENCE, [ScriptedFight(seed, [])])])
 
 
 def test_an_error_under_node_names_the_line_and_does_not_quote_the_kernel(node):
@@ -104,4 +110,6 @@ def test_a_tab_reaches_any_card_of_a_large_hand(chromium):
             tab.open(playable_page(spec, "deck.json"))
             for action in script:
                 tab.perform(action, device)
-            assert [tab.ending()] == play_in_python([Batch(spec, [Fight(spec.seed, script)])])
+            assert [tab.ending()] == play_in_python(
+                [FightBatch(spec, [ScriptedFight(spec.seed, script)])]
+            )

@@ -144,7 +144,7 @@ class InkStory:
         return InputError(f"{place}: {cause}" if self.sources else f"{self.name}: {place}: {cause}")
 
     def find(self, path: str, origin: Container) -> Address | None:
-        """Return the address of an ink path, or None. A path that starts `.^` starts at `origin`."""
+        """Return the address of an ink path, or None. A leading `.^` stands for `origin`."""
         found: Any = origin if path.startswith(".") else self.root
         steps = path.split(".")[2:] if path.startswith(".") else path.split(".")
         for count, step in enumerate(steps, 1):

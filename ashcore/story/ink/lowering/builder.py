@@ -45,7 +45,7 @@ class _Builder:
         return self.graph
 
     def follow(self, snapshot: Snapshot, first: Action, guard: Term = TRUE, **more: Any) -> InkEdge:
-        """Resume at `snapshot`, do `first`, run to the next branch, and return the edge travelled."""
+        """Resume at `snapshot`, do `first`, run to the next branch, and return that edge."""
         if guard == FALSE:
             return InkEdge(0, FALSE)
         self._edges_made += 1

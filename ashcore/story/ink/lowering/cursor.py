@@ -87,7 +87,7 @@ class Cursor(Memory):
         self.at = Address(container, position + 1)
 
     def jump(self, target: Address, origin: Container | None) -> None:
-        """Move to `target`, and count a visit to each container entered on the way from `origin`."""
+        """Move to `target`, counting a visit to each container entered on the way from `origin`."""
         self.at, self.came_from = target, origin
         container, position = target
         if not 0 <= position < len(container.content):

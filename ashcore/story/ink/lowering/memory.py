@@ -107,7 +107,7 @@ class Memory:
         self.frames = _with_temp(self.frames, depth, name, term)
 
     def assign_temp(self, name: str, depth: int, term: Term) -> None:
-        """Assign a temporary in this thread. Other threads and pending choices keep the old value."""
+        """Assign a temporary variable. Other threads and pending choices keep its old value."""
         variable = temp_variable(name, depth)
 
         def pinned(frames: Frames) -> Frames:
@@ -123,7 +123,7 @@ class Memory:
             self.hold_temp(name, depth, Read(variable))
 
     def store_temps(self) -> None:
-        """Move temporaries from the call frames into variables, so that more snapshots are equal."""
+        """Move temporaries from call frames into variables, so that more snapshots are equal."""
         for depth, frame in enumerate(self.frames):
             for name, term in frame.temps:
                 if not affects_control_flow(term):
