@@ -37,6 +37,7 @@ def test_a_kernel_that_would_end_its_script_is_refused(text):
     [
         '<img src="other">',
         "<LINK HREF=other>",
+        '<svg><use xlink:href="other"/></svg>',
         '<p style="background: url(other)">',
         '<style>@import "other";</style>',
         "<style>@font-face { src: url('other') }</style>",
