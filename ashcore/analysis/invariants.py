@@ -24,7 +24,7 @@ class Audit(NamedTuple):
 
 def audit_scripts(game: Game[S], seeds: Iterable[int], actions: Sequence[str]) -> Audit:
     """Play `actions` on each seed, and check the invariants after every step, legal or not."""
-    steps, violations, examples = 0, _no_violations(game), {}
+    steps, violations, examples = 0, {rule.name: 0 for rule in game.invariants}, {}
     for seed in seeds:
         state = game.start(seed)
         for count, action in enumerate(actions, 1):
@@ -47,7 +47,7 @@ def audit_states(
     The actions in `also_try` are tried in every state, legal or not, to test rejections too.
     """
     search = explore(game, seed, limits)
-    steps, violations, examples = 0, _no_violations(game), {}
+    steps, violations, examples = 0, {rule.name: 0 for rule in game.invariants}, {}
     for state in search.states:
         for action in dict.fromkeys([*game.actions(state), *also_try]):
             steps += 1
@@ -56,10 +56,6 @@ def audit_states(
                 if name not in examples:
                     examples[name] = (seed, (*search.path(state), action))
     return Audit(steps, violations, examples, search.complete)
-
-
-def _no_violations(game: Game[S]) -> dict[str, int]:
-    return {invariant.name: 0 for invariant in game.invariants}
 
 
 def _broken(game: Game[S], before: S, action: str, after: S) -> Iterator[str]:

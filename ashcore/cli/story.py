@@ -11,7 +11,12 @@ import click
 from ashcore import story as stories
 from ashcore.cli import story_ink_text, story_text
 from ashcore.cli.common import EXIT_FINDING, json_option, print_json
-from ashcore.cli.story_options import limit_options, undeclared_option, wipe_progress
+from ashcore.cli.story_options import (
+    limit_options,
+    search_options,
+    undeclared_option,
+    wipe_progress,
+)
 from ashcore.errors import InputError
 from ashcore.story import Limits, load_story
 from ashcore.story.formats import MAX_STEPS, require_ink, require_own_format
@@ -43,9 +48,7 @@ def story() -> None:
 
 @story.command()
 @click.argument("file")
-@limit_options
-@undeclared_option
-@json_option
+@search_options
 def explore(file: str, limits: Limits, allow_undeclared: bool, as_json: bool) -> None:
     """Count every reachable state, and find the reachable endings."""
     result = stories.explore(load_story(file, allow_undeclared=allow_undeclared), limits)
@@ -54,9 +57,7 @@ def explore(file: str, limits: Limits, allow_undeclared: bool, as_json: bool) ->
 
 @story.command()
 @click.argument("file")
-@limit_options
-@undeclared_option
-@json_option
+@search_options
 def endings(file: str, limits: Limits, allow_undeclared: bool, as_json: bool) -> None:
     """Compute each ending's probability, to 1e-9.
 
@@ -73,9 +74,7 @@ def endings(file: str, limits: Limits, allow_undeclared: bool, as_json: bool) ->
     type=click.Path(dir_okay=False, path_type=Path),
     help="For ink: also write the script here, each line shaded by the chance of seeing it.",
 )
-@limit_options
-@undeclared_option
-@json_option
+@search_options
 def report(
     file: str, html: Path | None, limits: Limits, allow_undeclared: bool, as_json: bool
 ) -> None:
@@ -124,9 +123,7 @@ def route(file: str, place: str, limits: Limits, as_json: bool) -> None:
 @story.command()
 @click.argument("old")
 @click.argument("new")
-@limit_options
-@undeclared_option
-@json_option
+@search_options
 def diff(old: str, new: str, limits: Limits, allow_undeclared: bool, as_json: bool) -> None:
     """Show the endings an edit lost or gained, and how odds moved.
 
@@ -165,9 +162,7 @@ def lint(file: str, allow_undeclared: bool, as_json: bool) -> None:
 @click.option("--to", "last", type=int, help="The last threshold.  [default: VAR's max + 1]")
 @click.option("--step", type=click.IntRange(min=1), default=1, help="The gap between thresholds.")
 @click.option("--written", type=int, help="The number to move, if VAR is compared with several.")
-@limit_options
-@undeclared_option
-@json_option
+@search_options
 def gate(
     file: str,
     choice: str,

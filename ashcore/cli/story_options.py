@@ -9,6 +9,7 @@ from typing import Any
 
 import click
 
+from ashcore.cli.common import json_option
 from ashcore.story import Limits
 
 _SIZE = re.compile(r"([0-9]{1,15}(?:\.[0-9]+)?) *(?:([kmgt])(?:i?b)?|(b))?", re.IGNORECASE)
@@ -36,6 +37,10 @@ def limit_options(command: Callable[..., None]) -> Callable[..., None]:
         command(limits=Limits(max_states, max_memory, Progress()), **arguments)
 
     return limited
+
+
+def search_options(command: Callable[..., None]) -> Callable[..., None]:
+    return limit_options(undeclared_option(json_option(command)))
 
 
 def _size(text: str) -> int:

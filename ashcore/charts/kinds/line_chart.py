@@ -1,5 +1,6 @@
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import partial
+from itertools import groupby, pairwise
 from typing import Any
 from xml.etree.ElementTree import Element
 
@@ -13,14 +14,17 @@ from ashcore.charts.data import (
     required_number,
 )
 from ashcore.charts.drawing.axes import Axis, across, linear_axis, log_axis
-from ashcore.charts.drawing.canvas import Canvas, listing
+from ashcore.charts.drawing.canvas import Canvas, coords, listing, mark_text
 from ashcore.charts.drawing.categories import category_name, draw_categories, is_name
 from ashcore.charts.drawing.numerals import Formatter, formatter
 from ashcore.charts.drawing.plot import HEIGHT, Plot
-from ashcore.charts.drawing.styles import style
-from ashcore.charts.kinds.line_series import draw_band, draw_line, draw_points, swatch
+from ashcore.charts.drawing.styles import Style, style
 from ashcore.charts.recipe import with_recipe
 from ashcore.charts.wording import words
+
+_MARKERS = 25  # A line with more points than this gets markers on only some of them.
+_READABLE_POINTS = 1000
+Place = Callable[[Number, Number], tuple[float, float]]
 
 
 @with_recipe
@@ -69,7 +73,7 @@ def lines(
         x_axis = across([*xs, *upright.values()], plot.length, tight=True)
 
     named = [(name, index) for index, name in enumerate(series) if name]
-    canvas.legend((name, partial(swatch, canvas, style(index))) for name, index in named)
+    canvas.legend((name, partial(_swatch, canvas, style(index))) for name, index in named)
     canvas.caption(y_label)
     dashes = plot.name_x_marks(x_axis, upright)
     plot.place(HEIGHT)
@@ -89,10 +93,10 @@ def lines(
         return categories[int(x)] if categories else str(x)
 
     for index, points in enumerate(series.values()):
-        draw_band(canvas, style(index), points, place, steps)
+        _draw_band(canvas, style(index), points, place, steps)
     for index, (name, points) in enumerate(series.items()):
-        draw_line(canvas, style(index), points, place, steps)
-        draw_points(canvas, index, name, points, place, show, x_name)
+        _draw_line(canvas, style(index), points, place, steps)
+        _draw_points(canvas, index, name, points, place, show, x_name)
     plot.close(x_label)
     axes = words("{y} against {x}", y=y_label, x=x_label) if x_label and y_label else ""
     return canvas.finish(
@@ -133,3 +137,87 @@ def _summary(name: str, points: list[DataPoint], show: Formatter, x_name: Format
         low=show(min(values)),
         high=show(max(values)),
     )
+
+
+def _corners(places: list[tuple[float, float]], steps: bool) -> list[str]:
+    if steps:
+        turns = [corner for a, b in pairwise(places) for corner in ((b[0], a[1]), b)]
+        places = places[:1] + turns
+    return [coords(*place) for place in places]
+
+
+def _draw_band(
+    canvas: Canvas, look: Style, points: list[DataPoint], place: Place, steps: bool
+) -> None:
+    for _, run in groupby(points, lambda point: point.interval is None):
+        spans = [(point.key, point.interval) for point in run if point.interval]
+        if spans:
+            lows = _corners([place(x, low) for x, (low, _) in spans], steps)
+            highs = _corners([place(x, high) for x, (_, high) in spans], steps)
+            canvas.add(
+                "path",
+                d="M" + "L".join(lows + highs[::-1]) + "z",
+                fill=look.colour,
+                stroke=look.colour,
+                # A band of one point needs a stroke to show.
+                stroke_width=8 if len(spans) == 1 else 0,
+                opacity=0.2,
+            )
+
+
+def _draw_line(
+    canvas: Canvas, look: Style, points: list[DataPoint], place: Place, steps: bool
+) -> None:
+    for _, run in groupby(points, lambda point: point.value is None):
+        places = [place(point.key, point.value) for point in run if point.value is not None]
+        if len(places) > 1:
+            _stroke(canvas, look, "M" + "L".join(_corners(places, steps)))
+
+
+def _draw_points(
+    canvas: Canvas,
+    order: int,
+    name: str,
+    points: list[DataPoint],
+    place: Place,
+    show: Formatter,
+    x_name: Formatter,
+) -> None:
+    look = style(order)
+    stride = 1 if len(points) <= _MARKERS else len(points) // 10
+    for index, (x, y, span) in enumerate(points):
+        if y is None:
+            continue
+        nearby = points[max(index - 1, 0) : index + 2]
+        alone = sum(point.value is not None for point in nearby) == 1
+        # Each series puts its markers on different points, so that identical lines all show.
+        visible = alone or (index - order * max(stride // 3, 1)) % stride == 0
+        if visible or len(points) <= _READABLE_POINTS:
+            canvas.add(
+                "path",
+                mark_text(name, x_name(x), show(y)),
+                d=f"M{coords(*place(x, y))}{look.shape}",
+                fill=look.colour if visible else "transparent",
+                data_series=name or None,
+                data_x=x_name(x),
+                data_value=y,
+                data_low=span and span[0],
+                data_high=span and span[1],
+            )
+
+
+def _stroke(canvas: Canvas, look: Style, path: str) -> None:
+    canvas.add(
+        "path",
+        d=path,
+        fill="none",
+        stroke=look.colour,
+        stroke_width=2.2,
+        stroke_dasharray=look.dash,
+        stroke_linejoin="round",
+    )
+
+
+def _swatch(canvas: Canvas, look: Style, x: float, y: float) -> None:
+    _stroke(canvas, look, f"M{coords(x, y)}h25")
+    canvas.add("path", d=f"M{coords(x + 12, y)}{look.shape}", fill=look.colour)

@@ -8,8 +8,7 @@ from typing import NamedTuple
 
 from ashcore.story.ink.language.script import InkStory
 from ashcore.story.ink.results import InkDifference, InkOdds
-from ashcore.story.solver.changes import difference
-from ashcore.story.solver.results import Chance
+from ashcore.story.solver.results import Chance, difference
 
 _GENERATED_NAME = re.compile(r"([cg]-|s|\$r)[0-9]*|b|")
 

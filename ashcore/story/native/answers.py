@@ -8,10 +8,17 @@ from typing import TYPE_CHECKING
 from ashcore.story.native.machine import StoryMachine
 from ashcore.story.native.story import Story
 from ashcore.story.solver import results
-from ashcore.story.solver.changes import difference
 from ashcore.story.solver.flow import Flow, find_odds, odds_and_states, probability
 from ashcore.story.solver.limits import Budget, Limits
-from ashcore.story.solver.results import Difference, EndingRoute, Exploration, Odds, Report, Sample
+from ashcore.story.solver.results import (
+    Difference,
+    EndingRoute,
+    Exploration,
+    Odds,
+    Report,
+    Sample,
+    difference,
+)
 from ashcore.story.solver.sampling import play, tally
 from ashcore.story.solver.search import Region, StateSearch
 from ashcore.story.solver.state_sets import Array, chunks

@@ -15,7 +15,7 @@ from ashcore.errors import InputError, suggest
 from ashcore.story.native.conditions import AnyOf, Comparison, Condition, comparisons, rewritten
 from ashcore.story.native.machine import StoryMachine, targets_of
 from ashcore.story.native.story import Choice, Node, Story
-from ashcore.story.solver.flow import Flow, RegionFlow, probability
+from ashcore.story.solver.flow import Flow, probability
 from ashcore.story.solver.limits import Budget, Limits
 from ashcore.story.solver.node_graph import reachable_from, sources_of
 from ashcore.story.solver.results import Searched
@@ -141,14 +141,11 @@ def _sweep(
     flow = Flow(machine, budget)
     for region in StateSearch(machine, budget).regions():
         if node in region:
-            yield from _answers(machine, flow.enter(region), node, conditions)
-            return
+            break
         flow.pass_through(region)
-
-
-def _answers(
-    machine: StoryMachine, stage: RegionFlow, node: int, conditions: Iterable[Condition]
-) -> Iterator[tuple[bool, float]]:
+    else:
+        return
+    stage = flow.enter(region)
     move = machine.moves[node][-1]
 
     def where_offered(condition: Condition | None) -> Array:

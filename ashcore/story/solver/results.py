@@ -1,4 +1,4 @@
-"""Defines the results that the story functions return, for native stories and ink alike."""
+"""Defines the results that the story functions return, and compares two sets of odds."""
 
 from dataclasses import dataclass
 
@@ -104,3 +104,30 @@ class Difference(Searched):
     gained: list[str]
     undecided: list[str]
     endings: dict[str, EndingChange]
+
+
+def difference(before: Odds, after: Odds) -> Difference:
+    absent = Chance(reachable=False, probability=0.0)
+    changes = {
+        name: _change(before.endings.get(name, absent), after.endings.get(name, absent))
+        for name in sorted({*before.endings, *after.endings})
+    }
+
+    def went(*ways: tuple[bool | None, bool | None]) -> list[str]:
+        return [name for name, c in changes.items() if (c.old.reachable, c.new.reachable) in ways]
+
+    stopped_by = before.stopped_by or after.stopped_by
+    return Difference(
+        complete=not stopped_by,
+        stopped_by=stopped_by,
+        regressions=went((True, False)),
+        gained=went((False, True)),
+        undecided=went((True, None), (None, None), (None, False)),
+        endings=changes,
+    )
+
+
+def _change(old: Chance, new: Chance) -> EndingChange:
+    if old.probability is None or new.probability is None:
+        return EndingChange(old, new, None)
+    return EndingChange(old, new, round(new.probability - old.probability, 11) or 0.0)

@@ -55,9 +55,6 @@ class InkGraph:
         points = [point for point, edge in edges if variable in dict(edge.effects)]
         return self.places[max(points, default=0)]
 
-    def targets(self) -> dict[int, list[int]]:
-        return {point: [edge.target for edge in edges] for point, edges in self.edges.items()}
-
     def loops_without_choices(self) -> bool:
         links = {p: [e.target for e in edges if e.words is None] for p, edges in self.edges.items()}
         try:

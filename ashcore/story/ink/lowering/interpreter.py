@@ -6,10 +6,10 @@ from ashcore.story.ink.language import script
 from ashcore.story.ink.language.operations import ARITY
 from ashcore.story.ink.language.script import Address
 from ashcore.story.ink.language.values import DivertTarget, Fault, Reference, ink_list
-from ashcore.story.ink.lowering.cursor import TURNS, TURNS_SINCE, Halt
+from ashcore.story.ink.lowering.cursor import TURNS, TURNS_SINCE, Cursor, Halt
 from ashcore.story.ink.lowering.facts import StoryFacts
 from ashcore.story.ink.lowering.graph import VISITS, InkOutcome
-from ashcore.story.ink.lowering.memory import Offer, Snapshot
+from ashcore.story.ink.lowering.memory import Offer, Snapshot, affects_control_flow, temp_variable
 from ashcore.story.ink.lowering.terms import (
     FALSE,
     TRUE,
@@ -23,12 +23,11 @@ from ashcore.story.ink.lowering.terms import (
     known,
     reads,
 )
-from ashcore.story.ink.lowering.variables import VariableAccess
 
 _STEPS_IN_A_RUN = 20_000
 
 
-class Interpreter(VariableAccess):
+class Interpreter(Cursor):
     def __init__(self, facts: StoryFacts, snapshot: Snapshot) -> None:
         super().__init__(facts, snapshot)
         self.shown: set[str] = set()
@@ -157,11 +156,11 @@ class Interpreter(VariableAccess):
             case {"*": path}:
                 self._offer(path, item.get("flg", 0))
             case {"VAR?": name}:
-                self.stack.append(self.read(self.resolved(name)))
+                self.stack.append(self._read(self._resolved(name)))
             case {"CNT?": path}:
                 self.stack.append(Read(VISITS + self.container_at(path).path))
             case {"VAR=": name} | {"temp=": name} if "re" in item:
-                self.write(self.resolved(name), self.stack.pop())
+                self._write(self._resolved(name), self.stack.pop())
             case {"VAR=": name}:
                 value = self.stack.pop()
                 self.facts.globals[name] = value if isinstance(value, Known) else ZERO
@@ -170,11 +169,11 @@ class Interpreter(VariableAccess):
                 if self.frames[-1].kind == "function":
                     self.hold_temp(name, depth, value)
                 else:
-                    self.write(Reference(name, depth), value, declaring=True)
+                    self._write(Reference(name, depth), value, declaring=True)
             case {"^->": path}:
                 self._value(known(DivertTarget(path)))
             case {"^var": name}:
-                self._value(known(self.resolved(name)))
+                self._value(known(self._resolved(name)))
             case {"list": names}:
                 items = (i for name in names for i in self.facts.items[name].value.items)
                 types = (self.story.lists[name] for name in item.get("origins", ()))
@@ -197,7 +196,7 @@ class Interpreter(VariableAccess):
                 raise self.pause("loop")
             self._diverts_met.add(position)
         if item.get("var"):
-            name, path = path, self._target(self.read(self.resolved(path)))
+            name, path = path, self._target(self._read(self._resolved(path)))
             # The ink compiler keeps a return address in `$r`, and reads it only once.
             if name == "$r":
                 self.hold_temp(name, len(self.frames) - 1, None)
@@ -232,3 +231,36 @@ class Interpreter(VariableAccess):
         if guard != FALSE:
             self.limit_repeats(sum(offer.at == self.at for offer in self.offers))
             self.offers += (Offer(self.at, guard, self.frames, self.came_from, places),)
+
+    def _resolved(self, name: str) -> Reference:
+        held = dict(self.frames[-1].temps).get(name)
+        if isinstance(held, Known) and isinstance(held.value, Reference):
+            return held.value
+        is_global = held is None and (name in self.facts.globals or name in self.facts.items)
+        return Reference(name, None if is_global else len(self.frames) - 1)
+
+    def _read(self, variable: Reference) -> Term:
+        name, depth, facts = variable.name, variable.depth, self.facts
+        if depth is not None:
+            frame = self.frames[depth]
+            unset = ZERO if frame.kind == "function" else Read(temp_variable(name, depth))
+            return dict(frame.temps).get(name, unset)
+        if name not in facts.globals:
+            return facts.items[name]
+        return Read(name) if name in facts.assigned else facts.globals[name]
+
+    def _write(self, variable: Reference, term: Term, declaring: bool = False) -> None:
+        name, depth = variable.name, variable.depth
+        # Binding a `ref` parameter to an argument of the same name changes nothing.
+        if term == known(variable):
+            return
+        if depth is not None and affects_control_flow(term):
+            self.hold_temp(name, depth, term)
+            return
+        stored = name if depth is None else temp_variable(name, depth)
+        if stored in self.facts.list_variables and not declaring:
+            term = call("keep types", self._read(variable), term)
+        if depth is None:
+            self.assign(name, term)
+        else:
+            self.assign_temp(name, depth, term)

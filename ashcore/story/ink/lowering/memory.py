@@ -20,11 +20,6 @@ class Frame(NamedTuple):
     was_evaluating: bool = False
     temps: tuple[tuple[str, Term], ...] = ()
 
-    def with_temp(self, name: str, term: Term | None) -> "Frame":
-        others = [pair for pair in self.temps if pair[0] != name]
-        pairs = others if term is None else [*others, (name, term)]
-        return self._replace(temps=tuple(sorted(pairs, key=lambda pair: pair[0])))
-
 
 Frames = tuple[Frame, ...]
 
@@ -148,4 +143,6 @@ class Memory:
 
 
 def _with_temp(frames: Frames, depth: int, name: str, term: Term | None) -> Frames:
-    return (*frames[:depth], frames[depth].with_temp(name, term), *frames[depth + 1 :])
+    temps = {**dict(frames[depth].temps), name: term}
+    kept = tuple((key, value) for key, value in sorted(temps.items()) if value is not None)
+    return (*frames[:depth], frames[depth]._replace(temps=kept), *frames[depth + 1 :])

@@ -21,7 +21,8 @@ def simplify(graph: InkGraph) -> None:
 def live_variables(graph: InkGraph) -> dict[int, Names]:
     """Return, for each point, the variables whose current value may still affect play."""
     live: dict[int, Names] = dict.fromkeys(graph.edges, frozenset())
-    sources, waiting = sources_of(graph.targets()), dict.fromkeys(graph.edges)
+    sources = sources_of({p: [edge.target for edge in edges] for p, edges in graph.edges.items()})
+    waiting = dict.fromkeys(graph.edges)
     while waiting:
         point, _ = waiting.popitem()
         _, needs = _trimmed(graph.edges[point], live)
