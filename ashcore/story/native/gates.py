@@ -14,7 +14,7 @@ import numpy as np
 from ashcore.errors import InputError, suggest
 from ashcore.story.native.conditions import AnyOf, Comparison, Condition, comparisons, rewritten
 from ashcore.story.native.machine import StoryMachine, targets_of
-from ashcore.story.native.story import Choice, Node, Story
+from ashcore.story.native.story import Choice, Story, StoryNode
 from ashcore.story.solver.flow import Flow, probability
 from ashcore.story.solver.limits import Budget, Limits
 from ashcore.story.solver.node_graph import reachable_from, sources_of
@@ -118,10 +118,10 @@ def _written_number(story: Story, choice: Choice, variable: str, written: int | 
     )
 
 
-def _cut_off_at_gate(story: Story, node: Node, gated: Choice) -> Story:
+def _cut_off_at_gate(story: Story, node: StoryNode, gated: Choice) -> Story:
     """Return a copy of the story that ends when `gated` is taken or can no longer be reached."""
     others = tuple(choice for choice in node.choices if choice.id != gated.id)
-    nodes = {name: Node(name, ending=_END) for name in [*story.nodes, _END]}
+    nodes = {name: StoryNode(name, ending=_END) for name in [*story.nodes, _END]}
     for name in reachable_from(node.id, sources_of(targets_of(story)), set()):
         nodes[name] = story.nodes[name]
     nodes[node.id] = node._replace(choices=(*others, gated._replace(goto=_END)))

@@ -8,7 +8,7 @@ import numpy as np
 
 from ashcore.story.native.conditions import AllOf, Comparison, Condition
 from ashcore.story.native.packing import Field, lay_out, live_bits
-from ashcore.story.native.story import Choice, Node, Story
+from ashcore.story.native.story import Choice, Story, StoryNode
 from ashcore.story.operators import OPERATORS
 from ashcore.story.solver.machine import Machine, Move, Test
 from ashcore.story.solver.state_sets import Array
@@ -92,7 +92,7 @@ class StoryMachine(Machine):
         combine = operator.and_ if neutral else operator.or_
         return lambda states: reduce(combine, (test(states) for test in tests))
 
-    def _move(self, node: Node, choice: Choice) -> Move:
+    def _move(self, node: StoryNode, choice: Choice) -> Move:
         live = self._live[choice.goto]
         additions: list[Addition] = []
         kept, set_bits = live, 0

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ashcore.story.native.conditions import comparisons
-from ashcore.story.native.story import Node, Story, Variable
+from ashcore.story.native.story import Story, StoryNode, Variable
 
 
 class Field(NamedTuple):
@@ -35,7 +35,7 @@ class Field(NamedTuple):
         return self.low + codes * self.step
 
 
-def lay_out(story: Story, components: list[list[Node]], reduced: bool) -> dict[str, Field]:
+def lay_out(story: Story, components: list[list[StoryNode]], reduced: bool) -> dict[str, Field]:
     """Return each variable's bit field. `reduced` merges values that no condition distinguishes."""
     changes: dict[str, list[int]] = defaultdict(list)
     repeatable: dict[str, list[int]] = defaultdict(list)
@@ -100,7 +100,7 @@ def _distinguishable_range(
     return low, high
 
 
-def live_bits(nodes: list[Node], bits: Mapping[str, int]) -> dict[str, int]:
+def live_bits(nodes: list[StoryNode], bits: Mapping[str, int]) -> dict[str, int]:
     """Return, for each node, a mask of the variables whose value a later condition may read."""
     live = {node.id: 0 for node in nodes}
     readers: dict[str, list[tuple[str, int]]] = defaultdict(list)

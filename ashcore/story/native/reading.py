@@ -9,7 +9,7 @@ from ashcore.story.native import conditions
 from ashcore.story.native.conditions import ALWAYS, NEVER, AllOf, AnyOf, Comparison, Condition
 from ashcore.story.native.entries import StoryValue
 from ashcore.story.native.expressions import ExpressionError, parse_expression
-from ashcore.story.native.story import Choice, Effect, Node, Story, Variable
+from ashcore.story.native.story import Choice, Effect, Story, StoryNode, Variable
 from ashcore.story.operators import MIRRORED, OPERATORS
 
 _MISTAKES_LISTED = 20
@@ -66,7 +66,7 @@ class StoryReader:
             raise dialogue.wrong("a list of nodes")
         self._declare(state)
         self._destinations.append(start)
-        nodes: dict[str, Node] = {}
+        nodes: dict[str, StoryNode] = {}
         for entry in dialogue.items():
             node = self._node(entry)
             if nodes.setdefault(node.id, node) is not node:
@@ -93,7 +93,7 @@ class StoryReader:
             self._variables.setdefault(name, variable)
             self.variable_entries.setdefault(name, entry)
 
-    def _node(self, entry: StoryValue) -> Node:
+    def _node(self, entry: StoryValue) -> StoryNode:
         name, listed, ending, text = entry.fields("id", "choices", "ending", "text")
         choices: list[Choice] = []
         for item in listed.items():
@@ -106,7 +106,9 @@ class StoryReader:
             raise listed.error(f"the weights add up to more than {_MOST_WEIGHT_IN_A_NODE:,}")
         # In a node that has `choices`, `ending: null` means no ending, not an ending called "null".
         goes_on = ending.value is None or (ending.absent and listed.value is not None)
-        return Node(name.name(), tuple(choices), None if goes_on else ending.name(), text.text())
+        return StoryNode(
+            name.name(), tuple(choices), None if goes_on else ending.name(), text.text()
+        )
 
     def _choice(self, entry: StoryValue) -> Choice:
         keys = ("id", "goto", "when", "effects", "text", "weight")

@@ -40,7 +40,7 @@ class Choice(NamedTuple):
     weight: int = 1
 
 
-class Node(NamedTuple):
+class StoryNode(NamedTuple):
     id: str
     choices: tuple[Choice, ...] = ()
     ending: str | None = None
@@ -58,22 +58,22 @@ class Story:
 
     start: str
     variables: Mapping[str, Variable]
-    nodes: Mapping[str, Node]
+    nodes: Mapping[str, StoryNode]
 
     @cached_property
     def endings(self) -> list[str]:
         """The names of the endings, sorted."""
         return sorted({node.ending for node in self.nodes.values() if node.ending is not None})
 
-    def choices(self) -> Iterator[tuple[Node, Choice]]:
+    def choices(self) -> Iterator[tuple[StoryNode, Choice]]:
         """Return every choice in the story, as a (node, choice) pair."""
         return ((node, choice) for node in self.nodes.values() for choice in node.choices)
 
-    def label(self, node: Node, choice: Choice) -> str:
+    def label(self, node: StoryNode, choice: Choice) -> str:
         """Return the choice's id, or `node/choice` if several choices in the story have that id."""
         return choice.id if self._uses_of_id[choice.id] == 1 else f"{node.id}/{choice.id}"
 
-    def find(self, label: str) -> tuple[Node, Choice]:
+    def find(self, label: str) -> tuple[StoryNode, Choice]:
         """Return the (node, choice) with this id or `node/choice` label, or raise InputError."""
         by_label = {self.label(*pair): pair for pair in self.choices()}
         in_full = {f"{node.id}/{choice.id}": (node, choice) for node, choice in self.choices()}

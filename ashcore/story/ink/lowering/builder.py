@@ -10,7 +10,7 @@ from ashcore.story.ink.lowering.cursor import TURNS_SINCE, Halt, Pause
 from ashcore.story.ink.lowering.facts import Bounds, StoryFacts
 from ashcore.story.ink.lowering.graph import InkEdge, InkGraph, InkOutcome
 from ashcore.story.ink.lowering.interpreter import Interpreter
-from ashcore.story.ink.lowering.memory import Offer, Snapshot
+from ashcore.story.ink.lowering.memory import InkSnapshot, Offer
 from ashcore.story.ink.lowering.terms import FALSE, TRUE, Known, Read, Term, call, evaluate, known
 
 MAX_EDGES = 30_000
@@ -22,7 +22,7 @@ Action = Callable[[Interpreter], object]
 def lower(story: InkStory, bounds: Bounds, *, with_text: bool) -> InkGraph:
     facts = StoryFacts(story, bounds, with_text)
     if declarations := story.root.named.get("global decl"):
-        _Builder(facts).follow(Snapshot(Address(declarations, 0)), lambda _: None)
+        _Builder(facts).follow(InkSnapshot(Address(declarations, 0)), lambda _: None)
     while facts.learn(graph := _Builder(facts).build()):
         pass
     return graph
@@ -39,12 +39,14 @@ class _Builder:
         self._pending: list[tuple[int, Pause]] = []
 
     def build(self) -> InkGraph:
-        self._number(Pause("start", Snapshot(Address(self.story.root, 0))))
+        self._number(Pause("start", InkSnapshot(Address(self.story.root, 0))))
         for point, pause in self._pending:  # The loop appends newly found points to the list.
             self.graph.edges[point] = [e for e in self._edges(pause) if e.guard != FALSE]
         return self.graph
 
-    def follow(self, snapshot: Snapshot, first: Action, guard: Term = TRUE, **more: Any) -> InkEdge:
+    def follow(
+        self, snapshot: InkSnapshot, first: Action, guard: Term = TRUE, **more: Any
+    ) -> InkEdge:
         """Resume at `snapshot`, do `first`, run to the next branch, and return that edge."""
         if guard == FALSE:
             return InkEdge(0, FALSE)
@@ -106,17 +108,17 @@ class _Builder:
             case _:
                 yield from self._menu(here, pause.reason == "done")
 
-    def _targets(self, here: Snapshot, value: Term) -> Iterator[InkEdge]:
+    def _targets(self, here: InkSnapshot, value: Term) -> Iterator[InkEdge]:
         guards = {path: call("is target", value, known(path)) for path in self.facts.targets}
         for path, guard in guards.items():
             yield self.follow(here, partial(_assume, known(DivertTarget(path))), guard)
         neither = call("and", *(call("not", guard) for guard in guards.values()))
         yield self.follow(here, partial(_assume, FALSE), neither)
 
-    def _draw(self, here: Snapshot, value: Term, guard: Term) -> InkEdge:
+    def _draw(self, here: InkSnapshot, value: Term, guard: Term) -> InkEdge:
         return self.follow(here, partial(_give, value), guard, drawn=value)
 
-    def _random(self, here: Snapshot, low: Term, high: Term) -> Iterator[InkEdge]:
+    def _random(self, here: InkSnapshot, low: Term, high: Term) -> Iterator[InkEdge]:
         whole = call("and", call("is whole", low), call("is whole", high))
         valid, spread = call("and", whole, call("<=", low, high)), call("-", high, low)
         size = self.facts.bounds.random_range[self.story.place(here.at)]
@@ -130,7 +132,7 @@ class _Builder:
         cause = "RANDOM needs two whole numbers, the smaller first"
         yield self._stop(here.at, call("not", valid), "error", cause)
 
-    def _shuffle(self, here: Snapshot, entries: Term) -> Iterator[InkEdge]:
+    def _shuffle(self, here: InkSnapshot, entries: Term) -> Iterator[InkEdge]:
         """Yield an edge for each unused entry of an ink shuffle. A bit mask tracks used entries."""
         used, size = Read(f"the shuffle at {here.at.container.path}"), evaluate(entries, {})
 
@@ -142,10 +144,10 @@ class _Builder:
             guard = call("bit clear", used, known(1 << index))
             yield self.follow(here, partial(pick, index), guard, drawn=known(index))
 
-    def _menu(self, here: Snapshot, done: bool) -> Iterator[InkEdge]:
+    def _menu(self, here: InkSnapshot, done: bool) -> Iterator[InkEdge]:
         nothing: Term = TRUE
         for offer in sorted(here.offers, key=lambda offer: is_fallback(offer.at)):
-            start = Snapshot(offer.at, frames=offer.frames)
+            start = InkSnapshot(offer.at, frames=offer.frames)
             if is_fallback(offer.at):
                 yield self.follow(start, partial(_choose, offer), call("and", nothing, offer.guard))
             else:

@@ -11,7 +11,7 @@ from ashcore.story.ink.language.script import (
 )
 from ashcore.story.ink.lowering.facts import StoryFacts, knot_of
 from ashcore.story.ink.lowering.graph import VISITS, InkOutcome
-from ashcore.story.ink.lowering.memory import Frame, Memory, Snapshot, Thread
+from ashcore.story.ink.lowering.memory import Frame, InkSnapshot, Memory, Thread
 from ashcore.story.ink.lowering.terms import VOID, ZERO, Read, call, known
 
 TURNS = "TURNS()"
@@ -22,7 +22,7 @@ class Pause(NamedTuple):
     """The interpreter's state where play may branch, and why it stopped, such as "condition"."""
 
     reason: str
-    snapshot: Snapshot
+    snapshot: InkSnapshot
 
 
 class Halt(Exception):
@@ -33,7 +33,7 @@ class Halt(Exception):
 
 
 class Cursor(Memory):
-    def __init__(self, facts: StoryFacts, snapshot: Snapshot) -> None:
+    def __init__(self, facts: StoryFacts, snapshot: InkSnapshot) -> None:
         super().__init__(snapshot)
         self.facts, self.story = facts, facts.story
         self.came_from: Container | None = None

@@ -9,7 +9,12 @@ from ashcore.story.ink.language.values import DivertTarget, Fault, Reference, in
 from ashcore.story.ink.lowering.cursor import TURNS, TURNS_SINCE, Cursor, Halt
 from ashcore.story.ink.lowering.facts import StoryFacts
 from ashcore.story.ink.lowering.graph import VISITS, InkOutcome
-from ashcore.story.ink.lowering.memory import Offer, Snapshot, affects_control_flow, temp_variable
+from ashcore.story.ink.lowering.memory import (
+    InkSnapshot,
+    Offer,
+    affects_control_flow,
+    temp_variable,
+)
 from ashcore.story.ink.lowering.terms import (
     FALSE,
     TRUE,
@@ -28,7 +33,7 @@ _STEPS_IN_A_RUN = 20_000
 
 
 class Interpreter(Cursor):
-    def __init__(self, facts: StoryFacts, snapshot: Snapshot) -> None:
+    def __init__(self, facts: StoryFacts, snapshot: InkSnapshot) -> None:
         super().__init__(facts, snapshot)
         self.shown: set[str] = set()
         # `_target` uses the value in this list in place of the next divert target that it reads.

@@ -41,7 +41,7 @@ class Thread(NamedTuple):
     frames: Frames
 
 
-class Snapshot(NamedTuple):
+class InkSnapshot(NamedTuple):
     """An immutable copy of the interpreter's state. Equal snapshots share a point in the graph."""
 
     at: Address
@@ -65,14 +65,14 @@ def affects_control_flow(term: Term) -> bool:
 class Memory:
     """The interpreter's mutable state. Its terms read variables as they are after `effects`."""
 
-    def __init__(self, snapshot: Snapshot) -> None:
+    def __init__(self, snapshot: InkSnapshot) -> None:
         self.at, self.evaluating, self.frames, self.threads, self.offers = snapshot[:5]
         self.stack, self.strings = list(snapshot.stack), list(snapshot.strings)
         self.effects: list[tuple[str, Term]] = []
 
-    def snapshot(self) -> Snapshot:
+    def snapshot(self) -> InkSnapshot:
         held = (self.frames, self.threads, self.offers, tuple(self.stack), tuple(self.strings))
-        return Snapshot(self.at, self.evaluating, *held)
+        return InkSnapshot(self.at, self.evaluating, *held)
 
     def assign(self, name: str, term: Term) -> None:
         """Record the assignment `name = term`.
