@@ -1,16 +1,16 @@
-"""Running on an ink story's machine, and starting again whenever the story outgrows it."""
+"""Builds an ink story's machine, and rebuilds it with larger bounds when a search needs them."""
 
 from collections.abc import Callable, Iterable
 from typing import TypeVar
 
-from ashcore.story.ink.graph import InkOutcome
-from ashcore.story.ink.lowering import MAX_RANDOM_RANGE, lower
+from ashcore.story.ink.language.script import InkStory
+from ashcore.story.ink.language.values import TooLarge
+from ashcore.story.ink.lowering.builder import MAX_RANDOM_RANGE, lower
+from ashcore.story.ink.lowering.facts import Bounds
+from ashcore.story.ink.lowering.graph import InkOutcome
+from ashcore.story.ink.lowering.simplify import simplify
 from ashcore.story.ink.machine import InkMachine
-from ashcore.story.ink.script import InkStory
-from ashcore.story.ink.simplify import simplify
-from ashcore.story.ink.survey import Bounds
 from ashcore.story.ink.tables import OutOfCodes
-from ashcore.story.ink.values import TooLarge
 
 MAX_RECURSION = 128
 MAX_VARIABLE_BITS = 16
@@ -20,17 +20,21 @@ _TOO_LARGE = "a number grows past 2^53, or a string past 10,000 characters"
 T = TypeVar("T")
 
 
-class BoundsMet(Exception):
-    """Carries the outcomes at which play ran off the graph."""
+class BoundsExceeded(Exception):
+    """Raised when play goes beyond the graph built so far, as when recursion is too deep."""
 
 
 def check_bounds(machine: InkMachine, endings_met: Iterable[str]) -> None:
     if met := [outcome for outcome in map(machine.outcome, endings_met) if outcome.kind == "bound"]:
-        raise BoundsMet(*met)
+        raise BoundsExceeded(*met)
 
 
-def on_machine(story: InkStory, work: Callable[[InkMachine], T], *, with_text: bool) -> T:
-    """The result of `work`, which calls `check_bounds`. It may be started several times."""
+def run_with_retries(story: InkStory, work: Callable[[InkMachine], T], *, with_text: bool) -> T:
+    """Build the story's machine and return `work(machine)`.
+
+    If play exceeds a bound on recursion depth, RANDOM range or bits per variable, raise the bound
+    and call `work` again. `work` must call `check_bounds` on the endings that it reaches.
+    """
     bounds, graph = Bounds(), None
     while True:
         if graph is None:
@@ -52,7 +56,7 @@ def on_machine(story: InkStory, work: Callable[[InkMachine], T], *, with_text: b
             name = large.args[0] if large.args else "constants"
             cause = f"from '{name}', {_TOO_LARGE}"
             raise story.refusal(graph.place_of(name), cause) from None
-        except BoundsMet as met:
+        except BoundsExceeded as met:
             for outcome in met.args:
                 _widen(story, bounds, outcome)
             graph = None

@@ -1,7 +1,7 @@
-"""The chance that a line is seen at least once, in a completely searched story.
+"""Computes the probability that a player sees a given line of an ink story at least once.
 
-Take out the links that show the line: what flows into them is then its chance. Only the part of
-the story between two showings needs solving again, and most lines can be shown only once.
+Every transition that shows the line is treated as final, and the probability that flows into those
+transitions is summed. Only states between two showings of the line are solved again.
 """
 
 from collections import defaultdict
@@ -10,14 +10,15 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 
-from ashcore.story.flow import probability
 from ashcore.story.ink.routes import InkRoutes
-from ashcore.story.loops import loop_shares
-from ashcore.story.node_graph import spread
-from ashcore.story.state_graph import PathStep
-from ashcore.story.state_sets import Array
+from ashcore.story.solver.flow import probability
+from ashcore.story.solver.loops import loop_shares
+from ashcore.story.solver.node_graph import reachable_from, sources_of
+from ashcore.story.solver.state_graph import PathStep
+from ashcore.story.solver.state_sets import Array
 
-Showings = tuple[tuple[int, int, bool], ...]  # a node, its move, and whether it is only offered
+# Each entry says where a line is shown: (node, index of the move, whether it is a choice's text).
+Showings = tuple[tuple[int, int, bool], ...]
 
 
 class LineChances:
@@ -29,15 +30,14 @@ class LineChances:
         self._moves = {node: self._graph.moves_of_links(node) for node in self._graph.region}
         self._showings: dict[str, Showings] = defaultdict(tuple)
         self._after: dict[int, list[int]] = defaultdict(list)
-        self._before: dict[int, list[int]] = defaultdict(list)
         for node, taken in self._moves.items():
             for index in np.unique(taken).tolist():
                 move = machine.moves[node][index]
                 self._after[node].append(move.target)
-                self._before[move.target].append(node)
                 edge = machine.edge(move)
                 for place in edge.shown | edge.offered:
                     self._showings[place] += ((node, index, place in edge.offered),)
+        self._before = sources_of(self._after)
         self._shares = self._first_shares()
         self._known: dict[Showings, float] = {(): 0.0}
 
@@ -48,7 +48,7 @@ class LineChances:
         return self._known[showings]
 
     def steps_to(self, place: str) -> list[PathStep] | None:
-        """A way with the fewest choices; for a choice's words, up to where it is offered."""
+        """Return the path with the fewest choices that shows the text at `place`, or None."""
         ways = []
         for node, index, offered in self._showings[place]:
             starts = self._sources[self._links_of(node, index)]
@@ -68,7 +68,7 @@ class LineChances:
         return found
 
     def _first_shares(self) -> Array:
-        """Shares as in loops.py, with play stopped once it is in a loop that it cannot leave."""
+        """Return how often each state's moves are taken, ending play inside any endless loop."""
         links = self._graph.links.copy()
         links.sum_duplicates()
         count, labels = connected_components(links, connection="strong")
@@ -107,11 +107,11 @@ class LineChances:
         return float(shares[number[self._sources[showing]]].sum())
 
     def _between(self, nodes: set[int]) -> Array:
-        """The states of these nodes, and of every node on a path from one of them to another."""
+        """Return a mask of the states at `nodes`, and on any path between two of `nodes`."""
         later, earlier = set[int](), set[int]()
         for node in nodes:
-            spread(node, self._after, later)
-            spread(node, self._before, earlier)
+            reachable_from(node, self._after, later)
+            reachable_from(node, self._before, earlier)
         inside = np.zeros(self._graph.size, bool)
         for node in later & earlier:
             inside[self._graph.span[node]] = True

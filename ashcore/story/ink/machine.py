@@ -1,4 +1,4 @@
-"""An ink story's graph, packed for the search. Variables never needed together share bits."""
+"""Compiles an ink story's graph for the solver, packing all its variables into one integer."""
 
 from collections import defaultdict
 from collections.abc import Callable
@@ -8,26 +8,26 @@ from typing import Any
 
 import numpy as np
 
-from ashcore.story.ink.graph import Graph, InkEdge, InkOutcome
-from ashcore.story.ink.operations import BOOLEAN
-from ashcore.story.ink.simplify import changed_variables, live_variables
+from ashcore.story.ink.language.operations import BOOLEAN
+from ashcore.story.ink.language.values import TooLarge
+from ashcore.story.ink.lowering.graph import InkEdge, InkGraph, InkOutcome
+from ashcore.story.ink.lowering.simplify import changed_variables, live_variables
+from ashcore.story.ink.lowering.terms import TRUE, Known, Operation, Term, evaluate, known, reads
 from ashcore.story.ink.tables import Codes, Lookup
-from ashcore.story.ink.terms import TRUE, Call, Known, Term, evaluate, known, reads
-from ashcore.story.ink.values import TooLarge
-from ashcore.story.machine import Machine, Move, Test
-from ashcore.story.model import Choice, Node, Story
+from ashcore.story.solver.machine import Machine, Move, Test
 
 _GUESSED_BITS = 4
 _MOST_VALUES_LISTED = 64
 
 
 class InkMachine(Machine):
-    """A move's label is its index in `edges`, and a node's ending is its point in the graph."""
+    """An ink story compiled for the solver. Each move's label is its index in `edges`."""
 
-    def __init__(self, graph: Graph, variable_bits: dict[str, int]) -> None:
-        super().__init__(_skeleton(graph))
+    def __init__(self, graph: InkGraph, variable_bits: dict[str, int]) -> None:
+        targets = {str(p): [str(edge.target) for edge in edges] for p, edges in graph.edges.items()}
+        super().__init__("0", targets, {str(p): str(p) for p in graph.edges if p in graph.outcomes})
         self.graph = graph
-        self.points = [int(node.id) for node in self.nodes]
+        self.points = [int(node) for node in self.nodes]
         live, changed = live_variables(graph), changed_variables(graph)
         self._stored = {point: live[point] & changed[point] for point in self.points}
         terms: dict[str, list[Term]] = defaultdict(list)
@@ -55,7 +55,7 @@ class InkMachine(Machine):
         return evaluate(term, {n: self.codes[n].values[column(n)] for n in reads(term)})
 
     def _lay_out(self) -> dict[str, int]:
-        """Give each variable the lowest bits that are free at every point where it is stored."""
+        """Return each variable's bit offset. Variables never needed together share bits."""
         where: dict[str, int] = defaultdict(int)
         for point, names in self._stored.items():
             for name in names:
@@ -109,7 +109,7 @@ class InkMachine(Machine):
 
         def apply(states: Any) -> Any:
             if not isinstance(states, int) and not len(states):
-                return states  # an edge that is never taken must not use up codes
+                return states
             fresh: dict[str, Any] = {}
             column = self._columns(point, states, fresh)
             for name, lookup in steps:
@@ -126,30 +126,18 @@ class InkMachine(Machine):
         return Move(str(len(self.edges) - 1), target, self._test(point, edge.guard), apply)
 
 
-def _skeleton(graph: Graph) -> Story:
-    nodes = {
-        str(point): Node(
-            str(point),
-            tuple(Choice("", str(edge.target)) for edge in edges),
-            str(point) if point in graph.outcomes else None,
-        )
-        for point, edges in graph.edges.items()
-    }
-    return Story("0", {}, nodes)
-
-
 def _conjuncts(guard: Term) -> list[Term]:
-    if isinstance(guard, Call) and guard.operation == "and":
+    if isinstance(guard, Operation) and guard.operation == "and":
         return [part for argument in guard.arguments for part in _conjuncts(argument)]
     return [guard]
 
 
 def _bits(name: str, first: Known, terms: list[Term]) -> int:
-    """Enough for all the variable's values where they are easy to list, and otherwise a guess."""
+    """Return how many bits the variable `name` needs, or a guess if its values are hard to list."""
     values = [first]
-    for value in values:  # it grows as values are found
+    for value in values:
         for term in terms:
-            if isinstance(term, Call) and term.operation in BOOLEAN:
+            if isinstance(term, Operation) and term.operation in BOOLEAN:
                 results = [True, False]
             elif reads(term) <= {name} and len(values) <= _MOST_VALUES_LISTED:
                 try:

@@ -1,18 +1,19 @@
-"""Routes through an ink story, where only a player's choices count towards the length."""
+"""Finds the routes through an ink story that need the fewest choices from the player."""
 
 import numpy as np
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import dijkstra
 
+from ashcore.story.ink.language.values import as_text
 from ashcore.story.ink.machine import InkMachine
-from ashcore.story.ink.values import as_text
-from ashcore.story.limits import Budget
-from ashcore.story.routes import Routes
-from ashcore.story.search import Region
-from ashcore.story.state_graph import PathStep, can_reach
-from ashcore.story.state_sets import Array
+from ashcore.story.solver.limits import Budget
+from ashcore.story.solver.routes import Routes
+from ashcore.story.solver.search import Region
+from ashcore.story.solver.state_graph import PathStep, can_reach
+from ashcore.story.solver.state_sets import Array
 
-_NO_CHOICE = 2.0**-24  # the length of any other step; SciPy takes 0 for no link
+# A step that is not a player's choice has this tiny length, because SciPy reads 0 as no link.
+_NO_CHOICE = 2.0**-24
 
 
 class InkRoutes(Routes):
@@ -22,7 +23,8 @@ class InkRoutes(Routes):
 
     def shortest_paths(self) -> tuple[Array, Array]:
         graph, links = self.graph, self.graph.links
-        self.choosing = np.zeros(graph.size, bool)  # the states in which the player picks
+        # `choosing` marks the states in which the player is offered a choice.
+        self.choosing = np.zeros(graph.size, bool)
         for node, states in graph.region.items():
             for move in self.machine.moves[node]:
                 if self.machine.edge(move).words is not None:
@@ -35,11 +37,11 @@ class InkRoutes(Routes):
         return nearest_first[: np.isfinite(self.distances).sum()], parents
 
     def endless(self) -> Array:
-        """The states from which play goes on for ever, and never comes to a choice."""
+        """Return a mask of the states from which play never reaches a choice or an ending."""
         return ~can_reach(self.graph.links, self.choosing | self.endings(), self.budget)
 
-    def told(self, steps: list[PathStep]) -> tuple[list[int], list[str], list[str]]:
-        """The choices' indexes and words, and the random draws."""
+    def describe_path(self, steps: list[PathStep]) -> tuple[list[int], list[str], list[str]]:
+        """Return the index and text of each choice in `steps`, and each random draw's result."""
         indexes, words, draws = [], [], []
         for node, state, move in steps:
             edge = self.machine.edge(move)

@@ -1,4 +1,4 @@
-"""One search of an ink story, and the answers that can be read from it."""
+"""Searches an ink story once, and reads endings, errors and routes from the result."""
 
 from __future__ import annotations
 
@@ -6,24 +6,23 @@ from collections import defaultdict
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from ashcore.story.flow import probability
-from ashcore.story.ink.bounds import check_bounds, on_machine
+from ashcore.story.ink.bounds import check_bounds, run_with_retries
+from ashcore.story.ink.language.script import InkStory
 from ashcore.story.ink.machine import InkMachine
 from ashcore.story.ink.results import Crash, Way
-from ashcore.story.ink.script import InkStory
-from ashcore.story.limits import Budget, Limits
-from ashcore.story.outcomes import Chance
-from ashcore.story.reports import odds_and_states
-from ashcore.story.search import Search
+from ashcore.story.solver.flow import odds_and_states, probability
+from ashcore.story.solver.limits import Budget, Limits
+from ashcore.story.solver.results import Chance
+from ashcore.story.solver.search import StateSearch
 
 if TYPE_CHECKING:
     from ashcore.story.ink.routes import InkRoutes
-    from ashcore.story.state_graph import PathStep
+    from ashcore.story.solver.state_graph import PathStep
 
 
 def solve(story: InkStory, limits: Limits | None, *, with_text: bool) -> Solution:
-    """Without text, conditions that only choose what is printed are dropped."""
-    solution = on_machine(
+    """Search the story. If `with_text` is false, skip conditions that affect only printed text."""
+    solution = run_with_retries(
         story, lambda machine: Solution(story, machine, limits), with_text=with_text
     )
     if solution.odds.complete and solution.machine.graph.loops_without_choices():
@@ -34,7 +33,7 @@ def solve(story: InkStory, limits: Limits | None, *, with_text: bool) -> Solutio
 class Solution:
     def __init__(self, story: InkStory, machine: InkMachine, limits: Limits | None) -> None:
         self.story, self.machine, self.budget = story, machine, Budget(limits)
-        self.search = Search(machine, self.budget)
+        self.search = StateSearch(machine, self.budget)
         self.odds, self.states = odds_and_states(self.search)
         met = [name for name, chance in self.odds.endings.items() if chance.reachable]
         check_bounds(machine, met)
@@ -51,7 +50,7 @@ class Solution:
         return None
 
     def ending_places(self) -> list[str]:
-        """Every `END`, and each `DONE` at which a play was seen to stop."""
+        """Return the place of every `END`, and of each `DONE` at which the search saw play stop."""
         return self.story.ending_places(place for kind, place in self._met if kind == "ending")
 
     def chance(self, kind: str, place: str) -> Chance:
@@ -71,7 +70,7 @@ class Solution:
     def way(self, chance: Chance, steps: list[PathStep] | None) -> Way:
         if steps is None or self.routes is None:
             return Way(chance.reachable, chance.probability, None, None, None, None)
-        witness, words, draws = self.routes.told(steps)
+        witness, words, draws = self.routes.describe_path(steps)
         shortest = len(witness) if self.odds.complete else None
         return Way(chance.reachable, chance.probability, shortest, witness, words, draws)
 
@@ -85,7 +84,7 @@ class Solution:
         }
 
     def places_seen(self) -> tuple[set[str], set[str]]:
-        """The places whose text is ever printed, and those ever offered as a choice."""
+        """Return the places whose text is ever printed, and the places ever offered as a choice."""
         edges = [self.machine.edges[int(label)] for label in self.search.offered]
         printed = {place for edge in edges for place in edge.shown}
         return printed, {place for edge in edges for place in edge.offered}
@@ -93,9 +92,10 @@ class Solution:
     def refuse_endless_loop(self) -> None:
         with self.budget.stopping():
             if self.routes and (state := self.routes.nearest(self.routes.endless())) is not None:
-                words = self.routes.told(self.routes.steps_to(state))[1]
+                words = self.routes.describe_path(self.routes.steps_to(state))[1]
                 links = self.routes.graph.links
-                for _ in self.machine.nodes:  # far enough to be inside the loop
+                # After one step for each node, `state` is certain to be inside the loop.
+                for _ in self.machine.nodes:
                     state = links.indices[links.indptr[state]]
                 point = self.machine.points[self.routes.graph.state(state)[0]]
                 cause = "an endless loop: play circles here and never comes to a choice or an end"

@@ -1,0 +1,1 @@
+"""Provides the parts that charts share: the SVG canvas, axes, number labels and series styles."""
