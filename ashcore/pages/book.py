@@ -198,7 +198,7 @@ class Book:
         return catalog_html(self.published(), self.catalog_url, self._languages.of(self.language))
 
     def number(self, order: Iterable[str]) -> bool:
-        """Number all figures. Return True if numbers, citations and book-wide errors are unchanged."""
+        """Number all figures. Return True if no number, citation or book-wide error changed."""
         pages = self.pages.values()
         self.references.renumber([self.pages[n] for n in dict.fromkeys(order) if n in self.pages])
         numbering, citations = self.references.numbering, self.references.citations

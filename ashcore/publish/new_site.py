@@ -63,7 +63,7 @@ class NewSite:
         return clashes
 
     def publish(self) -> bool:
-        """Replace the old site. Do nothing and return False if a newer build has already done so."""
+        """Replace the old site. Do nothing and return False if a newer build has done so."""
         (self._holder / "begun").stat()  # This raises an error if the build's folder was deleted.
         if self._is_overtaken(self._started):
             self.discard()
@@ -121,7 +121,7 @@ class NewSite:
         return False
 
     def _move_in(self, holder: Path) -> None:
-        """Move the new site in, one entry at a time. After a crash, the next build finishes this."""
+        """Move the new site in, one entry at a time. After a crash, the next build resumes."""
         from ashcore.engine.schedule.locks import lock_for
 
         with lock_for(self.site):

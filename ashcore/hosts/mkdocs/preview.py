@@ -37,7 +37,7 @@ class Preview:
         self._busy_until = 0.0
 
     def watch_from_now(self, paths: Iterable[str]) -> None:
-        """Start watching these paths, as MkDocs misses files that are saved during its first build."""
+        """Start watching these paths, as MkDocs misses files saved during its first build."""
         new = [path for path in map(os.path.abspath, paths) if path not in self._watched]
         self._watched += new
         self._stamps = stamps_of(new) | self._stamps

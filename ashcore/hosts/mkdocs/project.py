@@ -109,7 +109,7 @@ class Project:
 
     @contextmanager
     def _loaded(self, site: Path | None = None) -> Iterator[MkDocsConfig]:
-        """Load the config and work from the book's root, since included files are found from there."""
+        """Load the config and work from the book's root, where included files are looked for."""
         with (
             tempfile.TemporaryDirectory(prefix="ashcore-") as scratch,
             self._as_input_errors(),

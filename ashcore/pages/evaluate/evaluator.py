@@ -78,7 +78,7 @@ class Evaluator:
         return step
 
     def gave(self, index: int, value: Any, variable: str) -> Any:
-        """Record the value that a tag shows. For a cell's variable, `variable` is its dotted key."""
+        """Record the value that a tag shows. For a cell's variable, `variable` is its key."""
         where, key_of = self._expressions[index], self._helpers.results.key_of
         holder, step = self._sources.pop(index, (None, 0))
         key = tuple(variable.split(".")) if variable else ()

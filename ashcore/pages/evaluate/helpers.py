@@ -46,7 +46,7 @@ class Helpers:
         self.hints = [*results.by_name, *FUNCTIONS]  # These are suggested for a misspelt name.
 
     def is_written(self, key: Key) -> bool:
-        """Return whether a key may be published. One taken from data, as in `pay[best]`, may not."""
+        """Return whether a key may be published. One taken from data, as in `a[best]`, may not."""
         return self.written.issuperset(key[1:]) or self.is_whole(self._task_of(key))
 
     def published_key(self, exhibit: Exhibit) -> Key:

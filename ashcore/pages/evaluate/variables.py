@@ -35,7 +35,7 @@ class CellVariables:
         self.versions = self._cells.history
 
     def rewrite(self, node: nodes.Node, bound: set[str]) -> None:
-        """Rename the cell variables under `node`, except the template's own variables in `bound`."""
+        """Rename the cell variables under `node`, except the template's own, in `bound`."""
         if isinstance(node, nodes.Name):
             if node.ctx == "load" and node.name not in bound and node.name not in _BUILT_IN:
                 self._replace(node)

@@ -68,7 +68,7 @@ def read_notebook_page(path: str, name: str) -> NotebookSource:
 
 
 def _as_markdown(cells: Iterable[NotebookCell]) -> str:
-    """Join the cells as Markdown. A code cell becomes a tag, so that no plugin can edit its code."""
+    """Join the cells as Markdown. A code cell becomes a tag, which no plugin can edit."""
     parts, count = [], 0
     for cell in cells:
         count += cell.kind == "code"

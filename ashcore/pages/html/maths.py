@@ -34,7 +34,7 @@ class PageMaths:
         return f'<div class="ash-equation"{attributes}><div>{body}</div>{tag}</div>'
 
     def in_output(self, tex: str, is_display: bool) -> str:
-        """Typeset a formula from a cell's output, or leave it to the site's own MathJax or KaTeX."""
+        """Typeset a formula from a cell's output, or leave it to the site's MathJax or KaTeX."""
         if self._page.maths.in_outputs:
             return self.formula(tex, is_display)
         tex = escape(tex, quote=False)

@@ -73,7 +73,7 @@ class References:
         return "" if self._home is None else self._list(self._home, url)
 
     def ending(self, url: str) -> str:
-        """Return the list of references for the end of a page, unless the book has a shared list."""
+        """Return the list of references for the end of a page, unless the book shares one."""
         if self._home is not None or url not in self._lists:
             return ""
         return f'\n<h2 id="ash-references">{escape(self._title)}</h2>\n{self._list(url, url)}'

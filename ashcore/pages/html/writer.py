@@ -63,7 +63,7 @@ class PageWriter:
         return swap.apply(self._without_wordings(html), mark_claims=not self._is_quoted)
 
     def _without_wordings(self, html: str) -> str:
-        """Take the variants of each explorable passage out of the HTML, and store them for later."""
+        """Take the variants of each explorable passage out of the HTML, and store them."""
         edges: dict[int, list[int]] = {}
         for index, mark in enumerate(self._page.marks):
             if mark.kind == "explore":

@@ -81,5 +81,5 @@ class PublishedTask:
 
     @property
     def computed_at(self) -> float:
-        """Return when the result was computed, if `max_age` allows reusing it. Otherwise return 0."""
+        """Return when the result was computed, if `max_age` allows reusing it, and else 0."""
         return min(filter(None, (each.computed_at for each in self.members)), default=0.0)

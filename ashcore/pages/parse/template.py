@@ -54,7 +54,7 @@ class Template:
                 self._add_cell(tag)
 
     def _add_notation(self, index: int, notation: Notation) -> None:
-        """Add a formula or citation as a Jinja `call` block, so that tags inside it are evaluated."""
+        """Add a formula or citation as a Jinja `call` block, so that its tags are evaluated."""
         self._add_text(notation.start)
         if notation.kind == "dollar":
             self._parts.append("&#36;")

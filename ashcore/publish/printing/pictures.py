@@ -55,7 +55,7 @@ class Pictures:
             raise InputError(f"{name} is not an image that can be printed") from None
 
     def drawing(self, svg: ET.Element, scope: str = "") -> Picture | None:
-        """Add an SVG, giving it the id `scope`. Return None if its text is HTML, as Typst skips it."""
+        """Add an SVG with the id `scope`. Return None if its text is HTML, which Typst skips."""
         for element in svg.iter():
             element[:] = [each for each in element if not _is_editors(each.tag)]
             element.tag = element.tag.rpartition("}")[2]

@@ -30,7 +30,7 @@ _SAME: tuple[Callable[[Claim, Claim], bool], ...] = (
 
 
 def claims_of(page: Page) -> list[Claim]:
-    """Return one claim for each claim tag. If a loop repeats a tag, a false instance is preferred."""
+    """Return one claim for each claim tag. If a loop repeats a tag, prefer a false claim."""
     words: dict[str, str] = {}
     for blocks in page.blocks_with_claims():
         known = set(words)

@@ -86,7 +86,7 @@ class _Comparison:
             yield change
 
     def _old_keys(self, blocks: Sequence[Block]) -> list[str]:
-        """Return the old blocks' result keys, unless that page is published and has no exact keys."""
+        """Return the old blocks' result keys, unless the page is a published one without any."""
         return _keys(self._old, blocks) if self._old.live else []
 
     def _one_sided(self, olds: list[Block], news: list[Block], above: str) -> Change:

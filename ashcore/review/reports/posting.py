@@ -29,7 +29,7 @@ class Discretion:
         self.is_open = policy is None or all(map(policy.is_whole, tasks))
 
     def reason(self, text: str) -> str:
-        """Return why a task did not run, without any error message, which could quote private data."""
+        """Return why a task did not run, without its error message, which may be private."""
         is_error = re.search(r" failed: | was not run: |^it read |from the working tree$", text)
         return text if self.is_open or not is_error else f"it could not be run; {_IN_THE_LOG}"
 
@@ -45,7 +45,7 @@ class Discretion:
         return [Problem(place, f"An error; {_IN_THE_LOG}.") for place in dict.fromkeys(places)]
 
     def cause(self, cause: Cause) -> Cause:
-        """Return a cause without its quoted lines, and without the file's name if that is private."""
+        """Return a cause without its quoted lines, or the file's name if that is private."""
         if self._policy is None or self.is_open:
             return cause
         is_private = cause.file and not self._policy.is_public(cause.file)
@@ -104,7 +104,7 @@ def _as_published(picture: Figure | File) -> Figure | File:
 
 
 def _as_code_names_it(name: str, outcome: TaskOutcome) -> str:
-    """Return only the top-level name, and only if the code has it. Other keys may be private data."""
+    """Return only the top-level name, if the code has it. Other keys may be private data."""
     if name.startswith("the "):  # This is a description, such as "the output of cell 2".
         return name
     code = outcome.result.code.text if outcome.result and outcome.result.code else ""

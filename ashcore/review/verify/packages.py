@@ -18,7 +18,7 @@ def installed(names: Mapping[str, str]) -> dict[str, str]:
 
 
 def install_line(published: Mapping[str, str]) -> str:
-    """Return a `pip install` command. Only plain names and versions pass, so it is safe to paste."""
+    """Return a `pip install` command. It has only plain names and versions, for safety."""
     pins = [
         f"{name}=={version}"
         for name, version in sorted(published.items())

@@ -47,7 +47,7 @@ class Selection:
         return {id_: self._stand_in(t) for id_, t in BookTasks(root, {}, of_pages).by_id.items()}
 
     def _stand_in(self, task: Task) -> TaskOutcome:
-        """Return the site's result for a task, so that other pages can still number their figures."""
+        """Return the site's result for a task, so that other pages can number their figures."""
         is_whole = self._is_whole(task.name)
         task, found = (
             replace(task, publish="all" if is_whole else "shown"),
@@ -86,7 +86,7 @@ class Selection:
         return (root / page.name).resolve() in files or address in (own, page.path)
 
     def run(self, say: Callable[[str], None], cache: Path) -> tuple[BuiltBook, Outcomes]:
-        """Run the chosen analyses and those that they depend on. Return the book and the outcomes."""
+        """Run the chosen analyses and those that they use. Return the book and the outcomes."""
         tasks = {id_: outcome.task for id_, outcome in self.published.items()}
         ids = [id_ for id_, task in tasks.items() if task.name in self.names]
         entries = self._manifest.analyses

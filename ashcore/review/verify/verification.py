@@ -132,7 +132,7 @@ class Verification:
 
     @property
     def install_line(self) -> str:
-        """Return a pip command for the site's package versions, for analyses that did not verify."""
+        """Return a pip command for the site's package versions, if an analysis did not verify."""
         failed = [name for name, verdict in self.analyses.items() if verdict.status != "verified"]
         pins = {k: v for name in failed for k, v in self._other_packages.get(name, {}).items()}
         published = self._manifest.versions.get("ashcore", "")
@@ -223,7 +223,7 @@ class Verification:
             yield from differing_versions(there.get("programs", {}), here["programs"])
 
     def _compare_copies(self, name: str, result: Result, entry: ManifestEntry) -> None:
-        """Check the manifest's values and the downloads, which could have been edited separately."""
+        """Check the manifest's values and the downloads, which may have been edited separately."""
         known = {
             each.owner for each in self.differences if each.steps[0] == name and each.steps[1:]
         }
