@@ -16,7 +16,7 @@ from ashcore.engine.outcome import TaskOutcome
 from ashcore.engine.schedule.computing import Compute, Outcomes
 from ashcore.engine.settings import Settings
 from ashcore.errors import InputError
-from ashcore.pages.book import Book
+from ashcore.pages.book import Book, BookSetup
 from ashcore.pages.model.marks import LivePage, Problem
 from ashcore.pages.model.shown import Substitutes
 from ashcore.pages.parse.conversion import SiteMarkdown
@@ -54,7 +54,9 @@ class Build:
         self.problems: list[Problem] = []  # These belong to no page, and every page shows them.
         self.outcomes: Outcomes = {}
         self.stale_files: dict[str, str] = {}  # This says why each file is out of date.
-        self._request = request
+        self._compute = request.compute
+        shared = self._outcome_of_cells, self.policy, request.substitutes, self.problems
+        self._setup = BookSetup(root, settings, markdown, *shared)
         self._as_computed: Outcomes = {}
 
     @property
@@ -72,22 +74,12 @@ class Build:
         An analysis may use the result of a page that has a name, so such pages are given here.
         """
         named = [*PageTasks(self.markdown).find(named_pages, all_texts).values()]
-        self.outcomes = self._request.compute(self.root, self.settings, named, run_pages=False)
+        self.outcomes = self._compute(self.root, self.settings, named, run_pages=False)
         self.messages.give_notices(self.outcomes.values())
 
     def new_book(self, language: str) -> Book:
-        book = Book(
-            self.root,
-            self.settings,
-            self.markdown.probe_for,
-            self._outcome_of_cells,
-            self.policy,
-            self._request.substitutes,
-            self.problems,
-            language,
-        )
-        self.books.append(book)
-        return book
+        self.books.append(Book(self._setup, language))
+        return self.books[-1]
 
     def run_pages(self, book: Book, pages: Iterable[PageFile]) -> None:
         found = self.page_tasks.find(pages)
@@ -100,16 +92,16 @@ class Build:
 
     def compute_again(self) -> None:
         tasks = self.page_tasks.to_run()
-        self._as_computed = self._request.compute(self.root, self.settings, tasks, run_pages=True)
+        self._as_computed = self._compute(self.root, self.settings, tasks, run_pages=True)
         self.outcomes, self.stale_files = self._check_leftovers(self._as_computed)
         self.messages.give_notices(self.outcomes.values())
 
     def has_leftover_changed(self) -> bool:
         """Return whether a file that no task writes any more has become stale, or fresh again."""
         now, stale_files = self._check_leftovers(self._as_computed)
-        return stale_files != self.stale_files or any(
-            each.failure != self.outcomes.get(id_, each).failure for id_, each in now.items()
-        )
+        was = self.outcomes
+        failures = (each.failure != was.get(id_, each).failure for id_, each in now.items())
+        return stale_files != self.stale_files or any(failures)
 
     def _check_leftovers(self, outcomes: Outcomes) -> tuple[Outcomes, dict[str, str]]:
         leftovers = Leftovers(self.root, self.settings, outcomes)

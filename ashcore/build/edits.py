@@ -44,11 +44,8 @@ def pages_affected(
     if (book.names, bool(now), build.stale_files) != (known_names, bool(was), stale_files):
         raise NeedsFullBuild
     changed = {o.task.name for id_, o in {**was, **now}.items() if was.get(id_) is not now.get(id_)}
-    return [
-        name
-        for name, page in book.pages.items()
-        if not changed.isdisjoint(page.uses) or (has_new_results and page.code_read)
-    ]
+    users = [name for name, page in book.pages.items() if not changed.isdisjoint(page.uses)]
+    return users + [name for name, page in book.pages.items() if has_new_results and page.code_read]
 
 
 def has_same_results(build: Build, book: Book) -> bool:

@@ -42,9 +42,8 @@ def hold_back_files(build: Build, site: HostSite) -> list[str]:
     """Delete the private files that nothing in the site refers to, and return their names."""
     copied = [each for each in site.docs_files if each.is_published and not each.is_page]
     sources = {each.name: each.on_disk for each in copied}
-    names = build.policy.files_to_hold_back(
-        sources, [*build.outcomes.values()], _unshown(build, site)
-    )
+    unshown = _unshown(build, site)
+    names = build.policy.files_to_hold_back(sources, build.outcomes.values(), unshown)
     names_held = set(names).difference(site.templates)
     private = {each.in_site: each.name for each in copied if each.name in names_held}
     private = {path: name for path, name in private.items() if (site.folder / path).is_file()}
@@ -57,9 +56,8 @@ def hold_back_files(build: Build, site: HostSite) -> list[str]:
     ]
     left_out = private.keys() - referred_to(private, site.folder, site.url, contents)
     for path in private.keys() - left_out:
-        if path.lower().endswith(".ipynb") and _HIDES_SOMETHING.search(
-            (site.folder / path).read_bytes()
-        ):
+        is_notebook = path.lower().endswith(".ipynb")
+        if is_notebook and _HIDES_SOMETHING.search((site.folder / path).read_bytes()):
             raise InputError(
                 f"{private[path]} is linked to and is no page, so it would be published with the "
                 "cells that it removes. List it in nav, take out the link, or list it in the "

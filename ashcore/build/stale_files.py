@@ -12,10 +12,8 @@ def stale_file_problems(
     page: PageSource, html: str, stale: Mapping[str, str], docs_folder: str
 ) -> Iterator[Problem]:
     """Report each stale file that a page uses. `stale` maps a file's path to why it is stale."""
-    linked = {
-        posixpath.normpath(f"{docs_folder}/{posixpath.dirname(page.url)}/{address}")
-        for address in addresses_in(html)
-    }
+    folder = f"{docs_folder}/{posixpath.dirname(page.url)}"
+    linked = {posixpath.normpath(f"{folder}/{address}") for address in addresses_in(html)}
     for name, why in stale.items():
         file = posixpath.basename(name)
         # The name of an included file is in the saved page, but not in the text with includes.

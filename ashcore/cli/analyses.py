@@ -9,8 +9,15 @@ from typing import Any
 
 import click
 
-from ashcore.cli.books import config_option, progress
-from ashcore.cli.common import EXIT_FINDING, EXIT_UNUSABLE, json_option, print_json, print_table
+from ashcore.cli.common import (
+    EXIT_FINDING,
+    EXIT_UNUSABLE,
+    config_option,
+    json_option,
+    print_json,
+    print_table,
+    progress,
+)
 from ashcore.engine.cells.results import CellResults
 from ashcore.engine.outcome import Result, TaskOutcome
 from ashcore.engine.schedule.runner import Runner
@@ -102,9 +109,8 @@ def _print_result(result: Result, values: dict[str, Any]) -> None:
             if len(rows) < len(table.rows):
                 click.echo(f"The first {len(rows)} of {len(table.rows)} rows; --json has them all.")
     if result.checks:
-        click.echo(
-            f"\n{sum(check.ok for check in result.checks)} of {len(result.checks)} checks hold"
-        )
+        held = sum(check.ok for check in result.checks)
+        click.echo(f"\n{held} of {len(result.checks)} checks hold")
 
 
 def _leaves(value: Any, key: str) -> Iterator[tuple[str, str]]:

@@ -54,6 +54,5 @@ def _requirements() -> str:
         line = f"ashcore @ {vcs['vcs']}+{url}@{vcs['commit_id']}"
     else:
         line = f"ashcore @ {url}" if url else f"ashcore=={__version__}"
-    return (
-        f"# What the publishing workflow installs. Add the packages that your code uses.\n{line}\n"
-    )
+    note = "# What the publishing workflow installs. Add the packages that your code uses."
+    return f"{note}\n{line}\n"

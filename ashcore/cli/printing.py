@@ -12,8 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from ashcore.cli.books import config_option, progress
-from ashcore.cli.common import EXIT_FINDING
+from ashcore.cli.common import EXIT_FINDING, config_option, progress
 from ashcore.engine.schedule.computing import RunToEnd
 from ashcore.errors import InputError, suggest
 from ashcore.hosts.mkdocs.print_project import PrintProject
@@ -101,9 +100,7 @@ def _edition(built: BuiltBook, language: str | None) -> BuiltEdition:
 def _products(project: Project, built: BuiltBook, output: Path) -> list[str]:
     """Return the generated files, such as an earlier PDF, that do not make the git tree dirty."""
     folders = {project.root, output.resolve().parent}
-    printed = [
-        path for each in folders for kind in ("pdf", "epub") for path in each.glob(f"*.{kind}")
-    ]
+    printed = [path for each in folders for path in (*each.glob("*.pdf"), *each.glob("*.epub"))]
     written = [each.name for outcome in built.outcomes.values() for each in outcome.wrote]
     own = [os.path.relpath(path, project.root) for path in (*printed, output.resolve())]
     return [*own, *written, project.settings.site_folder]

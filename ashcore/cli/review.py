@@ -10,8 +10,7 @@ from typing import Any, TypeVar
 
 import click
 
-from ashcore.cli.books import config_option, progress
-from ashcore.cli.common import EXIT_FINDING, json_option, print_json
+from ashcore.cli.common import EXIT_FINDING, config_option, json_option, print_json, progress
 from ashcore.errors import InputError
 from ashcore.hosts.mkdocs.project import Project
 from ashcore.review.diff.changes import Diff
@@ -30,8 +29,6 @@ from ashcore.review.verify.verification import Verification
 
 _WIDEST = 100
 
-_Review = TypeVar("_Review", Verification, Diff)
-
 markdown_option = click.option(
     "--markdown", is_flag=True, help="Print Markdown, for a pull request."
 )
@@ -40,6 +37,7 @@ html_option = click.option(
     type=click.Path(dir_okay=False, path_type=Path),
     help="Also write a report to this file, with figures side by side.",
 )
+_Review = TypeVar("_Review", Verification, Diff)
 
 
 @click.command()
@@ -90,9 +88,8 @@ def verify(
         else:
             within = PublishedSite(f"{site.rstrip('/')}/{Path(folder).as_posix()}")
             further[other.config_file.name] = Verification(other, within, allowed, progress)
-    report, posted = (
-        _joined(verification_report, done, further, left_out, each) for each in (False, True)
-    )
+    report = _joined(verification_report, done, further, left_out, is_posted=False)
+    posted = _joined(verification_report, done, further, left_out, is_posted=True)
     if as_json:
         data = verification_json(done) | {"ok": report.is_good}
         print_json(data | _by_language({n: verification_json(v) for n, v in further.items()}))
@@ -139,9 +136,8 @@ def diff(
     is_changed = any(each.has_changes for each in (found, *further.values()))
     if as_json:
         print_json(data | {"changed": is_changed})
-    report, posted = (
-        _joined(diff_report, found, further, left_out, each) for each in (False, True)
-    )
+    report = _joined(diff_report, found, further, left_out, is_posted=False)
+    posted = _joined(diff_report, found, further, left_out, is_posted=True)
     _write(report, as_json, posted if markdown else None, html, figures)
     sys.exit(EXIT_FINDING if not report.is_good or (exit_code and is_changed) else 0)
 

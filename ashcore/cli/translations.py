@@ -5,8 +5,7 @@ from pathlib import Path
 
 import click
 
-from ashcore.cli.books import config_option, progress
-from ashcore.cli.common import EXIT_FINDING, json_option, print_json
+from ashcore.cli.common import EXIT_FINDING, config_option, json_option, print_json, progress
 from ashcore.engine.schedule.computing import RunToEnd
 from ashcore.errors import InputError, suggest
 from ashcore.hosts.mkdocs.project import Project
@@ -51,9 +50,7 @@ def translations(missing: str | None, config_file: Path | None, as_json: bool) -
         for lapse in found:
             click.echo(f"{lapse.place}: {lapse.message}")
         for language, count in counts.items():
-            wrong = len(
-                {lapse.page for lapse in found if lapse.language == language} & pages[language]
-            )
+            wrong = len({f.page for f in found if f.language == language} & pages[language])
             click.echo(f"{language}: {count - wrong} of {count} translated pages are complete")
     sys.exit(EXIT_FINDING if found else 0)
 

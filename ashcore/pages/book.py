@@ -8,10 +8,8 @@ import re
 from collections.abc import Callable, Iterable, Mapping
 from html import escape
 from pathlib import Path
-from typing import Protocol
+from typing import NamedTuple, Protocol
 from urllib.parse import quote
-
-from markdown import Markdown
 
 from ashcore.engine.outcome import TaskOutcome
 from ashcore.engine.settings import Settings
@@ -19,8 +17,9 @@ from ashcore.engine.tasks.task import Task
 from ashcore.languages.language import Language, Languages
 from ashcore.pages.cross_references import CrossReferences
 from ashcore.pages.evaluate.helpers import Helpers
-from ashcore.pages.evaluate.render import render
+from ashcore.pages.evaluate.render import PageRun
 from ashcore.pages.evaluate.results import Results
+from ashcore.pages.evaluate.showing import ShownLog
 from ashcore.pages.html import boxes, late
 from ashcore.pages.html.catalog import absence_box, catalog_html, warnings_box
 from ashcore.pages.html.exhibits import notebook_link
@@ -36,6 +35,7 @@ from ashcore.pages.model.shown import PublishedTask, Substitutes
 from ashcore.pages.model.sources import PageSource
 from ashcore.pages.model.tags import in_raw_blocks, is_ours, own_names
 from ashcore.pages.page_code import LIVE_FIELDS
+from ashcore.pages.parse.conversion import SiteMarkdown
 from ashcore.pages.parse.notation import Dialect
 from ashcore.pages.parse.scanner import Scan
 
@@ -52,20 +52,22 @@ class Policy(Protocol):
     ) -> dict[str, PublishedTask]: ...
 
 
+class BookSetup(NamedTuple):
+    """What all the languages of one build share. `problems` belong to no single page."""
+
+    root: Path
+    settings: Settings
+    markdown: SiteMarkdown
+    run_cells: Callable[[Scan], TaskOutcome | None]
+    policy: Policy
+    substitutes: Substitutes
+    problems: list[Problem]
+
+
 class Book:
-    def __init__(
-        self,
-        root: Path,
-        settings: Settings,
-        probe_for: Callable[[PageSource], Markdown],
-        run_cells: Callable[[Scan], TaskOutcome | None],
-        policy: Policy,
-        substitutes: Substitutes,
-        problems: Iterable[Problem] = (),
-        language: str = "en",
-    ) -> None:
-        """`probe_for` gives a page's Markdown converter. `problems` belong to no single page."""
-        self.root = root
+    def __init__(self, setup: BookSetup, language: str) -> None:
+        root, settings = setup.root, setup.settings
+        self._setup, self._settings = setup, settings
         self.language = language
         self.results = Results({})
         self.names: set[str] = set()
@@ -73,19 +75,12 @@ class Book:
         self.files: dict[str, dict[str, bytes]] = {}  # These are each page's extra site files.
         self.notices: list[Problem] = []
         self.catalog_url = ""
-        self._settings = settings
-        self._probe_for = probe_for
-        self._run_cells = run_cells
-        self._policy = policy
-        self._substitutes = substitutes
-        self._own_problems = list(problems)
         self._languages = Languages(root, settings.labels)
         self.words = self._languages.of(language).words
         self._citing = Citing(root, settings, language)
         self.references = CrossReferences(self._citing.library, self.words)
-        self._maths = MathsRules(
-            settings.math, settings.math or not settings.has_own_maths, settings.math_macros
-        )
+        sets_outputs = settings.math or not settings.has_own_maths
+        self._maths = MathsRules(settings.math, sets_outputs, settings.math_macros)
         self._numbers: dict[str, int] = {}
         self._passages: dict[str, dict[int, list[str]]] = {}
         self._leaks = LeakCheck()
@@ -100,7 +95,7 @@ class Book:
         self.names = self._leaks.names = own_names(self.results.by_name)
 
     def published(self) -> dict[str, PublishedTask]:
-        return self._policy.published(self.results.outcomes, self.pages.values())
+        return self._setup.policy.published(self.results.outcomes, self.pages.values())
 
     def _published_for(self, page: LivePage) -> dict[str, PublishedTask]:
         """Return the publishable results of the tasks that this page uses, directly or not."""
@@ -108,12 +103,10 @@ class Book:
         used = {each.task.id: each for name in page.uses for each in self.results.of(name)}
         waiting = [*used.values()]
         for user in waiting:
-            further = {
-                id_: outcomes[id_] for id_ in user.uses if id_ in outcomes and id_ not in used
-            }
+            further = {i: outcomes[i] for i in user.uses if i in outcomes and i not in used}
             used |= further
             waiting += further.values()
-        return self._policy.published(used, [page])
+        return self._setup.policy.published(used, [page])
 
     def forget(self, name: str) -> None:
         for kept in (self.pages, self.files, self._passages, self._problems_in_html):
@@ -123,7 +116,7 @@ class Book:
     def evaluate(self, source: PageSource) -> LivePage | None:
         """Evaluate a page's tags and cells. Return None if the page has nothing to evaluate."""
         self._citing.begin_page()
-        probe, dialect = self._probe_for(source), self._dialect(source)
+        probe, dialect = self._setup.markdown.probe_for(source), self._dialect(source)
         finds_numbers = self._settings.typed_numbers and not source.has_own_markdown
         scan = Scan(source, self.names, probe, finds_numbers, dialect)
         self._leaks.allow_written(scan)
@@ -139,14 +132,15 @@ class Book:
         has_problems = page.problems or scan.fence_problems
         if not (scan.live or scan.notation or fields or has_problems or source.download):
             return None
-        if outcome := self._run_cells(scan):
+        if outcome := self._setup.run_cells(scan):
             if outcome is not self.results.outcomes.get(outcome.task.id):
                 self.results.add(outcome)
             page.task = outcome.task.id
             page.uses[page.task] = scan.line_of(scan.cell_tags[0].start) if scan.cell_tags else 1
         library = self._citing.library if self._settings.bibliography else None
-        helpers = Helpers(self.results, page, self.root, library, self._policy.is_whole)
-        render(page, scan, fields, helpers, self._substitutes)
+        setup = self._setup
+        helpers = Helpers(self.results, page, setup.root, library, setup.policy.is_whole)
+        PageRun(page, scan, helpers, ShownLog(page, setup.substitutes)).evaluate(fields)
         if raised := [m for m in page.marks if m.kind == "output" and m.content == "error"]:
             cause = f"{len(raised)} of its cells raised an exception, which is allowed and shown"
             self.notices.append(Problem(source.place(raised[0].line), cause))
@@ -178,15 +172,14 @@ class Book:
 
     def write(self, page: LivePage, html: str) -> str:
         """Replace the tokens in a page's HTML with its values. Figure numbers come later."""
-        file, docs = self.root / page.source.name, self.root / self._settings.docs_folder
+        file, docs = self._setup.root / page.name, self._setup.root / self._settings.docs_folder
         writer = PageWriter(page, None, lambda h: with_site_links(h, file, docs, page.source.url))
         written = writer.write(html)
         page.shown, self._passages[page.source.name] = writer.shown, writer.passages
         self._leaks.allow_in_values(page.name, html, written)
         if page.source.download:
-            written += notebook_link(
-                late.link(page.source.url, quote(page.source.download)), page.language.words
-            )
+            download = late.link(page.source.url, quote(page.source.download))
+            written += notebook_link(download, page.language.words)
         tasks = self._published_for(page)
         return written + provenance_html(page, tasks, self.catalog_url, page.language.words)
 
@@ -205,10 +198,7 @@ class Book:
         # Broken references are not reported if any page failed, as that page may hold the target.
         is_sound = not any(page.problems or page.shown_marks("gap") for page in pages)
         is_sound &= all(each.result for each in self.results.outcomes.values())
-        self._late_problems = {
-            name: list(numbering.problems(page)) if is_sound else []
-            for name, page in self.pages.items()
-        }
+        self._late_problems = {p.name: [*numbering.problems(p)] for p in pages if is_sound}
         self._general = self.book_problems()
         self._placed_warnings = {name for page in pages for name in page.placed_warnings}
         was = self._shared
@@ -223,19 +213,14 @@ class Book:
         if self._general:
             notices.append(boxes.errors(self._general, "The book has errors outside this page"))
         if page:
-            ending = self._unplaced_warnings(page) + self.references.citations.ending(
-                page.source.url
-            )
+            ending = self._unplaced_warnings(page)
+            ending += self.references.citations.ending(page.source.url)
             html = html.replace(boxes.END_OF_PAGE, ending + boxes.END_OF_PAGE)
-            notices += filter(
-                None,
-                (absence_box(self.results.of(used), page.language.words) for used in page.uses),
-            )
+            for used in page.uses:
+                notices.append(absence_box(self.results.of(used), page.language.words))
             html = self._with_passage_files(page, html)
-        found_late = [
-            *self._late_problems.get(name, ()),
-            *dict.fromkeys(self._problems_in_html[name]),
-        ]
+        in_html = dict.fromkeys(self._problems_in_html[name])
+        found_late = [*self._late_problems.get(name, ()), *in_html]
         if problems := [*(page.problems if page else ()), *found_late]:
             notices.append(boxes.errors(problems, "This page has errors"))
         html = _AFTER_TITLE.sub(lambda title: title[0] + "".join(notices), html, 1)
@@ -264,18 +249,15 @@ class Book:
         used = {name for page in self.pages.values() for name in page.uses} if failed else ()
         of_citations = [*self._citing.problems, *self.references.citations.problems]
         of_languages = [Problem("", cause) for cause in self._languages.errors]
-        return [*self._own_problems, *of_citations, *of_languages] + [
+        return [*self._setup.problems, *of_citations, *of_languages] + [
             Problem("", outcome.trouble, outcome.failure.details)
             for outcome in failed
             if outcome.failure and outcome.task.name not in used
         ]
 
     def problems(self) -> list[Problem]:
-        of_pages = [
-            *(page.problems for page in self.pages.values()),
-            *self._late_problems.values(),
-            *self._problems_in_html.values(),
-        ]
+        of_pages = [page.problems for page in self.pages.values()]
+        of_pages += [*self._late_problems.values(), *self._problems_in_html.values()]
         return self.book_problems() + [problem for problems in of_pages for problem in problems]
 
     def warnings(self) -> list[Problem]:

@@ -54,11 +54,9 @@ class LeakCheck:
 
     def _found(self, page: str, html: str, allowed: Collection[str]) -> list[Problem]:
         tags = _leaked_tags(html, self.names) if page in self._meant_as_text else {}
-        problems = [
-            Problem(page, f"{tag}: {_LEAKED}") for k, tag in tags.items() if k not in allowed
-        ]
+        new = [tag for key, tag in tags.items() if key not in allowed]
         self._in_any_page.update(tags)  # A tag in the navigation is reported on one page only.
-        return problems
+        return [Problem(page, f"{tag}: {_LEAKED}") for tag in new]
 
 
 def tags_in(text: str, names: Collection[str]) -> dict[str, str]:

@@ -54,6 +54,10 @@ class BuiltBook(NamedTuple):
     def live_pages(self) -> list[LivePage]:
         return [page.live for page in self.pages if page.live]
 
+    @property
+    def keys_read(self) -> set[str]:
+        return {key for page in self.live_pages for key in page.keys_read}
+
 
 def is_same_language(one: str, other: str | None) -> bool:
     return one.replace("_", "-").casefold() == (other or "").replace("_", "-").casefold()
@@ -62,6 +66,4 @@ def is_same_language(one: str, other: str | None) -> bool:
 def is_skipped_in_print(path: str, language: str, settings: Settings) -> bool:
     """Return whether `print_skip` matches this path under docs/, or its untranslated original."""
     original = path.removeprefix(f"{language}/").replace(f".{language}.", ".")
-    return any(
-        fnmatch(each, pattern) for each in (path, original) for pattern in settings.print_skip
-    )
+    return any(fnmatch(path, each) or fnmatch(original, each) for each in settings.print_skip)

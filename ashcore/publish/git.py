@@ -47,10 +47,8 @@ def describe_checkout(root: Path, products: Iterable[str]) -> dict[str, Any] | N
     except InputError:
         return None
     commit = next(line.split()[2] for line in lines if line.startswith("# branch.oid"))
-    return {
-        "commit": None if commit == "(initial)" else commit,
-        "dirty": any(not line.startswith("#") for line in lines),
-    }
+    is_dirty = any(not line.startswith("#") for line in lines)
+    return {"commit": None if commit == "(initial)" else commit, "dirty": is_dirty}
 
 
 def commit_time(root: Path) -> int | None:
@@ -90,11 +88,8 @@ def _export(trees: dict[str, Path], store: str, commit: str, folder: Path) -> No
     """Check out a commit into `folder`, using its own .gitattributes for filters such as LFS."""
     folder.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix="ashcore-") as scratch:
-        variables = {
-            "GIT_DIR": store,
-            "GIT_WORK_TREE": str(folder),
-            "GIT_INDEX_FILE": os.path.join(scratch, "index"),
-        }
+        index = os.path.join(scratch, "index")
+        variables = {"GIT_DIR": store, "GIT_WORK_TREE": str(folder), "GIT_INDEX_FILE": index}
         _git(folder, "read-tree", commit, **variables)
         _git(folder, "checkout-index", "--all", **variables)
         exported, today = _line_endings(folder, **variables), _line_endings(trees[store])
@@ -116,10 +111,8 @@ def _has(tree: Path, commit: str) -> bool:
 
 def _line_endings(tree: Path, **variables: str) -> dict[str, str]:
     """Return `lf` or `crlf`, as found on disk, for each file whose line endings git converts."""
-    converts = _git(tree, "config", "--get", "core.autocrlf", **variables).strip() not in (
-        "",
-        "false",
-    )
+    autocrlf = _git(tree, "config", "--get", "core.autocrlf", **variables).strip()
+    converts = autocrlf not in ("", "false")
     listed = _git(tree, "ls-files", "--eol", "-z", **variables)
     found = re.findall(r"(?:^|\0)i/lf +w/(lf|crlf) +attr/([^\t]*)\t([^\0]+)", listed)
     return {
@@ -131,9 +124,8 @@ def _line_endings(tree: Path, **variables: str) -> dict[str, str]:
 
 def ignored_paths(top: Path) -> list[str]:
     """Return the files and whole folders that git ignores."""
-    found = _git(
-        top, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"
-    )
+    options = "--others", "--ignored", "--exclude-standard", "--directory"
+    found = _git(top, "ls-files", "-z", *options)
     return [str(top / name) for name in found.split("\0") if name]
 
 

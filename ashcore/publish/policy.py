@@ -95,10 +95,8 @@ class PublishingPolicy:
             names = (each if each in named else _name_of(each, outcomes) for each in uses)
             notices = runs[0].notices if extent == "all" else []
             own = expressions.get(task.id, {})
-            uses_named = sorted(set(names) - {task.id})
-            return PublishedTask(
-                task, runs, extent, make, inputs, private, uses_named, own, notices
-            )
+            used_ids = sorted(set(names) - {task.id})
+            return PublishedTask(task, runs, extent, make, inputs, private, used_ids, own, notices)
 
         entries = []
         for name, runs in by_name.items():
@@ -136,10 +134,8 @@ class PublishingPolicy:
                 files[f"<outside>/{os.path.basename(name)}"] = digest
             elif not (name.startswith("../") and digest in moved_with_book):
                 files[name] = digest
-        programs = {
-            os.path.basename(name): digest.partition(" ")[2] or digest
-            for name, digest in by_kind["program"].items()
-        }
+        versions = {name: d.partition(" ")[2] or d for name, d in by_kind["program"].items()}
+        programs = {os.path.basename(name): version for name, version in versions.items()}
         named = {"files": dict(sorted(files.items())), "packages": by_kind["package"]}
         return named | {"programs": programs}, len(private)
 
@@ -154,10 +150,8 @@ class PublishingPolicy:
         # up.
         has_all = any(each.kind == "environment" for each in run.inputs)
         text = f"{run.task.cells} {run.result.to_json()}" if run.result and has_all else ""
-        return any(
-            re.search(rf"\b{re.escape(name)}\b", text) or (len(value) > 5 and value in text)
-            for name, value in own.items()
-        )
+        has_name = any(re.search(rf"\b{re.escape(name)}\b", text) for name in own)
+        return has_name or any(len(value) > 5 and value in text for value in own.values())
 
     def is_public(self, name: str) -> bool:
         """Return whether a file's name and digest may be published: git must track the file.
@@ -235,9 +229,7 @@ class PublishingPolicy:
             written |= {path for path in unlisted.values() if kept.is_as_written(path)}
         if unlisted:
             written |= git.files_outside_git(self._root / self._settings.docs_folder, False)
-        private = (
-            n for n, p in unlisted.items() if not written.isdisjoint({p, os.path.realpath(p)})
-        )
+        private = (n for n, p in unlisted.items() if p in written or os.path.realpath(p) in written)
         return {name for name in private if not self._is_asked_for(name)}
 
     def not_asked_for(self, files: Mapping[str, str]) -> dict[str, str]:
@@ -248,9 +240,7 @@ class PublishingPolicy:
     def _is_asked_for(self, name: str) -> bool:
         """Return whether a pattern in `publish_files` matches this file or one of its folders."""
         names = name, f"{self._settings.docs_folder}/{name}"
-        given = [
-            each.replace("\\", "/").removeprefix("./") for each in self._settings.publish_files
-        ]
+        given = [p.replace("\\", "/").removeprefix("./") for p in self._settings.publish_files]
         patterns = [*given, *(each.replace("**/", "") for each in given)]
         patterns += [f"{each.rstrip('/')}/*" for each in given]
         return any(fnmatch(each, pattern) for each in names for pattern in patterns)

@@ -9,17 +9,7 @@ from urllib.parse import quote, unquote, urlsplit
 
 _HTML_SUFFIXES = (".html", ".htm", ".svg")
 _CODE_SUFFIXES = (".css", ".js", ".mjs")
-_WORDS_ONLY = (
-    "alt",
-    "title",
-    "aria-label",
-    "id",
-    "class",
-    "name",
-    "download",
-    "value",
-    "data-values",
-)
+_NOT_AN_ADDRESS = re.compile("alt|title|aria-label|id|class|name|download|value|data-values")
 _IN_MARKDOWN = re.compile(r"""(?:\]\( *|\]: *|(?:href|src)=["'])<?([^)"'#?>\n]+)""")
 _IMAGE = re.compile(r'<img [^<>]*?\bsrc="([^"]+)"')
 _IN_CODE = re.compile(r"""url\(\s*([^"')]+?)\s*\)|["'`]([^"'`\\\n]+)["'`\\]""")
@@ -34,15 +24,12 @@ def referred_to(
     """
     contents = list(contents)
     images = ((path, each) for path, html in contents for each in _IMAGE.findall(html))
-    found = {
-        file for path, each in images for file in _named_by(each, False, path, site_url, files)
-    }
+    found = {f for path, each in images for f in _named_by(each, False, path, site_url, files)}
     files = set(files) - {each for each in found if not each.endswith(_HTML_SUFFIXES)}
     if found >= files:  # Usually every file is an image in a page, so the search can stop.
         return found
-    spellings = {
-        spell(posixpath.basename(each)) for each in files - found for spell in (str, quote)
-    }
+    names = [posixpath.basename(each) for each in files - found]
+    spellings = {*names, *map(quote, names)}
     spellings |= {each.replace("&", "&amp;").replace(" ", "%20") for each in spellings}
     others = [path for path in _pages_and_code(site) if path not in files]
     waiting = [*contents, *((path, _read(site / path)) for path in others)]
@@ -92,7 +79,7 @@ def _addresses(path: str, text: str) -> Iterator[tuple[str, bool]]:
         if node.tag in ("script", "style") and node.attributes.get("class") != "ash-provenance":
             code.append(node.text())
         for name, value in node.attributes.items():
-            if value and name not in _WORDS_ONLY:
+            if value and not _NOT_AN_ADDRESS.fullmatch(name):
                 code += [value] if name == "style" or name.startswith("on") else []
                 listed = re.findall(r"(?:^|,)\s*([^\s,]+)", value) if name == "srcset" else [value]
                 yield from ((each, False) for each in listed)

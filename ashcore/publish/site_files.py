@@ -27,10 +27,7 @@ _TEXT_SUFFIXES = (".html", ".xml", ".json", ".txt", ".md", "search_index.js")
 
 def assets(tasks: Iterable[PublishedTask], has_maths: bool) -> dict[str, bytes]:
     folder = package_files("ashcore.pages.html") / "assets"
-    files = {
-        path: b"".join((folder / name).read_bytes() for name in names)
-        for path, names in _ASSETS.items()
-    }
+    files = {p: b"".join((folder / n).read_bytes() for n in names) for p, names in _ASSETS.items()}
     shown = (each for task in tasks if task.result for _, each in exhibits(task.result.values))
     if any(isinstance(each, Rich) and each.form == "plotly" for each in shown):
         files[PLOTLY_PATH] = (package_files("plotly") / "package_data/plotly.min.js").read_bytes()

@@ -17,10 +17,7 @@ class Cause:
 
 
 def differing_versions(published: Mapping[str, object], here: Mapping[str, object]) -> list[str]:
-    pairs = {
-        name: (published.get(name, ABSENT), here.get(name, ABSENT))
-        for name in {**published, **here}
-    }
+    pairs = {n: (published.get(n, ABSENT), here.get(n, ABSENT)) for n in {**published, **here}}
     return [f"{name}: {was} there, {now} here" for name, (was, now) in pairs.items() if was != now]
 
 

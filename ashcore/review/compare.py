@@ -40,13 +40,9 @@ def reconcile(
     same_checks = comparer.compare_lines("check", _checks(old), _checks(new))
     warnings = [[": ".join(each) for each in side.warnings] for side in (old, new)]
     same_warnings = comparer.compare_lines("warning", warnings[0], warnings[1])
-    merged = replace(
-        new,
-        encoded=encode_values(values),
-        output=output,
-        checks=old.checks if same_checks else new.checks,
-        warnings=old.warnings if same_warnings else new.warnings,
-    )
+    merged = replace(new, encoded=encode_values(values), output=output)
+    merged = replace(merged, checks=old.checks) if same_checks else merged
+    merged = replace(merged, warnings=old.warnings) if same_warnings else merged
     return merged, comparer.differences
 
 
@@ -137,9 +133,8 @@ class _Comparer:
         """Compare cells' outputs, matching cells by content in case one was added or removed."""
         if len(old) == len(new):
             return list(self._merge_parts(old, new, key))
-        was, now = (
-            [digest_data(encode_values({"": cell})) for cell in side] for side in (old, new)
-        )
+        was = [digest_data(encode_values({"": cell})) for cell in old]
+        now = [digest_data(encode_values({"": cell})) for cell in new]
         merged = list(new)
         for a, b in pair_up(was, now, lambda a, b: likeness(*map(str, brief([old[a], new[b]])))):
             if a is not None and b is not None:
@@ -177,11 +172,9 @@ class _Comparer:
         ignored = {at for at, name in enumerate(new.columns) if self._is_volatile((*key, name))}
 
         def is_same(was: Position, now: Position) -> bool:
-            return (
-                now[1] in ignored
-                or self._is_volatile((*key, str(now[0]), new.columns[now[1]]))
-                or self._equal(old.rows[was[0]][was[1]], new.rows[now[0]][now[1]])
-            )
+            row, at = now
+            is_skipped = at in ignored or self._is_volatile((*key, str(row), new.columns[at]))
+            return is_skipped or self._equal(old.rows[was[0]][was[1]], new.rows[row][at])
 
         def note(
             kind: ChangeKind, steps: Key, *values: Any, lines: list[Line], row: str = ""

@@ -83,9 +83,8 @@ def to_fill_in(found: Iterable[Lapse]) -> str:
     for text, page in entries.items():
         lines += [f"\n# {page}"] if page != last else []
         key = _quoted(text)
-        lines.append(
-            f'{key}: ""' if len(key) < 1000 else f'? {key}\n: ""'
-        )  # YAML needs `?` before a very long key.
+        is_short = len(key) < 1000  # YAML needs `?` before a longer key.
+        lines.append(f'{key}: ""' if is_short else f'? {key}\n: ""')
         last = page
     return "".join(f"{line}\n" for line in lines)
 

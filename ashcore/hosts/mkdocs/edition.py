@@ -51,13 +51,8 @@ class Edition:
         self._sources: dict[str, PageSource] = {}
         self.folder = neighbours.language_folder(config)
         self._config = config
-        self._title_page = TitlePage(
-            config.site_name,
-            config.site_description or "",
-            config.site_author or "",
-            config.copyright or "",
-            config.site_url or "",
-        )
+        about = config.site_description, config.site_author, config.copyright, config.site_url
+        self._title_page = TitlePage(config.site_name, *(text or "" for text in about))
         self._navigation: list[Any] = []
         self._build, self._settings = build, build.settings
         self._catalog: File | None = None
@@ -73,12 +68,9 @@ class Edition:
     def add_catalog(self, files: Files) -> None:
         self.files = files
         if not files.get_file_from_path(CATALOG_PAGE):
-            self._catalog = File.generated(
-                self._config,
-                CATALOG_PAGE,
-                content=catalog_markdown(self.book.words),
-                inclusion=InclusionLevel.NOT_IN_NAV,
-            )
+            text = catalog_markdown(self.book.words)
+            self._catalog = File.generated(self._config, CATALOG_PAGE, content=text)
+            self._catalog.inclusion = InclusionLevel.NOT_IN_NAV
             self._catalog.dest_uri = self.folder + self._catalog.dest_uri
             files.append(self._catalog)
         catalog = files.get_file_from_path(CATALOG_PAGE)
@@ -109,9 +101,8 @@ class Edition:
             source = page_source(page.file, page.meta, with_includes, self._settings)
             self._sources[source.name] = source
             source.set_up(markdown, highlighted)
-            is_ours = not (
-                page.file is self._catalog or is_left_alone(page.file, page.meta, self._settings)
-            )
+            is_skipped = is_left_alone(page.file, page.meta, self._settings)
+            is_ours = page.file is not self._catalog and not is_skipped
             live = self.book.evaluate(source) if is_ours else None
             return live.markdown if live else with_includes
         # The blog plugin converts each post a second time, to make its excerpt.
@@ -172,11 +163,8 @@ class Edition:
 
     def with_changed_includes(self) -> list[str]:
         markdown = self._build.markdown
-        return [
-            n
-            for n, (given, then) in self._including.items()
-            if markdown.with_includes(given) != then
-        ]
+        including = self._including.items()
+        return [name for name, (given, then) in including if markdown.with_includes(given) != then]
 
     def _fill_copies(self, name: str, page: Page) -> None:
         """Fill in figure numbers in the page's title and headings, and in other plugins' copies."""

@@ -53,9 +53,8 @@ class AshcorePlugin(BasePlugin):  # type: ignore[no-untyped-call, type-arg]
     def on_startup(self, *, command: Literal["build", "gh-deploy", "serve"], dirty: bool) -> None:
         self._is_serving, self._is_dirty_build = command == "serve", dirty
         self._is_building = command in ("build", "gh-deploy")
-        if (
-            self._is_serving and "--no-livereload" not in sys.argv
-        ):  # Without live reload, a result computed in the background would never appear.
+        # Without live reload, a result computed in the background would never appear.
+        if self._is_serving and "--no-livereload" not in sys.argv:
             self._start_preview()
 
     def on_serve(self, server: Any, /, **_: Any) -> None:
@@ -178,9 +177,8 @@ class AshcorePlugin(BasePlugin):  # type: ignore[no-untyped-call, type-arg]
 
     @_first
     def _finish_page(self, output: str, /, *, page: Page, **_: Any) -> str:
-        return with_styles(
-            self._editions[-1].book.references.finish_file(output, page.url), page.url
-        )
+        finished = self._editions[-1].book.references.finish_file(output, page.url)
+        return with_styles(finished, page.url)
 
     @_last
     def _check_page(self, output: str, /, *, page: Page, **_: Any) -> None:

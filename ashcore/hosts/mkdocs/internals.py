@@ -113,9 +113,8 @@ class LiveServer:
         def respond(environ: dict[str, str], start_response: Any) -> Any:
             url = environ["PATH_INFO"].encode("latin-1").decode(errors="ignore")
             if not url.startswith("/livereload/"):
-                before_request(
-                    url.removeprefix(server.mount_path) + "index.html" * url.endswith("/")
-                )
+                path = url.removeprefix(server.mount_path)
+                before_request(f"{path}index.html" if url.endswith("/") else path)
             return serve(environ, start_response)
 
         def with_script(html: bytes, epoch: int) -> bytes:

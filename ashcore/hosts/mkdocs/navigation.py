@@ -35,11 +35,8 @@ def exclude_pages(nav: Navigation, files: Collection[File]) -> None:
 def _published_items(items: list[Any]) -> list[Any]:
     for section in (each for each in items if each.is_section):
         section.children = _published_items(section.children)
-    return [
-        each
-        for each in items
-        if each.is_link or each.children or (each.is_page and is_published(each.file))
-    ]
+    shown = (each for each in items if not each.is_page or is_published(each.file))
+    return [each for each in shown if each.children or not each.is_section]
 
 
 def is_published(file: File) -> bool:

@@ -23,9 +23,7 @@ _EVENTS_WITHOUT_PAGES = ("startup", "shutdown", "serve", "config", "build_error"
 def can_patch(site: SiteBuild, ours: object) -> bool:
     """Return False if another plugin sees pages, since it may carry one page's text to another."""
     events = site.config.plugins.events
-    handlers = (
-        each for name in events if name not in _EVENTS_WITHOUT_PAGES for each in events[name]
-    )
+    handlers = (each for n in events if n not in _EVENTS_WITHOUT_PAGES for each in events[n])
     i18n = site.config.plugins.get("i18n", ours) if len(site.editions) == 1 else ours
     owners = (getattr(each, "__self__", None) for each in handlers)
     return all(owner is ours or owner is i18n or internals.is_search(owner) for owner in owners)
@@ -106,10 +104,8 @@ class Patcher:
         self.has_outdated_indexes = False
 
     def write_own_files(self) -> None:
-        site, files = (
-            Path(self._config.site_dir),
-            own_files(self._build, self.edition.built_pages()),
-        )
+        site = Path(self._config.site_dir)
+        files = own_files(self._build, self.edition.built_pages())
         hashes = {path: hash(content) for path, content in files.items()}
         write_files(site, {p: files[p] for p in files if hashes[p] != self._published.get(p)})
         for path in self._published.keys() - files.keys():

@@ -17,6 +17,7 @@ from ashcore.hosts.mkdocs.patching import Patcher
 from ashcore.hosts.mkdocs.site import log, say
 from ashcore.pages.formats import PAGE_SUFFIXES
 
+_OWN_FILES = ("results/", "assets/ashcore/explore/", "assets/ashcore/plotly")
 _POLL_SECONDS = 0.1
 _BROWSER_SECONDS = 0.25  # After an edit, idle work waits this long for the browser's reload.
 
@@ -116,9 +117,7 @@ class Preview:
             if self.patcher and path in self.patcher.unwritten:
                 with self._patching() as patcher:
                     patcher.write_page(path)
-            elif self.patcher and path.startswith(
-                ("results/", "assets/ashcore/explore/", "assets/ashcore/plotly")
-            ):
+            elif self.patcher and path.startswith(_OWN_FILES):
                 with self._patching() as patcher:
                     patcher.write_own_files()
 

@@ -57,9 +57,8 @@ class _Shortcuts(BasePlugin):  # type: ignore[no-untyped-call, type-arg]
         if self._only_language and not is_same_language(language, self._only_language):
             return ""
         is_skipped = is_skipped_in_print(page.file.src_uri, language, self._settings)
-        return (
-            "" if is_skipped and is_left_alone(page.file, page.meta, self._settings) else markdown
-        )
+        is_static = is_left_alone(page.file, page.meta, self._settings)
+        return "" if is_skipped and is_static else markdown
 
     @event_priority(-500)
     def on_env(self, env: Environment, /, **_: Any) -> Environment:

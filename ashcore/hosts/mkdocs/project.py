@@ -63,10 +63,8 @@ class Project:
         """Return the task of each page that has cells, without running any."""
         docs = self.root / self.settings.docs_folder
         texts = (path.read_bytes() for path in docs.rglob("*.md") if path.is_file())
-        if not (
-            any(any(docs.rglob(f"*{suffix}")) for suffix in READERS)
-            or any(re.search(CELL_INFO.encode(), text) for text in texts)
-        ):
+        has_other_formats = any(any(docs.rglob(f"*{suffix}")) for suffix in READERS)
+        if not (has_other_formats or any(re.search(CELL_INFO.encode(), text) for text in texts)):
             return []
 
         def stop(_: Path, __: Settings, tasks: Sequence[Task], /, *, run_pages: bool) -> Outcomes:
@@ -110,11 +108,8 @@ class Project:
     @contextmanager
     def _loaded(self, site: Path | None = None) -> Iterator[MkDocsConfig]:
         """Load the config and work from the book's root, where included files are looked for."""
-        with (
-            tempfile.TemporaryDirectory(prefix="ashcore-") as scratch,
-            self._as_input_errors(),
-            chdir(self.root),
-        ):
+        scratch_folder = tempfile.TemporaryDirectory(prefix="ashcore-")
+        with scratch_folder as scratch, self._as_input_errors(), chdir(self.root):
             logging.getLogger("mkdocs").setLevel(logging.ERROR)
             yield load_config(str(self.config_file), site_dir=str(site or scratch), strict=False)
 

@@ -30,9 +30,8 @@ def settings_of(config: MkDocsConfig, site_dir: str = "") -> Settings:
     extra = config.get("extra")
     given = extra.get("ashcore") if isinstance(extra, Mapping) else None
     settings, root = read_settings(given, Document(None, path.name, text)), root_of(config)
-    docs, site = (
-        _from_root(each, root) for each in (config["docs_dir"], site_dir or config["site_dir"])
-    )
+    docs = _from_root(config["docs_dir"], root)
+    site = _from_root(site_dir or config["site_dir"], root)
     loaded = f"{[*map(str, config.get('extra_javascript') or ())]} {config['markdown_extensions']}"
     has_own_maths = bool(re.search("mathjax|katex|arithmatex", loaded, re.IGNORECASE))
     return replace(settings, docs_folder=docs, site_folder=site, has_own_maths=has_own_maths)

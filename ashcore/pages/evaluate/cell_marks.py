@@ -86,13 +86,7 @@ def _exhibit(
     caption = nth(f"{family}-cap")
     is_numbered = bool(own_label or caption or output.caption)
     kind: Family = "table" if family == "tbl" else "figure"
-    mark = presented(
-        output,
-        key,
-        kind if is_numbered else None,
-        caption,
-        own_label,
-        has_all_rows=offers_all_rows(output, is_whole),
-    )
+    numbered, has_rows = kind if is_numbered else None, offers_all_rows(output, is_whole)
+    mark = presented(output, key, numbered, caption, own_label, has_all_rows=has_rows)
     is_download = isinstance(output, File) and mark.kind == "link"
     return replace(mark, keys=(".".join(key),), text="" if is_download else nth("fig-alt") or "")

@@ -3,7 +3,7 @@
 import re
 import reprlib
 from collections.abc import Callable, Iterator, MappingView
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from datetime import date, time, timedelta
 from numbers import Number
 from typing import Any
@@ -37,28 +37,21 @@ _short.maxlist = _short.maxdict = 20
 _short.maxstring = _short.maxother = 120
 
 
+@dataclass
 class Evaluator:
     """Evaluates expressions. `Instrumenter` rewrites a page's template to call these methods."""
 
-    def __init__(
-        self,
-        page: LivePage,
-        expressions: list[Expression],
-        helpers: Helpers,
-        notation: NotationMarks,
-        shown: ShownLog,
-    ) -> None:
-        self._shown = shown
-        self._sources: dict[int, list[Any]] = {}  # For `a[k]` this holds `a` and `k`.
-        self._given: dict[int, ResultPart | Computed] = {}
-        self._notation = notation
-        self._keys_in_formula: list[str] = []
-        self._page = page
-        self._expressions = expressions
-        self._helpers = helpers
-        self._last: Any = None
-        self._is_exploring = False
-        self._compared: dict[str, Any] = {}
+    _page: LivePage
+    _expressions: list[Expression]
+    _helpers: Helpers
+    _notation: NotationMarks
+    _shown: ShownLog
+    _sources: dict[int, list[Any]] = field(default_factory=dict)  # `a[k]` stores `a` and `k` here.
+    _given: dict[int, ResultPart | Computed] = field(default_factory=dict)
+    _keys_in_formula: list[str] = field(default_factory=list)
+    _compared: dict[str, Any] = field(default_factory=dict)
+    _last: Any = None
+    _is_exploring: bool = False
 
     def show(self, index: int, compute: Deferred) -> str:
         where = self._expressions[index]
@@ -131,10 +124,8 @@ class Evaluator:
         holds = None if isinstance(verdict, Absent) else self._recorded(where, verdict)
         if holds is False:
             values = ", ".join(f"{name} is {_short.repr(v)}" for name, v in self._compared.items())
-            self._page.fail(
-                where.tag.line,
-                f"the claim `{where.tag.expression}` is false{values and ': '}{values}",
-            )
+            cause = f"the claim `{where.tag.expression}` is false{values and ': '}{values}"
+            self._page.fail(where.tag.line, cause)
         mark = Mark("claim", "", where.tag.expression, where.tag.line, where.keys, holds=holds)
         start, body = self._page.add(mark), caller()
         if holds is None:  # The text of a claim that could not be tested is withheld.
@@ -159,11 +150,8 @@ class Evaluator:
 
         where = self._expressions[index]
         found = self._attempt(where, opening)
-        absent = (
-            [found]
-            if isinstance(found, Absent)
-            else [v for _, v in found[0] if isinstance(v, Absent)]
-        )
+        values = [found] if isinstance(found, Absent) else [value for _, value in found[0]]
+        absent = [each for each in values if isinstance(each, Absent)]
         if absent:
             return f"{margin}{self._page.add(Mark('gap', absent[0].why))}\n"
         mark = Mark("explore", "".join(where.keys[:1]), *where.tag[:2], where.keys)

@@ -36,9 +36,8 @@ def explore(
     edges = [page.add(replace(mark, content=passage)) for _ in range(len(wordings) + 1)]
     texts = [*(markdown for *_, markdown in wordings.values()), ""]
     gap = f"\n{margin.rstrip()}\n"
-    return "".join(
-        f"{gap}{margin}{edge}{gap}{text}" for edge, text in zip(edges, texts, strict=True)
-    )
+    pieces = zip(edges, texts, strict=True)
+    return "".join(f"{gap}{margin}{edge}{gap}{text}" for edge, text in pieces)
 
 
 def _relative(page: LivePage, token: str, first: int) -> str:
@@ -61,6 +60,5 @@ def _numbered_alike(marks: list[Mark], line: int) -> list[Mark]:
 
 def _name_combination(page: LivePage, known: int, parameters: dict[str, Any]) -> None:
     where = ", ".join(f"{name}={as_text(value)}" for name, value in parameters.items())
-    page.problems[known:] = [
-        p._replace(cause=f"with {where}, {p.cause}") for p in page.problems[known:]
-    ]
+    for at, problem in enumerate(page.problems[known:], known):
+        page.problems[at] = problem._replace(cause=f"with {where}, {problem.cause}")

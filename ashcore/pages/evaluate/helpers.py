@@ -1,7 +1,7 @@
 """The names that a page can use: its book's analyses, and functions such as `ref` and `source`."""
 
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -26,39 +26,33 @@ class Marks(list[Mark]):
     """A list of the things that one tag shows, such as a cell's code and its outputs."""
 
 
+@dataclass(eq=False)
 class Helpers:
-    def __init__(
-        self,
-        results: Results,
-        page: LivePage,
-        root: Path,
-        library: Callable[[], Library | None] | None,
-        is_whole: Callable[[Task], bool],
-    ) -> None:
-        self.library = library
-        self.is_whole = is_whole
-        self._results = results
-        self._page = page
-        self._root = root
-        self.results = results
-        self.names = {name: getattr(self, name) for name in FUNCTIONS} | results.by_name
+    results: Results
+    _page: LivePage
+    _root: Path
+    library: Callable[[], Library | None] | None
+    is_whole: Callable[[Task], bool]
+
+    def __post_init__(self) -> None:
+        self.names = {name: getattr(self, name) for name in FUNCTIONS} | self.results.by_name
         self.written: set[str] = set()  # These are the keys that tags name, as `b` in `a.b`.
-        self.hints = [*results.by_name, *FUNCTIONS]  # These are suggested for a misspelt name.
+        self.hints = [*self.results.by_name, *FUNCTIONS]  # These are offered for a misspelt name.
 
     def is_written(self, key: Key) -> bool:
         """Return whether a key may be published. One taken from data, as in `a[best]`, may not."""
         return self.written.issuperset(key[1:]) or self.is_whole(self._task_of(key))
 
     def published_key(self, exhibit: Exhibit) -> Key:
-        key = self._results.key_of(exhibit)
-        return key if self.is_written(key) else self._results.without_unwritten(key, self.written)
+        key = self.results.key_of(exhibit)
+        return key if self.is_written(key) else self.results.without_unwritten(key, self.written)
 
     def _task_of(self, key: Key) -> Task:
-        return self._results.outcomes[key[0]].task
+        return self.results.outcomes[key[0]].task
 
     def _presented(self, exhibit: Exhibit, shown: Exhibit, *how: Any, **limits: Any) -> Mark:
         mark = presented(shown, self.published_key(exhibit), *how, **limits)
-        return replace(mark, identity=self._results.key_of(exhibit))
+        return replace(mark, identity=self.results.key_of(exhibit))
 
     def show(self, exhibit: Exhibit) -> Mark:
         """Present a table or figure with a number. An object's own HTML gets no number."""
@@ -69,7 +63,7 @@ class Helpers:
         return self._presented(exhibit, exhibit, numbered, has_all_rows=has_all_rows)
 
     def _offers_all_rows(self, exhibit: Exhibit) -> bool:
-        return offers_all_rows(exhibit, self.is_whole(self._task_of(self._results.key_of(exhibit))))
+        return offers_all_rows(exhibit, self.is_whole(self._task_of(self.results.key_of(exhibit))))
 
     def table(
         self,
@@ -86,9 +80,8 @@ class Helpers:
         has_labels = bool(index) or isinstance(table, Rich)
         family: Family | None = "table" if number else None
         has_rows = isinstance(table, Table) or self._offers_all_rows(table)
-        return self._presented(
-            table, shown, family, caption, label, has_row_labels=has_labels, has_all_rows=has_rows
-        )
+        limits = {"has_row_labels": has_labels, "has_all_rows": has_rows}
+        return self._presented(table, shown, family, caption, label, **limits)
 
     def figure(
         self, figure: Any, caption: Any = None, label: str = "", number: bool = True, alt: str = ""
@@ -105,14 +98,14 @@ class Helpers:
             raise TypeError("embed() takes a File")
         key = self.published_key(file)
         mark = Mark("exhibit", exhibit=file, key=key, height=int(height), family="figure")
-        return replace(mark, part=ResultPart("value", key), identity=self._results.key_of(file))
+        return replace(mark, part=ResultPart("value", key), identity=self.results.key_of(file))
 
     def ref(self, target: Any) -> Mark:
         if isinstance(target, str) and target:
             return Mark("ref", label=target)
         if not isinstance(target, Exhibit):
             raise TypeError("ref() takes a table, a figure or a label")
-        return Mark("ref", exhibit=target, key=self._results.key_of(target))
+        return Mark("ref", exhibit=target, key=self.results.key_of(target))
 
     def math(self, formula: Any, display: bool = False, label: str = "") -> Mark:
         is_latex = isinstance(formula, Rich) and formula.form == "latex"
@@ -145,9 +138,8 @@ class Helpers:
 
     def output(self, analysis: Any) -> Mark:
         task, result = self._result(analysis, "output")
-        return Mark(
-            "output", result.output, keys=(task.name,), part=ResultPart("output", (task.id,))
-        )
+        part = ResultPart("output", (task.id,))
+        return Mark("output", result.output, keys=(task.name,), part=part)
 
     def checks(self, analysis: Any) -> Mark:
         task, result = self._result(analysis, "checks")
@@ -173,10 +165,10 @@ class Helpers:
         self._page.code_read.add(Input("source", str(path), digest_of(str(path), as_source=True)))
 
     def _result(self, analysis: Any, function: str) -> tuple[Task, Result]:
-        key = self._results.key_of(analysis)
-        result = self._results.outcomes[key[0]].result if len(key) == 1 else None
+        key = self.results.key_of(analysis)
+        result = self.results.outcomes[key[0]].result if len(key) == 1 else None
         if len(key) == 1 and result is None:
-            raise Unavailable(self._results.outcomes[key[0]].status)
+            raise Unavailable(self.results.outcomes[key[0]].status)
         if result is None:
             raise TypeError(f"{function}() takes an analysis, as in {function}(name)")
-        return self._results.outcomes[key[0]].task, result
+        return self.results.outcomes[key[0]].task, result

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from dataclasses import dataclass
 
 from ashcore.pages.model.bibliography import Library
 from ashcore.pages.model.marks import LivePage, Mark
@@ -15,13 +16,11 @@ _VALUE = re.compile(r"\{\{(?:\s*[^\W\d]\w*\.[^\W\d]| [^\W\d]\w+(?: \||\[| \}\}))
 _OWN_LABEL = re.compile(r"\\label\{(eq-[\w:.-]+)\}")
 
 
+@dataclass
 class NotationMarks:
-    def __init__(
-        self, page: LivePage, scan: Scan, library: Callable[[], Library | None] | None
-    ) -> None:
-        self._page = page
-        self._scan = scan
-        self._library = library
+    _page: LivePage
+    _scan: Scan
+    _library: Callable[[], Library | None] | None
 
     def markdown(self, index: int, body: str, keys: tuple[str, ...]) -> str:
         """Return the Markdown that replaces formula or citation number `index`. `body` is its

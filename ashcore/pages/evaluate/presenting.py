@@ -23,9 +23,8 @@ def presented(
 ) -> Mark:
     """Return the mark that shows an exhibit. `limits`, such as `has_all_rows`, cut its data."""
     if isinstance(exhibit, File) and not is_image(exhibit):
-        return Mark(
-            "link", exhibit=exhibit, key=key, part=ResultPart("value", key, has_caption=False)
-        )
+        part = ResultPart("value", key, has_caption=False)
+        return Mark("link", exhibit=exhibit, key=key, part=part)
     check_label(label)
     if label and not family:
         raise ValueError(f"'{label}' needs a number for references to show")
@@ -60,9 +59,8 @@ def _is_plotly(exhibit: Exhibit) -> TypeGuard[Rich]:
 
 def check_label(label: str) -> None:
     if not re.fullmatch(r"[\w:.-]*", label):
-        raise ValueError(
-            f"a label holds letters, digits and hyphens, as in 'fig-growth', not {label!r}"
-        )
+        rule = "a label holds letters, digits and hyphens, as in 'fig-growth'"
+        raise ValueError(f"{rule}, not {label!r}")
 
 
 def restyled(table: Table, digits: int | None, index: bool) -> Table:
@@ -75,8 +73,6 @@ def restyled(table: Table, digits: int | None, index: bool) -> Table:
         raise ValueError(f"digits should be a whole number from 0 to 100, not {digits!r}")
     for at, spec in enumerate(specs if digits is not None else ()):
         is_rounding = re.fullmatch(r"(\.\d+[fg])?", spec)
-        if is_rounding and any(
-            type(row[at]) is not int for row in made.rows if row[at] is not None
-        ):
+        if is_rounding and {type(row[at]) for row in made.rows} - {int, type(None)}:
             specs[at] = f".{digits}f"
     return made

@@ -3,6 +3,7 @@
 import re
 import traceback
 from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import Any
 
 from jinja2 import TemplateSyntaxError, nodes
@@ -19,129 +20,131 @@ from ashcore.pages.evaluate.variables import CellVariables
 from ashcore.pages.formats.markdown import MarkdownSource
 from ashcore.pages.model.marks import LivePage, Problem
 from ashcore.pages.model.placeholders import LIVE
-from ashcore.pages.model.shown import Substitutes
 from ashcore.pages.model.tags import CELL, unclosed_blocks
 from ashcore.pages.parse.scanner import Scan
 from ashcore.pages.parse.template import NOTATION, Template
 
-_FAILURES_LISTED = 3
+_MOST_FAILURES = 3
+_TO_TYPE_PLAINLY = "A tag takes plain quotes, commas and brackets"
 _TO_SHOW_BRACES = "To show braces, put them in code or {% raw %}, or give the page 'live: false'"
 
 
-def render(
-    page: LivePage,
-    scan: Scan,
-    fields: Mapping[str, str],
-    helpers: Helpers,
-    substitutes: Substitutes,
-) -> None:
-    """Evaluate a page. `fields` has the front matter entries, such as the title, that hold tags."""
-    results, shown = helpers.results, ShownLog(page, substitutes)
-    _note_cell_problems(page, scan)
-    page.markdown = _evaluate(page, scan, helpers, shown, scan)
-    if page.problems and not page.markdown:  # A failed page keeps its title for the menu.
-        title = re.search(r"(?m)^# [^{]+?$", scan.text)
-        page.markdown = title[0] if title else ""
-    for key, text in fields.items():
-        own = LivePage(MarkdownSource(page.source.name, text), page.number, marks=page.marks)
-        own.task, own.keys_read = page.task, page.keys_read
-        page.front_matter[key] = _evaluate(own, Scan(own.source, (), None), helpers, shown, scan)
-        page.problems += [Problem(f"{page.source.name}: {key}", p.cause) for p in own.problems]
-        page.uses = own.uses | page.uses
-    shown.keep_those_in("".join([page.markdown, *page.front_matter.values()]))
-    for name, line in page.uses.items():
-        for outcome in [each for each in results.of(name) if each.failure][:_FAILURES_LISTED]:
-            assert outcome.failure
-            cell, code_line = outcome.failure.cell
+@dataclass
+class PageRun:
+    """Fills in one page's Markdown and marks. `body` is the scan of the page's own text."""
+
+    page: LivePage
+    body: Scan
+    helpers: Helpers
+    shown: ShownLog
+
+    def evaluate(self, fields: Mapping[str, str]) -> None:
+        """`fields` has the entries of the front matter, such as the title, that hold tags."""
+        page = self.page
+        self._note_cell_problems()
+        page.markdown = self._evaluate(page, self.body)
+        if page.problems and not page.markdown:  # A failed page keeps its title for the menu.
+            title = re.search(r"(?m)^# [^{]+?$", self.body.text)
+            page.markdown = title[0] if title else ""
+        for key, text in fields.items():
+            own = LivePage(MarkdownSource(page.name, text), page.number, marks=page.marks)
+            own.task, own.keys_read = page.task, page.keys_read
+            page.front_matter[key] = self._evaluate(own, Scan(own.source, (), None))
+            page.problems += [Problem(f"{page.name}: {key}", p.cause) for p in own.problems]
+            page.uses = own.uses | page.uses
+        self.shown.keep_those_in("".join([page.markdown, *page.front_matter.values()]))
+        for name, line in page.uses.items():
+            self._note_failures(name, line)
+
+    def _note_cell_problems(self) -> None:
+        page, scan = self.page, self.body
+        if scan.source.read_error:
+            page.problems.append(Problem("", scan.source.read_error))
+        for cell, tag in zip(scan.cells, scan.cell_tags, strict=False):
+            place = cell.place or page.source.place(scan.line_of(tag.start))
+            page.problems += [Problem(place, cause) for cause in cell.errors]
+            page.warnings += [Problem(place, cause) for cause in cell.warnings]
+
+    def _note_failures(self, name: str, line: int) -> None:
+        page, runs = self.page, self.helpers.results.of(name)
+        for outcome, failure in [(run, run.failure) for run in runs if run.failure][
+            :_MOST_FAILURES
+        ]:
+            cell, code_line = failure.cell
             if name == page.task and cell:
-                place = scan.place_of(scan.cells[cell - 1], code_line)
-                page.problems.append(Problem(place, outcome.failure.cause, outcome.failure.details))
+                place = self.body.place_of(self.body.cells[cell - 1], code_line)
+                page.problems.append(Problem(place, failure.cause, failure.details))
             elif name == page.task and outcome.task.problem:
                 page.problems.append(Problem("", outcome.task.problem))
             else:
-                page.fail(line, outcome.trouble, outcome.failure.details)
+                page.fail(line, outcome.trouble, failure.details)
 
+    def _cell_names(self, scan: Scan, tree: nodes.Template) -> dict[str, Any]:
+        """Return the cell variables for a template. `scan` is the page's body or a title field."""
+        helpers, results = self.helpers, self.helpers.results
+        outcome = results.outcomes[self.page.task]
+        others = results.by_name.keys() - {outcome.task.name}
+        variables = CellVariables(outcome, scan.cells_above, others, self.body)
+        is_whole = helpers.is_whole(outcome.task)
+        variables.rewrite(tree, set())
+        helpers.hints += variables.versions
+        return {
+            **variables.values,
+            CELL: lambda number: Marks(cell_marks(scan.cells, number, outcome, is_whole)),
+        }
 
-def _note_cell_problems(page: LivePage, scan: Scan) -> None:
-    if scan.source.read_error:
-        page.problems.append(Problem("", scan.source.read_error))
-    for cell, tag in zip(scan.cells, scan.cell_tags, strict=False):
-        place = cell.place or page.source.place(scan.line_of(tag.start))
-        page.problems += [Problem(place, cause) for cause in cell.errors]
-        page.warnings += [Problem(place, cause) for cause in cell.warnings]
+    def _evaluate(self, page: LivePage, scan: Scan) -> str:
+        for line, cause in scan.fence_problems:
+            page.fail(line, cause)
+        for tag in scan.live:
+            if tag.kind == "unclosed":
+                cause = f"a tag is not closed. {_TO_SHOW_BRACES}"
+                is_cell = tag.text.startswith(("`", "~"))
+                cause = "this cell has no closing fence" if is_cell else cause
+                page.fail(scan.line_of(tag.start), cause)
+        for tag in (unclosed := unclosed_blocks(scan.live)):
+            cause = f"this {{% {tag.keyword} %}} has no {{% end{tag.keyword} %}}"
+            page.fail(scan.line_of(tag.start), cause)
+        template = Template(scan)
+        try:
+            return "" if unclosed else self._run(page, scan, template)
+        except TemplateSyntaxError as error:
+            cause = str(error.message).replace(LIVE, "").replace("\\x00", "").rstrip(".")
+            is_typographic = re.match(r"unexpected char '[^ -~]'", cause)
+            advice = _TO_TYPE_PLAINLY if is_typographic else _TO_SHOW_BRACES
+            page.fail(_line_of_syntax_error(error, template), f"{cause}. {advice}")
+        except Unavailable:
+            pass  # The page already gets a box that names the missing analysis.
+        except Exception as error:
+            frames = traceback.extract_tb(error.__traceback__)
+            lines = [frame.lineno for frame in frames if frame.filename == "<template>"]
+            page.fail((lines and lines[-1]) or 1, str(error))
+        return ""
 
-
-def _cell_names(
-    page: LivePage, scan: Scan, helpers: Helpers, tree: nodes.Template, body: Scan
-) -> dict[str, Any]:
-    """Return the cell variables for a template. `scan` is the page's `body` or a title field."""
-    results = helpers.results
-    outcome = results.outcomes[page.task]
-    others = results.by_name.keys() - {outcome.task.name}
-    variables = CellVariables(outcome, scan.cells_above, others, body)
-    is_whole = helpers.is_whole(outcome.task)
-    variables.rewrite(tree, set())
-    helpers.hints += variables.versions
-    return {
-        **variables.values,
-        CELL: lambda number: Marks(cell_marks(scan.cells, number, outcome, is_whole)),
-    }
-
-
-def _evaluate(page: LivePage, scan: Scan, helpers: Helpers, shown: ShownLog, body: Scan) -> str:
-    for line, cause in scan.fence_problems:
-        page.fail(line, cause)
-    for tag in scan.live:
-        if tag.kind == "unclosed":
-            cause = f"a tag is not closed. {_TO_SHOW_BRACES}"
-            is_cell = tag.text.startswith(("`", "~"))
-            page.fail(
-                scan.line_of(tag.start), "this cell has no closing fence" if is_cell else cause
-            )
-    for tag in (unclosed := unclosed_blocks(scan.live)):
-        cause = f"this {{% {tag.keyword} %}} has no {{% end{tag.keyword} %}}"
-        page.fail(scan.line_of(tag.start), cause)
-    template = Template(scan)
-    try:
-        return "" if unclosed else _run(page, scan, template, helpers, shown, body)
-    except TemplateSyntaxError as error:
-        cause = str(error.message).replace(LIVE, "").replace("\\x00", "").rstrip(".")
-        is_typographic = re.match(r"unexpected char '[^ -~]'", cause)
-        advice = (
-            "A tag takes plain quotes, commas and brackets" if is_typographic else _TO_SHOW_BRACES
+    def _run(self, page: LivePage, scan: Scan, template: Template) -> str:
+        jinja, helpers = environment(), self.helpers
+        tree = jinja.parse(template.source)
+        of_cells = self._cell_names(scan, tree) if page.task else {}
+        helpers.written |= steps_written(tree)
+        instrumenter = Instrumenter(template, helpers.results.by_name, tree)
+        instrumenter.visit(tree).set_environment(jinja)
+        page.uses |= instrumenter.uses
+        page.keys_read.update(
+            instrumenter.variables_read, *(e.keys for e in instrumenter.expressions)
         )
-        page.fail(_line_of_syntax_error(error, template), f"{cause}. {advice}")
-    except Unavailable:
-        pass  # The page already gets a box that names the missing analysis.
-    except Exception as error:
-        frames = traceback.extract_tb(error.__traceback__)
-        lines = [frame.lineno for frame in frames if frame.filename == "<template>"]
-        page.fail((lines and lines[-1]) or 1, str(error))
-    return ""
-
-
-def _run(
-    page: LivePage, scan: Scan, template: Template, helpers: Helpers, shown: ShownLog, body: Scan
-) -> str:
-    jinja = environment()
-    tree = jinja.parse(template.source)
-    of_cells = _cell_names(page, scan, helpers, tree, body) if page.task else {}
-    helpers.written |= steps_written(tree)
-    instrumenter = Instrumenter(template, helpers.results.by_name, tree)
-    instrumenter.visit(tree).set_environment(jinja)
-    page.uses |= instrumenter.uses
-    page.keys_read.update(instrumenter.variables_read, *(e.keys for e in instrumenter.expressions))
-    if scan.checks_numbers and page.uses:
-        typed = [(scan.line_of(start), scan.text[start:end]) for start, end in scan.typed_numbers]
-        typed += [(each.line, each.expression) for each in instrumenter.typed_numbers]
-        for line, number in sorted(typed):
-            advice = f"compute it, use ref(), or write {{{{ given({number}) }}}}"
-            cause = f"the number {number} is typed; {advice}"
-            page.warnings.append(Problem(page.source.place(line), cause))
-    notation = NotationMarks(page, scan, helpers.library)
-    evaluator = Evaluator(page, instrumenter.expressions, helpers, notation, shown)
-    own = {RUNTIME: evaluator, NOTATION: evaluator.notation}
-    return jinja.from_string(tree).render({**helpers.names, **of_cells, **own})
+        if scan.checks_numbers and page.uses:
+            typed = [
+                (scan.line_of(start), scan.text[start:end]) for start, end in scan.typed_numbers
+            ]
+            typed += [(each.line, each.expression) for each in instrumenter.typed_numbers]
+            for line, number in sorted(typed):
+                advice = f"compute it, use ref(), or write {{{{ given({number}) }}}}"
+                cause = f"the number {number} is typed; {advice}"
+                page.warnings.append(Problem(page.source.place(line), cause))
+        notation = NotationMarks(page, scan, helpers.library)
+        evaluator = Evaluator(page, instrumenter.expressions, helpers, notation, self.shown)
+        own = {RUNTIME: evaluator, NOTATION: evaluator.notation}
+        return jinja.from_string(tree).render({**helpers.names, **of_cells, **own})
 
 
 def _line_of_syntax_error(error: TemplateSyntaxError, template: Template) -> int:

@@ -27,9 +27,8 @@ class Matrix:
 
     @property
     def _advice(self) -> str:
-        return (
-            f"'{self._name}' has a matrix; use pick({self._name}, …), runs({self._name}) or explore"
-        )
+        name = self._name
+        return f"'{name}' has a matrix; use pick({name}, …), runs({name}) or explore"
 
 
 def runs_of(matrix: Any, function: str) -> list[Run]:

@@ -45,9 +45,7 @@ class CellVariables:
         inner = bound | _names(_targets(node)) if _targets(node) else bound
         for child in node.iter_child_nodes():
             is_called = isinstance(node, nodes.Call) and child is node.node
-            is_outside = child is getattr(node, "iter", None) or child in getattr(
-                node, "values", ()
-            )
+            is_outside = child in (getattr(node, "iter", None), *getattr(node, "values", ()))
             if not (is_called and isinstance(child, nodes.Name)):
                 self.rewrite(child, bound if is_outside else inner)
         if isinstance(node, nodes.Assign | nodes.AssignBlock):
@@ -55,9 +53,8 @@ class CellVariables:
 
     def _replace(self, node: nodes.Name) -> None:
         name, result, task = node.name, self._outcome.result, self._outcome.task.id
-        if name not in self.versions and (
-            result or name in self._analyses or name == self._outcome.task.name
-        ):
+        is_analysis = name in self._analyses or name == self._outcome.task.name
+        if name not in self.versions and (result or is_analysis):
             return
         key, value = f"{task}.{name}", Absent(self._outcome.status)
         if name in self._analyses:

@@ -131,9 +131,8 @@ class _Tree:
         self._element(tag, {"class": "arithmatex"}).text = AtomicString(tex.replace("&", "&amp;"))
 
     def _element(self, tag: str, attributes: dict[str, Any] | None = None) -> ET.Element:
-        element = ET.SubElement(
-            self._open[-1], tag, {k: str(v) for k, v in (attributes or {}).items()}
-        )
+        texts = {name: str(value) for name, value in (attributes or {}).items()}
+        element = ET.SubElement(self._open[-1], tag, texts)
         address = unquote(element.get("href", ""))
         if address.startswith("#") and address[1:] not in self._own_anchors:
             element.set("href", f"#{slugify(address, '-')}")  # Match MkDocs' heading ids.

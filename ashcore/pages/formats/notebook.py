@@ -39,12 +39,8 @@ class NotebookSource(PageSource):
         """Leave out braces such as `{{1, 2}, {3}}`, which are ordinary text in Jupyter."""
         code = (cell.text for cell in self.notebook.cells if cell.kind == "code")
         known = {*names, f"{CELL}(", *re.findall(r"\w+", " ".join(code))}
-        return [
-            tag
-            for tag in tags
-            if tag.kind == "statement"
-            or (tag.kind == "output" and (is_ours(tag, known) or _SPACED_NAME.match(tag.text)))
-        ]
+        values = {t for t in tags if is_ours(t, known) or _SPACED_NAME.match(t.text)}
+        return [t for t in tags if t.kind == "statement" or (t.kind == "output" and t in values)]
 
     def sections(self) -> list[tuple[int, int]]:
         breaks = [at for each in re.finditer(CELL_BREAK, self.markdown) for at in each.span()]

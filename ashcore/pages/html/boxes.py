@@ -53,9 +53,8 @@ def listing(code: Code) -> str:
 def printed(output: str, stream: str | None, words: Words) -> str:
     lines = _TERMINAL_COLOUR.sub("", output).rstrip().split("\n")
     if len(lines) > MAX_LINES_SHOWN:
-        lines[MAX_LINES_SHOWN:] = [
-            words("[the first {shown} of {all} lines]", shown=MAX_LINES_SHOWN, all=len(lines))
-        ]
+        note = words("[the first {shown} of {all} lines]", shown=MAX_LINES_SHOWN, all=len(lines))
+        lines[MAX_LINES_SHOWN:] = [note]
     text = escape("\n".join(lines) or words("[nothing was printed]"), quote=False)
     block = f'<pre><code class="nohighlight">{text}</code></pre>'
     classes = f" no-copy ash-{stream}" if stream else ""
@@ -67,23 +66,18 @@ def check_list(checks: Sequence[Check], words: Words) -> str:
     for (ok, message), count in Counter((check.ok, check.message) for check in checks).items():
         verdict = "✓" if ok else f"✗ {escape(words('False:'))}"
         text = words("{check} ({n} times)", check=message, n=count) if count > 1 else message
-        items += (
-            f'<li class="ash-{"passed" if ok else "failed"}"><b>{verdict}</b> {escape(text)}</li>'
-        )
-    return (
-        f'<ul class="ash-checks">{items}</ul>'
-        if items
-        else paragraph(words("No checks were made."))
-    )
+        state = "passed" if ok else "failed"
+        items += f'<li class="ash-{state}"><b>{verdict}</b> {escape(text)}</li>'
+    if not items:
+        return paragraph(words("No checks were made."))
+    return f'<ul class="ash-checks">{items}</ul>'
 
 
 def design_warnings(warnings: Sequence[DesignWarning], words: Words, about: str = "") -> str:
     if not warnings:
         return paragraph(words("There are no design warnings."))
-    items = "".join(
-        f"<li>{escape(message)} <code>{escape(code)}</code></li>"
-        for code, message in dict.fromkeys(warnings)
-    )
+    escaped = (map(escape, each) for each in dict.fromkeys(warnings))
+    items = "".join(f"<li>{message} <code>{code}</code></li>" for code, message in escaped)
     title = words("Design warnings") if len(set(warnings)) > 1 else words("Design warning")
     title = words("{warnings} from {analysis}", warnings=title, analysis=about) if about else title
     return admonition("warning", title, f"<ul>{items}</ul>")

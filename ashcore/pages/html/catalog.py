@@ -44,21 +44,15 @@ def catalog_html(tasks: Mapping[str, PublishedTask], url: str, language: Languag
     names = words("Analysis"), words("Tier"), words("Status"), words("Checks"), words("Warnings")
     columns = "".join(f"<th>{escape(name)}</th>" for name in names)
     rows = "".join(_row(each, words) for each in listed)
-    return (
-        f'{opening}<div class="ash-table"><table><thead><tr>{columns}</tr></thead>'
-        f"<tbody>{rows}</tbody></table></div>"
-        + "".join(_section(each, url, language) for each in listed)
-    )
+    table = f"<table><thead><tr>{columns}</tr></thead><tbody>{rows}</tbody></table>"
+    sections = "".join(_section(each, url, language) for each in listed)
+    return f'{opening}<div class="ash-table">{table}</div>{sections}'
 
 
 def catalog_texts(tasks: Mapping[str, PublishedTask]) -> list[str]:
     """Return the check and warning messages that the list of analyses shows."""
-    results = filter(None, (each.result for each in _first_of_each(tasks.values())))
-    return [
-        text
-        for result in results
-        for text in [*(c.message for c in result.checks), *(w.message for w in result.warnings)]
-    ]
+    results = [each.result for each in _first_of_each(tasks.values()) if each.result]
+    return [str(each[1]) for result in results for each in (*result.checks, *result.warnings)]
 
 
 def _first_of_each(tasks: Iterable[PublishedTask]) -> list[PublishedTask]:
@@ -77,12 +71,8 @@ def _row(published: PublishedTask, words: Words) -> str:
     outcome = published.outcome
     analysis, result = outcome.task, outcome.result
     checks = result.checks if result else []
-    tiers = {
-        "S": words("simulation"),
-        "B": words("benchmark"),
-        "P": words("port"),
-        "W": words("browser"),
-    }
+    tiers = {"S": words("simulation"), "B": words("benchmark")}
+    tiers |= {"P": words("port"), "W": words("browser")}
     statuses = {"ok": words("ok"), "failed": words("failed"), "not run": words("not run")}
     held = sum(check.ok for check in checks)
     texts = (
@@ -97,20 +87,13 @@ def _row(published: PublishedTask, words: Words) -> str:
 
 def _section(published: PublishedTask, url: str, language: Language) -> str:
     analysis, outcome, result = published.task, published.outcome, published.result
-    words, heading = (
-        language.words,
-        f'<h2 id="{escape(analysis.name)}">{escape(analysis.name)}</h2>',
-    )
+    words = language.words
+    heading = f'<h2 id="{escape(analysis.name)}">{escape(analysis.name)}</h2>'
     if result and published.extent == "nothing":
         return f"{heading}\n{boxes.paragraph(words('No page shows its results.'))}"
-    parts = [
-        heading,
-        boxes.paragraph(
-            words("Defined in {file}. Reproduce it with {command}."),
-            file=_code([analysis.file]),
-            command=_code([analysis.command]),
-        ),
-    ]
+    text = words("Defined in {file}. Reproduce it with {command}.")
+    file, command = _code([analysis.file]), _code([analysis.command])
+    parts = [heading, boxes.paragraph(text, file=file, command=command)]
     if analysis.params:
         text = words("The manifest lists every combination. This is {one}.")
         if published.extent != "all":
@@ -123,10 +106,8 @@ def _section(published: PublishedTask, url: str, language: Language) -> str:
         parts.append(absence_box([replace(outcome, task=analysis)], words))
     else:
         links = [download_link(link(url, quote(result_path(analysis.id))), words("all as JSON"))]
-        links += [
-            download_link(link(url, exhibit_url(key, exhibit)), ".".join(key[1:]))
-            for key, exhibit in exhibits(result.values, (analysis.id,))
-        ]
+        for key, exhibit in exhibits(result.values, (analysis.id,)):
+            links.append(download_link(link(url, exhibit_url(key, exhibit)), ".".join(key[1:])))
         checks = [each._replace(message=language.say(each.message)) for each in result.checks]
         parts.append(boxes.paragraph(words("Downloads: {links}"), links=" · ".join(links)))
         if checks or published.extent == "all":
@@ -150,11 +131,9 @@ def absence_box(outcomes: list[TaskOutcome], words: Words) -> str:
     """Return a box that says an analysis is still running or could not run; otherwise ""."""
     if pending := [each for each in outcomes if isinstance(each, Pending)]:
         task, done = pending[0].task, len(outcomes) - len(pending)
-        what = (
-            words("This page's cells are running")
-            if task.cells and not task.name.isidentifier()
-            else words("The analysis '{name}' is running", name=task.name)
-        )
+        what = words("The analysis '{name}' is running", name=task.name)
+        if task.cells and not task.name.isidentifier():
+            what = words("This page's cells are running")
         if task.params:
             what += words(" ({done} of {all} combinations are done)", done=done, all=len(outcomes))
         expected = sum(each.seconds for each in pending)

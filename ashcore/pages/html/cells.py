@@ -22,9 +22,8 @@ def edge_html(mark: Mark, words: Words) -> str:
         return "</details>"
     what, is_open = mark.content
     summaries = {"code": words("Code"), "output": words("Output"), "cell": words("Code and output")}
-    return (
-        f'<details class="ash-fold"{" open" * is_open}><summary>{escape(summaries[what])}</summary>'
-    )
+    summary = f"<summary>{escape(summaries[what])}</summary>"
+    return f'<details class="ash-fold"{" open" * is_open}>{summary}'
 
 
 def rich_html(rich: Rich, maths: PageMaths) -> str:

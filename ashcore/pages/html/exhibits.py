@@ -61,9 +61,8 @@ def _about_rows(table: Table, offers_all: bool, words: Words) -> tuple[str, str]
     link = words("CSV, {shown} of {all} rows", shown=f"{offered:,}", all=f"{total:,}")
     note = words.of_sentence(table._note) if table._note else ""
     if len(table.rows) > MAX_ROWS_SHOWN and offers_all:
-        note = words(
-            "The first {shown} of {all} rows; the CSV has them all.", shown=MAX_ROWS_SHOWN, all=rows
-        )
+        counts = {"shown": MAX_ROWS_SHOWN, "all": rows}
+        note = words("The first {shown} of {all} rows; the CSV has them all.", **counts)
     elif len(table.rows) > MAX_ROWS_SHOWN:
         note = words("The first {shown} of {all} rows.", shown=MAX_ROWS_SHOWN, all=rows)
     return link if offered < total else "CSV", note and f" {note}"
@@ -79,14 +78,10 @@ def table_html(table: Table, heading: Callable[[str], str] = escape) -> str:
     """Return a table as HTML. A space after each cell keeps words apart in the search index."""
     rows = table.rows[:MAX_ROWS_SHOWN]
     specs = table._column_formats()
-    classes = [
-        ' class="ash-numeric"' if _is_numeric([row[at] for row in rows]) else ""
-        for at in range(len(specs))
-    ]
-    head = "".join(
-        f'<th scope="col"{kind}>{heading(column)}</th> '
-        for column, kind in zip(table.columns, classes, strict=True)
-    )
+    columns = ([row[at] for row in rows] for at in range(len(specs)))
+    classes = [' class="ash-numeric"' if _is_numeric(column) else "" for column in columns]
+    headings = zip(map(heading, table.columns), classes, strict=True)
+    head = "".join(f'<th scope="col"{kind}>{text}</th> ' for text, kind in headings)
     body = "\n".join(
         "<tr>"
         + "".join(

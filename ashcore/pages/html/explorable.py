@@ -23,10 +23,8 @@ def explorable_html(passage: Explorable, texts: list[str], name: str, index: int
             passage.axes.items(), passage.places_of_start(), strict=True
         )
     )
-    longest = {
-        v.wording: at
-        for at, v in sorted(enumerate(passage.variations), key=lambda p: len(texts[p[0]]))
-    }
+    by_length = sorted(range(len(texts)), key=lambda at: len(texts[at]))
+    longest = {passage.variations[at].wording: at for at in by_length}
     return (
         f'<div class="ash-explore" data-files="{late.files(index)}" '
         f'data-longest="{",".join(map(str, list(longest.values())[:8]))}">'

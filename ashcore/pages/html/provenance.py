@@ -73,9 +73,8 @@ def provenance_html(
     names = dict.fromkeys(name for mark in page.marks for name in mark.analyses)
     analyses = {name: _about(tasks, name, catalog_url) for name in names}
     words = {key: translate(english) for key, english in PANEL_WORDS.items()} if marks else {}
-    data = json.dumps({"marks": marks, "analyses": analyses, "words": words}).replace(
-        "<", "\\u003c"
-    )
+    data = json.dumps({"marks": marks, "analyses": analyses, "words": words})
+    data = data.replace("<", "\\u003c")
     return f'{END_OF_PAGE}{data}</script><script src="{ROOT}{SCRIPT_PATH}" defer></script>'
 
 

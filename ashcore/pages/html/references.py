@@ -61,13 +61,8 @@ class References:
         """Return a citation's HTML, with links that are relative to the page at `url`."""
         html, home = self._citations.get((page.number, index), (escape(page.marks[index].text), ""))
         to_list = "" if home == url else late.link(url, home)
-        return _TO_WORK.sub(
-            lambda link: (
-                f'<a href="{escape(to_list)}#{_work_anchor(unescape(link[1]))}" '
-                'role="doc-biblioref">'
-            ),
-            html,
-        )
+        opening = '<a href="{}#{}" role="doc-biblioref">'.format
+        return _TO_WORK.sub(lambda a: opening(escape(to_list), _work_anchor(unescape(a[1]))), html)
 
     def of_book(self, url: str) -> str:
         return "" if self._home is None else self._list(self._home, url)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
 from html import escape
 
 from ashcore.pages.model.marks import LivePage, Mark
@@ -18,29 +19,23 @@ _AROUND_TOKENS = re.compile(f"({TOKEN.pattern})")
 _CLAIM_CLASSES = {True: "ash-claim", False: "ash-claim ash-false", None: "ash-claim"}
 
 
+@dataclass
 class Swap:
     """Replaces tokens using `as_html`, or using `as_text` where elements are not allowed."""
 
-    def __init__(
-        self, page: LivePage, as_html: Callable[[int], str], as_text: Callable[[int], str]
-    ) -> None:
-        self._page = page
-        self._as_html = as_html
-        self._as_text = as_text
-        self._open_claims: list[int] = []
+    _page: LivePage
+    _as_html: Callable[[int], str]
+    _as_text: Callable[[int], str]
+    _open_claims: list[int] = field(default_factory=list)
 
     def apply(self, html: str, mark_claims: bool = True) -> str:
         self._marks_claims = mark_claims
         parts = _TEXT_ONLY.split(_PARAGRAPH.sub(self._lift_blocks, html))
         del parts[2::3]  # Drop the regex's second group, which is only the element's name.
-        return "".join(
-            part
-            if part.isascii() and not self._open_claims
-            else self._in_markup(part)
-            if at % 2
-            else self._in_text(part)
-            for at, part in enumerate(parts)
-        )
+        for at, part in enumerate(parts):
+            if self._open_claims or not part.isascii():
+                parts[at] = self._in_markup(part) if at % 2 else self._in_text(part)
+        return "".join(parts)
 
     def _pieces(self, html: str) -> Iterator[tuple[str, Mark | None]]:
         """Split HTML at this page's tokens. Yield (token, its mark) or (other text, None)."""
@@ -65,9 +60,7 @@ class Swap:
 
     def _in_markup(self, markup: str) -> str:
         pieces = self._pieces(markup)
-        return "".join(
-            escape(self._as_text(read_token(piece)[1])) if mark else piece for piece, mark in pieces
-        )
+        return "".join(escape(self._as_text(read_token(p)[1])) if mark else p for p, mark in pieces)
 
     def _in_text(self, text: str) -> str:
         done, run = "", ""

@@ -19,15 +19,8 @@ from ashcore.pages.model.marks import Explorable, LivePage
 from ashcore.pages.model.numbering import anchor_of, fixed_words
 from ashcore.results.exhibits import Rich
 
-_NOTATION = (
-    "formula",
-    "equation",
-    "citation",
-    "bibliography",
-    "still",
-    "still_caption",
-    "still_end",
-)
+_NOTATION = ("formula", "equation", "citation", "bibliography")
+_IMAGE_PARTS = ("still", "still_caption", "still_end")
 
 
 def words_of(page: LivePage, index: int) -> str:
@@ -81,7 +74,7 @@ class PageWriter:
         mark, page = self._page.marks[index], self._page
         traced = "" if self._is_quoted else f' data-ash="{index}"'
         self._maths.line = mark.line
-        if mark.kind in _NOTATION:
+        if mark.kind in (*_NOTATION, *_IMAGE_PARTS):
             return self._notation_html(index, traced if mark.keys else "")
         words = escape(words_of(page, index), quote=False)
         if mark.kind == "gap":
@@ -108,9 +101,8 @@ class PageWriter:
         self._pictures += 1
         attributes = (self._id(anchor_of(mark)) if mark.family else "") + traced
         scope = f"{self._scope}{self._pictures}"
-        html = exhibit_html(
-            mark, words, url, attributes, scope, self._maths, self._page.language.words
-        )
+        language = self._page.language
+        html = exhibit_html(mark, words, url, attributes, scope, self._maths, language.words)
         return self._mend_links(html) if isinstance(mark.exhibit, Rich) else html
 
     def _id(self, anchor: str) -> str:

@@ -26,9 +26,8 @@ _KEY = re.compile(r"\s*@\w+\s*[{(]\s*([^,\s]+)")
 _PARENTS = re.compile(r"""\b(?:crossref|xdata)\s*=\s*["{]\s*([^"}\s]+)""", re.IGNORECASE)
 _LINK = re.compile(r'<a [^>]*?href="#([^"]*)"[^>]*>(.*?)</a>', re.DOTALL)
 _OWN_ATTRIBUTES = re.compile(r' (?:id|role)="[^"]*"(?=[^<>]*>)')
-_SAID_TWICE = re.compile(
-    r"(<em>[^<>]+</em>)<em>: </em>\1"
-)  # Typst repeats a book's title as the title of its volume.
+# Typst repeats a book's title as the title of its volume.
+_SAID_TWICE = re.compile(r"(<em>[^<>]+</em>)<em>: </em>\1")
 _TEMPLATE = b"""
 #let given = json(bytes(sys.inputs.given))
 #set text(lang: given.language)

@@ -36,10 +36,8 @@ class Citing:
         """Return the bibliography, or None with the reason in `problems` or `warnings`."""
         if not self._is_used:
             self._is_used = True
-            was, self._read = (
-                self._read,
-                {Input("source", p, digest_of(p, as_source=True)) for p in self._paths},
-            )
+            was = self._read
+            self._read = {Input("source", p, digest_of(p, as_source=True)) for p in self._paths}
             if self._read != was:
                 self._load()
         return self._library

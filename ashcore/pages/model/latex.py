@@ -11,9 +11,7 @@ from ashcore.pages.model.placeholders import LATEX_LITERAL, LATEX_LITERALS
 _NUMBER = re.compile(r"([<>]?[-+−]?\d[\d,]*(?:\.\d+)?)(?:e([-+]?\d+))?([%‰]?)")
 _TOKEN = re.compile(r"\\(?:begin|end)\s*\{[^{}]*\}|\\[a-zA-Z]+|\\.|[{}]", re.DOTALL)
 _COMMENT = re.compile(r"(\\.)|%[^\n]*", re.DOTALL)
-_DELIMITED = re.compile(
-    r"\s*(?:\$\$?|\\[\[(])(?P<tex>(?:\\.|[^$\\])*?)(?:\$\$?|\\[\])])\s*", re.DOTALL
-)
+_DELIMITED = re.compile(r"(?s)\s*(?:\$\$?|\\[\[(])(?P<tex>(?:\\.|[^$\\])*?)(?:\$\$?|\\[\])])\s*")
 # These are replaced by supported, unnumbered environments, as the book numbers equations.
 _ENVIRONMENTS = {
     **{name: f"{name}*" for name in ("equation", "align", "gather", "multline")},
@@ -55,9 +53,8 @@ class Typesetter:
                 global_group=True,
                 allow_unreliable_rendering=True,
             )
-            made = self._converter.convert_with_global_state(
-                _as_lines(_supported(tex)), displaystyle=is_display
-            )
+            supported = _as_lines(_supported(tex))
+            made = self._converter.convert_with_global_state(supported, displaystyle=is_display)
         except LatexError as error:
             cause = re.sub(r"^\d+: ", "", str(error)).rstrip(".")
             where = "" if self._converter else "math_macros: "
@@ -71,9 +68,8 @@ class Typesetter:
 
 def written(tex: str) -> str:
     """Return a formula's LaTeX on one line, for a message or a title."""
-    return " ".join(
-        LATEX_LITERALS.sub(lambda found: chr(ord(found[0]) - LATEX_LITERAL), tex).split()
-    )
+    restored = LATEX_LITERALS.sub(lambda found: chr(ord(found[0]) - LATEX_LITERAL), tex)
+    return " ".join(restored.split())
 
 
 def as_words(tex: str) -> str:
@@ -112,19 +108,12 @@ def _supported(tex: str) -> str:
         raise InputError(f'{reference[0]} is not supported; write {{{{ ref("eq-name") }}}} in text')
     tex = re.sub(r"\\label\s*\{[^{}]*\}", "", tex)
     tex = re.sub(r"(?s)\\begin\{eqnarray.*?\\end\{eqnarray", _with_two_columns, tex)
-    tex = re.sub(
-        r"(\\(?:begin|end))\s*\{([\w*]+)\}",
-        lambda found: f"{found[1]}{{{_ENVIRONMENTS.get(found[2], found[2])}}}",
-        tex,
-    )
-    tex = re.sub(
-        r"\\DeclareMathOperator(\*?)\s*\{(\\[a-zA-Z]+)\}\s*(\{(?:[^{}]|\{[^{}]*\})*\})",
-        r"\\def\2{\\operatorname\1\3}",
-        tex,
-    )
-    tex = re.sub(
-        r"\\(?:re)?newcommand\*?\s*\{?(\\[a-zA-Z]+)\}?\s*(?:\[(\d)\]\s*)?(?=\{)", _as_def, tex
-    )
+    edge = r"(\\(?:begin|end))\s*\{([\w*]+)\}"
+    tex = re.sub(edge, lambda found: f"{found[1]}{{{_ENVIRONMENTS.get(found[2], found[2])}}}", tex)
+    operator = r"\\DeclareMathOperator(\*?)\s*\{(\\[a-zA-Z]+)\}\s*(\{(?:[^{}]|\{[^{}]*\})*\})"
+    tex = re.sub(operator, r"\\def\2{\\operatorname\1\3}", tex)
+    command = r"\\(?:re)?newcommand\*?\s*\{?(\\[a-zA-Z]+)\}?\s*(?:\[(\d)\]\s*)?(?=\{)"
+    tex = re.sub(command, _as_def, tex)
     tex = re.sub(r"(\\\\)|\\cr(?![a-zA-Z])", r"\\\\", tex)
     tex = re.sub(r"\\[mh]box(?![a-zA-Z])", r"\\text", tex)
     return _with_arguments(tex, r"\\text(?:rm|bf|it|tt|sf|normal)?", _text)
@@ -143,9 +132,8 @@ def _text(command: str, body: str) -> str:
     """The converter has no maths within text, and drops the space after `\\%`."""
     parts = re.split(r"(?<!\\)\$(.+?)(?<!\\)\$", body)
     words = [re.sub(r"\\([%$&#_{}])", lambda found: _literal(found[1]), each) for each in parts]
-    made = "".join(
-        f"{{{part}}}" if at % 2 else f"{command}{{{words[at]}}}" for at, part in enumerate(parts)
-    )
+    groups = (f"{{{p}}}" if at % 2 else f"{command}{{{words[at]}}}" for at, p in enumerate(parts))
+    made = "".join(groups)
     return made if len(parts) == 1 else f"{{{made}}}"
 
 

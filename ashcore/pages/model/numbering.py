@@ -43,11 +43,8 @@ class Numbering:
     def _note_label(self, page: LivePage, mark: Mark) -> None:
         place = page.source.place(mark.line)
         first_place, first = self._labelled.setdefault(mark.label, (place, mark))
-        if (
-            mark.label
-            and set(first.identities[1:]).isdisjoint(mark.identities)
-            and first is not mark
-        ):
+        is_another = first is not mark and set(first.identities[1:]).isdisjoint(mark.identities)
+        if mark.label and is_another:
             cause = f"the label '{mark.label}' is taken, at {first_place}"
             self._repeated.append((page, Problem(place, cause)))
 

@@ -15,9 +15,8 @@ _BLOCKS = (*OWN_BLOCKS, "for", "if", "macro", "call", "with", "filter", "block",
 # This matches the text after a cell's fence, such as `{python}` or `{python, echo=FALSE}`.
 CELL_INFO = r"\{[ \t]*(?i:python)(?P<attributes>[ \t,][^\n]*)?\}"
 FENCE_MARGIN = r"^(?:[ \t>]|[-*+] |\d+[.)] )*"
-_OPENER = re.compile(
-    rf"\{{[{{%]|{FENCE_MARGIN}(?P<fence>`{{3,}}|~{{3,}})[ \t]*{CELL_INFO}[ \t]*$", re.MULTILINE
-)
+_CELL_OPENER = rf"{FENCE_MARGIN}(?P<fence>`{{3,}}|~{{3,}})[ \t]*{CELL_INFO}[ \t]*$"
+_OPENER = re.compile(rf"\{{[{{%]|{_CELL_OPENER}", re.MULTILINE)
 _STRING = r""""(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'"""
 # These never occur inside a tag, so reaching one means that the tag was not closed.
 _NEVER_INSIDE = r"\{[{%]|[`$\\]|</|-->|\n[ \t>]*(?:\n|~~~)"
@@ -25,7 +24,7 @@ _INSIDE_TAG = re.compile(rf"{_STRING}|(?P<stop>{_NEVER_INSIDE})|%\}}|[{{}}]")
 _NAME = re.compile(rf"{_STRING}|[.|]\s*\w+|(?<!\w)([^\W\d]\w*)(\s*\()?")
 _KEYWORD = re.compile(r"\{%[-+]?\s*(\w+)")
 _BINDING = re.compile(
-    r"\{%[-+]?\s*(?:(?:for|explore)\s(.*?)\sin\b|set\s([^=%]*)|macro\s([^%]*))", re.DOTALL
+    r"(?s)\{%[-+]?\s*(?:(?:for|explore)\s(.*?)\sin\b|set\s([^=%]*)|macro\s([^%]*))"
 )
 
 

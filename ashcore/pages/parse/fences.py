@@ -32,11 +32,8 @@ def fence_problems(
             )
             return [(_line(text, opener), cause)]
     for opener in (each for each in openers if each.start() < swallowed[-1].start):
-        if (
-            opener["info"].strip()
-            and not _starts_cell(opener, swallowed)
-            and not _is_read(opener, markdown)
-        ):
+        is_ordinary = opener["info"].strip() and not _starts_cell(opener, swallowed)
+        if is_ordinary and not _is_read(opener, markdown):
             cause = (
                 f"the site's Markdown does not take `{opener['info'].strip()}` for a fence's "
                 "language, so the closing fence opens a block of code that hides cells or tags. "

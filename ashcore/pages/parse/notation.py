@@ -28,13 +28,9 @@ _DISPLAYED = rf"""(?:\$\$(?P<dollars>(?!\$)(?:{_SAME_PARAGRAPH}[^`])+?
 _BRACKETS = r"\\\[(?P<brackets>\s[^`]+?|[^`\n]*[\\^_=][^`\n]*?)\\\](?=[ \t]*(?:$|\{\#))"
 _IN_PAGES = rf"""(?P<dollar>\\\$) | {_DISPLAYED % _BRACKETS} | {_INLINE} | {_SPACED}
     | \\\((?P<round>(?:{_SAME_PARAGRAPH}[^`])+?)\\\)"""
-_IN_JUPYTER = "|".join(
-    [
-        _DISPLAYED % r"\\\\\[(?P<brackets>[^`]+?)\\\\\]",
-        _INLINE_IN_JUPYTER,
-        r"\\\\\((?P<round>[^`]+?)\\\\\)",
-    ]
-)
+_JUPYTER_BRACKETS = r"\\\\\[(?P<brackets>[^`]+?)\\\\\]"
+_JUPYTER_ROUND = r"\\\\\((?P<round>[^`]+?)\\\\\)"
+_IN_JUPYTER = f"{_DISPLAYED % _JUPYTER_BRACKETS}|{_INLINE_IN_JUPYTER}|{_JUPYTER_ROUND}"
 _IMAGE = r"""(?P<image>!\[)(?=(?P<caption>(?:[^\[\]]|\[[^\[\]]*\])*)
     (?P<tail>\]\((?P<address>(?:[^(){}\n]|\([^()\n]*\))+)\)
     \{:?\ *(?P<before>[^{}\n]*?)\#(?P<figure>fig-[\w:.-]+)(?P<after>[^{}\n]*)\}))"""
@@ -103,7 +99,7 @@ def _prose_of(text: str, tags: Sequence[Tag], markdown: Markdown) -> str:
     signs = [Tag("unclosed", found.start(), found[0]) for found in _SIGNS.finditer(text)]
     asked = sorted([*tags, *(s for s in signs if s.start not in taken)], key=lambda tag: tag.start)
     statements = [tag for tag in tags if tag.kind == "statement"]
-    places = probe(markdown, text, asked, dropped=statements).places
+    places, _ = probe(markdown, text, asked, dropped=statements)
     characters = list(text)
     for tag in (tag for tag in tags if tag.kind == "cell"):
         characters[tag.start : tag.end] = "`" * len(tag.text)
@@ -139,9 +135,8 @@ def _found(
                 at = start + 1
         elif dialect.known_keys and groups.get("bare"):
             written = found["bare"]
-            if (
-                written[1:].strip("{}") not in dialect.known_keys()
-            ):  # In Chinese, text can follow a citation key with no space between.
+            # In Chinese, text can follow a citation key with no space between.
+            if written[1:].strip("{}") not in dialect.known_keys():
                 written = re.split(r"[^\x00-\u2fff]", written)[0]
             locator = (written == found["bare"] and found["locator"]) or ""
             at = at if locator else start + len(written)
@@ -159,13 +154,8 @@ def _image(found: re.Match[str]) -> str:
 def _works(group: str) -> tuple[Cited, ...]:
     """Parse `@a; @b, p. 3`. Return nothing if any part lacks a key, as `write to a@b.org` does."""
     parts = [_WORK.fullmatch(" ".join(part.split())) for part in re.split("[;；]", group)]
-    return tuple(
-        Cited(
-            part[3].strip("{}"),
-            part["prefix"].strip(),
-            part["rest"].lstrip(",， "),
-            bool(part["hide"]),
-        )
-        for part in parts
-        if part and all(parts)
-    )
+    works = []
+    for part in filter(None, parts) if all(parts) else ():
+        key, prefix, rest = part[3].strip("{}"), part["prefix"].strip(), part["rest"]
+        works.append(Cited(key, prefix, rest.lstrip(",， "), bool(part["hide"])))
+    return tuple(works)

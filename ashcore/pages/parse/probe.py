@@ -7,7 +7,7 @@ was in code, whichever extension or rule of indentation put it there.
 import itertools
 import re
 from collections.abc import Collection, Iterator, Sequence
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from markdown import Markdown
 
@@ -36,11 +36,6 @@ _VALUE = re.compile(r"\{\{(?:\s|\w+[.\[|])")
 _REST_OF_LINE = re.compile(r"[ \t]*(?:\n|\Z)")
 
 
-class Probed(NamedTuple):
-    places: dict[Tag, Place]
-    numbers_in_prose: list[Span]
-
-
 def own_line(text: str, tag: Tag) -> Span | None:
     """Return the span of a `{% … %}` tag's whole line if the tag is alone on it, else None."""
     start, rest = text.rfind("\n", 0, tag.start) + 1, _REST_OF_LINE.match(text, tag.end)
@@ -61,8 +56,8 @@ def probe(
     tags: Sequence[Tag],
     numbers: Sequence[Span] = (),
     dropped: Collection[Tag] = (),
-) -> Probed:
-    """Find whether each tag is in prose, code or maths. `dropped` tags are deleted first."""
+) -> tuple[dict[Tag, Place], list[Span]]:
+    """Return each tag's place, and the `numbers` in prose. `dropped` tags are deleted first."""
     taken = set(text)
     markers = dict(zip(tags, (c for c in map(chr, PROBE_MARKERS) if c not in taken), strict=False))
     edits = [(*span, _NUMBER_MARKER.format(at)) for at, span in enumerate(numbers)]
@@ -91,10 +86,8 @@ def probe(
         return "prose" if marker in shown and marker not in in_code else "fenced"
 
     prose = re.sub(r"<[^<>]*>", " ", LITERAL_HTML.sub(" ", html)) if numbers else ""
-    return Probed(
-        {tag: place(marker) for tag, marker in markers.items() if tag not in dropped},
-        [span for at, span in enumerate(numbers) if _NUMBER_MARKER.format(at) in prose],
-    )
+    places = {tag: place(marker) for tag, marker in markers.items() if tag not in dropped}
+    return places, [span for at, span in enumerate(numbers) if _NUMBER_MARKER.format(at) in prose]
 
 
 def _edited(text: str, edits: list[tuple[int, int, str]]) -> Iterator[str]:

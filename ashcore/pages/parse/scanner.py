@@ -63,11 +63,8 @@ class Scan:
         self.fence_problems = fence_problems(self.text, swallowed, markdown) if markdown else []
         raw = [tag for tag in self.live if tag.keyword in ("raw", "endraw")]
         spans = [(a.start, b.end) for a, b in zip(raw[::2], raw[1::2], strict=False)]
-        self.notation = [
-            each
-            for each in self.notation
-            if not (each.citation and any(start < each.start < end for start, end in spans))
-        ]
+        in_raw = [n for n in self.notation for start, end in spans if start < n.start < end]
+        self.notation = [each for each in self.notation if not (each.citation and each in in_raw)]
 
     def line_of(self, offset: int) -> int:
         return bisect.bisect(self._line_starts, offset)

@@ -63,11 +63,7 @@ def _identity(mark: Mark, page: LivePage) -> Any:
     if mark.kind == "citation":
         return mark.kind, frozenset(work.key for work in mark.content.works)
     if mark.kind == "equation":
-        return (
-            mark.kind,
-            mark.label,
-            _WORDING.sub("", mark.text),
-        )
+        return mark.kind, mark.label, _WORDING.sub("", mark.text)
     keys = frozenset(key.removeprefix(f"{page.task}.") for key in mark.keys)
     # Compare only a number's digits, so that 1,234.5 may be written as 1 234,5.
     shown = as_text(mark.content) if mark.kind == "value" and mark.content else mark.text

@@ -65,9 +65,8 @@ class PageTranslator:
     def _value(self, value: Any, mark: Mark) -> str:
         words = self._language.words
         if isinstance(value, Joined):
-            return value.separator.join(
-                self._value(p if isinstance(p, bool) else str(p), mark) for p in value.parts
-            )
+            items = (each if isinstance(each, bool) else str(each) for each in value.parts)
+            return value.separator.join(self._value(each, mark) for each in items)
         if isinstance(value, list | tuple):
             said = [(self._value(each, mark), isinstance(each, list | tuple)) for each in value]
             parts = (f"({text})" if is_nested else text for text, is_nested in said)
@@ -78,17 +77,14 @@ class PageTranslator:
 
     def _if_produced(self, text: str, mark: Mark) -> str:
         """Translate `text` only if an analysis produced it. The page's own words need no change."""
-        is_produced = has_words(text) and any(
-            text.casefold() in self._texts_of(name) for name in mark.analyses
-        )
+        produced = map(self._texts_of, mark.analyses)
+        is_produced = has_words(text) and any(text.casefold() in texts for texts in produced)
         return self._say(mark.line, text) if is_produced else text
 
     def _texts_of(self, name: str) -> set[str]:
         if name not in self._produced:
-            sources = [
-                [each.task.params, each.result and each.result.values]
-                for each in self._results.of(name)
-            ]
+            runs = self._results.of(name)
+            sources = [[each.task.params, each.result and each.result.values] for each in runs]
             self._produced[name] = {text.casefold() for text in _texts(sources)}
         return self._produced[name]
 

@@ -31,9 +31,8 @@ def epub_of(manuscript: Manuscript) -> bytes:
         "contents.xhtml": _document(manuscript, title, _contents(manuscript)),
     }
     for division in manuscript.divisions:
-        documents[f"{division.id}.xhtml"] = _document(
-            manuscript, title_of(division.heading).strip() or title, _body(division, manuscript)
-        )
+        own = title_of(division.heading).strip() or title
+        documents[f"{division.id}.xhtml"] = _document(manuscript, own, _body(division, manuscript))
     font_rule, _, style = (package_files(__package__) / "epub.css").read_text().partition("\n")
     style += "".join(f"pre .{token} {{ color: {colour}; }}\n" for token, colour in COLOURS.items())
     has_maths = any(b"<math " in each for each in documents.values())
@@ -95,9 +94,8 @@ def _entry(parent: ET.Element, heading: Node, address: str) -> ET.Element:
 
 
 def _body(division: Division, manuscript: Manuscript) -> ET.Element:
-    section = element(
-        "section", kind="" if division.kind == "chapter" else "opening", id=division.id
-    )
+    kind = "" if division.kind == "chapter" else "opening"
+    section = element("section", kind=kind, id=division.id)
     section.extend(map(xhtml_of, [division.heading, *division.body.children]))
     for number, note in enumerate(map(xhtml_of, division.footnotes.values()), 1):
         note.attrib |= {"class": "footnote", "epub:type": "footnote"}
@@ -112,18 +110,16 @@ def _body(division: Division, manuscript: Manuscript) -> ET.Element:
 
 def _package(manuscript: Manuscript, files: dict[str, bytes]) -> bytes:
     about = manuscript.title_page
-    identity = uuid.uuid5(
-        uuid.NAMESPACE_URL, f"{about.site_url} {about.title} {manuscript.language}"
-    )
+    name = f"{about.site_url} {about.title} {manuscript.language}"
+    identity = uuid.uuid5(uuid.NAMESPACE_URL, name)
     fields = {
         "title": about.title,
         "language": manuscript.language,
         "creator": about.author,
         "description": about.description,
     }
-    metadata = "".join(
-        f"<dc:{name}>{escape(printable(text))}</dc:{name}>" for name, text in fields.items() if text
-    )
+    texts = {name: escape(printable(text)) for name, text in fields.items() if text}
+    metadata = "".join(f"<dc:{name}>{text}</dc:{name}>" for name, text in texts.items())
     items, spine = [], []
     for number, (name, content) in enumerate(files.items()):
         is_document = name.endswith(".xhtml")

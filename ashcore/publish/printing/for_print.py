@@ -5,6 +5,7 @@ from the site's root, which the manuscript resolves once it knows all the chapte
 """
 
 import re
+from dataclasses import dataclass, field
 from itertools import groupby
 from urllib.parse import quote, urljoin, urlsplit
 from xml.etree.ElementTree import Element
@@ -30,27 +31,19 @@ def anchor_id(chapter: str, anchor: str) -> str:
     return f"{chapter}-" + re.sub(r"[^A-Za-z0-9-]", lambda found: f"_{ord(found[0]):x}", anchor)
 
 
+@dataclass
 class PageForPrint:
-    """Rearranges one page. `chapter` is the prefix for its ids, and `url` is its own address."""
+    """Rearranges one page. The chapter's id, such as `c3`, is put before each of its ids."""
 
-    def __init__(
-        self,
-        chapter: str,
-        url: str,
-        site_url: str,
-        pictures: Pictures,
-        words: Words,
-        typesetter: Typesetter,
-    ) -> None:
-        self.footnotes: dict[str, Node] = {}
-        self._chapter = chapter
-        self._url = f"/{url}"
-        self._site_url = site_url
-        self._pictures = pictures
-        self._words = words
-        self._typesetter = typesetter
-        self._ids_taken: set[str] = set()
-        self._is_in_link = False
+    _chapter: str
+    _url: str
+    _site_url: str
+    _pictures: Pictures
+    _words: Words
+    _typesetter: Typesetter
+    footnotes: dict[str, Node] = field(default_factory=dict)
+    _ids_taken: set[str] = field(default_factory=set)
+    _is_in_link: bool = False
 
     def body(self, html: str) -> Node:
         return Node("group", children=self._blocks(read_fragment(html, {_NOT_PRINTED: ""})))
@@ -154,10 +147,8 @@ class PageForPrint:
     def _tabs(self, node: Node) -> list[Node]:
         near = [each for child in node.children for each in (child, *child.children)]
         titles, tabs = ([n for n in near if n.variant == each] for each in ("tab title", "tab"))
-        return [
-            Node("aside", "tab", [self._title(title), *self._blocks(tab)])
-            for title, tab in zip(titles, tabs, strict=False)
-        ]
+        pairs = zip(map(self._title, titles), tabs, strict=False)
+        return [Node("aside", "tab", [title, *self._blocks(tab)]) for title, tab in pairs]
 
     def _chosen_values(self, controls: Node) -> Node:
         """Return a remark that says which position of the controls the printed passage shows."""
@@ -208,7 +199,7 @@ class PageForPrint:
 
     def _from_root(self, address: str) -> str:
         try:
-            return urljoin(self._url, address)
+            return urljoin(f"/{self._url}", address)
         except ValueError:
             raise InputError(f"'{address}' is not an address") from None
 

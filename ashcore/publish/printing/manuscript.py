@@ -64,12 +64,9 @@ class Manuscript:
         if not self.divisions:
             raise InputError("there is no page to print: print_skip leaves out all the navigation")
         self.divisions.append(self._colophon(checkout))
-        self.owners = {
-            own: division
-            for division in self.divisions
-            for own in (division.id, *(each.id for each in division.nodes()))
-            if own
-        }
+        self.owners: dict[str, Division] = {}  # This finds the division that has each id.
+        for each in self.divisions:
+            self.owners |= dict.fromkeys([each.id, *(n.id for n in each.nodes() if n.id)], each)
         for division in self.divisions:
             for link in (each for each in division.nodes() if each.kind == "link"):
                 self._resolve(link)
@@ -153,9 +150,8 @@ class Manuscript:
             ("paragraph", plain(self.title_page.copyright)),
         ]
         body = Node("group", children=[Node(kind, "", as_nodes(t)) for kind, t in blocks if t])
-        return Division(
-            "chapter", "colophon", 1, Node("heading", "", as_nodes(words("Colophon"))), body
-        )
+        heading = Node("heading", children=as_nodes(words("Colophon")))
+        return Division("chapter", "colophon", 1, heading, body)
 
     def page_with(self, character: str) -> str:
         """Return the name of the first page that has this character in its text or in an SVG."""

@@ -59,9 +59,8 @@ class Pictures:
         for element in svg.iter():
             element[:] = [each for each in element if not _is_editors(each.tag)]
             element.tag = element.tag.rpartition("}")[2]
-            element.text = element.text and (
-                _without_variables(element.text) if element.tag == "style" else element.text
-            )
+            if element.tag == "style" and element.text:
+                element.text = _without_variables(element.text)
             element.attrib = {
                 "href" if name in _LINKS else name: _without_variables(value)
                 for name, value in element.items()

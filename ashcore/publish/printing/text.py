@@ -20,7 +20,5 @@ def as_nodes(text: str) -> list[Node]:
 
 def title_of(heading: Node) -> str:
     """Return a heading as one line of plain text, with each formula written as words."""
-    parts = (
-        as_words(tex) if (tex := each.xml.get("alttext")) else each.text for each in heading.walk()
-    )
+    parts = (as_words(tex) if (tex := n.xml.get("alttext")) else n.text for n in heading.walk())
     return re.sub(r"\s+", " ", "".join(parts))

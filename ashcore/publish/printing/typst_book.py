@@ -163,10 +163,8 @@ class TypstWriter:
         last = next((at for at in reversed(texts) if pieces[at]), None)
         if last is not None:
             pieces[last] = str(pieces[last]).rstrip(" ")
-        return "".join(
-            _breakable(each.replace("\0", "")) if isinstance(each, str) else each[0]
-            for each in pieces
-        )
+        shown = (_breakable(p.replace("\0", "")) if isinstance(p, str) else p[0] for p in pieces)
+        return "".join(shown)
 
     def _inlines(self, parent: Node) -> Iterator[str | tuple[str]]:
         """Yield running text as strings, and Typst markup as tuples of one string."""
@@ -255,9 +253,8 @@ def _code(code: Node) -> str:
     written = []
     for line in lines:
         text = "".join(part for _, part in line)
-        body = "".join(
-            f"#ink({string(colour)})[{_breakable(part)}]" if colour else _breakable(part)
-            for colour, part in line
-        )
+        body = ""
+        for colour, part in line:
+            body += f"#ink({string(colour)})[{_breakable(part)}]" if colour else _breakable(part)
         written.append(f"({min(len(text) - len(text.lstrip(' ')), 24)}, [{body}])")
     return f"#listing({flag(code.variant == 'output')}, {array(written)})"

@@ -200,11 +200,8 @@ def _table(table: Element) -> str:
             right = "0em" if is_last or "padding-right:0;" in style else "0.45em"
             body = f"h({left}) + math.{size}({body}) + h({right})"
             side = re.search(r"text-align:(left|right)", style)
-            cells.append(
-                f"({body})" if not side
-                else f"(point + {body})" if side[1] == "left"
-                else f"({body} + point)"
-            )  # fmt: skip
+            aligned = {"left": f"(point + {body})", "right": f"({body} + point)"}
+            cells.append(aligned[side[1]] if side else f"({body})")
             lines = re.findall(r"border-(left|right|top|bottom):", style)
             down |= {at + (each == "right") for each in lines if each in ("left", "right")}
             across |= {number + (each == "bottom") for each in lines if each in ("top", "bottom")}
@@ -214,10 +211,8 @@ def _table(table: Element) -> str:
         return "[]"
     width = max(map(len, rows))
     padded = ", ".join(array(row + ["[]"] * (width - len(row))) for row in rows)
-    rules = ", ".join(
-        f"{name}: {array([str(at) for at in sorted(places)])}"
-        for name, places in (("hline", across), ("vline", down))
-    )
+    horizontal, vertical = (array([*map(str, sorted(each))]) for each in (across, down))
+    rules = f"hline: {horizontal}, vline: {vertical}"
     gap = "0.1em" if size == "script" else "0.55em" if size == "display" else "0.35em"
     return f"math.mat(delim: none, column-gap: 0em, row-gap: {gap}, augment: ({rules}), {padded})"
 

@@ -57,10 +57,8 @@ def table_source(table: Node, room: float, write: Callable[[Node], str]) -> str:
                 written.add(each)
                 shown[each.row >= heads].append(_cell(each, own, body))
         widths = _widths([least[c] for c in columns], [most[c] for c in columns], room / size)
-        parts.append(
-            f"#grid-of({size}pt, {widths}, {heads}, {array(shown[0])}, {array(shown[1])}, "
-            f"{flag(_is_short(table))})"
-        )
+        sections = f"{heads}, {array(shown[0])}, {array(shown[1])}"
+        parts.append(f"#grid-of({size}pt, {widths}, {sections}, {flag(_is_short(table))})")
     return "".join(parts)
 
 

@@ -41,10 +41,7 @@ class Diff:
             new = today.outcomes
             then = self._run_earlier(earlier, new, lambda message: say(f"at {ref}: {message}"))
             old, self.outcomes = then.outcomes, then.outcomes | new
-            self._keys_read = [
-                {key for page in side.live_pages for key in page.keys_read}
-                for side in (then, today)
-            ]
+            self._keys_read = then.keys_read, today.keys_read
             self._old_uses = {id_: each.uses for id_, each in old.items()}
             self.pages_on_private_data, self.has_private_data = self._find_private_data(then)
             self.added = [name for name in new if name not in old]
@@ -52,10 +49,8 @@ class Diff:
             shown = {name: self._compare(old.get(name), new, name) for name in new}
             was = old | {name: pair[0] for name, pair in shown.items() if pair[0]}
             now = {name: pair[1] for name, pair in shown.items()}
-            before, after = (
-                BuiltSite(side, side.build(already(outcomes), folder / name), folder / name)
-                for side, outcomes, name in ((earlier, was, "old"), (checkout, now, "new"))
-            )
+            before = BuiltSite(earlier, already(was), folder / "old")
+            after = BuiltSite(checkout, already(now), folder / "new")
             left_out = before.broken | after.broken
             files = {*before.written_files(old.values()), *after.written_files(new.values())}
             pages = [_compared_pages(side, left_out) for side in (before, after)]

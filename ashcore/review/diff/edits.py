@@ -78,9 +78,7 @@ class Edits:
 def _files_read(outcome: TaskOutcome) -> dict[str, str]:
     """Return the digest of each file that a run read by a path relative to the book's root."""
     read = (each for each in outcome.inputs if each.kind in ("file", "source") and each.digest)
-    relative = (
-        each for each in read if not (each.name.startswith("<") or os.path.isabs(each.name))
-    )
+    relative = (i for i in read if not (i.name.startswith("<") or os.path.isabs(i.name)))
     return dict(sorted((each.name, each.digest) for each in relative))
 
 

@@ -48,6 +48,11 @@ class Origin(NamedTuple):
     holds: bool | None = None
     keys: tuple[str, ...] = ()
 
+    @property
+    def bare(self) -> str:
+        """Return the expression without its white space, so that two can be compared."""
+        return "".join(self.expression.split())
+
 
 @dataclass
 class Reading:

@@ -5,11 +5,12 @@ from pathlib import Path
 
 from ashcore.build.checkout import Checkout
 from ashcore.engine.outcome import TaskOutcome
+from ashcore.engine.schedule.computing import Compute
 from ashcore.pages.formats.markdown import MarkdownSource
 from ashcore.pages.html.catalog import CATALOG_PAGE
 from ashcore.pages.model.placeholders import TOKEN
+from ashcore.pages.model.shown import Substitutes
 from ashcore.pages.model.sources import PageSource
-from ashcore.publish.built import BuiltBook
 from ashcore.review.change import Change
 from ashcore.review.pages.claims import Claim, claim_changes, claims_of
 from ashcore.review.pages.files import file_change, files_used
@@ -24,20 +25,25 @@ _OF_THIS_MACHINE = ".admonition.note"  # These notices depend on the machine tha
 class BuiltSite:
     """A checkout's site, built into a folder."""
 
-    def __init__(self, checkout: Checkout, built: BuiltBook, folder: Path) -> None:
-        self.book = built
+    def __init__(
+        self,
+        checkout: Checkout,
+        compute: Compute,
+        folder: Path,
+        substitutes: Substitutes | None = None,
+    ) -> None:
+        self.book = checkout.build(compute, folder, substitutes)
         self.folder = folder
         self.docs = checkout.root / checkout.settings.docs_folder
         self.pages: dict[str, Page] = {}  # The key is the HTML file's path in the site.
         self.broken: set[str] = set()  # These pages were cut short by an error.
         self._root = checkout.root
-        for each in built.pages:
+        for each in self.book.pages:
             source = each.live.source if each.live else self._source(each.name)
-            ignored = f"{_OF_THIS_BUILD}, {_OF_THIS_MACHINE}" if is_catalog(each.name) else ""
+            ignored = _OF_THIS_BUILD + f", {_OF_THIS_MACHINE}" * is_catalog(each.name)
             html = self.read(each.path) or b""
-            self.pages[each.path] = Page(
-                each.name, each.path, html, self.read, source, each.live, ignored or _OF_THIS_BUILD
-            )
+            page = Page(each.name, each.path, html, self.read, source, each.live, ignored)
+            self.pages[each.path] = page
             if each.live and each.live.problems and not TOKEN.search(each.live.markdown):
                 self.broken.add(each.name)
 
@@ -62,9 +68,8 @@ def is_catalog(name: str) -> bool:
 
 
 def published_page(like: Page, html: bytes, read_file: ReadFile) -> Page:
-    return Page(
-        like.name, like.path, html, read_file, ignored=_OF_THIS_MACHINE * is_catalog(like.name)
-    )
+    ignored = _OF_THIS_MACHINE if is_catalog(like.name) else ""
+    return Page(like.name, like.path, html, read_file, ignored=ignored)
 
 
 class BookChanges:
@@ -91,24 +96,19 @@ class BookChanges:
             for found, side in zip(claims, (was, now), strict=True):
                 found.update(dict.fromkeys(claims_of(side) if side else ()))
         for path, user in users.items():
-            is_authors = (site.docs / path).is_file() and path not in site.pages
-            old_file = read_old(path) if is_authors else None
-            # Sites from earlier releases published a notebook exactly as saved, which is no change.
-            if (
-                is_authors
-                and path.endswith(".ipynb")
-                and not file_change(path, old_file, (site.docs / path).read_bytes())
-            ):
+            if path in site.pages or not (site.docs / path).is_file():
                 continue
-            if is_authors and (change := file_change(path, old_file, site.read(path))):
+            old_file = read_old(path)
+            # Sites from earlier releases published a notebook exactly as saved, which is no change.
+            is_notebook = path.endswith(".ipynb")
+            if is_notebook and not file_change(path, old_file, (site.docs / path).read_bytes()):
+                continue
+            if change := file_change(path, old_file, site.read(path)):
                 change.page = change.place = user
                 changes.append(change)
         added = {page.name for path, page in new.items() if path not in old}
-        self.claims = [
-            each
-            for each in claim_changes(*claims)
-            if not (each.event == "added" and each.page in added)
-        ]
+        found_claims = claim_changes(*claims)
+        self.claims = [c for c in found_claims if not (c.event == "added" and c.page in added)]
         self.changes = _said_once(changes)
 
 

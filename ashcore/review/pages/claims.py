@@ -14,17 +14,13 @@ class Claim(NamedTuple):
     origin: Origin
     words: str
 
-    @property
-    def test(self) -> str:
-        return "".join(self.origin.expression.split())
-
 
 # These tests match an old claim with a new one. The most reliable test comes first.
 _SAME: tuple[Callable[[Claim, Claim], bool], ...] = (
-    lambda a, b: (a.page, a.test, a.words) == (b.page, b.test, b.words),
+    lambda a, b: (a.page, a.origin.bare, a.words) == (b.page, b.origin.bare, b.words),
     lambda a, b: (a.page, a.words) == (b.page, b.words),
-    lambda a, b: (a.page, a.test) == (b.page, b.test),
-    lambda a, b: (a.test, a.words) == (b.test, b.words),
+    lambda a, b: (a.page, a.origin.bare) == (b.page, b.origin.bare),
+    lambda a, b: (a.origin.bare, a.words) == (b.origin.bare, b.words),
     lambda a, b: a.page == b.page and likeness(a.words, b.words) > 0.6,
 )
 
@@ -57,7 +53,7 @@ def claim_changes(old: Iterable[Claim], new: Iterable[Claim]) -> list[Change]:
         event: ClaimEvent | None = None
         if not now or not was:
             event = "removed" if was else "false" if after.holds is False else "added"
-        elif was.test != now.test:
+        elif was.origin.bare != now.origin.bare:
             event = "edited"
         elif before.holds != after.holds and False in (before.holds, after.holds):
             event = "false" if after.holds is False else "true"

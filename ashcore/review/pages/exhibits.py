@@ -67,13 +67,11 @@ def _is_address(picture: Block) -> bool:
 def label_changes(old: Sequence[str], new: Sequence[str]) -> list[Line]:
     """Describe how a chart's tooltips changed or, if they did not, how its drawn text changed."""
     for kind in ("title ", "text "):
-        was, now = (
-            [t.removeprefix(kind) for t in side if t.startswith(kind)] for side in (old, new)
-        )
+        was = [text.removeprefix(kind) for text in old if text.startswith(kind)]
+        now = [text.removeprefix(kind) for text in new if text.startswith(kind)]
         if was != now:
-            return list(_mark_lines(was, now) if kind == "title " else _text_lines(was, now)) or [
-                [kept("Its marks are in another order.")]
-            ]
+            lines = _mark_lines(was, now) if kind == "title " else _text_lines(was, now)
+            return list(lines) or [[kept("Its marks are in another order.")]]
     return []
 
 

@@ -35,9 +35,7 @@ def files_used(page: Page) -> Iterator[str]:
 
 def file_change(path: str, old: bytes | None, new: bytes | None) -> Change | None:
     if old is None or new is None:
-        part = Part(
-            "" if old is None else "the whole file", "" if new is None else "the whole file"
-        )
+        part = Part("", "the whole file") if old is None else Part("the whole file", "")
         return None if old is new else Change("file", [[part]], path, file=path)
     was, now = _steady(old), _steady(new)
     if was == now:
@@ -50,9 +48,8 @@ def file_change(path: str, old: bytes | None, new: bytes | None) -> Change | Non
         lines = label_changes(svg_labels(drawings[0]), svg_labels(drawings[1]))
     elif b"\0" not in was + now:
         lines = line_changes(was.decode(errors="replace"), now.decode(errors="replace"))
-    pictures = tuple(
-        File(f"picture{re.sub(r'[^.a-zA-Z]', '', suffix)}", side) for side in (old, new)
-    )
+    name = f"picture{re.sub(r'[^.a-zA-Z]', '', suffix)}"
+    pictures = File(name, old), File(name, new)
     lines = lines or [[kept("Its content differs.")]]
     return Change("file", lines, path, file=path, pictures=pictures * is_image(pictures[0]))
 
@@ -69,8 +66,7 @@ def _steady(content: bytes) -> bytes:
     with suppress(zipfile.BadZipFile), zipfile.ZipFile(io.BytesIO(content)) as archive:
         # Compare an archive by its members' checksums, as it also stores when it was saved.
         members = (each for each in archive.infolist() if each.filename != "docProps/core.xml")
-        return "\0".join(
-            f"{each.filename}\0{each.CRC} {each.file_size}" for each in members
-        ).encode()
+        checksums = (f"{each.filename}\0{each.CRC} {each.file_size}" for each in members)
+        return "\0".join(checksums).encode()
     content = _DIFFERENT_EACH_TIME.sub(b"", content)
     return content if b"\0" in content else content.replace(b"\r\n", b"\n")

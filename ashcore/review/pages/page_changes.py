@@ -98,9 +98,8 @@ class _Comparison:
         if olds:
             change.title = f"After “{clipped(above)}”" if above else "At the top of the page"
         else:
-            change.place = self._new.reading.origin(block.mark).place or self._new.place_of(
-                block.text
-            )
+            origin = self._new.reading.origin(block.mark)
+            change.place = origin.place or self._new.place_of(block.text)
         return change
 
     def _of_passage(self, was: Block, now: Block, said: list[Change]) -> Iterator[Change]:

@@ -63,11 +63,8 @@ def reworded(old: Page, was: Block, new: Page, now: Block) -> Change:
         words = was.words_of(a) if a else "", now.words_of(b) if b else ""
         if not (a and b):  # An empty value is not in the text, but it is in the provenance data.
             known, other = (before, new) if a else (after, old)
-            after = (
-                known
-                if known[:3] in (each[:3] for each in other.reading.origins.values())
-                else Origin()
-            )
+            is_on_both = known[:3] in (each[:3] for each in other.reading.origins.values())
+            after = known if is_on_both else Origin()
         if after.expression and words[0] != words[1] and was.text and now.text:
             value = Change("value", [[Part(was.text, now.text)]], place=after.place)
             value.old, value.new, value.expressions = *words, kept(after.expression)
@@ -101,11 +98,9 @@ def _value_pairs(
     old: Page, was: Block, new: Page, now: Block
 ) -> Iterator[tuple[Span | None, Span | None]]:
     before, after = ([span for span in side.spans if span.kind == "value"] for side in (was, now))
-    expressions = [
-        [page.reading.origin(span.detail).expression for span in spans]
-        for page, spans in ((old, before), (new, after))
-    ]
-    for a, b in pair_up(expressions[0], expressions[1], lambda _, __: 0):
+    old_expressions = [old.reading.origin(span.detail).expression for span in before]
+    expressions = [new.reading.origin(span.detail).expression for span in after]
+    for a, b in pair_up(old_expressions, expressions, lambda _, __: 0):
         yield None if a is None else before[a], None if b is None else after[b]
 
 
@@ -118,9 +113,7 @@ def unseen_changes(old: Page, was: Block, new: Page, now: Block) -> Iterator[Cha
         before, after = _origins(old, a, new, b)
         words = now.words_of(b) if b else was.words_of(a) if a else ""
         is_shown_alike = was.words_of(a) == words if a and b else is_same
-        if is_shown_alike and "".join(before.expression.split()) != "".join(
-            after.expression.split()
-        ):
+        if is_shown_alike and before.bare != after.bare:
             sources = Part(*(each.expression or "typed text" for each in (before, after)))
             line = [kept(f"“{words}” in “{clipped(now.text, 90)}” comes from "), sources]
             keys = [*after.keys, *(before.keys if old.live else ())]

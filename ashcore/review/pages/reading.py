@@ -145,9 +145,8 @@ class _Flattener:
     def _as_inline(self, node: Node) -> None:
         opened = _spans_of(node, len(self._text))
         self._open += opened
-        if not (
-            node.variant == "download" and self._within.title
-        ):  # "CSV" is not a caption's text.
+        is_in_caption = node.variant == "download" and self._within.title
+        if not is_in_caption:  # A caption's download link, such as "CSV", is not read.
             self._write(_RAISED.get(node.variant, "") if node.kind == "style" else "")
             for child in node.children:
                 self._take(child)
@@ -188,10 +187,8 @@ class _Flattener:
         text, spans = "", []
         for block in _Flattener(self._within, self._is_theme).blocks_of(node):
             text += " " * bool(text)
-            spans += [
-                span._replace(start=span.start + len(text), end=span.end + len(text))
-                for span in block.spans
-            ]
+            at = len(text)
+            spans += [s._replace(start=s.start + at, end=s.end + at) for s in block.spans]
             text += f"[picture {block.text[:12]}]" if block.source else block.text
         return replace(self._within, text=text, spans=tuple(spans))
 

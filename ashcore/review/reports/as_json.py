@@ -73,20 +73,10 @@ def _sentence(value: Change) -> dict[str, Any]:
 def _claim(claim: Change) -> dict[str, Any]:
     tests = {"old_expression": claim.expressions.old, "expression": claim.expressions.new}
     verdicts = {"old": claim.old, "new": claim.new}
-    return {
-        "change": claim.event,
-        "place": claim.place,
-        **tests,
-        **verdicts,
-        "sentence": claim.title,
-    }
+    about = {"change": claim.event, "place": claim.place, "sentence": claim.title}
+    return about | tests | verdicts
 
 
 def _change(change: Change) -> dict[str, Any]:
-    return {
-        "kind": change.kind,
-        "place": change.place,
-        "file": change.file,
-        "title": change.title,
-        "lines": [sides(line)._asdict() for line in change.lines],
-    }
+    fields = {name: getattr(change, name) for name in ("kind", "place", "file", "title")}
+    return fields | {"lines": [sides(line)._asdict() for line in change.lines]}

@@ -28,9 +28,9 @@ def _mismatches(done: Verification) -> Iterator[tuple[str, str, Any, Any, list[s
         name = done.tasks[id_].name
         users = dict.fromkeys(page.name for page in done.live_pages if name in page.uses)
         names = key, f"{name}.{rest}"
-        return [
-            p for p in users if not rest or any(overlaps(k, n) for k in shown[p] for n in names)
-        ]
+        if not rest:
+            return list(users)
+        return [page for page in users if any(overlaps(k, n) for k in shown[page] for n in names)]
 
     for each in done.differences:
         key, file = ".".join(each.steps), result_path(each.steps[0])
@@ -41,9 +41,8 @@ def _mismatches(done: Verification) -> Iterator[tuple[str, str, Any, Any, list[s
     for place, cause, _ in done.problems:
         yield "error", "", "built", cause, [place], ""
     for each in done.unexplained:
-        yield from (
-            ("page", *found, [each.place] * bool(each.place), each.file) for found in _in_page(each)
-        )
+        places = [each.place] if each.place else []
+        yield from (("page", *found, places, each.file) for found in _in_page(each))
     for each in done.claims:
         was = ABSENT if each.event == "added" else f"{each.expressions.old}: {each.old}"
         now = ABSENT if each.event == "removed" else f"{each.expressions.new}: {each.new}"

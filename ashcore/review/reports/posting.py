@@ -37,11 +37,7 @@ class Discretion:
         if self.is_open:
             return list(problems)
         false = {claim.place for claim in claims if claim.new is False}
-        places = (
-            each.place
-            for each in problems
-            if not (each.place in false and "the claim `" in each.cause)
-        )
+        places = (p.place for p in problems if not (p.place in false and "the claim `" in p.cause))
         return [Problem(place, f"An error; {_IN_THE_LOG}.") for place in dict.fromkeys(places)]
 
     def cause(self, cause: Cause) -> Cause:
@@ -64,37 +60,29 @@ class Discretion:
                 continue
             names = (_as_code_names_it(name_of(each), outcome) for each in change.parts)
             unshown.setdefault(plain_name(outcome.task), {}).update(dict.fromkeys(names))
-        return said + [
-            Change("result", [[kept(f"Changed: {listed([*names], 12)}.")]], title)
-            for title, names in unshown.items()
-        ]
+        for title, unlisted in unshown.items():
+            said.append(Change("result", [[kept(f"Changed: {listed([*unlisted], 12)}.")]], title))
+        return said
 
     def _is_private(self, outcome: TaskOutcome) -> bool:
         return self._policy is not None and not self._policy.is_whole(outcome.task)
 
 
-def without_earlier_values(
-    changes: Iterable[Change], claims: Iterable[Change], pages: Collection[str]
-) -> tuple[list[Change], list[Change]]:
-    """Return the changes and claims with the old text of these `pages` replaced by "…"."""
+def without_earlier_values(changes: Iterable[Change], pages: Collection[str]) -> list[Change]:
+    """Return the changes with the old text of these `pages` replaced by "…"."""
+
+    def without_old(part: Part) -> Part:
+        return part if part.old in (part.new, "") else Part("…", part.new)
 
     def hidden(change: Change) -> Change:
-        lines = [
-            [Part("…", new) if old not in (new, "") else Part(old, new) for old, new in line]
-            for line in change.lines
-        ]
-        return replace(change, lines=lines, pictures=())
+        if change.event in ("removed", "false"):  # Such a claim is quoted from the earlier side.
+            return replace(change, title="…")
+        if change.page in pages or change.kind == "file":
+            lines = [[*map(without_old, line)] for line in change.lines]
+            return replace(change, lines=lines, pictures=())
+        return change
 
-    def is_private(change: Change) -> bool:
-        return change.page in pages or change.kind == "file"
-
-    def quotes_earlier(claim: Change) -> bool:
-        return claim.event in ("removed", "false")
-
-    return (
-        [hidden(each) if is_private(each) else each for each in changes],
-        [replace(each, title="…") if quotes_earlier(each) else each for each in claims],
-    )
+    return [*map(hidden, changes)]
 
 
 def _as_published(picture: Figure | File) -> Figure | File:

@@ -24,7 +24,7 @@ _ONLY_PAGES_DIFFER = (
 
 
 @dataclass
-class ReportItem:
+class Item:
     title: str
     lines: list[Line] = field(default_factory=list)
     place: str = ""
@@ -34,7 +34,7 @@ class ReportItem:
 @dataclass
 class Section:
     title: str
-    entries: list[ReportItem]
+    entries: list[Item]
     is_urgent: bool = False
     is_minor: bool = False  # A minor section starts collapsed in Markdown and HTML.
 
@@ -72,9 +72,7 @@ def verification_report(done: Verification, is_posted: bool = False) -> Report:
     if partly:
         analyses = list(dict.fromkeys(map(name_of, done.analyses_left_out)))
         parts = (analyses, "analysis", "analyses"), (done.pages_left_out, "page", "pages")
-        left = [
-            f"{counted(len(names), *noun)} ({listed(names, 4)})" for names, *noun in parts if names
-        ]
+        left = [f"{counted(len(n), *noun)} ({listed(n, 4)})" for n, *noun in parts if n]
         summary.insert(0, f"Left out: {' and '.join(left)}.")
     causes: dict[str, list[str]] = {}
     harmless: dict[str, list[str]] = {}
@@ -83,35 +81,27 @@ def verification_report(done: Verification, is_posted: bool = False) -> Report:
         for link in chain:
             chain += [u for u in done.uses.get(link, ()) if u in differing and u not in chain]
         inputs = [text for link in chain for text in verdicts[link].differs]
-        unexplained = (
-            _MAYBE_PRIVATE if any(map(done.has_private_inputs, chain)) else _NO_INPUT_DIFFERS
-        )
+        has_private = any(map(done.has_private_inputs, chain))
+        unexplained = _MAYBE_PRIVATE if has_private else _NO_INPUT_DIFFERS
         inputs = inputs or [unexplained] * (id_ in differing)
         is_cause = id_ in differing or id_ in unverified
         (causes if is_cause else harmless).setdefault(name_of(id_), []).extend(inputs)
     harmless = {name: texts for name, texts in harmless.items() if name not in causes}
     why = [*map(_cause, grouped(causes))]
     if found and not (differing or unverified):
-        why.append(ReportItem(f"{_ONLY_PAGES_DIFFER}."))
-    surroundings = [
-        ReportItem(_COMMIT.sub(r"\1", f"{t[:1].upper()}{t[1:]}.")) for t in done.differs
-    ]
+        why.append(Item(f"{_ONLY_PAGES_DIFFER}."))
+    surroundings = [Item(_COMMIT.sub(r"\1", f"{t[:1].upper()}{t[1:]}.")) for t in done.differs]
     volatile = {name_of(id_): each.volatile for id_, each in verdicts.items() if each.volatile}
     notes = [
         *(surroundings if done.ok else ()),
         *(
-            ReportItem(f"{c.text}, with the same results in {listed(c.analyses)}.")
+            Item(f"{c.text}, with the same results in {listed(c.analyses)}.")
             for c in grouped(harmless)
         ),
-        *(
-            ReportItem(f"{name}: volatile, skipped: {', '.join(keys)}")
-            for name, keys in volatile.items()
-        ),
-        *map(ReportItem, done.notes),
+        *(Item(f"{name}: volatile, skipped: {', '.join(keys)}") for name, keys in volatile.items()),
+        *map(Item, done.notes),
     ]
-    reasons = grouped(
-        {name_of(id_): [discretion.reason(each.reason)] for id_, each in unverified.items()}
-    )
+    reasons = grouped({name_of(i): [discretion.reason(v.reason)] for i, v in unverified.items()})
     sections = [
         Section("Cause", why + ([] if done.ok else surroundings)),
         *_claims_and_errors(
@@ -119,9 +109,7 @@ def verification_report(done: Verification, is_posted: bool = False) -> Report:
             discretion.problems(done.problems, done.claims),
             "The checkout would not build",
         ),
-        Section(
-            "Not verified", [ReportItem(f"{listed(r.analyses)}: {r.text}") for r in reasons], True
-        ),
+        Section("Not verified", [Item(f"{listed(r.analyses)}: {r.text}") for r in reasons], True),
         *_by_page(discretion.changes(done.changes)),
         Section("Notes", notes, is_minor=True),
     ]
@@ -137,21 +125,18 @@ def diff_report(diff: Diff, is_posted: bool = False) -> Report:
     opening += " in what could be compared" if diff.has_findings and not diff.has_changes else ""
     verdict = f"{opening} since {diff.ref} ({diff.commit[:12]}){found and ': '}{found}"
     lists = [
-        ReportItem(f"{what}: {listed(names, 12)}.")
+        Item(f"{what}: {listed(names, 12)}.")
         for what, ids in (
             ("New analyses or combinations", diff.added),
             ("Removed analyses or combinations", diff.removed),
         )
         if (names := [*{labels[id_]: 0 for id_ in ids if diff.tasks[id_].name.isidentifier()}])
     ]
-    skipped = [
-        ReportItem(f"{name}: {discretion.reason(reason)}")
-        for name, reason in diff.not_compared.items()
-    ]
+    skipped = [Item(f"{name}: {discretion.reason(why)}") for name, why in diff.not_compared.items()]
     private = diff.pages_on_private_data
     changes, claims = diff.changes, diff.claims
     if is_posted and diff.has_private_data:
-        changes, claims = without_earlier_values(changes, claims, private)
+        changes, claims = (without_earlier_values(each, private) for each in (changes, claims))
     sections = [
         Section("Cause", [*(_cause(discretion.cause(each)) for each in diff.causes), *lists]),
         *_claims_and_errors(
@@ -201,11 +186,9 @@ def _count(claims: Sequence[Change], changes: Sequence[Change], one: str, many: 
     return ", ".join(parts)
 
 
-def _cause(cause: Cause) -> ReportItem:
+def _cause(cause: Cause) -> Item:
     reached = [name for name in cause.analyses if name not in cause.text.split()]
-    return ReportItem(
-        f"{cause.text}{f' (affects {listed(reached)})' * bool(reached)}.", cause.lines
-    )
+    return Item(f"{cause.text}{f' (affects {listed(reached)})' * bool(reached)}.", cause.lines)
 
 
 def _claims_and_errors(
@@ -229,20 +212,19 @@ def _claims_and_errors(
             "true": "Now true",
             "added": "New",
         }[claim.event or "added"]
-        entries.append(ReportItem(f"{state}: “{claim.title}”", lines, claim.place))
+        entries.append(Item(f"{state}: “{claim.title}”", lines, claim.place))
     yield Section("Claims", entries, True)
-    yield Section(title, [ReportItem(each.cause, place=each.place) for each in errors], True)
+    yield Section(title, [Item(each.cause, place=each.place) for each in errors], True)
 
 
 def _by_page(changes: Iterable[Change]) -> Iterator[Section]:
-    pages: dict[str, list[ReportItem]] = {}
+    pages: dict[str, list[Item]] = {}
     for change in changes:
-        title = change.page or (
-            "In the results, but in no page" if change.kind == "result" else "Files"
-        )
+        elsewhere = "In the results, but in no page" if change.kind == "result" else "Files"
+        title = change.page or elsewhere
         line = change.place.removeprefix(change.page).lstrip(": ")
         place = f"line {line}" if line.isdecimal() else line
-        pages.setdefault(title, []).append(ReportItem(change.title, change.lines, place, change))
+        pages.setdefault(title, []).append(Item(change.title, change.lines, place, change))
     for title, entries in pages.items():
         is_minor = len(pages) > 1 and all(e.change and e.change.kind == "result" for e in entries)
         yield Section(title, entries, is_minor=is_minor)

@@ -9,7 +9,7 @@ from pathlib import Path
 import click
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from ashcore.review.reports.report import Report, ReportItem, Section
+from ashcore.review.reports.report import Item, Report, Section
 from ashcore.review.showing import data_url, save_pictures
 from ashcore.review.wording import Line, Part, shortened
 
@@ -27,7 +27,7 @@ def _printable(text: str) -> str:
     return re.sub(unsafe, lambda char: ascii(char[0])[1:-1], text.replace("\n", " ⏎ "))
 
 
-def _capped(entry: ReportItem) -> tuple[list[Line], int]:
+def _capped(entry: Item) -> tuple[list[Line], int]:
     most = _LINES_SHOWN if len(entry.lines) > _LINES_SHOWN + 1 else len(entry.lines)
     return [*map(shortened, entry.lines[:most])], len(entry.lines) - most
 
@@ -101,9 +101,8 @@ def as_markdown(report: Report, figures: Path | None = None) -> str:
             left_out += 1
         else:
             text += f"\n\n{body}"
-    return text + (
-        f"\n\nSections left out for length: {left_out}; {_THE_REST}." if left_out else ""
-    )
+    note = f"\n\nSections left out for length: {left_out}; {_THE_REST}."
+    return text + note if left_out else text
 
 
 def _markdown_items(section: Section, figures: Path | None) -> Iterator[str]:
@@ -138,13 +137,9 @@ def _markdown_text(text: str) -> str:
 
 
 def as_html(report: Report) -> str:
-    jinja = Environment(
-        loader=PackageLoader("ashcore.review.reports"),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
+    jinja = Environment(autoescape=True, undefined=StrictUndefined)
+    jinja.loader = PackageLoader("ashcore.review.reports")
+    jinja.trim_blocks = jinja.lstrip_blocks = True
     jinja.filters |= {"data_url": data_url, "shortened": shortened}
     template = jinja.get_template("report.html")
     return template.render(report=report, has_marks=_has_marks(report), most=_LINES_SHOWN)

@@ -47,9 +47,8 @@ def _entries(index: bytes | None) -> dict[str, str]:
 
 def _differ(texts: Part, page: Page | None) -> bool:
     """Compare search texts, ignoring spaces and download links, which vary between releases."""
-    if page and (
-        b"ash-volatile" in page.html or (is_catalog(page.name) and "Notice" in "".join(texts))
-    ):
+    has_notice = page and is_catalog(page.name) and "Notice" in "".join(texts)
+    if has_notice or (page and b"ash-volatile" in page.html):
         return False
     squeezed = ["".join(text.split()) for text in texts]
     for words in page.reading.downloads if page else ():

@@ -58,7 +58,5 @@ def _touches_volatile(key: str, tasks: Mapping[str, Task]) -> bool:
     steps = variable_steps(steps)
     steps = steps[: steps.index("rows")] if "rows" in steps[1:] else steps
     patterns = (each.split(".") for each in tasks[name].volatile) if name in tasks else ()
-    return any(
-        all(wanted in ("*", step) for wanted, step in zip(pattern, steps, strict=False))
-        for pattern in patterns
-    )
+    pairs = (zip(pattern, steps, strict=False) for pattern in patterns)
+    return any(all(wanted in ("*", step) for wanted, step in each) for each in pairs)

@@ -11,17 +11,12 @@ _VERSION = re.compile(r"\d[\w.!+-]*", re.ASCII)
 
 def installed(names: Mapping[str, str]) -> dict[str, str]:
     """Return the installed version of each named package."""
-    found = (next(iter(metadata.distributions(name=name)), None) for name in names if name)
-    return {
-        name: each.version for name, each in zip(filter(None, names), found, strict=True) if each
-    }
+    found = {n: next(iter(metadata.distributions(name=n)), None) for n in names if n}
+    return {name: each.version for name, each in found.items() if each}
 
 
 def install_line(published: Mapping[str, str]) -> str:
     """Return a `pip install` command. It has only plain names and versions, for safety."""
-    pins = [
-        f"{name}=={version}"
-        for name, version in sorted(published.items())
-        if _NAME.fullmatch(name) and _VERSION.fullmatch(version)
-    ]
+    valid = ((n, v) for n, v in published.items() if _NAME.fullmatch(n) and _VERSION.fullmatch(v))
+    pins = [f"{name}=={version}" for name, version in sorted(valid)]
     return f"pip install {shlex.join(pins)}" if pins else ""

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from ashcore.build.checkout import Checkout
-from ashcore.engine.cells.results import CellResults
+from ashcore.engine.cells.results import CellResults, Snapshot
 from ashcore.engine.outcome import TaskOutcome
 from ashcore.engine.schedule.computing import Outcomes, already
 from ashcore.engine.schedule.runner import Runner
@@ -31,9 +31,7 @@ class Selection:
         for each in wanted:
             self._add(each)
         # Also run the partly published analyses that the chosen pages use, as the site lacks data.
-        uses = (
-            name for page in self._book.live_pages if page.name in self.pages for name in page.uses
-        )
+        uses = (name for p in self._book.live_pages if p.name in self.pages for name in p.uses)
         self.names |= {name for name in uses if not self._is_whole(name)}
 
     def _is_whole(self, name: str) -> bool:
@@ -49,19 +47,16 @@ class Selection:
     def _stand_in(self, task: Task) -> TaskOutcome:
         """Return the site's result for a task, so that other pages can number their figures."""
         is_whole = self._is_whole(task.name)
-        task, found = (
-            replace(task, publish="all" if is_whole else "shown"),
-            self._site.result(task.id),
-        )
+        task = replace(task, publish="all" if is_whole else "shown")
+        found = self._site.result(task.id)
         if found is None:
             return TaskOutcome(task, missing="the site lacks it")
         values = found.result.encoded
         if task.cells and not (task.script or is_whole):
             shown = CellResults.of(values)
             outputs = shown.outputs or [[] for _ in task.cells]
-            values = CellResults(
-                shown.variables, outputs, {name: [{"cell": 0}] for name in shown.variables}
-            ).as_values()
+            history = {name: [Snapshot(cell=0)] for name in shown.variables}
+            values = CellResults(shown.variables, outputs, history).as_values()
         return TaskOutcome(task, replace(found.result, encoded=values))
 
     def _add(self, wanted: str) -> None:

@@ -92,17 +92,13 @@ class Verification:
                 expected |= self._compare(task)
             self.tasks = {id_: each.task for id_, each in (expected | here).items()}
             self.uses = {id_: each.uses for id_, each in (self.outcomes | here).items()}
-            book = checkout.build(already(expected), folder, self._substitutes)
-            self.live_pages = book.live_pages
-            built = BuiltSite(checkout, book, folder)
-            built.broken |= {
-                p.name for p in book.live_pages if p.uses.keys() & self._without_stand_in
-            }
-            pages = {
-                path: page
-                for path, page in built.pages.items()
-                if not selection or page.name in selection.pages
-            }
+            built = BuiltSite(checkout, already(expected), folder, self._substitutes)
+            self.live_pages = built.book.live_pages
+            unmade = self._without_stand_in
+            built.broken |= {page.name for page in self.live_pages if page.uses.keys() & unmade}
+            pages = built.pages
+            if selection:
+                pages = {path: page for path, page in pages.items() if page.name in selection.pages}
             self._compare_site(built, pages, built.written_files(outcomes.values()))
         self.pages = list(dict.fromkeys(page.name for page in pages.values()))
         self.pages_left_out = sorted({page.name for page in built.pages.values()} - {*self.pages})
@@ -153,9 +149,8 @@ class Verification:
         entries, task = self._manifest.analyses, outcome.task
         if (entry := entries.get(task.id) or entries.get(task.name)) is None:
             return outcome
-        return replace(
-            outcome, task=replace(task, publish="all" if entry.publish == "all" else "shown")
-        )
+        task = replace(task, publish="all" if entry.publish == "all" else "shown")
+        return replace(outcome, task=task)
 
     def _compare(self, here: PublishedTask) -> dict[str, TaskOutcome]:
         """Compare one analysis with the site. Return any outcomes that its pages should show
@@ -169,9 +164,7 @@ class Verification:
             return {}
         if entry.status != "ran":
             verdict.reason = "the site was built without it"
-            return {
-                run.task.id: TaskOutcome(run.task, missing=verdict.reason) for run in here.members
-            }
+            return _not_run(here, verdict.reason)
         is_unshown = entry.publish == "nothing"
         there = SiteResult(Result({}), {}) if is_unshown else self._site.result(task.id)
         if there is None:
@@ -199,7 +192,7 @@ class Verification:
             merged = replace(merged, code=there.result.code)
         if verdict.reason and entry.publish != "all":  # A partial result cannot replace the run.
             self._without_stand_in.add(task.name)
-            return {run.task.id: TaskOutcome(run.task, missing="it failed") for run in here.members}
+            return _not_run(here, "it failed")
         if outcome.task.id != task.id:
             return {}
         if here.result and outcome.result:
@@ -224,9 +217,7 @@ class Verification:
 
     def _compare_copies(self, name: str, result: Result, entry: ManifestEntry) -> None:
         """Check the manifest's values and the downloads, which may have been edited separately."""
-        known = {
-            each.owner for each in self.differences if each.steps[0] == name and each.steps[1:]
-        }
+        known = {d.owner for d in self.differences if d.steps[0] == name and d.steps[1:]}
 
         def is_known(key: str) -> bool:
             return any(overlaps(owner, key) for owner in known)
@@ -251,44 +242,32 @@ class Verification:
     def _compare_site(self, built: BuiltSite, pages: Mapping[str, Page], files: list[str]) -> None:
         read, is_whole = self._site.read, len(pages) == len(built.pages)
         found = {path: read(path) for path, page in pages.items() if page.name not in built.broken}
-        old = {
-            path: published_page(pages[path], html, read) for path, html in found.items() if html
-        }
+        old = {p: published_page(pages[p], html, read) for p, html in found.items() if html}
         own = {path: pages[path] for path in found if not is_catalog(pages[path].name)}
         compared = BookChanges({p: old[p] for p in own if p in old}, read, own, built, files)
         # With `--only`, an unchosen page may lack the data to number its figures.
-        knows_numbers = is_whole or not any(
-            page.problems or page.shown_marks("gap") for page in built.book.live_pages
-        )
-        changes = [
-            each
-            for each in compared.changes
-            if not self._is_left_out(each) and (knows_numbers or not each.is_renumbering)
-        ]
+        has_gaps = any(p.problems or p.shown_marks("gap") for p in built.book.live_pages)
+        knows_numbers = is_whole or not has_gaps
+        changes = [each for each in compared.changes if not self._is_left_out(each)]
+        changes = [each for each in changes if knows_numbers or not each.is_renumbering]
         self.claims = compared.claims
         names = {page.name for page in built.pages.values()}
         for name in sorted(set(self._manifest.pages) - names) if is_whole else ():
-            changes.append(
-                Change("page", [[Part("the whole page", "")]], "", name, name, MANIFEST_PATH)
-            )
-        problems = self.problems = [
-            problem
-            for problem in built.book.problems
-            if is_whole or any(problem.place.startswith(page.name) for page in pages.values())
-        ]
+            lines = [[Part("the whole page", "")]]
+            changes.append(Change("page", lines, "", name, name, MANIFEST_PATH))
+        chosen = tuple(page.name for page in pages.values())
+        self.problems = [p for p in built.book.problems if is_whole or p.place.startswith(chosen)]
         is_sound = all(verdict.status != "not verified" for verdict in self.analyses.values())
-        if is_sound and not (
-            changes or self.claims or self.differences or self.in_downloads or problems
-        ):
+        has_findings = changes or self.claims or self.differences or self.in_downloads
+        if is_sound and not (has_findings or self.problems):
             changes += self._in_expressions  # Rounding may hide these from the pages.
             changes += self._in_copies(built, old, pages) if knows_numbers else ()
-        self.unexplained = [
-            change
-            for change in changes
-            if not any(explains(d, self.tasks[d.steps[0]], change) for d in self.differences)
-        ]
+        self.unexplained = [each for each in changes if not self._is_explained(each)]
         in_results = unshown(self.differences, self.tasks, changes, built.book.pages)
         self.changes = [*changes, *in_results, *self.in_downloads]
+
+    def _is_explained(self, change: Change) -> bool:
+        return any(explains(each, self.tasks[each.steps[0]], change) for each in self.differences)
 
     def _is_left_out(self, change: Change) -> bool:
         """Return whether a change is in the figure of an analysis that `--only` did not run."""
@@ -312,11 +291,14 @@ class Verification:
                         title = f"In the panel, the {fact} of {name}"
                         yield Change("code", lines, title, page.name, page.name, path)
             if was.html and not copies.has_same_theme(was, page):
-                said.add(
-                    f"{was.reading.generator or 'unnamed'} there, {page.reading.generator} here"
-                )
+                theirs = was.reading.generator or "unnamed"
+                said.add(f"{theirs} there, {page.reading.generator} here")
         self.notes += [f"Menus and footers were not compared, as the theme is {s}." for s in said]
         yield from copies.search_changes(read, built, new)
         yield from copies.theme_changes(old, new)
         if len(new) == len(built.pages):
             yield from copies.added_page_changes(read, built)
+
+
+def _not_run(task: PublishedTask, reason: str) -> dict[str, TaskOutcome]:
+    return {run.task.id: TaskOutcome(run.task, missing=reason) for run in task.members}

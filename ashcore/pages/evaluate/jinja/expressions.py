@@ -43,9 +43,8 @@ def keys_behind(node: nodes.Node, names: Mapping[str, tuple[str, ...]]) -> tuple
                 found.append(".".join([node.key, *steps]))
             case nodes.Name():
                 is_analysis = names.get(node.name) == (node.name,)
-                found.extend(
-                    [".".join([node.name, *steps])] if is_analysis else names.get(node.name, ())
-                )
+                key = ".".join([node.name, *steps])
+                found.extend([key] if is_analysis else names.get(node.name, ()))
             case nodes.Getattr():
                 visit(node.node, [node.attr, *steps])
             case nodes.Getitem(arg=nodes.Const(value=step)) if not str(step).startswith("-"):

@@ -16,9 +16,8 @@ class _Formatted(str):
     """A formatted number. It refuses comparison, since as text "10" would sort before "7"."""
 
     def _refuse(self, _: object) -> Any:
-        raise TypeError(
-            f"{self} is text, made by a filter; compare numbers, with round() if need be"
-        )
+        advice = "compare numbers, with round() if need be"
+        raise TypeError(f"{self} is text, made by a filter; {advice}")
 
     __lt__ = __le__ = __gt__ = __ge__ = __mul__ = __rmul__ = _refuse
     __hash__ = str.__hash__
@@ -90,11 +89,8 @@ def format_cell(value: Any, spec: str) -> str:
     """Format a table cell with its column's format. A value that is not a number is unchanged."""
     if value is None:
         return "–"
-    if (
-        not spec
-        or isinstance(value, bool)
-        or not isinstance(value, int | float | Fraction | Decimal)
-    ):
+    is_number = isinstance(value, int | float | Fraction | Decimal) and not isinstance(value, bool)
+    if not (spec and is_number):
         return as_text(value)
     if spec.endswith("%") and spec[:1] == "." and spec[1:-1].isdigit():
         return percent(value, int(spec[1:-1]))

@@ -49,9 +49,8 @@ class Instrumenter(NodeTransformer):
         self._named = (*{n.name: 0 for n in names if n.name in analyses}, *self.variables_read)
         self._margins = template.vanished_lines
         for node in tree.find_all(tuple(_NOT_SUPPORTED)):
-            raise TemplateSyntaxError(
-                f"a page cannot use '{_NOT_SUPPORTED[type(node)]}'", node.lineno
-            )
+            cause = f"a page cannot use '{_NOT_SUPPORTED[type(node)]}'"
+            raise TemplateSyntaxError(cause, node.lineno)
 
     def visit_Output(self, node: nodes.Output) -> nodes.Node:
         for at, child in enumerate(node.nodes):
