@@ -11,7 +11,7 @@ from mkdocs.theme import Theme
 import ashcore
 
 LIBRARIES = [
-    *("click", "jinja2.ext", "jinja2.sandbox", "charset_normalizer", "filelock", "psutil"),
+    *("click", "jinja2.ext", "jinja2.sandbox", "chardet", "filelock", "psutil"),
     *("mkdocs.commands.build", "mkdocs.config.defaults", "mkdocs.contrib.search", "requests"),
     *("pymdownx.tabbed", "pymdownx.arithmatex", "concurrent.futures.thread"),
     *("pydantic.main", "pydantic.fields", "pydantic.types"),
@@ -38,4 +38,5 @@ jinja2.Environment().from_string("{{ 1 }}")
 markdown.markdown(
     "```python\nx = 1\n```", extensions=["extra", "toc", "admonition", "pymdownx.superfences"]
 )
+importlib.import_module("chardet").detect(b"It loads its models on first use.")
 gc.freeze()

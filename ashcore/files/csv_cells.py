@@ -39,7 +39,7 @@ def readings(cell: str) -> dict[str, Number]:
     return found
 
 
-class Typist:
+class ColumnParser:
     """`1,234` is settled by the other cells of its column, or else by those of the whole file."""
 
     def __init__(
@@ -51,7 +51,7 @@ class Typist:
         self._is_comma_separated = separator == ","
         self._cells = cells
 
-    def typed(self, column: list[tuple[int, str]]) -> list[Any]:
+    def parse(self, column: list[tuple[int, str]]) -> list[Any]:
         as_text = [text or None for _, text in column]
         line_of = {text: line for line, text in reversed(column) if text.lower() not in _MISSING}
         if line_of and all(text.lower() in _BOOLEANS for text in line_of):

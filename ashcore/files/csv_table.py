@@ -6,14 +6,13 @@ import itertools
 import os
 import re
 from collections import Counter
-from contextlib import suppress
 
 from ashcore.errors import InputError
-from ashcore.files.csv_cells import Typist, readings
+from ashcore.files.csv_cells import ColumnParser, readings
 from ashcore.files.text import MAX_TEXT_BYTES, read_text
 from ashcore.results import Table
 
-_SEPARATORS = "\t;|,"  # a comma is likeliest to be there for some other reason
+_SEPARATORS = [",", ";", "\t", "|"]
 _DECLARED_SEPARATOR = re.compile(r'"?sep=(.)"?\s*', re.IGNORECASE)
 _SAMPLE_CHARACTERS, _SAMPLE_ROWS = 100_000, 30
 _YEARS = range(1000, 3000)
@@ -38,13 +37,22 @@ def read_table(
         text, separator = f"\n{rest}", separator or declared[1]
     if header_row:
         text = "\n" * (header_row - 1) + "".join(text.split("\n", header_row - 1)[header_row - 1 :])
-    separator = separator or max(_SEPARATORS, key=lambda each: _fit(text, each))
+    separator = separator or _guess_separator(text)
     rows = _rows(text, separator, name)
     if not rows:
         raise InputError(f"{name}: the file is empty{' from header_row on' * bool(header_row)}")
-    (header_line, header), *body = rows if header_row else rows[_header_index(rows, text) :]
-    header[0] = header[0].removeprefix("# ")  # as NumPy writes it
+    start = 0 if header_row else _header_index(rows, text)
+    above, ((header_line, header), *body) = rows[:start], rows[start:]
     width = len(header)
+    if above and header[0].startswith("#"):
+        line, cells = above[-1]
+        if len(cells) == width > 1 and ", " not in text.split("\n", line)[line - 1]:
+            raise InputError(
+                f"{name}:{line}: this line or line {header_line} could be the header; "
+                "give the right one as 'header_row'"
+            )
+    if _has_comment_mark(above, header, body):
+        header[0] = header[0].removeprefix("# ")
     for line, cells in body:
         if len(cells) < width or any(cells[width:]):
             raise InputError(
@@ -53,8 +61,8 @@ def read_table(
             )
     used = [at for at in range(width) if header[at] or any(cells[at] for _, cells in body)]
     _check_header([header[at] for at in used], f"{name}:{header_line}", bool(header_row))
-    typist = Typist(name, text, separator, decimal, (cell for _, row in body for cell in row))
-    columns = [typist.typed([(line, cells[at]) for line, cells in body]) for at in used]
+    parser = ColumnParser(name, text, separator, decimal, (cell for _, row in body for cell in row))
+    columns = [parser.parse([(line, cells[at]) for line, cells in body]) for at in used]
     return Table([header[at] for at in used], zip(*columns, strict=True))
 
 
@@ -70,48 +78,70 @@ def _check_header(header: list[str], place: str, is_given: bool) -> None:
         raise InputError(f"{place}: the first row holds numbers; it must name the columns")
 
 
-def _fit(text: str, separator: str) -> tuple[bool, bool, float, bool]:
-    """How well a separator explains the start of the file."""
-    reader = csv.reader(
-        io.StringIO(text[:_SAMPLE_CHARACTERS]), delimiter=separator, skipinitialspace=True
-    )
-    rows: list[Row] = []
-    with suppress(csv.Error):
-        rows = [
-            (reader.line_num, [*map(str.strip, row)]) for row in reader if any(map(str.strip, row))
-        ]
-    rows = rows[:_SAMPLE_ROWS]
-    table = [cells for _, cells in rows[_header_index(rows, text) :]] or [[]]
-    widths, body = [len(cells) for cells in table], [cell for cells in table[1:] for cell in cells]
-    is_even = widths[0] > 1 and len(set(widths)) == 1
-    numeric = sum(bool(readings(cell)) for cell in body) / max(len(body), 1)
-    is_split = widths[0] > 1 or (len(widths) > 2 and min(widths[1:]) > 1)
-    return is_even, is_split, numeric, separator == "," and not is_split
+def _guess_separator(text: str) -> str:
+    from clevercsv import Detector  # CleverCSV takes 0.15 s to import.
+
+    sample = "\n".join(text[:_SAMPLE_CHARACTERS].lstrip("\n").split("\n")[:_SAMPLE_ROWS])
+    dialect = Detector().detect(sample.replace("\0", ""), delimiters=_SEPARATORS)
+    return (dialect and dialect.delimiter) or ","
+
+
+def _count_comments(rows: list[Row]) -> int:
+    """Return how many of the first rows are comments, which start with `#`.
+
+    A row such as `#12,crash` is no comment: it is as wide as the table, with no space after `#`.
+    """
+    width = len(rows[-1][1])
+    do_all_start_so = all(cells[0].startswith("#") for _, cells in rows)
+    for count, (_, cells) in enumerate(rows[:-1]):
+        is_tight = width > 1 and not cells[0].startswith(("# ", "##"))
+        if not cells[0].startswith("#") or (len(cells) == width and (is_tight or do_all_start_so)):
+            return count
+    return len(rows) - 1
 
 
 def _header_index(rows: list[Row], text: str) -> int:
-    """Skips comments and titles. Where a row could be either, it is taken for the header."""
+    """Return the index of the header among `rows`, after any comments and title rows.
+
+    A row that could be either a title or the header is taken for the header.
+    """
     top, lines = rows[:_SAMPLE_ROWS], text[:_SAMPLE_CHARACTERS].split("\n")
-    comments = len([*itertools.takewhile(lambda row: row[1][0].startswith("#"), top[:-1])])
+    comments = _count_comments(top)
     for at in range(max(comments - 1, 0), len(top) - 1):
-        (line, header), below = top[at], [cells for _, cells in top[at + 1 :]]
-        if _heads_numbers(header, below):
-            above = top[comments:at]
-            is_set_off = bool(above) and line > above[-1][0] + 1
-            # A sentence has a space after its comma, where this file's rows have none.
-            is_prose = ", " not in lines[line - 1] and all(", " in lines[n - 1] for n, _ in above)
-            are_titles = is_set_off or is_prose or not any(any(cells[1:]) for _, cells in above)
-            has_numbers = any(readings(cell) for _, cells in above for cell in cells[1:])
-            return (
-                at
-                if are_titles and not (has_numbers and len(above[-1][1]) == len(header))
-                else comments
-            )
+        if _heads_numbers(top[at][1], [cells for _, cells in top[at + 1 :]]):
+            return at if _are_titles(top[comments:at], top[at], lines) else comments
     titles = len([*itertools.takewhile(lambda row: not any(row[1][1:]), top[:-1])])
     if 0 < titles < len(top) - 1 and top[titles][0] > top[titles - 1][0] + 1:
         return titles
     is_last_a_header = comments and len(top[comments - 1][1]) == len(top[comments][1]) > 1
     return comments - bool(is_last_a_header or (comments and all(map(readings, top[comments][1]))))
+
+
+def _are_titles(above: list[Row], header: Row, lines: list[str]) -> bool:
+    """Return whether the rows `above` a likely header are titles, and not part of the table."""
+    line, names = header
+    has_numbers = any(readings(cell) for _, cells in above for cell in cells[1:])
+    if has_numbers and len(above[-1][1]) == len(names):
+        return False
+    return (
+        not any(any(cells[1:]) for _, cells in above)
+        or line > above[-1][0] + 1  # A blank line sets them off.
+        or (all(cells[0].startswith("#") for _, cells in above) and not names[0].startswith("#"))
+        # A sentence has a space after its comma, and this file's rows have none.
+        or (", " not in lines[line - 1] and all(", " in lines[n - 1] for n, _ in above))
+    )
+
+
+def _has_comment_mark(above: list[Row], header: list[str], body: list[Row]) -> bool:
+    """Return whether the header starts with the `# ` that NumPy's `savetxt` puts before it.
+
+    In `# of rooms`, or in `# rooms` over whole numbers, the `#` means "number" and must stay.
+    """
+    if not header[0].startswith("# ") or header[0].lower().startswith("# of "):
+        return False
+    follows_comment = bool(above) and above[-1][1][0].startswith("#")
+    numbers = [readings(cells[0]).get(".") for _, cells in body[:_SAMPLE_ROWS]]
+    return None not in numbers and (follows_comment or float in map(type, numbers))
 
 
 def _heads_numbers(header: list[str], below: list[list[str]]) -> bool:

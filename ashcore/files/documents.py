@@ -71,13 +71,14 @@ def load_document(
     *,
     keep_text: bool = False,
     limit: int = MAX_DOCUMENT_BYTES,
+    encoding: str | None = None,
 ) -> Document:
     """Read a `.json` file as JSON and any other as YAML. A repeated key is refused.
 
     With `keep_text`, each YAML scalar stays the text that was typed (an empty one is None).
     """
     name = name or os.fspath(path)
-    text = read_text(path, name, limit)
+    text = read_text(path, name, limit, encoding)
     if os.fspath(path).lower().endswith((".json", ".ipynb")) and text.strip():
         return Document(_json_data(text, name), name, text)
     root = compose(text, name)

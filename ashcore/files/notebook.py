@@ -23,7 +23,8 @@ class Notebook(NamedTuple):
 
 
 def read_notebook(path: str | os.PathLike[str], name: str) -> Notebook:
-    data = load_document(path, name, limit=4 * MAX_TEXT_BYTES).data
+    # The notebook format allows only UTF-8.
+    data = load_document(path, name, limit=4 * MAX_TEXT_BYTES, encoding="utf-8").data
     if isinstance(data, dict) and "worksheets" in data:
         raise InputError(f"{name}: notebook format 3 is too old; open it in Jupyter and save it")
     if not isinstance(data, dict) or not isinstance(data.get("cells"), list):

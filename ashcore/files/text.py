@@ -1,19 +1,18 @@
-"""A file's text, whichever way an editor or spreadsheet encoded it."""
+"""Reads a file as bytes or as text, in whichever encoding an editor or a spreadsheet saved it."""
 
+import codecs
 import logging
-import math
 import os
-from typing import Any
 
 from ashcore.errors import InputError
 
 MEGABYTE = 2**20
 MAX_TEXT_BYTES = 64 * MEGABYTE
 
-# Offered every encoding, the detector misreads short files.
+# chardet misreads short files if it may choose among all the encodings that it knows.
 _ENCODINGS = [
-    *("utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "utf_32_le", "utf_32_be"),
-    *("cp1252", "gb18030"),
+    *("ascii", "utf-8", "utf-8-sig", "cp1252", "gb18030"),
+    *("utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be"),
 ]
 
 log = logging.getLogger("ashcore")
@@ -38,22 +37,30 @@ def read_text(
     limit: int = MAX_TEXT_BYTES,
     encoding: str | None = None,
 ) -> str:
-    """The text with plain newlines and no byte-order mark. Errors call the file `name`."""
-    from charset_normalizer import from_bytes  # a warm build reads no such file
+    """Return a file's text, with Unix newlines and no byte-order mark.
 
+    Error messages call the file `name`. The encoding is detected unless `encoding` gives it.
+    """
     data = read_bytes(path, name, limit)
-    allowed = [encoding] if encoding else _ENCODINGS
-    matches = from_bytes(data, cp_isolation=allowed, preemptive_behaviour=False, threshold=math.inf)
-    found = max(matches, key=_plausibility, default=None)
-    if found is None:
-        raise InputError(f"{name}: not {encoding or 'readable'} text; save the file as UTF-8")
-    if not (encoding or found.encoding.startswith("utf")):
-        log.warning("%s is not UTF-8, and was read as %s", name, found.encoding)
-    return str(found).lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    try:
+        text = data.decode(encoding or _detect_encoding(data, name))
+    except UnicodeError:
+        raise InputError(
+            f"{name}: not {encoding or 'readable'} text; save the file as UTF-8"
+        ) from None
+    return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
 
-def _plausibility(match: Any) -> tuple[bool, ...]:
-    """The library ranks by how tidy the text looks, and so takes a short `£5` for UTF-16."""
-    text = str(match)
-    is_utf8 = "utf_8" in match.could_be_from_charset
-    return match.bom, "\n" in text, "\0" not in text, is_utf8, text[:1].isascii()
+def _detect_encoding(data: bytes, name: str) -> str:
+    import chardet  # Loading chardet takes 0.07 s, and most warm builds never need it.
+
+    encoding = chardet.detect(
+        data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS, no_match_encoding=None
+    )["encoding"]
+    if encoding is None:
+        raise InputError(
+            f"{name}: not readable text; save the file as UTF-8, with no control characters"
+        )
+    if not encoding.lower().startswith(("ascii", "utf")):
+        log.warning("%s is not UTF-8, and was read as %s", name, codecs.lookup(encoding).name)
+    return encoding

@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from typing import Any
 
 import yaml
@@ -17,20 +18,25 @@ _CORE = "tag:yaml.org,2002:"
 _TYPE_OF_TAG: dict[str, Any] = {"int": int, "float": float | int, "bool": bool, "null": type(None)}
 _INTEGER = re.compile(r"[-+]?[0-9]+(_[0-9]+)*")
 _FLOAT = re.compile(r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?")
+_ODD_SPACE = "([\xa0\u2000-\u200a\u202f\u205f\u3000])"
+# This pattern finds such a space after a key's colon, after a list's dash, or in an indentation.
+_MISPLACED_SPACE = re.compile(
+    rf"[ -]*[^:#]+:{_ODD_SPACE}(?!.*:(?: |$))| *-{_ODD_SPACE}| *{_ODD_SPACE}\s*(?:-\s|[\w-]+:)"
+)
 _LONGEST_NUMBER = 4000  # Python refuses to read integers much longer
 
 
-class _Loader(getattr(yaml, "CBaseLoader", yaml.BaseLoader)):  # type: ignore[misc]
+class _UntypedLoader(getattr(yaml, "CBaseLoader", yaml.BaseLoader)):  # type: ignore[misc]
     def resolve(self, *_: object) -> str:
-        """A node has a tag only if the file gave it one."""
+        """Return no tag, so that a node has a tag only if the file gave it one."""
         return ""
 
 
 def compose(text: str, name: str) -> yaml.Node | None:
-    """The tree of nodes, each with its line."""
+    """Parse YAML into a tree of nodes that know their lines. Return None for an empty text."""
     try:
-        _refuse_deep_nesting(text, name)
-        root: yaml.Node | None = yaml.compose(text, _Loader)
+        _check_events(text, name)
+        root: yaml.Node | None = yaml.compose(text, _UntypedLoader)
     except yaml.MarkedYAMLError as error:
         mark = error.problem_mark or error.context_mark
         line = mark.line + 1 if mark else 1
@@ -40,22 +46,45 @@ def compose(text: str, name: str) -> yaml.Node | None:
             cause += "; indent with spaces, not tabs"
         elif error.context_mark and "：" in "".join(lines[error.context_mark.line :][:1]):
             line, cause = error.context_mark.line + 1, "a key ends with ': ', not with '：'"
+        else:  # The parser may notice an odd space only on the next line that has text.
+            filled = [pair for pair in enumerate(lines[:line], 1) if pair[1].strip()]
+            for number, source in filled[-2:]:
+                _refuse_odd_space(source, f"{name}:{number}")
         raise InputError(f"{name}:{line}: not valid YAML: {cause}") from None
     except yaml.YAMLError as error:
         raise InputError(f"{name}: not valid YAML: {str(error).splitlines()[0]}") from None
     return root
 
 
-def _refuse_deep_nesting(text: str, name: str) -> None:
-    """Composing recurses, and in C that would crash the process."""
-    depth = 0
-    for event in yaml.parse(text, _Loader):
+def _check_events(text: str, name: str) -> None:
+    """Refuse what `yaml.compose` would get wrong without a word, or would crash on.
+
+    Composing drops a bare `!` tag, takes a no-break space for a letter, and recurses in C.
+    """
+    depth, lines = 0, text.split("\n")
+    for event in yaml.parse(text, _UntypedLoader):
         depth += isinstance(event, yaml.CollectionStartEvent)
         depth -= isinstance(event, yaml.CollectionEndEvent)
-        if getattr(event, "tag", None) == "!" and event.start_mark:  # composing would lose it
-            raise _unknown_tag(f"{name}:{event.start_mark.line + 1}", "!")
-        if depth > MAX_DEPTH and event.start_mark:
-            raise too_deep(f"{name}:{event.start_mark.line + 1}")
+        line, column = event.start_mark.line, event.start_mark.column
+        place = f"{name}:{line + 1}"
+        if getattr(event, "tag", None) == "!":
+            raise _unknown_tag(place, "!")
+        if depth > MAX_DEPTH:
+            raise too_deep(place)
+        if isinstance(event, yaml.ScalarEvent) and not (event.style or event.value.isascii()):
+            source = "".join(lines[line : line + 1])
+            if not source[:column].strip():  # The unquoted text starts its line, as a key does.
+                _refuse_odd_space(source, place)
+
+
+def _refuse_odd_space(line: str, place: str) -> None:
+    """Raise InputError if a line has a look-alike of a space where YAML needs a real space."""
+    if found := _MISPLACED_SPACE.match(line):
+        space = "".join(filter(None, found.groups()))
+        raise InputError(
+            f"{place}: not valid YAML: it has the character U+{ord(space):04X} "
+            f"({unicodedata.name(space).lower()}); type an ordinary space in its place"
+        )
 
 
 def _unknown_tag(place: str, tag: str) -> InputError:

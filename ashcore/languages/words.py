@@ -65,7 +65,9 @@ def base_language(language: str) -> str:
 @cache
 def _shipped(tag: str) -> dict[str, str]:
     path = Path(__file__).with_name(f"{tag}.yml") if tag.isalpha() else None
-    return dict(load_document(path, keep_text=True).data) if path and path.is_file() else {}
+    if not (path and path.is_file()):
+        return {}
+    return dict(load_document(path, keep_text=True, encoding="utf-8").data)
 
 
 def read_labels(

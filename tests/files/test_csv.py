@@ -56,6 +56,7 @@ def test_every_form_reads_as_the_clean_one(tmp_path, data):
         ("1.5,2\n3,4\n", "t.csv:1: the first row holds numbers"),
         ("a;b\nx;1,234\n", "t.csv:2: '1,234' could be 1234 or 1.234; give this output's 'decimal'"),
         ('a,b\n1,"2\n3,4\n', "not valid CSV"),
+        ("# id,title\n# 12,crash\n13,typo\n", "t.csv:1: this line or line 2 could be the header"),
     ],
 )
 def test_what_is_ambiguous_is_refused(tmp_path, data, message):
@@ -80,6 +81,10 @@ def test_numbers_and_booleans_as_programs_write_them(tmp_path):
         ("Staff\n\nname,town\nAl,Rome\n", [["name", "town"], ["Al", "Rome"]]),
         ("# one\n# two\nn\n1\n", [["n"], [1]]),
         ("# one\n# x,y\n1,2\n3,4\n", [["x", "y"], [1, 2], [3, 4]]),
+        ("# x,y\n1.0e+00,2.0e+00\n", [["x", "y"], [1, 2]]),
+        ("#seed=3,n=4\nx,y\n1,2\n", [["x", "y"], [1, 2]]),
+        ("#note\nn\n1\n", [["n"], [1]]),
+        ("k,v\nx\0" + "y" * 99 + ",1\n", [["k", "v"], ["x\0" + "y" * 99, 1]]),
         ("#,name\n1,x\n", [["#", "name"], [1, "x"]]),
         ("k,v\nx,none given\ny,2\n", [["k", "v"], ["x", "none given"], ["y", "2"]]),
         ("k,v\n\nx,1\ny,2\n", [["k", "v"], ["x", 1], ["y", 2]]),
@@ -93,6 +98,26 @@ def test_numbers_and_booleans_as_programs_write_them(tmp_path):
 )
 def test_titles_separators_and_decimal_marks(tmp_path, data, expected):
     assert read(tmp_path, data) == expected
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [["#issue", "title"], ["#12", "crash"], ["#13", "typo"], ["#14", "slow"]],
+        [["# issue", "title"], ["# 12", "crash"], ["# 13", "typo"]],
+        [["#issue", "votes"], ["#12", 5], ["#13", 6], ["none", 7]],
+        [["#colour"], ["#ff0000"], ["#00ff00"]],
+        [["# of rooms", "price"], [3, 100], [2.5, 80]],
+        [["# rooms", "price"], [3, 100.5], [2, 80.5]],
+        [["# of rooms"], [3], [2]],
+    ],
+)
+@pytest.mark.parametrize("above", ["", "# exported by a script\n"])
+def test_a_hash_that_is_data_is_kept(tmp_path, rows, above):
+    if above and (rows[0][0] == "# rooms" or rows[0] == ["#colour"]):
+        above = ""  # Below a comment, these cannot be told from a comment or from NumPy's header.
+    text = above + "".join(",".join(map(str, row)) + "\n" for row in rows)
+    assert read(tmp_path, text) == rows
 
 
 def test_a_guessed_encoding_is_named_in_the_log(tmp_path, caplog):

@@ -41,6 +41,13 @@ def test_yaml_has_no_surprising_scalars(tmp_path):
         ("a.yml", "a: !!set {x}", "YAML takes '!!set' for a tag"),
         ("a.yml", "a: !!int x", "'x' is not a value of the type !!int"),
         ("a.yml", "a:\n\tb: 1", "indent with spaces, not tabs"),
+        ("a.yml", "a:\xa01\nb: 2", r"a.yml:1: .*U\+00A0 \(no-break space\)"),
+        ("a.yml", "a: 1\nb:\xa02\nc: 3", r"a.yml:2: .*U\+00A0"),
+        ("a.yml", "a: 1\nb:\xa02", r"a.yml:2: .*U\+00A0"),
+        ("a.yml", "a:\n  b:\u30002", r"a.yml:2: .*U\+3000 \(ideographic space\)"),
+        ("a.yml", "a:\n\xa0\xa0b: 2", r"a.yml:2: .*U\+00A0"),
+        ("a.yml", "a:\n  -\u202fb", r"a.yml:2: .*U\+202F"),
+        ("a.yml", "a:\n  - b:\xa01\n    c: 2", r"a.yml:2: .*U\+00A0"),
         ("a.json", '{"a": 1,\n}', "not valid JSON: .*comma before"),
         ("a.json", "// note\n{}", "a.json:1: not valid JSON: .*found '// note'"),
         ("a.yml", ALIAS_TOWER, "more than the limit of 2,000,000 values, aliases counted"),
@@ -64,15 +71,28 @@ def test_yamls_own_tags_and_words_for_numbers_are_kept(tmp_path):
     assert repr(values) == "['010', 1.0, inf, -inf, nan, '.nan']"
 
 
+def test_a_no_break_space_may_stand_in_yaml_text(tmp_path):
+    text = "a: Note:\xa0one\nb: |\n  c:\xa0d\nTotal:\xa0all: x\ne:\n  - Note:\xa0two\n"
+    expected = {"a": "Note:\xa0one", "b": "c:\xa0d\n", "Total:\xa0all": "x", "e": ["Note:\xa0two"]}
+    assert load(tmp_path, "a.yml", text) == expected
+
+
+@pytest.mark.parametrize("text", ["£5", "café", "½ €", "x" * 300_000 + " déjà vu"], ids=len)
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-8"])
+def test_very_short_and_very_long_files_are_decoded(tmp_path, text, encoding):
+    (tmp_path / "t.txt").write_bytes(text.encode(encoding))
+    assert read_text(tmp_path / "t.txt", "t.txt") == text
+
+
 WORDS = re.split(" ", "café Größe € 灯 胜率 ± → 😀 привет ‰ é £5 ½ @@@### \x1b[31m 1 name \n")
 
 
 @given(lists(sampled_from(WORDS), max_size=5), sampled_from(["utf-8", "utf-8-sig", "utf-16-le"]))
 def test_unicode_is_never_taken_for_something_else(tmp_path_factory, words, encoding):
-    path, text = (
-        tmp_path_factory.getbasetemp() / "text",
-        "k\n" * (encoding != "utf-8") + "".join(words),
-    )
+    # A few bytes with no byte-order mark, or mostly control characters, look like binary data.
+    is_unclear = encoding == "utf-16-le" or any("\x1b" in word for word in words)
+    path = tmp_path_factory.getbasetemp() / "text"
+    text = "name: value\n" * 50 * is_unclear + "".join(words)
     path.write_bytes(text.encode(encoding))
     assert read_text(path, "text") == text
 
