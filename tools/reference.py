@@ -1,7 +1,9 @@
 """Writes the manual's command and Python references from the code: `make reference`."""
 
 import ast
+import importlib
 import inspect
+import pkgutil
 import re
 import textwrap
 from collections.abc import Iterator
@@ -10,9 +12,9 @@ from types import ModuleType
 
 import click
 
+import ashcore
 from ashcore.cli import main
 from ashcore.pages.evaluate.sources import find_code
-from tools.surface import public_modules
 
 ROOT = Path(__file__).parent.parent
 _FRONT_MATTER = "---\nsearch: {{boost: 0.2}}\nlive: false\n---\n"
@@ -36,6 +38,14 @@ def _describe_command(
         for child in command.list_commands(context):
             if found := command.get_command(context, child):
                 yield from _describe_command(found, child, context)
+
+
+def public_modules() -> list[ModuleType]:
+    found = pkgutil.walk_packages(ashcore.__path__, "ashcore.")
+    private = r"\.(_|engine|starter|hosts|pages|publish|review)"
+    names = [info.name for info in found if not re.search(private, info.name)]
+    modules = map(importlib.import_module, ["ashcore", *sorted(names)])
+    return [module for module in modules if getattr(module, "__all__", None)]
 
 
 def api_page() -> str:

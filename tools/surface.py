@@ -1,101 +1,91 @@
-"""The public surface as data. At a release, save what this prints as tests/cases/released.json."""
+"""Compares the code with the Python names and command-line flags that a release's manual showed.
 
-import importlib
-import inspect
+At a release, run `python -m tools.surface` to record them in tests/cases/released.json.
+"""
+
 import json
-import pkgutil
 import re
 from collections.abc import Iterator
-from types import ModuleType
-from typing import Any
+from pathlib import Path
 
-import click
+import griffe
 
-import ashcore
-from ashcore.cli import main
+from tools.reference import ROOT
 
-Surface = dict[str, list[str]]
+RELEASED = ROOT / "tests/cases/released.json"
 
-
-def public_modules() -> list[ModuleType]:
-    found = pkgutil.walk_packages(ashcore.__path__, "ashcore.")
-    private = r"\.(_|engine|starter|hosts|pages|publish|review)"
-    names = [info.name for info in found if not re.search(private, info.name)]
-    modules = map(importlib.import_module, ["ashcore", *sorted(names)])
-    return [module for module in modules if getattr(module, "__all__", None)]
+# A later release may change a constant's value, a default or a base class.
+_ALLOWED = (
+    griffe.BreakageKind.ATTRIBUTE_CHANGED_VALUE,
+    griffe.BreakageKind.PARAMETER_CHANGED_DEFAULT,
+    griffe.BreakageKind.CLASS_REMOVED_BASE,
+)
 
 
-def surface() -> Surface:
-    """Each public name with its parameters, and each command with its flags."""
-    names = (
-        entry
-        for module in public_modules()
-        for name in module.__all__
-        for entry in _entries(f"{module.__name__}.{name}", getattr(module, name))
-    )
-    return dict([*names, *_commands("ashcore", main)])
+def stubs_in(api_page: str) -> dict[str, list[str]]:
+    """Return the definitions that api.md shows, as the lines of a stub file for each module."""
+    stubs = {}
+    for section in api_page.split("\n## ")[1:]:
+        code = "\n".join(re.findall(r"(?s)\n### \w+\n\n```python\n(.*?)\n```", section))
+        code = re.sub(r'(?s)\n *""".*?"""', "", code)
+        code = re.sub(r",?\n *(?=\))|(?<=\()\n *", "", code)
+        code = re.sub(r",\n *", ", ", code)
+        code = re.sub(r"(?m)^ *def .*|^class .*$(?!\n )", r"\g<0>: ...", code)
+        code = re.sub(r"(?m)^class .*$(?=\n )", r"\g<0>:", code)
+        stubs[section.partition("\n")[0]] = code.split("\n")
+    return stubs
 
 
-def breaks(released: Surface, now: Surface) -> Iterator[str]:
-    """`name=` is optional, `*name` takes only a keyword, and `-name` is a flag."""
-    for name, promised in released.items():
-        if name not in now:
-            yield f"{name} is gone"
+def flags_in(commands_page: str) -> dict[str, list[str]]:
+    """Return the arguments and flags that commands.md shows for each command."""
+    commands = {}
+    for name, arguments, text in re.findall(
+        r"(?s)Usage: ([a-z ]+) \[OPTIONS\]([^\n]*)(.*?)```", commands_page
+    ):
+        options = re.findall(r"(?m)^  (-[\w-]+(?:(?:,| /) -[\w-]+)*)", text)
+        commands[name] = [*arguments.split(), *re.findall(r"-[\w-]+", " ".join(options))]
+    return commands
+
+
+def broken_names(released: dict[str, list[str]]) -> Iterator[str]:
+    """Yield a message for each released name or parameter that is gone or has changed."""
+    package = griffe.load("ashcore", search_paths=[ROOT], resolve_aliases=True)
+    for name, lines in released.items():
+        old = griffe.visit(name, Path(f"{name}.pyi"), "\n".join(lines))
+        new = package.modules_collection[name]
+        for breakage in griffe.find_breaking_changes(old, new):
+            if breakage.kind not in _ALLOWED:
+                yield f"{breakage.obj.path}: {breakage.kind.value}"
+
+
+def broken_flags(released: dict[str, list[str]], now: dict[str, list[str]]) -> Iterator[str]:
+    """Yield a message for each command or flag that is gone, and each newly required argument."""
+    for command, promised in released.items():
+        if command not in now:
+            yield f"'{command}' is gone"
             continue
-        for at, old in enumerate(promised):
-            if old.startswith(("*", "-")):
-                is_kept = not {old, f"{old}=", old[1:], f"{old[1:]}="}.isdisjoint(now[name])
-            else:
-                is_kept = now[name][at : at + 1] in ([old], [f"{old}="])
-            if not is_kept:
-                yield f"{name} has lost or moved {old}"
-        for new in set(now[name]) - set(promised):
-            if not (new.endswith("=") or new.startswith("-")):
-                yield f"{name} now requires {new}"
+        for flag in (each for each in promised if each.startswith("-")):
+            if flag not in now[command]:
+                yield f"'{command}' has lost {flag}"
+        (old_least, old_most), (least, most) = map(_argument_counts, (promised, now[command]))
+        if least > old_least or most < old_most:
+            yield f"'{command}' takes other arguments"
 
 
-def _entries(name: str, value: Any) -> Iterator[tuple[str, list[str]]]:
-    is_ours = getattr(value, "__module__", "").startswith("ashcore")
-    yield (
-        name,
-        _parameters(value)
-        if is_ours and (inspect.isclass(value) or inspect.isfunction(value))
-        else [],
-    )
-    for owner in value.__mro__ if is_ours and inspect.isclass(value) else ():
-        if owner.__module__.startswith("ashcore"):
-            for member in {**vars(owner), **inspect.get_annotations(owner)}:
-                if not member.startswith(("_", "on_", "model_")):
-                    found = getattr(value, member, None)
-                    yield (
-                        f"{name}.{member}",
-                        _parameters(found) if callable(found) and inspect.isroutine(found) else [],
-                    )
+def _argument_counts(words: list[str]) -> tuple[int, int]:
+    """Return how many arguments a command requires, and how many it accepts."""
+    arguments = [each for each in words if not each.startswith("-")]
+    return sum(not each.startswith("[") for each in arguments), len(arguments)
 
 
-def _parameters(function: Any) -> list[str]:
-    try:
-        parameters = inspect.signature(function).parameters.values()
-    except ValueError:  # an exception has no signature
-        return []
-    return [
-        f"{'*' * (p.kind is p.KEYWORD_ONLY)}{p.name}{'=' * (p.default is not p.empty)}"
-        for p in parameters
-        if p.kind not in (p.VAR_POSITIONAL, p.VAR_KEYWORD)
-    ]
-
-
-def _commands(name: str, command: click.Command) -> Iterator[tuple[str, list[str]]]:
-    arguments = [p for p in command.params if isinstance(p, click.Argument)]
-    flags = [o for p in command.params if p not in arguments for o in (*p.opts, *p.secondary_opts)]
-    yield f"$ {name}", [*(f"argument{'=' * (not p.required)}" for p in arguments), *flags]
-    if isinstance(command, click.Group):
-        context = click.Context(command)
-        for child in command.list_commands(context):
-            if found := command.get_command(context, child):
-                yield from _commands(f"{name} {child}", found)
+def record(manual: Path) -> None:
+    """Rewrite the names and flags in released.json. Its JSON fields are edited by hand."""
+    released = json.loads(RELEASED.read_text(encoding="utf-8"))
+    released["python"] = stubs_in((manual / "api.md").read_text(encoding="utf-8"))
+    released["commands"] = flags_in((manual / "commands.md").read_text(encoding="utf-8"))
+    text = json.dumps(released, indent=1, ensure_ascii=False)
+    RELEASED.write_text(f"{text}\n", encoding="utf-8", newline="\n")
 
 
 if __name__ == "__main__":
-    lines = (f"{json.dumps(name)}: {json.dumps(each)}" for name, each in surface().items())
-    print("{\n" + ",\n".join(lines) + "\n}")
+    record(ROOT / "docs/manual")
