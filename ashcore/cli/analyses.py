@@ -16,7 +16,7 @@ from ashcore.engine.outcome import Result, TaskOutcome
 from ashcore.engine.schedule.runner import Runner
 from ashcore.engine.tasks.needs import describe_missing, locate
 from ashcore.engine.tasks.task import ANALYSES_FOLDER, Task
-from ashcore.engine.worker.ptrace import is_available
+from ashcore.engine.worker.kernel.ptrace import is_available
 from ashcore.errors import InputError, suggest
 from ashcore.hosts.mkdocs.project import Project
 from ashcore.pages.evaluate.filters import format_cell

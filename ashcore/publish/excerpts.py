@@ -13,9 +13,9 @@ from ashcore.pages.model.shown import (
     step_by_position,
     without_quoted_code,
 )
-from ashcore.results.cropping import without_cropped_parts
 from ashcore.results.decode import as_text, decode_values
 from ashcore.results.encode import TYPE, without_recipes
+from ashcore.results.redaction.cropping import without_cropped_parts
 
 _NO_OUTPUT = {"stdout": ""}  # holds the place of a cell's output that is not shown
 
@@ -98,7 +98,9 @@ def _as_shown(encoded: Any, parts: list[ResultPart]) -> Any:
     if not any(part.has_caption for part in parts):
         encoded = encoded | {"caption": ""}
     if isinstance(encoded, dict) and (encoded.get(TYPE), encoded.get("form")) == ("rich", "plotly"):
-        from ashcore.results.plotly_rows import without_undrawn_rows  # NumPy is slow to import
+        from ashcore.results.redaction.plotly_rows import (
+            without_undrawn_rows,  # NumPy is slow to import
+        )
 
         return encoded | {"body": without_undrawn_rows(encoded["body"])}
     if not any(part.has_all_rows for part in parts):

@@ -8,7 +8,7 @@ from ashcore.engine.outcome import TaskOutcome
 from ashcore.pages.model.marks import Problem
 from ashcore.publish.policy import PublishingPolicy
 from ashcore.results import Figure, File
-from ashcore.results.cropping import is_from_plotting_library, without_cropped_parts
+from ashcore.results.redaction.cropping import is_from_plotting_library, without_cropped_parts
 from ashcore.review.causes import Cause, plain_name
 from ashcore.review.change import Change, ClaimChange
 from ashcore.review.wording import Part, kept, listed

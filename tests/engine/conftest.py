@@ -1,6 +1,6 @@
 import pytest
 
-from ashcore.engine.worker.ptrace import CHOICE_VARIABLE
+from ashcore.engine.worker.kernel.ptrace import CHOICE_VARIABLE
 from tests.engine.runs import kernel_traces
 
 

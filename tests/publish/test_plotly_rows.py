@@ -10,7 +10,7 @@ import plotly.express as px
 import plotly.graph_objects as go
 import pytest
 
-from ashcore.results.plotly_rows import without_undrawn_rows
+from ashcore.results.redaction.plotly_rows import without_undrawn_rows
 
 COMPUTED = """async (figure) => {
     const box = await Plotly.newPlot(document.createElement("div"), figure);

@@ -10,7 +10,7 @@ from matplotlib.figure import Figure as Plot
 from PIL import Image
 
 from ashcore import Figure
-from ashcore.results.cropping import is_from_plotting_library, without_cropped_parts
+from ashcore.results.redaction.cropping import is_from_plotting_library, without_cropped_parts
 
 DRAWINGS = {
     "bars": lambda axes, y: axes.bar(range(len(y)), y, edgecolor="black", linewidth=4),

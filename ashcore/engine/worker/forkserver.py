@@ -17,8 +17,9 @@ import threading
 import warnings
 from contextlib import suppress
 
-from . import ptrace, setup, supervisor
-from .tracer import Tracer
+from . import setup, supervisor
+from .hooks.tracer import Tracer
+from .kernel import ptrace
 
 # Once imported, these hold threads, locks or devices that a fork does not carry over.
 UNSAFE_TO_FORK = {"polars", "duckdb", "torch", "tensorflow", "jax", "grpc", "cupy", "gevent"}

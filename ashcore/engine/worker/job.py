@@ -17,10 +17,10 @@ from contextlib import suppress
 from typing import Any
 
 from .arguments import BadField, bind
+from .hooks.tracer import Tracer
 from .journal import JOB_FILE, VALUES_FILE, Journal, read_json
 from .setup import begin_job
 from .stack import WORKER_FOLDER
-from .tracer import Tracer
 
 _LOCALE_CATEGORIES = ("LC_NUMERIC", "LC_TIME", "LC_COLLATE", "LC_MONETARY")
 
@@ -108,8 +108,8 @@ def _run_function(job: dict[str, Any], tracer: Tracer) -> None:
 
 
 def _run_cells(job: dict[str, Any], tracer: Tracer) -> None:
-    from .cells import CellFailed, run_cells
-    from .outputs import Outputs
+    from .cells.outputs import Outputs
+    from .cells.run import CellFailed, run_cells
 
     sys.argv = [""]
     with tracer.paused():

@@ -7,13 +7,13 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from . import clock, native
-from .imports import ImportWatcher
+from .hooks import clock, native
+from .hooks.imports import ImportWatcher
+from .hooks.seeds import Seeds
+from .hooks.tracer import Tracer
+from .hooks.wrappers import trace_environment, trace_path_tests
 from .journal import JOB_FILE, JOB_VARIABLE, Journal, read_json
-from .seeds import Seeds
 from .stack import WORKER_FOLDER
-from .tracer import Tracer
-from .wrappers import trace_environment, trace_path_tests
 
 _KERNEL_VARIABLE = "ASHCORE_KERNEL"
 

@@ -14,10 +14,10 @@ import time
 import warnings
 from contextlib import suppress
 
-from . import ptrace, seccomp
+from .hooks.tracer import Tracer
 from .journal import Journal
-from .syscalls import Recorder
-from .tracer import Tracer
+from .kernel import ptrace, seccomp
+from .kernel.syscalls import Recorder
 
 _DUMP_SECONDS = 0.2
 _PR_SET_PDEATHSIG = 1

@@ -8,9 +8,9 @@ from ashcore.pages.model.downloads import is_image
 from ashcore.pages.model.marks import Family, Mark
 from ashcore.pages.model.shown import ResultPart
 from ashcore.results import Figure, File, Table
-from ashcore.results.cropping import is_from_plotting_library, without_cropped_parts
 from ashcore.results.decode import Exhibit, Key
 from ashcore.results.exhibits import Rich
+from ashcore.results.redaction.cropping import is_from_plotting_library, without_cropped_parts
 
 
 def presented(
@@ -30,7 +30,9 @@ def presented(
     if label and not family:
         raise ValueError(f"'{label}' needs a number for references to show")
     if _is_plotly(exhibit) and not limits.get("has_all_rows", True):
-        from ashcore.results.plotly_rows import without_undrawn_rows  # NumPy is slow to import
+        from ashcore.results.redaction.plotly_rows import (
+            without_undrawn_rows,  # NumPy is slow to import
+        )
 
         exhibit = copy.copy(exhibit)
         exhibit.text = without_undrawn_rows(exhibit.text)

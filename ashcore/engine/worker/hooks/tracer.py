@@ -11,9 +11,9 @@ from os import access  # bound before it is replaced with a traced one
 from types import FrameType
 from typing import Any, Literal
 
-from . import disk, harmless
-from .journal import Journal
-from .stack import IMPORTER, WORKER_FOLDER, called_by, callers, glob_filter, is_in
+from .. import disk, harmless
+from ..journal import Journal
+from ..stack import IMPORTER, WORKER_FOLDER, called_by, callers, glob_filter, is_in
 
 # A worker talks to its supervisor by looking for paths that cannot exist. The first tells it to
 # pass over the thread's next `open`. The second is followed by a file that the thread is replacing.
@@ -297,7 +297,7 @@ class Tracer:
             self._on_connect()
 
     def _on_database(self, *_: object) -> None:
-        if sys._getframe(3).f_code.co_filename != os.path.join(WORKER_FOLDER, "sqlite.py"):
+        if sys._getframe(3).f_code.co_filename != os.path.join(WORKER_FOLDER, "hooks", "sqlite.py"):
             self.cannot_trace("opens a database without sqlite3.connect")
 
     def _on_library(self, name: Any) -> None:

@@ -6,9 +6,9 @@ import sys
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from . import disk
+from .. import disk
+from ..stack import IMPORTER, asks_for_times, callers, is_in
 from .entries import traced_scandir
-from .stack import IMPORTER, asks_for_times, callers, is_in
 from .tracer import Tracer
 
 # A `stat` on behalf of these tells the analysis only whether something is there.

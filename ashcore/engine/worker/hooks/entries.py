@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable
 from typing import Any, Self
 
-from .stack import asks_for_times, called_by
+from ..stack import asks_for_times, called_by
 from .tracer import Tracer
 
 # These keep the entries to themselves, or go on to open the files.

@@ -10,10 +10,10 @@ from contextlib import suppress
 from ctypes import c_int
 from importlib.util import source_from_cache
 
-from . import disk, harmless
-from .journal import Journal
+from .. import disk, harmless
+from ..hooks.tracer import NEXT_OPEN_IS_KNOWN, OVERWRITING, Tracer, absolute
+from ..journal import Journal
 from .ptrace import Call
-from .tracer import NEXT_OPEN_IS_KNOWN, OVERWRITING, Tracer, absolute
 
 _READS = ("file", "source")
 _LOOKS = ("file", "stat", "exists", "link")

@@ -16,8 +16,8 @@ from IPython.core.formatters import DisplayFormatter
 from IPython.core.interactiveshell import InteractiveShell
 from traitlets.config import Config
 
+from ..hooks.tracer import Tracer
 from .outputs import Outputs
-from .tracer import Tracer
 from .variables import Variables
 
 _INLINE_PLOTS = "module://matplotlib_inline.backend_inline"

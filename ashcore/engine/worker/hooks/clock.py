@@ -18,7 +18,7 @@ from time import time as _seconds_now  # bound before it is replaced with a trac
 from types import CodeType
 from typing import Any
 
-from .stack import callers
+from ..stack import callers
 from .tracer import Tracer
 from .wrappers import replace_function
 

@@ -9,7 +9,7 @@ from collections.abc import Callable
 from types import ModuleType
 from typing import Any
 
-from . import disk
+from .. import disk
 from .sqlite import trace_sqlite
 from .tracer import Tracer
 

@@ -8,7 +8,13 @@ import re
 from collections.abc import Collection, Iterator
 from typing import Any
 
-from ashcore.results.plotly_details import Trace, axes_of, can_show_tooltips, column_of, menus_of
+from ashcore.results.redaction.plotly_details import (
+    Trace,
+    axes_of,
+    can_show_tooltips,
+    column_of,
+    menus_of,
+)
 
 _DATE_OR_NUMBER = re.compile(r"\d{4}-\d\d.*|[-+]?[\d.,]*(?:[eE][-+]?\d+)?")
 _GROUP_NAMES = ("legendgroup", "offsetgroup")  # these join traces, and are never written out

@@ -8,7 +8,7 @@ import os
 from collections import Counter
 from typing import Any
 
-from .stack import callers
+from ..stack import callers
 from .tracer import Tracer
 
 

@@ -14,14 +14,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ashcore.results.plotly_details import (
+from ashcore.results.redaction.plotly_details import (
     Trace,
     axes_of,
     can_show_tooltips,
     column_of,
     drop_unshown_details,
 )
-from ashcore.results.plotly_names import replace_unshown_names
+from ashcore.results.redaction.plotly_names import replace_unshown_names
 
 _FOR_EACH_ROW = ("text", "hovertext", "customdata", "ids")
 _DATE = re.compile(r"\d{4}-\d\d")

@@ -1,0 +1,1 @@
+"""Traces the system calls of a task and its child processes, with ptrace and seccomp on Linux."""
