@@ -1,3 +1,1 @@
 """Runs a book's analyses in traced worker processes, and reuses results that still hold."""
-
-__all__: list[str] = []

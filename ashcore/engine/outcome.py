@@ -100,6 +100,17 @@ class TaskOutcome:
         return self.result.digest if self.result else digest_data(self.trouble)
 
     @property
+    def run_inputs(self) -> list[Input]:
+        """The inputs without the analysis file, which the cache tracks through `Task.key`."""
+        own = own_file(self.task)
+        return [each for each in self.inputs if each not in own]
+
+    @property
+    def results_used(self) -> set[str]:
+        """The ids of the tasks whose results this run got from `ashcore.result`."""
+        return {each.name for each in self.inputs if each.kind == "result" and each.name}
+
+    @property
     def status(self) -> str:
         return "ran" if self.result else "failed" if self.failure else "not run"
 

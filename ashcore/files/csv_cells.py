@@ -24,7 +24,7 @@ def _pattern(point: str, group: str) -> re.Pattern[str]:
 _PATTERNS = {".": _pattern(".", ","), ",": _pattern(",", ".")}
 
 
-def readings(cell: str) -> dict[str, Number]:
+def number_readings(cell: str) -> dict[str, Number]:
     """The number that a cell holds under each decimal mark that it could have been written with."""
     text = cell.lower().replace("−", "-")
     found: dict[str, Number] = {}
@@ -56,7 +56,7 @@ class ColumnParser:
         line_of = {text: line for line, text in reversed(column) if text.lower() not in _MISSING}
         if line_of and all(text.lower() in _BOOLEANS for text in line_of):
             return [_BOOLEANS.get(text.lower()) for _, text in column]
-        if not line_of or not all(map(self._readings, line_of)):
+        if not line_of or not all(map(self._allowed_readings, line_of)):
             return as_text
         marks = self._marks_in(line_of)
         numbers = {text: self._number(text, marks) for text in line_of}
@@ -74,16 +74,16 @@ class ColumnParser:
             return as_text
         return [numbers.get(text) for _, text in column]
 
-    def _readings(self, text: str) -> dict[str, Number]:
+    def _allowed_readings(self, text: str) -> dict[str, Number]:
         only = self._decimal or ("." if self._is_comma_separated and "," not in text else "")
-        found = readings(text)
+        found = number_readings(text)
         if self._is_comma_separated and not only and "." not in found:
             return {}  # "1,2" may well be a list
         return {mark: number for mark, number in found.items() if only in ("", mark)}
 
     def _marks_in(self, cells: Iterable[str]) -> set[str]:
         """The decimal marks of those cells that can be read in only one way."""
-        return {next(iter(found)) for cell in cells if len(found := readings(cell)) == 1}
+        return {next(iter(found)) for cell in cells if len(found := number_readings(cell)) == 1}
 
     @cached_property
     def _marks_in_file(self) -> set[str]:
@@ -94,7 +94,7 @@ class ColumnParser:
         return set(re.findall(r'"([-+.,\deE]+)"', self._text))
 
     def _number(self, text: str, marks_in_column: set[str]) -> Number | None:
-        found = self._readings(text)
+        found = self._allowed_readings(text)
         if len(found) == 1 or not re.search("[.,]", text):
             return next(iter(found.values()))
         marks = marks_in_column or self._marks_in_file

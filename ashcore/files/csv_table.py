@@ -8,7 +8,7 @@ import re
 from collections import Counter
 
 from ashcore.errors import InputError
-from ashcore.files.csv_cells import ColumnParser, readings
+from ashcore.files.csv_cells import ColumnParser, number_readings
 from ashcore.files.text import MAX_TEXT_BYTES, read_text
 from ashcore.results import Table
 
@@ -72,7 +72,7 @@ def _check_header(header: list[str], place: str, is_given: bool) -> None:
             raise InputError(f"{place}: the column '{column}' is repeated")
     if not all(header[1:]):  # pandas leaves the first unnamed
         raise InputError(f"{place}: the first row must name every column; {_NAME_THE_HEADER}")
-    numbers = [readings(column).get(".") for column in header]
+    numbers = [number_readings(column).get(".") for column in header]
     are_labels = header == [*map(str, range(len(header)))] or all(n in _YEARS for n in numbers)
     if None not in numbers and not (are_labels or is_given):
         raise InputError(f"{place}: the first row holds numbers; it must name the columns")
@@ -108,19 +108,21 @@ def _header_index(rows: list[Row], text: str) -> int:
     top, lines = rows[:_SAMPLE_ROWS], text[:_SAMPLE_CHARACTERS].split("\n")
     comments = _count_comments(top)
     for at in range(max(comments - 1, 0), len(top) - 1):
-        if _heads_numbers(top[at][1], [cells for _, cells in top[at + 1 :]]):
+        if _is_header_of_numbers(top[at][1], [cells for _, cells in top[at + 1 :]]):
             return at if _are_titles(top[comments:at], top[at], lines) else comments
     titles = len([*itertools.takewhile(lambda row: not any(row[1][1:]), top[:-1])])
     if 0 < titles < len(top) - 1 and top[titles][0] > top[titles - 1][0] + 1:
         return titles
     is_last_a_header = comments and len(top[comments - 1][1]) == len(top[comments][1]) > 1
-    return comments - bool(is_last_a_header or (comments and all(map(readings, top[comments][1]))))
+    return comments - bool(
+        is_last_a_header or (comments and all(map(number_readings, top[comments][1])))
+    )
 
 
 def _are_titles(above: list[Row], header: Row, lines: list[str]) -> bool:
     """Return whether the rows `above` a likely header are titles, and not part of the table."""
     line, names = header
-    has_numbers = any(readings(cell) for _, cells in above for cell in cells[1:])
+    has_numbers = any(number_readings(cell) for _, cells in above for cell in cells[1:])
     if has_numbers and len(above[-1][1]) == len(names):
         return False
     return (
@@ -140,13 +142,13 @@ def _has_comment_mark(above: list[Row], header: list[str], body: list[Row]) -> b
     if not header[0].startswith("# ") or header[0].lower().startswith("# of "):
         return False
     follows_comment = bool(above) and above[-1][1][0].startswith("#")
-    numbers = [readings(cells[0]).get(".") for _, cells in body[:_SAMPLE_ROWS]]
+    numbers = [number_readings(cells[0]).get(".") for _, cells in body[:_SAMPLE_ROWS]]
     return None not in numbers and (follows_comment or float in map(type, numbers))
 
 
-def _heads_numbers(header: list[str], below: list[list[str]]) -> bool:
+def _is_header_of_numbers(header: list[str], below: list[list[str]]) -> bool:
     """Whether the row is all names, with nothing but numbers under one of them."""
-    numbers = [readings(cell) for cell in header]
+    numbers = [number_readings(cell) for cell in header]
     are_names = all(not found or found.get(".") in _YEARS for found in numbers)
     if not are_names or any(len(cells) != len(header) for cells in below) or not any(header[1:]):
         return False
@@ -154,7 +156,7 @@ def _heads_numbers(header: list[str], below: list[list[str]]) -> bool:
     is_full = all(
         name or not any(cells[at] for cells in below) for at, name in enumerate(header) if at
     )
-    return is_full and any(column and all(map(readings, column)) for column in columns)
+    return is_full and any(column and all(map(number_readings, column)) for column in columns)
 
 
 def _rows(text: str, separator: str, name: str) -> list[Row]:

@@ -65,6 +65,7 @@ def _check_events(text: str, name: str) -> None:
     for event in yaml.parse(text, _UntypedLoader):
         depth += isinstance(event, yaml.CollectionStartEvent)
         depth -= isinstance(event, yaml.CollectionEndEvent)
+        assert event.start_mark
         line, column = event.start_mark.line, event.start_mark.column
         place = f"{name}:{line + 1}"
         if getattr(event, "tag", None) == "!":

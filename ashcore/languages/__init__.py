@@ -1,3 +1,1 @@
 """Text in the reader's language: ashcore's own words, and a book's translations."""
-
-__all__: list[str] = []

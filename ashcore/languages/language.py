@@ -4,15 +4,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from ashcore.errors import InputError
-from ashcore.files.documents import Document
-from ashcore.files.text import MEGABYTE, read_text
+from ashcore.files.documents import MAX_DOCUMENT_BYTES, Document
+from ashcore.files.text import read_text
 from ashcore.files.yaml_data import compose, to_data
 from ashcore.languages.phrasebook import Phrasebook, read_entries
 from ashcore.languages.words import Labels, Words, language_tag, tags_of
 
 TRANSLATIONS_FOLDER = "config/translations"
-
-_LIMIT = 16 * MEGABYTE
 
 
 @dataclass(frozen=True)
@@ -58,9 +56,7 @@ def _translation_files(root: Path) -> dict[str, str]:
     folder = root / TRANSLATIONS_FOLDER
     paths = sorted(folder.iterdir()) if folder.is_dir() else []
     files: dict[str, str] = {}
-    for path in (
-        each for each in paths if each.suffix.lower() in (".yml", ".yaml") and each.is_file()
-    ):
+    for path in (p for p in paths if p.suffix.lower() in (".yml", ".yaml") and p.is_file()):
         name = f"{TRANSLATIONS_FOLDER}/{path.name}"
         if (first := files.setdefault(language_tag(path.stem), name)) != name:
             raise InputError(f"{name}: {first} is for the same language; keep one")
@@ -72,7 +68,7 @@ def _load(root: Path, words: Words) -> Language:
     name = next((files[each] for each in tags_of(words.language) if each in files), None)
     if name is None:
         return Language(words)
-    text = read_text(root / name, name, _LIMIT)
+    text = read_text(root / name, name, MAX_DOCUMENT_BYTES)
     node = compose(text, name)
     data = to_data(node, name, keep_text=True) if node else {}
     return Language(words, Phrasebook(read_entries(data, Document(data, name, text))), name)

@@ -35,7 +35,7 @@ def fill(template: str, fields: Mapping[str, object]) -> str:
 
 class Phrasebook:
     def __init__(self, entries: Mapping[str, str]) -> None:
-        self.entries = {_spaced(original): text for original, text in entries.items()}
+        self.entries = {_normalise_spaces(original): text for original, text in entries.items()}
         self._any_case = {original.casefold(): text for original, text in self.entries.items()}
         self._known: dict[str, Translated] = {}
 
@@ -45,7 +45,7 @@ class Phrasebook:
         return self._known[text]
 
     def _translate(self, text: str, depth: int) -> Translated:
-        plain = _spaced(text)
+        plain = _normalise_spaces(text)
         if found := self.entries.get(plain) or self._any_case.get(plain.casefold()):
             return Translated(found, [])
         if not has_words(plain):
@@ -111,5 +111,5 @@ def _mismatch(original: str, text: str) -> str:
     return ""
 
 
-def _spaced(text: str) -> str:
+def _normalise_spaces(text: str) -> str:
     return " ".join(text.split()) or text

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
 from ashcore.errors import suggest
-from ashcore.results.frames import by_name, column_name, frame_under, is_frame
+from ashcore.results.frames import by_name, column_name, is_frame, select_columns
 
 if TYPE_CHECKING:
     from xml.etree.ElementTree import Element
@@ -50,7 +50,7 @@ class Table(_Exhibit):
     ) -> None:
         self.columns = [column_name(column) for column in columns]
         if is_frame(rows):  # iterating one would give its columns
-            self.columns, rows, self._labels = frame_under(self.columns, rows)
+            self.columns, rows, self._labels = select_columns(self.columns, rows)
         self.rows = [self._cells(row, number) for number, row in enumerate(rows, 1)]
         self.caption = str(caption)
         self.formats = dict(formats or {})

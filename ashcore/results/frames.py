@@ -55,7 +55,7 @@ def names_of(frame: Any) -> list[str]:
     ]
 
 
-def frame_under(wanted: list[str], frame: Any) -> Grid:
+def select_columns(wanted: list[str], frame: Any) -> Grid:
     """The frame's columns by name or, if `wanted` renames them, in order. Row labels stay."""
     names, columns, labels = _columns(frame)
     if wanted == names[labels:]:

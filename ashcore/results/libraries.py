@@ -22,7 +22,7 @@ def from_library(value: Any) -> Any:
         return _numpy_scalar(value)
     if is_a(value, "numpy", "ndarray"):
         return _numpy_array(value)
-    if is_frame(value) and not is_a(value, "numpy", "ndarray"):
+    if is_frame(value):
         table = Table(names_of(value), value)
         table._is_frame = True
         return table
@@ -42,9 +42,7 @@ def from_library(value: Any) -> Any:
         return None
     if is_a(value, "polars", "Series"):
         return cells_of(value)
-    if matplotlib_figure(value):
-        return Figure(value)
-    if is_a(value, "xml.etree.ElementTree", "Element", "ElementTree"):
+    if matplotlib_figure(value) or is_a(value, "xml.etree.ElementTree", "Element", "ElementTree"):
         return Figure(value)
     return value
 

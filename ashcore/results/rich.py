@@ -57,7 +57,7 @@ def from_bundle(bundle: Mapping[str, Any]) -> Figure | File | Rich | None:
         if kind.startswith("image/"):
             binary = base64.b64decode(data) if isinstance(data, str) else data
             return File(f"image.{kind.removeprefix('image/')}", binary)
-        return Rich(kind.removeprefix("text/"), _with_steady_ids(without_addresses(data)))
+        return Rich(kind.removeprefix("text/"), _with_stable_ids(without_addresses(data)))
     return None
 
 
@@ -70,7 +70,7 @@ def _data(returned: Any) -> Any:
     return returned[0] if isinstance(returned, tuple) else returned  # it may come with metadata
 
 
-def _with_steady_ids(html: str) -> str:
+def _with_stable_ids(html: str) -> str:
     """Ids drawn at random become ones that follow from the content."""
     random = dict.fromkeys(_RANDOM_ID.findall(" ".join(_ID_ATTRIBUTE.findall(html))))
     if not random:

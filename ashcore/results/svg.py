@@ -27,10 +27,10 @@ def svg_text(figure: Any, format: str = "svg") -> str:
     root.tail = None
     text = ET.tostring(root, encoding="unicode")
     _parse(text)  # a tree built by hand can hold what XML cannot
-    return _with_steady_ids(text)
+    return _with_stable_ids(text)
 
 
-def _with_steady_ids(text: str) -> str:
+def _with_stable_ids(text: str) -> str:
     """Matplotlib draws its ids at random, and a script may have saved the file itself."""
     ids = {old: f"auto-{number}" for number, old in enumerate(_RANDOM_ID.findall(text))}
     return re.sub(r'(?<=[#"])\w+', lambda word: ids.get(word[0], word[0]), text) if ids else text

@@ -25,7 +25,7 @@ class Run:
 
 @functools.cache
 def kernel_traces():
-    probe = "from ashcore.engine.worker import ptrace; raise SystemExit(not ptrace.is_available())"
+    probe = "from ashcore.engine.worker.kernel import ptrace as p; exit(not p.is_available())"
     return subprocess.run([sys.executable, "-c", probe]).returncode == 0
 
 

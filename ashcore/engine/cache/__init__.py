@@ -1,3 +1,1 @@
 """Stored results, their fingerprints, and the reasons to run again."""
-
-__all__: list[str] = []

@@ -6,11 +6,11 @@ chart. An edit to the computation makes the pickle stale. An edit to the chart d
 
 import ast
 import re
-import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from ashcore.engine.digests import digest_data
+from ashcore.engine.syntax import parse_quietly
 
 CELLS = "<cells>"  # stands for a page's cells where a file's name is expected
 
@@ -68,11 +68,9 @@ def has_changed(parts: Mapping[str, Sequence[object]], pieces: Sequence[str]) ->
 def _statements(pieces: Sequence[str]) -> list[_Statement]:
     found = []
     for number, text in enumerate(pieces, 1):
-        try:
-            with warnings.catch_warnings(action="ignore"):
-                body = ast.parse(text).body
-        except (SyntaxError, ValueError):  # a cell with a magic counts whole, as one piece of text
-            body = [ast.Expr(ast.Constant(text), lineno=0, col_offset=0)]
+        # A cell with a magic cannot be parsed, so its whole text counts as one statement.
+        module = parse_quietly(text)
+        body = module.body if module else [ast.Expr(ast.Constant(text), lineno=0, col_offset=0)]
         found += [_Statement(number, node) for node in body]
     return found
 

@@ -27,11 +27,8 @@ def outline(path: str) -> tuple[str, ...]:
 @lru_cache(maxsize=1024)
 def _outline(text: str) -> tuple[str, ...]:
     lines: list[str | None] = [*text.split("\n")]
-    for token in (
-        tokenize.generate_tokens(io.StringIO(text).readline)
-        if "#" in text or "\n\n" in text
-        else ()
-    ):
+    may_have_comments = "#" in text or "\n\n" in text
+    for token in tokenize.generate_tokens(io.StringIO(text).readline) if may_have_comments else ():
         row, column = token.start
         if token.type in (tokenize.COMMENT, tokenize.NL) and row <= len(lines):
             lines[row - 1] = (lines[row - 1] or "")[:column].rstrip() or None
@@ -39,7 +36,9 @@ def _outline(text: str) -> tuple[str, ...]:
     return digest_data(list(kept.values())), ",".join(map(str, kept))
 
 
-def despite_comments(stored: TaskOutcome, changes: Changes, places: Places) -> TaskOutcome | None:
+def reuse_if_only_comments_changed(
+    stored: TaskOutcome, changes: Changes, places: Places
+) -> TaskOutcome | None:
     """The outcome as a new run would give it, or None if more than comments changed."""
     assert stored.result
     result, renewed = stored.result, {}

@@ -25,12 +25,12 @@ from ashcore.engine.outcome import Failure, Input, TaskOutcome
 from ashcore.engine.tasks.task import Task
 from ashcore.engine.worker import disk
 
-_OF_JOBLIB = re.compile(r"(.*[/\\]joblib)[/\\].+[/\\][0-9a-f]{32}[/\\]output\.pkl")
+_JOBLIB_RESULT = re.compile(r"(.*[/\\]joblib)[/\\].+[/\\][0-9a-f]{32}[/\\]output\.pkl")
 _JOBLIBS_NOTES = ("func_code.py", "metadata.json", ".gitignore")  # they hold no result
 _KINDS_OF_SOURCE = ("file", "log", "folder", "pattern", "variable", "result")
 
 
-class Written(NamedTuple):
+class WrittenFile(NamedTuple):
     """A file that a run wrote, and how far the run had got by then."""
 
     digest: str
@@ -46,7 +46,7 @@ class FileUses:
 
     read: list[Input] = field(default_factory=list)  # its inputs, in the order that it read them
     opened: dict[str, str | None] = field(default_factory=dict)  # None if it then rewrote the file
-    written: dict[str, Written] = field(default_factory=dict)
+    written: dict[str, WrittenFile] = field(default_factory=dict)
     looked_for: set[str] = field(default_factory=set)  # by the author's own code
     has_downloaded: bool = False
 
@@ -163,7 +163,7 @@ class KeptFiles:
         cached = cached_names(texts)
         for path, digest in uses.opened.items():
             origin, written = self._origins.get(path), uses.written.get(path)
-            is_cache = _OF_JOBLIB.fullmatch(path) or (
+            is_cache = _JOBLIB_RESULT.fullmatch(path) or (
                 self._places.is_authors(path) and any(each.search(path) for each in cached)
             )
             if origin and (digest == origin.digest or (written and written.is_replaced)):
@@ -202,7 +202,7 @@ class KeptFiles:
 
     def _cause(self, task: Task, stale: dict[str, str]) -> str:
         path, why = next(iter(stale.items()))
-        store = _OF_JOBLIB.fullmatch(path)
+        store = _JOBLIB_RESULT.fullmatch(path)
         name = self._places.name(store[1] if store else path)
         return (
             f"it read back {name}, in which an earlier run kept results, and {why}. Delete that, "
@@ -258,7 +258,7 @@ class KeptFiles:
             return False
         if disk.is_within(path, self._places.root) or path in uses.looked_for:
             return True
-        return bool(_OF_JOBLIB.fullmatch(path)) or not (
+        return bool(_JOBLIB_RESULT.fullmatch(path)) or not (
             uses.has_downloaded or is_machine_file(path)
         )
 
@@ -268,10 +268,9 @@ class KeptFiles:
         is_data = each.kind in (*_KINDS_OF_SOURCE, "source") and each.digest != disk.ABSENT
         return is_data and self._places.is_authors(self._places.path(each.name))
 
-    def _code_so_far(self, task: Task, sources: list[Input], written: Written) -> Parts:
-        names = [each.name for each in sources if each.kind == "source"] + [CELLS] * bool(
-            task.cells
-        )
+    def _code_so_far(self, task: Task, sources: list[Input], written: WrittenFile) -> Parts:
+        names = [each.name for each in sources if each.kind == "source"]
+        names += [CELLS] if task.cells else []
         stack = [
             (file if str(file).startswith("<") else self._places.name(str(file)), *rest)
             for file, *rest in written.stack

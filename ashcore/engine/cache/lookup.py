@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
-from ashcore.engine.cache.comments import despite_comments
+from ashcore.engine.cache.comments import reuse_if_only_comments_changed
 from ashcore.engine.cache.fingerprints import Fingerprints
 from ashcore.engine.cache.reasons import explain
 from ashcore.engine.cache.store import Cache
@@ -28,7 +28,11 @@ def look_up(
             misses.append((1, f"{task.file} changed"))
             continue
         changes = look.changed(each for each in found.inputs if each.kind != "result")
-        if changes and found.result and (same := despite_comments(found, changes, look.places)):
+        if (
+            changes
+            and found.result
+            and (same := reuse_if_only_comments_changed(found, changes, look.places))
+        ):
             found, changes = same, []
         if changes:
             misses.append((len(changes), explain(changes)))
@@ -48,8 +52,7 @@ def _candidates(
 ) -> Iterator[TaskOutcome | None]:
     """None stands for one that was made under another definition of the task."""
     if unstored and unstored.task.key == task.key:
-        own = own_file(unstored.task)
-        yield replace(unstored, inputs=[each for each in unstored.inputs if each not in own])
+        yield replace(unstored, inputs=unstored.run_inputs)
     for key, stored in cache.entries(task):
         if not any(look.places.is_replaced(i.name) for i in stored.inputs if i.kind == "source"):
             yield stored if key == task.key else None

@@ -6,8 +6,9 @@ was made in Jupyter, by a build that was killed, or before the cache was deleted
 
 import ast
 import re
-import warnings
 from collections.abc import Iterable, Iterator
+
+from ashcore.engine.syntax import parse_quietly
 
 _EXISTS = {"exists", "isfile", "is_file"}
 _SAVES = re.compile(r"to_\w+|write_\w+|sink_\w+|save\w*|dump")
@@ -17,7 +18,8 @@ _SCOPES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Module)
 
 def cached_names(texts: Iterable[str]) -> list[re.Pattern[str]]:
     """Return a pattern for the path of each such file. A download is data, and is left out."""
-    modules = [*filter(None, map(_parsed, texts))]
+    without_magics = (re.sub(r"(?m)^([ \t]*)[%!].*", r"\1pass", text) for text in texts)
+    modules = filter(None, map(parse_quietly, without_magics))
     nodes = [node for module in modules for node in ast.walk(module)]
     patterns = []
     for scope in (each for each in nodes if isinstance(each, _SCOPES)):
@@ -29,14 +31,6 @@ def cached_names(texts: Iterable[str]) -> list[re.Pattern[str]]:
                 endings = {each for path in paths for each in _endings(path, scope, nodes, 4)}
                 patterns += [re.compile(f"{each}$") for each in endings if each.strip(".*")]
     return patterns
-
-
-def _parsed(text: str) -> ast.Module | None:
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            return ast.parse(re.sub(r"(?m)^([ \t]*)[%!].*", r"\1pass", text))
-    except (SyntaxError, ValueError):
-        return None
 
 
 def _inside(scope: ast.AST) -> Iterator[ast.AST]:

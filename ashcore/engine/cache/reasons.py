@@ -5,11 +5,11 @@ from ashcore.engine.worker.disk import ABSENT
 
 _REASONS_LISTED = 3
 # A new version of these explains all the files that changed with it.
-_SWEEPING = ("python", "package")
+_LISTED_FIRST = ("python", "package")
 
 
 def explain(changes: list[tuple[Input, Input]]) -> str:
-    ordered = sorted(changes, key=lambda change: change[0].kind not in _SWEEPING)
+    ordered = sorted(changes, key=lambda change: change[0].kind not in _LISTED_FIRST)
     reasons = list(dict.fromkeys(_reason(*change) for change in ordered))
     more = len(reasons) - _REASONS_LISTED
     return "; ".join(reasons[:_REASONS_LISTED]) + (f"; and {more} more" if more > 0 else "")

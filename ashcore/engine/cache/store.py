@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from ashcore.engine.digests import digest_data
-from ashcore.engine.outcome import Input, Result, TaskOutcome, own_file
+from ashcore.engine.outcome import Input, Result, TaskOutcome
 from ashcore.engine.tasks.task import Task
 
 CACHE_FOLDER = ".ashcore"
@@ -25,6 +25,7 @@ _SMALL_FILE = 2**20
 VERSIONS_KEPT = 6  # so that undoing an edit, or switching branches, runs nothing
 
 _FORMAT = b"ashcore-cache-3"
+_PLAIN_FIELDS = ("notices", "seconds", "stderr", "computed_at")
 _ABANDONED_SECONDS = 3600
 
 
@@ -39,19 +40,7 @@ class Cache:
         """The stored outcomes of a task, the latest first, each with the key it was made under."""
         for path in _latest_first(self._folder_of(task).glob("*.json")):
             if entry := _read(path):
-                yield (
-                    entry["key"],
-                    TaskOutcome(
-                        task,
-                        replace(Result.from_json(entry["result"]), paths=entry["paths"]),
-                        inputs=_inputs(entry["inputs"]),
-                        wrote=_inputs(entry["wrote"]),
-                        notices=entry["notices"],
-                        seconds=entry["seconds"],
-                        stderr=entry["stderr"],
-                        computed_at=entry["computed_at"],
-                    ),
-                )
+                yield entry["key"], _outcome_of(task, entry)
             else:
                 _remove(path)
 
@@ -63,13 +52,9 @@ class Cache:
         entry = {
             "result": outcome.result.to_json(),
             "key": outcome.task.key,
-            "inputs": _stored_inputs(outcome),
-            "wrote": outcome.wrote,
-            "notices": outcome.notices,
-            "seconds": outcome.seconds,
-            "stderr": outcome.stderr,
-            "computed_at": outcome.computed_at,
+            "inputs": outcome.run_inputs,
             "paths": outcome.result.paths,
+            **{name: getattr(outcome, name) for name in ("wrote", *_PLAIN_FIELDS)},
         }
         path = self._path(outcome)
         self._write(path, entry)
@@ -83,17 +68,17 @@ class Cache:
     def forget(self, task: Task) -> None:
         _remove(self._folder_of(task))
 
-    def recall(self, memo: str) -> dict[str, Any]:
-        return _read(self.folder / f"{memo}.json") or {}
+    def recall(self, name: str) -> dict[str, Any]:
+        return _read(self.folder / f"{name}.json") or {}
 
-    def remember(self, memo: str, data: dict[str, Any]) -> None:
-        self._write(self.folder / f"{memo}.json", data)
+    def remember(self, name: str, data: dict[str, Any]) -> None:
+        self._write(self.folder / f"{name}.json", data)
 
     def remembered_in(self, folder: str) -> list[str]:
         return [f"{folder}/{path.stem}" for path in (self.folder / folder).glob("*.json")]
 
-    def discard(self, memo: str) -> None:
-        _remove(self.folder / f"{memo}.json")
+    def discard(self, name: str) -> None:
+        _remove(self.folder / f"{name}.json")
 
     def trim(self, limit: int = MAX_CACHE_BYTES) -> None:
         """Drop the oldest entries past the limit, and what killed builds left half written."""
@@ -107,7 +92,7 @@ class Cache:
                 _remove(path)
 
     def _path(self, outcome: TaskOutcome) -> Path:
-        name = digest_data([outcome.task.key, _stored_inputs(outcome)])[:24]
+        name = digest_data([outcome.task.key, outcome.run_inputs])[:24]
         return self._folder_of(outcome.task) / f"{name}.json"
 
     def _folder_of(self, task: Task) -> Path:
@@ -128,9 +113,11 @@ class Cache:
             _remove(partial)
 
 
-def _stored_inputs(outcome: TaskOutcome) -> list[Input]:
-    own = own_file(outcome.task)
-    return [each for each in outcome.inputs if each not in own]
+def _outcome_of(task: Task, entry: dict[str, Any]) -> TaskOutcome:
+    result = replace(Result.from_json(entry["result"]), paths=entry["paths"])
+    inputs, wrote = _inputs(entry["inputs"]), _inputs(entry["wrote"])
+    plain = {name: entry[name] for name in _PLAIN_FIELDS}
+    return TaskOutcome(task, result, inputs=inputs, wrote=wrote, **plain)
 
 
 def _read(path: Path) -> dict[str, Any] | None:

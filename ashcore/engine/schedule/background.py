@@ -11,14 +11,14 @@ from ashcore.engine.cache.places import SITE
 from ashcore.engine.outcome import Input, TaskOutcome
 from ashcore.engine.pending import Pending
 from ashcore.engine.schedule.computing import Outcomes
-from ashcore.engine.schedule.files import feeds, overwritten
+from ashcore.engine.schedule.files import file_dependencies, overwritten
 from ashcore.engine.schedule.job import Job
 from ashcore.engine.schedule.pool import Pool
 from ashcore.engine.schedule.runner import Runner, with_dependants
 from ashcore.engine.settings import Settings
 from ashcore.engine.tasks.task import Task
 
-_PATIENCE_SECONDS = 0.8  # a run that ends within this never shows as pending
+_WAIT_SECONDS = 0.8  # a run that ends within this never shows as pending
 _NOT_POLLED = ("variable", "environment", "python", "ashcore", "system", "command", "result")
 
 
@@ -59,7 +59,7 @@ class Background:
         with self._lock:
             if job := self._update(runner, skipped, run_pages):
                 self._is_waiting = True
-                job.wait(_PATIENCE_SECONDS)
+                job.wait(_WAIT_SECONDS)
                 self._is_waiting = False
                 self._update(runner, skipped, run_pages)
             assert self._runner
@@ -74,22 +74,23 @@ class Background:
         for id_ in {*self._shown, *self._jobs} - set(tasks) if is_whole else ():
             self._stop(id_)
             self._shown.pop(id_, None)
-        doubtful = {id_ for id_, task in tasks.items() if not self._holds(task, look)}
-        uses = runner.known_uses() if doubtful and not self._shown else _uses_of(self._shown)
+        unchecked = {id_ for id_, task in tasks.items() if not self._holds(task, look)}
+        uses = runner.known_uses() if unchecked and not self._shown else _uses_of(self._shown)
         found: dict[str, TaskOutcome | str] = {
             id_: runner.lookup(tasks[id_], look)
-            for id_ in with_dependants(doubtful, uses) & set(tasks)
+            for id_ in with_dependants(unchecked, uses) & set(tasks)
         }
         held = {i: o for i, o in (self._shown | found).items() if isinstance(o, TaskOutcome)}
-        fed = feeds(held) if found else {}
+        writers = file_dependencies(held) if found else {}
         stale = {id_ for id_, each in found.items() if isinstance(each, str)}
         stale |= set(overwritten(held if found else {}, look)) & set(tasks)
-        stale = with_dependants(stale, {**uses, **{i: [*w] for i, w in fed.items()}}) & set(tasks)
+        stale = with_dependants(stale, {**uses, **{i: [*w] for i, w in writers.items()}}) & set(
+            tasks
+        )
         for id_ in found.keys() - stale:
             self._stop(id_)  # an edit was undone
-            outcome = held[id_]
-            used = {i.name for i in outcome.inputs if i.kind == "result" and i.name}
-            self._shown[id_] = replace(outcome, uses=sorted(used | set(fed.get(id_, ()))))
+            used = held[id_].results_used.union(writers.get(id_, ()))
+            self._shown[id_] = replace(held[id_], uses=sorted(used))
         return self._run([task for id_, task in tasks.items() if id_ in stale], uses, make, look)
 
     def _run(

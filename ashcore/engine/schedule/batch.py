@@ -3,6 +3,7 @@
 import threading
 from collections import Counter
 from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass
 from functools import partial
 
 from ashcore.engine.cache.fingerprints import Fingerprints
@@ -13,37 +14,29 @@ from ashcore.engine.outcome import TaskOutcome, cancelled
 from ashcore.engine.schedule.control import Cancellation, Listener
 from ashcore.engine.schedule.execute import execute
 from ashcore.engine.schedule.files import sharing_scratch_files
-from ashcore.engine.schedule.graph import Graph, Need, Ring
+from ashcore.engine.schedule.graph import DependencyCycle, Need, TaskGraph
 from ashcore.engine.schedule.pool import Pool
-from ashcore.engine.schedule.questions import Questions
+from ashcore.engine.schedule.result_requests import ResultRequests
 from ashcore.engine.tasks.book import BookTasks
 from ashcore.engine.tasks.task import Task
 
 
-class Batch:
+@dataclass
+class TaskBatch:
     """Each task is looked up once more when its turn comes, unless `forced` has a reason for it."""
 
-    def __init__(
-        self,
-        tasks: BookTasks,
-        cache: Cache,
-        unstored: Mapping[str, TaskOutcome],
-        look: Callable[[], Fingerprints],
-        pool: Pool,
-        cancellation: Cancellation,
-        listener: Listener,
-        say: Callable[[str], None],
-    ) -> None:
-        self._tasks = tasks
-        self._cache = cache
-        self._unstored = unstored
-        self._look = look
-        self._pool = pool
-        self._cancellation = cancellation
-        self._listener = listener
-        self._say = say
+    tasks: BookTasks
+    cache: Cache
+    unstored: Mapping[str, TaskOutcome]
+    look: Callable[[], Fingerprints]
+    pool: Pool
+    cancellation: Cancellation
+    listener: Listener
+    say: Callable[[str], None]
+
+    def __post_init__(self) -> None:
         self._lock = threading.Lock()
-        self._places = look().places
+        self._places = self.look().places
         self._kept_files = KeptFiles(self._places)
 
     def run(
@@ -55,12 +48,12 @@ class Batch:
         slots: int,
     ) -> dict[str, TaskOutcome]:
         self._forced = forced
-        self._left = Counter(self._tasks.by_id[id_].name for id_ in ids)
+        self._left = Counter(self.tasks.by_id[id_].name for id_ in ids)
         self._expected, self._ids, self._reported = self._left.copy(), set(ids), 0
         self._ran: dict[str, list[TaskOutcome]] = {}
-        graph = Graph(self._update, settled, slots)
+        graph = TaskGraph(self._update, settled, slots)
         order = sorted(ids, key=self._cost, reverse=True)
-        outcomes = graph.run(order, after, self._say, self._cancellation.cancel)
+        outcomes = graph.run(order, after, self.say, self.cancellation.cancel)
         ran = {each.task.id: each for runs in self._ran.values() for each in runs}
         shared = sharing_scratch_files(ran) if slots > 1 else {}
         for id_, outcome in ran.items():
@@ -75,51 +68,51 @@ class Batch:
 
     def _cost(self, id_: str) -> tuple[float, float]:
         """So that no core is left to finish a long one alone; untried ones by their time limit."""
-        task = self._tasks.by_id[id_]
-        last = self._cache.latest(task)
+        task = self.tasks.by_id[id_]
+        last = self.cache.latest(task)
         return last.seconds if last else 0.0, task.timeout
 
     def _update(self, id_: str, need: Need) -> TaskOutcome:
-        task = self._tasks.by_id[id_]
+        task = self.tasks.by_id[id_]
         digest_of_result = partial(self._digest_of_result, need)
         found: TaskOutcome | str
-        if self._cancellation.covers(id_):
+        if self.cancellation.covers(id_):
             found = cancelled(task)
         elif id_ in self._forced and not task.problem:
             found = self._forced[id_]
         else:
-            unstored = self._unstored.get(id_)
-            found = look_up(task, self._cache, unstored, self._look(), digest_of_result)
+            unstored = self.unstored.get(id_)
+            found = look_up(task, self.cache, unstored, self.look(), digest_of_result)
         outcome = self._execute(task, found, need) if isinstance(found, str) else found
         self._report(outcome, has_run=isinstance(found, str))
         return outcome
 
     def _digest_of_result(self, need: Need, id_: str) -> str | None:
         try:
-            return self._tasks.result_digest(id_, lambda: need(id_).digest)
-        except Ring:
+            return self.tasks.result_digest(id_, lambda: need(id_).digest)
+        except DependencyCycle:
             return None
 
     def _execute(self, task: Task, reason: str, need: Need) -> TaskOutcome:
         with self._lock:  # a matrix gets one line for all its combinations
             if task.name not in self._ran:
-                self._say(f"running {task.name}: {reason}")
+                self.say(f"running {task.name}: {reason}")
             self._ran.setdefault(task.name, [])
-        questions = Questions(self._tasks, need, self._places)
+        requests = ResultRequests(self.tasks, need, self._places)
         outcome, files = execute(
-            task, self._pool, self._look, questions, self._cancellation, self._listener.started
+            task, self.pool, self.look, requests, self.cancellation, self.listener.started
         )
         outcome = self._kept_files.checked(
-            outcome, files, self._tasks.by_id, self._look(), partial(self._digest_of_result, need)
+            outcome, files, self.tasks.by_id, self.look(), partial(self._digest_of_result, need)
         )
         if not any(outcome.scratch.values()):
             self._store(outcome)
-        self._listener.finished(outcome)
+        self.listener.finished(outcome)
         return outcome
 
     def _store(self, outcome: TaskOutcome) -> None:
         if outcome.result and outcome.traced:
-            self._cache.store(outcome)
+            self.cache.store(outcome)
 
     def _report(self, outcome: TaskOutcome, has_run: bool) -> None:
         name = outcome.task.name
@@ -132,7 +125,7 @@ class Batch:
             self._reported += name in self._expected
             if runs := self._ran.get(name):
                 summary = _summary(runs if name in self._expected else runs[-1:])
-                self._say(f"[{self._reported}/{len(self._expected)}] {summary}")
+                self.say(f"[{self._reported}/{len(self._expected)}] {summary}")
 
 
 def _summary(runs: list[TaskOutcome]) -> str:

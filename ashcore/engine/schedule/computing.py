@@ -1,6 +1,7 @@
 """How a build gets its outcomes. It asks more than once, as it learns which pages have cells."""
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Protocol
 
@@ -19,32 +20,21 @@ class Compute(Protocol):
         """Outcomes by id. Unless `run_pages`, a page's task runs only if an analysis uses it."""
 
 
+@dataclass(eq=False)
 class RunToEnd:
     """Runs whatever is out of date, and each task at most once."""
 
-    def __init__(
-        self,
-        say: Callable[[str], None],
-        cache_folder: Path | None = None,
-        replacements: Mapping[str, str] | None = None,
-    ) -> None:
-        self._say = say
-        self._cache_folder = cache_folder
-        self._replacements = replacements
-        self._so_far: dict[str, TaskOutcome] = {}
+    say: Callable[[str], None]
+    cache_folder: Path | None = None
+    replacements: Mapping[str, str] | None = None
+    _so_far: dict[str, TaskOutcome] = field(default_factory=dict, init=False)
 
     def __call__(
         self, root: Path, settings: Settings, of_pages: Sequence[Task], /, *, run_pages: bool
     ) -> Outcomes:
         known = self._so_far.values()
         runner = Runner(
-            root,
-            settings,
-            self._say,
-            self._cache_folder,
-            known,
-            self._replacements,
-            tasks=of_pages,
+            root, settings, self.say, self.cache_folder, known, self.replacements, tasks=of_pages
         )
         skipped = set() if run_pages else {task.id for task in of_pages}
         outcomes = runner.run(runner.analyses.keys() - skipped if skipped else None)

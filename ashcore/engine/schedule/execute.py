@@ -22,7 +22,7 @@ from ashcore.engine.schedule import scripts
 from ashcore.engine.schedule.control import Cancellation
 from ashcore.engine.schedule.pool import CAN_FORK, Pool, Server
 from ashcore.engine.schedule.process import Exit, Worker
-from ashcore.engine.schedule.questions import Questions
+from ashcore.engine.schedule.result_requests import ResultRequests
 from ashcore.engine.tasks import needs
 from ashcore.engine.tasks.preload import modules_to_preload
 from ashcore.engine.tasks.task import Task, open_analysis_file
@@ -41,7 +41,7 @@ def execute(
     task: Task,
     pool: Pool,
     look: Callable[[], Fingerprints],
-    questions: Questions,
+    requests: ResultRequests,
     cancellation: Cancellation,
     on_start: Callable[[Task, str], None],
     kernel_obstacle: str = "",
@@ -58,7 +58,7 @@ def execute(
     made: Result | Failure | str
     with (
         tempfile.TemporaryDirectory(dir=pool.folder, ignore_cleanup_errors=True) as folder,
-        scripts.leftovers_set_aside(task, root) as keep_outputs,
+        scripts.old_outputs_set_aside(task, root) as keep_outputs,
     ):
         on_start(task, folder)
         events = declared_events(task, places.root)
@@ -69,12 +69,12 @@ def execute(
         Path(folder, JOB_FILE).write_text(json.dumps(job), encoding="utf-8")
         ended, server = Exit(1), None
         if (root / task.cwd).is_dir():
-            ended, server = _run(task, context, folder, pool, look, questions, cancellation)
+            ended, server = _run(task, context, folder, pool, look, requests, cancellation)
         if cancellation.covers(task.id):
             return cancelled(task), FileUses()
         events += read_journal(folder)
         try:
-            unanswered = (questions.consequence(e[1]) for e in events if e[0] == "no_result")
+            unanswered = (requests.consequence(e[1]) for e in events if e[0] == "no_result")
             made = (
                 next(unanswered, None)
                 or _failure(task, events, ended, root)
@@ -85,7 +85,7 @@ def execute(
         except InputError as error:
             made = Failure(str(error), bad_input=True)
     if obstacle := next((e[1] for e in events if e[0] == "needs_python_tracing"), ""):
-        return execute(task, pool, look, questions, cancellation, on_start, obstacle)
+        return execute(task, pool, look, requests, cancellation, on_start, obstacle)
     trace = read_trace(task, events, look(), server.traces() if server else ())
     if kernel_obstacle:
         trace.notices.insert(0, f"it {kernel_obstacle}, so it was traced in Python only")
@@ -94,11 +94,11 @@ def execute(
     shorten = ShortPaths(places).in_text
     outcome = TaskOutcome(
         task,
-        inputs=known + trace.inputs + list(dict.fromkeys(questions.inputs)),
+        inputs=known + trace.inputs + list(dict.fromkeys(requests.inputs)),
         wrote=trace.wrote,
         scratch=trace.scratch,
         notices=trace.notices,
-        traced=trace.complete and not questions.met_ring,
+        traced=trace.complete and not requests.met_cycle,
         seconds=time.monotonic() - started,
         stderr=shorten(ended.stderr),
         computed_at=started_at if task.max_age is not None and trace.reads_clock_or_network else 0,
@@ -117,7 +117,7 @@ def _run(
     folder: str,
     pool: Pool,
     look: Callable[[], Fingerprints],
-    questions: Questions,
+    requests: ResultRequests,
     cancellation: Cancellation,
 ) -> tuple[Exit, Server | None]:
     """How its worker ended, and the server that it was forked from."""
@@ -141,7 +141,7 @@ def _run(
                 pool.drop(server)
             continue
         with cancellation.stopping(task.id, worker.stop):
-            return worker.finish(task.timeout, questions.answer), server
+            return worker.finish(task.timeout, requests.answer), server
     return failed, None
 
 
@@ -194,14 +194,14 @@ def _failure(task: Task, events: list[Event], ended: Exit, root: Path) -> Failur
                 is_missing = cause.startswith("FileNotFoundError")
                 if is_missing and any(name in cause for name in task.outputs.values()):
                     cause += " (a file in 'outputs' is moved aside before the script starts)"
-                return Failure(cause, _last_words(ended) + traceback)
+                return Failure(cause, _last_output(ended) + traceback)
     if not (ended.timed_out or ended.code):
         return None
     cause = ended.describe()
     if ended.timed_out:
         cause = f"it timed out after {task.timeout:g} s (set 'timeout' {task.options_place})"
     cell = max((event[1] for event in events if event[0] == "cell"), default=0)
-    return _in_cell(task, root, Failure(cause, _last_words(ended)), cell, 1)
+    return _in_cell(task, root, Failure(cause, _last_output(ended)), cell, 1)
 
 
 def _in_cell(task: Task, root: Path, failure: Failure, cell: int, line: int) -> Failure:
@@ -215,7 +215,7 @@ def _in_cell(task: Task, root: Path, failure: Failure, cell: int, line: int) -> 
     return replace(failure, cell=(cell, line))
 
 
-def _last_words(ended: Exit) -> str:
+def _last_output(ended: Exit) -> str:
     lines = [
         line
         for text in (ended.stdout, ended.stderr)
@@ -245,7 +245,7 @@ def _result(
         parse = _parse_cell_results if task.cells else json.loads
         values = short.in_json(values_file.read_text(encoding="utf-8"), parse)
     elif task.way != "script":
-        return Failure(ended.describe(), _last_words(ended))
+        return Failure(ended.describe(), _last_output(ended))
     printed = ended.stdout + (_printed_by(CellResults.of(values).outputs) if task.cells else "")
     paths = [] if task.cells and task.outputs else short.whole_paths.copy()
     if task.script:

@@ -15,10 +15,12 @@ from ashcore.engine.outcome import REPLACED, Input, TaskOutcome
 _JOBLIBS_OWN = re.compile(r"/\.gitignore$|/joblib/.*/(?:func_code\.py|metadata\.json|output\.pkl)$")
 
 # For each reader, the files of each writer that it depends on.
-Feeds = dict[str, dict[str, list[Input]]]
+FileDependencies = dict[str, dict[str, list[Input]]]
 
 
-def feeds(outcomes: Mapping[str, TaskOutcome], with_made_folders: bool = True) -> Feeds:
+def file_dependencies(
+    outcomes: Mapping[str, TaskOutcome], with_made_folders: bool = True
+) -> FileDependencies:
     """A reader may depend on a file for its content, or just for being there.
 
     It may also depend on a folder that a writer makes. Two tasks that each make the same folder if
@@ -37,7 +39,7 @@ def feeds(outcomes: Mapping[str, TaskOutcome], with_made_folders: bool = True) -
                     written.setdefault((kind, folder or "."), []).append(present)
                 if os.path.isabs(folder) or folder.endswith(".."):
                     break  # outside the book, everything shares the folders further up
-    found: Feeds = {}
+    found: FileDependencies = {}
     for reader, outcome in outcomes.items() if written else ():
         for each in outcome.inputs:
             kind = "file" if each.kind in ("source", "system", "log") else each.kind
@@ -60,7 +62,7 @@ def overwritten(outcomes: Mapping[str, TaskOutcome], look: Fingerprints) -> dict
         changes = look.changed(each for each in replaced if is_in_book(each.name))
         if changes := [pair for pair in changes if pair[1].digest and pair[1][1:3] not in as_left]:
             reasons[id_] = f"its output {explain(changes)}"
-    for writers in feeds(outcomes).values():
+    for writers in file_dependencies(outcomes).values():
         for writer, files in writers.items():
             if changes := look.changed(files):
                 reasons[writer] = f"its output {explain(changes)}, and another analysis reads it"

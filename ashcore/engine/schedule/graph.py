@@ -15,11 +15,11 @@ _THREADS_PER_SLOT = 4  # a task that waits for another keeps its thread, but giv
 Need = Callable[[str], TaskOutcome]
 
 
-class Ring(Exception):
+class DependencyCycle(Exception):
     """Its argument lists the ids of tasks that each wait for the next."""
 
 
-class Graph:
+class TaskGraph:
     """One pass over the tasks. `update(id, need)` gives an outcome, and calls `need` for others'.
 
     A task that is needed and has not started runs at once, in the slot of the one that asked. So
@@ -48,10 +48,8 @@ class Graph:
         stop_all: Callable[[], None],
     ) -> dict[str, TaskOutcome]:
         """`after` gives the tasks that are known to write each one's files."""
-        order = _without_rings(
-            {id_: set(after.get(id_, ())) & set(ids) if id_ in after else set() for id_ in ids}
-        )
         rank = {id_: index for index, id_ in enumerate(ids)}
+        order = _without_cycles({id_: rank.keys() & after.get(id_, ()) for id_ in ids})
         done: SimpleQueue[Future[str]] = SimpleQueue()
         started = time.monotonic()
         with ThreadPoolExecutor(self._threads) as threads:
@@ -86,7 +84,7 @@ class Graph:
                 while chain[-1] != asker and chain[-1] in self._waits_for:
                     chain.append(self._waits_for[chain[-1]])
                 if chain[-1] == asker:
-                    raise Ring(chain)
+                    raise DependencyCycle(chain)
                 self._waits_for[asker] = id_
             is_new = id_ not in self._started
             future = self._started.setdefault(id_, Future())
@@ -109,7 +107,7 @@ class Graph:
             future.set_exception(error)
 
 
-def _without_rings(after: dict[str, set[str]]) -> "TopologicalSorter[str]":
+def _without_cycles(after: dict[str, set[str]]) -> "TopologicalSorter[str]":
     """Tasks that list each other's folders form a ring, and may still agree in any order."""
     while True:
         order = TopologicalSorter(after)
@@ -123,7 +121,7 @@ def _without_rings(after: dict[str, set[str]]) -> "TopologicalSorter[str]":
             return order
 
 
-def ring_through(id_: str, after: Mapping[str, Collection[str]]) -> list[str]:
+def cycle_through(id_: str, after: Mapping[str, Collection[str]]) -> list[str]:
     """The shortest chain of dependencies from a task back to itself; empty if there is none."""
     chains, seen = [[id_]], set()
     for chain in chains:
@@ -136,7 +134,7 @@ def ring_through(id_: str, after: Mapping[str, Collection[str]]) -> list[str]:
     return []
 
 
-def describe_ring(labels: Sequence[str]) -> str:
+def describe_cycle(labels: Sequence[str]) -> str:
     """The same words whichever member found it."""
     first = labels.index(min(labels))
     return " -> ".join([*labels[first:], *labels[: first + 1]])

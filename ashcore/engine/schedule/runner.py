@@ -17,7 +17,7 @@ from ashcore.engine.cache.short_paths import ShortPaths
 from ashcore.engine.cache.store import CACHE_FOLDER, SET_ASIDE_FOLDER, Cache
 from ashcore.engine.outcome import Failure, TaskOutcome, files_touched
 from ashcore.engine.schedule.control import Cancellation, Listener
-from ashcore.engine.schedule.files import feeds, overwritten
+from ashcore.engine.schedule.files import file_dependencies, overwritten
 from ashcore.engine.settings import Settings
 from ashcore.engine.tasks.book import BookTasks
 from ashcore.engine.tasks.task import Task
@@ -58,9 +58,9 @@ class Runner:
         self._cancellation = Cancellation()
         self._cache = Cache(cache_folder or root / CACHE_FOLDER)
         self._unstored = {outcome.task.id: outcome for outcome in unstored}
-        self._memos = {name: self._cache.recall(name) for name in ("hashes", "fields")}
-        self._hashes = dict(self._memos["hashes"])
-        self.tasks = BookTasks(root, self._memos["fields"], tasks)
+        self._indexes = {name: self._cache.recall(name) for name in ("hashes", "fields")}
+        self._hashes = dict(self._indexes["hashes"])
+        self.tasks = BookTasks(root, self._indexes["fields"], tasks)
         self.files = self.tasks.files
 
     @property
@@ -95,8 +95,10 @@ class Runner:
 
     def known_uses(self) -> dict[str, list[str]]:
         """The graph, as of each task's latest stored run."""
-        latest = {id_: self._cache.latest(task) for id_, task in self.analyses.items()}
-        return _uses({id_: each for id_, each in latest.items() if each}, with_made_folders=False)
+        return _uses(self._latest(self.analyses), with_made_folders=False)
+
+    def _latest(self, ids: Iterable[str]) -> dict[str, TaskOutcome]:
+        return {id_: found for id_ in ids if (found := self._cache.latest(self.analyses[id_]))}
 
     def run(
         self, names: Collection[str] | None = None, fresh: bool = False
@@ -123,7 +125,7 @@ class Runner:
         forced = forced or overwritten(outcomes, look)
         if forced or len(outcomes) < len(chosen()):
             self._settle(outcomes, chosen, forced)
-        self._save_memos()
+        self._save_indexes()
         if self._cache.problem:
             self._say(f"notice: {ShortPaths(self._places).in_text(self._cache.problem)}")
         uses = _uses(outcomes, with_made_folders=False)  # it is published, and so must repeat
@@ -132,8 +134,7 @@ class Runner:
     def run_with_writers(self, ids: Collection[str], fresh: bool) -> list[TaskOutcome]:
         """With them go the analyses known to write files that they read, as in a build."""
         outcomes = self.run(set(ids), fresh)
-        latest = {id_: self._cache.latest(task) for id_, task in self.analyses.items()}
-        known = {id_: outcome for id_, outcome in latest.items() if outcome}
+        known = self._latest(self.analyses)
         while True:
             uses = _uses(known | outcomes)
             others = {other for id_ in outcomes for other in uses[id_] if other in self.analyses}
@@ -156,7 +157,7 @@ class Runner:
 
         with ExitStack() as stack:
             pool = self._pool or stack.enter_context(Pool())
-            from ashcore.engine.schedule.batch import Batch
+            from ashcore.engine.schedule.batch import TaskBatch
             from ashcore.engine.schedule.locks import running_alone
 
             stack.enter_context(running_alone(self._root, self._say, self._cancellation.covers))
@@ -164,12 +165,11 @@ class Runner:
             runs: Counter[str] = Counter()
             given_up: dict[str, TaskOutcome] = {}
             while stale := stale | {id_ for id_ in chosen() if id_ not in outcomes}:
-                latest = {i: self._cache.latest(self.analyses[i]) for i in stale - set(outcomes)}
-                known = {id_: outcome for id_, outcome in latest.items() if outcome} | outcomes
+                known = self._latest(stale - set(outcomes)) | outcomes
                 pending = with_dependants(stale, _uses(known)) - set(given_up)
                 settled = {id_: each for id_, each in outcomes.items() if id_ not in pending}
                 pool.drop_outdated(self.look())
-                batch = Batch(
+                batch = TaskBatch(
                     self.tasks,
                     self._cache,
                     self._unstored | outcomes,
@@ -181,7 +181,7 @@ class Runner:
                 )
                 ids = [id_ for id_ in self.analyses if id_ in pending]
                 outcomes |= batch.run(
-                    ids, forced, settled, feeds(known), self._settings.worker_count
+                    ids, forced, settled, file_dependencies(known), self._settings.worker_count
                 )
                 self.tasks.reload()
                 for id_ in set(outcomes) - set(self.analyses):
@@ -225,16 +225,16 @@ class Runner:
         runs: Counter[str],
     ) -> dict[str, TaskOutcome]:
         """Failures for those that never settle. Following a sound chain does not count."""
-        from ashcore.engine.schedule.graph import describe_ring, ring_through
+        from ashcore.engine.schedule.graph import cycle_through, describe_cycle
 
         uses, look, failed = _uses(outcomes), self.look(), {}
         for id_, reason in reasons.items():
-            ring = ring_through(id_, uses)
+            ring = cycle_through(id_, uses)
             runs[id_] += bool(ring) or not any(other in just_run for other in uses[id_])
             if runs[id_] >= _MAX_RUNS:
                 cause = f"its inputs never kept still through {_MAX_RUNS} runs: {reason}"
                 if ring:
-                    names = describe_ring([self.analyses[member].label for member in ring])
+                    names = describe_cycle([self.analyses[member].label for member in ring])
                     cause = f"these analyses read each other's files in a ring: {names}; {reason}"
                 inputs = [look.take(i.kind, i.name, i.detail) for i in outcomes[id_].inputs]
                 failed[id_] = TaskOutcome(self.analyses[id_], failure=Failure(cause), inputs=inputs)
@@ -247,11 +247,11 @@ class Runner:
 
             put_back_abandoned(self.analyses.values(), self._root)
 
-    def _save_memos(self) -> None:
+    def _save_indexes(self) -> None:
         """Only on a change: under `watch: [.]` each write starts another build."""
-        if self.tasks.memo != self._memos["fields"]:
-            self._cache.remember("fields", self.tasks.memo)
-        if self._hashes != self._memos["hashes"]:
+        if self.tasks.validated != self._indexes["fields"]:
+            self._cache.remember("fields", self.tasks.validated)
+        if self._hashes != self._indexes["hashes"]:
             hashes = self._hashes.copy()
             self._cache.remember(
                 "hashes", {k: v for k, v in hashes.items() if os.path.exists(k[1:])}
@@ -261,13 +261,8 @@ class Runner:
 def _uses(
     outcomes: Mapping[str, TaskOutcome], with_made_folders: bool = True
 ) -> dict[str, list[str]]:
-    fed = feeds(outcomes, with_made_folders)
-    return {
-        id_: sorted(
-            {i.name for i in each.inputs if i.kind == "result" and i.name} | set(fed.get(id_, ()))
-        )
-        for id_, each in outcomes.items()
-    }
+    writers = file_dependencies(outcomes, with_made_folders)
+    return {i: sorted(each.results_used.union(writers.get(i, ()))) for i, each in outcomes.items()}
 
 
 def with_dependants(ids: set[str], uses: Mapping[str, list[str]]) -> set[str]:

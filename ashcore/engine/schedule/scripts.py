@@ -24,19 +24,19 @@ from ashcore.results.encode import encode_values
 
 
 @contextmanager
-def leftovers_set_aside(analysis: Task, root: Path) -> Iterator[Callable[[list[Event]], None]]:
+def old_outputs_set_aside(analysis: Task, root: Path) -> Iterator[Callable[[list[Event]], None]]:
     """Move a script's earlier outputs away while it runs, and put them back afterwards.
 
     After a good run, call the yielded function with the run's events to keep the new outputs.
     It raises InputError if that would lose data. After a kill, the next build puts them back.
     """
-    asides = _asides(analysis, root)
-    kept = kept_files_of(Places(root)) if asides else None
-    from_a_build = {path for path in asides if kept and kept.is_as_written(os.path.abspath(path))}
+    backups = _backups(analysis, root)
+    kept = kept_files_of(Places(root)) if backups else None
+    from_a_build = {path for path in backups if kept and kept.is_as_written(os.path.abspath(path))}
 
-    def discard_leftovers(events: list[Event]) -> None:
+    def discard_old_outputs(events: list[Event]) -> None:
         can_repeat = not any(event[0] in ("unrepeatable", "day") for event in events)
-        for path, aside in asides.items():
+        for path, aside in backups.items():
             if not (can_repeat and path in from_a_build) and _loses_lines(path, aside, events):
                 name = os.path.relpath(path, root)
                 raise InputError(
@@ -46,17 +46,17 @@ def leftovers_set_aside(analysis: Task, root: Path) -> Iterator[Callable[[list[E
                     "and read it in a cell or another analysis; if not, delete the file and "
                     "have the script simply write it"
                 )
-        for aside in asides.values():
+        for aside in backups.values():
             aside.unlink(missing_ok=True)
 
     with ExitStack() as stack:
-        for path, aside in asides.items():
+        for path, aside in backups.items():
             stack.enter_context(lock_for(path))
             _put_back(aside, path)
             stack.callback(_put_back, aside, path)
             if path.is_file():
                 shutil.move(path, aside)
-        yield discard_leftovers
+        yield discard_old_outputs
 
 
 def _loses_lines(path: Path, aside: Path, events: list[Event]) -> bool:
@@ -69,18 +69,18 @@ def _loses_lines(path: Path, aside: Path, events: list[Event]) -> bool:
 
 def put_back_abandoned(tasks: Iterable[Task], root: Path) -> None:
     for task in tasks:
-        for path, aside in _asides(task, root).items():
+        for path, aside in _backups(task, root).items():
             # If the lock is taken, the script is still running in another build.
             with suppress(OSError), lock_for(path).acquire(timeout=0):
                 _put_back(aside, path)
 
 
-def _asides(task: Task, root: Path) -> dict[Path, Path]:
+def _backups(task: Task, root: Path) -> dict[Path, Path]:
     paths = sorted({root / name for name in task.outputs.values()})
-    return {path: _aside_folder(root) / digest_data(str(path))[:24] for path in paths}
+    return {path: _backup_folder(root) / digest_data(str(path))[:24] for path in paths}
 
 
-def _aside_folder(root: Path) -> Path:
+def _backup_folder(root: Path) -> Path:
     """Not beside the file, where a script that lists its folder would find it."""
     folder = root / SET_ASIDE_FOLDER
     try:

@@ -27,13 +27,13 @@ _RESERVED = {
 class BookTasks:
     """`memo` has the fields of files validated before, so a warm build never imports pydantic."""
 
-    def __init__(self, root: Path, memo: dict[str, Any], added: Iterable[Task] = ()) -> None:
+    def __init__(self, root: Path, validated: dict[str, Any], added: Iterable[Task] = ()) -> None:
         self._root = root
-        self._old_memo = memo
+        self._validated_before = validated
         self._added = list(added)
         self._notebooks: dict[str, str] = {}
         self.files = analysis_files(root)
-        self.memo: dict[str, Any] = {}
+        self.validated: dict[str, Any] = {}
         self.reload()
 
     def reload(self) -> None:
@@ -82,14 +82,14 @@ class BookTasks:
 
     def _fields(self, file: str, digest: str) -> dict[str, Any]:
         key = digest_data([digest, own_code_digest("engine"), own_code_digest("files")])
-        fields: dict[str, Any] | None = self.memo.get(key) or self._old_memo.get(key)
+        fields: dict[str, Any] | None = self.validated.get(key) or self._validated_before.get(key)
         if fields is None:
             from ashcore.engine.tasks.schema import analysis_fields
 
             fields = analysis_fields(open_analysis_file(self._root, file))
             if self._digest(file) != digest:  # saved again meanwhile
                 return fields
-        self.memo[key] = fields
+        self.validated[key] = fields
         return fields
 
 

@@ -11,7 +11,7 @@ from ashcore.engine.tasks.task import Task
 from ashcore.errors import InputError, suggest
 from ashcore.files.documents import Document, fold
 
-_OF_TASK = ("timeout", "inputs", "needs", "volatile", "tier", "max_age", "publish")
+_TASK_OPTIONS = ("timeout", "inputs", "needs", "volatile", "tier", "max_age", "publish")
 
 
 def cell_defaults(options: object) -> dict[str, Any]:
@@ -47,12 +47,12 @@ def _fields(options: object, file: str) -> dict[str, Any]:
     if not isinstance(options, Mapping | None):
         raise InputError(f"{place}: should be a mapping, as in 'ashcore: {{name: growth}}'")
     given = {fold(key): value for key, value in (options or {}).items()}
-    for key in given.keys() - {"name", *_OF_TASK}:
+    for key in given.keys() - {"name", *_TASK_OPTIONS}:
         usable, errors, _ = check_options({key: given[key]})
         if not usable:
-            hint = suggest(key, ("name", *_OF_TASK, *OPTIONS))
+            hint = suggest(key, ("name", *_TASK_OPTIONS, *OPTIONS))
             raise InputError(f"{place}: {errors[0] if errors else f'unknown key {key!r}{hint}'}")
-    fields = {key: given[key] for key in _OF_TASK if key in given}
+    fields = {key: given[key] for key in _TASK_OPTIONS if key in given}
     if fields:
         from ashcore.engine.tasks.schema import analysis_fields  # most pages spare pydantic
 

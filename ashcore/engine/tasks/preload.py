@@ -4,10 +4,10 @@ import ast
 import os
 import re
 import sys
-import warnings
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
+from ashcore.engine.syntax import parse_quietly
 from ashcore.engine.tasks.task import Task
 from ashcore.engine.worker.disk import is_within
 
@@ -104,13 +104,9 @@ def _locate(name: str, folders: Sequence[str]) -> str | None:
 @lru_cache(maxsize=1024)
 def _imports(code: bytes, function: str) -> list[str]:
     """Those at the top level, then those that `function` starts with."""
-    try:
-        with warnings.catch_warnings(
-            action="ignore"
-        ):  # the run itself gives them, with their place
-            body = ast.parse(code).body
-    except (SyntaxError, ValueError, RecursionError):
+    if (module := parse_quietly(code)) is None:
         return [_END]
+    body = module.body
     lines = code.decode(errors="replace").split("\n")
     called = [each for each in body if isinstance(each, ast.FunctionDef) and each.name == function]
     opening = called[-1].body if called else []

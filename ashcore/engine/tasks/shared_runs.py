@@ -1,10 +1,10 @@
 """A page and its translations share one run of their cells, so they show the same numbers."""
 
 import ast
-import warnings
 from collections.abc import Iterable
 from dataclasses import replace
 
+from ashcore.engine.syntax import parse_quietly
 from ashcore.engine.tasks.task import Task
 
 
@@ -16,7 +16,7 @@ def shared_runs(tasks: Iterable[Task]) -> dict[str, Task]:
     for task in (each for each in tasks if each.twin and not each.problem):
         twins.setdefault(task.twin, []).append(task)
     for first, *others in twins.values():
-        sharing = [first, *(each for each in others if _meaning(each) == _meaning(first))]
+        sharing = [first, *(each for each in others if _sharing_key(each) == _sharing_key(first))]
         wanted: dict[str, list[int]] = {}
         for name, places in (item for each in sharing for item in each.wanted.items()):
             wanted[name] = sorted({*wanted.get(name, ()), *places})
@@ -24,14 +24,10 @@ def shared_runs(tasks: Iterable[Task]) -> dict[str, Task]:
     return runs
 
 
-def _meaning(task: Task) -> object:
+def _sharing_key(task: Task) -> object:
     given_name = task.name if task.name.isidentifier() else ""
     return given_name, [(_without_comments(code), may_raise) for code, may_raise in task.cells]
 
 
 def _without_comments(code: str) -> str:
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            return ast.dump(ast.parse(code))
-    except (SyntaxError, ValueError):  # a magic, such as %time
-        return code
+    return ast.dump(module) if (module := parse_quietly(code)) else code

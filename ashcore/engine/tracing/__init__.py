@@ -1,3 +1,1 @@
 """What a worker read."""
-
-__all__: list[str] = []

@@ -16,7 +16,7 @@ from ashcore.engine.cache.fingerprints import (
     listing_digest,
     matching_files,
 )
-from ashcore.engine.cache.kept_files import FileUses, Written
+from ashcore.engine.cache.kept_files import FileUses, WrittenFile
 from ashcore.engine.cache.places import SITE, is_in_book, is_machine_file
 from ashcore.engine.outcome import REPLACED, Input, own_file
 from ashcore.engine.tasks.task import Task
@@ -38,7 +38,7 @@ _CONTENT_KINDS = {
     "system": "system",
 }
 _UNSEEN_KINDS = ("untraced", "unrepeatable")
-_NO_TASK = Task("", "", "", inputs=[], max_age=0)
+_FORK_SERVER_TASK = Task("", "", "", inputs=[], max_age=0)
 
 
 @dataclass
@@ -84,7 +84,7 @@ def read_trace(
         read = dict.fromkeys(event[1] for event in events if event[0] in ("file", "source"))
         own = [path for path in read if after.places.is_authors(path)]
         events += [*unseen.found_in_code(task, own, events, has_kernel)]
-    trace = _Reader(task or _NO_TASK, events, after).trace
+    trace = _TraceBuilder(task or _FORK_SERVER_TASK, events, after).trace
     inputs = set(trace.inputs).union(*(earlier.inputs for earlier in inherited))
     if task:
         packages = unseen.native_packages(each.name for each in inputs)
@@ -98,7 +98,7 @@ def read_trace(
     return trace
 
 
-class _Reader:
+class _TraceBuilder:
     def __init__(self, analysis: Task, events: list[Event], after: Fingerprints) -> None:
         self.trace = Trace(unseen=[event for event in events if event[0] in _UNSEEN_KINDS])
         self._analysis = analysis
@@ -108,7 +108,7 @@ class _Reader:
         self._declared = {self._places.path(name) for name in analysis.outputs.values()}
         self._written = {e[1] for e in events if e[0] in ("wrote", "made")} | self._declared
         made_folders = {e[1] for e in events if e[0] == "made_folder"}
-        self._passing_folders = {folder for folder in made_folders if not os.path.exists(folder)}
+        self._removed_folders = {folder for folder in made_folders if not os.path.exists(folder)}
         self._own = self._written | made_folders
         self._own_names: dict[str, set[str]] = defaultdict(set)  # by folder
         for folder, name in map(os.path.split, self._own):
@@ -164,10 +164,8 @@ class _Reader:
         uses.has_downloaded = ["unrepeatable", "uses the network"] in events
         docs = self._places.path(self._after.settings.docs_folder)
         for path in sorted(self._written):
-            name, is_replaced = (
-                self._places.name(path),
-                path in self._made or path in self._declared,
-            )
+            name = self._places.name(path)
+            is_replaced = path in self._made or path in self._declared
             if not is_machine_file(name):
                 self.trace.scratch[path] = path in read
             if not os.path.isfile(path) or name.startswith(SITE):
@@ -185,7 +183,7 @@ class _Reader:
                 uses.opened.pop(path, None)
             reads_before = self._made.get(path, len(uses.read))
             cell, stack = self._first_cells.get(path), stacks.get(path, [])
-            uses.written[path] = Written(left.digest, is_replaced, reads_before, cell, stack)
+            uses.written[path] = WrittenFile(left.digest, is_replaced, reads_before, cell, stack)
 
     def _note_reading_the_site(self) -> None:
         site = f"{self._after.settings.site_folder}/"
@@ -197,7 +195,7 @@ class _Reader:
     def _add_read(
         self, kind: str, path: str, relative: bool, observed: Any, pattern: str = ""
     ) -> None:
-        if self._has_passed(path):
+        if self._is_in_removed_folder(path):
             return
         detail: tuple[str, ...] = ()
         digest: str | None = observed
@@ -246,15 +244,15 @@ class _Reader:
 
     def _add_import(self, path: str, found: str) -> None:
         folder, module = os.path.split(path)
-        if path not in self._own and not self._has_passed(folder):
+        if path not in self._own and not self._is_in_removed_folder(folder):
             for name in self._places.names(folder, relative=False):
                 self.trace.inputs.append(Input("import", f"{name}/{module}", found))
 
-    def _has_passed(self, path: str) -> bool:
+    def _is_in_removed_folder(self, path: str) -> bool:
         """Whether it is in a folder that the task made and then removed."""
-        if not self._passing_folders:
+        if not self._removed_folders:
             return False
-        return not self._passing_folders.isdisjoint([path, *map(str, PurePath(path).parents)])
+        return not self._removed_folders.isdisjoint([path, *map(str, PurePath(path).parents)])
 
     def _content_digest(
         self, kind: str, path: str, stamp: disk.Stamp | None, digest: str | None
@@ -270,7 +268,7 @@ class _Reader:
         else:
             same = disk.stamp_of(path) == stamp and digest in (None, now)
             if not same and (digest == now or name.startswith(SITE)):
-                same = disk.is_same_but_for_links(stamp, disk.stamp_of(path))
+                same = disk.is_same_except_ctime(stamp, disk.stamp_of(path))
         if same:
             return now
         if kind == "hint":  # the program that it was passed to wrote it

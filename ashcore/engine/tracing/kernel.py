@@ -29,7 +29,7 @@ def merged(events: list[Event], places: Places) -> list[Event]:
     explained = {(event[0], event[1]) for event in python if event[0] in (*_CONTENTS, "exists")}
     explained_paths = {path for _, path in explained}
     discarded = {event[2] for event in events if event[:2] == ["kernel", "discarded"]}
-    machine = _Machine(places, [e[2] for e in events if e[:2] == ["kernel", "program"]])
+    machine = _PathClassifier(places, [e[2] for e in events if e[:2] == ["kernel", "program"]])
     result: list[Event] = []
     if machine.has_run_programs and ["probe", ""] not in python:
         result.append(["environment", ""])  # native code may have started one, unseen by Python
@@ -79,7 +79,7 @@ def _is_beside_sqlite(path: str) -> bool:
         return file.read(16) == b"SQLite format 3\0"
 
 
-class _Machine:
+class _PathClassifier:
     def __init__(self, places: Places, programs: list[str]) -> None:
         self._places = places
         self._on_path = set(os.get_exec_path())

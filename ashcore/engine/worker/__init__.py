@@ -4,5 +4,3 @@
 the book's root leading the path and tracing on. So imports within it are relative, and it imports
 `ashcore` only inside functions that run after that.
 """
-
-__all__: list[str] = []

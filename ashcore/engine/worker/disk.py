@@ -52,7 +52,7 @@ def stamp_of(path: str) -> Stamp | None:
     return [info.st_mtime_ns, info.st_ctime_ns, info.st_size, info.st_ino]
 
 
-def is_same_but_for_links(before: Stamp | None, after: Stamp | None) -> bool:
+def is_same_except_ctime(before: Stamp | None, after: Stamp | None) -> bool:
     """A new hard link, which uv makes to each file that it installs, moves only the change time."""
     return bool(before and after and before[:1] + before[2:] == after[:1] + after[2:])
 

@@ -64,7 +64,7 @@ def is_desktop_socket(path: str) -> bool:
     return any(is_within(path, each) for each in known)
 
 
-def is_tidying_up(program: str, folder: str) -> bool:
+def is_browser_cleanup(program: str, folder: str) -> bool:
     """Chromium lists the temporary folder only to remove what it once left there."""
     is_temporary = folder == os.path.realpath(os.environ.get("TMPDIR", "/tmp"))
     return is_temporary and os.path.basename(program).startswith(("chrom", "headless_shell"))

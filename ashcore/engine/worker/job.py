@@ -170,9 +170,8 @@ def _load(target: str) -> Callable[..., Any]:
     for name in attribute.split("."):
         if not callable(getattr(found, name, None)):
             functions = [key for key, value in vars(found).items() if inspect.isfunction(value)]
-            raise BadField(
-                ["run"], f"{module_name} has no function '{name}'{suggest(name, functions)}"
-            )
+            cause = f"{module_name} has no function '{name}'{suggest(name, functions)}"
+            raise BadField(["run"], cause)
         found = getattr(found, name)
     return found  # type: ignore[no-any-return]
 

@@ -8,6 +8,8 @@ import sys
 from contextlib import suppress
 from typing import Any
 
+OWN_FORM = "application/x-ashcore"  # This is the media type for what `own_form` returns.
+
 _MOST_BYTES = 2**20  # of one cell's printed text
 _TERMINAL_CODE = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 _TIMING = re.compile(
@@ -37,6 +39,15 @@ class Outputs:
             items, at = self._named[display_id]
             items[at : at + 1] = [item]
 
+    def display(
+        self, bundle: dict[str, Any], display_id: str | None = None, is_update: bool = False
+    ) -> None:
+        """Add the best of an object's representations, which `bundle` holds by media type."""
+        from ashcore.results.rich import from_bundle, without_addresses
+
+        text = {"result": without_addresses(bundle.get("text/plain", ""))}
+        self.add(bundle.get(OWN_FORM) or from_bundle(bundle) or text, display_id, is_update)
+
     def clear(self) -> None:
         self._collect_printed()
         self._items = []
@@ -64,3 +75,23 @@ class Outputs:
                 self._items.append(
                     {"timing" if is_timing else stream: without_addresses("\n".join(run))}
                 )
+
+
+def own_form(value: Any) -> Any:
+    """What ashcore draws better than the value's library would: offline, and as data."""
+    from ashcore.results import Figure, File, Table
+    from ashcore.results.frames import is_a
+    from ashcore.results.plots import matplotlib_svg
+    from ashcore.results.rich import drawn
+    from ashcore.results.shown_frames import shown_frame
+
+    if isinstance(value, Table | Figure | File):
+        return value
+    if is_a(value, "matplotlib.figure", "Figure"):
+        has_content = value.axes or value.lines or value.texts or value.images or value.subfigs
+        return has_content and Figure(matplotlib_svg(value, "svg", bbox_inches="tight"))
+    if is_a(value, "xml.etree.ElementTree", "Element") and value.tag.endswith("svg"):
+        return Figure(value)
+    if is_a(value, "plotly.basedatatypes", "BaseFigure") or is_a(value, "altair", "TopLevelMixin"):
+        return drawn(value)
+    return shown_frame(value)

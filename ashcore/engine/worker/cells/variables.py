@@ -55,7 +55,7 @@ def _fingerprint(value: Any, limit: int) -> bytes | None:
     return file.getvalue()
 
 
-class Variables:
+class VariableHistory:
     def __init__(self, wanted: Mapping[str, list[int]], last_cell: int, is_named: bool) -> None:
         """`wanted` has, for each name in a tag, how many cells stand above each such tag."""
         self._wanted = wanted

@@ -45,14 +45,8 @@ _WRITERS = {
     ),
 }
 _PATH_KEYWORDS = (
-    "dest",
-    "output_file",
-    "source",
-    "path",
-    "path_or_paths",
-    "input_file",
-    "where",
-    "file",
+    *("source", "path", "path_or_paths", "input_file"),
+    *("dest", "output_file", "where", "file"),
 )
 # GDAL reads an old file to learn its format, and only then replaces it.
 _OVERWRITERS = {

@@ -18,7 +18,7 @@ _EXISTENCE_TESTS = {
 }
 _RESOLVERS = {"realpath", "_joinrealpath", "resolve"}
 _PATH_LIBRARIES = ("genericpath", "posixpath", "ntpath", "pathlib")
-_UNINTERESTED = (*IMPORTER, "importlib.metadata", "linecache", "inspect", "zipimport")
+_IMPORT_MACHINERY = (*IMPORTER, "importlib.metadata", "linecache", "inspect", "zipimport")
 _MAPPING_CODE = ("os", "collections.abc", "_collections_abc")
 # These copy the environment only to hand it to a program, which would inherit it anyway.
 _STARTERS_OF_PROGRAMS = ("playwright", "joblib.externals.loky", "subprocess")
@@ -30,7 +30,7 @@ def trace_path_tests(tracer: Tracer) -> None:
             return
         asked = set()
         for frame in callers():
-            if is_in(frame, *_UNINTERESTED):
+            if is_in(frame, *_IMPORT_MACHINERY):
                 return
             if not is_in(frame, *_PATH_LIBRARIES):
                 break

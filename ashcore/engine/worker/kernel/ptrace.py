@@ -39,7 +39,7 @@ _our_memory = (ctypes.c_size_t * 2)(ctypes.addressof(_buffer), _PATH_MAX)
 _their_memory = (ctypes.c_size_t * 2)()
 
 
-class Call(NamedTuple):
+class SystemCall(NamedTuple):
     """A system call that a thread is about to make."""
 
     thread: int
@@ -76,7 +76,7 @@ def fork_traced() -> int:
     return child
 
 
-def follow(child: int, on_call: Callable[[Call], object]) -> int:
+def follow(child: int, on_call: Callable[[SystemCall], object]) -> int:
     """Report each filtered call of the child and its descendants. Return the child's exit code."""
     info = ctypes.create_string_buffer(_SYSCALL_INFO.size)
     while True:
@@ -88,7 +88,7 @@ def follow(child: int, on_call: Callable[[Call], object]) -> int:
         event, received = status >> 16, os.WSTOPSIG(status)
         if event == _AT_FILTER and _ptrace(_GET_SYSCALL_INFO, thread, len(info), info) > 0:
             fields = _SYSCALL_INFO.unpack(info.raw)
-            on_call(Call(thread, seccomp.name_of(fields[0], fields[1]), fields[2:]))
+            on_call(SystemCall(thread, seccomp.name_of(fields[0], fields[1]), fields[2:]))
         if event == _AT_STOP and received in _STOP_SIGNALS:
             _ptrace(_LISTEN, thread, None, None)  # it stays stopped, as it would without us
         else:
@@ -101,7 +101,7 @@ def is_available() -> bool:
         return False
     seen, parent = [], os.getpid()
 
-    def note(call: Call) -> None:
+    def note(call: SystemCall) -> None:
         with suppress(OSError):
             os.readlink(f"/proc/{call.thread}/cwd")
             seen.append(call.text(int(call.name != "access")))

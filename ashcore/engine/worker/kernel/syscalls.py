@@ -13,10 +13,10 @@ from importlib.util import source_from_cache
 from .. import disk, harmless
 from ..hooks.tracer import NEXT_OPEN_IS_KNOWN, OVERWRITING, Tracer, absolute
 from ..journal import Journal
-from .ptrace import Call
+from .ptrace import SystemCall
 
 _READS = ("file", "source")
-_LOOKS = ("file", "stat", "exists", "link")
+_READ_KINDS = ("file", "stat", "exists", "link")
 _AT_FDCWD = -100
 _O_PATH, _O_TMPFILE = 0o10000000, 0o20000000
 _STATX_MTIME = 0x40
@@ -42,7 +42,7 @@ class Recorder:
         self._opened_folders: dict[str, Path] = {}  # by their real paths
         self._own_sockets: set[bytes] = set()
         self._own_folder = os.path.dirname(journal.folder)
-        self._handlers: dict[str, Callable[[Call], object]] = {
+        self._handlers: dict[str, Callable[[SystemCall], object]] = {
             "": lambda _: self._once("untraced", "runs a program built for another processor"),
             "open": lambda c: self._open(c, None, 0, c.arguments[1]),
             "creat": lambda c: self._open(c, None, 0, os.O_WRONLY | os.O_TRUNC),
@@ -62,7 +62,7 @@ class Recorder:
         }
         self._handlers["renameat2"] = self._handlers["renameat"]
 
-    def note_call(self, call: Call) -> None:
+    def note_call(self, call: SystemCall) -> None:
         self._thread = call.thread
         try:
             self._handlers.get(call.name, self._on_one_path)(call)
@@ -78,7 +78,7 @@ class Recorder:
         self._once("needs_python_tracing", what)
         os.killpg(self._worker, signal.SIGKILL)
 
-    def _on_one_path(self, call: Call) -> None:
+    def _on_one_path(self, call: SystemCall) -> None:
         kind, takes_folder = _ONE_PATH[call.name]
         path = self._path(call, 0, 1) if takes_folder else self._path(call, None, 0)
         if path is None:
@@ -97,7 +97,7 @@ class Recorder:
             self._note("discarded", path)  # GDAL reads a file's header before deleting it
         self._note(kind, path)
 
-    def _path(self, call: Call, folder: int | None, position: int) -> Path | None:
+    def _path(self, call: SystemCall, folder: int | None, position: int) -> Path | None:
         """From the arguments at these positions; None if it is of no interest."""
         given = call.text(position)
         if given == NEXT_OPEN_IS_KNOWN:
@@ -116,7 +116,7 @@ class Recorder:
             given = f"{base}/{given}"
         return absolute(given), from_cwd
 
-    def _open(self, call: Call, folder: int | None, position: int, flags: int) -> None:
+    def _open(self, call: SystemCall, folder: int | None, position: int, flags: int) -> None:
         if call.thread in self._threads_to_skip:
             self._threads_to_skip.remove(call.thread)
             return
@@ -137,11 +137,13 @@ class Recorder:
             if flags & (os.O_WRONLY | os.O_RDWR | os.O_CREAT):
                 self._note("may_write", path)
 
-    def _list(self, call: Call) -> None:
+    def _list(self, call: SystemCall) -> None:
         """A folder is opened for many reasons, so it counts as listed only once it is read."""
         folder = os.readlink(f"/proc/{call.thread}/fd/{c_int(call.arguments[0]).value}")
         opened = self._opened_folders.pop(folder, None)
-        if opened and not harmless.is_tidying_up(os.readlink(f"/proc/{call.thread}/exe"), folder):
+        if opened and not harmless.is_browser_cleanup(
+            os.readlink(f"/proc/{call.thread}/exe"), folder
+        ):
             self._note("folder", opened)
 
     def _rename(self, source: Path | None, destination: Path | None) -> None:
@@ -152,12 +154,12 @@ class Recorder:
         self._note("hint", source)
         self._note("made", destination)
 
-    def _address(self, call: Call) -> tuple[int, bytes]:
+    def _address(self, call: SystemCall) -> tuple[int, bytes]:
         data = call.memory(1, max(2, c_int(call.arguments[2]).value))
         name = data[2:] if data[2:3] == b"\0" else data[2:].partition(b"\0")[0]
         return int.from_bytes(data[:2], "little"), name
 
-    def _connect(self, call: Call) -> None:
+    def _connect(self, call: SystemCall) -> None:
         family, name = self._address(call)
         if family in (socket.AF_INET, socket.AF_INET6):
             self._once("unrepeatable", "uses the network")
@@ -181,7 +183,7 @@ class Recorder:
         return bool(stem and (path.startswith(f"{stem}.") or path == os.path.dirname(stem)))
 
     def _note(self, kind: str, given: Path | None) -> None:
-        if given is None or (kind in _LOOKS and self._is_being_overwritten(given[0])):
+        if given is None or (kind in _READ_KINDS and self._is_being_overwritten(given[0])):
             return
         path, from_cwd = given
         if kind == "file" and ("made", path) in self._seen:

@@ -6,16 +6,16 @@ from ashcore.engine.cache.places import Places
 from ashcore.engine.cache.short_paths import with_whole_paths
 from ashcore.engine.cells.results import CellResults
 from ashcore.engine.outcome import Failure, Input, TaskOutcome
-from ashcore.engine.schedule.graph import Need, Ring, describe_ring
+from ashcore.engine.schedule.graph import DependencyCycle, Need, describe_cycle
 from ashcore.engine.tasks.book import BookTasks
 from ashcore.errors import InputError
 from ashcore.results.decode import decode_values
 
 
-class Questions:
+class ResultRequests:
     def __init__(self, tasks: BookTasks, need: Need, places: Places) -> None:
         self.inputs: list[Input] = []
-        self.met_ring = False
+        self.met_cycle = False
         self._tasks = tasks
         self._need = need
         self._places = places
@@ -29,17 +29,17 @@ class Questions:
         except InputError as error:
             self.inputs.append(Input("result", "", self._tasks.digest, (name,)))
             return {"unknown": str(error)}
-        except Ring as ring:
-            self.met_ring = True
+        except DependencyCycle as ring:
+            self.met_cycle = True
             labels = [self._tasks.by_id[id_].label for id_ in ring.args[0]]
-            cause = f"these analyses use each other in a ring: {describe_ring(labels)}"
+            cause = f"these analyses use each other in a ring: {describe_cycle(labels)}"
             self._troubles[cause] = Failure(cause, first_cause=cause)
             return {"trouble": cause}
         self.inputs.append(Input("result", task.id, outcome.digest, (task.label,)))
         if outcome.result:
             values = with_whole_paths(outcome.result, self._places)
             return {"values": CellResults.of(values).variables if task.cells else values}
-        self.met_ring |= not outcome.traced and bool(
+        self.met_cycle |= not outcome.traced and bool(
             outcome.failure and outcome.failure.first_cause
         )
         self._troubles[outcome.trouble] = outcome
