@@ -1,4 +1,4 @@
-"""One analysis using the result of another."""
+"""Lets one analysis use the result of another, through `ashcore.result`."""
 
 import sys
 from collections.abc import Callable
@@ -6,19 +6,20 @@ from typing import Any
 
 from ashcore.errors import InputError
 
-# A worker sets this. It takes a name and parameters, and waits for the engine's answer.
+# A worker sets this function, which asks the engine for a result and waits for the answer.
 ask_engine: Callable[[object], dict[str, Any]] | None = None
 
 
 class NoResult(RuntimeError):
-    """The analysis that was asked for failed, was not run, or is waiting for this one."""
+    """The requested analysis failed, was not run, or is itself waiting for the caller's result."""
 
 
 def result(name: str, /, **params: object) -> dict[str, Any]:
-    """The values of the analysis `name`, which runs first if it must. Tables come back as Table.
+    """Return the values of the analysis `name`, running that analysis first if necessary.
 
-    `params` picks one combination of its matrix. The caller runs again only if these values
-    change. Raises InputError for an unknown name, parameter or value, and outside an analysis.
+    `params` picks one combination of its matrix. Tables come back as Table. The caller runs again
+    only if the returned values change. Raises InputError for an unknown name, parameter or value,
+    and when called outside an analysis.
     """
     from ashcore.results.decode import decode_values
     from ashcore.results.encode import encode_values

@@ -1,4 +1,4 @@
-"""The error for input that cannot be used, and hints for misspelt names."""
+"""Defines the error for unusable input, and builds hints for misspelt names."""
 
 from collections.abc import Iterable
 
@@ -10,8 +10,9 @@ class InputError(ValueError):
 
 
 def suggest(name: object, valid: Iterable[object]) -> str:
-    """A clause to end a message with: the nearest valid name, or else the names there are."""
-    import difflib  # only failures pay for it
+    """Return a hint such as "; did you mean 'rate'?", or a list of the valid names if none is
+    near."""
+    import difflib  # This import is slow, and only error messages need it.
 
     names = [str(option) for option in valid]
     by_folded = {option.casefold(): option for option in names}

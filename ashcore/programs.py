@@ -1,11 +1,11 @@
-"""Finding the outside programs that analyses call."""
+"""Finds the external programs that analyses call."""
 
 import json
 import os
 
 from ashcore.errors import InputError
 
-# The engine tells a worker which file each name in `needs` stood for.
+# This environment variable gives a worker the path of each program in `needs`, as JSON.
 RESOLVED_PROGRAMS = "ASHCORE_PROGRAMS"
 
 _OTHER_NAMES = {
@@ -15,15 +15,16 @@ _OTHER_NAMES = {
 
 
 def find_on_path(name: str) -> str | None:
-    import shutil  # slow to import, and most workers never get here
+    import shutil  # This import is slow, and most workers never look for a program.
 
     return next(filter(None, map(shutil.which, (name, *_OTHER_NAMES.get(name, ())))), None)
 
 
 def program(name: str) -> str:
-    """The path of a program listed in the analysis' `needs`, honouring the `chromium` setting.
+    """Return the path of a program that the analysis lists in `needs`.
 
-    Outside a build it searches PATH. Raises InputError if there is no such program.
+    The `chromium` setting is honoured. Outside a build, this searches PATH. Raises InputError if
+    there is no such program.
     """
     resolved: dict[str, str] = json.loads(os.environ.get(RESOLVED_PROGRAMS, "{}"))
     path = resolved.get(name) or find_on_path(name)

@@ -1,1 +1,1 @@
-"""Runs a book's analyses in traced worker processes, and reuses results that still hold."""
+"""Runs a book's analyses in traced worker processes, and reuses results that are up to date."""

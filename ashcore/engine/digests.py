@@ -1,4 +1,4 @@
-"""Digests of data, and of ashcore's own code."""
+"""Computes digests of JSON data and of ashcore's own source code."""
 
 import hashlib
 import json
@@ -14,7 +14,7 @@ def digest_data(data: object) -> str:
     return hashlib.sha256(json.dumps(data).encode()).hexdigest()
 
 
-@cache  # a long-running server goes on using the code that it started with
+@cache  # A preview server keeps running the code that it started with, so hash it once.
 def own_code_digest(subpackage: str) -> str:
     files = sorted(Path(ASHCORE_FOLDER, subpackage).rglob("*.py"))
     return digest_data([digest_of(str(file), as_source=True) for file in files])

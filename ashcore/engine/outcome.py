@@ -1,4 +1,4 @@
-"""What came of an analysis."""
+"""Defines the outcome of running a task: its result or failure, and the inputs that it read."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -10,16 +10,19 @@ from ashcore.engine.tasks.task import Task
 from ashcore.results import Check, DesignWarning
 from ashcore.results.decode import decode_values
 
-REPLACED = "replaced"  # the detail of a written file that the task wrote anew, and did not add to
+REPLACED = "replaced"  # This detail marks a file that a task wrote anew, and did not append to.
 
 
 class Input(NamedTuple):
-    """Something that a result depends on, and its fingerprint when the result was made."""
+    """A file, variable or other thing that a result depends on, with its fingerprint at the
+    time."""
 
     kind: str
     name: str
     digest: str
-    detail: tuple[str, ...] = ()  # what a listing ignores, a variable's salt, a module's outline
+    # The detail is extra data for the fingerprint, such as a salt or the names that a listing
+    # ignores.
+    detail: tuple[str, ...] = ()
 
 
 class Code(NamedTuple):
@@ -35,7 +38,8 @@ class Result:
     checks: list[Check] = field(default_factory=list)
     warnings: list[DesignWarning] = field(default_factory=list)
     code: Code | None = None
-    paths: list[list[Any]] = field(default_factory=list)  # the steps to each value that is a path
+    # Each item is the list of keys that lead to a value which is a file path.
+    paths: list[list[Any]] = field(default_factory=list)
 
     @cached_property
     def values(self) -> dict[str, Any]:
@@ -68,15 +72,16 @@ class Result:
 @dataclass(frozen=True)
 class Failure:
     cause: str
-    details: str = ""  # a traceback, or the last of what it printed
+    details: str = ""  # The details are a traceback, or the last lines that the task printed.
     bad_input: bool = False
-    cell: tuple[int, int] = (0, 0)  # the number of the cell that failed, and the line in it
-    first_cause: str = ""  # if it failed only because a task that it uses did
+    cell: tuple[int, int] = (0, 0)  # This is the failed cell's number and the line in that cell.
+    # If this task failed because another task did, this is the other's cause.
+    first_cause: str = ""
 
 
 @dataclass(frozen=True)
 class TaskOutcome:
-    """Holds exactly one of a result, a failure, and what is missing from its `needs`."""
+    """Describes one run of a task. Exactly one of `result`, `failure` and `missing` is set."""
 
     task: Task
     result: Result | None = None
@@ -84,19 +89,21 @@ class TaskOutcome:
     missing: str = ""
     inputs: list[Input] = field(default_factory=list)
     wrote: list[Input] = field(default_factory=list)
-    # Each path that this run wrote, and whether it read it too. It is not stored.
+    # `scratch` maps each path that the run wrote to whether the run also read that path.
     scratch: dict[str, bool] = field(default_factory=dict)
     notices: list[str] = field(default_factory=list)
-    traced: bool = True  # False when it may depend on more than `inputs`
+    traced: bool = True  # This is False if the result may depend on more than `inputs`.
     seconds: float = 0.0
     stderr: str = ""
-    uses: list[str] = field(default_factory=list)  # ids, of tasks whose results or files it read
+    # These are the ids of the tasks whose results or files this task read.
+    uses: list[str] = field(default_factory=list)
     cancelled: bool = False
-    computed_at: float = 0.0  # set if `max_age` lets it be reused though it may be out of date
+    # The time of the run is set only if `max_age` allows a possibly stale result to be reused.
+    computed_at: float = 0.0
 
     @property
     def digest(self) -> str:
-        """Changes when a task that uses this one would be given something else."""
+        """A digest of what `ashcore.result` gives for this task: its values or its error."""
         return self.result.digest if self.result else digest_data(self.trouble)
 
     @property
@@ -116,19 +123,19 @@ class TaskOutcome:
 
     @property
     def trouble(self) -> str:
-        """One sentence on why there is no result."""
+        """A sentence that says why the task has no result."""
         if self.failure:
             return f"the analysis '{self.task.label}' failed: {self.failure.cause}"
         return f"the analysis '{self.task.label}' was not run: {self.missing}"
 
 
 def own_file(task: Task) -> list[Input]:
-    """It is published and watched, but the cache goes by the task's key, which has no comments."""
+    """Return the task's analysis file as an input, or nothing for the task of a page."""
     return [Input("source", task.file, task.digest)] if task.digest else []
 
 
 def files_touched(outcomes: Iterable[TaskOutcome], folder: str) -> set[str]:
-    """Return the files that these runs read, imported or wrote; with a `folder`, those in it."""
+    """Return the files under `folder` that these runs read, imported or wrote."""
     prefix = folder and f"{folder}/"
     return {
         each.name
@@ -139,7 +146,7 @@ def files_touched(outcomes: Iterable[TaskOutcome], folder: str) -> set[str]:
 
 
 def unusable(task: Task) -> TaskOutcome:
-    """The outcome of an analysis whose file has a problem."""
+    """Return a failed outcome for an analysis whose definition is invalid."""
     return TaskOutcome(task, failure=Failure(task.problem, bad_input=True), inputs=own_file(task))
 
 

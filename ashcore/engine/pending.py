@@ -1,4 +1,4 @@
-"""The outcome of a task that a preview server has not finished running."""
+"""Defines the placeholder outcome of a task that a preview server is still running."""
 
 from dataclasses import dataclass
 
@@ -7,7 +7,7 @@ from ashcore.engine.outcome import TaskOutcome
 
 @dataclass(frozen=True)
 class Pending(TaskOutcome):
-    """`seconds` is how long its last run took."""
+    """Stands for a task that is still running. `seconds` is how long its previous run took."""
 
     since: float = 0.0
 

@@ -1,4 +1,4 @@
-"""The book's settings: `extra: {ashcore: {…}}` in mkdocs.yml."""
+"""Reads and checks the book's settings, which are under `extra: {ashcore: {…}}` in mkdocs.yml."""
 
 import math
 import os
@@ -67,7 +67,8 @@ class Settings:
     print_skip: Sequence[str] = ()
     print_paper: str = "a4"
     print_fonts: Sequence[str] = ()
-    # Not settings: whether the site loads a maths renderer, and its folders from the root.
+    # The fields below come from the rest of mkdocs.yml. The folders are relative to the book's
+    # root.
     has_own_maths: bool = False
     docs_folder: str = "docs"
     site_folder: str = "site"
@@ -80,7 +81,7 @@ class Settings:
 
 
 def read_settings(given: object, config: Document) -> Settings:
-    """Checked without pydantic, whose import alone would be felt in every warm build."""
+    """Return the checked settings. This avoids pydantic, whose import would slow every build."""
     within = ["extra", "ashcore"]
     if not isinstance(given, Mapping | None):
         raise config.error(within, f"should be a mapping of settings, not {given!r}")
@@ -109,7 +110,7 @@ def read_settings(given: object, config: Document) -> Settings:
 
 
 def _number(value: Any) -> Any:
-    """MkDocs reads YAML 1.1, in which `1e-6` is text."""
+    """Convert text such as `1e-6` to a float, because MkDocs's YAML parser leaves it as text."""
     try:
         return float(value) if isinstance(value, str) else value
     except ValueError:

@@ -1,1 +1,1 @@
-"""Reading files as people save them, with errors that name the place and the cause."""
+"""Reads files as people save them, with errors that name the place and the cause."""

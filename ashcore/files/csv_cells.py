@@ -1,4 +1,4 @@
-"""What the text in a CSV column stands for: numbers, booleans or just text."""
+"""Converts the text in a CSV column to numbers or booleans, when all its cells allow that."""
 
 import math
 import re
@@ -16,7 +16,7 @@ _BOOLEANS = {"true": True, "false": False}
 
 
 def _pattern(point: str, group: str) -> re.Pattern[str]:
-    """No leading zeros: `007` is a code, and as a number it would lose them."""
+    """Return a pattern for numbers with these marks. It rejects `007`, which is probably a code."""
     whole = rf"0|[1-9][0-9]{{0,999}}|[1-9][0-9]{{0,2}}(?:[{group}'\xa0\u202f][0-9]{{3}})+"
     return re.compile(rf"[-+]?(?:(?:{whole})(?:[{point}][0-9]*)?|[{point}][0-9]+)(?:e[-+]?[0-9]+)?")
 
@@ -25,7 +25,7 @@ _PATTERNS = {".": _pattern(".", ","), ",": _pattern(",", ".")}
 
 
 def number_readings(cell: str) -> dict[str, Number]:
-    """The number that a cell holds under each decimal mark that it could have been written with."""
+    """Return a cell's number for each decimal mark that fits: `1,234` is 1234 or 1.234."""
     text = cell.lower().replace("−", "-")
     found: dict[str, Number] = {}
     for mark, pattern in _PATTERNS.items():
@@ -34,13 +34,14 @@ def number_readings(cell: str) -> dict[str, Number]:
         elif pattern.fullmatch(text):
             plain = re.sub(rf"[^-+0-9e{mark}]", "", text).replace(",", ".")
             number = float(plain) if "." in plain or "e" in plain else int(plain)
-            if isinstance(number, int) or math.isfinite(number):  # `1e999` is a code
+            # Text such as `1e999` is probably a code, and not infinity.
+            if isinstance(number, int) or math.isfinite(number):
                 found[mark] = number
     return found
 
 
 class ColumnParser:
-    """`1,234` is settled by the other cells of its column, or else by those of the whole file."""
+    """Parses CSV columns. An ambiguous `1,234` is decided by its column, or else by the file."""
 
     def __init__(
         self, name: str, text: str, separator: str, decimal: str | None, cells: Iterable[str]
@@ -69,7 +70,8 @@ class ColumnParser:
                 f"{self._name}:{line}: '{text}' could be {one} or {other}; "
                 "give this output's 'decimal' mark"
             )
-        would_merge = len(set(numbers.values())) < len(numbers)  # such as versions 3.1 and 3.10
+        # Quoted values that would become equal numbers, like versions "3.1" and "3.10", stay text.
+        would_merge = len(set(numbers.values())) < len(numbers)
         if would_merge and self._quoted.issuperset(numbers):
             return as_text
         return [numbers.get(text) for _, text in column]
@@ -78,11 +80,12 @@ class ColumnParser:
         only = self._decimal or ("." if self._is_comma_separated and "," not in text else "")
         found = number_readings(text)
         if self._is_comma_separated and not only and "." not in found:
-            return {}  # "1,2" may well be a list
+            # In a comma-separated file, a quoted "1,2" is more likely a list than a number.
+            return {}
         return {mark: number for mark, number in found.items() if only in ("", mark)}
 
     def _marks_in(self, cells: Iterable[str]) -> set[str]:
-        """The decimal marks of those cells that can be read in only one way."""
+        """Return the decimal marks used by the cells that can be read in only one way."""
         return {next(iter(found)) for cell in cells if len(found := number_readings(cell)) == 1}
 
     @cached_property
@@ -98,6 +101,8 @@ class ColumnParser:
         if len(found) == 1 or not re.search("[.,]", text):
             return next(iter(found.values()))
         marks = marks_in_column or self._marks_in_file
-        if "." in text and not marks_in_column:  # a program may have written just this column
+        # A column with points may differ from the rest of the file, so never read them as
+        # thousands.
+        if "." in text and not marks_in_column:
             return None if "," in marks else found["."]
         return found[next(iter(marks))] if len(marks) == 1 else None

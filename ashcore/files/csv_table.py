@@ -1,4 +1,4 @@
-"""A CSV file as a table, however a script or a spreadsheet wrote it."""
+"""Reads a CSV file as a table, working out its separator and which row is the header."""
 
 import csv
 import io
@@ -18,7 +18,7 @@ _SAMPLE_CHARACTERS, _SAMPLE_ROWS = 100_000, 30
 _YEARS = range(1000, 3000)
 _NAME_THE_HEADER = "if the header is on another line, give that as 'header_row'"
 
-Row = tuple[int, list[str]]  # with its line
+Row = tuple[int, list[str]]  # A row is its line number and its cells.
 
 
 def read_table(
@@ -30,7 +30,7 @@ def read_table(
     decimal: str | None = None,
     header_row: int | None = None,
 ) -> Table:
-    """The header names the columns. A column whose cells are all numbers holds numbers."""
+    """Return a CSV file as a Table. A column whose cells are all numbers holds numbers."""
     text = read_text(path, name, encoding=encoding)
     first, _, rest = text.partition("\n")
     if declared := _DECLARED_SEPARATOR.fullmatch(first):
@@ -70,7 +70,7 @@ def _check_header(header: list[str], place: str, is_given: bool) -> None:
     for column, count in Counter(filter(None, header)).items():
         if count > 1:
             raise InputError(f"{place}: the column '{column}' is repeated")
-    if not all(header[1:]):  # pandas leaves the first unnamed
+    if not all(header[1:]):  # The first column may be unnamed, as pandas writes its index.
         raise InputError(f"{place}: the first row must name every column; {_NAME_THE_HEADER}")
     numbers = [number_readings(column).get(".") for column in header]
     are_labels = header == [*map(str, range(len(header)))] or all(n in _YEARS for n in numbers)
@@ -127,9 +127,9 @@ def _are_titles(above: list[Row], header: Row, lines: list[str]) -> bool:
         return False
     return (
         not any(any(cells[1:]) for _, cells in above)
-        or line > above[-1][0] + 1  # A blank line sets them off.
+        or line > above[-1][0] + 1  # A blank line separates the titles from the header.
         or (all(cells[0].startswith("#") for _, cells in above) and not names[0].startswith("#"))
-        # A sentence has a space after its comma, and this file's rows have none.
+        # A title has a space after its comma, where the header has none.
         or (", " not in lines[line - 1] and all(", " in lines[n - 1] for n, _ in above))
     )
 
@@ -147,7 +147,7 @@ def _has_comment_mark(above: list[Row], header: list[str], body: list[Row]) -> b
 
 
 def _is_header_of_numbers(header: list[str], below: list[list[str]]) -> bool:
-    """Whether the row is all names, with nothing but numbers under one of them."""
+    """Return whether `header` holds only names, and some column below it holds only numbers."""
     numbers = [number_readings(cell) for cell in header]
     are_names = all(not found or found.get(".") in _YEARS for found in numbers)
     if not are_names or any(len(cells) != len(header) for cells in below) or not any(header[1:]):
@@ -160,7 +160,7 @@ def _is_header_of_numbers(header: list[str], below: list[list[str]]) -> bool:
 
 
 def _rows(text: str, separator: str, name: str) -> list[Row]:
-    # An unclosed quote takes in all that follows it, so it shows by swallowing this last line.
+    # Add a last line as a sentinel: an unclosed quote would swallow it, which reveals the mistake.
     reader = csv.reader(io.StringIO(f"{text}\nend"), delimiter=separator, skipinitialspace=True)
     csv.field_size_limit(MAX_TEXT_BYTES)
     try:

@@ -1,4 +1,4 @@
-"""JSON and YAML files that can say on which line a field stands."""
+"""Loads JSON and YAML files, and finds the line of any field for an error message."""
 
 import json
 import os
@@ -18,7 +18,7 @@ FieldPath = Sequence[str | int]
 
 
 class Document:
-    """Plain data, and where it came from. Data made in memory has no text, and so no lines."""
+    """Holds parsed data, with the name and text of its file so that errors can give a line."""
 
     def __init__(self, data: Any, name: str, text: str = "") -> None:
         self.data = data
@@ -26,7 +26,7 @@ class Document:
         self.text = text
 
     def place(self, path: FieldPath) -> str:
-        """Such as `deck.json:7: cards[1].cost`."""
+        """Return the file, line and name of a field, such as `deck.json:7: cards[1].cost`."""
         line = self._line(path)
         field = "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in path)
         file = f"{self.name}:{line}" if line else self.name
@@ -39,7 +39,7 @@ class Document:
     def _root(self) -> yaml.Node | None:
         try:
             return compose(self.text.replace("\t", " "), self.name)
-        except InputError:  # the rare JSON that is not also YAML
+        except InputError:  # A little valid JSON is not valid YAML, and then has no line numbers.
             return None
 
     def _line(self, path: FieldPath) -> int | None:
@@ -61,7 +61,7 @@ class Document:
 
 
 def fold(key: object) -> str:
-    """The form in which keys compare: stray spaces and letter case do not count."""
+    """Return a key in lower case and without surrounding spaces, for comparing keys."""
     return str(key).strip().casefold()
 
 
@@ -93,7 +93,7 @@ def _json_data(text: str, name: str) -> Any:
         if len(mapping) < len(pairs):
             root = Document(None, name, text)._root
             if root is not None:
-                to_data(root, name, keep_text=True)  # raises the same error, with its line
+                to_data(root, name, keep_text=True)  # This raises the error with a line number.
             keys = [key for key, _ in pairs]
             raise InputError(f"{name}: the key '{max(mapping, key=keys.count)}' is repeated")
         return mapping

@@ -1,4 +1,4 @@
-"""Validating a document with pydantic, and wording what is wrong for the file's author."""
+"""Validates a document with pydantic, and rewords pydantic's errors for the file's author."""
 
 import reprlib
 from typing import Any, TypeVar
@@ -23,7 +23,7 @@ _EXPECTED = {
 
 
 class Model(BaseModel):
-    """A frozen record whose keys match in any letter case; an unknown key is refused."""
+    """A frozen pydantic model that matches keys in any letter case and refuses unknown keys."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
 
@@ -53,7 +53,7 @@ def _bad_key(key: object, cause: str) -> PydanticCustomError:
 
 
 def validate(model: type[M], document: Document) -> M:
-    """The document as `model`, or an InputError with a line for each problem."""
+    """Return the document's data as a `model`, or raise InputError listing each problem."""
     try:
         return model.model_validate(document.data)
     except ValidationError as error:
@@ -63,7 +63,7 @@ def validate(model: type[M], document: Document) -> M:
 
 
 def describe(problem: ErrorDetails) -> tuple[list[str | int], str]:
-    """The field that a problem is about, and its cause in plain words."""
+    """Return the path of the field that a pydantic error is about, and a plain message."""
     key = [problem["ctx"]["key"]] if problem["type"] == "bad_key" else []
     return [*problem["loc"], *key], _cause(problem)
 

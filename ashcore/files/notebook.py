@@ -1,4 +1,4 @@
-"""A Jupyter notebook's cells. Its stored outputs are never read."""
+"""Reads the cells of a Jupyter notebook, and ignores the outputs that are stored in it."""
 
 import os
 from collections.abc import Mapping
@@ -10,15 +10,15 @@ from ashcore.files.text import MAX_TEXT_BYTES
 
 
 class NotebookCell(NamedTuple):
-    kind: str  # code, markdown or raw
+    kind: str  # The kind is "code", "markdown" or "raw".
     text: str
     tags: list[str]
-    attachments: dict[str, str]  # each name's picture, as a data URL
+    attachments: dict[str, str]  # This maps the name of each attached picture to a data URL.
 
 
 class Notebook(NamedTuple):
     cells: list[NotebookCell]
-    options: object  # under `ashcore` in its metadata
+    options: object  # These options come from the `ashcore` key of the notebook's metadata.
     problem: str = ""
 
 

@@ -1,4 +1,4 @@
-"""YAML as plain data, without YAML 1.1's surprises: `no` is text, and `010` is ten."""
+"""Parses YAML into plain data, without YAML 1.1's surprises: `no` is text, and `010` is ten."""
 
 import math
 import re
@@ -19,11 +19,11 @@ _TYPE_OF_TAG: dict[str, Any] = {"int": int, "float": float | int, "bool": bool, 
 _INTEGER = re.compile(r"[-+]?[0-9]+(_[0-9]+)*")
 _FLOAT = re.compile(r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?")
 _ODD_SPACE = "([\xa0\u2000-\u200a\u202f\u205f\u3000])"
-# This pattern finds such a space after a key's colon, after a list's dash, or in an indentation.
+# This finds a look-alike of a space after a key's colon, after a list's dash, or as indentation.
 _MISPLACED_SPACE = re.compile(
     rf"[ -]*[^:#]+:{_ODD_SPACE}(?!.*:(?: |$))| *-{_ODD_SPACE}| *{_ODD_SPACE}\s*(?:-\s|[\w-]+:)"
 )
-_LONGEST_NUMBER = 4000  # Python refuses to read integers much longer
+_LONGEST_NUMBER = 4000  # Longer runs of digits stay text, as Python refuses to parse them.
 
 
 class _UntypedLoader(getattr(yaml, "CBaseLoader", yaml.BaseLoader)):  # type: ignore[misc]
@@ -57,7 +57,7 @@ def compose(text: str, name: str) -> yaml.Node | None:
 
 
 def _check_events(text: str, name: str) -> None:
-    """Refuse what `yaml.compose` would get wrong without a word, or would crash on.
+    """Refuse YAML that `yaml.compose` would silently misread or would crash on.
 
     Composing drops a bare `!` tag, takes a no-break space for a letter, and recurses in C.
     """
@@ -106,7 +106,7 @@ def to_data(root: yaml.Node, name: str, keep_text: bool) -> Any:
         return f"{name}:{node.start_mark.line + 1}"
 
     def size(node: yaml.Node, depth: int) -> int:
-        """Counted before anything is built, so that a tower of aliases is refused at once."""
+        """Return how many values a node expands to, and refuse too many or too deep aliases."""
         if isinstance(node, yaml.ScalarNode):
             return 1
         if depth > MAX_DEPTH:

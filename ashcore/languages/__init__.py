@@ -1,1 +1,1 @@
-"""Text in the reader's language: ashcore's own words, and a book's translations."""
+"""Translates ashcore's own labels, and the texts that a book's analyses produce."""

@@ -1,4 +1,4 @@
-"""The languages of a book, each with the file that translates what analyses produce."""
+"""Loads each language of a book, with the file that translates what its analyses produce."""
 
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -17,7 +17,7 @@ TRANSLATIONS_FOLDER = "config/translations"
 class Language:
     words: Words = field(default_factory=Words)
     texts: Phrasebook = field(default_factory=lambda: Phrasebook({}))
-    file: str = ""  # of its translations, if it has any
+    file: str = ""  # This is the path of the language's translation file, if it has one.
 
     @property
     def tag(self) -> str:
@@ -32,7 +32,7 @@ class Language:
 
 
 class Languages:
-    """A file that cannot be used translates nothing, and leaves its error in `errors`."""
+    """Loads languages on demand. An invalid translation file is skipped and added to `errors`."""
 
     def __init__(self, root: Path, labels: Labels) -> None:
         self.errors: list[str] = []
@@ -52,7 +52,7 @@ class Languages:
 
 
 def _translation_files(root: Path) -> dict[str, str]:
-    """By language."""
+    """Return the path of each of the book's translation files, by language tag."""
     folder = root / TRANSLATIONS_FOLDER
     paths = sorted(folder.iterdir()) if folder.is_dir() else []
     files: dict[str, str] = {}

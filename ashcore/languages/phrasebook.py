@@ -1,4 +1,4 @@
-"""Texts and their translations, such as `"Wins over {n} seeds": "{n} 个种子的胜场"`."""
+"""Translates texts by patterns, such as `"Wins over {n} seeds": "{n} 个种子的胜场"`."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -10,9 +10,9 @@ from ashcore.files.documents import Document, FieldPath
 
 PLACEHOLDER = re.compile(r"\{([A-Za-z_]\w*)\}", re.ASCII)
 
-_LONGEST_MATCHED = 1000  # longer texts are only looked up whole, as matching them could take long
+_LONGEST_MATCHED = 1000  # A longer text is only looked up whole, as matching patterns is slow.
 _SPLITS_TRIED = 20
-_DEEPEST = 30  # of placeholders within placeholders
+_DEEPEST = 30  # This limits how deeply placeholders are translated within placeholders.
 _LETTERS = re.compile(r"[^\W\d_]{2}|[\u3400-\u9fff]")
 _CODE = re.compile(
     r"\$[^$]+\$|`[^`]+`|\b[0-9a-f]{8,}\b|[!-~]*(?:_|[a-z][A-Z]|[A-Za-z]\.[a-z]{2}|[A-Za-z]\d|\d[A-Za-z])[!-~]*"
@@ -21,11 +21,11 @@ _CODE = re.compile(
 
 class Translated(NamedTuple):
     text: str
-    missing: list[str]  # the text, or those parts of it, that had no translation
+    missing: list[str]  # This lists the parts of the text that had no translation.
 
 
 def has_words(text: str) -> bool:
-    """Numbers, formulas, digests and names such as `deck.json` or `maxHp` need no translation."""
+    """Return whether text needs translating. Numbers, formulas and names like `maxHp` do not."""
     return bool(_LETTERS.search(_CODE.sub("", text[:_LONGEST_MATCHED])))
 
 
@@ -65,14 +65,14 @@ class Phrasebook:
 
     @cached_property
     def _patterns(self) -> list[tuple[list[str], list[str], str]]:
-        """Those with the most fixed text come first, so `{n} cards left` wins over `{n} left`."""
+        """The entries with placeholders, longest first, so `{n} cards left` beats `{n} left`."""
         split = [(PLACEHOLDER.split(original), text) for original, text in self.entries.items()]
         found = [(p[::2], p[1::2], text) for p, text in split if p[1:] and any(p[::2])]
         return sorted(found, key=lambda each: -sum(map(len, each[0])))
 
 
 def _splits(text: str, pieces: list[str]) -> Iterator[list[str]]:
-    """Each way to fill the gaps between the pieces. `{a} {b}%` splits "oil store 81%" two ways."""
+    """Yield each way to match `text` to the fixed `pieces`, as the list of texts between them."""
     first, *others = pieces
     if not others:
         yield from [[]] if text == first else []
@@ -83,7 +83,7 @@ def _splits(text: str, pieces: list[str]) -> Iterator[list[str]]:
 
 
 def read_entries(data: object, document: Document, path: FieldPath = ()) -> dict[str, str]:
-    """An entry that is left empty has no translation yet."""
+    """Return the checked entries of a translation file, skipping any with an empty translation."""
     if not isinstance(data, Mapping):
         raise document.error(path, "should hold a line for each text, as in 'Win rate: 胜率'")
     entries = {}
@@ -99,7 +99,7 @@ def read_entries(data: object, document: Document, path: FieldPath = ()) -> dict
 
 
 def _mismatch(original: str, text: str) -> str:
-    """A translation may not add, drop or retype a number."""
+    """Return an error if a translation changes the original's placeholders or numbers, else ""."""
     given, used = (PLACEHOLDER.findall(each) for each in (original, text))
     if added := [name for name in used if name not in given]:
         return f"the translation has the placeholder {{{added[0]}}}, which the original lacks"

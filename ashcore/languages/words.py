@@ -1,5 +1,4 @@
-"""ashcore's own words. The source has them in English, and a file beside this one for each other
-language."""
+"""Translates ashcore's own labels, such as "Figure", using the `.yml` files in this folder."""
 
 from collections.abc import Iterable, Mapping
 from functools import cache, cached_property
@@ -9,9 +8,10 @@ from ashcore.errors import suggest
 from ashcore.files.documents import Document, FieldPath, fold, load_document
 from ashcore.languages.phrasebook import Phrasebook, fill, read_entries
 
-Labels = Mapping[str, Mapping[str, str]]  # by language; those under "" are for every language
+# Labels are grouped by language, and the group "" applies to every language.
+Labels = Mapping[str, Mapping[str, str]]
 
-_COMPLETE = "zh"  # its file lists every word
+_COMPLETE = "zh"  # This language's file lists every label, so it serves as the list of valid keys.
 
 
 class Words:
@@ -34,7 +34,7 @@ class Words:
         return self("{first}, {second}", first="", second="").join(items)
 
     def of_sentence(self, english: str) -> str:
-        """For a sentence of ours whose numbers are in it already."""
+        """Translate one of ashcore's sentences whose placeholders are already filled in."""
         return self._phrasebook.translate(english).text if self._entries else english
 
     @cached_property
@@ -53,7 +53,7 @@ def language_tag(language: object) -> str:
 
 
 def tags_of(language: str) -> list[str]:
-    """From the most particular to the least: `zh_Hans_CN` gives zh-hans-cn, zh-hans and zh."""
+    """Return a language's tags, most specific first: `zh_Hans` gives zh-hans and then zh."""
     parts = language_tag(language).split("-")
     return ["-".join(parts[:count]) for count in range(len(parts), 0, -1)]
 
@@ -73,7 +73,7 @@ def _shipped(tag: str) -> dict[str, str]:
 def read_labels(
     given: Mapping[str, object], document: Document, path: FieldPath
 ) -> dict[str, dict[str, str]]:
-    """Either `{Figure: Fig.}`, or by language as in `{de: {Figure: Abbildung}}`, or both."""
+    """Check the `labels` setting, such as `{Figure: Fig.}` or `{de: {Figure: Abbildung}}`."""
     groups = {key: each for key, each in given.items() if isinstance(each, Mapping)}
     groups[""] = {key: each for key, each in given.items() if key not in groups}
     ours = _shipped(_COMPLETE)

@@ -1,4 +1,5 @@
-"""What an analysis returns and records."""
+"""Defines what an analysis can return (tables, figures and files) and record (checks and
+warnings)."""
 
 from ashcore.results.exhibits import Figure, File, Table
 from ashcore.results.findings import Check, DesignWarning, check, recording, warn

@@ -1,4 +1,4 @@
-"""The JSON form of a result back as Python values, and ways to walk and print them."""
+"""Turns a result's JSON back into Python values, and walks and prints those values."""
 
 import base64
 import datetime
@@ -53,7 +53,7 @@ def _decode(data: Any) -> Any:
             table._specs = data.get("specs")
             return table
         case "figure":
-            figure = Figure.__new__(Figure)  # its text is in plain form already
+            figure = Figure.__new__(Figure)  # Skip `__init__`, as the SVG is already normalised.
             figure.svg, figure.caption = str(data["svg"]), str(data["caption"])
             figure._recipe = data.get(RECIPE)
             return figure
@@ -70,7 +70,7 @@ def _hashable(key: Any) -> Any:
 
 
 def children(value: Any) -> list[tuple[str, Any]]:
-    """The parts of a mapping or list, each under its step in a dotted key."""
+    """Return the items of a mapping or list as (key, value) pairs, with each key as text."""
     if isinstance(value, dict):
         return [(as_text(key), child) for key, child in value.items()]
     if isinstance(value, list):
@@ -79,7 +79,8 @@ def children(value: Any) -> list[tuple[str, Any]]:
 
 
 def map_leaves(value: Any, convert: Callable[[Any, Key], Any], key: Key = ()) -> Any:
-    """Mappings, with text for keys, and lists as they were; all else converted, given its key."""
+    """Return a copy of nested mappings and lists, with each leaf replaced by `convert(leaf,
+    key)`."""
     if not isinstance(value, dict | list):
         return convert(value, key)
     parts = {step: map_leaves(child, convert, (*key, step)) for step, child in children(value)}
@@ -94,7 +95,7 @@ def exhibits(value: Any, key: Key = ()) -> Iterator[tuple[Key, Exhibit]]:
 
 
 def as_text(value: Any) -> str:
-    """A value in full, as pages and CSV files write it."""
+    """Return a value as unrounded text, as pages and CSV files write it."""
     if isinstance(value, list | tuple):
         return ", ".join(
             f"({as_text(item)})" if isinstance(item, list | tuple) else as_text(item)
@@ -103,14 +104,14 @@ def as_text(value: Any) -> str:
     if isinstance(value, Fraction):
         return f"{as_text(value.numerator)}/{as_text(value.denominator)}".removesuffix("/1")
     if type(value) is int:
-        return str(Decimal(value))  # str(int) refuses very long integers
+        return str(Decimal(value))  # `str(int)` refuses very long integers.
     if isinstance(value, float) and value != value:
         return "NaN"
     return str(value).strip("()") if isinstance(value, complex) else str(value)
 
 
 def as_plain_json(value: Any) -> Any:
-    """JSON for other programs: what it cannot hold becomes text, and does not decode again."""
+    """Return a value as ordinary JSON for other programs. Dates and the like become text."""
     if isinstance(value, dict):
         return {step: as_plain_json(child) for step, child in children(value)}
     if isinstance(value, list):

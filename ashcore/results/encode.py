@@ -1,4 +1,5 @@
-"""Whatever an analysis returns, as JSON. What JSON lacks becomes an object with a `$type`."""
+"""Encodes what an analysis returns as JSON. A type that JSON lacks becomes an object with
+`$type`."""
 
 import math
 import sys
@@ -18,7 +19,7 @@ MAX_DEPTH = 100
 MAX_VALUES = 10_000_000
 MAX_BYTES = 256 * 2**20
 
-_LONGEST_INTEGER_BITS = 12_000  # Python will not read or write longer integers as decimal text
+_LONGEST_INTEGER_BITS = 12_000  # Longer integers are stored in hex, as Python will not print them.
 _ALLOWED = (
     "numbers, text, dates, lists, mappings, dataclasses, frames, tables, figures, files, "
     "and objects that draw themselves in a notebook"
@@ -26,7 +27,8 @@ _ALLOWED = (
 
 
 def encode_values(returned: object, limit: int = MAX_VALUES) -> dict[str, Any]:
-    """The JSON form of an analysis' return value. Raises InputError naming a key that has none."""
+    """Return an analysis's values as JSON data. Raises InputError for a value of an unknown
+    type."""
     fields = _fields(returned)
     if fields is None:
         kind = "nothing" if returned is None else f"a {type(returned).__name__}"
@@ -39,7 +41,7 @@ def encode_values(returned: object, limit: int = MAX_VALUES) -> dict[str, Any]:
 
 
 def without_recipes(encoded: Any) -> Any:
-    """A chart's recipe may hold more than the chart shows, such as each person in a histogram."""
+    """Return encoded values without each chart's recipe, the raw data that it was drawn from."""
     if isinstance(encoded, list):
         return [without_recipes(each) for each in encoded]
     if not isinstance(encoded, dict) or encoded.get(TYPE) == "table":
@@ -76,7 +78,8 @@ class _Encoder:
                 f"'{key.split('.')[0]}' holds itself, or is nested deeper than {MAX_DEPTH} levels"
             )
         size = len(value) if isinstance(value, list | tuple | range) else getattr(value, "size", 0)
-        if isinstance(size, int) and size > self.limit:  # refuse before converting any of it
+        # Refuse a huge array before spending time on converting it.
+        if isinstance(size, int) and size > self.limit:
             self._count(size, key)
         plain = from_library(value)
         if plain is not value:
@@ -163,7 +166,8 @@ def _is_flat(encoded: Any) -> bool:
 
 
 def _in_order(items: Set[Any]) -> list[Any]:
-    by_text = sorted(items, key=repr)  # settles what has no order, or only a partial one
+    # Sort by text first, so that items with no order still repeat.
+    by_text = sorted(items, key=repr)
     try:
         return sorted(by_text)
     except TypeError:

@@ -1,4 +1,4 @@
-"""Tables, figures and files: the results that a page shows as blocks."""
+"""Defines tables, figures and files: the results that a page shows as blocks."""
 
 from __future__ import annotations
 
@@ -34,11 +34,12 @@ class Table(_Exhibit):
     format spec, such as `".1%"` or `","`, for the numbers in the page; the CSV keeps them whole.
     """
 
-    _labels = 0  # how many of the first columns were a frame's row labels
-    _note = ""  # says what was left out of a frame
-    _is_frame = False  # it was a data frame, and the author did not make it a Table
-    _gap: list[int] | None = None  # of a frame cut short: the index of the "…" row, and its length
-    _specs: list[str] | None = None  # each column's format, where `formats` cannot tell them apart
+    _labels = 0  # This many of the first columns hold a data frame's row labels.
+    _note = ""  # The note gives the full size of a data frame that was cut short.
+    _is_frame = False  # This is True if ashcore converted a data frame to this table.
+    # For a frame cut short, this is the index of the "…" row and the frame's full number of rows.
+    _gap: list[int] | None = None
+    _specs: list[str] | None = None  # This gives formats by position, when columns share a name.
 
     def __init__(
         self,
@@ -49,7 +50,7 @@ class Table(_Exhibit):
         formats: Mapping[str, str] | None = None,
     ) -> None:
         self.columns = [column_name(column) for column in columns]
-        if is_frame(rows):  # iterating one would give its columns
+        if is_frame(rows):  # Iterating over a data frame would give its columns, not its rows.
             self.columns, rows, self._labels = select_columns(self.columns, rows)
         self.rows = [self._cells(row, number) for number, row in enumerate(rows, 1)]
         self.caption = str(caption)
@@ -57,10 +58,11 @@ class Table(_Exhibit):
         for column, spec in self.formats.items():
             if column not in self.columns:
                 raise ValueError(f"formats: no column '{column}'{suggest(column, self.columns)}")
-            format(0, spec)  # a bad spec should fail here, at the author's own line
+            # Fail on a bad format spec now, while the author's line is in the trace.
+            format(0, spec)
 
     def column(self, name: str) -> list[Any]:
-        """The cells of one column, top to bottom."""
+        """Return the cells of one column, from top to bottom."""
         if name not in self.columns:
             raise ValueError(f"the table has no column '{name}'{suggest(name, self.columns)}")
         if self.columns.count(name) > 1:
@@ -95,12 +97,13 @@ class Figure(_Exhibit):
     With `format="png"` a Matplotlib figure is drawn as a bitmap, as its dense marks always are.
     """
 
-    _recipe: dict[str, Any] | None = None  # the call that drew one of our charts
+    _recipe: dict[str, Any] | None = None  # The recipe records the call that drew an ashcore chart.
 
     def __init__(
         self, svg: Element | str | bytes | Any, caption: str = "", *, format: str = "svg"
     ) -> None:
-        from ashcore.results.svg import svg_text  # analyses with no figure skip the XML parser
+        # Import this late, so that an analysis with no figure never loads the XML parser.
+        from ashcore.results.svg import svg_text
 
         self.svg = svg_text(svg, format)
         self._recipe = getattr(svg, "recipe", None)
@@ -124,7 +127,7 @@ class File(_Exhibit):
 
 
 class Rich(_Exhibit):
-    """What an object drew of itself: HTML, Markdown, LaTeX, or a Plotly figure as JSON."""
+    """Holds an object's own rendering: HTML, Markdown, LaTeX, or a Plotly figure as JSON."""
 
     def __init__(self, form: str, text: str, caption: str = "") -> None:
         self.form = form

@@ -1,4 +1,4 @@
-"""Checks and design warnings, recorded while an analysis runs."""
+"""Records checks and design warnings while an analysis runs."""
 
 import sys
 import warnings
@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 
 class Check(NamedTuple):
-    """An assertion, and the `file:line` that made it."""
+    """The outcome of one call to `check`, with the `file:line` of that call."""
 
     ok: bool
     message: str
@@ -16,7 +16,7 @@ class Check(NamedTuple):
 
 
 class DesignWarning(NamedTuple):
-    """Something for the reader to know, which fails nothing."""
+    """A warning that a page shows to the reader, and that does not fail the build."""
 
     code: str
     message: str
@@ -24,12 +24,13 @@ class DesignWarning(NamedTuple):
 
 Finding = Check | DesignWarning
 
-# Process-wide rather than a context variable, so that an analysis' threads are heard too.
+# The listeners are global, and not a context variable, so that checks in any thread are recorded.
 listeners: list[Callable[[Finding], None]] = []
 
 
 def as_verdict(test: object) -> bool:
-    """Refuses what Python calls true whatever it says, such as text or a generator of tests."""
+    """Return `bool(test)`, but raise TypeError for text, a generator or another always-true
+    value."""
     is_many = isinstance(test, list | tuple) and all(isinstance(each, bool) for each in test)
     is_nan = isinstance(test, float) and test != test
     if (is_many and test) or is_nan or isinstance(test, str | Iterator) or callable(test):
@@ -38,9 +39,9 @@ def as_verdict(test: object) -> bool:
 
 
 def check(ok: object, message: str) -> bool:
-    """Record an assertion. A false one fails the build, except in tier B, where it warns.
+    """Record an assertion. A false check fails the build, except in tier B, where it warns.
 
-    Outside a build and outside `recording()`, a false one raises AssertionError.
+    Outside a build and outside `recording()`, a false check raises AssertionError.
     """
     caller = sys._getframe(1)
     found = Check(as_verdict(ok), str(message), f"{caller.f_code.co_filename}:{caller.f_lineno}")
@@ -52,7 +53,7 @@ def check(ok: object, message: str) -> bool:
 
 
 def warn(code: str, message: str) -> None:
-    """Record a design warning: it is shown in the page and fails nothing."""
+    """Record a design warning, which the page shows and which does not fail the build."""
     if listeners:
         listeners[-1](DesignWarning(str(code), str(message)))
     else:

@@ -1,4 +1,4 @@
-"""Data frames as columns and rows, without importing the libraries that make them."""
+"""Reads pandas, Polars, Arrow and NumPy frames as rows, without importing those libraries."""
 
 import sys
 from collections.abc import Iterable
@@ -6,11 +6,13 @@ from typing import Any
 
 from ashcore.errors import suggest
 
-Grid = tuple[list[str], Iterable[Iterable[Any]], int]  # with the number of label columns
+# A grid is the column names, the rows, and the number of columns that hold row labels.
+Grid = tuple[list[str], Iterable[Iterable[Any]], int]
 
 
 def is_a(value: object, module: str, *class_names: str) -> bool:
-    """A value can only be of a library's class if the library is loaded already."""
+    """Return whether `value` is an instance of a class in `module`, without importing the
+    module."""
     loaded = sys.modules.get(module)
     return any(isinstance(value, getattr(loaded, name, ())) for name in class_names)
 
@@ -27,7 +29,8 @@ def column_name(name: object) -> str:
 
 
 def cells_of(column: Any) -> list[Any]:
-    """A float32 stays one, to be printed at its own precision. pandas marks missing text NaN."""
+    """Return a column's cells as a list, keeping float32 precision and giving None for lost
+    text."""
     if is_a(column, "polars", "Series"):
         if str(column.dtype) in ("Float32", "Float16"):
             return [text and float(text) for text in column.cast(str).to_list()]
@@ -47,7 +50,7 @@ def cells_of(column: Any) -> list[Any]:
 
 
 def names_of(frame: Any) -> list[str]:
-    """Without those of its row labels."""
+    """Return the names of a frame's columns, not counting its index."""
     if hasattr(frame, "dtype"):
         return list(frame.dtype.names)
     return [
@@ -56,7 +59,7 @@ def names_of(frame: Any) -> list[str]:
 
 
 def select_columns(wanted: list[str], frame: Any) -> Grid:
-    """The frame's columns by name or, if `wanted` renames them, in order. Row labels stay."""
+    """Return the frame's `wanted` columns and its row labels. Unknown names rename by position."""
     names, columns, labels = _columns(frame)
     if wanted == names[labels:]:
         return names, zip(*columns, strict=True), labels
@@ -82,14 +85,15 @@ def select_columns(wanted: list[str], frame: Any) -> Grid:
 
 
 def by_name(row: Any, columns: list[str]) -> Any:
-    """A named tuple or a frame's row as a mapping, if its names are those of the columns."""
+    """Return a named tuple or pandas row as a mapping if its names match `columns`, else as it
+    is."""
     names = row.index if is_a(row, "pandas", "Series") else getattr(row, "_fields", ())
     is_named = len(names) and sorted(map(str, names)) == sorted(set(columns))
     return dict(zip(map(str, names), row, strict=True)) if is_named else row
 
 
 def _columns(frame: Any) -> tuple[list[str], list[list[Any]], int]:
-    """Names, cells by column, and how many of the first columns are row labels."""
+    """Return a frame's column names, each column's cells, and the number of row-label columns."""
     if not is_a(frame, "pandas", "DataFrame"):
         names = names_of(frame)
         return names, [cells_of(frame[name]) for name in names], 0
@@ -101,7 +105,7 @@ def _columns(frame: Any) -> tuple[list[str], list[list[Any]], int]:
 
 
 def _has_labels(frame: Any) -> bool:
-    """Row numbers in any order are not data; other unnamed integers may be, such as years."""
+    """Return whether a frame's index holds data, such as years, and is not just row numbers."""
     index = frame.index
     is_numbering = index.dtype.kind == "i" and sorted(index) == list(range(len(index)))
     return any(name is not None for name in index.names) or not is_numbering

@@ -1,4 +1,4 @@
-"""Values from NumPy, pandas, Polars and Matplotlib as plain ones, without importing any of them."""
+"""Converts values from NumPy, pandas, Polars and Matplotlib, without importing those libraries."""
 
 import sys
 from typing import Any
@@ -10,14 +10,16 @@ from ashcore.results.plots import matplotlib_figure
 
 
 class NumberedSeries(dict[Any, Any]):
-    """A pandas series whose labels are numbers, such as years or old row numbers.
+    """Marks a pandas series whose labels are numbers, such as years.
 
-    A loop over it gives the values in Python and the labels in a page, so a page refuses to loop.
+    A page refuses to loop over such a series, as it would get the labels where Python gives the
+    values.
     """
 
 
 def from_library(value: Any) -> Any:
-    """A plainer form of the value, or the value itself if no library here owns it."""
+    """Return a library's value as a plain Python value, Table or Figure. Return others
+    unchanged."""
     if is_a(value, "numpy", "generic"):
         return _numpy_scalar(value)
     if is_a(value, "numpy", "ndarray"):
@@ -50,8 +52,9 @@ def from_library(value: Any) -> Any:
 def _numpy_scalar(value: Any) -> Any:
     kind = value.dtype.kind
     if kind == "f":
-        return float(str(value))  # `.item()` would turn a float32 0.1 into 0.10000000149
-    if kind in "Mm" and isinstance(value.item(), int):  # units finer than Python's own
+        return float(str(value))  # `.item()` would turn a float32 0.1 into 0.10000000149.
+    # `.item()` gives an integer for time units that `datetime` cannot hold, such as nanoseconds.
+    if kind in "Mm" and isinstance(value.item(), int):
         coarse = value.astype(f"{kind}8[us]")
         if coarse == value or value.dtype.str.endswith(("[Y]", "[M]")):
             return coarse.item()
@@ -70,5 +73,6 @@ def _numpy_array(array: Any) -> Any:
         return array.tolist()
     if hasattr(array, "mask") and not array.ndim and array.mask:
         return None
-    array = numpy.asarray(array) if isinstance(array, numpy.matrix) else array  # its rows are 2-D
+    # Convert a `numpy.matrix`, because each of its rows is again two-dimensional.
+    array = numpy.asarray(array) if isinstance(array, numpy.matrix) else array
     return list(array) if array.ndim else array[()]

@@ -1,4 +1,4 @@
-"""A Matplotlib backend whose `plt.show()` keeps the figures, as a script's results."""
+"""Is a Matplotlib backend whose `plt.show()` collects the open figures as a script's results."""
 
 import sys
 from typing import Any
@@ -12,7 +12,7 @@ FigureCanvas = FigureCanvasAgg
 
 
 def show(*_: object, **__: object) -> None:
-    """Figures are closed, as windows would be. `plt.savefig()` still finds the last one."""
+    """Collect and close all open figures. A later `plt.savefig()` still saves the last figure."""
     pyplot: Any = sys.modules["matplotlib.pyplot"]
     if not pyplot.get_fignums():
         return

@@ -1,4 +1,4 @@
-"""Matplotlib figures as SVG."""
+"""Renders Matplotlib figures as SVG, using bitmaps for the parts that have too many points."""
 
 import io
 from typing import Any
@@ -7,15 +7,15 @@ from ashcore.results.frames import is_a
 
 BACKEND = "module://ashcore.results.plot_backend"
 
-shown: list[Any] = []  # the figures that a script has shown through that backend
+shown: list[Any] = []  # `plot_backend.show` adds each figure that a script shows to this list.
 
 _DOTS_PER_INCH = 200
-_MOST_MARKS = 3000  # each costs about 100 bytes as a vector
+_MOST_MARKS = 3000  # A figure with more points than this has its dense parts drawn as bitmaps.
 _MOST_BYTES = 800_000
 
 
 def matplotlib_figure(value: Any) -> Any:
-    """The whole figure that axes, a subfigure or a seaborn grid belong to; otherwise None."""
+    """Return the Matplotlib figure behind a figure, axes or seaborn grid, or else None."""
     is_part = is_a(value, "matplotlib.axes", "Axes") or is_a(
         value, "matplotlib.figure", "SubFigure"
     )
@@ -42,7 +42,8 @@ def matplotlib_svg(figure: Any, format: str, **options: Any) -> str:
 
 
 def _size(artist: Any) -> int:
-    if hasattr(artist, "get_coordinates"):  # a mesh, whose paths are slow to make
+    # Count a mesh by its coordinates, as its paths are slow.
+    if hasattr(artist, "get_coordinates"):
         return int(artist.get_coordinates().size // 2)
     if hasattr(artist, "get_offsets"):
         return max(len(artist.get_offsets()), len(artist.get_paths()))
@@ -50,7 +51,7 @@ def _size(artist: Any) -> int:
 
 
 def _bitmap(figure: Any, options: dict[str, Any]) -> str:
-    """Inside an SVG, so that every figure is shown, compared and printed in one way."""
+    """Return the figure as a PNG wrapped in an SVG, so that all figures are handled as SVG."""
     import base64
 
     png = io.BytesIO()

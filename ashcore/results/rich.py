@@ -1,4 +1,4 @@
-"""Objects that draw themselves, through the methods that Jupyter calls."""
+"""Renders objects that draw themselves through Jupyter's methods, such as `_repr_html_`."""
 
 import base64
 import hashlib
@@ -46,7 +46,7 @@ def drawn(value: Any) -> Figure | File | Rich | None:
 
 
 def from_bundle(bundle: Mapping[str, Any]) -> Figure | File | Rich | None:
-    """The best form among those offered by media type. None if there is only plain text."""
+    """Return the best rendering in a mapping by media type, or None if there is only plain text."""
     if spec := bundle.get("application/vnd.plotly.v1+json"):
         return Rich("plotly", json.dumps(spec))
     for kind in (*_METHODS, "image/gif"):
@@ -62,16 +62,18 @@ def from_bundle(bundle: Mapping[str, Any]) -> Figure | File | Rich | None:
 
 
 def without_addresses(text: str) -> str:
-    """`<Line2D at 0x7f3a…>` differs on every run, and tells a reader nothing."""
+    """Replace memory addresses, as in `<Line2D at 0x7f3a>`, which differ on every run."""
     return _ADDRESS.sub("0x…", text)
 
 
 def _data(returned: Any) -> Any:
-    return returned[0] if isinstance(returned, tuple) else returned  # it may come with metadata
+    # A `_repr_*_` method may return a pair of data and metadata.
+    return returned[0] if isinstance(returned, tuple) else returned
 
 
 def _with_stable_ids(html: str) -> str:
-    """Ids drawn at random become ones that follow from the content."""
+    """Replace random element ids in HTML with ids derived from the content, so that builds
+    repeat."""
     random = dict.fromkeys(_RANDOM_ID.findall(" ".join(_ID_ATTRIBUTE.findall(html))))
     if not random:
         return html
@@ -81,7 +83,7 @@ def _with_stable_ids(html: str) -> str:
 
 
 def _vega_lite(spec: dict[str, Any]) -> Figure:
-    """Altair's own HTML loads its scripts from the network."""
+    """Render an Altair chart as SVG, since Altair's own HTML loads scripts from the network."""
     try:
         import vl_convert
     except ImportError:

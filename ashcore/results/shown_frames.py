@@ -1,4 +1,5 @@
-"""A data frame as a notebook shows it: labelled, cut short, and with sensible digits."""
+"""Turns a data frame into a table as a notebook shows it: with row labels, rounded and cut
+short."""
 
 import math
 import sys
@@ -14,12 +15,12 @@ _DIGITS = 6
 
 
 def shown_frame(frame: Any) -> Table | None:
-    """Return None if pandas must draw it, as the author has set a format or a column limit."""
+    """Return a data frame as a Table, or None if it is no frame or its library must draw it."""
     is_pandas = is_a(frame, "pandas", "DataFrame")
     if not (is_pandas or is_a(frame, "polars", "DataFrame")) or frame.shape[1] > _MOST_COLUMNS:
         return None
     option: Any = sys.modules["pandas"].get_option if is_pandas else {}.get
-    most_columns = option("display.max_columns")  # 0 and 20 are its defaults
+    most_columns = option("display.max_columns")  # pandas defaults to 0 or 20 columns.
     hides_columns = most_columns not in (None, 0, 20) and frame.shape[1] > most_columns
     if option("display.float_format") or hides_columns:
         return None
@@ -29,7 +30,8 @@ def shown_frame(frame: Any) -> Table | None:
     parts = [frame.head(max(at_each_end, 1)), frame.tail(at_each_end)] if is_long else [frame]
     labels = [name or "" for name in frame.index.names] if is_pandas else []
     if is_pandas and (across := column_name(tuple(filter(None, frame.columns.names)))):
-        labels[-1] = f"{labels[-1]} \\ {across}".strip()  # as in the corner of a printed table
+        # The corner cell names both axes, as in "year \ region".
+        labels[-1] = f"{labels[-1]} \\ {across}".strip()
     names = [*map(column_name, labels), *map(column_name, frame.columns)]
     first, *rest = ([*zip(*_columns(part, len(labels)), strict=True)] for part in parts)
     rows = [*first, *([["…"] * len(names), *rest[0]] if rest else [])]
@@ -70,7 +72,7 @@ def _as_cell(value: Any) -> Any:
 
 
 def _format(cells: list[Any], digits: int) -> str:
-    """As few decimals as the column needs. A number too small for them is never shown as zero."""
+    """Return a format spec with the fewest decimals that a column needs, never rounding to zero."""
     floats = [float(str(c)) for c in cells if isinstance(c, float) or is_a(c, "numpy", "floating")]
     sizes = [abs(number) for number in floats if math.isfinite(number)]
     if not sizes:

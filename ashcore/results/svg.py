@@ -1,4 +1,4 @@
-"""Any kind of figure as plain SVG text, with the same bytes on every run."""
+"""Converts any kind of figure to plain SVG text that is the same on every run."""
 
 import copy
 import re
@@ -26,12 +26,12 @@ def svg_text(figure: Any, format: str = "svg") -> str:
     root.set("xmlns", SVG_NAMESPACE)
     root.tail = None
     text = ET.tostring(root, encoding="unicode")
-    _parse(text)  # a tree built by hand can hold what XML cannot
+    _parse(text)  # Check the text, as a tree built by hand can hold what XML does not allow.
     return _with_stable_ids(text)
 
 
 def _with_stable_ids(text: str) -> str:
-    """Matplotlib draws its ids at random, and a script may have saved the file itself."""
+    """Replace the random element ids in a Matplotlib SVG with numbered ids."""
     ids = {old: f"auto-{number}" for number, old in enumerate(_RANDOM_ID.findall(text))}
     return re.sub(r'(?<=[#"])\w+', lambda word: ids.get(word[0], word[0]), text) if ids else text
 
@@ -57,7 +57,7 @@ def _parse(text: str | bytes) -> ET.Element:
 
 
 def _drop_prefixes(element: ET.Element, inherited: str) -> None:
-    """HTML parsers know no `ns0:` prefixes. Editors' own namespaces draw nothing, so they go."""
+    """Remove namespace prefixes, which HTML cannot parse, and the metadata that editors add."""
     namespace, element.tag = _split(element.tag, inherited)
     if namespace != inherited:
         element.set("xmlns", namespace)

@@ -1,11 +1,11 @@
-"""Times to the nanosecond, which NumPy and pandas have and Python's own types would cut short."""
+"""Defines times and durations that keep nanoseconds, which Python's own types would drop."""
 
 import datetime
 import re
 
 
 class FineDuration(datetime.timedelta):
-    nanoseconds = 0  # beyond the whole microseconds
+    nanoseconds = 0  # This is the part of the duration beyond whole microseconds.
 
     @classmethod
     def read(cls, nanoseconds: str | int) -> "FineDuration":

@@ -1,1 +1,1 @@
-"""Stored results, their fingerprints, and the reasons to run again."""
+"""Stores the results of tasks, and decides from their inputs whether they are up to date."""

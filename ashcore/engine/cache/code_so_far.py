@@ -1,4 +1,4 @@
-"""The code that had run when a task wrote a file, in a form that tells later whether it changed.
+"""Records which code had run when a task wrote a file, to tell later if that code has changed.
 
 Take a page that loads a pickle if there is one, and else computes and saves it, and then draws a
 chart. An edit to the computation makes the pickle stale. An edit to the chart does not.
@@ -12,25 +12,29 @@ from typing import NamedTuple
 from ashcore.engine.digests import digest_data
 from ashcore.engine.syntax import parse_quietly
 
-CELLS = "<cells>"  # stands for a page's cells where a file's name is expected
+CELLS = "<cells>"  # This name stands for a page's cells where a file's name is expected.
 
-Frame = Sequence[object]  # a call that was under way: its file, its function and its line
-# For each file, the parts that ran: "" for its top level, or the name of a function, class or
-# import. Each has how many of its statements ran (None for all of them), and a digest of those.
+Frame = Sequence[object]  # A stack frame is a file name, a function name and a line number.
+# `Parts` maps each file to the parts of it that ran. A part's key is "" for the top level, or the
+# name of a function, class or import. Its value is the number of statements that ran (None for
+# all), and a digest of those statements.
 Parts = dict[str, dict[str, tuple[int | None, str]]]
 
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 
 
 class _Statement(NamedTuple):
-    piece: int  # the number of its cell, or 1 in a file
+    piece: int  # This is the number of the statement's cell, or 1 for a statement in a file.
     node: ast.stmt
 
 
 def parts_that_ran(
     texts: Mapping[str, Sequence[str]], stack: Iterable[Frame], last_cell: int | None
 ) -> Parts:
-    """`texts` has each file's text, or the cells. With no `stack`, all of a file counts."""
+    """Return digests of the code that had run by the time that the call stack was `stack`.
+
+    `texts` holds each file's text, or the text of each cell. With no `stack`, all the code counts.
+    """
     modules = {name: _statements(pieces) for name, pieces in texts.items()}
     counts: dict[str, dict[str, int | None]] = {name: {"": None} for name in texts}
     if last_cell and CELLS in modules:
@@ -41,7 +45,7 @@ def parts_that_ran(
         name, place = CELLS if cell else str(file), (int(cell[1]) if cell else 1, int(str(line)))
         if name in modules:
             counts[name] |= _counts_at(modules[name], str(function), place)
-    # A definition counts once the code that ran mentions its name, in any of the files.
+    # A function, class or import counts as run once any code that ran mentions its name.
     while True:
         ran = (_ran(modules[name], part, counts[name]) for name in counts for part in counts[name])
         mentioned = {word for nodes in ran for node in nodes for word in _words(node)}
@@ -59,7 +63,7 @@ def parts_that_ran(
 
 
 def has_changed(parts: Mapping[str, Sequence[object]], pieces: Sequence[str]) -> bool:
-    """Compare one file's entry from `parts_that_ran` with that file as it is now."""
+    """Return whether the code that `parts_that_ran` recorded for one file differs in `pieces`."""
     counts = {part: n if isinstance(n, int) else None for part, (n, _) in parts.items()}
     now = _digests(_statements(pieces), counts)
     return any(now[part][1] != digest for part, (_, digest) in parts.items())
@@ -86,7 +90,7 @@ def _plain(statements: list[_Statement]) -> list[_Statement]:
 
 
 def _reached(statements: list[_Statement], count: int | None) -> list[_Statement]:
-    """Return the statements up to the last of the first `count` that define nothing."""
+    """Return the statements up to number `count`, not counting definitions and imports."""
     plain = _plain(statements)
     if count is None or not 0 < count <= len(plain):
         return statements
@@ -96,7 +100,7 @@ def _reached(statements: list[_Statement], count: int | None) -> list[_Statement
 def _counts_at(
     statements: list[_Statement], function: str, place: tuple[int, int]
 ) -> dict[str, int | None]:
-    """Return how far the top level, or a function, had got when it was at this cell and line."""
+    """Return how many statements of `function` had started at `place`, a cell and a line."""
     started = [each for each in statements if (each.piece, each.node.lineno) <= place]
     if not started:
         return {}
@@ -110,7 +114,7 @@ def _counts_at(
 
 
 def _opens_file(node: ast.stmt) -> bool:
-    """After `file = open(…)`, it is the later statements that fill the file."""
+    """Return whether the statement assigns an open file, as `file = open(…)` does."""
     return isinstance(node, ast.Assign) and "open" in _words(node)
 
 
@@ -125,7 +129,8 @@ def _ran(
             continue
         if isinstance(node, _FUNCTIONS):
             nodes += [*node.decorator_list, node.args, *node.body[: counts[part]]]
-        elif isinstance(node, ast.Import | ast.ImportFrom):  # not the other names on its line
+        # Other names in the import do not count.
+        elif isinstance(node, ast.Import | ast.ImportFrom):
             source = ast.Constant(getattr(node, "module", None))
             nodes += [source, node.names[_defined(node).index(part)]]
         else:
@@ -143,5 +148,5 @@ def _digests(
 
 
 def _words(node: ast.AST) -> set[str]:
-    """Return every name in it, those in its strings too, as `getattr` may be given one."""
+    """Return every word in the code, including words in strings, which `getattr` may be given."""
     return set(re.findall(r"\w+", ast.unparse(node)))

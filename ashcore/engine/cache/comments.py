@@ -1,4 +1,4 @@
-"""Keeps a result when only comments or blank lines changed in the code behind it."""
+"""Reuses a stored result when only comments or blank lines have changed in the task's code."""
 
 import inspect
 import io
@@ -16,7 +16,7 @@ Changes = list[tuple[Input, Input]]
 
 
 def outline(path: str) -> tuple[str, ...]:
-    """A digest of a module's code alone, and the numbers of the lines that hold that code."""
+    """Return a digest of a module without its comments, and the numbers of its lines of code."""
     try:
         with tokenize.open(path) as file:
             return _outline(file.read())
@@ -39,7 +39,7 @@ def _outline(text: str) -> tuple[str, ...]:
 def reuse_if_only_comments_changed(
     stored: TaskOutcome, changes: Changes, places: Places
 ) -> TaskOutcome | None:
-    """The outcome as a new run would give it, or None if more than comments changed."""
+    """Return the stored outcome with its line numbers updated, or None if any code changed."""
     assert stored.result
     result, renewed = stored.result, {}
     for was, now in changes:

@@ -1,4 +1,4 @@
-"""The present fingerprint of any input, and whether recorded ones still hold."""
+"""Computes the current fingerprint of each kind of input, and compares it with a recorded one."""
 
 import glob
 import os
@@ -21,10 +21,10 @@ from ashcore.engine.worker import disk
 from ashcore.engine.worker.harmless import SESSION_VARIABLES
 from ashcore.programs import find_on_path
 
-# Set for every worker, so that results do not depend on the hash seed or the locale's encoding.
+# Every worker gets these variables, so that no result depends on the hash seed or the locale.
 _PINNED_VARIABLES = {"PYTHONHASHSEED": "0", "PYTHONUTF8": "1", "PYTHONIOENCODING": "utf-8"}
-ONLY_MATCHING = "/?"  # no name starts so
-MAX_AGE = ("period", "max_age")  # the kind and the name of an input
+ONLY_MATCHING = "/?"  # This prefix marks a regular expression in a list of file names.
+MAX_AGE = ("period", "max_age")  # These are the kind and name of the input that expires a result.
 
 
 def worker_environment() -> dict[str, str]:
@@ -37,9 +37,10 @@ def valid_until(computed_at: float, max_age: float) -> Input:
 
 
 def listing_digest(names: list[str] | None, ignored: Collection[str]) -> str:
-    """`ignored` holds names to leave out and, after ONLY_MATCHING, a pattern for the names to keep.
+    """Return a digest of a folder's listing, `names`, without the `ignored` names.
 
-    A folder that an analysis makes for its outputs lists the same before it exists.
+    An item of `ignored` that starts with ONLY_MATCHING is a pattern for the names to keep. A
+    missing folder and one that holds only the task's own outputs have the same digest.
     """
     if names is None and not ignored:
         return disk.ABSENT
@@ -50,7 +51,7 @@ def listing_digest(names: list[str] | None, ignored: Collection[str]) -> str:
 
 
 def matching_files(root: str, pattern: str) -> list[str]:
-    """A declared pattern's files; a folder stands for all that is in it."""
+    """Return the files that match a pattern in `inputs`. A folder matches every file inside it."""
     literal = os.path.exists(os.path.join(root, pattern))
     files = set()
     for match in [pattern] if literal else glob.glob(pattern, root_dir=root, recursive=True):
@@ -64,9 +65,10 @@ def matching_files(root: str, pattern: str) -> list[str]:
 
 
 class Fingerprints:
-    """One look at the world. It remembers its answers, so make a new one to look again.
+    """Computes fingerprints of inputs, and caches them. Make a new instance to see later changes.
 
-    `hashes` outlives it, and saves rereading a file whose stamp has not changed.
+    `hashes` is shared between instances, to avoid rereading a file whose times and size are the
+    same.
     """
 
     def __init__(self, places: Places, settings: Settings, hashes: dict[str, Any]) -> None:
@@ -74,8 +76,9 @@ class Fingerprints:
         self.packages = Packages(places.site)
         self.settings = settings
         self._hashes = hashes
-        self.found: dict[str, TaskOutcome | str] = {}  # what each task's lookup gave
-        self.results: dict[str, str] = {}  # the digest of each task's outcome, where known
+        self.found: dict[str, TaskOutcome | str] = {}  # Cache lookups are stored here, by task id.
+        # This holds the digest of each known outcome, by task id.
+        self.results: dict[str, str] = {}
         self._names_in = cache(disk.names_in)
         self._known: dict[tuple[str, str, tuple[str, ...]], str] = {}
         self._readers: dict[str, Callable[[str, tuple[str, ...]], str]] = {
@@ -116,7 +119,7 @@ class Fingerprints:
         return Input(kind, name, self._known[key], detail)
 
     def changed(self, inputs: Iterable[Input]) -> list[tuple[Input, Input]]:
-        """Each input that no longer holds, as it was and as it is."""
+        """Return the recorded and the current state of each input that has changed."""
         knowable = (each for each in inputs if each.kind != "result" or each.name in self.results)
         pairs = ((was, self.take(was.kind, was.name, was.detail)) for was in knowable)
         return [(was, now) for was, now in pairs if was != now]
@@ -128,7 +131,7 @@ class Fingerprints:
         remembered = self._hashes.get(key)
         if remembered and remembered[0] == stamp:
             return str(remembered[1])
-        # Windows has no change time, so there a file can change and keep its stamp.
+        # Windows has no ctime, so a file there can change and keep the same times and size.
         trusted = disk.is_settled(stamp) and os.name != "nt"
         digest = disk.digest_of(path, as_source=as_source)
         if trusted and disk.stamp_of(path) == stamp:
@@ -136,7 +139,7 @@ class Fingerprints:
         return digest
 
     def _log(self, path: str) -> str:
-        """SQLite leaves an empty log behind it, or none, and both mean the same."""
+        """Return the digest of an SQLite write-ahead log. An empty log counts as a missing one."""
         stamp = disk.stamp_of(path)
         return self.hash_file(path) if stamp and stamp[disk.SIZE] else disk.ABSENT
 
@@ -149,9 +152,10 @@ class Fingerprints:
         return disk.module_candidates(folder, module, self._names_in(folder) or ())
 
     def _variables(self, prefixes: str, salt: tuple[str, ...]) -> str:
-        """Those that start with one of the words in `prefixes` or, with no word, nearly all.
+        """Return a line `NAME=HASH` for each environment variable that starts with a given prefix.
 
-        Each has a line `NAME=HASH`, so that the log can name the one that changed.
+        Spaces separate the `prefixes`, and no prefixes means all variables. Variables that describe
+        the terminal or the login are left out.
         """
         wanted = tuple(prefixes.split()) or ""
         return "\n".join(

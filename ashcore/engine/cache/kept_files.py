@@ -1,4 +1,4 @@
-"""Files in which a task keeps its own results, as `joblib.Memory` or a saved pickle does.
+"""Checks the files in which a task caches its own results, as `joblib.Memory` or a pickle does.
 
 A run that reads such a file back skips the code and the data that the file came from, so its
 numbers would go stale unseen. The cache therefore records what each file was made from.
@@ -26,15 +26,15 @@ from ashcore.engine.tasks.task import Task
 from ashcore.engine.worker import disk
 
 _JOBLIB_RESULT = re.compile(r"(.*[/\\]joblib)[/\\].+[/\\][0-9a-f]{32}[/\\]output\.pkl")
-_JOBLIBS_NOTES = ("func_code.py", "metadata.json", ".gitignore")  # they hold no result
+_JOBLIBS_NOTES = ("func_code.py", "metadata.json", ".gitignore")  # These files hold no results.
 _KINDS_OF_SOURCE = ("file", "log", "folder", "pattern", "variable", "result")
 
 
 class WrittenFile(NamedTuple):
-    """A file that a run wrote, and how far the run had got by then."""
+    """Describes a file that a run wrote, and how far the run had got when it wrote the file."""
 
     digest: str
-    is_replaced: bool  # and not changed in place, as a database is
+    is_replaced: bool  # This is False for a file that was changed in place, as a database is.
     reads_before: int
     cell: int | None
     stack: list[Frame]
@@ -42,31 +42,32 @@ class WrittenFile(NamedTuple):
 
 @dataclass
 class FileUses:
-    """What one run did with files. Each is given by its absolute path."""
+    """Lists the files that one run read, wrote and looked for, by their absolute paths."""
 
-    read: list[Input] = field(default_factory=list)  # its inputs, in the order that it read them
-    opened: dict[str, str | None] = field(default_factory=dict)  # None if it then rewrote the file
+    read: list[Input] = field(default_factory=list)  # The inputs are in the order of reading.
+    # Each opened file maps to its digest, or to None if the run then rewrote the file.
+    opened: dict[str, str | None] = field(default_factory=dict)
     written: dict[str, WrittenFile] = field(default_factory=dict)
-    looked_for: set[str] = field(default_factory=set)  # by the author's own code
+    looked_for: set[str] = field(default_factory=set)  # Only looks by the author's code count.
     has_downloaded: bool = False
 
 
 class _Origin(NamedTuple):
     run: dict[str, Any]
     digest: str
-    sources: int  # how many of the run's sources it had read when it opened the file
-    code: int  # an index into the run's list of code
+    sources: int  # This counts the inputs that the run had read before it opened the file.
+    code: int  # This is an index into `run["code"]`.
 
 
 class KeptFiles:
-    """The origins that the cache holds, one record for each run that wrote such files."""
+    """Records the code and data that each file written by a task was made from."""
 
     def __init__(self, places: Places) -> None:
-        # Even a run with another cache, such as `verify`'s, leaves its files in the book.
+        # Always use the book's cache: a run with another cache still writes its files in the book.
         self._cache = cache = Cache(Path(places.root, CACHE_FOLDER))
         self._places = places
         self._lock = threading.Lock()
-        self._origins: dict[str, _Origin] = {}  # by each file's path
+        self._origins: dict[str, _Origin] = {}  # The keys are the files' absolute paths.
         runs = {name: cache.recall(name) for name in cache.remembered_in(KEPT_FOLDER)}
         for run in sorted(filter(None, runs.values()), key=lambda run: run["saved"]):
             self._take(run)
@@ -79,7 +80,7 @@ class KeptFiles:
             self._origins[self._places.path(name)] = _Origin(run, *details)
 
     def made_by(self, task: Task) -> set[str]:
-        """Return the paths of the files that this task is known to have kept."""
+        """Return the paths of the files that earlier runs of this task wrote."""
         return {path for path, each in self._origins.items() if each.run["name"] == task.name}
 
     def is_as_written(self, path: str) -> bool:
@@ -93,7 +94,7 @@ class KeptFiles:
     def stale_leftover(
         self, path: str, reader: Task | None, tasks: Mapping[str, Task], look: Fingerprints
     ) -> str:
-        """Return why a file that no task writes any longer is out of date, or nothing if it is not.
+        """Return why a file that no task writes any longer is out of date, or "" if it is not.
 
         `look.results` must hold every task that has a result.
         """
@@ -102,8 +103,8 @@ class KeptFiles:
             return ""
         writer = tasks.get(origin.run["id"])
         if (writer and writer.id not in look.results) or look.hash_file(path) != origin.digest:
-            return ""  # its writer has yet to run, or the author has made the file their own
-        if not writer:  # the cells are gone and have not changed
+            return ""  # The writer has yet to run, or the author has edited the file by hand.
+        if not writer:  # The page that wrote the file is deleted, so there are no cells to compare.
             code = [{n: p for n, p in each.items() if n != CELLS} for each in origin.run["code"]]
             origin = origin._replace(run=origin.run | {"code": code})
         why = self._why_stale(
@@ -122,9 +123,10 @@ class KeptFiles:
         look: Fingerprints,
         digest_of_result: Callable[[str], str | None],
     ) -> TaskOutcome:
-        """Fail a run that read back a stale file, and record the files that it wrote.
+        """Return the outcome, as a failure if the run read a stale file that it had saved earlier.
 
-        What a file was made from is added to the inputs of a run that reads it back.
+        This also records the files that the run wrote. A run that reads such a file back gets the
+        file's own sources as inputs.
         """
         task, inherited, stale = outcome.task, [], {}
         read = {each[:2] for each in uses.read}
@@ -155,7 +157,7 @@ class KeptFiles:
     def _read_back(
         self, task: Task, uses: FileUses, tasks: Mapping[str, Task]
     ) -> Iterator[tuple[str, _Origin | None]]:
-        """Yield each kept file that the run read. Its origin is None if no build saw it made."""
+        """Yield each cache file that the run read, with its origin, or None if that is unknown."""
         own_code = (
             each.name for each in uses.read if each.kind == "source" and self._is_source(each)
         )
@@ -167,7 +169,7 @@ class KeptFiles:
                 self._places.is_authors(path) and any(each.search(path) for each in cached)
             )
             if origin and (digest == origin.digest or (written and written.is_replaced)):
-                # Another task's file is that task's to check, for as long as it is in the book.
+                # A file that another task wrote is checked here only if that task was deleted.
                 is_orphan = origin.run["id"] not in tasks and path in uses.looked_for
                 if origin.run["name"] == task.name or is_orphan or is_cache:
                     yield path, origin
@@ -182,7 +184,8 @@ class KeptFiles:
         tasks: Mapping[str, Task],
         look: Fingerprints,
     ) -> str:
-        """Return nothing if the file is sound. Data that has only been removed does not count."""
+        """Return why a saved file is out of date, or "" if it is not. Deleted data does not
+        count."""
         if origin is None:
             return "no build saw what that was made from"
         modules = {each.name for each in sources if each.kind == "source"}
@@ -228,7 +231,7 @@ class KeptFiles:
         files, known = {}, {}
         code: list[Parts] = []
         for path, each in written.items():
-            # A file that was read and then written again still holds what it first came from.
+            # A file that the run read and then rewrote keeps the origin of its first contents.
             if path in uses.opened and (origin := self._origins.get(path)):
                 name = self._places.name(path, relative=True)
                 self._save(origin.run | {"files": {name: [each.digest, *origin[2:]]}})
@@ -253,7 +256,7 @@ class KeptFiles:
             )
 
     def _may_keep(self, path: str, uses: FileUses) -> bool:
-        """Outside the book, a library's downloads and its caches in the home folder are its own."""
+        """Return whether a written file may hold the task's results, and is not a library's own."""
         if os.path.basename(path) in _JOBLIBS_NOTES:
             return False
         if disk.is_within(path, self._places.root) or path in uses.looked_for:
@@ -280,9 +283,11 @@ class KeptFiles:
 
 
 def _sources_of(origin: _Origin, read_again: Collection[tuple[str, str]]) -> list[Input]:
-    """Return what was read before the file was opened, and whatever else a later run skipped.
+    """Return the inputs that a saved file was made from.
 
-    The latter was most likely read while the file was open, as in `dump(compute(), file)`.
+    These are the inputs that were read before the file was opened, and any that the later run did
+    not read again. The latter were probably read while the file was open, as in `dump(compute(),
+    file)`.
     """
     return [
         Input(kind, name, digest, tuple(detail))

@@ -1,4 +1,4 @@
-"""Files that a task reads or a page shows, and that the task which made them no longer writes.
+"""Checks leftovers: files that are still in use, but that no task writes any longer.
 
 For example, a page that cleaned the data is deleted, and another page goes on reading the cleaned
 file. Nothing will bring that file up to date, so it is refused once the raw data changes.
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 
 def kept_files_of(places: Places) -> "KeptFiles | None":
-    """Return None for a book whose tasks have written no file, which spares a slow import."""
+    """Return the book's `KeptFiles`, or None if no task has written a file."""
     if not Path(places.root, CACHE_FOLDER, KEPT_FOLDER).is_dir():
         return None
     from ashcore.engine.cache.kept_files import KeptFiles
@@ -30,7 +30,8 @@ def kept_files_of(places: Places) -> "KeptFiles | None":
 
 
 class Leftovers:
-    """`tasks` has any of the book's tasks that have no outcome."""
+    """Finds out-of-date files that no task writes any longer. `tasks` adds tasks with no
+    outcome."""
 
     def __init__(
         self,
@@ -49,12 +50,12 @@ class Leftovers:
         self._still_written = {each.name for run in outcomes.values() for each in run.wrote}
 
     def stale_files(self) -> dict[str, str]:
-        """Return why each stale leftover in the book is stale, by its path from the root."""
+        """Return the path of each out-of-date leftover file in the book, with the reason."""
         names = (self._places.name(path) for path in (self._kept.paths() if self._kept else ()))
         return {name: why for name in filter(is_in_book, names) if (why := self._why_stale(name))}
 
     def checked_outcomes(self) -> dict[str, TaskOutcome]:
-        """Fail each task that read a stale leftover, or that uses a task which did."""
+        """Return the outcomes, failing each task that depends on an out-of-date leftover file."""
         checked = dict(self._outcomes)
         advice = "To use it even if it is out of date, write 'max_age: forever'"
         causes = [

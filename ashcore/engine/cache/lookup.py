@@ -1,4 +1,4 @@
-"""Finds an outcome that still holds for a task, or says why there is none."""
+"""Finds a task's up-to-date outcome in the cache, or says why the task must run."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
@@ -19,7 +19,10 @@ def look_up(
     look: Fingerprints,
     digest_of_result: Callable[[str], str | None],
 ) -> TaskOutcome | str:
-    """`digest_of_result` takes another task's id, and gives None if that has yet to run."""
+    """Return a stored outcome that is up to date, or else the reason why the task must run.
+
+    `digest_of_result` takes another task's id, and returns None if that task has yet to run.
+    """
     if task.problem:
         return unusable(task)
     misses: list[tuple[int, str]] = []
@@ -50,7 +53,7 @@ def look_up(
 def _candidates(
     task: Task, cache: Cache, unstored: TaskOutcome | None, look: Fingerprints
 ) -> Iterator[TaskOutcome | None]:
-    """None stands for one that was made under another definition of the task."""
+    """Yield the task's earlier outcomes, newest first, with None for any of an older definition."""
     if unstored and unstored.task.key == task.key:
         yield replace(unstored, inputs=unstored.run_inputs)
     for key, stored in cache.entries(task):
@@ -59,7 +62,10 @@ def _candidates(
 
 
 def _changed_result(inputs: list[Input], digest_of_result: Callable[[str], str | None]) -> str:
-    """In the order that they were asked for, since an earlier one may decide on a later."""
+    """Return a message naming the first result used by the task that has changed, or "".
+
+    Results are checked in the order of use, as an earlier one may decide whether a later is needed.
+    """
     for _kind, name, digest, (label, *_) in (each for each in inputs if each.kind == "result"):
         if (now := digest_of_result(name)) != digest:
             return f"it uses '{label}', which {'may change' if now is None else 'changed'}"

@@ -1,7 +1,7 @@
-"""Finds, by reading code, the files that it loads if they exist and else computes and saves.
+"""Searches code for hand-made caches: files that it loads if they exist, and otherwise saves.
 
-The cache knows such a file once a build has seen it written. This is for one that no build saw: it
-was made in Jupyter, by a build that was killed, or before the cache was deleted.
+ashcore knows such a file once a build has seen it written. This module finds the files that no
+build saw, such as one made in Jupyter or before `.ashcore/` was deleted.
 """
 
 import ast
@@ -17,7 +17,7 @@ _SCOPES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Module)
 
 
 def cached_names(texts: Iterable[str]) -> list[re.Pattern[str]]:
-    """Return a pattern for the path of each such file. A download is data, and is left out."""
+    """Return a path pattern for each file that the code uses as a cache, except for downloads."""
     without_magics = (re.sub(r"(?m)^([ \t]*)[%!].*", r"\1pass", text) for text in texts)
     modules = filter(None, map(parse_quietly, without_magics))
     nodes = [node for module in modules for node in ast.walk(module)]
@@ -45,7 +45,7 @@ def _name_of(call: ast.Call) -> str:
 
 
 def _paths_in(call: ast.Call) -> list[ast.expr]:
-    """Return whatever may be the call's path, with any `Path(…)` or `str(…)` taken off."""
+    """Return the call's arguments that may be paths, with any `Path(…)` or `str(…)` taken off."""
     given = [*call.args, *(each.value for each in call.keywords)]
     given += [call.func.value] if isinstance(call.func, ast.Attribute) else []
     return [
@@ -65,7 +65,7 @@ def _saved_by(node: ast.AST) -> list[ast.expr]:
 
 
 def _tested_by(node: ast.AST) -> list[ast.expr]:
-    """Return the paths that an `if` looks for, or that a `try` uses and its handler saves."""
+    """Return the paths whose existence an `if` tests, or that the body of a `try` reads."""
     if isinstance(node, ast.If | ast.IfExp):
         calls = (each for each in ast.walk(node.test) if isinstance(each, ast.Call))
         return [path for call in calls if _name_of(call) in _EXISTS for path in _paths_in(call)]
@@ -76,7 +76,7 @@ def _tested_by(node: ast.AST) -> list[ast.expr]:
 
 
 def _endings(path: ast.expr, scope: ast.AST, nodes: list[ast.AST], depth: int) -> set[str]:
-    """Return regular expressions for the file's name, following names to what they were given."""
+    """Return regular expressions for the file name in `path`, following variables to values."""
     match path:
         case ast.Constant(str(text)):
             return {re.escape(re.split(r"[/\\]", text)[-1])}
@@ -91,7 +91,7 @@ def _endings(path: ast.expr, scope: ast.AST, nodes: list[ast.AST], depth: int) -
 
 
 def _given_to(name: str, scope: ast.AST, nodes: list[ast.AST]) -> Iterator[ast.expr]:
-    """Yield what is assigned to the name or, for a parameter, what each call passes."""
+    """Yield the values assigned to variable `name` or, for a parameter, passed by each caller."""
     parameters = [each.arg for each in scope.args.args] if hasattr(scope, "args") else []
     if isinstance(scope, ast.FunctionDef) and name in parameters:
         at = parameters.index(name)
@@ -110,7 +110,7 @@ def _given_to(name: str, scope: ast.AST, nodes: list[ast.AST]) -> Iterator[ast.e
 
 
 def _assignments(node: ast.AST) -> Iterator[tuple[ast.expr, ast.expr]]:
-    """Yield each target with its value. `a, b = 1, 2` gives two pairs."""
+    """Yield each target of an assignment with its value, so `a, b = 1, 2` gives two pairs."""
     match node:
         case ast.Assign([ast.Tuple(targets)], ast.Tuple(values)):
             yield from zip(targets, values, strict=False)

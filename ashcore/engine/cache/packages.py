@@ -1,4 +1,4 @@
-"""Installed packages, read from their folders' names, which is far quicker than their metadata."""
+"""Lists installed packages from the names of `.dist-info` folders, which is quick to do."""
 
 import os
 import re
@@ -17,7 +17,7 @@ class Packages:
         return self._installed.get(package, ("", ""))[0]
 
     def owning(self, files: Iterable[str]) -> list[str]:
-        """The packages that installed these files, given relative to site-packages."""
+        """Return the packages that installed `files`, which are relative to site-packages."""
         wanted = set(files)
         return sorted(
             package
@@ -26,7 +26,7 @@ class Packages:
         )
 
     def path_hooks(self) -> list[str]:
-        """The files through which editable installs say where their code is."""
+        """Return the `.pth` and finder files that tell Python where editable installs are."""
         return [
             os.path.join(folder, name)
             for folder in self._site_folders
@@ -45,7 +45,7 @@ class Packages:
         return installed
 
 
-@lru_cache(maxsize=4096)  # the folder's name holds the version
+@lru_cache(maxsize=4096)  # The result cannot go stale, as the folder's name holds the version.
 def _files_of(dist_info: str) -> set[str]:
     with suppress(OSError), open(os.path.join(dist_info, "RECORD"), encoding="utf-8") as record:
         return set(re.findall(r"(?m)^[^,\n]+", record.read()))

@@ -1,4 +1,4 @@
-"""Names for paths that stay the same when a book, or its virtual environment, moves."""
+"""Gives each path a name that stays the same when the book or its virtual environment moves."""
 
 import os
 import site
@@ -16,28 +16,31 @@ ASHCORE = "<ashcore>/"
 
 class Places:
     def __init__(self, root: Path, replacements: Mapping[str, str] | None = None) -> None:
-        """`replacements` maps folders of the import path to others that are searched first."""
+        """`replacements` maps a folder on the import path to a folder that is searched before
+        it."""
         self.root = str(root)
         self.replacements = replacements or {}
         user_site = [site.getusersitepackages()] if site.ENABLE_USER_SITE else []
         folders = dict.fromkeys([*user_site, *site.getsitepackages()])
-        # On Windows the list starts with the whole installation, which holds the real one.
+        # On Windows, `getsitepackages` also lists Python's whole installation, so drop that.
         self.site = [f for f in folders if os.path.isdir(f) and f not in site.PREFIXES]
         self._prefixes = [*((folder, SITE) for folder in self.site), (self.root, "")]
         if os.path.join(self.root, "ashcore") != ASHCORE_FOLDER:
             self._prefixes.insert(0, (ASHCORE_FOLDER, ASHCORE))
         standard = sysconfig.get_path("stdlib")
-        extensions = os.path.join(os.path.dirname(standard), "DLLs")  # on Windows
+        # Only Windows has this folder.
+        extensions = os.path.join(os.path.dirname(standard), "DLLs")
         archive = standard.replace("python3.", "python3") + ".zip"
         self.stdlib = [standard, extensions, archive]
-        # What lies under another top folder is too far away to have moved with the book.
+        # Only paths under the same top-level folder as the book may have moved along with the book.
         self._near = os.path.join(*root.parts[:2]) if root.parts[2:] else root.anchor
         self._import_path = [
             f for f in sys.path if os.path.isabs(f) and not is_within(self.root, f)
         ]
 
     def name(self, path: str, *, relative: bool = False) -> str:
-        """A path outside the book stays absolute unless `relative`."""
+        """Return the portable name of a path. Outside the book it is absolute, unless
+        `relative`."""
         for folder, prefix in self._prefixes:
             if is_within(path, folder):
                 return prefix + (path[len(folder) + 1 :] or ".").replace(os.sep, "/")
@@ -46,7 +49,11 @@ class Places:
         return name.replace(os.sep, "/")
 
     def names(self, path: str, *, relative: bool) -> list[str]:
-        """An absolute path near the book may have been built from `__file__`, and move with it."""
+        """Return the names to record a path under: absolute and relative, if it is near the book.
+
+        An absolute path near the book may have been built from `__file__`, and so move with the
+        book.
+        """
         name = self.name(path, relative=relative)
         if not os.path.isabs(name) or is_machine_file(name):
             return [name]
@@ -63,7 +70,7 @@ class Places:
         return os.path.normpath(os.path.join(self.root, name))
 
     def is_authors(self, path: str) -> bool:
-        """Whether a file is the author's, and not part of a package or of the machine."""
+        """Return whether a file is the author's, and not part of a package or of the system."""
         name = self.name(path)
         return not (name.startswith("<") or is_machine_file(name))
 
@@ -76,7 +83,7 @@ def is_in_book(name: str) -> bool:
 
 
 def is_machine_file(absolute_name: str) -> bool:
-    """Fonts, time zones, libraries' caches and the like: inputs, but not the book's own."""
+    """Return whether a file belongs to the system, as fonts and libraries' caches do."""
     if absolute_name.startswith(("/usr/", "/etc/", "/lib", "/bin/", "/System/", "/Library/")):
         return True
     home = os.path.expanduser("~").replace(os.sep, "/")

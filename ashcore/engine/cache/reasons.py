@@ -1,10 +1,10 @@
-"""Words for why an analysis must run again."""
+"""Turns a task's changed inputs into a message that says why the task must run again."""
 
 from ashcore.engine.outcome import Input
 from ashcore.engine.worker.disk import ABSENT
 
 _REASONS_LISTED = 3
-# A new version of these explains all the files that changed with it.
+# A new version of Python or of a package is listed first, as it explains many changed files.
 _LISTED_FIRST = ("python", "package")
 
 

@@ -1,6 +1,6 @@
-"""Takes this machine's absolute paths out of what a task returns and prints.
+"""Replaces absolute paths with short ones in everything that a task returns and prints.
 
-They would tell every reader of the site about the author's folders, and differ in each checkout.
+Absolute paths would reveal the author's folders to readers, and differ in each checkout.
 """
 
 import base64
@@ -25,15 +25,14 @@ from ashcore.results.encode import TYPE
 _PYTHON, _HOME = "<python>/", "~/"
 _TEXT_FILES = (".html", ".htm", ".svg", ".txt", ".csv", ".tsv", ".json", ".md", ".log", ".tex")
 
-Steps = list[Any]  # the keys and indexes that lead to a value
+Steps = list[Any]  # Steps are the keys and indexes that lead to a value inside a result.
 
 
 class ShortPaths:
-    """A path in the book becomes relative, one beside it starts with `../`, and others start with
-    `~/`, `<site>/` or `<python>/`."""
+    """Shortens absolute paths, so that they are relative or start with `~/` or `<site>/`."""
 
     def __init__(self, places: Places) -> None:
-        self.whole_paths: list[Steps] = []  # where a value was nothing but a path
+        self.whole_paths: list[Steps] = []  # This lists the values that were nothing but a path.
         self._root = places.root
         self._folders = [
             (spelling, folder, prefix)
@@ -44,7 +43,7 @@ class ShortPaths:
     def in_text(self, text: str, is_value: bool = False) -> str:
         for spelling, folder, prefix in self._folders:
             if spelling in text:
-                # In a book at /docs, the value "/docs/intro" is more likely an address than a path.
+                # If the book is at /docs, the value "/docs/intro" is more likely a URL than a path.
                 is_shallow = len(PurePath(folder).parts) < 3 and (is_value or folder != self._root)
                 text = _rename(text, spelling, prefix, folder if is_shallow else "")
         return text
@@ -74,12 +73,13 @@ class ShortPaths:
         for key, item in value.items():
             short = self.in_text(key, is_value=True)
             while short != key and (short in value or short in shortened):
-                short = f"./{short}"  # two keys must not become one
+                short = f"./{short}"  # Shortening must not merge two different keys.
             shortened[short] = self._in_values(item, [*steps, short])
         return shortened
 
     def _in_markup(self, markup: str) -> str:
-        """A prefix such as `<site>/` must not be taken for an element."""
+        """Shorten the paths in HTML or SVG, escaping a prefix such as `<site>/`, which is no
+        tag."""
         short = self.in_text(markup, is_value=True)
         for prefix in (SITE, ASHCORE, _PYTHON) if short != markup else ():
             short = short.replace(prefix, f"&lt;{prefix[1:-2]}&gt;/")
@@ -96,7 +96,7 @@ class ShortPaths:
 
 
 def with_whole_paths(result: Result, places: Places) -> Any:
-    """Return its encoded values for another task, which needs paths that it can open."""
+    """Return a result's encoded values with paths made absolute again, for another task to open."""
     folders = {prefix: folder for folder, prefix in _folders(places) if prefix[:1] in ("~", "<")}
 
     values = copy.deepcopy(result.encoded) if result.paths else result.encoded
@@ -109,7 +109,7 @@ def with_whole_paths(result: Result, places: Places) -> Any:
 
 
 def _folders(places: Places) -> list[tuple[str, str]]:
-    """Return each folder with what stands for it. A folder comes before any that holds it."""
+    """Return each folder to shorten with the prefix that replaces it, the longest folder first."""
     above = enumerate(PurePath(places.root).parents, 1)
     folders = {
         str(folder): "../" * depth for depth, folder in above if depth == 1 or folder.parts[2:]
@@ -124,7 +124,7 @@ def _folders(places: Places) -> list[tuple[str, str]]:
 
 
 def _spellings(folder: str) -> Iterator[str]:
-    """As it is, as an address has it, and on Windows as `repr` and `as_posix` write it."""
+    """Yield the ways to write a folder: as it is, with forward slashes, URL-quoted and escaped."""
     yield folder
     yield PurePath(folder).as_posix()
     yield quote(PurePath(folder).as_posix(), safe="/:")
@@ -132,9 +132,10 @@ def _spellings(folder: str) -> Iterator[str]:
 
 
 def _rename(text: str, spelling: str, prefix: str, folder_to_check: str) -> str:
-    """Only where a path starts with it: a book in /docs must leave `12/docs` and URLs alone.
+    """Replace the folder `spelling` with `prefix` wherever a path in `text` starts with it.
 
-    With a `folder_to_check`, the name that follows must be that of something in the folder.
+    For a book in /docs, `12/docs` and URLs stay as they are. If `folder_to_check` is given, a path
+    is replaced only if its next part exists in that folder.
     """
 
     def renamed(found: re.Match[str]) -> str:

@@ -1,4 +1,5 @@
-"""The `.ashcore/` folder: checksummed JSON files, each written whole or not at all."""
+"""Reads and writes the cache, `.ashcore/`, whose JSON files are checksummed and written
+atomically."""
 
 import hashlib
 import json
@@ -19,10 +20,10 @@ from ashcore.engine.tasks.task import Task
 
 CACHE_FOLDER = ".ashcore"
 SET_ASIDE_FOLDER = f"{CACHE_FOLDER}/set-aside"
-KEPT_FOLDER = "kept"  # within the cache; see `kept_files`
+KEPT_FOLDER = "kept"  # `KeptFiles` stores its records in this folder of the cache.
 MAX_CACHE_BYTES = 512 * 2**20
 _SMALL_FILE = 2**20
-VERSIONS_KEPT = 6  # so that undoing an edit, or switching branches, runs nothing
+VERSIONS_KEPT = 6  # Several results are kept for each task, so that an undo runs nothing.
 
 _FORMAT = b"ashcore-cache-3"
 _PLAIN_FIELDS = ("notices", "seconds", "stderr", "computed_at")
@@ -30,14 +31,15 @@ _ABANDONED_SECONDS = 3600
 
 
 class Cache:
-    """It never raises: what cannot be read is recomputed, and what cannot be written is lost."""
+    """Stores outcomes on disk, and never raises: a damaged entry is treated as a missing one."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        self.problem = ""  # why something could not be written
+        self.problem = ""  # This message is set when a write to the cache fails.
 
     def entries(self, task: Task) -> Iterator[tuple[str, TaskOutcome]]:
-        """The stored outcomes of a task, the latest first, each with the key it was made under."""
+        """Yield a task's stored outcomes, newest first, each with the `Task.key` that produced
+        it."""
         for path in _latest_first(self._folder_of(task).glob("*.json")):
             if entry := _read(path):
                 yield entry["key"], _outcome_of(task, entry)
@@ -81,7 +83,7 @@ class Cache:
         _remove(self.folder / f"{name}.json")
 
     def trim(self, limit: int = MAX_CACHE_BYTES) -> None:
-        """Drop the oldest entries past the limit, and what killed builds left half written."""
+        """Delete the oldest results beyond `limit` bytes, and files left by killed builds."""
         for path in _latest_first(self.folder.glob("results/*/*.json")):
             with suppress(OSError):
                 limit -= path.stat().st_size
@@ -130,7 +132,7 @@ def _read(path: Path) -> dict[str, Any] | None:
 
 @lru_cache(maxsize=16)
 def _parsed(content: bytes) -> dict[str, Any] | None:
-    """A preview reads the same few files several times for each edit. Nobody may change these."""
+    """Return a cache file's data, or None if its checksum is wrong. Do not mutate the data."""
     head, _, rest = content.partition(b"\n")
     body = rest[:-1]
     return json.loads(body) if head == b'["%s",' % _checksum(body) else None
@@ -151,7 +153,7 @@ def _latest_first(paths: Iterator[Path]) -> list[Path]:
 def _modified(path: Path) -> float:
     try:
         return path.stat().st_mtime
-    except OSError:  # another build removed it
+    except OSError:  # Another build has just removed the file.
         return 0.0
 
 

@@ -1,1 +1,1 @@
-"""The code cells of pages and notebooks: their options, and the results of running them."""
+"""Describes the code cells of pages and notebooks: their options, and the results of a run."""

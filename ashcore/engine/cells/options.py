@@ -1,4 +1,4 @@
-"""A code cell and its options, from a page or a notebook."""
+"""Reads a code cell and its options from a page or a notebook."""
 
 import re
 from collections.abc import Iterable, Mapping
@@ -37,15 +37,15 @@ _OPTIONS_OF_TAG: dict[str, dict[str, Any]] = {
 @dataclass(frozen=True)
 class Cell:
     code: str
-    line: int  # of the code's first line: in a page's text, or in a notebook's cell
+    line: int  # The code starts on this line of the page, or of the notebook's cell.
     options: Mapping[str, Any] = field(default_factory=dict)
-    place: str = ""  # of a notebook's cell
+    place: str = ""  # In a notebook, this names the cell, as in "a.ipynb: cell 3".
     errors: tuple[str, ...] = ()
     warnings: tuple[str, ...] = ()
 
     @property
     def to_run(self) -> tuple[str, bool]:
-        """Its code, and whether that may raise."""
+        """The code to run (empty with `eval: false`), and whether the cell may raise an error."""
         return self.code if self.flag("eval") else "", self.flag("error")
 
     def flag(self, name: str) -> bool:
@@ -55,8 +55,7 @@ class Cell:
 def read_cell(
     text: str, line: int, defaults: Mapping[str, Any], place: str = "", attributes: str = ""
 ) -> Cell:
-    """`text` may start with lines of options, as in `#| echo: false`. Its fence may have others
-    among its `attributes`, as in `{python .wide echo=false}`."""
+    """Return a cell, with options from `#| echo: false` lines and from its fence's `attributes`."""
     head = _OPTION_LINES.findall(text)[0]
     code, line = text[len(head) :].rstrip(), line + head.count("\n")
     try:
@@ -73,7 +72,7 @@ def read_cell(
 
 
 def _from_attributes(attributes: str) -> dict[str, Any]:
-    """A class, or a name that is no figure's or table's label, has no effect."""
+    """Return the options in a fence's attributes, such as `echo=false` or `#fig-growth`."""
     options: dict[str, Any] = {}
     for key, value, word in _ATTRIBUTE.findall(attributes):
         if key:
@@ -87,7 +86,7 @@ def _from_attributes(attributes: str) -> dict[str, Any]:
 def check_options(
     given: Mapping[str, Any],
 ) -> tuple[dict[str, Any], tuple[str, ...], tuple[str, ...]]:
-    """The usable options, then errors, then warnings."""
+    """Return the valid options, errors for bad values, and warnings for unknown options."""
     options, errors, warnings = {}, [], []
     for typed, value in given.items():
         name = re.sub(r"[_.]", "-", str(typed).strip().lower())

@@ -1,1 +1,1 @@
-"""Which tasks run, in what order, and in which process."""
+"""Decides which tasks run, in what order, and in which process."""

@@ -1,4 +1,4 @@
-"""Keeps a book's outcomes current for a preview server, without making it wait for a run."""
+"""Runs out-of-date tasks in the background for a preview server, so that pages need not wait."""
 
 import threading
 import time
@@ -18,14 +18,14 @@ from ashcore.engine.schedule.runner import Runner, with_dependants
 from ashcore.engine.settings import Settings
 from ashcore.engine.tasks.task import Task
 
-_WAIT_SECONDS = 0.8  # a run that ends within this never shows as pending
+_WAIT_SECONDS = 0.8  # A run that ends within this time is never shown as pending.
 _NOT_POLLED = ("variable", "environment", "python", "ashcore", "system", "command", "result")
 
 
 class Background:
-    """A `Compute` that answers at once. A task that has yet to finish is `Pending`.
+    """Returns outcomes at once, with a `Pending` outcome for each task that is still running.
 
-    An outcome stays the same object for as long as it holds, so a caller can tell what changed.
+    An up-to-date outcome stays the same object, so a caller can use `is` to see what changed.
     """
 
     def __init__(self, say: Callable[[str], None], on_progress: Callable[[], None]) -> None:
@@ -35,7 +35,8 @@ class Background:
         self._lock = threading.RLock()
         self._runner: Runner | None = None
         self._shown: dict[str, TaskOutcome] = {}
-        self._unstored: dict[str, TaskOutcome] = {}  # the cache keeps no failure, for one
+        # These are failed and untraced outcomes, which the disk cache does not keep.
+        self._unstored: dict[str, TaskOutcome] = {}
         self._jobs: dict[str, Job] = {}
         self._is_waiting = False
 
@@ -66,7 +67,7 @@ class Background:
             return {id_: self._shown[id_] for id_ in self._runner.analyses if id_ not in skipped}
 
     def _update(self, make: Callable[..., Runner], skipped: set[str], is_whole: bool) -> Job | None:
-        """Returns the job that it had to start."""
+        """Collect finished runs, and start a job for the stale tasks. Return that job, if any."""
         self._collect()
         runner = self._runner = make()
         look = runner.look()
@@ -88,7 +89,7 @@ class Background:
             tasks
         )
         for id_ in found.keys() - stale:
-            self._stop(id_)  # an edit was undone
+            self._stop(id_)  # The task is up to date again, as after an undo, so cancel its run.
             used = held[id_].results_used.union(writers.get(id_, ()))
             self._shown[id_] = replace(held[id_], uses=sorted(used))
         return self._run([task for id_, task in tasks.items() if id_ in stale], uses, make, look)
@@ -103,7 +104,7 @@ class Background:
         for task in stale:
             if task.id in self._jobs and self._jobs[task.id].is_obsolete(task, look):
                 self._stop(task.id)
-        # One that uses a running task waits for it, and would otherwise run it a second time.
+        # Do not start a task that depends on a running task: it would run that task a second time.
         blocked = with_dependants(set(self._jobs), uses)
         ids = [task.id for task in stale if task.id not in blocked]
         job = Job(ids, make, self._progressed) if ids else None
@@ -147,7 +148,8 @@ class Background:
             self._on_progress()
 
     def has_news(self) -> bool:
-        """Whether asking again would give something else, or stop a run."""
+        """Return whether a run has finished or an input has changed since outcomes were last
+        given."""
         with self._lock:
             if self._runner is None:
                 return False
@@ -169,7 +171,8 @@ class Background:
             return is_stranded or bool(look.changed(inputs))
 
     def doubt(self, *, everything: bool) -> None:
-        """Run again what cannot be traced. With `everything`, check installed files too."""
+        """Mark the outcomes of untraced tasks as stale or, with `everything`, recheck all
+        outcomes."""
         with self._lock:
             for id_, outcome in [*self._shown.items()]:
                 if not outcome.traced:
@@ -190,7 +193,7 @@ def _uses_of(outcomes: Outcomes) -> dict[str, list[str]]:
 
 
 def _is_watched(each: Input) -> bool:
-    """Installed files are too many to poll, and programs too slow; a full build checks both."""
+    """Return whether a preview polls this input. Packages and programs are too slow to poll."""
     if each.kind == "program":
         return not each.digest
     if each.name.startswith(SITE):

@@ -1,4 +1,4 @@
-"""One pass that runs the tasks which are out of date."""
+"""Runs a set of out-of-date tasks once each, stores their results and reports progress."""
 
 import threading
 from collections import Counter
@@ -23,7 +23,7 @@ from ashcore.engine.tasks.task import Task
 
 @dataclass
 class TaskBatch:
-    """Each task is looked up once more when its turn comes, unless `forced` has a reason for it."""
+    """Runs tasks, first checking the cache again for each task that is not in `forced`."""
 
     tasks: BookTasks
     cache: Cache
@@ -67,7 +67,8 @@ class TaskBatch:
         return outcomes
 
     def _cost(self, id_: str) -> tuple[float, float]:
-        """So that no core is left to finish a long one alone; untried ones by their time limit."""
+        """Return a sort key for starting slow tasks first: the last run's time, then the
+        timeout."""
         task = self.tasks.by_id[id_]
         last = self.cache.latest(task)
         return last.seconds if last else 0.0, task.timeout
@@ -94,7 +95,7 @@ class TaskBatch:
             return None
 
     def _execute(self, task: Task, reason: str, need: Need) -> TaskOutcome:
-        with self._lock:  # a matrix gets one line for all its combinations
+        with self._lock:  # Log one line for a whole matrix, not one for each combination.
             if task.name not in self._ran:
                 self.say(f"running {task.name}: {reason}")
             self._ran.setdefault(task.name, [])

@@ -1,4 +1,4 @@
-"""How a build gets its outcomes. It asks more than once, as it learns which pages have cells."""
+"""Defines `Compute`, the function that a build calls to get the outcomes of its tasks."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -17,12 +17,12 @@ class Compute(Protocol):
     def __call__(
         self, root: Path, settings: Settings, of_pages: Sequence[Task], /, *, run_pages: bool
     ) -> Outcomes:
-        """Outcomes by id. Unless `run_pages`, a page's task runs only if an analysis uses it."""
+        """Return outcomes by task id. Without `run_pages`, a page runs only if a task needs it."""
 
 
 @dataclass(eq=False)
 class RunToEnd:
-    """Runs whatever is out of date, and each task at most once."""
+    """A `Compute` that runs every out-of-date task at most once, and waits for all to finish."""
 
     say: Callable[[str], None]
     cache_folder: Path | None = None
@@ -43,10 +43,11 @@ class RunToEnd:
 
 
 def already(outcomes: Outcomes) -> Compute:
-    """For a build that is to show these outcomes, and run nothing."""
+    """Return a `Compute` that gives these outcomes and runs nothing."""
 
     def compute(_: Path, __: Settings, of_pages: Sequence[Task], /, *, run_pages: bool) -> Outcomes:
         absent = {task.id: TaskOutcome(task, missing="it has no result") for task in of_pages}
-        return {**outcomes, **(absent if run_pages else {}), **outcomes}  # in a build's order
+        # Unpacking `outcomes` twice keeps both its order of keys and its values.
+        return {**outcomes, **(absent if run_pages else {}), **outcomes}
 
     return compute

@@ -1,4 +1,4 @@
-"""Cancelling runs, and telling a listener about them."""
+"""Lets a caller cancel running tasks, and be told when tasks start and finish."""
 
 import threading
 from collections.abc import Callable, Iterator
@@ -9,17 +9,17 @@ from ashcore.engine.tasks.task import Task
 
 
 class Listener:
-    """Hears of each run, from the thread that makes it. Override what you need."""
+    """Is told when a task starts or finishes, on the thread that runs the task."""
 
     def started(self, task: Task, folder: str) -> None:
-        """Its worker keeps a journal in `folder`."""
+        """Note that `task` has started. Its worker writes a journal of events in `folder`."""
 
     def finished(self, outcome: TaskOutcome) -> None:
         pass
 
 
 class Cancellation:
-    """Any thread may cancel a task, before or during its run. It stays cancelled."""
+    """Lets any thread cancel a task for good, before or during its run."""
 
     def __init__(self) -> None:
         self._cancelled: set[str | None] = set()

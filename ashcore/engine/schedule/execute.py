@@ -1,4 +1,4 @@
-"""One run of one analysis, from starting its worker to its outcome."""
+"""Runs one task in a worker process, and turns the worker's journal into an outcome."""
 
 import json
 import os
@@ -46,8 +46,11 @@ def execute(
     on_start: Callable[[Task, str], None],
     kernel_obstacle: str = "",
 ) -> tuple[TaskOutcome, FileUses]:
-    """With a `kernel_obstacle`, which says what the task does that ptrace forbids, it is traced in
-    Python only."""
+    """Run a task, and return its outcome and the files that it used.
+
+    `kernel_obstacle` says what the task does that ptrace forbids, such as "debugs a process". If it
+    is given, the task is traced from inside Python only.
+    """
     before, started_at = look(), time.time()
     places, root = before.places, Path(before.places.root)
     known = declared_inputs(task, before)
@@ -120,12 +123,13 @@ def _run(
     requests: ResultRequests,
     cancellation: Cancellation,
 ) -> tuple[Exit, Server | None]:
-    """How its worker ended, and the server that it was forked from."""
+    """Run the task's worker. Return how the worker exited, and the fork server that it came
+    from."""
     places = look().places
     wanted = modules_to_preload(task, places.root, context["path"] + sys.path, places.site)
     modules = [name for name in wanted if name.partition(".")[0] not in UNSAFE_TO_FORK]
     deadline, server = time.monotonic() + task.timeout, None
-    for _ in range(2):  # a server that was kept between builds may have been killed
+    for _ in range(2):  # Try twice, as a fork server kept from an earlier build may have died.
         if CAN_FORK:
             asked = pool.server(context, modules, look)
             while not wait([asked.ready], 0.02).done:
@@ -146,7 +150,7 @@ def _run(
 
 
 def _context(task: Task, places: Places) -> dict[str, Any]:
-    """What must be settled before anything is imported."""
+    """Return the working folder and import paths, which a worker needs before any import."""
     siblings = [os.path.dirname(places.path(task.script))] if task.script else []
     siblings = [places.path(task.cwd)] if task.cells else siblings
     return {
@@ -205,7 +209,10 @@ def _failure(task: Task, events: list[Event], ended: Exit, root: Path) -> Failur
 
 
 def _in_cell(task: Task, root: Path, failure: Failure, cell: int, line: int) -> Failure:
-    """A page finds the place itself, since its prose may have moved since the run."""
+    """Return the failure with the cell and line at which it happened.
+
+    For a page, only the numbers are stored, since the cell may move when the prose is edited.
+    """
     if cell and task.script:
         cells = read_notebook(root / task.script, task.script).cells
         for each in notebook_cells(cells, task.script, {})[cell - 1 : cell]:
@@ -252,7 +259,7 @@ def _result(
         values = {} if task.cells and task.outputs else CellResults.of(values).variables
         values |= short.in_json(json.dumps(scripts.read_outputs(task, Path(places.root))))
     elif task.cells:
-        printed = ""  # it is among the cells' outputs, and published only where the page shows it
+        printed = ""  # A page's printed text is stored with each cell's outputs instead.
     code = next(
         (Code(_published_name(e[1], places), *e[2:]) for e in events if e[0] == "code"), None
     )

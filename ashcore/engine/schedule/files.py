@@ -1,4 +1,4 @@
-"""Analyses that meet through files: one writes what another reads, or both write the same."""
+"""Finds tasks that share files: one task reads what another writes, or both write one file."""
 
 import os
 import posixpath
@@ -11,20 +11,20 @@ from ashcore.engine.cache.places import is_in_book
 from ashcore.engine.cache.reasons import explain
 from ashcore.engine.outcome import REPLACED, Input, TaskOutcome
 
-# Every user of a `joblib.Memory` writes these if they are missing. `KeptFiles` checks its results.
+# Any user of `joblib.Memory` may write these files, so they make no dependency between tasks.
 _JOBLIBS_OWN = re.compile(r"/\.gitignore$|/joblib/.*/(?:func_code\.py|metadata\.json|output\.pkl)$")
 
-# For each reader, the files of each writer that it depends on.
+# This maps a reading task's id to a writing task's id to the files that link the two.
 FileDependencies = dict[str, dict[str, list[Input]]]
 
 
 def file_dependencies(
     outcomes: Mapping[str, TaskOutcome], with_made_folders: bool = True
 ) -> FileDependencies:
-    """A reader may depend on a file for its content, or just for being there.
+    """Return, for each task, the files written by other tasks that it reads, lists or looks for.
 
-    It may also depend on a folder that a writer makes. Two tasks that each make the same folder if
-    it is missing look like that too, one way or the other as chance has it.
+    With `with_made_folders`, looking for a folder that another task writes into counts too. That
+    can vary between builds, as when two tasks each make the same folder if it is missing.
     """
     written: dict[tuple[str, str], list[tuple[str, Input]]] = {}
     for writer, outcome in outcomes.items():
@@ -38,7 +38,9 @@ def file_dependencies(
                 for kind in ("exists", "folder") if is_made else ("folder",):
                     written.setdefault((kind, folder or "."), []).append(present)
                 if os.path.isabs(folder) or folder.endswith(".."):
-                    break  # outside the book, everything shares the folders further up
+                    # Outside the book, stop at the file's own folder, as all tasks share its
+                    # parents.
+                    break
     found: FileDependencies = {}
     for reader, outcome in outcomes.items() if written else ():
         for each in outcome.inputs:
@@ -50,10 +52,10 @@ def file_dependencies(
 
 
 def overwritten(outcomes: Mapping[str, TaskOutcome], look: Fingerprints) -> dict[str, str]:
-    """Return the tasks that must run again to put their files right, each with the reason.
+    """Return the tasks whose output files have changed since they ran, each with a message.
 
-    A reused result writes nothing, so its files may hold what a run with other inputs wrote.
-    Another task may read them, and so may a page, through an include or another plugin.
+    A task whose result is reused writes nothing, so its files may hold what a run with other inputs
+    wrote. The task must run again, because another task or a page may read those files.
     """
     reasons = {}
     as_left = {(file.name, file.digest) for each in outcomes.values() for file in each.wrote}
@@ -70,7 +72,7 @@ def overwritten(outcomes: Mapping[str, TaskOutcome], look: Fingerprints) -> dict
 
 
 def sharing_scratch_files(outcomes: Mapping[str, TaskOutcome]) -> dict[str, str]:
-    """Those that may have read back what another wrote meanwhile, each with the reason."""
+    """Return the tasks that read back a file which another task also wrote, each with a message."""
     writers = Counter(path for outcome in outcomes.values() for path in outcome.scratch)
     return {
         id_: f"another analysis also writes {os.path.basename(path)}"

@@ -1,4 +1,4 @@
-"""Brings tasks up to date side by side, each after those that it depends on."""
+"""Runs tasks in parallel threads, each after the tasks that it depends on."""
 
 import threading
 import time
@@ -10,20 +10,20 @@ from queue import Empty, SimpleQueue
 from ashcore.engine.outcome import TaskOutcome
 
 _HEARTBEAT_SECONDS = 15
-_THREADS_PER_SLOT = 4  # a task that waits for another keeps its thread, but gives up its slot
+_THREADS_PER_SLOT = 4  # A task that waits for another task keeps its thread but frees its slot.
 
 Need = Callable[[str], TaskOutcome]
 
 
 class DependencyCycle(Exception):
-    """Its argument lists the ids of tasks that each wait for the next."""
+    """Tasks are waiting for each other in a circle. The argument lists their ids in order."""
 
 
 class TaskGraph:
-    """One pass over the tasks. `update(id, need)` gives an outcome, and calls `need` for others'.
+    """Calls `update(id, need)` once for each task. `need(other_id)` gives another task's outcome.
 
-    A task that is needed and has not started runs at once, in the slot of the one that asked. So
-    nothing need be declared, and one slot is enough.
+    A needed task that has not started runs at once, in the slot of the task that needs it. So
+    dependencies need not be declared, and a single slot cannot deadlock.
     """
 
     def __init__(
@@ -47,7 +47,8 @@ class TaskGraph:
         say: Callable[[str], None],
         stop_all: Callable[[], None],
     ) -> dict[str, TaskOutcome]:
-        """`after` gives the tasks that are known to write each one's files."""
+        """Update the tasks `ids` and return their outcomes. Each starts after those in
+        `after[id]`."""
         rank = {id_: index for index, id_ in enumerate(ids)}
         order = _without_cycles({id_: rank.keys() & after.get(id_, ()) for id_ in ids})
         done: SimpleQueue[Future[str]] = SimpleQueue()
@@ -64,7 +65,7 @@ class TaskGraph:
                             id_ for id_, each in self._started.copy().items() if not each.done()
                         ]
                         say(f"still at {', '.join(busy)} after {time.monotonic() - started:.0f} s")
-            except BaseException:  # on Ctrl-C, before waiting for the threads
+            except BaseException:  # On Ctrl-C, stop the workers before waiting for their threads.
                 stop_all()
                 threads.shutdown(cancel_futures=True)
                 raise
@@ -88,7 +89,7 @@ class TaskGraph:
                 self._waits_for[asker] = id_
             is_new = id_ not in self._started
             future = self._started.setdefault(id_, Future())
-        if is_new:  # in a thread of its own, so that a long chain does not overflow the stack
+        if is_new:  # A new thread keeps a long chain of needed tasks from overflowing the stack.
             thread = threading.Thread(target=self._complete, args=[id_, future])
             thread.start() if asker else thread.run()
         elif not future.done():
@@ -108,7 +109,7 @@ class TaskGraph:
 
 
 def _without_cycles(after: dict[str, set[str]]) -> "TopologicalSorter[str]":
-    """Tasks that list each other's folders form a ring, and may still agree in any order."""
+    """Return a topological sorter for the tasks, ignoring dependencies that form a cycle."""
     while True:
         order = TopologicalSorter(after)
         try:
@@ -122,7 +123,7 @@ def _without_cycles(after: dict[str, set[str]]) -> "TopologicalSorter[str]":
 
 
 def cycle_through(id_: str, after: Mapping[str, Collection[str]]) -> list[str]:
-    """The shortest chain of dependencies from a task back to itself; empty if there is none."""
+    """Return the shortest chain of dependencies from a task back to itself, or an empty list."""
     chains, seen = [[id_]], set()
     for chain in chains:
         for other in sorted(after.get(chain[-1], ())):
@@ -135,6 +136,6 @@ def cycle_through(id_: str, after: Mapping[str, Collection[str]]) -> list[str]:
 
 
 def describe_cycle(labels: Sequence[str]) -> str:
-    """The same words whichever member found it."""
+    """Return a cycle as "a -> b -> a", always starting from the alphabetically first label."""
     first = labels.index(min(labels))
     return " -> ".join([*labels[first:], *labels[: first + 1]])

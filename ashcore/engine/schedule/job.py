@@ -1,4 +1,4 @@
-"""Some tasks, running in a thread of their own."""
+"""Runs a group of tasks in a background thread, for a preview server."""
 
 import threading
 import time
@@ -12,7 +12,8 @@ from ashcore.engine.tasks.task import Task
 from ashcore.engine.worker import disk
 from ashcore.engine.worker.journal import read_journal
 
-# A runner repeats a run whose input was edited, but only once all its other tasks have ended.
+# A runner reruns a task whose input was edited only after its other tasks end. After this wait, the
+# preview starts a new job for the task instead.
 _WAIT_FOR_REPEAT_SECONDS = 1.0
 
 
@@ -39,7 +40,7 @@ class Job(Listener):
     def _run(self, ids: list[str]) -> None:
         try:
             self._outcomes.update(self._runner.run(ids))
-        except Exception as error:  # the pages must not wait for ever
+        except Exception as error:  # Fail the tasks, or their pages would stay pending for ever.
             failure = Failure(f"ashcore could not run it: {error!r}")
             tasks = self._runner.analyses
             self._outcomes.update(
@@ -67,7 +68,8 @@ class Job(Listener):
         self._runner.cancel(id_)
 
     def is_obsolete(self, task: Task, look: Fingerprints) -> bool:
-        """Whether the task has been redefined, or a file has changed since its worker read it."""
+        """Return whether the task's definition, or a file that it read, changed since it
+        started."""
         started_as = self._runner.analyses.get(task.id)
         if started_as is None or (started_as.key, started_as.wanted) != (task.key, task.wanted):
             return True

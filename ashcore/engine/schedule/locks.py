@@ -1,4 +1,4 @@
-"""Locks between builds, which hold whichever cache each build uses."""
+"""Provides file locks between builds. They are in the temporary folder, not in a build's cache."""
 
 import os
 import tempfile
@@ -26,7 +26,7 @@ def lock_for(path: Path, *, thread_local: bool = True) -> BaseFileLock:
 def running_alone(
     root: Path, say: Callable[[str], None], is_cancelled: Callable[[], bool]
 ) -> Iterator[None]:
-    """One process at a time runs a book's analyses, which may share scratch files."""
+    """Hold the book's lock, so that only one process at a time runs the book's analyses."""
     lock = _book_locks.setdefault(root, lock_for(root, thread_local=False))
     is_nested, has_lock, has_said = JOB_VARIABLE in os.environ, False, False
     while not (has_lock or is_nested or is_cancelled()):

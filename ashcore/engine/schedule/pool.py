@@ -1,4 +1,4 @@
-"""Fork servers that have imported what tasks need, so that each worker starts warm."""
+"""Manages fork servers: processes with packages already imported, which fork into workers."""
 
 import json
 import os
@@ -26,19 +26,21 @@ _MAX_IDLE_SERVERS = 64
 
 
 class Server:
-    """One process of the tree that `worker/forkserver.py` describes."""
+    """The engine's handle on one fork server process (see `worker/forkserver.py`)."""
 
     def __init__(self, parent: "Server | None", folder: str) -> None:
         self.parent = parent
         self.folder = folder
         self.link: socket.socket | None = None
-        # Itself or, if its module could not be preloaded, the nearest one above that works.
+        # `ready` gives this server or, if its module could not be preloaded, its nearest usable
+        # parent.
         self.ready: Future[Server | None] = Future()
-        self.trace: Future[Trace] = Future()  # of its own imports
+        self.trace: Future[Trace] = Future()  # This trace lists what the server's imports read.
         self.forked_from: Server | None = None
 
     def fork(self, request: Sequence[object], stdout: int, stderr: int) -> socket.socket:
-        """Returns the link to the new process. Raises OSError if this one has ended."""
+        """Ask the server to fork, and return a socket to the child. Raises OSError if it has
+        died."""
         if self.link is None:
             raise BrokenPipeError
         ours, theirs = socket.socketpair()
@@ -48,11 +50,12 @@ class Server:
         return ours
 
     def traces(self) -> list[Trace]:
-        """What it and those above it read, which its workers inherit."""
+        """Return what this server and its parents read while importing. Workers inherit those
+        inputs."""
         return [*self.forked_from.traces(), self.trace.result()] if self.forked_from else []
 
     def first_output(self) -> str:
-        """What was printed by the server that began tracing, if that one failed."""
+        """Return the output of this branch's first server, which explains a failure to start."""
         if self.parent and self.parent.parent:
             return self.parent.first_output()
         with suppress(OSError):
@@ -67,8 +70,10 @@ class Server:
 
 
 class Pool:
-    """May serve many builds, from any thread. Its processes and its folder go when it is closed,
-    or when this process dies in any way."""
+    """Holds the fork servers, and can be shared between builds and threads.
+
+    The servers and their temporary folder are removed on `close`, or when this process dies.
+    """
 
     def __init__(self) -> None:
         self.folder = os.path.realpath(tempfile.mkdtemp(prefix="ashcore-"))
@@ -97,9 +102,9 @@ class Pool:
     def server(
         self, context: dict[str, Any], modules: Sequence[str], look: Callable[[], Fingerprints]
     ) -> Server:
-        """The one for this working folder and import path that has these modules, in this order.
+        """Return the fork server for `context` that has imported `modules`, starting it if need be.
 
-        It may not be ready yet.
+        The server may still be importing, so wait for its `ready` future.
         """
         environment = worker_environment()
         key: tuple[str, ...] = ()
@@ -127,13 +132,13 @@ class Pool:
                 server.link = parent.fork(request, output.fileno(), output.fileno())
                 usable = server if server.link.recv(1) else usable
         server.ready.set_result(usable)
-        try:  # while the next module loads
+        try:  # Read the server's trace now, while the next server is importing its module.
             server.trace.set_result(read_trace(None, read_journal(server.folder), look()))
         except BaseException as error:
             server.trace.set_exception(error)
 
     def drop_outdated(self, look: Fingerprints) -> None:
-        """End the servers that imported something which has changed since."""
+        """Stop each fork server that imported a file which has changed since."""
         with self._lock:
             too_many = len(self._servers) > _MAX_IDLE_SERVERS
             for server in list(self._servers.values()):
@@ -159,7 +164,8 @@ class Pool:
 
     def close(self) -> None:
         self.drop(self._first)
-        if self._process:  # it removes the folder once the others have ended
+        # The first server removes the pool's folder after the others have exited.
+        if self._process:
             threading.Thread(target=self._process.wait, daemon=True).start()
         if not self._process or self._process.poll() is not None:
             shutil.rmtree(self.folder, ignore_errors=True)

@@ -1,4 +1,4 @@
-"""One worker process: its output, its questions, its time limit and its end."""
+"""Starts and watches one worker process: captures its output and enforces its time limit."""
 
 import os
 import signal
@@ -22,7 +22,7 @@ _KILLED = -9
 
 @dataclass(frozen=True)
 class Exit:
-    code: int  # negative for a signal
+    code: int  # A negative exit code is the number of the signal that killed the process.
     timed_out: bool = False
     stdout: str = ""
     stderr: str = ""
@@ -34,7 +34,7 @@ class Exit:
 
 
 class Worker:
-    """Forked from `server`, or started afresh without one."""
+    """A worker process, which is forked from `server` or, without a server, is a new Python."""
 
     def __init__(self, server: Server | None, job_folder: str) -> None:
         self._folder = job_folder
@@ -57,7 +57,10 @@ class Worker:
                 os.close(end)
 
     def finish(self, timeout: float, answer: Callable[[Any], object]) -> Exit:
-        """Time spent waiting for an answer does not count against `timeout`."""
+        """Wait for the worker to exit, calling `answer` for each of its `ashcore.result` requests.
+
+        The time that `answer` takes does not count against `timeout`.
+        """
         last_heard = time.monotonic()
         deadline, timed_out = last_heard + timeout, False
         try:
@@ -81,7 +84,7 @@ class Worker:
         return Exit(code, timed_out, self._stdout.text(), self._stderr.text())
 
     def stop(self, with_traceback: bool = False) -> None:
-        """End it and all that it started. Any thread may call this."""
+        """Kill the worker and every process that it started. Any thread may call this method."""
         with self._stopping, suppress(OSError, ValueError):
             if not self._link:
                 assert self._process.stdin
@@ -106,7 +109,7 @@ class Worker:
 
 
 class _Capture:
-    """Drains a pipe, keeping no more than the limit."""
+    """Reads a pipe in a background thread, and keeps the first MAX_OUTPUT_BYTES of the data."""
 
     def __init__(self) -> None:
         self._data = bytearray()
@@ -121,7 +124,8 @@ class _Capture:
                     self._data += chunk
 
     def text(self) -> str:
-        self._thread.join(_GRACE_SECONDS)  # a process that escaped may still hold the pipe
+        # Wait only briefly, as a stray child process may still hold the pipe open.
+        self._thread.join(_GRACE_SECONDS)
         text = self._data[:MAX_OUTPUT_BYTES].decode(errors="replace").replace("\r\n", "\n")
         if len(self._data) > MAX_OUTPUT_BYTES:
             text += f"\n[cut at the limit of {MAX_OUTPUT_BYTES // 2**20} MB]\n"

@@ -1,4 +1,4 @@
-"""Answers one task's calls to `ashcore.result`, and remembers what it was told."""
+"""Answers one task's calls to `ashcore.result`, and records each answer as an input of the task."""
 
 from typing import Any
 
@@ -46,7 +46,11 @@ class ResultRequests:
         return {"trouble": outcome.trouble}
 
     def consequence(self, trouble: str) -> Failure | str:
-        """For a task that stopped at this answer: its failure, or what is missing."""
+        """Return how a task ends when a result that it needs is unavailable, as `trouble` says.
+
+        The task fails if the other task failed. If the other lacked a program, return a message
+        instead.
+        """
         other = self._troubles.get(trouble) or Failure(trouble)
         if isinstance(other, Failure):
             return other

@@ -1,4 +1,4 @@
-"""Brings every task of a book up to date, running only those that a change touched."""
+"""Brings every task of a book up to date, running only the tasks whose inputs have changed."""
 
 import os
 from collections import Counter
@@ -30,10 +30,10 @@ _MAX_RUNS = 5
 
 
 class Runner:
-    """`say` hears the progress. `unstored` outcomes count as cached while their inputs hold.
+    """Runs a book's out-of-date tasks, and passes progress messages to `say`.
 
-    `tasks` are run beside those of the analysis files. Without a `pool`, each call of `run` that
-    has work to do starts its own.
+    `unstored` outcomes are reused like cached ones. `tasks` are run in addition to the analysis
+    files. Without a `pool`, each call of `run` that has work to do starts its own fork servers.
     """
 
     def __init__(
@@ -65,18 +65,19 @@ class Runner:
 
     @property
     def analyses(self) -> dict[str, Task]:
-        """Every task, by its id."""
+        """All the book's tasks, including the cells of pages, by task id."""
         return self.tasks.by_id
 
     def look(self) -> Fingerprints:
         return Fingerprints(self._places, self._settings, self._hashes)
 
     def cancel(self, id_: str | None = None) -> None:
-        """Stop one task, or all, at once and from any thread. Its outcome says `cancelled`."""
+        """Cancel one task or, with no id, all tasks. Any thread may call this method."""
         self._cancellation.cancel(id_)
 
     def lookup(self, task: Task, look: Fingerprints) -> TaskOutcome | str:
-        """An outcome that still holds, or the reason why there is none. It runs nothing."""
+        """Return the task's up-to-date outcome, or the reason why it must run. This runs
+        nothing."""
 
         def digest_of(other: str) -> str | None:
             found = self.lookup(self.analyses[other], look)
@@ -94,7 +95,7 @@ class Runner:
         return look.found[task.id]
 
     def known_uses(self) -> dict[str, list[str]]:
-        """The graph, as of each task's latest stored run."""
+        """Return the ids of the tasks that each task depended on in its latest stored run."""
         return _uses(self._latest(self.analyses), with_made_folders=False)
 
     def _latest(self, ids: Iterable[str]) -> dict[str, TaskOutcome]:
@@ -103,7 +104,7 @@ class Runner:
     def run(
         self, names: Collection[str] | None = None, fresh: bool = False
     ) -> dict[str, TaskOutcome]:
-        """Outcomes by id. `names` holds analyses' names or tasks' ids; what they use runs too."""
+        """Update the named analyses or task ids (by default, all), and return outcomes by id."""
 
         def chosen() -> list[str]:
             tasks = self.analyses.values()
@@ -117,7 +118,7 @@ class Runner:
             found = self.lookup(self.analyses[id_], look)
             if fresh and not self.analyses[id_].problem:
                 forced[id_] = found if isinstance(found, str) else "a fresh run was asked for"
-                self._cache.forget(self.analyses[id_])  # the new run replaces it
+                self._cache.forget(self.analyses[id_])
             elif not isinstance(found, str):
                 outcomes[id_] = found
         if stored := sum(each.result is not None for each in outcomes.values()):
@@ -128,11 +129,12 @@ class Runner:
         self._save_indexes()
         if self._cache.problem:
             self._say(f"notice: {ShortPaths(self._places).in_text(self._cache.problem)}")
-        uses = _uses(outcomes, with_made_folders=False)  # it is published, and so must repeat
+        # `uses` is published, so leave out the dependencies that vary between builds.
+        uses = _uses(outcomes, with_made_folders=False)
         return {id_: replace(outcomes[id_], uses=uses[id_]) for id_ in chosen()}
 
     def run_with_writers(self, ids: Collection[str], fresh: bool) -> list[TaskOutcome]:
-        """With them go the analyses known to write files that they read, as in a build."""
+        """Run the tasks `ids`, and also the tasks that are known to write files which they read."""
         outcomes = self.run(set(ids), fresh)
         known = self._latest(self.analyses)
         while True:
@@ -152,8 +154,9 @@ class Runner:
         chosen: Callable[[], list[str]],
         forced: dict[str, str],
     ) -> None:
-        """Run until all agree with the disk, which an author or another analysis may change."""
-        from ashcore.engine.schedule.pool import Pool  # a warm build starts quicker without these
+        """Run stale tasks repeatedly, until no task's inputs have changed since it ran."""
+        # These imports are slow, and a build with nothing to run does not need them.
+        from ashcore.engine.schedule.pool import Pool
 
         with ExitStack() as stack:
             pool = self._pool or stack.enter_context(Pool())
@@ -195,7 +198,8 @@ class Runner:
             self._remember_touched(files_touched(outcomes.values(), self._settings.docs_folder))
 
     def _remember_touched(self, names: set[str]) -> None:
-        """A file under docs/ stays private after the code that read or wrote it has changed."""
+        """Record the files under docs/ that tasks used, so they stay private if the code
+        changes."""
         known = self._cache.recall("touched").keys()
         if not names <= known:
             present = (name for name in sorted(names | known) if (self._root / name).exists())
@@ -204,7 +208,8 @@ class Runner:
     def _out_of_date(
         self, outcomes: Mapping[str, TaskOutcome]
     ) -> tuple[dict[str, str], dict[str, str]]:
-        """The reasons of those that must run whatever the cache has, and of all."""
+        """Return two mappings from task id to reason: tasks with changed outputs, and all stale
+        tasks."""
         look = self.look()
         for id_, outcome in outcomes.items():
             look.results[id_] = outcome.digest
@@ -224,7 +229,10 @@ class Runner:
         just_run: Collection[str],
         runs: Counter[str],
     ) -> dict[str, TaskOutcome]:
-        """Failures for those that never settle. Following a sound chain does not count."""
+        """Return a failure for each task whose inputs have changed again after _MAX_RUNS runs.
+
+        A rerun does not count towards the limit if a task that it depends on has just run.
+        """
         from ashcore.engine.schedule.graph import cycle_through, describe_cycle
 
         uses, look, failed = _uses(outcomes), self.look(), {}
@@ -241,14 +249,16 @@ class Runner:
         return failed
 
     def _put_back_outputs(self) -> None:
-        """A killed build may have left a script's earlier outputs set aside."""
+        """Restore the output files of scripts that a killed build moved aside and never put
+        back."""
         if names_in(str(self._root / SET_ASIDE_FOLDER)):
             from ashcore.engine.schedule.scripts import put_back_abandoned
 
             put_back_abandoned(self.analyses.values(), self._root)
 
     def _save_indexes(self) -> None:
-        """Only on a change: under `watch: [.]` each write starts another build."""
+        """Save the file hashes and validated fields if they changed. A write can trigger a
+        rebuild."""
         if self.tasks.validated != self._indexes["fields"]:
             self._cache.remember("fields", self.tasks.validated)
         if self._hashes != self._indexes["hashes"]:

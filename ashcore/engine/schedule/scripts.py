@@ -1,4 +1,5 @@
-"""A script's `outputs`: kept apart from an earlier run's, and read as results."""
+"""Handles a script's `outputs` files: moves the old ones aside, and reads the new ones as
+values."""
 
 import os
 import shutil
@@ -25,10 +26,10 @@ from ashcore.results.encode import encode_values
 
 @contextmanager
 def old_outputs_set_aside(analysis: Task, root: Path) -> Iterator[Callable[[list[Event]], None]]:
-    """Move a script's earlier outputs away while it runs, and put them back afterwards.
+    """Move a script's old output files away while the script runs, and restore them afterwards.
 
-    After a good run, call the yielded function with the run's events to keep the new outputs.
-    It raises InputError if that would lose data. After a kill, the next build puts them back.
+    After a successful run, call the yielded function with the run's events to keep the new files
+    instead. That function raises InputError if keeping the new files would lose data.
     """
     backups = _backups(analysis, root)
     kept = kept_files_of(Places(root)) if backups else None
@@ -60,7 +61,7 @@ def old_outputs_set_aside(analysis: Task, root: Path) -> Iterator[Callable[[list
 
 
 def _loses_lines(path: Path, aside: Path, events: list[Event]) -> bool:
-    """Return whether the script meant to build on the old file, and the new one lacks lines."""
+    """Return whether the script tried to extend its old output, and old lines are now missing."""
     seen = {event[0] for event in events if event[1:2] == [os.path.abspath(path)]}
     if not (aside.exists() and ("looked_for" in seen or ("wrote" in seen and "made" not in seen))):
         return False
@@ -81,7 +82,7 @@ def _backups(task: Task, root: Path) -> dict[Path, Path]:
 
 
 def _backup_folder(root: Path) -> Path:
-    """Not beside the file, where a script that lists its folder would find it."""
+    """Return the folder for old outputs, which is out of sight of a script that lists its own."""
     folder = root / SET_ASIDE_FOLDER
     try:
         folder.mkdir(parents=True, exist_ok=True)

@@ -1,1 +1,1 @@
-"""A unit of work, and the files that define one."""
+"""Defines a task, the engine's unit of work, and reads the files that describe tasks."""

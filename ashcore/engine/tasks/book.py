@@ -1,4 +1,4 @@
-"""All the tasks of a book: those of its analysis files, and those that the host adds."""
+"""Collects all the tasks of a book, from its analysis files and from its pages' cells."""
 
 import keyword
 import re
@@ -15,8 +15,8 @@ from ashcore.engine.worker.disk import digest_of
 from ashcore.errors import InputError
 from ashcore.files.notebook import read_notebook
 
-# The page language gives these a meaning, and `manifest` is a file of the published results.
-# The list is closed: an analysis may take the name of any other page helper, and then wins.
+# An analysis cannot take these names, which page templates or the published manifest use. Never add
+# to the list: an analysis with the name of any other page helper overrides that helper.
 _RESERVED = {
     *("ref", "output", "source", "given", "manifest"),
     *("range", "dict", "namespace", "loop", "self", "caller", "varargs", "kwargs"),
@@ -25,7 +25,8 @@ _RESERVED = {
 
 
 class BookTasks:
-    """`memo` has the fields of files validated before, so a warm build never imports pydantic."""
+    """Holds a book's tasks. `validated` caches checked analysis files, to avoid loading
+    pydantic."""
 
     def __init__(self, root: Path, validated: dict[str, Any], added: Iterable[Task] = ()) -> None:
         self._root = root
@@ -37,12 +38,12 @@ class BookTasks:
         self.reload()
 
     def reload(self) -> None:
-        """Read the same files again, as one may have been edited during the build."""
+        """Read the analysis files again, as the author may have edited one during the build."""
         file_of: dict[str, str] = {}
         self.by_id: dict[str, Task] = {}
         for tasks in [*map(self._load, self.files), *([task] for task in self._added)]:
             name, file = tasks[0].name, tasks[0].file
-            # Letter case does not count, since on some systems their results would share a file.
+            # Compare names without case, as results named `A` and `a` share a file on some systems.
             if (first := file_of.setdefault(name.casefold(), file)) != file:
                 problem = f"{file}: {first} has the same name; rename one"
                 tasks = [replace(tasks[0], params={}, problem=problem)]
@@ -51,7 +52,10 @@ class BookTasks:
         self.digest = digest_data(list(self.by_id))
 
     def result_digest(self, id_: str, of_outcome: Callable[[], str | None]) -> str | None:
-        """For an input of the kind "result". The empty id stands for a name that no task had."""
+        """Return the current fingerprint of the input that is task `id_`'s result.
+
+        An empty id records a request for an unknown name. Its fingerprint covers the list of tasks.
+        """
         return of_outcome() if id_ in self.by_id else "" if id_ else self.digest
 
     def _load(self, file: str) -> list[Task]:
@@ -72,7 +76,7 @@ class BookTasks:
         return [cell.to_run for cell in notebook_cells(cells, notebook, {})] or [("", False)]
 
     def is_outdated(self) -> bool:
-        """Whether a file that defines tasks has come, gone or changed."""
+        """Return whether a file that defines tasks has been added, deleted or edited."""
         digests = {task.file: task.digest for task in self.by_id.values() if task.digest}
         has_changed = any(self._digest(f) != was for f, was in (digests | self._notebooks).items())
         return has_changed or analysis_files(self._root) != self.files
@@ -87,7 +91,8 @@ class BookTasks:
             from ashcore.engine.tasks.schema import analysis_fields
 
             fields = analysis_fields(open_analysis_file(self._root, file))
-            if self._digest(file) != digest:  # saved again meanwhile
+            # The file was edited while it was read, so do not cache.
+            if self._digest(file) != digest:
                 return fields
         self.validated[key] = fields
         return fields

@@ -1,4 +1,4 @@
-"""The combinations of a `matrix`, and finding one by its parameters."""
+"""Expands an analysis's `matrix` into one task for each combination, and looks those tasks up."""
 
 import itertools
 import json
@@ -13,18 +13,19 @@ MAX_COMBINATIONS = 10_000
 
 
 def expand(task: Task, matrix: Mapping[str, list[Any]]) -> list[Task]:
-    """One task for each combination; the last parameter changes fastest."""
+    """Return a task for each combination of the matrix. The last parameter changes fastest."""
     combinations = itertools.product(*matrix.values())
     return [replace(task, params=dict(zip(matrix, each, strict=True))) for each in combinations]
 
 
 def value_key(value: Any) -> Any:
-    """Equal for the same value: 1 is 1.0, but is not true."""
+    """Return a hashable key for comparing parameter values, under which 1 equals 1.0 but not
+    True."""
     return value if type(value) in (int, float) else json.dumps(value, sort_keys=True, default=str)
 
 
 class TaskIndex:
-    """Finds tasks by name and parameters. A wrong one raises InputError, with the nearest."""
+    """Finds tasks by name and parameters, and raises InputError with a hint if none matches."""
 
     def __init__(self, tasks: Iterable[Task]) -> None:
         self._by_name: dict[str, dict[frozenset[Any], Task]] = {}
@@ -32,7 +33,8 @@ class TaskIndex:
             self._by_name.setdefault(task.name, {})[_key(task.params)] = task
 
     def matching(self, name: str, params: Mapping[str, Any]) -> list[Task]:
-        """The analysis' tasks that have these parameters, and any value of the others."""
+        """Return the tasks of analysis `name` that have `params`, whatever their other
+        parameters."""
         if name not in self._by_name:
             raise InputError(f"there is no analysis '{name}'{suggest(name, self._by_name)}")
         tasks = list(self._by_name[name].values())

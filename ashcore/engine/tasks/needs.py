@@ -1,4 +1,4 @@
-"""The programs that an analysis `needs`: where they are, their versions, how to get them."""
+"""Finds the programs that an analysis lists in `needs`, and their versions."""
 
 import importlib.util
 import os
@@ -16,8 +16,8 @@ _HOW_TO_GET = {
     ),
     "playwright": "install it with 'pip install playwright'",
 }
-# Often reached through a launcher script that stays the same when they are upgraded. Other
-# programs are not asked, as `--version` might make them do their work.
+# These programs often sit behind a launcher that an upgrade does not change, so ask for their
+# version. Other programs are never run, as they might ignore `--version` and do real work.
 _ASKED_FOR_VERSION = {
     *("node", "chromium", "python", "python3", "Rscript", "R", "julia"),
     *("ruby", "java", "go", "rustc", "cargo", "deno", "bun", "firefox"),
@@ -26,7 +26,7 @@ _VERSION_SECONDS = 20
 
 
 def locate(name: str, root: Path, settings: Settings) -> str | None:
-    if name == "playwright":  # a library here: its command is on PATH only in an active venv
+    if name == "playwright":  # Look for Playwright's library, as its command may not be on PATH.
         spec = importlib.util.find_spec(name)
         return spec.origin if spec else None
     if name == "chromium" and settings.chromium:

@@ -1,4 +1,4 @@
-"""The task that runs a page's cells, and the page's own `ashcore:` options."""
+"""Makes the task that runs a page's cells, using the `ashcore:` options in the front matter."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
@@ -26,7 +26,8 @@ def page_task(
     options: object,
     wanted: Mapping[str, Iterable[int]],
 ) -> Task:
-    """`own_name` serves unless the options give one. Only code is part of the task's key."""
+    """Return the task that runs a page's cells. It is called `own_name` unless `options` name
+    it."""
     task = Task(
         own_name,
         file,
@@ -54,7 +55,8 @@ def _fields(options: object, file: str) -> dict[str, Any]:
             raise InputError(f"{place}: {errors[0] if errors else f'unknown key {key!r}{hint}'}")
     fields = {key: given[key] for key in _TASK_OPTIONS if key in given}
     if fields:
-        from ashcore.engine.tasks.schema import analysis_fields  # most pages spare pydantic
+        # Import this late, because it loads pydantic, which is slow.
+        from ashcore.engine.tasks.schema import analysis_fields
 
         checked = analysis_fields(Document({"script": file, **fields}, place))
         fields = {key: checked[key] for key in fields}

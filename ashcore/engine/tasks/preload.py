@@ -1,4 +1,4 @@
-"""The installed modules that a task is sure to import before it does anything else."""
+"""Finds the installed modules that a task is sure to import, so a fork server can preload them."""
 
 import ast
 import os
@@ -11,11 +11,11 @@ from ashcore.engine.syntax import parse_quietly
 from ashcore.engine.tasks.task import Task
 from ashcore.engine.worker.disk import is_within
 
-# Code that mentions one of these may change what a later import does, so the search ends there.
+# The search for imports stops at code that matches this, as the code may change how imports work.
 _AFFECTS_IMPORTS = re.compile(r"environ|putenv|dotenv|chdir|meta_path|sys\.(path|modules)")
-# Imported first, in this order, so that tasks share more of their preloading.
+# These packages are preloaded first, in this order, so that more tasks can share a fork server.
 _COMMON = ("IPython", "numpy", "pandas", "matplotlib", "scipy")
-# What saving a figure loads.
+# Preloading pyplot also preloads the backends that saving a figure needs.
 _COMPANIONS = {
     "matplotlib.pyplot": ("matplotlib.backends.backend_agg", "matplotlib.backends.backend_svg")
 }
@@ -27,7 +27,7 @@ _END = ""
 def modules_to_preload(
     task: Task, root: str, import_path: Sequence[str], site: Sequence[str]
 ) -> list[str]:
-    """It depends on the code alone, so a task has the same inputs in every build."""
+    """Return the modules to import before the task starts, judging only from the task's code."""
     search = _Search(import_path, site)
     if task.cells:
         for code, _ in task.cells:
@@ -50,7 +50,7 @@ def modules_to_preload(
 
 
 class _Search:
-    """Follows unconditional imports through the book's own modules, without running any."""
+    """Follows unconditional imports through the book's own modules, without running any code."""
 
     def __init__(self, import_path: Sequence[str], site: Sequence[str]) -> None:
         self.found: list[str] = []
@@ -95,7 +95,7 @@ class _Search:
 
 
 def _locate(name: str, folders: Sequence[str]) -> str | None:
-    """Its path without a suffix. A folder with no `__init__.py` is the last resort."""
+    """Return the path of module `name` without `.py`, trying namespace packages last."""
     bases = [os.path.join(folder, name) for folder in folders]
     regular = (b for b in bases if os.path.isfile(f"{b}.py") or os.path.isfile(f"{b}/__init__.py"))
     return next(regular, None) or next(filter(os.path.isdir, bases), None)
@@ -103,7 +103,7 @@ def _locate(name: str, folders: Sequence[str]) -> str | None:
 
 @lru_cache(maxsize=1024)
 def _imports(code: bytes, function: str) -> list[str]:
-    """Those at the top level, then those that `function` starts with."""
+    """Return the modules that `code` imports at its top level and at the start of `function`."""
     if (module := parse_quietly(code)) is None:
         return [_END]
     body = module.body

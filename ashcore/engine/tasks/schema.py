@@ -1,4 +1,4 @@
-"""What an analysis file may hold."""
+"""Validates an analysis file, and returns its keys as the fields of a task."""
 
 import codecs
 import math

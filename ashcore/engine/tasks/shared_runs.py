@@ -9,7 +9,7 @@ from ashcore.engine.tasks.task import Task
 
 
 def shared_runs(tasks: Iterable[Task]) -> dict[str, Task]:
-    """For each page, the task that runs its cells: that of the first twin with the same code."""
+    """Return the task that runs each page's cells. Translations with the same code share one."""
     tasks = list(tasks)
     runs = {task.file: task for task in tasks}
     twins: dict[str, list[Task]] = {}

@@ -1,4 +1,4 @@
-"""A unit of work, and where the files that define them are."""
+"""Defines `Task`, the engine's unit of work, and finds a book's analysis files."""
 
 import json
 import shlex
@@ -19,10 +19,10 @@ _SUFFIXES = (".yml", ".yaml", ".json")
 
 @dataclass(frozen=True)
 class Task:
-    """An analysis, one combination of its matrix, or the cells of a page.
+    """A unit of work: an analysis, one combination of an analysis's matrix, or a page's cells.
 
-    `digest` is that of `file`, or empty if the file holds more than the task and is no input of it.
-    If the file could not be used, `problem` says why and the rest is blank.
+    `digest` is the hash of the analysis file, and is empty for a page. If the file is invalid,
+    `problem` holds the error and the later fields have their defaults.
     """
 
     name: str
@@ -38,28 +38,30 @@ class Task:
     tier: str = "S"
     timeout: float = DEFAULT_TIMEOUT
     inputs: list[str] | None = None
-    max_age: float | None = None  # in seconds
-    publish: str | None = None  # "shown" or "all"; by default, as the book's setting says
+    max_age: float | None = None  # A result may be reused for this many seconds.
+    publish: str | None = None  # This is "shown", "all", or None to follow the book's setting.
     needs: list[str] = field(default_factory=list)
     volatile: list[str] = field(default_factory=list)
     volatile_output: list[str] = field(default_factory=list)
     params: dict[str, Any] = field(default_factory=dict)
-    output_options: dict[str, dict[str, Any]] = field(default_factory=dict)  # how to read a CSV
-    cells: list[tuple[str, bool]] = field(default_factory=list)  # code, and whether it may raise
-    # For each name that a page's tags use, how many cells stand above each such tag.
+    # Each output's options say how to read it, such as a CSV file's separator.
+    output_options: dict[str, dict[str, Any]] = field(default_factory=dict)
+    # Each cell is its code and a flag that says whether it may raise an error.
+    cells: list[tuple[str, bool]] = field(default_factory=list)
+    # `wanted` maps each name in the page's tags to the number of cells above each tag that uses it.
     wanted: dict[str, list[int]] = field(default_factory=dict)
-    twin: str = ""  # the same for a page and its translations
+    twin: str = ""  # A page and its translations have the same `twin`.
 
     @cached_property
     def id(self) -> str:
-        """Unique in the book, the same in every build, and safe as a file's name."""
+        """An id that is unique in the book, the same in every build, and safe as a file name."""
         if not self.params:
             return self.name
         return f"{self.name}-{digest_data(sorted(self.params.items()))[:12]}"
 
     @cached_property
     def key(self) -> str:
-        """A digest of its definition. A stored result serves only a task with the same key."""
+        """A digest of the task's definition. A stored result is reused only under the same key."""
         return digest_data(
             [
                 getattr(self, f.name)
@@ -70,12 +72,13 @@ class Task:
 
     @property
     def way(self) -> str:
-        """How a worker runs it."""
+        """The kind of code that the worker runs: "cells", "script" or "function"."""
         return "cells" if self.cells else "script" if self.script else "function"
 
     @property
     def options_place(self) -> str:
-        """Where its author writes keys such as `timeout`, as a message should say it."""
+        """A phrase for error messages that says where to set this task's options, like
+        `timeout`."""
         if self.digest:
             return f"in {self.file}"
         is_notebook = self.file.lower().endswith(".ipynb")
@@ -83,7 +86,7 @@ class Task:
 
     @property
     def label(self) -> str:
-        """Such as `growth(rate=0.05, fee=0)`."""
+        """The task's name with its parameters, such as `growth(rate=0.05, fee=0)`."""
         params = ", ".join(f"{name}={show_value(value)}" for name, value in self.params.items())
         return f"{self.name}({params})" if params else self.name
 
@@ -99,7 +102,7 @@ def show_value(value: Any) -> str:
 
 
 def analysis_files(root: Path) -> list[str]:
-    """Hidden names are editors' lock and swap files."""
+    """Return the paths of the book's analysis files, skipping editors' lock and swap files."""
     folder = root / ANALYSES_FOLDER
     names = sorted(path.name for path in folder.iterdir()) if folder.is_dir() else []
     return [

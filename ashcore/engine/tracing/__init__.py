@@ -1,1 +1,1 @@
-"""What a worker read."""
+"""Works out a task's inputs from the events that its worker recorded."""

@@ -1,4 +1,4 @@
-"""From a worker's journal to the inputs that its result depends on."""
+"""Turns the events in a worker's journal into the inputs that the task's result depends on."""
 
 import os
 import secrets
@@ -26,9 +26,9 @@ from ashcore.engine.worker import disk
 from ashcore.engine.worker.journal import JOB_VARIABLE, Event
 from ashcore.programs import RESOLVED_PROGRAMS
 
-# Read by the interpreter or the C library, before or beneath any tracing.
+# Python or the C library reads these variables without being traced, so they are always inputs.
 _ALWAYS_READ = ("PYTHONPATH", "PYTHONOPTIMIZE", "PYTHONWARNINGS", "TZ")
-_CHANGED_WHILE_READ = "changed while it was read"  # equals no fingerprint
+_CHANGED_WHILE_READ = "changed while it was read"  # This digest never matches a real fingerprint.
 _CONTENT_KINDS = {
     "file": "file",
     "source": "source",
@@ -54,15 +54,15 @@ class Trace:
 
 
 def declared_inputs(analysis: Task, before: Fingerprints) -> list[Input]:
-    """What is known without running it; taken first, so that an edit during the run shows."""
+    """Return the inputs that are known before the task runs, such as Python's version."""
     inputs = [*own_file(analysis), before.take("python", ""), before.take("ashcore", "engine")]
-    if analysis.script:  # its outputs are read by these, outside the worker
+    if analysis.script:  # These two packages of ashcore read a script's output files.
         inputs += [before.take("ashcore", "files"), before.take("ashcore", "results")]
     return inputs + [before.take("program", name) for name in analysis.needs]
 
 
 def declared_events(analysis: Task, root: str) -> list[Event]:
-    """The declared patterns and their files, as though the worker had read them."""
+    """Return a read event for each pattern in the task's `inputs`, and for each matching file."""
     events: list[Event] = []
     for pattern in analysis.inputs or ():
         names = matching_files(root, pattern)
@@ -76,7 +76,10 @@ def declared_events(analysis: Task, root: str) -> list[Event]:
 def read_trace(
     task: Task | None, events: list[Event], after: Fingerprints, inherited: Sequence[Trace] = ()
 ) -> Trace:
-    """`inherited` is what was read before the worker forked. A fork server's has no task."""
+    """Return the inputs, written files and notices that a worker's journal `events` imply.
+
+    `inherited` holds what the worker's fork servers read. For a fork server itself, `task` is None.
+    """
     has_kernel = any(event[0] == "kernel" for event in events)
     events = merged(events, after.places)
     events += [event for earlier in inherited for event in earlier.unseen]
@@ -110,11 +113,13 @@ class _TraceBuilder:
         made_folders = {e[1] for e in events if e[0] == "made_folder"}
         self._removed_folders = {folder for folder in made_folders if not os.path.exists(folder)}
         self._own = self._written | made_folders
-        self._own_names: dict[str, set[str]] = defaultdict(set)  # by folder
+        # This maps each folder to the names that the task wrote in it.
+        self._own_names: dict[str, set[str]] = defaultdict(set)
         for folder, name in map(os.path.split, self._own):
             self._own_names[folder].add(name)
         self._salt = (secrets.token_hex(16),)
-        self._made: dict[str, int] = {}  # each file, and how many inputs there were before it
+        # This maps each created file to the number of inputs read before it.
+        self._made: dict[str, int] = {}
         self._first_cells: dict[str, int] = {}
         variables = [*_ALWAYS_READ, *(e[1] for e in events if e[0] == "variable")]
         for name in set(variables) - {RESOLVED_PROGRAMS, JOB_VARIABLE}:
@@ -133,7 +138,8 @@ class _TraceBuilder:
                 self._first_cells.setdefault(details[0], cell)
             elif kind == "cell":
                 cell = details[0]
-            elif kind in _CONTENT_KINDS and details[0] in self._made:  # by another process, or C
+            # A file that the task created is no input, even if a child process reads it.
+            elif kind in _CONTENT_KINDS and details[0] in self._made:
                 continue
             elif kind in (*_CONTENT_KINDS, "exists", "folder", "listed", "link", "time"):
                 self._add_read(kind, *details)
@@ -155,8 +161,11 @@ class _TraceBuilder:
                 in_order += inputs[known : known + 1]
 
     def _add_outputs(self, events: list[Event]) -> None:
-        """Its own files are not inputs, but two kinds must still be as it left them: one that the
-        site publishes or a page may include, and one that it wrote only because there was none."""
+        """Record the files that the task wrote, and make two kinds of them inputs as well.
+
+        The task must run again if a file changes that the site may publish or include, or that the
+        task wrote after finding it missing.
+        """
         uses, read = self.trace.files, {e[1] for e in events if e[0] in ("read_back", "file")}
         sought = {e[1] for e in events if e[0] in ("exists", "file") and not (e[3] and e[3][0])}
         stacks = {event[1]: event[2] for event in events if event[0] == "stack"}
@@ -179,7 +188,8 @@ class _TraceBuilder:
                 self.trace.inputs.append(left._replace(kind="output"))
             elif path in sought and path not in self._declared:
                 self.trace.inputs.append(left._replace(kind="kept", detail=(left.digest,)))
-            if path in self._declared:  # it was moved aside, so nothing old was read from it
+            # A declared output was moved aside, so no old content was read.
+            if path in self._declared:
                 uses.opened.pop(path, None)
             reads_before = self._made.get(path, len(uses.read))
             cell, stack = self._first_cells.get(path), stacks.get(path, [])
@@ -213,7 +223,8 @@ class _TraceBuilder:
             if pattern:
                 detail += (ONLY_MATCHING + pattern,)
             site = self._places.path(self._after.settings.site_folder)
-            if kind == "listed" and os.path.dirname(site) == path:  # by a program, for any purpose
+            # Ignore the site folder when a program lists the folder that contains it.
+            if kind == "listed" and os.path.dirname(site) == path:
                 detail += (os.path.basename(site),)
             kind, digest = "folder", listing_digest(others, detail)
         elif kind in ("exists", "link", "time") and path in self._own:
@@ -222,14 +233,16 @@ class _TraceBuilder:
             return
         names = self._places.names(path, relative=relative)
         is_on_the_way = (kind, digest) in (("exists", disk.FOLDER), ("link", disk.ABSENT))
-        if kind == "system" or is_on_the_way:  # neither moves with the book
+        # System files and parent folders do not move with the book, so they need only one name.
+        if kind == "system" or is_on_the_way:
             names = names[:1]
         elif kind in ("file", "source") and digest:
             names += self._real_name(path)
         self.trace.inputs += [Input(kind, name, digest, detail) for name in names]
 
     def _real_name(self, path: str) -> list[str]:
-        """If a link leads to the file, another task may know it by the name that it really has."""
+        """Return the name of the file's real path if a symlink leads to it, and else an empty
+        list."""
         if not self._places.is_authors(path):
             return []
         folder, name = os.path.split(path)
@@ -238,7 +251,8 @@ class _TraceBuilder:
         return [] if real == path else [self._places.name(real, relative=True)]
 
     def _outline(self, path: str, digest: str | None) -> tuple[str, ...]:
-        """Empty unless it is of the very text that ran."""
+        """Return the module's `outline`, or nothing if the file has changed since the task read
+        it."""
         found = outline(path) if path.endswith(".py") else ()
         return found if disk.digest_of(path, as_source=True) == digest else ()
 
@@ -249,7 +263,7 @@ class _TraceBuilder:
                 self.trace.inputs.append(Input("import", f"{name}/{module}", found))
 
     def _is_in_removed_folder(self, path: str) -> bool:
-        """Whether it is in a folder that the task made and then removed."""
+        """Return whether `path` is in a folder that the task created and then removed."""
         if not self._removed_folders:
             return False
         return not self._removed_folders.isdisjoint([path, *map(str, PurePath(path).parents)])
@@ -257,12 +271,13 @@ class _TraceBuilder:
     def _content_digest(
         self, kind: str, path: str, stamp: disk.Stamp | None, digest: str | None
     ) -> str | None:
-        """None if the file turns out not to be an input."""
+        """Return the digest to record for a file that the task read, or None if it is no input."""
         name = self._places.name(path)
         if path in self._own and (stamp is None or kind in ("stat", "hint", "log")):
-            return None  # a look at its own output
+            return None  # The task only looked at a file that it wrote itself.
         now = self._after.take(_CONTENT_KINDS[kind], name).digest
-        if kind == "log":  # SQLite sets the log's owner on opening it, which moves its change time
+        # Ignore the ctime of SQLite's log, which changes whenever the log is opened.
+        if kind == "log":
             after = disk.stamp_of(path) or []
             same = after[:1] == stamp[:1] if stamp and stamp[disk.SIZE] else not now
         else:
@@ -271,7 +286,7 @@ class _TraceBuilder:
                 same = disk.is_same_except_ctime(stamp, disk.stamp_of(path))
         if same:
             return now
-        if kind == "hint":  # the program that it was passed to wrote it
+        if kind == "hint":  # A file named on a command line has changed, so the program wrote it.
             self._written.add(path)
             return None
         if path not in self._written:

@@ -1,4 +1,4 @@
-"""Merges what the kernel reported with what Python did, and leaves out what is harmless."""
+"""Merges the events from ptrace with the events from Python's hooks, and drops harmless reads."""
 
 import os
 import re
@@ -20,10 +20,10 @@ _SQLITE_COMPANIONS = ("-shm", "-journal", "-wal")
 
 
 def merged(events: list[Event], places: Places) -> list[Event]:
-    """Return Python's events, and those of the kernel's that add to them.
+    """Return the events from Python's hooks, plus each event from ptrace that adds information.
 
-    A file of installed software, or of git's own folder, gets the kind "system". That is an input
-    like any other, but is not counted among the book's files.
+    A file of installed software, or in `.git`, gets the kind "system". Such a file is an input, but
+    is not counted among the book's files.
     """
     python = [event for event in events if event[0] != "kernel"]
     explained = {(event[0], event[1]) for event in python if event[0] in (*_CONTENTS, "exists")}
@@ -32,7 +32,8 @@ def merged(events: list[Event], places: Places) -> list[Event]:
     machine = _PathClassifier(places, [e[2] for e in events if e[:2] == ["kernel", "program"]])
     result: list[Event] = []
     if machine.has_run_programs and ["probe", ""] not in python:
-        result.append(["environment", ""])  # native code may have started one, unseen by Python
+        # Any program that the task ran may have read any environment variable.
+        result.append(["environment", ""])
     for event in events:
         if event[0] != "kernel":
             if event[0] not in _ABOUT_PATHS or not machine.is_harmless(*event[:2]):
@@ -47,7 +48,7 @@ def merged(events: list[Event], places: Places) -> list[Event]:
             continue
         if kind == "discarded" or machine.is_harmless(kind, path):
             continue
-        if kind == "may_write":  # databases are opened for writing even to be read
+        if kind == "may_write":  # A file opened for writing counts as written only if it changed.
             if _time_and_size(disk.stamp_of(path)) != _time_and_size(observed):
                 result.append(["wrote", path])
         elif kind in _WRITES:
@@ -62,8 +63,7 @@ def _time_and_size(stamp: disk.Stamp | None) -> tuple[int, int] | None:
 
 
 def _is_sqlite_scratch(kind: str, path: str) -> bool:
-    """SQLite makes and removes files beside a database, even to read it. Only a log with commits
-    in it holds data."""
+    """Return whether `path` is one of SQLite's temporary files, and holds no committed data."""
     if path.endswith("-wal") and (kind == "log" or (disk.stamp_of(path) or [0] * 3)[disk.SIZE]):
         return False
     return _is_beside_sqlite(path)
@@ -106,7 +106,7 @@ class _PathClassifier:
         folder, name = os.path.split(path)
         is_file = kind in _CONTENTS and isinstance(observed, list) and observed[0] is not None
         if disk.is_within(path, WORKER_FOLDER) or self._is_this_python(path):
-            return  # the versions of ashcore and of Python are inputs already
+            return  # The versions of ashcore and of Python are already inputs.
         if any(disk.is_within(path, site) for site in self._places.site):
             if not _LIBRARY.search(name) and not name.endswith(".pth"):
                 yield ["source" if name.endswith(".py") else "file", path, False, observed]
@@ -116,7 +116,7 @@ class _PathClassifier:
         if kind == "program" and name == "date" and is_file:
             yield ["unrepeatable", "reads the time of day"]
         if kind in ("exists", "link") and disk.is_within(self._places.root, path):
-            return  # the folders on the way to the book are there, wherever it is
+            return  # The book's parent folders always exist, so they are not inputs.
         if is_file and self._is_software(path):
             yield ["system", path, from_cwd, observed]
         elif kind == "folder":

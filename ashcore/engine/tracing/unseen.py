@@ -1,4 +1,5 @@
-"""What a run may depend on that no tracer sees, found by reading its code and its imports."""
+"""Searches a task's code and imports for dependencies that tracing cannot see, such as the
+clock."""
 
 import os
 import re
@@ -14,7 +15,7 @@ from ashcore.engine.worker.journal import Event
 _LARGEST_SCRIPT = 2**20
 _SCRIPT_SUFFIXES = (".py", ".sh", ".bash", ".r", ".jl", ".js", ".mjs", ".cjs", ".pl", ".rb", ".sql")
 
-# Native readers inside libraries whose usual readers are traced, by how a book's code names them.
+# These patterns find calls that read files from native code, which Python's hooks cannot see.
 _NATIVE_READERS = {
     "pyarrow.fs": r"pyarrow\.fs|from pyarrow import [^\n]*\bfs\b|\bpa\.fs\.",
     "Polars SQL": r"(?is)\bpolars\b.*\b(from|join)\s+read_(csv|parquet|ipc|json)\s*\(",
@@ -23,7 +24,7 @@ _NATIVE_READERS = {
     "dbm": r"\b(?:dbm|shelve)\b",
     "other interpreters": r"InterpreterPoolExecutor|\bconcurrent\b[^\n]*\binterpreters\b",
 }
-# Packages whose native code opens no data file, or only in the functions that a worker patches.
+# These native packages open no data files, or do so only in functions that the worker patches.
 _FOLLOWED_IN_PYTHON = {
     *("numpy", "scipy", "pandas", "polars", "_polars_runtime_32", "pyarrow", "lxml", "numexpr"),
     *("bottleneck", "sklearn", "statsmodels", "numba", "llvmlite", "gmpy2", "shapely", "cftime"),
@@ -35,7 +36,7 @@ _FOLLOWED_IN_PYTHON = {
 }
 _DATABASE_CLIENTS = {"psycopg_binary", "psycopg_c", "psycopg2", "MySQLdb", "pyodbc", "grpc"}
 
-# Ways to read the clock from native code or in another language: NumPy, R, Julia and JavaScript.
+# This pattern finds code that reads the clock in NumPy, SQLite, R, Julia or JavaScript.
 _READS_CLOCK = re.compile(
     r"""datetime64\(\s*["'](?:now|today)["']"""
     r"""|(?s:\b(?:julianday|unixepoch|date|datetime)\(\?.*["']now["'])"""
@@ -48,7 +49,8 @@ _SQL_READS_CLOCK = re.compile(
 )
 _STRING = re.compile(r"""(?s)("{3}|'{3})(.*?)\1|(["'])((?:\\.|[^\\\n])*?)\3""")
 
-# Native code reads variables unseen. A package's own start with its name, or with one of these.
+# Environment variables read by native code cannot be traced. So a native package is assumed to read
+# the variables that start with its own name, or with a prefix listed here.
 _VARIABLE_PREFIXES = {
     **dict.fromkeys(("rasterio", "pyogrio", "fiona", "osgeo"), ("GDAL_", "OGR_", "CPL_", "PROJ_")),
     **dict.fromkeys(("psycopg2", "psycopg_binary"), ("PG",)),
@@ -63,7 +65,7 @@ _VARIABLE_PREFIXES = {
 def found_in_code(
     task: Task, files: Iterable[str], events: list[Event], has_kernel: bool
 ) -> Iterator[Event]:
-    """Search the task's cells and command lines, and the scripts among the `files` that it read."""
+    """Yield an event for each untraceable dependency in the task's cells, commands and scripts."""
     hands_on_variables = any(event[0] == "environment" for event in events)
     commands = [(".sh", event[1]) for event in events if event[0] == "command_line"]
     scripts = [(path, _script_text(path)) for path in files]
@@ -89,7 +91,7 @@ def found_in_code(
 
 
 def _script_text(path: str) -> str:
-    """Return nothing for a file of data."""
+    """Return the text of `path` if the file is a script, and "" if it is data."""
     suffix = os.path.splitext(path)[1].lower()
     if (suffix in _SCRIPT_SUFFIXES or not suffix) and os.path.isfile(path):
         with suppress(OSError), open(path, "rb") as file:
@@ -103,7 +105,8 @@ def _views_in(path: str) -> list[tuple[str, str]]:
     if path.lower().endswith((".db", ".db3", ".sqlite", ".sqlite3")):
         import sqlite3
 
-        address = f"{Path(path).as_uri()}?immutable=1"  # it takes no lock and writes no log
+        # With `immutable`, SQLite takes no lock and writes no log.
+        address = f"{Path(path).as_uri()}?immutable=1"
         query = "select lower(name), sql from sqlite_master where type = 'view'"
         with suppress(sqlite3.Error), closing(sqlite3.connect(address, uri=True)) as database:
             return database.execute(query).fetchall()
@@ -111,14 +114,14 @@ def _views_in(path: str) -> list[tuple[str, str]]:
 
 
 def native_packages(input_names: Iterable[str]) -> set[str]:
-    """Return the installed packages of which a compiled module was loaded."""
+    """Return the installed packages from which the task loaded a compiled extension module."""
     compiled = (n for n in input_names if n.startswith(SITE) and n.endswith((".so", ".pyd")))
     names = {re.split(r"[/.]", name.removeprefix(SITE))[0] for name in compiled}
     return {name for name in names if not name.endswith("__mypyc")}
 
 
 def unfollowed(packages: set[str]) -> Iterator[Event]:
-    """For when the kernel is not reporting, and so native code may read any file unseen."""
+    """Yield an event for each native package whose reads cannot be traced without ptrace."""
     for name in sorted(packages - _FOLLOWED_IN_PYTHON):
         if name in _DATABASE_CLIENTS:
             yield ["unrepeatable", "uses the network"]
@@ -132,7 +135,7 @@ def variable_prefixes(packages: set[str]) -> list[str]:
 
 
 def unseen_notices(task: Task, events: list[Event]) -> list[str]:
-    """Say why the result cannot be stored, and how the author can allow it. Empty if it can."""
+    """Return notices that say why the result cannot be cached, and how the author can allow it."""
     untraced, unrepeatable = (
         " and ".join(dict.fromkeys(event[1] for event in events if event[0] == kind))
         for kind in ("untraced", "unrepeatable")

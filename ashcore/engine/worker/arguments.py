@@ -1,4 +1,4 @@
-"""An analysis file's `with:`, checked against its function's annotations."""
+"""Checks and converts an analysis file's `with:` values, using the function's type annotations."""
 
 import inspect
 import sys
@@ -11,7 +11,7 @@ _PLAIN = (str, int, float, bool, types.NoneType)
 
 
 class BadField(Exception):
-    """A mistake in the analysis file; the engine adds its name and line."""
+    """A field of the analysis file is wrong. The engine adds the file's name and the line."""
 
     def __init__(self, path: list[str | int], cause: str) -> None:
         self.path = path
@@ -43,7 +43,8 @@ def bind(function: Callable[..., Any], given: dict[str, Any]) -> dict[str, Any]:
 
 
 def _signature(function: Callable[..., Any]) -> inspect.Signature:
-    if sys.version_info >= (3, 14):  # annotations are evaluated here, and may name what is absent
+    # From Python 3.14, `signature` evaluates annotations, which may use undefined names.
+    if sys.version_info >= (3, 14):
         from annotationlib import Format
 
         return inspect.signature(function, annotation_format=Format.FORWARDREF)
@@ -53,7 +54,7 @@ def _signature(function: Callable[..., Any]) -> inspect.Signature:
 def _annotation(function: Callable[..., Any], parameter: inspect.Parameter) -> Any:
     if parameter.annotation is parameter.empty:
         return Any
-    # One at a time: another may name a type that exists only for the type checker.
+    # Evaluate only this parameter's annotation, as another may name a type that is not imported.
     holder = types.SimpleNamespace(__annotations__={"it": parameter.annotation})
     scope = getattr(inspect.unwrap(function), "__globals__", {})
     try:
@@ -63,7 +64,7 @@ def _annotation(function: Callable[..., Any], parameter: inspect.Parameter) -> A
 
 
 def _convert(value: Any, annotation: Any, key: str) -> Any:
-    if _fits(value, annotation):  # importing pydantic would double a worker's start-up
+    if _fits(value, annotation):  # Skip pydantic when possible, as importing it is slow.
         return value
     from pydantic import PydanticUserError, TypeAdapter, ValidationError
 

@@ -1,4 +1,4 @@
-"""Observations of the disk, made the same way by a worker and by the cache that checks them."""
+"""Observes files and folders in the same way for a worker and for the cache's later checks."""
 
 import hashlib
 import os
@@ -7,7 +7,7 @@ import time
 from collections.abc import Collection
 from importlib.machinery import all_suffixes
 
-# Bound now, since a worker replaces these names in `os` with traced ones.
+# Import these now, because a worker later replaces them in `os` with traced versions.
 from os import listdir, readlink
 from os import stat as _stat
 
@@ -15,11 +15,11 @@ ABSENT = ""
 FOLDER = "folder"
 
 Stamp = list[int]
-SIZE = 2  # its place in a stamp
+SIZE = 2  # This is the index of the file's size in a `Stamp`.
 
-# Some file systems keep times this coarsely, so a younger file can change and keep its stamp.
+# Some file systems round times to two seconds, so a newer file can change with the same mtime.
 _COARSEST_TICK_NS = 2 * 10**9
-_NEVER_LISTED = {"__pycache__", ".ashcore"}  # they come and go as a book is built
+_NEVER_LISTED = {"__pycache__", ".ashcore"}  # Listings skip these, as a build creates them.
 
 
 def is_within(path: str, folder: str) -> bool:
@@ -42,7 +42,7 @@ def link_target(path: str) -> str:
 
 
 def stamp_of(path: str) -> Stamp | None:
-    """Changes whenever a regular file does; None for anything else."""
+    """Return a regular file's mtime, ctime, size and inode, or None for any other path."""
     try:
         info = _stat(path)
     except (OSError, ValueError):
@@ -53,7 +53,7 @@ def stamp_of(path: str) -> Stamp | None:
 
 
 def is_same_except_ctime(before: Stamp | None, after: Stamp | None) -> bool:
-    """A new hard link, which uv makes to each file that it installs, moves only the change time."""
+    """Return whether two stamps differ at most in ctime, as they do after a new hard link."""
     return bool(before and after and before[:1] + before[2:] == after[:1] + after[2:])
 
 
@@ -62,7 +62,7 @@ def is_settled(stamp: Stamp) -> bool:
 
 
 def digest_of(path: str, *, as_source: bool) -> str:
-    """Python reads CRLF and LF alike, so source is hashed without the difference."""
+    """Return a file's SHA-256. With `as_source`, CRLF and LF line endings hash the same."""
     if (kind := kind_of(path)) != "file":
         return kind
     try:
@@ -75,7 +75,7 @@ def digest_of(path: str, *, as_source: bool) -> str:
 
 
 def observe_file(path: str, *, as_source: bool = False) -> tuple[Stamp | None, str | None]:
-    """Enough to tell later whether the file has changed since: a young one needs its digest."""
+    """Return a file's stamp and, if the file is too new for its times to be trusted, its digest."""
     stamp = stamp_of(path)
     young = stamp is not None and not is_settled(stamp)
     return stamp, digest_of(path, as_source=as_source) if young else None
@@ -89,7 +89,7 @@ def time_of(path: str) -> str:
 
 
 def observe(kind: str, path: str) -> object:
-    """The state of a path that is about to be used in this way."""
+    """Return the state of `path` that matters to an event of this `kind`, such as a listing."""
     if kind in ("file", "source", "stat", "hint", "log", "program"):
         return observe_file(path, as_source=kind == "source")
     readers = {"exists": kind_of, "link": link_target, "folder": names_in, "time": time_of}
@@ -105,7 +105,7 @@ def names_in(folder: str) -> list[str] | None:
 
 
 def module_candidates(folder: str, module: str, names: Collection[str]) -> str:
-    """Which of a folder's `names` could answer an import of `module`."""
+    """Return the entries among a folder's `names` that `import module` could load."""
     found = [module + suffix for suffix in all_suffixes() if module + suffix in names]
     if module in names and kind_of(os.path.join(folder, module)) == FOLDER:
         is_package = kind_of(os.path.join(folder, module, "__init__.py"))

@@ -1,10 +1,10 @@
-"""Processes that wait, with packages already imported, to be forked into workers.
+"""Runs fork servers: processes that wait, with packages imported, to be forked into workers.
 
-They form a tree. The first has only this package. Its children each trace one working folder and
-import path, and each of theirs has imported one installed module more than its parent.
+The servers form a tree. The root has imported only this package. Each child of the root has its own
+working folder and import path. Each deeper server has imported one more module than its parent.
 
-The engine sends a server three descriptors: a socket, and the new process's two output streams.
-The server forks, and the child reads from that socket what it is to become.
+To request a fork, the engine sends a server three file descriptors: a socket, stdout and stderr.
+The child then reads from that socket whether to become a server or a worker.
 """
 
 import gc
@@ -21,18 +21,18 @@ from . import setup, supervisor
 from .hooks.tracer import Tracer
 from .kernel import ptrace
 
-# Once imported, these hold threads, locks or devices that a fork does not carry over.
+# These packages hold threads, locks or devices that do not survive a fork, so never preload them.
 UNSAFE_TO_FORK = {"polars", "duckdb", "torch", "tensorflow", "jax", "grpc", "cupy", "gevent"}
-_ALLOCATIONS_PER_COLLECTION = 10_000  # at Python's 700, collecting slows a first chart markedly
+_ALLOCATIONS_PER_COLLECTION = 10_000  # Python's default of 700 makes the first chart much slower.
 _THREADS_SAFE_TO_FORK = ("jemalloc_bg_thd",)
 
 
 def serve(pool_folder: str) -> tuple[str, Tracer]:
-    """Returns only in a worker, with its job's folder."""
+    """Serve fork requests. This returns only in a new worker, with its job folder and tracer."""
     engine = socket.socket(fileno=os.dup(0))
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     supervisor.adopt_orphans()
-    gc.disable()  # imports make little garbage, and looking for it is a tenth of their time
+    gc.disable()  # Garbage collection would take a tenth of the import time and free little.
     first, kernel = os.getpid(), ptrace.is_available()
     tracer: Tracer | None = None
     while descriptors := _next_request(engine):
@@ -61,7 +61,8 @@ def serve(pool_folder: str) -> tuple[str, Tracer]:
             tracer = setup.prepare(folder, kernel)
         elif not _preload(to_load, folder, tracer):
             os._exit(0)
-        gc.freeze()  # so that a worker's collections neither visit nor copy these objects
+        # Keep a worker's garbage collector from touching, and so copying, these objects.
+        gc.freeze()
         engine.sendall(b"\n")
     if os.getpid() == first:
         _clean_up(pool_folder)
@@ -69,7 +70,7 @@ def serve(pool_folder: str) -> tuple[str, Tracer]:
 
 
 def _next_request(engine: socket.socket) -> list[int]:
-    """Empty once the engine has closed the socket, as it does however it dies."""
+    """Wait for the engine's next three file descriptors. Return none if the engine has gone."""
     with suppress(ChildProcessError):
         while os.waitpid(-1, os.WNOHANG)[0]:
             pass
@@ -79,19 +80,20 @@ def _next_request(engine: socket.socket) -> list[int]:
 
 
 def _fork() -> int:
-    with warnings.catch_warnings(action="ignore"):  # of threads, which `_preload` has checked
+    # Python warns about forking with threads, but `_preload` has checked that it is safe.
+    with warnings.catch_warnings(action="ignore"):
         return os.fork()
 
 
 def _preload(module: str, folder: str, tracer: Tracer) -> bool:
-    """Whether workers forked from here would behave as if each had imported it."""
+    """Import `module`, and return whether this process can still be forked safely."""
     with tracer.paused():
         tracer.journal.move_to(folder)
     before = set(sys.modules)
     try:
         importlib.import_module(module, __package__)
     except BaseException:
-        return False  # the worker meets the same error, and reports it
+        return False  # The worker will hit the same import error, and report it.
     added = set(sys.modules) - before - {f"{__package__}{module}"}
     files = [getattr(sys.modules[name], "__dict__", {}).get("__file__") for name in added]
     with tracer.paused():
@@ -104,7 +106,7 @@ def _preload(module: str, folder: str, tracer: Tracer) -> bool:
 
 
 def _has_threads() -> bool:
-    """Forks first, since a library that is ready for that, as OpenBLAS is, then stops its own."""
+    """Return whether threads remain after a trial fork, at which OpenBLAS stops its own."""
     os.waitpid(_fork() or os._exit(0), 0)
     for thread in set(os.listdir("/proc/self/task")) - {str(os.getpid())}:
         with suppress(OSError), open(f"/proc/self/task/{thread}/stat") as file:
@@ -120,5 +122,5 @@ def _clean_up(pool_folder: str) -> None:
 
     with suppress(ChildProcessError):
         while True:
-            os.wait()  # each ends when its own socket closes
+            os.wait()  # Each fork server exits when its socket to the engine closes.
     shutil.rmtree(pool_folder, ignore_errors=True)

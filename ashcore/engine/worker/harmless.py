@@ -1,7 +1,6 @@
-"""Everything that a task may read without its becoming an input, each with the reason.
+"""Lists the files and variables that a task may read without their becoming inputs.
 
-Any other read is an input. A path here stands for that file or folder alone, and none of them
-applies inside the book.
+Any other read is an input. No exemption here applies to a file inside the book.
 """
 
 import os
@@ -11,27 +10,29 @@ from functools import cache
 
 from .disk import is_within
 
-# Libraries read these to learn the number of cores and the like, which changes their speed and not
-# their results. When the author's own code reads one, the task runs in every build.
+# Libraries read these folders to count cores and the like, which affects speed but not results. If
+# the author's own code reads them, the task runs in every build.
 _MACHINE_STATE = ("/proc/", "/sys/")
-_OWN_STATE = ("/proc/self/", "/sys/fs/cgroup/")  # like a stopwatch, these measure the run itself
+_OWN_STATE = ("/proc/self/", "/sys/fs/cgroup/")  # These paths describe the running process.
 
 _DEVICES = {
-    *("/dev", "/dev/null", "/dev/zero", "/dev/full"),  # they never change
-    *("/dev/random", "/dev/urandom"),  # code that asks for these does not want to repeat
-    *("/dev/tty", "/dev/ptmx", "/dev/stdin", "/dev/stdout", "/dev/stderr"),  # its own streams
+    *("/dev", "/dev/null", "/dev/zero", "/dev/full"),  # These devices never change.
+    *("/dev/random", "/dev/urandom"),  # Code that reads these wants a new value each time.
+    # These are the process's own streams.
+    *("/dev/tty", "/dev/ptmx", "/dev/stdin", "/dev/stdout", "/dev/stderr"),
 }
-_DEVICE_FOLDERS = ("/dev/fd/", "/dev/pts/", "/dev/dri/")  # its own streams, and graphics cards
+# These folders hold the process's own streams, and graphics cards.
+_DEVICE_FOLDERS = ("/dev/fd/", "/dev/pts/", "/dev/dri/")
 _GRAPHICS_CARD = re.compile(r"/dev/(kfd|dxg|nvidia(\d+|ctl|-uvm|-uvm-tools|-modeset))")
 
-# Variables that describe the terminal, the login or the CI job. They differ between two builds that
-# should share results. One of them still counts if the book's code or a command line names it.
+# These variables describe the terminal, the login or the CI job, so a change to them reruns
+# nothing. Such a variable is still an input if the book's code or a command line names it.
 SESSION_VARIABLES = re.compile(
     r"""\b(?:
       _ | PWD | OLDPWD | SHLVL | PS1 | MAKE(?:FLAGS|LEVEL|OVERRIDES|_TERMOUT|_TERMERR) | MFLAGS
     | TERM | COLORTERM | TERM_PROGRAM(?:_VERSION)? | I?TERM_SESSION_ID | WINDOWID | WT_SESSION
     | TMUX(?:_PANE)? | STY | GPG_TTY | GNOME_TERMINAL_\w+ | VSCODE_\w+
-    | NO_MKDOCS_2_WARNING  # Material sets it in a build, and so no other command has it
+    | NO_MKDOCS_2_WARNING  # Material sets this variable in a build, but not in other commands.
     | USER | LOGNAME | MAIL | HOSTNAME | SSH_\w+ | XDG_SESSION_\w+ | SECURITYSESSIONID
     | DBUS_SESSION_BUS_ADDRESS | INVOCATION_ID | JOURNAL_STREAM | SYSTEMD_EXEC_PID
     | GITHUB_\w+ | RUNNER_\w+ | ACTIONS_\w+ | GITLAB_\w+ | READTHEDOCS_\w+
@@ -46,13 +47,13 @@ def is_machine_state(path: str) -> bool:
 
 
 def is_kernel_file(path: str) -> bool:
-    """Whether it is one of the files and devices that the kernel makes up, and holds no data."""
+    """Return whether `path` is a virtual file or device that holds no data, like /dev/null."""
     is_in_folder = f"{path}/".startswith((*_MACHINE_STATE, *_DEVICE_FOLDERS))
     return is_in_folder or path in _DEVICES or bool(_GRAPHICS_CARD.fullmatch(path))
 
 
 def is_desktop_socket(path: str) -> bool:
-    """Whether a socket leads to the screen, the sound, the system's log or its list of users."""
+    """Return whether a socket leads to the display, sound, system log or user database."""
     session = os.environ.get("XDG_RUNTIME_DIR", f"/run/user/{os.getuid()}")
     known = (
         *("/run/nscd/socket", "/var/lib/sss/pipes", "/run/systemd/userdb"),
@@ -65,13 +66,13 @@ def is_desktop_socket(path: str) -> bool:
 
 
 def is_browser_cleanup(program: str, folder: str) -> bool:
-    """Chromium lists the temporary folder only to remove what it once left there."""
+    """Return whether this is Chromium listing the temporary folder to remove its old files."""
     is_temporary = folder == os.path.realpath(os.environ.get("TMPDIR", "/tmp"))
     return is_temporary and os.path.basename(program).startswith(("chrom", "headless_shell"))
 
 
 def is_system_bookkeeping(kind: str, path: str) -> bool:
-    """Whether it is a file that the system or a well-known program keeps for itself."""
+    """Return whether the system or a well-known program keeps this file for its own use."""
     shared_folders, paths = _bookkeeping()
     return f"{path}{os.sep}".startswith(paths) or (kind == "exists" and path in shared_folders)
 
@@ -82,24 +83,24 @@ def _bookkeeping() -> tuple[set[str], tuple[str, ...]]:
     caches = os.environ.get("XDG_CACHE_HOME") or f"{home}/.cache"
     settings = os.environ.get("XDG_CONFIG_HOME") or f"{home}/.config"
     data = os.environ.get("XDG_DATA_HOME") or f"{home}/.local/share"
-    # Any program makes these when it needs them. What is in them still counts.
+    # Any program may create these folders, so their existence is no input. Their files still are.
     shared_folders = {caches, settings, data, f"{home}/.local"}
     paths = (
-        # An index of the libraries. Those that a program loads are inputs themselves.
+        # This file only indexes shared libraries. Each library that is loaded is an input itself.
         "/etc/ld.so.cache",
-        # The machine's name and its users, which the C library looks up for any program.
+        # The C library looks up the machine's name and its users for any program.
         *("/etc/passwd", "/etc/group", "/etc/nsswitch.conf", "/etc/hostname"),
         *("/etc/machine-id", "/var/lib/dbus/machine-id"),
-        # How to reach the network. A task that does so runs in every build.
+        # These files configure the network, and a task that uses the network is not cached anyway.
         *("/etc/hosts", "/etc/host.conf", "/etc/resolv.conf", "/etc/gai.conf"),
-        # Indexes of the fonts. A font that is drawn with is an input itself.
+        # These folders only index fonts. Each font that is used is an input itself.
         *("/var/cache/fontconfig", f"{caches}/fontconfig", f"{home}/.fontconfig"),
         f"{caches}/matplotlib",
-        # Compiled shaders, and what a browser notes about itself each time that it starts.
+        # These folders hold compiled shaders, and files that a browser rewrites at each start.
         *(f"{caches}/mesa_shader_cache", f"{caches}/mesa_shader_cache_db", f"{caches}/dconf"),
         *(f"{home}/.pki", f"{data}/pki", f"{settings}/chromium/Crash Reports"),
         f"{settings}/google-chrome/Crash Reports",
-        # It only says where Python is, and Python's version is an input.
+        # This file only says where Python is, and Python's version is already an input.
         f"{sys.prefix}/pyvenv.cfg",
     )
     return shared_folders, tuple(os.path.join(os.path.normpath(path), "") for path in paths)

@@ -1,4 +1,4 @@
-"""Runs one analysis under the tracer and reports how it went."""
+"""Runs one task inside a traced worker, and writes its values or its error for the engine."""
 
 import _locale
 import atexit
@@ -34,7 +34,7 @@ def run(job_folder: str, tracer: Tracer) -> None:
     try:
         _WAYS_TO_RUN[job["way"]](job, tracer)
     except BaseException as error:
-        if os.getpid() != process:  # a forked child ends as it would anywhere
+        if os.getpid() != process:  # A child that the task forked must not report for the worker.
             raise
         with tracer.paused():
             _report(error, tracer.journal)
@@ -42,21 +42,24 @@ def run(job_folder: str, tracer: Tracer) -> None:
 
 
 def _exit_quickly() -> None:
-    """Python would spend longer taking pandas apart than a light analysis takes to run."""
-    if all(thread.daemon for thread in threading.enumerate()[1:]):  # a handler may wait for others
+    """Flush all files and exit at once, skipping Python's slow teardown of imported modules."""
+    # Skip `atexit` handlers while other threads run, since a handler may wait for them for ever.
+    if all(thread.daemon for thread in threading.enumerate()[1:]):
         atexit._run_exitfuncs()
     gc.collect()
-    for each in gc.get_objects():  # those made since the fork
-        if io.IOBase.__base__ in type(each).__mro__:  # the base of files written in C too
+    # Only objects made since the fork are listed, as the rest are frozen.
+    for each in gc.get_objects():
+        # This base class covers files written in C too.
+        if io.IOBase.__base__ in type(each).__mro__:
             with suppress(Exception):
                 each.flush()
     with suppress(Exception):
-        ctypes.CDLL(None).fflush(None)  # what C code printed
+        ctypes.CDLL(None).fflush(None)  # Flush what C code has printed.
     os._exit(0)
 
 
 def _note_locale(tracer: Tracer) -> None:
-    """`setlocale` reads its variables from C."""
+    """Record the locale variables as inputs if the task called `setlocale`, which reads them."""
     if any(_locale.setlocale(getattr(_locale, name)) != "C" for name in _LOCALE_CATEGORIES):
         for name in ("LANG", "LC_ALL", *_LOCALE_CATEGORIES):
             tracer.once("variable", name)
@@ -83,10 +86,10 @@ def _run_script(job: dict[str, Any], tracer: Tracer) -> None:
 
 
 def _collect_shown_plots() -> list[Any]:
-    """The list that `plt.show()` will add its figures to."""
+    """Make `plt.show()` collect figures, and return the list that will receive them."""
     from ashcore.results import plots
 
-    if "matplotlib" in sys.modules:  # loaded ahead of time, and so with another backend
+    if "matplotlib" in sys.modules:  # The fork server preloaded Matplotlib with another backend.
         sys.modules["matplotlib"].use(plots.BACKEND)
     os.environ["MPLBACKEND"] = plots.BACKEND
     return plots.shown
@@ -177,13 +180,13 @@ def _load(target: str) -> Callable[..., Any]:
 
 
 def _report_code(function: Callable[..., Any], journal: Journal) -> None:
-    original = inspect.unwrap(getattr(function, "func", function))  # `func` is a partial's
+    original = inspect.unwrap(getattr(function, "func", function))  # `func` unwraps a `partial`.
     try:
         lines, line = inspect.getsourcelines(original)
         journal.add("code", inspect.getsourcefile(original), line, "".join(lines))
     except (OSError, TypeError):
-        pass  # not written in Python
-    linecache.clearcache()  # if the analysis reads its own source, that must be seen
+        pass  # The function has no Python source.
+    linecache.clearcache()  # Clear the cache, so that tracing sees the task read its own source.
 
 
 def _report(error: BaseException, journal: Journal) -> None:

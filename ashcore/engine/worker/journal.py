@@ -1,7 +1,7 @@
-"""The files through which a worker and the engine talk, all in the job's own folder.
+"""Defines the files in a job's folder through which a worker and the engine communicate.
 
-The journal gets a line of JSON as each thing happens, so it survives a crash, and child processes
-add lines of their own.
+The journal gets one line of JSON for each event as it happens, so the record survives a crash.
+Child processes append to the same journal.
 """
 
 import errno
@@ -17,7 +17,7 @@ VALUES_FILE = "values.json"
 QUESTION, ANSWER = ".question", ".answer"
 JOB_VARIABLE = "ASHCORE_JOB"
 
-Event = list[Any]  # its kind, then its details
+Event = list[Any]  # An event is its kind, such as "file", followed by its details.
 
 _LONGEST_PAUSE_SECONDS = 0.02
 
@@ -32,7 +32,7 @@ class Journal:
         self.folder, self._descriptor = folder, _open(folder)
 
     def add(self, kind: str, *details: object) -> None:
-        """End the process if the line cannot be written, as a result would then lack an input."""
+        """Append an event. Exit if that fails, since the result would otherwise miss an input."""
         line = json.dumps([kind, *details]).encode() + b"\n"
         try:
             if os.write(self._descriptor, line) < len(line):
@@ -45,7 +45,7 @@ class Journal:
             os._exit(1)
 
     def ask(self, question: object) -> Any:
-        """Wait for the engine's answer. Files serve any thread or child process on any system."""
+        """Send a request to the engine through a file, and wait for the file with the answer."""
         stem = os.path.join(self.folder, os.urandom(8).hex())
         write_whole(stem + QUESTION, question)
         started = time.monotonic()
@@ -60,7 +60,7 @@ def _open(folder: str) -> int:
 
 
 def pause_after(waited: float) -> float:
-    """How long to wait before polling again: briefly at first."""
+    """Return the seconds to sleep before polling again, which grow with the time `waited`."""
     return min(0.0005 + waited / 4, _LONGEST_PAUSE_SECONDS)
 
 

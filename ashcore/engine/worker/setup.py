@@ -17,7 +17,7 @@ from .stack import WORKER_FOLDER
 
 _KERNEL_VARIABLE = "ASHCORE_KERNEL"
 
-_at_start_of_task: list[Callable[[str], None]] = []  # each takes the task's id
+_at_start_of_task: list[Callable[[str], None]] = []  # Each function is called with the task's id.
 
 
 def prepare(folder: str, kernel: bool) -> Tracer:
@@ -36,13 +36,13 @@ def prepare(folder: str, kernel: bool) -> Tracer:
 
 
 def trace_child(folder: str) -> None:
-    """A fresh Python gets no seed, since it cannot tell itself from its siblings."""
+    """Start tracing in a Python that the task started. Its random generators get no seed."""
     job = read_json(os.path.join(folder, JOB_FILE))
     _start_tracing(folder, job, bool(os.environ.get(_KERNEL_VARIABLE)), has_seeds=False)
 
 
 def begin_job(folder: str, tracer: Tracer, job: dict[str, Any]) -> None:
-    """Drop what a forked process must not share with its parent and siblings."""
+    """Point a newly forked worker at its own job, and clear the import caches that it inherited."""
     tracer.journal.move_to(folder)
     os.environ.update({**job["variables"], JOB_VARIABLE: folder})
     tracer.listings.clear()
@@ -65,7 +65,7 @@ def _start_tracing(folder: str, job: dict[str, Any], kernel: bool, has_seeds: bo
         _at_start_of_task.append(seeds.begin_task)
 
     def patch_library(module: Any) -> None:
-        """The book may have a module of its own with the same name."""
+        """Patch an installed library, but not a module of the book that has the same name."""
         if tracer.is_installed(getattr(module, "__file__", None) or ""):
             of_libraries[module.__name__](module)
 

@@ -1,4 +1,4 @@
-"""Who is asking: the same system call means different things from different callers."""
+"""Inspects the call stack, because what a file access means depends on which code made it."""
 
 import os
 import re
@@ -14,7 +14,7 @@ IMPORTER = (
 
 
 def callers() -> Iterator[FrameType]:
-    """The frames that led here, innermost first, without the worker's own."""
+    """Yield the current stack frames, innermost first, skipping the worker's own code."""
     frame: FrameType | None = sys._getframe(1)
     while frame:
         if not frame.f_code.co_filename.startswith(WORKER_FOLDER):
@@ -28,9 +28,10 @@ def is_in(frame: FrameType | None, *packages: str) -> bool:
 
 
 def glob_filter() -> str | None:
-    """If a folder is being listed only to match one pattern, that pattern as a regular expression.
+    """Return the pattern as a regular expression if `glob` is listing a folder, and else None.
 
-    It reads the locals of `glob` and `pathlib`. Where those differ, the whole listing counts.
+    This reads local variables of `glob` and `pathlib`. If a Python version renames those variables,
+    the whole listing becomes an input instead.
     """
     for frame in callers():
         if not is_in(frame, "glob", "pathlib"):
@@ -50,10 +51,10 @@ def glob_filter() -> str | None:
 
 
 def asks_for_times() -> bool:
-    """Whether the code that wants a file's `stat` goes on to use a time from it."""
+    """Return whether the function that called `stat` uses the file's mtime or ctime."""
     for frame in callers():
         if any(name.startswith(("st_mtime", "st_ctime")) for name in frame.f_code.co_names):
-            return not is_in(frame, "shutil")  # it only copies them
+            return not is_in(frame, "shutil")  # `shutil` only copies the times to another file.
         if not is_in(frame, "pathlib"):
             break
     return False

@@ -1,6 +1,6 @@
-"""The entry point of a pool's first process: `python start.py FOLDER`.
+"""Starts the root fork server, when run as `python start.py FOLDER`.
 
-On Windows, which cannot fork, it is the entry point of each worker, and FOLDER is the job's.
+Windows cannot fork, so there this script starts each worker, and FOLDER is the job's folder.
 """
 
 import importlib

@@ -1,7 +1,7 @@
-"""Ends a worker, and all that it started, when it finishes or its link to the engine closes.
+"""Kills a worker and its child processes when the task ends or the engine's socket closes.
 
-The link closes however the build dies, `kill -9` included. A byte on it asks for the same stop,
-with a dump of where the analysis stood.
+The socket closes however the build dies, even by `kill -9`. If the engine sends a byte instead, the
+worker prints a traceback before it is killed.
 """
 
 import faulthandler
@@ -33,7 +33,7 @@ def die_with_parent() -> None:
 
 
 def exit_when_told() -> None:
-    """For Windows, where the link is standard input and a thread of the worker watches it."""
+    """On Windows, start a thread that kills this worker when its stdin gets data or closes."""
     link = os.dup(0)
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     faulthandler.enable()
@@ -47,14 +47,14 @@ def exit_when_told() -> None:
 
 
 def fork_worker(engine: socket.socket, job_folder: str, tracer: Tracer) -> None:
-    """Returns in the worker. Its parent watches, as a thread could not interrupt C code."""
+    """Fork a worker, and return only in the worker. The parent supervises it and then exits."""
     adopt_orphans()
     faulthandler.enable()
     faulthandler.register(signal.SIGUSR2)
     with warnings.catch_warnings(action="ignore"):
         worker = ptrace.fork_traced() if tracer.kernel else os.fork()
     with suppress(OSError):
-        os.setpgid(worker, 0)  # in both processes, as either may come first
+        os.setpgid(worker, 0)  # Both processes set the group, as either may run first.
     if worker == 0:
         die_with_parent()
         engine.close()
@@ -67,7 +67,7 @@ def fork_worker(engine: socket.socket, job_folder: str, tracer: Tracer) -> None:
     else:
         code = os.waitstatus_to_exitcode(os.waitpid(worker, 0)[1])
     _kill_descendants(worker)
-    os.closerange(1, 3)  # the engine need not wait while this process's memory is freed
+    os.closerange(1, 3)  # Close the output pipes now, so the engine need not wait for the exit.
     with suppress(OSError):
         engine.sendall(b"%d" % code)
     os._exit(0)
@@ -85,11 +85,11 @@ def _stop_when_told(engine: socket.socket, worker: int) -> None:
 def _kill_descendants(group: int) -> None:
     with suppress(OSError):
         os.killpg(group, signal.SIGKILL)
-    # On Linux even those that left the group, as browsers do, have become our children.
+    # On Linux, descendants that left the process group, as browsers do, are now our children.
     options = os.WNOHANG | (ptrace.ANY_THREAD if sys.platform == "linux" else 0)
     with suppress(ChildProcessError):
         while True:
-            if os.waitpid(-1, options)[0] == 0:  # raises once there are none
+            if os.waitpid(-1, options)[0] == 0:  # `waitpid` raises once no child is left.
                 import psutil
 
                 for orphan in psutil.Process().children():

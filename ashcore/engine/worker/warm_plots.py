@@ -1,12 +1,11 @@
-"""Imported after pyplot by a fork server, so that each worker's first chart costs no more than its
-tenth. The chart is made without pyplot, and leaves nothing behind but Matplotlib's own caches."""
+"""Draws a throwaway chart in a fork server, so that each worker's first chart is fast."""
 
 import io
 from contextlib import suppress
 
 from matplotlib.figure import Figure
 
-with suppress(ImportError):  # new in Matplotlib 3.9; it reads every package's entry points once
+with suppress(ImportError):  # Matplotlib 3.9 and later scan all packages for backends once.
     from matplotlib.backends.registry import backend_registry
 
     backend_registry.list_all()  # type: ignore[no-untyped-call]

@@ -11,12 +11,13 @@ from functools import lru_cache
 from ashcore.results.svg import SVG_NAMESPACE, svg_text
 
 _Point = tuple[float, float]
-_Box = tuple[float, float, float, float]  # left, top, right and bottom
+_Box = tuple[float, float, float, float]  # A box is its left, top, right and bottom edges.
 
 _NUMBER = re.compile(r"-?[\d.]+(?:e[-+]?\d+)?")
 _STROKE_WIDTH = re.compile(r"stroke-width: *([\d.]+)")
 _TRANSLATION = re.compile(r"translate\(([^ ,]+),([^ ,]+)\)( rotate.*)?")
-_RECTANGLE = re.compile(r"M([^,]+),([^h]+)h([^v]+)v([^h]+)h[^Z]+Z")  # as Altair writes a bar
+# This pattern matches the path that Altair writes for a bar.
+_RECTANGLE = re.compile(r"M([^,]+),([^h]+)h([^v]+)v([^h]+)h[^Z]+Z")
 _ROUNDING = 0.001
 
 
@@ -26,7 +27,7 @@ def is_from_plotting_library(svg: str) -> bool:
 
 @lru_cache(maxsize=64)
 def without_cropped_parts(svg: str) -> str:
-    """Return an SVG that looks the same. It is the same text if nothing was taken out."""
+    """Return an SVG that looks the same, without the shapes that lie outside its axes."""
     root = ET.fromstring(svg.replace(f' xmlns="{SVG_NAMESPACE}"', ""))
     before = ET.tostring(root)
     _crop_children(root, None, {each.get("id"): each for each in root.iter()})
@@ -62,7 +63,7 @@ def _crop_children(
 
 
 def _is_outside(shape: ET.Element, box: _Box, by_id: dict[str | None, ET.Element]) -> bool:
-    """Return whether this is a marker or a label that lies wholly outside the box."""
+    """Return whether `shape` is a marker or a label that lies wholly outside `box`."""
     if shape.tag == "text":
         size = float(_NUMBER.findall(shape.get("font-size", "12"))[0])
         radius = size * len("".join(shape.itertext()))
@@ -76,7 +77,7 @@ def _is_outside(shape: ET.Element, box: _Box, by_id: dict[str | None, ET.Element
 
 
 def _box_of(clip: ET.Element) -> _Box | None:
-    """Return None for axes that are no rectangle, as polar ones are not."""
+    """Return the rectangle of a clip path, or None if it has another shape, as in polar axes."""
     if (rectangle := clip.find("rect")) is None:
         return None
     x, y, width, height = (float(rectangle.get(each, 0)) for each in ("x", "y", "width", "height"))
@@ -84,7 +85,7 @@ def _box_of(clip: ET.Element) -> _Box | None:
 
 
 def _widened(box: _Box, shape: ET.Element, radius: float) -> _Box:
-    """Leave room for the shape's outline, so that the cut is never seen."""
+    """Return `box` enlarged by `radius` and the shape's stroke, so that a cut is never visible."""
     stroke = _STROKE_WIDTH.search(
         f"{shape.get('style')} stroke-width: {shape.get('stroke-width', 1)}"
     )
@@ -103,7 +104,7 @@ def _cropped_path(path: str, box: _Box, is_filled: bool) -> str:
         if "A" in part or all(_is_inside(point, box) for point in points):
             kept.append(part)
         elif points := _cropped(points, box, is_filled or is_closed):
-            is_curve = re.search("[CQ]", part)  # one that can partly be seen stays whole
+            is_curve = re.search("[CQ]", part)  # A curve that is partly visible is kept whole.
             kept.append(part if is_curve else _path(points, is_closed))
     return "".join(kept) or ("M 0 0" if path else "")
 
@@ -122,7 +123,7 @@ def _path(points: list[_Point], is_closed: bool) -> str:
 
 
 def _cropped(points: list[_Point], box: _Box, is_closed: bool) -> list[_Point]:
-    """Cut a line or a polygon at each side of the box in turn (Sutherland and Hodgman's method)."""
+    """Return a line or polygon clipped to `box`, by the Sutherland-Hodgman algorithm."""
     for side, limit in enumerate(box):
         axis, sign = side % 2, 1 if side < 2 else -1
         kept = []

@@ -13,7 +13,7 @@ import numpy as np
 
 Trace = dict[str, Any]
 
-# These kinds of trace write their `text` on the chart unless they are told not to.
+# These types of Plotly trace draw their `text` on the chart by default.
 _DRAW_THEIR_TEXT = {
     *("bar", "funnel", "funnelarea", "histogram", "waterfall"),
     *("icicle", "pie", "sunburst", "treemap"),
@@ -21,7 +21,7 @@ _DRAW_THEIR_TEXT = {
 
 
 def column_of(array: Any) -> list[Any]:
-    """Return one of a trace's arrays as a list. Plotly stores a NumPy array as its bytes."""
+    """Return a Plotly data array as a list, decoding it if it is a base64 NumPy array."""
     if isinstance(array, dict) and "bdata" in array:
         values = np.frombuffer(base64.b64decode(array["bdata"]), array["dtype"])
         shape = [int(n) for n in str(array.get("shape", -1)).split(",")]
@@ -47,14 +47,14 @@ def can_show_tooltips(figure: dict[str, Any]) -> bool:
 
 
 def drop_unshown_details(figure: dict[str, Any]) -> bool:
-    """Change the figure in place, and return whether anything was taken out."""
+    """Remove the text and custom data that nothing displays. Return whether `figure` changed."""
     before, layout, first_traces = json.dumps(figure), figure.get("layout", {}), figure.get("data")
     menus, has_tooltips = menus_of(layout), can_show_tooltips(figure)
     aliases: dict[str, str] = {}
     for frame in (figure, *figure.get("frames", [])):
         for at, trace in enumerate(frame.get("data", [])):
-            # A trace takes what it does not set from the theme and, in an animation, from the
-            # trace in the same position at the start.
+            # A trace inherits unset options from the theme and, in an animation, from the trace at
+            # the same position in the first frame.
             first = first_traces[at] if first_traces and at < len(first_traces) else {}
             kind = trace.get("type", first.get("type", "scatter"))
             theme = layout.get("template", {}).get("data", {}).get(kind) or [{}]

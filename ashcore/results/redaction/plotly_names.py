@@ -17,8 +17,8 @@ from ashcore.results.redaction.plotly_details import (
 )
 
 _DATE_OR_NUMBER = re.compile(r"\d{4}-\d\d.*|[-+]?[\d.,]*(?:[eE][-+]?\d+)?")
-_GROUP_NAMES = ("legendgroup", "offsetgroup")  # these join traces, and are never written out
-# The fields, of a trace or of the layout, in which a name says where something goes.
+_GROUP_NAMES = ("legendgroup", "offsetgroup")  # These fields group traces, and are never shown.
+# In these fields of a trace or layout, a name only decides where something is placed.
 _POSITIONS = {
     *("x", "x0", "x1", "y", "y0", "y1", "labels", "categoryarray", "tickvals", "hiddenlabels"),
     *("name", *_GROUP_NAMES),
@@ -26,21 +26,21 @@ _POSITIONS = {
 
 
 def replace_unshown_names(figure: dict[str, Any]) -> bool:
-    """Change the figure in place, and return whether any name was replaced."""
+    """Replace each name that is never displayed with "item N". Return whether `figure` changed."""
     layout = figure.get("layout", {})
     if re.search("hover|legend|axis|textinfo", menus_of(layout)):
-        return False  # the reader may be able to turn the names on
+        return False  # A menu may let the reader turn the names on.
     traces = [each for part in (figure, *figure.get("frames", [])) for each in part.get("data", [])]
     has_tooltips = can_show_tooltips(figure)
     shown: dict[str, bool] = {}
     for trace in traces:
         if not has_tooltips:
-            trace.pop("hovertemplate", None)  # Plotly Express writes the trace's name into it
+            trace.pop("hovertemplate", None)  # Plotly Express puts the trace's name in this.
         for name, is_shown in _names_in(trace, traces, layout, has_tooltips):
             shown[name] = shown.get(name, False) or is_shown
     shown = dict.fromkeys(_categories_beyond_the_data(layout, shown), False) | shown
     hidden = sorted(n for n, seen in shown.items() if not (seen or _DATE_OR_NUMBER.fullmatch(n)))
-    # The numbers sort as the names did, which matters to an axis in alphabetical order.
+    # The replacements sort as the names did, so that an alphabetical axis keeps its order.
     numbers = {name: f"item {at:0{len(str(len(hidden)))}}" for at, name in enumerate(hidden)}
     if numbers:
         figure |= _replaced(figure, numbers, False)
@@ -48,7 +48,7 @@ def replace_unshown_names(figure: dict[str, Any]) -> bool:
 
 
 def _categories_beyond_the_data(layout: dict[str, Any], in_data: Collection[str]) -> Iterator[str]:
-    """An axis may list more categories than it has data for. It stops at the last that has some."""
+    """Yield the categories that an axis lists before the first, or after the last, with data."""
     for axis in (each for each in axes_of(layout).values() if "range" not in each):
         names = [each for each in axis.get("categoryarray", ()) if isinstance(each, str)]
         used = [at for at, name in enumerate(names) if name in in_data]
@@ -86,7 +86,8 @@ def _names_in(
     in_tooltip = bool(template) and (name in template or "<extra></extra>" not in template)
     is_category = trace.get("type") in ("box", "violin") and not {"x", "y"} <= trace.keys()
     is_shown = in_legend or in_tooltip or is_along_axis or is_category or is_written("name")
-    is_shown |= "ata.name" in template + label  # as in %{fullData.name}
+    # This matches `%{data.name}` and `%{fullData.name}`.
+    is_shown |= "ata.name" in template + label
     yield name, is_shown
     yield from ((str(trace[field]), False) for field in _GROUP_NAMES if field in trace)
 
@@ -105,7 +106,7 @@ def _linked_axes(trace: Trace, letter: str, layout: dict[str, Any]) -> list[dict
 
 
 def _shown_categories(axis: dict[str, Any], names: list[str], in_tooltip: bool) -> set[str]:
-    """Return the names that an axis writes out. It may put labels of its own in their place."""
+    """Return the category names that a reader can see in an axis's tick labels or in tooltips."""
     order = [*dict.fromkeys([*column_of(axis.get("categoryarray")), *names])]
     if axis.get("categoryorder", "").startswith("category "):
         order = sorted(order, key=str, reverse=axis["categoryorder"].endswith("descending"))

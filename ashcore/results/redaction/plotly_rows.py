@@ -1,7 +1,7 @@
-"""Takes out of a Plotly figure the rows that it does not draw.
+"""Replaces the raw rows in a Plotly figure with the totals that the figure draws.
 
-A pie, a histogram or a box plot holds every row of its data, and Plotly adds them up in the
-reader's browser. Here they are added up beforehand by the same rules.
+A pie, a histogram or a box plot holds every row of its data, and Plotly aggregates the rows in the
+reader's browser. This module aggregates them beforehand by the same rules.
 """
 
 import json
@@ -37,7 +37,7 @@ class _Bins(NamedTuple):
     holds_integers: bool
 
     def first_and_last(self, value: float) -> tuple[float, ...]:
-        """Return a number at each end of the value's bin, from which Plotly labels that bin."""
+        """Return a number at each end of the bin that holds `value`, or nothing if no bin does."""
         low = self.start + math.floor((value - self.start) / self.size + 1e-9) * self.size
         if not self.start <= low < self.end - self.size * 1e-6:
             return ()
@@ -48,7 +48,7 @@ class _Bins(NamedTuple):
 
 @lru_cache(maxsize=64)
 def without_undrawn_rows(text: str) -> str:
-    """Raises ValueError for a kind of chart that cannot be drawn without its rows."""
+    """Return a figure's JSON without the data it does not draw. Raises ValueError if it cannot."""
     figure = json.loads(text)
     layout, frames = figure.get("layout", {}), figure.get("frames", [])
     is_trimmed = drop_unshown_details(figure)
@@ -69,7 +69,7 @@ def _refusal(what: str) -> ValueError:
 
 
 def _summarise(traces: list[Trace], layout: dict[str, Any]) -> bool:
-    """Change the traces in place, and return whether any of them needed it."""
+    """Replace each trace's rows with their aggregates, and return whether any trace changed."""
     before = [dict(each) for each in traces]
     sharing_bins: dict[tuple[object, str], list[Trace]] = defaultdict(list)
     for at, trace in enumerate(traces):
@@ -109,7 +109,7 @@ def _is_horizontal(trace: Trace, by_default: bool) -> bool:
 def _rows_by(keys: Iterable[Any]) -> dict[Any, list[int]]:
     rows = defaultdict(list)
     for at, key in enumerate(keys):
-        rows[None if key != key else key].append(at)  # NaN equals nothing, not even itself
+        rows[None if key != key else key].append(at)  # Group all NaNs under None, as NaN != NaN.
     return rows
 
 
@@ -132,10 +132,11 @@ def _add_up_slices(trace: Trace) -> None:
 
 
 def _replace_unshown_amounts(figure: dict[str, Any]) -> bool:
-    """Give a pie that writes out only percentages its shares. Return whether there was one."""
+    """Replace amounts with shares in each pie that shows only percentages. Return whether any
+    did."""
     layout, is_changed = figure.get("layout", {}), False
     if figure.get("frames") or layout.get("updatemenus") or layout.get("sliders"):
-        return False  # the reader may be able to turn the amounts on
+        return False  # A menu or an animation may let the reader see the amounts.
     has_tooltips = can_show_tooltips(figure)
     for own in (each for each in figure.get("data", []) if each.get("type") == "pie"):
         styles = layout.get("template", {}).get("data", {}).get("pie", [])
@@ -151,7 +152,7 @@ def _replace_unshown_amounts(figure: dict[str, Any]) -> bool:
 
 
 def _common_to(details: list[Any]) -> Any:
-    """Return what the rows of one slice agree on. One row's own detail is not the slice's."""
+    """Return the value that all rows of a pie slice share, or "" if the rows differ."""
     if all(isinstance(each, list) for each in details):
         return [_common_to([*field]) for field in zip(*details, strict=False)]
     return details[0] if all(each == details[0] for each in details) else ""
@@ -173,7 +174,8 @@ def _add_up_paths(trace: Trace) -> None:
 
 
 def _fix_order_of_boxes(traces: list[Trace], layout: dict[str, Any]) -> None:
-    """An axis that sorts boxes by their values needs the rows, so it is given the order instead."""
+    """Give an explicit order to each axis that sorts boxes by value, as the rows will be
+    removed."""
     for name, axis in axes_of(layout).items():
         measure, _, direction = axis.get("categoryorder", "").rpartition(" ")
         across, along = ("x", "y") if name[0] == "x" else ("y", "x")
@@ -191,7 +193,7 @@ def _fix_order_of_boxes(traces: list[Trace], layout: dict[str, Any]) -> None:
 
 
 def _find_quartiles(trace: Trace, title: str) -> None:
-    """Only the outliers, which are drawn one by one, stay. A lone box stands at its `title`."""
+    """Replace a box plot's rows with quartiles and outliers. A single box is labelled `title`."""
     along, across = "xy" if _is_horizontal(trace, "y" not in trace) else "yx"
     values = column_of(trace.get(along))
     if any(isinstance(each, str | list) for each in values):
@@ -215,11 +217,12 @@ def _find_quartiles(trace: Trace, title: str) -> None:
         trace[name] = [box[at] for box in summaries]
     for name in (along, *_FOR_EACH_ROW):
         if len(column := column_of(trace.get(name))) == len(values):
-            # Plotly takes an empty first list to mean that there are no lists.
+            # Use [None] for a box with no outliers, as Plotly ignores all lists if the first is
+            # empty.
             trace[name] = [[column[at] for at in rows] or [None] for rows in outliers]
     trace[across] = [*boxes]
     trace["orientation"] = "h" if along == "x" else "v"
-    # Given a notch that passes the whiskers, Plotly would label its end as the least or the most.
+    # Turn notches off if any passes a whisker, as Plotly would label its end "min" or "max".
     do_notches_fit = all(
         box[3] <= box[1] - box[5] <= box[1] + box[5] <= box[4] for box in summaries
     )
@@ -276,7 +279,8 @@ def _bin_size(data: np.ndarray, most_bins: int, is_2d: bool) -> float:
 
 
 def _first_edge(data: np.ndarray, size: float, holds_integers: bool) -> float:
-    """The edges are round numbers, unless many values would lie right on them."""
+    """Return where Plotly starts the first bin: a round number, shifted if many values hit
+    edges."""
     lowest = float(data.min())
     edge: float = (math.ceil((lowest - np.ptp(data) / 10_000) / size) - 1) * size
     if holds_integers and size < 1:
@@ -294,7 +298,8 @@ def _first_edge(data: np.ndarray, size: float, holds_integers: bool) -> float:
 
 
 def _fill_bins(trace: Trace, bins: dict[str, _Bins | None]) -> None:
-    """Leave two points in each bin, one at each end, which together give the bin's total."""
+    """Replace a histogram's rows with two points in each bin, which together give the bin's
+    total."""
     measure = "z" if len(bins) == 2 else "y" if "x" in bins else "x"
     function = trace.get("histfunc", "count") if measure in trace else "count"
     ends = [
@@ -309,7 +314,8 @@ def _fill_bins(trace: Trace, bins: dict[str, _Bins | None]) -> None:
     ranks = [{each: at for at, each in enumerate(dict.fromkeys(column))} for column in ends]
 
     def place_of(cell: tuple[Any, ...]) -> tuple[list[int], list[Any]]:
-        """The rows' order must not show, except that categories are drawn as they first occur."""
+        """Return a sort key for a bin that hides the rows' order but keeps the categories'
+        order."""
         sides = [*zip(cell, bins.values(), ranks, strict=True)]
         return [rank[end] for end, b, rank in sides if not b], [end for end, b, _ in sides if b]
 

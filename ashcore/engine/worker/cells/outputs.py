@@ -10,16 +10,17 @@ from typing import Any
 
 OWN_FORM = "application/x-ashcore"  # This is the media type for what `own_form` returns.
 
-_MOST_BYTES = 2**20  # of one cell's printed text
+_MOST_BYTES = 2**20  # The text that one cell prints is cut off at this size.
 _TERMINAL_CODE = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 _TIMING = re.compile(
     r"CPU times: |Wall time: |Compiler : |Parser   : |The slowest run took .* longer"
-    r"|.* per loop \(mean ± std|.*\[\d[\d:]+(?:<[\d:?]+)?, .*(?:/s|s/\w+).*\]"  # the last is tqdm's
+    # This line of the pattern matches `%timeit` reports and tqdm's progress bars.
+    r"|.* per loop \(mean ± std|.*\[\d[\d:]+(?:<[\d:?]+)?, .*(?:/s|s/\w+).*\]"
 )
 
 
 class Outputs:
-    """The streams go to files, so that what programs and C code print is caught too."""
+    """Collects a cell's outputs. It redirects stdout and stderr to files, to catch C code's too."""
 
     def __init__(self, folder: str) -> None:
         self._items: list[Any] = []
@@ -68,7 +69,7 @@ class Outputs:
             text = reader.read(_MOST_BYTES).decode(errors="replace")
             if reader.tell() < reader.seek(0, os.SEEK_END):
                 text += f"\n[cut at the limit of {_MOST_BYTES // 2**20} MB]\n"
-            # A progress bar goes back to the start of its line and writes over it.
+            # Keep only the text after a line's last carriage return, as a terminal would show it.
             lines = _TERMINAL_CODE.sub("", text).removesuffix("\n").split("\n") if text else []
             kept = [line.rstrip("\r").rpartition("\r")[2] for line in lines]
             for is_timing, run in itertools.groupby(kept, lambda line: bool(_TIMING.match(line))):
@@ -78,7 +79,7 @@ class Outputs:
 
 
 def own_form(value: Any) -> Any:
-    """What ashcore draws better than the value's library would: offline, and as data."""
+    """Return ashcore's own table or figure for a value, or nothing if IPython should draw it."""
     from ashcore.results import Figure, File, Table
     from ashcore.results.frames import is_a
     from ashcore.results.plots import matplotlib_svg

@@ -1,4 +1,4 @@
-"""Runs a page's cells, or a notebook's, in IPython's shell."""
+"""Runs the cells of a page or a notebook in IPython's shell."""
 
 import builtins
 import getpass
@@ -16,7 +16,7 @@ _INLINE_PLOTS = "module://matplotlib_inline.backend_inline"
 
 
 class CellFailed(Exception):
-    """Its arguments: the cell's number, the line in it, the cause, and the traceback."""
+    """A cell raised an error. The arguments are its number, the line, the cause and a traceback."""
 
 
 def run_cells(job: dict[str, Any], tracer: Tracer, outputs: Outputs) -> dict[str, Any]:
@@ -41,7 +41,7 @@ def run_cells(job: dict[str, Any], tracer: Tracer, outputs: Outputs) -> dict[str
             outputs.add({"error": failure.args[2]})
         shown.append(outputs.take())
         variables.note(shell.variables(), number)
-        outputs.clear()  # of whatever a variable printed while it was drawn
+        outputs.clear()  # Discard anything that was printed while the variables were encoded.
     final, history = variables.final_and_history()
     return {"variables": final, **encode_values({"outputs": shown}), "history": history}
 

@@ -83,7 +83,9 @@ class CellShell(InteractiveShell):
         )
         shell.outputs = outputs
         shell.system = shell.system_raw  # type: ignore[method-assign]
-        if "matplotlib" in sys.modules:  # The fork server preloaded it with another backend.
+        if (
+            "matplotlib" in sys.modules
+        ):  # The fork server preloaded Matplotlib with another backend.
             shell.enable_matplotlib()
         return shell
 

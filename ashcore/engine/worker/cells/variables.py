@@ -1,7 +1,7 @@
-"""The variables of a page's cells, as they stood after each cell.
+"""Records the values of a page's variables after each cell.
 
-Small ones are always kept, so that a new sentence can name one without running anything. A large
-one, or a picture, is kept only at the places where a tag names it.
+Small values are always stored, so that a new sentence can use one without running the page again. A
+large value or a picture is stored only where a tag on the page uses it.
 """
 
 import inspect
@@ -11,7 +11,7 @@ from collections.abc import Mapping
 from typing import Any
 
 _SMALL_BYTES = 16_000
-_SHARED_BYTES = 2_000_000  # for the final values of a named page, which other code may ask for
+_SHARED_BYTES = 2_000_000  # A named page stores final values up to this size for other tasks.
 _PLAIN_LIBRARIES = {
     *("builtins", "__main__", "ashcore", "collections", "datetime", "decimal", "fractions"),
     *("numpy", "pandas", "polars", "pyarrow", "dateutil", "pytz", "zoneinfo"),
@@ -42,7 +42,7 @@ class _PlainPickler(pickle.Pickler):
 
 
 def _fingerprint(value: Any, limit: int) -> bytes | None:
-    """Shows a change made in place, far faster than encoding would. None unless it is small."""
+    """Return the pickled value, to detect in-place changes, or None if it is large or unusual."""
     try:
         size = len(value) if isinstance(value, range) else getattr(value, "size", 0)
         if isinstance(size, int) and size > limit:
@@ -57,7 +57,7 @@ def _fingerprint(value: Any, limit: int) -> bytes | None:
 
 class VariableHistory:
     def __init__(self, wanted: Mapping[str, list[int]], last_cell: int, is_named: bool) -> None:
-        """`wanted` has, for each name in a tag, how many cells stand above each such tag."""
+        """`wanted` maps each name in the page's tags to the number of cells above each such tag."""
         self._wanted = wanted
         self._last_cell = last_cell
         self._is_named = is_named
@@ -82,7 +82,8 @@ class VariableHistory:
     def _is_wanted(self, name: str, cell: int) -> bool:
         places = self._wanted.get(name, ())
         first = self._versions[name][0]["cell"] if name in self._versions else cell
-        is_named_above = any(place < first for place in places)  # it must never change, then
+        # A tag above the definition needs every value, to check that the variable never changes.
+        is_named_above = any(place < first for place in places)
         is_final_needed = cell == self._last_cell and any(place >= cell for place in places)
         return cell in places or is_named_above or is_final_needed
 
@@ -92,7 +93,7 @@ class VariableHistory:
             versions.append({"cell": cell, **state})
 
     def final_and_history(self) -> tuple[dict[str, Any], dict[str, Any]]:
-        """A final value is stored once, under the variable's own name."""
+        """Return the final value of each variable, and the snapshots without those final values."""
         last = {name: versions[-1] for name, versions in self._versions.items()}
         return {n: v.pop("value") for n, v in last.items() if "value" in v}, self._versions
 

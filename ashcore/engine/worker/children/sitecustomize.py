@@ -1,6 +1,6 @@
-"""Starts tracing in each Python that an analysis starts, such as joblib's workers.
+"""Starts tracing in each Python process that an analysis starts, such as joblib's workers.
 
-A worker puts this folder first on PYTHONPATH. Any version of Python may load the file.
+A worker puts this folder first on PYTHONPATH, so any version of Python may load this file.
 """
 
 import os
@@ -12,7 +12,8 @@ def _start() -> None:
     sys.path[:] = [folder for folder in sys.path if folder != here]
     ours = sys.modules.pop("sitecustomize")
     try:
-        __import__("sitecustomize")  # the one that this file hides
+        # Also load the system's own sitecustomize, which this file hides.
+        __import__("sitecustomize")
     except ImportError:
         sys.modules["sitecustomize"] = ours
     job_folder = os.environ.get("ASHCORE_JOB", "")

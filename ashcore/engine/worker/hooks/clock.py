@@ -14,7 +14,7 @@ import sys
 import time
 from collections.abc import Callable
 from functools import lru_cache, partial
-from time import time as _seconds_now  # bound before it is replaced with a traced one
+from time import time as _seconds_now  # Keep the real function, as `trace_time` replaces it.
 from types import CodeType
 from typing import Any
 
@@ -23,7 +23,7 @@ from .tracer import Tracer
 from .wrappers import replace_function
 
 _WORDS_FOR_NOW = {"now", "utcnow", "today", "yesterday", "tomorrow"}
-# Taken straight from the answer, these leave the time of day out, as in `datetime.now().year`.
+# Using one of these attributes, as in `datetime.now().year`, reads the date but not the time.
 _PARTS_OF_DATE = {
     *("date", "year", "month", "day", "weekday", "isoweekday", "isocalendar", "toordinal"),
     *("normalize", "tm_year", "tm_mon", "tm_mday", "tm_wday", "tm_yday"),
@@ -31,7 +31,8 @@ _PARTS_OF_DATE = {
 _FORMAT_OF_DATE = re.compile(r"(?:[^%]|%[-#]?[aAbBCdDeFGhjmuUVwWxyY%])*")
 _MAKERS_OF_TIMESTAMPS = {"timestamp", "mktime", "timegm"}
 _MAKERS_OF_DATES = {"to_datetime", "Timestamp", "datetime64", "from_epoch"}
-_SECONDS_LIKE_NOW = 5  # `fromtimestamp(time.time())` tells the time as well as `now()` does
+# Converting a timestamp this close to the present counts as reading the clock.
+_SECONDS_LIKE_NOW = 5
 
 
 def trace_time(tracer: Tracer) -> None:
@@ -46,7 +47,7 @@ def trace_time(tracer: Tracer) -> None:
         return original(*given)
 
     def count_seconds(original: Callable[[], Any]) -> Any:
-        frame = sys._getframe(2)  # past this function and its wrapper
+        frame = sys._getframe(2)  # Skip this function and its wrapper to reach the caller.
         if tracer.is_own_code(frame) and not tracer.is_off():
             tracer.note_seconds("now")
             has_timestamp = not _MAKERS_OF_TIMESTAMPS.isdisjoint(frame.f_code.co_names)
@@ -63,17 +64,19 @@ def trace_time(tracer: Tracer) -> None:
 
 
 def trace_datetime(tracer: Tracer, module: Any) -> None:
-    """The classes stay the same objects, since a subclass would change what code computes."""
+    """Patch `date` and `datetime` in place, so that methods such as `now()` are recorded."""
 
     def wrap(owner: type, name: str) -> None:
-        methods = gc.get_referents(vars(owner))[0]  # a class written in C refuses `setattr`
+        # Edit the class's real dict, because a class written in C refuses `setattr`.
+        methods = gc.get_referents(vars(owner))[0]
         original, takes_seconds = methods[name], name.endswith("timestamp")
 
         def traced(cls: type, *given: Any, **named: Any) -> Any:
             method = original.__get__(None, cls)
             if takes_seconds and not (given and _is_like_now(given[0])):
                 return method(*given, **named)
-            with tracer.paused():  # `today` calls `fromtimestamp`
+            # `today` calls `fromtimestamp`, which must not be recorded twice.
+            with tracer.paused():
                 answer = method(*given, **named)
             is_date = not isinstance(answer, module.datetime)
             zone = module.UTC if name.startswith("utc") else getattr(answer, "tzinfo", None)
@@ -102,7 +105,10 @@ def _present(is_utc: bool = False) -> Any:
 
 
 def _note(tracer: Tracer, moment: Callable[[], Any], is_date: bool = False) -> None:
-    """`moment` gives a time within the day that was read, in the time zone that it was read in."""
+    """Record that the author's code read the date or the time of day, if it did.
+
+    `moment` returns a datetime on the day that was read, in the time zone that the code used.
+    """
     frames = [] if tracer.is_off() else callers()
     for depth, frame in enumerate(each for each in frames if each.f_code.co_filename != "<string>"):
         if tracer.is_own_code(frame):
@@ -123,10 +129,10 @@ def _note_day(tracer: Tracer, moment: Callable[[], Any]) -> None:
 
 @lru_cache(maxsize=1024)
 def _read_call(code: CodeType, offset: int) -> tuple[bool, bool]:
-    """Look at the call that a frame is making.
+    """Inspect the bytecode of the call at `offset`, and return two flags.
 
-    Return whether it names the present, as `pd.to_datetime("today")` does, and whether only the
-    date is taken from its answer, as in `datetime.now().strftime("%Y")`.
+    The first says whether the call names the present, as `pd.to_datetime("today")` does. The second
+    says whether only the date is used, as in `datetime.now().strftime("%Y")`.
     """
     steps = [*dis.get_instructions(code)]
     first, last = _span([each for each in steps if each.offset <= offset][-1])
@@ -147,12 +153,12 @@ def _read_call(code: CodeType, offset: int) -> tuple[bool, bool]:
 
 @lru_cache(maxsize=1024)
 def _makes_a_date(code: CodeType, line: int) -> bool:
-    """Whether this line turns seconds into a date, as `pd.to_datetime(time.time())` does."""
+    """Return whether a line turns seconds into a date, as `pd.to_datetime(time.time())` does."""
     on_line = (each for each in dis.get_instructions(code) if _span(each)[0][0] == line)
     return any(each.argval in _MAKERS_OF_DATES for each in on_line if type(each.argval) is str)
 
 
 def _span(step: dis.Instruction) -> tuple[tuple[int, int], tuple[int, int]]:
-    """Return the line and column at which its source starts, and those at which it ends."""
+    """Return the (line, column) at which an instruction's source code starts, and where it ends."""
     line, end_line, column, end_column = (each or 0 for each in step.positions or [0] * 4)
     return (line, column), (end_line, end_column)

@@ -1,4 +1,4 @@
-"""`os.scandir`, whose entries tell a file's size and kind without a call to `os.stat`."""
+"""Wraps the entries from `os.scandir`, which reveal a file's size and type without `os.stat`."""
 
 import os
 from collections.abc import Callable
@@ -7,7 +7,7 @@ from typing import Any, Self
 from ..stack import asks_for_times, called_by
 from .tracer import Tracer
 
-# These keep the entries to themselves, or go on to open the files.
+# These modules need no wrapped entries, as they never hand an entry to the author's code.
 _WALKERS = ("os", "glob", "pathlib", "shutil")
 _KINDS_OF_READ = {"stat": "stat", "is_file": "exists", "is_dir": "exists"}
 
@@ -20,7 +20,7 @@ def traced_scandir(
 
 
 class _Entry:
-    __class__: Any = os.DirEntry  # for `isinstance`, as it cannot be subclassed
+    __class__: Any = os.DirEntry  # This makes `isinstance` work, as DirEntry has no subclasses.
 
     def __init__(self, entry: os.DirEntry[Any], tracer: Tracer) -> None:
         self._entry = entry

@@ -13,10 +13,11 @@ from .tracer import Tracer
 
 
 class ImportWatcher:
-    """First on `sys.meta_path`. A file that appears where an import looked changes its meaning."""
+    """Records where each import looks, since a new file there could change what is imported."""
 
     def __init__(self, tracer: Tracer, patches: Mapping[str, Callable[[Any], None]]) -> None:
-        """Each of `patches` is called with the module of its name, once that has loaded."""
+        """`patches` maps a module's name to a function to call with the module once it has
+        loaded."""
         self._tracer = tracer
         self._patches = patches
         self._listings = tracer.listings
@@ -55,7 +56,7 @@ class ImportWatcher:
                 if folder not in self._listings:
                     self._listings[folder] = set(disk.names_in(folder) or ())
                 found = disk.module_candidates(folder, module, self._listings[folder])
-            # Python's version covers its own folders, and a package's files cover the package.
+            # Skip installed folders, which versions cover, unless site-packages lacks the module.
             if not installed or (self._tracer.is_site(folder) and not found):
                 self._tracer.once("import", os.path.join(folder, module), found)
             if found and not found.endswith("/"):

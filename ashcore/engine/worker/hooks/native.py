@@ -1,6 +1,6 @@
-"""Libraries that open files from native code, where Python's audit events do not see it.
+"""Patches libraries that open files from native code, which raises no Python audit event.
 
-Most are patched only where the kernel does not report those reads.
+Most of the patches are needed only when ptrace is not available.
 """
 
 import functools
@@ -13,7 +13,7 @@ from .. import disk
 from .sqlite import trace_sqlite
 from .tracer import Tracer
 
-# Public functions and classes whose first argument is a path, a pattern or a list of them.
+# These functions and classes read the path, pattern or list of paths in their first argument.
 _READERS = {
     "pyarrow": ("memory_map", "input_stream"),
     "pyarrow.parquet": (
@@ -33,7 +33,7 @@ _READERS = {
     ),
     "lxml.etree": ("parse",),
 }
-# Those whose second argument is a file that they write; a method's first is `self`.
+# These functions write the file in their second argument, counting a method's `self` as the first.
 _POLARS_FORMATS = ("csv", "parquet", "ipc", "ndjson")
 _WRITERS = {
     "pyarrow.parquet": ("write_table", "ParquetWriter"),
@@ -48,7 +48,7 @@ _PATH_KEYWORDS = (
     *("source", "path", "path_or_paths", "input_file"),
     *("dest", "output_file", "where", "file"),
 )
-# GDAL reads an old file to learn its format, and only then replaces it.
+# These GDAL functions read an existing file's header before replacing it, which is no real read.
 _OVERWRITERS = {
     "rasterio": ("open",),
     "rasterio.shutil": ("copy",),
@@ -81,7 +81,7 @@ def _watch_paths(owner: Any, name: str, position: int, notify: Callable[[str], N
     if isinstance(getattr(owner, name, None), type):
         owner, name, position = getattr(owner, name), "__init__", 1
     original = getattr(owner, name, None)
-    if original is None:  # not in this version
+    if original is None:  # The installed version of the library lacks this function.
         return
 
     @functools.wraps(original)
@@ -97,7 +97,7 @@ def _watch_paths(owner: Any, name: str, position: int, notify: Callable[[str], N
 
 def _watch_overwriting(module: ModuleType, name: str, tracer: Tracer) -> None:
     original = getattr(module, name, None)
-    if original is None:  # not in this version
+    if original is None:  # The installed version of the library lacks this function.
         return
 
     @functools.wraps(original)
@@ -114,8 +114,8 @@ def _watch_overwriting(module: ModuleType, name: str, tracer: Tracer) -> None:
 
 
 def _read_all(source: str, tracer: Tracer) -> None:
-    """Listing folders through Python's own calls records the listings too."""
-    import glob  # it keeps its own references to `os`'s functions, so only once they are traced
+    """Record a read of every file that a path, a folder or a glob pattern stands for."""
+    import glob  # Import this late, so that `glob` picks up the traced functions of `os`.
 
     source = os.path.expanduser(source.removeprefix("file://"))
     if "://" in source:
@@ -131,7 +131,7 @@ def _read_all(source: str, tracer: Tracer) -> None:
 
 
 def _trace_arrow_files(pyarrow: Any, tracer: Tracer) -> None:
-    """A native class cannot be patched, so a class of ours makes its instances."""
+    """Replace `pyarrow.OSFile`, which cannot be patched, with a factory that records each path."""
     original = pyarrow.OSFile
 
     class Factory(type):

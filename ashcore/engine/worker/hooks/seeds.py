@@ -1,4 +1,4 @@
-"""Gives a seed to each random stream that the code leaves unseeded, so that a task repeats.
+"""Seeds each random generator that the code leaves unseeded, so that a task is repeatable.
 
 That covers `random` and NumPy's generators. `secrets` and `os.urandom` are left alone.
 """
@@ -13,7 +13,7 @@ from .tracer import Tracer
 
 
 class Seeds:
-    """Each seed follows from the task, the module that asks, and how often that one has asked."""
+    """Derives each seed from the task's id, the calling module and how often it has asked."""
 
     def __init__(self, tracer: Tracer) -> None:
         self._tracer = tracer
@@ -37,12 +37,13 @@ class Seeds:
         self._modules["random"] = random
         random.Random.seed = seed
         random.seed = random.random.__self__.seed
-        if hasattr(os, "register_at_fork"):  # it must come after the one that `random` registers
+        # Register after `random` does, so that this seed overrides its reseeding after a fork.
+        if hasattr(os, "register_at_fork"):
             os.register_at_fork(after_in_child=self._seed_python)
         self._seed_python()
 
     def patch_numpy(self, random: Any) -> None:
-        """Every generator of NumPy's takes its entropy from this one function."""
+        """Patch `randbits`, from which every unseeded NumPy generator takes its entropy."""
         original = random.bit_generator.randbits
         random.bit_generator.randbits = lambda bits: self._for_caller() or original(bits)
         self._modules["numpy"] = random
@@ -57,17 +58,17 @@ class Seeds:
             self._modules["numpy"].seed(_digest(self._task, "numpy") % 2**32)
 
     def _after_fork(self) -> None:
-        """Children must not share streams. As in any Python, NumPy's global one is inherited."""
+        """Give a forked child its own seeds. NumPy's global generator is inherited, as usual."""
         self._task += f"/{self._counts[self._task, 'fork']}"
         self._seed_python()
 
     def _for_caller(self) -> int | None:
-        """None for Python's own modules, as `tempfile` needs names that nobody can foresee."""
+        """Return the next seed for the calling module, or None for modules such as `tempfile`."""
         names = (str(frame.f_globals.get("__name__")) for frame in callers())
         asker = next((name for name in names if name != "random"), "")
         if asker.partition(".")[0] in ("tempfile", "secrets", "uuid", "email", "multiprocessing"):
             return None
-        # A package may be imported before or after its task is known, and must get the same seed.
+        # Seeds drawn during an import ignore the task, as a fork server may do that import.
         return self._next(asker, "" if self._tracer.is_library_start_up() else None)
 
     def _next(self, asker: str, task: str | None = None) -> int:

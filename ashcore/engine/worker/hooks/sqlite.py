@@ -1,4 +1,4 @@
-"""Tracing SQLite, which opens its files from C."""
+"""Records the database files that `sqlite3` reads and writes, as SQLite opens them from C."""
 
 import functools
 import os
@@ -15,7 +15,7 @@ def trace_sqlite(sqlite3: Any, tracer: Tracer) -> None:
         path = _database_path(os.fsdecode(name))
         if path:
             tracer.read(path)
-            tracer.read(f"{path}-wal", "log")  # recent commits may be only here
+            tracer.read(f"{path}-wal", "log")  # Recent commits may be only in the log.
         return path and os.path.abspath(path)
 
     @functools.wraps(original)

@@ -7,7 +7,7 @@ import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from os import access  # bound before it is replaced with a traced one
+from os import access  # Keep the real function, as the worker replaces `os.access`.
 from types import FrameType
 from typing import Any, Literal
 
@@ -15,35 +15,39 @@ from .. import disk, harmless
 from ..journal import Journal
 from ..stack import IMPORTER, WORKER_FOLDER, called_by, callers, glob_filter, is_in
 
-# A worker talks to its supervisor by looking for paths that cannot exist. The first tells it to
-# pass over the thread's next `open`. The second is followed by a file that the thread is replacing.
+# A worker signals its ptrace supervisor by calling `access` on these impossible paths. The first
+# means "ignore my next `open`". The second is followed by the path of a file being replaced.
 NEXT_OPEN_IS_KNOWN = "/dev/null/ashcore"
 OVERWRITING = "/dev/null/overwriting:"
 
 _READERS_OF_SOURCE = (*IMPORTER, "runpy", "pkgutil", "zipimport", "tokenize", "linecache")
 _WRITING = os.O_WRONLY | os.O_RDWR
-# These start programs only to learn about the machine.
+# These modules start programs only to learn about the machine, so those programs are not inputs.
 _MACHINE_PROBES = (
     *("platform", "ctypes.util", "uuid", "matplotlib.font_manager"),
     "joblib.externals.loky.backend",
 )
-# Where the kernel does not report, a program's name or an address is all that tells of the network.
+# Without ptrace, running one of these programs or passing a URL counts as using the network.
 _NETWORK_PROGRAMS = ("curl", "wget", "ssh", "scp", "psql", "mysql", "aws", "gcloud", "gsutil", "bq")
 _ADDRESS = re.compile(r"(?!file:)[a-z][a-z\d+]+://")
-_PASS_ON_PATHS = ("pandas", "numpy")  # they look for a file only because their caller asked
+# When these packages look for a file, they do so on behalf of the author's code.
+_PASS_ON_PATHS = ("pandas", "numpy")
 _BYTECODE_FOLDER = re.compile(r"[/\\]__pycache__[/\\]([^/\\]+[/\\])?$")
 _OPENING = ("open", "os.listdir", "os.scandir")
 
 
 class Tracer:
-    """With `kernel`, the supervisor records every call too. This then adds what only Python knows:
-    variables, and why a path was used, such as for an import or to match a pattern."""
+    """Writes what a task reads and writes to its journal, using Python's audit hooks.
+
+    With `kernel`, ptrace records system calls too, and this class adds what only Python knows:
+    environment variables, and why a path was used, such as for an import.
+    """
 
     def __init__(self, journal: Journal, job: dict[str, Any], kernel: bool) -> None:
         self.journal = journal
         self.kernel = kernel
-        self.listings: dict[str, set[str]] = {}  # of the folders on the import path
-        self.is_in_worker = False  # and not in a fork server, or a Python that the task started
+        self.listings: dict[str, set[str]] = {}  # This caches the listing of each import folder.
+        self.is_in_worker = False  # This stays False in a fork server and in a task's child Python.
         self._book = _prefixes([job["root"]])
         self._cache = _prefixes([os.path.join(job["root"], ".ashcore")])
         self._site = _prefixes(job["site"])
@@ -59,7 +63,9 @@ class Tracer:
             "import": self._on_import,
             "os.listdir": self._on_listing,
             "os.scandir": self._on_listing,
-            "os.fwalk": lambda top, *_: [*os.walk(top)],  # it lists folders by descriptor
+            # `fwalk` lists folders by descriptor, so walk them again by path to record the
+            # listings.
+            "os.fwalk": lambda top, *_: [*os.walk(top)],
             "os.mkdir": self._on_mkdir,
             "os.rename": self._on_rename,
             "os.remove": self._on_remove,
@@ -77,12 +83,13 @@ class Tracer:
         }
 
     def start(self) -> None:
-        for module in list(sys.modules.values()):  # loaded by .pth files and sitecustomize
+        # Record the modules that were imported before tracing began, such as by `.pth` files.
+        for module in list(sys.modules.values()):
             file = getattr(module, "__file__", None)
             if file and not file.startswith(WORKER_FOLDER) and not self.is_installed(file):
                 self.read(file, "source")
         handlers, handle = self._handlers, self._handle
-        # Every `id()` and `exec` comes through here, and a plain function is the quickest hook.
+        # The hook runs for every audit event, even `id()`, so keep it a small plain function.
         sys.addaudithook(lambda event, details: event in handlers and handle(event, details))
 
     def stop(self) -> None:
@@ -91,7 +98,7 @@ class Tracer:
 
     @contextmanager
     def paused(self) -> Iterator[bool]:
-        """Keeps the worker's own reads out of the record. Yields whether tracing was on."""
+        """Stop recording this thread's reads inside the block. Yield whether tracing was on."""
         was_on = not getattr(self._thread, "paused", False)
         self._thread.paused = True
         try:
@@ -106,12 +113,13 @@ class Tracer:
         return (path + os.sep).startswith(self._installed)
 
     def is_own_code(self, frame: FrameType) -> bool:
-        """Whether the author wrote it, and it is not part of Python or of an installed package."""
+        """Return whether the frame runs the author's code, and not Python's or a package's."""
         file = frame.f_code.co_filename
         return not (self.is_installed(file) or file.startswith(("<frozen ", "<string>")))
 
     def is_asked_by_own_code(self, *through: str) -> bool:
-        """Whether the author's code made this call, through only Python and these packages."""
+        """Return whether the author's code made this call, directly or via packages in
+        `through`."""
         for frame in callers():
             if self.is_own_code(frame):
                 return True
@@ -129,7 +137,10 @@ class Tracer:
             self.journal.add(kind, name, *details)
 
     def note_seconds(self, moment: Literal["now", "then"]) -> None:
-        """Code that has both the present and another moment, in seconds, can work out an age."""
+        """Note a read of `time.time()` ("now") or another timestamp ("then").
+
+        Code that has both can compute an age, so the task then counts as reading the clock.
+        """
         self._seconds_read.add(moment)
         if len(self._seconds_read) == 2:
             self.once("unrepeatable", "reads the time of day")
@@ -160,14 +171,14 @@ class Tracer:
             self.once(kind, path, *details)
 
     def wrote(self, target: Any, kind: str = "wrote") -> None:
-        """`made` replaces whatever was there, so later reads of the path are not inputs."""
+        """Record a write. The kind "made" replaces the file, so later reads of it are no inputs."""
         if (path := self.traceable(target)) and (kind, path) not in self._seen:
             if kind == "made":
                 self.journal.add("stack", path, self._own_stack())
             self.once(kind, path)
 
     def _own_stack(self) -> list[tuple[str, str, int]]:
-        """Return the file, function and line of each of the author's calls that is under way."""
+        """Return the file, function and line of each frame of the author's code on the stack."""
         if not self.is_in_worker or threading.current_thread() is not threading.main_thread():
             return []
         frames = filter(self.is_own_code, callers())
@@ -175,7 +186,7 @@ class Tracer:
 
     @contextmanager
     def overwriting(self, path: str) -> Iterator[None]:
-        """Within this block, native code reads the file only in order to replace it."""
+        """Tell the supervisor that, in this block, `path` is read only in order to be replaced."""
         access(OVERWRITING + absolute(path), os.F_OK)
         try:
             yield
@@ -183,13 +194,16 @@ class Tracer:
             access(OVERWRITING, os.F_OK)
 
     def cannot_trace(self, what: str, kind: str = "untraced") -> None:
-        """Note something that only the kernel could follow. It is "untraced" if it reads files,
-        which `inputs` can declare, and "unrepeatable" if no file tells when it changes."""
+        """Record that the task did something which only ptrace can follow, if ptrace is off.
+
+        `kind` is "untraced" for reading files, which the author can declare in `inputs`, and
+        "unrepeatable" for sources such as the network.
+        """
         if not self.kernel and not self.is_library_start_up():
             self.once(kind, what)
 
     def used_folder_descriptor(self) -> None:
-        if not called_by("os", "shutil"):  # `fwalk` is traced, and `rmtree` reads nothing
+        if not called_by("os", "shutil"):  # `os.fwalk` is traced, and `rmtree` reads no data.
             self.cannot_trace("reads a folder through its descriptor")
 
     def traceable(self, target: Any) -> str | None:
@@ -201,12 +215,12 @@ class Tracer:
             return None
         if folder.startswith(self._site):
             return path
-        if folder.startswith(self._stdlib):  # Python's version stands for these
+        if folder.startswith(self._stdlib):  # Python's version is an input, and covers its library.
             return None
         return path if folder.startswith(self._book) or not harmless.is_kernel_file(path) else None
 
     def _is_bookkeeping(self, path: str) -> bool:
-        """Looking for plug-ins opens a file of every installed package, used or not."""
+        """Return whether `path` is package metadata, which any search for plugins reads."""
         return path.endswith(("entry_points.txt", ".egg-info", ".dist-info"))
 
     def is_library_start_up(self) -> bool:
@@ -221,7 +235,7 @@ class Tracer:
         is_off = self.is_off()
         if not is_off:
             self._handlers[event](*arguments)
-        # The kernel cannot tell our own reads, or those of an import, from the analysis'.
+        # ptrace cannot tell the worker's or an import's reads from the task's, so flag them.
         if not self.kernel or event not in _OPENING or isinstance(arguments[0], int):
             return
         if is_off or event != "open" or called_by(*_READERS_OF_SOURCE):
@@ -239,27 +253,31 @@ class Tracer:
             if called_by(*_READERS_OF_SOURCE):
                 self.read(target, "source")
                 if not called_by(*IMPORTER) and any(is_in(f, "inspect") for f in callers()):
-                    self.read(target)  # its comments may be used too
-            elif not called_by("shutil") or disk.kind_of(target) == "file":  # not rmtree's walk
+                    self.read(target)  # Code that uses `inspect` may depend on the comments too.
+            # Skip the folders that `shutil.rmtree` opens.
+            elif not called_by("shutil") or disk.kind_of(target) == "file":
                 self.read(target)
                 if harmless.is_machine_state(str(target)):
                     self._on_machine_state()
         elif flags & (os.O_TRUNC | os.O_EXCL):
             self.wrote(target, "made")
-        elif not called_by("tempfile"):  # it opens the folder to make a file with no name
+        # `tempfile` opens a folder for writing only to make an unnamed file.
+        elif not called_by("tempfile"):
             if flags & os.O_RDWR:
                 self.read(target)
             self.wrote(target)
 
     def _on_machine_state(self) -> None:
-        """A library reads these files to size its thread pool. An author reads them to use them."""
+        """Mark the task unrepeatable if the author's code, and not a library, reads /proc or
+        /sys."""
         if self.is_asked_by_own_code():
             self.once("unrepeatable", "reads the state of the machine")
 
     def _refuse_own_bytecode(self, path: str) -> None:
-        """Bytecode is trusted by size and time, so an edit within a second would run old code."""
+        """Block `.pyc` files for the author's modules, as a very quick edit could run stale
+        code."""
         if not self.is_installed(path):
-            raise PermissionError(path)  # the importer falls back on the source
+            raise PermissionError(path)  # The importer then falls back on the source file.
 
     def _on_import(self, _module: str, extension_file: str | None, *_: object) -> None:
         self.read(extension_file)
@@ -304,7 +322,7 @@ class Tracer:
         if isinstance(name, str) and os.path.dirname(name):
             self.read(name)
             if not self.is_installed(os.path.abspath(name)):
-                self.once("environment", "")  # C code reads variables unseen
+                self.once("environment", "")  # C code may read any environment variable unseen.
                 self.cannot_trace(f"loads the native library {os.path.basename(name)}")
 
     def _on_program(self, command: Any, folder: Any = None) -> None:
@@ -325,7 +343,7 @@ class Tracer:
         self.once("untraced", f"runs {os.path.basename(words[0].split(' -')[0])}")
         if any(word in _NETWORK_PROGRAMS or _ADDRESS.match(word) for word in words):
             self.once("unrepeatable", "uses the network")
-        for word in words:  # files named on the command line are probably read
+        for word in words:  # Assume that the program reads each file named on its command line.
             path = os.path.join(os.fsdecode(folder or ""), word)
             if disk.kind_of(path) == "file" and path != sys.executable:
                 self.read(path, "hint")
@@ -336,7 +354,7 @@ def _prefixes(folders: Sequence[str]) -> tuple[str, ...]:
 
 
 def absolute(path: str) -> str:
-    """`link/..` is not the folder that holds the link, though `abspath` says so."""
+    """Return an absolute path. Unlike `abspath`, follow a symlink that comes before a `..`."""
     head, up, tail = path.rpartition(f"{os.sep}{os.pardir}{os.sep}")
     if up and (real := os.path.realpath(head + up)) != os.path.realpath(os.path.abspath(head + up)):
         path = os.path.join(real, tail)

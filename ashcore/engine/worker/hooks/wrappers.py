@@ -1,4 +1,4 @@
-"""Reads that raise no audit event: looking at a path, and environment variables."""
+"""Records reads that raise no audit event: `os.stat` and its kin, and environment variables."""
 
 import functools
 import os
@@ -11,7 +11,7 @@ from ..stack import IMPORTER, asks_for_times, callers, is_in
 from .entries import traced_scandir
 from .tracer import Tracer
 
-# A `stat` on behalf of these tells the analysis only whether something is there.
+# When one of these functions calls `stat`, the task learns only whether the path exists.
 _EXISTENCE_TESTS = {
     *("exists", "lexists", "isfile", "isdir", "islink", "ismount", "samefile"),
     *("is_file", "is_dir", "is_symlink", "is_mount"),
@@ -20,7 +20,7 @@ _RESOLVERS = {"realpath", "_joinrealpath", "resolve"}
 _PATH_LIBRARIES = ("genericpath", "posixpath", "ntpath", "pathlib")
 _IMPORT_MACHINERY = (*IMPORTER, "importlib.metadata", "linecache", "inspect", "zipimport")
 _MAPPING_CODE = ("os", "collections.abc", "_collections_abc")
-# These copy the environment only to hand it to a program, which would inherit it anyway.
+# These packages copy the whole environment only to pass it to a program that they start.
 _STARTERS_OF_PROGRAMS = ("playwright", "joblib.externals.loky", "subprocess")
 
 
@@ -39,7 +39,9 @@ def trace_path_tests(tracer: Tracer) -> None:
             tracer.read(path, "exists" if asked & _EXISTENCE_TESTS else "stat")
             if asks_for_times() and not tracer.is_installed(str(path)):
                 tracer.read(path, "time")
-        elif not disk.kind_of(path):  # of the rest only links matter, and those are read
+        # While a path is resolved, only missing parts are recorded here. `readlink` records the
+        # links.
+        elif not disk.kind_of(path):
             tracer.read(path, "exists")
 
     def wrap(module: Any, name: str, notify: Callable[[Any], None]) -> None:
@@ -56,22 +58,23 @@ def trace_path_tests(tracer: Tracer) -> None:
     wrap(os, "lstat", on_stat)
     wrap(os, "readlink", lambda path: tracer.read(path, "link"))
     wrap(os, "access", lambda path: tracer.read(path, "exists"))
-    wrap(os, "open", lambda _: None)  # its audit event gives the path, but not `dir_fd`
+    wrap(os, "open", lambda _: None)  # The audit event for `os.open` does not report `dir_fd`.
     replace_function(os, "scandir", functools.partial(traced_scandir, tracer))
-    if sys.version_info >= (3, 13):  # if a .pth file loaded these, they hold the untraced `lstat`
+    # Unload `glob` and `pathlib`, which keep the untraced `lstat` if they were imported early.
+    if sys.version_info >= (3, 13):
         for name in [name for name in sys.modules if name.split(".")[0] in ("glob", "pathlib")]:
             del sys.modules[name]
-    if os.name == "nt":  # there these are written in C, and skip os.stat
+    if os.name == "nt":  # On Windows these functions are written in C, and bypass `os.stat`.
         for name in ("exists", "isfile", "isdir"):
             wrap(os.path, name, lambda path: tracer.read(path, "exists"))
 
 
 def replace_function(module: Any, name: str, call: Callable[..., Any]) -> None:
-    """`call` takes the original, then its arguments."""
+    """Replace a module's function with a wrapper that calls `call(original, *arguments)`."""
     original = getattr(module, name)
 
     class Traced:
-        """Not a function, which would bind as a method if a class kept it as an attribute."""
+        """A callable that, like a built-in function, does not become a method inside a class."""
 
         def __call__(self, *arguments: Any, **options: Any) -> Any:
             return call(original, *arguments, **options)
@@ -88,7 +91,7 @@ def replace_function(module: Any, name: str, call: Callable[..., Any]) -> None:
 
 
 def trace_environment(tracer: Tracer) -> None:
-    """Only names are recorded; the engine knows which values it gave the worker."""
+    """Record the name of each environment variable that the task reads, but never its value."""
     base: Any = type(os.environ)
     read_whole = False
 
@@ -100,7 +103,7 @@ def trace_environment(tracer: Tracer) -> None:
         def __getitem__(self, key: Any) -> Any:
             if isinstance(key, str | bytes) and not read_whole:
                 name = os.fsdecode(key)
-                # A library that looks for a program as it loads is only probing the machine.
+                # A library that reads PATH while it is imported does not make PATH an input.
                 is_search = name == "PATH" and tracer.is_library_start_up()
                 if not is_search and not is_handed_on():
                     tracer.once("variable", name)

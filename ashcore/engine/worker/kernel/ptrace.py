@@ -1,9 +1,9 @@
-"""Following a worker and its children with Linux's ptrace. See ptrace(2).
+"""Follows the system calls of a worker and its children with Linux's ptrace. See ptrace(2).
 
-A seccomp filter stops a process at the system calls that we care about, and its supervisor reads
-the arguments and lets it go on. Seccomp's own notifications would be quicker, but a signal can
-interrupt one, and then `stat` or `open` fails on a file that is there. A ptrace stop is never
-interrupted. It needs Linux 5.3, and neither root nor a compiler.
+A seccomp filter stops a process at each system call that names a file. The supervisor then reads
+the call's arguments and resumes the process. Seccomp's own notifications would be quicker, but a
+signal can interrupt them, which makes `stat` or `open` fail on a file that exists. This needs Linux
+5.3, and neither root nor a compiler.
 """
 
 import ctypes
@@ -18,12 +18,13 @@ from typing import NamedTuple
 from . import seccomp
 
 CHOICE_VARIABLE = "ASHCORE_TRACING"
-ANY_THREAD = 0x40000000  # an option of `waitpid`, without which it passes over threads
+ANY_THREAD = 0x40000000  # This is `__WALL`, which makes `waitpid` report threads too.
 
 _CONTINUE, _SEIZE, _LISTEN, _GET_SYSCALL_INFO = 7, 0x4206, 0x4208, 0x420E
 _FOLLOW_CHILDREN, _STOP_AT_FILTER, _KILL_ON_EXIT = 0b1110, 0x80, 0x100000
-_AT_FILTER, _AT_STOP = 7, 128  # the events that `waitpid` reports
-_SYSCALL_INFO = struct.Struct("4xI16xQ6Q8x")  # the processor, the call's number, its arguments
+_AT_FILTER, _AT_STOP = 7, 128  # These are PTRACE_EVENT_SECCOMP and PTRACE_EVENT_STOP.
+# This unpacks the architecture, the system call's number and its six arguments.
+_SYSCALL_INFO = struct.Struct("4xI16xQ6Q8x")
 _PATH_MAX = 4096
 
 if sys.platform == "linux":
@@ -40,14 +41,15 @@ _their_memory = (ctypes.c_size_t * 2)()
 
 
 class SystemCall(NamedTuple):
-    """A system call that a thread is about to make."""
+    """A system call that a traced thread is about to make."""
 
     thread: int
-    name: str  # empty in a program built for another processor
+    name: str  # The name is empty if the program was built for another architecture.
     arguments: tuple[int, ...]
 
     def memory(self, argument: int, size: int) -> bytes:
-        """Return up to `size` bytes from the address that this argument holds."""
+        """Return up to `size` bytes of the traced process's memory, at the address in an
+        argument."""
         _their_memory[:] = [self.arguments[argument], min(size, _PATH_MAX)]
         count = _copy(self.thread, _our_memory, 1, _their_memory, 1, 0)
         if count < 0:
@@ -62,14 +64,14 @@ class SystemCall(NamedTuple):
 
 
 def fork_traced() -> int:
-    """Fork as `os.fork` does. The parent must then call `follow`, from the same thread."""
+    """Fork a child that is traced with ptrace. The same thread must then call `follow`."""
     wait_end, start_end = os.pipe()
     if child := os.fork():
         options = _FOLLOW_CHILDREN | _STOP_AT_FILTER | _KILL_ON_EXIT
         if _ptrace(_SEIZE, child, None, options) < 0:
             os.kill(child, signal.SIGKILL)
     os.close(start_end)
-    os.read(wait_end, 1)  # it returns once both processes have closed the other end
+    os.read(wait_end, 1)  # This read blocks the child until the parent has attached to it.
     os.close(wait_end)
     if not child:
         seccomp.install_filter()
@@ -77,7 +79,7 @@ def fork_traced() -> int:
 
 
 def follow(child: int, on_call: Callable[[SystemCall], object]) -> int:
-    """Report each filtered call of the child and its descendants. Return the child's exit code."""
+    """Call `on_call` for each traced system call until `child` exits. Return its exit code."""
     info = ctypes.create_string_buffer(_SYSCALL_INFO.size)
     while True:
         thread, status = os.waitpid(-1, ANY_THREAD)
@@ -90,13 +92,14 @@ def follow(child: int, on_call: Callable[[SystemCall], object]) -> int:
             fields = _SYSCALL_INFO.unpack(info.raw)
             on_call(SystemCall(thread, seccomp.name_of(fields[0], fields[1]), fields[2:]))
         if event == _AT_STOP and received in _STOP_SIGNALS:
-            _ptrace(_LISTEN, thread, None, None)  # it stays stopped, as it would without us
+            # Leave the process stopped, as it would be if untraced.
+            _ptrace(_LISTEN, thread, None, None)
         else:
             _ptrace(_CONTINUE, thread, None, 0 if event else received)
 
 
 def is_available() -> bool:
-    """Try it on a child process, since a container or a security module may refuse any step."""
+    """Return whether ptrace works here, by trying it on a child. A container may forbid it."""
     if not seccomp.KNOWS_PROCESSOR or os.environ.get(CHOICE_VARIABLE) == "python":
         return False
     seen, parent = [], os.getpid()

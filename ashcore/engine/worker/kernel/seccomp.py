@@ -1,6 +1,6 @@
-"""The seccomp filter that chooses at which system calls a traced process stops. See seccomp(2).
+"""Builds the seccomp filter that picks the system calls at which a traced process stops.
 
-Children inherit the filter.
+Child processes inherit the filter. See seccomp(2).
 """
 
 import ctypes
@@ -12,7 +12,7 @@ import sys
 if sys.platform == "linux":
     _libc = ctypes.CDLL(None, use_errno=True)
 
-# Each call's number on x86-64 and on arm64, which has only the newer ones.
+# Each traced system call has its number on x86-64 and on arm64, or None where it does not exist.
 _NUMBERS = {
     "open": (2, None),
     "creat": (85, None),
@@ -50,7 +50,7 @@ _NUMBERS = {
     "ptrace": (101, 117),
     "clone": (56, 220),
 }
-# The column above, the kernel's name for the processor, and the number of `seccomp` itself.
+# Each processor has its column in _NUMBERS, its AUDIT_ARCH value and the number of `seccomp`.
 _PROCESSORS = {"x86_64": (0, 0xC000003E, 317), "aarch64": (1, 0xC00000B7, 277)}
 _MACHINE = os.uname().machine if sys.platform == "linux" else ""
 _COLUMN, _ARCHITECTURE, _SECCOMP = _PROCESSORS.get(_MACHINE, (0, 0, 0))
@@ -59,9 +59,10 @@ KNOWS_PROCESSOR = bool(_ARCHITECTURE) and sys.maxsize > 2**32
 
 _IO_URING_SETUP = 425
 _AT_EMPTY_PATH, _CLONE_UNTRACED = 0x1000, 0x800000
-# Some calls matter only with a flag, or only without it: the argument, the flag, and which it is.
+# These calls stop only for some flags. Each entry gives the index of the flags argument, the flag,
+# and whether the call stops when the flag is set (True) or clear (False).
 _STOPS_BY_FLAG = {
-    "newfstatat": (3, _AT_EMPTY_PATH, False),  # with the flag, it is about a file already open
+    "newfstatat": (3, _AT_EMPTY_PATH, False),  # AT_EMPTY_PATH asks about an open file.
     "statx": (2, _AT_EMPTY_PATH, False),
     "clone": (0, _CLONE_UNTRACED, True),
 }
@@ -81,10 +82,10 @@ def prctl(option: int, value: int) -> None:
 
 
 def _program() -> bytes:
-    """In classic BPF: an operation, how far to jump if true and if false, and a constant."""
+    """Return the filter as classic BPF. Each step is (opcode, jump if true, if false, constant)."""
     stop, allow = (_RETURN, 0, 0, _TRACE), (_RETURN, 0, 0, _ALLOW)
     steps = [(_LOAD, 0, 0, 4), (_IF_EQUAL, 1, 0, _ARCHITECTURE), stop, (_LOAD, 0, 0, 0)]
-    # Reads through io_uring would not be seen. Its users fall back on the ordinary calls.
+    # Disable io_uring, whose reads cannot be traced. Programs fall back on ordinary calls.
     steps += [(_IF_EQUAL, 0, 1, _IO_URING_SETUP), (_RETURN, 0, 0, _FAIL | errno.ENOSYS)]
     for number, name in _NAMES.items():
         then = [stop]
@@ -100,7 +101,7 @@ _PROGRAM = ctypes.create_string_buffer(_program())
 
 
 def install_filter() -> None:
-    """From now on, this process and its children stop for their tracer at each listed call."""
+    """Make this process and its children stop for their tracer at each call in _NUMBERS."""
     prctl(_PR_SET_NO_NEW_PRIVS, 1)
     program = struct.pack("HP", len(_PROGRAM) // 8, ctypes.addressof(_PROGRAM))
     if _libc.syscall(*map(ctypes.c_long, (_SECCOMP, _SET_MODE_FILTER, 0)), program) < 0:

@@ -1,4 +1,4 @@
-"""What each system call of a worker or its children reads or writes, noted before it happens."""
+"""Records which files each system call of a worker or its children is about to read or write."""
 
 import os
 import signal
@@ -20,26 +20,28 @@ _READ_KINDS = ("file", "stat", "exists", "link")
 _AT_FDCWD = -100
 _O_PATH, _O_TMPFILE = 0o10000000, 0o20000000
 _STATX_MTIME = 0x40
-# Every `stat` gives a file's time. These programs are the ones that print it or choose by it.
+# When one of these programs calls `stat`, the file's modification time becomes an input.
 _READERS_OF_TIMES = ("ls", "stat", "find", "date", "test", "[")
 _GDAL_PROGRAMS = ("gdal", "ogr")
 
-Path = tuple[str, bool]  # absolute, and whether it was given from the working folder
+Path = tuple[str, bool]  # This is an absolute path, and whether it was given as a relative one.
 
 
 class Recorder:
-    """It writes the tracer's own kinds of event, each behind the word "kernel"."""
+    """Writes traced system calls to the journal, as the events of `Tracer` prefixed by "kernel"."""
 
     def __init__(self, worker: int, journal: Journal, tracer: Tracer) -> None:
         self._worker = worker
         self._journal = journal
         self._tracer = tracer
-        self._seen: dict[tuple[str, str], int] = {}  # with the thread that first did it
-        self._thread = 0  # the one whose call is being noted
+        # This maps each recorded (kind, path) to the thread that first caused it.
+        self._seen: dict[tuple[str, str], int] = {}
+        self._thread = 0  # This is the id of the thread whose system call is being handled.
         self._threads_to_skip: set[int] = set()
-        self._overwriting: dict[int, str] = {}  # by thread, a file's path without its suffix
-        self._programs: dict[int, str] = {}  # by process
-        self._opened_folders: dict[str, Path] = {}  # by their real paths
+        # This maps a thread to the file that it is replacing, without the file's suffix.
+        self._overwriting: dict[int, str] = {}
+        self._programs: dict[int, str] = {}  # This maps a process id to the name of its program.
+        self._opened_folders: dict[str, Path] = {}  # The keys are the folders' real paths.
         self._own_sockets: set[bytes] = set()
         self._own_folder = os.path.dirname(journal.folder)
         self._handlers: dict[str, Callable[[SystemCall], object]] = {
@@ -69,12 +71,13 @@ class Recorder:
         except PermissionError:
             self._once("untraced", "runs a program that hides its memory")
         except OSError:
-            pass  # a bad address or descriptor, so the call fails too
+            pass  # The call has a bad address or descriptor, so it will fail and read nothing.
         except Exception as error:
             self._once("untraced", f"makes a call that could not be followed ({error!r})")
 
     def _give_up(self, what: str) -> None:
-        """A traced process cannot do this, so the engine must run the task again without ptrace."""
+        """Kill the worker and ask the engine to rerun the task without ptrace, which forbids
+        `what`."""
         self._once("needs_python_tracing", what)
         os.killpg(self._worker, signal.SIGKILL)
 
@@ -94,11 +97,14 @@ class Recorder:
                 self._note("time", path)
         was_read_here = self._seen.get(("file", path[0])) == call.thread
         if kind == "made" and was_read_here and program.startswith(_GDAL_PROGRAMS):
-            self._note("discarded", path)  # GDAL reads a file's header before deleting it
+            self._note("discarded", path)  # GDAL read only the header before deleting the file.
         self._note(kind, path)
 
     def _path(self, call: SystemCall, folder: int | None, position: int) -> Path | None:
-        """From the arguments at these positions; None if it is of no interest."""
+        """Return the path in argument `position`, relative to the descriptor in argument `folder`.
+
+        Return None for a signal from the worker, or for a descriptor that is not a folder.
+        """
         given = call.text(position)
         if given == NEXT_OPEN_IS_KNOWN:
             self._threads_to_skip.add(call.thread)
@@ -138,7 +144,7 @@ class Recorder:
                 self._note("may_write", path)
 
     def _list(self, call: SystemCall) -> None:
-        """A folder is opened for many reasons, so it counts as listed only once it is read."""
+        """Record that a folder's entries were read. Merely opening a folder is not a listing."""
         folder = os.readlink(f"/proc/{call.thread}/fd/{c_int(call.arguments[0]).value}")
         opened = self._opened_folders.pop(folder, None)
         if opened and not harmless.is_browser_cleanup(
@@ -178,7 +184,8 @@ class Recorder:
             self._journal.add(kind, what)
 
     def _is_being_overwritten(self, path: str) -> bool:
-        """Whether it is the file that this thread is replacing, a companion of it or its folder."""
+        """Return whether `path` is the file being replaced, one of its sidecar files, or its
+        folder."""
         stem = self._overwriting.get(self._thread)
         return bool(stem and (path.startswith(f"{stem}.") or path == os.path.dirname(stem)))
 
@@ -192,10 +199,11 @@ class Recorder:
             return
         self._seen[kind, path] = self._thread
         if self._tracer.is_site(path) and not (kind in _READS and disk.kind_of(path) == "file"):
-            return  # of an installed package, only what is read matters
+            return  # In an installed package, only the files that are read are inputs.
         if disk.is_within(path, self._own_folder) or not self._tracer.traceable(path):
             return
-        if kind in ("file", "stat") and path.endswith("-wal"):  # SQLite's
+        # A `-wal` file is SQLite's write-ahead log.
+        if kind in ("file", "stat") and path.endswith("-wal"):
             kind = "log"
         elif kind in ("file", "stat") and (found := disk.kind_of(path)) != "file":
             if kind == "file" and found == disk.FOLDER:
@@ -207,7 +215,7 @@ class Recorder:
 
 
 def _gains_privileges(program: str) -> bool:
-    """As `sudo`, `ping` and snap's launcher do. The kernel denies that to a traced process."""
+    """Return whether a program is setuid or the like, as `sudo` is. That fails under ptrace."""
     info = os.stat(program)
     if info.st_mode & stat.S_ISUID and info.st_uid != os.geteuid():
         return True
@@ -216,7 +224,7 @@ def _gains_privileges(program: str) -> bool:
     return os.geteuid() != 0 and "security.capability" in os.listxattr(program)
 
 
-# What the call means, and whether its path follows a folder's descriptor.
+# Each system call maps to its kind of event, and whether its first argument is a folder descriptor.
 _ONE_PATH = {
     **dict.fromkeys(("stat", "lstat"), ("stat", False)),
     **dict.fromkeys(("access", "chdir"), ("exists", False)),
