@@ -28,13 +28,12 @@ lint: .venv/has-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+# Every benchmark runs, even after one has missed a target.
 bench: .venv/has-bench
-	$(BIN)/python -m benchmarks.build
-	$(BIN)/python -m benchmarks.notebooks
-	$(BIN)/python -m benchmarks.serve
-	$(BIN)/python -m benchmarks.search
-	$(BIN)/python -m benchmarks.story
-	$(BIN)/python -m benchmarks.pdf
+	@missed=; for name in build notebooks serve search story pdf; do \
+		echo "benchmarks.$$name"; $(BIN)/python -m benchmarks.$$name || missed="$$missed $$name"; \
+	done; \
+	test -z "$$missed" || { echo "Missed a target or failed:$$missed"; exit 1; }
 
 reference: .venv/has-browser
 	$(BIN)/python -m tools.reference

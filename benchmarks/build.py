@@ -1,4 +1,4 @@
-"""Build speed beside markdown-exec, mkdocs-macros and plain MkDocs."""
+"""Compares ashcore's build times with those of markdown-exec, mkdocs-macros and plain MkDocs."""
 
 import json
 import shutil
@@ -59,7 +59,7 @@ def analyses_run(book: Path) -> int:
 
 
 def in_turn(rounds: int, **jobs: Callable[[], Run]) -> dict[str, Run]:
-    """The jobs take turns, so that a busy moment slows them all."""
+    """Time the jobs in turns, so that a busy moment on the machine slows them all alike."""
     runs = [{name: job() for name, job in jobs.items()} for _ in range(rounds)]
     return {name: median(each[name] for each in runs) for name in jobs}
 
@@ -81,7 +81,7 @@ def light_chapters(work: Path) -> list[Target]:
 
 
 def tracing(work: Path) -> list[Target]:
-    """By the time that the engine records for each of the light analyses, one at a time."""
+    """Compare tracing by the kernel and in Python, using the run times of the light analyses."""
     book = make_light(write_ashcore(work, CHAPTERS))
     with (book / "mkdocs.yml").open("a", encoding="utf-8") as config:
         config.write("extra: {ashcore: {workers: 1}}\n")
@@ -186,7 +186,7 @@ PARTS = {
     "matrix": matrix,
 }
 
-if __name__ == "__main__":  # with the names of some parts, or none for all
+if __name__ == "__main__":  # The arguments name the parts to run. With none, all parts run.
     with tempfile.TemporaryDirectory() as scratch:
         chosen = sys.argv[1:] or PARTS
         raise SystemExit(judge([t for name in chosen for t in PARTS[name](Path(scratch, name))]))

@@ -1,4 +1,4 @@
-"""Exact answers for real ink stories, beside inkjs playing them at random.
+"""Times solving real ink stories exactly, against inkjs playing them at random.
 
     python -m benchmarks.ink FOLDER
 
@@ -18,7 +18,7 @@ from benchmarks.measure import ASHCORE, Run, Target, at_least, judge, measure, p
 
 PLAYER = ("node", Path(__file__).with_name("ink_player.cjs"))
 
-# The story, the command, the random plays to beat, and the most megabytes.
+# Each entry is a story, a command, the number of random plays to beat and a limit in megabytes.
 RACES = (("intercept", "report", 1_000, 200), ("ld41", "endings", 10_000, 600))
 
 # The answer file has line 1080 as never offered, yet not as dead. Its only text is that choice.
@@ -60,7 +60,8 @@ def agreement(folder: Path, name: str, found: dict[str, Any]) -> list[Target]:
 
 
 def conformance(folder: Path) -> Target:
-    """A story counts if it is solved, and has an error wherever its transcript shows one."""
+    """Count the ink-proof stories that are solved, with an error wherever the transcript has
+    one."""
     solved = 0
     for path in sorted(folder.glob("ink-proof/*/story.json")):
         try:

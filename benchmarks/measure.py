@@ -1,4 +1,4 @@
-"""Timing whole processes, and holding what was measured to its targets."""
+"""Times whole processes, and compares the measurements with their targets."""
 
 import os
 import subprocess
@@ -18,7 +18,8 @@ _MAXRSS_PER_MEGABYTE = 2**20 if sys.platform == "darwin" else 2**10
 
 
 class Run(NamedTuple):
-    """`cpu_seconds` includes the children waited for; `megabytes` is the largest one's peak."""
+    """One timed command. `cpu_seconds` includes its children, and `megabytes` is the peak
+    memory."""
 
     seconds: float
     cpu_seconds: float
@@ -33,12 +34,13 @@ def measure(
     env: Mapping[str, str] | None = None,
     status: int = 0,
 ) -> Run:
-    """Run a command to its end, with `env` added, and insist on its exit status.
+    """Run and time a command with `env` added, and stop unless it exits with `status`.
 
-    Needs `os.wait4`, which Windows lacks. A peak is never below this process's own size.
+    This needs `os.wait4`, which Windows lacks. The peak memory is never below this process's own.
     """
     environment = {**os.environ, **(env or {})}
-    environment.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed package has its bytecode
+    # Allow .pyc files, as an installed package has them.
+    environment.pop("PYTHONDONTWRITEBYTECODE", None)
     with tempfile.TemporaryFile() as stdout, tempfile.TemporaryFile() as stderr:
         began = time.perf_counter()
         process = subprocess.Popen(command, cwd=cwd, env=environment, stdout=stdout, stderr=stderr)
@@ -56,7 +58,7 @@ def measure(
 
 
 def median(runs: Iterable[Run]) -> Run:
-    """The run of median wall time."""
+    """Return the run that has the median wall time."""
     ordered = sorted(runs)
     return ordered[(len(ordered) - 1) // 2]
 
@@ -87,7 +89,7 @@ def print_runs(runs: Mapping[str, Run]) -> None:
 
 
 def judge(targets: Sequence[Target]) -> int:
-    """Print the targets. The result is the benchmark's exit status: 1 if any was missed."""
+    """Print the targets, and return the benchmark's exit status: 1 if any target was missed."""
     print_table(
         ["target", "measured", "wanted", "verdict"],
         [(*target[:3], "met" if target.met else "MISSED") for target in targets],

@@ -1,4 +1,4 @@
-"""A book of notebooks, beside mkdocs-jupyter with execution on."""
+"""Compares ashcore with mkdocs-jupyter on building a book of notebooks."""
 
 import json
 import tempfile

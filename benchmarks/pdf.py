@@ -1,4 +1,4 @@
-"""`ashcore pdf` on this book, with its results cached, against Chromium printing the same pages.
+"""Times `ashcore pdf` on this book, with a warm cache, against Chromium printing its pages.
 
 Either way starts from the book's source, so Chromium's way includes the `mkdocs build` that it
 needs, as `ashcore pdf` includes its own. Chromium is started once, and its files are not joined.

@@ -1,4 +1,4 @@
-"""One made-up book, written for each tool that the build benchmark compares."""
+"""Writes the same sample book for each tool that the build benchmark compares."""
 
 import re
 from collections.abc import Callable
@@ -128,7 +128,7 @@ def write_matrix(folder: Path, combinations: int) -> Path:
 
 
 def write_many_files(folder: Path, count: int) -> Path:
-    """Its one analysis writes this many files, five to a folder."""
+    """Write a book whose only analysis writes many files, five to a folder."""
     _write(folder, "mkdocs.yml", _CONFIG.format(", ashcore"))
     _write(folder, "docs/index.md", "# Home\n")
     code = (
@@ -154,7 +154,7 @@ def write_explored_matrix(folder: Path, combinations: int) -> Path:
 
 
 def write_finished(folder: Path, built: Path) -> Path:
-    """The pages of a built ashcore book for plain MkDocs, with the results already in them."""
+    """Write a plain MkDocs book whose pages already hold the results of a built ashcore book."""
     _write(folder, "mkdocs.yml", _CONFIG.format(""))
     for page in (built / "docs").glob("*.md"):
         html = (built / "site" / page.stem / "index.html").read_text(encoding="utf-8")

@@ -1,7 +1,7 @@
-"""The emergence search against one that replays each action list from the start.
+"""Compares the emergence search with a search that replays each action list from the start.
 
-Run `python -m benchmarks.search`. Both use the same kernel and skip the states already seen, so
-the ratio is only what stepping from a state saves.
+Run `python -m benchmarks.search`. Both use the same kernel and skip the states already seen, so the
+ratio is only what stepping from a state saves.
 """
 
 import time
@@ -27,7 +27,7 @@ def by_replaying(game: Ashdeck, seed: int) -> Collection[State]:
     start = game.start(seed)
     seen = {start}
     scripts: list[tuple[str, ...]] = [(action,) for action in game.actions(start)]
-    for script in scripts:  # the list grows as it is read
+    for script in scripts:  # The loop appends to this list, as a breadth-first queue.
         state = game.start(seed)
         for action in script:
             state = game.step(state, action)

@@ -1,4 +1,4 @@
-"""From saving a file to its new page under `mkdocs serve`, beside plain MkDocs."""
+"""Times `mkdocs serve` from saving a file to getting the new page, with and without ashcore."""
 
 import itertools
 import random
@@ -47,7 +47,8 @@ class Server:
     def time_edits(
         self, file: str, page: str, text: Callable[[int], str], count: int, rest: float = 1
     ) -> float:
-        """The median. Edits come at random moments, since MkDocs polls."""
+        """Return the median time for an edit to show. Edits come at random moments, as MkDocs
+        polls."""
         times = []
         for mark in itertools.islice(_marks, count):
             time.sleep(rest * _pauses.uniform(1, 1.5))

@@ -1,4 +1,4 @@
-"""The story commands on the three big cases, against plain Python and SPIN. Answers are checked.
+"""Times the story commands on three big cases against plain Python and SPIN, checking answers.
 
 python -m benchmarks.story
 """
@@ -34,7 +34,7 @@ COMMANDS = [
     ("report", HUBS),
 ]
 REPEATS = 5
-MEMORY_LIMIT = 150  # MB, far too little for large.json
+MEMORY_LIMIT = 150  # This limit, in megabytes, is far too small for large.json.
 
 
 def read(name: str) -> Any:
@@ -55,7 +55,8 @@ def is_right(output: str, name: str) -> bool:
 
 
 def _replayed(name: str, witness: list[str]) -> str | None:
-    from ashcore.story import load_story, replay  # NumPy would raise every later peak
+    # Import late, as NumPy would raise every later memory peak.
+    from ashcore.story import load_story, replay
 
     return replay(load_story(STORIES / name), witness).ending
 
@@ -68,7 +69,8 @@ def shuffled(name: str, folder: Path) -> Path:
 
 
 def time_commands(folder: Path) -> dict[str, Run]:
-    """Each command on the file and on a shuffled copy, taking turns so that both see one load."""
+    """Time each command on the story and on a shuffled copy, in turns, so both see the same
+    load."""
     runs = {}
     for command, name in COMMANDS:
         files = (STORIES / name, shuffled(name, folder))

@@ -1,4 +1,4 @@
-"""The same search in the SPIN model checker, for JSON stories whose conditions are lists."""
+"""Searches a story with the SPIN model checker. The story's conditions must be JSON lists."""
 
 import re
 import shutil
@@ -7,7 +7,7 @@ from typing import Any
 
 from benchmarks.measure import Run, measure
 
-_HASH_BITS = 24  # about as many slots as ten-million.json has states
+_HASH_BITS = 24  # SPIN's hash table gets about as many slots as ten-million.json has states.
 
 
 def is_installed() -> bool:
@@ -15,9 +15,9 @@ def is_installed() -> bool:
 
 
 def run_spin(story: dict[str, Any], folder: Path) -> tuple[Run, int]:
-    """The search alone, leaving out the time to compile it, and the states that it stored."""
+    """Return the timing of SPIN's search, without compiling, and the number of states it stored."""
     (folder / "story.pml").write_text(promela(story), encoding="utf-8")
-    # These keep variables that are never read, so that SPIN counts the same states.
+    # These options keep variables that are never read, so that SPIN counts the same states.
     measure(["spin", "-o1", "-o2", "-a", "story.pml"], cwd=folder)
     flags = ["-O2", "-w", "-DSAFETY", "-DNOREDUCE", "-DNOFAIR"]
     measure(["cc", *flags, "-o", "pan", "pan.c"], cwd=folder)

@@ -75,7 +75,7 @@ def _describe_name(module: ModuleType, name: str) -> str:
 
 
 def _outline(node: ast.stmt, with_docstring: bool) -> Iterator[str]:
-    """A definition without its bodies or its private members."""
+    """Yield the lines of a definition, without function bodies or private members."""
     if isinstance(node, ast.FunctionDef):
         yield from ("@property" for each in node.decorator_list if "property" in ast.unparse(each))
         yield _signature(node)
