@@ -10,8 +10,7 @@ class InputError(ValueError):
 
 
 def suggest(name: object, valid: Iterable[object]) -> str:
-    """Return a hint such as "; did you mean 'rate'?", or a list of the valid names if none is
-    near."""
+    """Return a hint such as "; did you mean 'rate'?", or else one that lists the valid names."""
     import difflib  # This import is slow, and only error messages need it.
 
     names = [str(option) for option in valid]

@@ -14,14 +14,12 @@ REPLACED = "replaced"  # This detail marks a file that a task wrote anew, and di
 
 
 class Input(NamedTuple):
-    """A file, variable or other thing that a result depends on, with its fingerprint at the
-    time."""
+    """Something that a result depends on, such as a file, with its fingerprint at the time."""
 
     kind: str
     name: str
     digest: str
-    # The detail is extra data for the fingerprint, such as a salt or the names that a listing
-    # ignores.
+    # The detail is extra data for the fingerprint, such as a salt or file names to ignore.
     detail: tuple[str, ...] = ()
 
 

@@ -67,8 +67,7 @@ class Settings:
     print_skip: Sequence[str] = ()
     print_paper: str = "a4"
     print_fonts: Sequence[str] = ()
-    # The fields below come from the rest of mkdocs.yml. The folders are relative to the book's
-    # root.
+    # The fields below come from the rest of mkdocs.yml, and not from ashcore's settings.
     has_own_maths: bool = False
     docs_folder: str = "docs"
     site_folder: str = "site"

@@ -101,8 +101,7 @@ class ColumnParser:
         if len(found) == 1 or not re.search("[.,]", text):
             return next(iter(found.values()))
         marks = marks_in_column or self._marks_in_file
-        # A column with points may differ from the rest of the file, so never read them as
-        # thousands.
+        # A lone point is decimal, unless other columns use commas, which makes it ambiguous.
         if "." in text and not marks_in_column:
             return None if "," in marks else found["."]
         return found[next(iter(marks))] if len(marks) == 1 else None

@@ -1,5 +1,4 @@
-"""Defines what an analysis can return (tables, figures and files) and record (checks and
-warnings)."""
+"""Defines the tables, figures and files that an analysis returns, and its checks and warnings."""
 
 from ashcore.results.exhibits import Figure, File, Table
 from ashcore.results.findings import Check, DesignWarning, check, recording, warn

@@ -79,8 +79,7 @@ def children(value: Any) -> list[tuple[str, Any]]:
 
 
 def map_leaves(value: Any, convert: Callable[[Any, Key], Any], key: Key = ()) -> Any:
-    """Return a copy of nested mappings and lists, with each leaf replaced by `convert(leaf,
-    key)`."""
+    """Return a copy of nested mappings and lists with `convert(leaf, key)` for each leaf."""
     if not isinstance(value, dict | list):
         return convert(value, key)
     parts = {step: map_leaves(child, convert, (*key, step)) for step, child in children(value)}

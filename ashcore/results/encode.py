@@ -1,5 +1,4 @@
-"""Encodes what an analysis returns as JSON. A type that JSON lacks becomes an object with
-`$type`."""
+"""Encodes an analysis's values as JSON. A type that JSON lacks becomes an object with `$type`."""
 
 import math
 import sys
@@ -27,8 +26,7 @@ _ALLOWED = (
 
 
 def encode_values(returned: object, limit: int = MAX_VALUES) -> dict[str, Any]:
-    """Return an analysis's values as JSON data. Raises InputError for a value of an unknown
-    type."""
+    """Return an analysis's values as JSON data. Raises InputError for an unsupported type."""
     fields = _fields(returned)
     if fields is None:
         kind = "nothing" if returned is None else f"a {type(returned).__name__}"

@@ -29,8 +29,7 @@ listeners: list[Callable[[Finding], None]] = []
 
 
 def as_verdict(test: object) -> bool:
-    """Return `bool(test)`, but raise TypeError for text, a generator or another always-true
-    value."""
+    """Return `bool(test)`, but raise TypeError for an always-true value such as a generator."""
     is_many = isinstance(test, list | tuple) and all(isinstance(each, bool) for each in test)
     is_nan = isinstance(test, float) and test != test
     if (is_many and test) or is_nan or isinstance(test, str | Iterator) or callable(test):

@@ -11,8 +11,7 @@ Grid = tuple[list[str], Iterable[Iterable[Any]], int]
 
 
 def is_a(value: object, module: str, *class_names: str) -> bool:
-    """Return whether `value` is an instance of a class in `module`, without importing the
-    module."""
+    """Return whether `value` is an instance of a class in `module`, without importing it."""
     loaded = sys.modules.get(module)
     return any(isinstance(value, getattr(loaded, name, ())) for name in class_names)
 
@@ -29,8 +28,7 @@ def column_name(name: object) -> str:
 
 
 def cells_of(column: Any) -> list[Any]:
-    """Return a column's cells as a list, keeping float32 precision and giving None for lost
-    text."""
+    """Return a column's cells as a list, with None in place of pandas' NaN for missing text."""
     if is_a(column, "polars", "Series"):
         if str(column.dtype) in ("Float32", "Float16"):
             return [text and float(text) for text in column.cast(str).to_list()]
@@ -85,8 +83,7 @@ def select_columns(wanted: list[str], frame: Any) -> Grid:
 
 
 def by_name(row: Any, columns: list[str]) -> Any:
-    """Return a named tuple or pandas row as a mapping if its names match `columns`, else as it
-    is."""
+    """Return a named tuple or pandas row as a mapping if it has `columns`, or else unchanged."""
     names = row.index if is_a(row, "pandas", "Series") else getattr(row, "_fields", ())
     is_named = len(names) and sorted(map(str, names)) == sorted(set(columns))
     return dict(zip(map(str, names), row, strict=True)) if is_named else row

@@ -18,8 +18,7 @@ class NumberedSeries(dict[Any, Any]):
 
 
 def from_library(value: Any) -> Any:
-    """Return a library's value as a plain Python value, Table or Figure. Return others
-    unchanged."""
+    """Return a library's value as a plain value, Table or Figure, and others unchanged."""
     if is_a(value, "numpy", "generic"):
         return _numpy_scalar(value)
     if is_a(value, "numpy", "ndarray"):

@@ -1,4 +1,4 @@
-"""Is a Matplotlib backend whose `plt.show()` collects the open figures as a script's results."""
+"""Defines a Matplotlib backend whose `plt.show()` collects the figures as a script's results."""
 
 import sys
 from typing import Any

@@ -72,8 +72,7 @@ def _data(returned: Any) -> Any:
 
 
 def _with_stable_ids(html: str) -> str:
-    """Replace random element ids in HTML with ids derived from the content, so that builds
-    repeat."""
+    """Replace random element ids in HTML with ids derived from its content."""
     random = dict.fromkeys(_RANDOM_ID.findall(" ".join(_ID_ATTRIBUTE.findall(html))))
     if not random:
         return html

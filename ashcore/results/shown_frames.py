@@ -1,5 +1,4 @@
-"""Turns a data frame into a table as a notebook shows it: with row labels, rounded and cut
-short."""
+"""Turns a data frame into a table as a notebook shows it: labelled, rounded and cut short."""
 
 import math
 import sys

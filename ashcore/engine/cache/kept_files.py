@@ -184,8 +184,7 @@ class KeptFiles:
         tasks: Mapping[str, Task],
         look: Fingerprints,
     ) -> str:
-        """Return why a saved file is out of date, or "" if it is not. Deleted data does not
-        count."""
+        """Return why a saved file is out of date, or "". Deleting its data does not count."""
         if origin is None:
             return "no build saw what that was made from"
         modules = {each.name for each in sources if each.kind == "source"}

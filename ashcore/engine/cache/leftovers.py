@@ -30,8 +30,7 @@ def kept_files_of(places: Places) -> "KeptFiles | None":
 
 
 class Leftovers:
-    """Finds out-of-date files that no task writes any longer. `tasks` adds tasks with no
-    outcome."""
+    """Finds stale files that no task writes any longer. `tasks` adds tasks with no outcome."""
 
     def __init__(
         self,

@@ -16,8 +16,7 @@ ASHCORE = "<ashcore>/"
 
 class Places:
     def __init__(self, root: Path, replacements: Mapping[str, str] | None = None) -> None:
-        """`replacements` maps a folder on the import path to a folder that is searched before
-        it."""
+        """`replacements` maps a folder on the import path to another to search before it."""
         self.root = str(root)
         self.replacements = replacements or {}
         user_site = [site.getusersitepackages()] if site.ENABLE_USER_SITE else []
@@ -39,8 +38,7 @@ class Places:
         ]
 
     def name(self, path: str, *, relative: bool = False) -> str:
-        """Return the portable name of a path. Outside the book it is absolute, unless
-        `relative`."""
+        """Return a path's portable name. Outside the book it is absolute, unless `relative`."""
         for folder, prefix in self._prefixes:
             if is_within(path, folder):
                 return prefix + (path[len(folder) + 1 :] or ".").replace(os.sep, "/")

@@ -78,8 +78,7 @@ class ShortPaths:
         return shortened
 
     def _in_markup(self, markup: str) -> str:
-        """Shorten the paths in HTML or SVG, escaping a prefix such as `<site>/`, which is no
-        tag."""
+        """Shorten the paths in HTML or SVG, and escape the `<` of a prefix such as `<site>/`."""
         short = self.in_text(markup, is_value=True)
         for prefix in (SITE, ASHCORE, _PYTHON) if short != markup else ():
             short = short.replace(prefix, f"&lt;{prefix[1:-2]}&gt;/")

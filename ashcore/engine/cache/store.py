@@ -1,5 +1,4 @@
-"""Reads and writes the cache, `.ashcore/`, whose JSON files are checksummed and written
-atomically."""
+"""Reads and writes the cache, `.ashcore/`, as checksummed JSON files, each written atomically."""
 
 import hashlib
 import json
@@ -38,8 +37,7 @@ class Cache:
         self.problem = ""  # This message is set when a write to the cache fails.
 
     def entries(self, task: Task) -> Iterator[tuple[str, TaskOutcome]]:
-        """Yield a task's stored outcomes, newest first, each with the `Task.key` that produced
-        it."""
+        """Yield a task's stored outcomes, newest first, each with its `Task.key` at the time."""
         for path in _latest_first(self._folder_of(task).glob("*.json")):
             if entry := _read(path):
                 yield entry["key"], _outcome_of(task, entry)

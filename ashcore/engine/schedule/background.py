@@ -148,8 +148,7 @@ class Background:
             self._on_progress()
 
     def has_news(self) -> bool:
-        """Return whether a run has finished or an input has changed since outcomes were last
-        given."""
+        """Return whether a run has finished or an input has changed since the last update."""
         with self._lock:
             if self._runner is None:
                 return False
@@ -171,8 +170,7 @@ class Background:
             return is_stranded or bool(look.changed(inputs))
 
     def doubt(self, *, everything: bool) -> None:
-        """Mark the outcomes of untraced tasks as stale or, with `everything`, recheck all
-        outcomes."""
+        """Make the next update rerun untraced tasks and, with `everything`, recheck the rest."""
         with self._lock:
             for id_, outcome in [*self._shown.items()]:
                 if not outcome.traced:

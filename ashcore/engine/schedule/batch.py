@@ -67,8 +67,7 @@ class TaskBatch:
         return outcomes
 
     def _cost(self, id_: str) -> tuple[float, float]:
-        """Return a sort key for starting slow tasks first: the last run's time, then the
-        timeout."""
+        """Return a key for starting slow tasks first: the last run's time, then the timeout."""
         task = self.tasks.by_id[id_]
         last = self.cache.latest(task)
         return last.seconds if last else 0.0, task.timeout

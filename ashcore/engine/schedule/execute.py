@@ -123,8 +123,7 @@ def _run(
     requests: ResultRequests,
     cancellation: Cancellation,
 ) -> tuple[Exit, Server | None]:
-    """Run the task's worker. Return how the worker exited, and the fork server that it came
-    from."""
+    """Run the task's worker, and return its exit and the fork server that it came from."""
     places = look().places
     wanted = modules_to_preload(task, places.root, context["path"] + sys.path, places.site)
     modules = [name for name in wanted if name.partition(".")[0] not in UNSAFE_TO_FORK]

@@ -38,8 +38,7 @@ def file_dependencies(
                 for kind in ("exists", "folder") if is_made else ("folder",):
                     written.setdefault((kind, folder or "."), []).append(present)
                 if os.path.isabs(folder) or folder.endswith(".."):
-                    # Outside the book, stop at the file's own folder, as all tasks share its
-                    # parents.
+                    # Outside the book, all tasks share the parent folders, so ignore them.
                     break
     found: FileDependencies = {}
     for reader, outcome in outcomes.items() if written else ():

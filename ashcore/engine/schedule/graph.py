@@ -47,8 +47,7 @@ class TaskGraph:
         say: Callable[[str], None],
         stop_all: Callable[[], None],
     ) -> dict[str, TaskOutcome]:
-        """Update the tasks `ids` and return their outcomes. Each starts after those in
-        `after[id]`."""
+        """Update the tasks `ids`, each after the tasks in `after[id]`, and return outcomes."""
         rank = {id_: index for index, id_ in enumerate(ids)}
         order = _without_cycles({id_: rank.keys() & after.get(id_, ()) for id_ in ids})
         done: SimpleQueue[Future[str]] = SimpleQueue()

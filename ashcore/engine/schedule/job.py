@@ -68,8 +68,7 @@ class Job(Listener):
         self._runner.cancel(id_)
 
     def is_obsolete(self, task: Task, look: Fingerprints) -> bool:
-        """Return whether the task's definition, or a file that it read, changed since it
-        started."""
+        """Return whether the task's definition, or a file it read, changed during its run."""
         started_as = self._runner.analyses.get(task.id)
         if started_as is None or (started_as.key, started_as.wanted) != (task.key, task.wanted):
             return True

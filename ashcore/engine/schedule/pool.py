@@ -32,15 +32,13 @@ class Server:
         self.parent = parent
         self.folder = folder
         self.link: socket.socket | None = None
-        # `ready` gives this server or, if its module could not be preloaded, its nearest usable
-        # parent.
+        # `ready` gives this server or, if its preloading failed, its nearest usable parent.
         self.ready: Future[Server | None] = Future()
         self.trace: Future[Trace] = Future()  # This trace lists what the server's imports read.
         self.forked_from: Server | None = None
 
     def fork(self, request: Sequence[object], stdout: int, stderr: int) -> socket.socket:
-        """Ask the server to fork, and return a socket to the child. Raises OSError if it has
-        died."""
+        """Have the server fork, and return a socket to the child. Raises OSError if it died."""
         if self.link is None:
             raise BrokenPipeError
         ours, theirs = socket.socketpair()
@@ -50,8 +48,7 @@ class Server:
         return ours
 
     def traces(self) -> list[Trace]:
-        """Return what this server and its parents read while importing. Workers inherit those
-        inputs."""
+        """Return what this server and its parents read, which its workers inherit as inputs."""
         return [*self.forked_from.traces(), self.trace.result()] if self.forked_from else []
 
     def first_output(self) -> str:

@@ -76,8 +76,7 @@ class Runner:
         self._cancellation.cancel(id_)
 
     def lookup(self, task: Task, look: Fingerprints) -> TaskOutcome | str:
-        """Return the task's up-to-date outcome, or the reason why it must run. This runs
-        nothing."""
+        """Return the task's up-to-date outcome, or why it must run, without running anything."""
 
         def digest_of(other: str) -> str | None:
             found = self.lookup(self.analyses[other], look)
@@ -198,8 +197,7 @@ class Runner:
             self._remember_touched(files_touched(outcomes.values(), self._settings.docs_folder))
 
     def _remember_touched(self, names: set[str]) -> None:
-        """Record the files under docs/ that tasks used, so they stay private if the code
-        changes."""
+        """Remember which files under docs/ tasks have used, so that they are never published."""
         known = self._cache.recall("touched").keys()
         if not names <= known:
             present = (name for name in sorted(names | known) if (self._root / name).exists())
@@ -208,8 +206,7 @@ class Runner:
     def _out_of_date(
         self, outcomes: Mapping[str, TaskOutcome]
     ) -> tuple[dict[str, str], dict[str, str]]:
-        """Return two mappings from task id to reason: tasks with changed outputs, and all stale
-        tasks."""
+        """Return reasons by task id: first for tasks with edited outputs, then all stale ones."""
         look = self.look()
         for id_, outcome in outcomes.items():
             look.results[id_] = outcome.digest
@@ -249,16 +246,14 @@ class Runner:
         return failed
 
     def _put_back_outputs(self) -> None:
-        """Restore the output files of scripts that a killed build moved aside and never put
-        back."""
+        """Restore the scripts' output files that a killed build had moved aside."""
         if names_in(str(self._root / SET_ASIDE_FOLDER)):
             from ashcore.engine.schedule.scripts import put_back_abandoned
 
             put_back_abandoned(self.analyses.values(), self._root)
 
     def _save_indexes(self) -> None:
-        """Save the file hashes and validated fields if they changed. A write can trigger a
-        rebuild."""
+        """Save the file hashes and validated fields, but only if they have changed."""
         if self.tasks.validated != self._indexes["fields"]:
             self._cache.remember("fields", self.tasks.validated)
         if self._hashes != self._indexes["hashes"]:

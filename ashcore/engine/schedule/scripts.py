@@ -1,5 +1,4 @@
-"""Handles a script's `outputs` files: moves the old ones aside, and reads the new ones as
-values."""
+"""Moves a script's old `outputs` files aside during a run, and reads the new files as values."""
 
 import os
 import shutil

@@ -25,8 +25,7 @@ _RESERVED = {
 
 
 class BookTasks:
-    """Holds a book's tasks. `validated` caches checked analysis files, to avoid loading
-    pydantic."""
+    """Holds a book's tasks. `validated` caches checked analysis files, to avoid pydantic."""
 
     def __init__(self, root: Path, validated: dict[str, Any], added: Iterable[Task] = ()) -> None:
         self._root = root

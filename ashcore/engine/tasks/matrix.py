@@ -19,8 +19,7 @@ def expand(task: Task, matrix: Mapping[str, list[Any]]) -> list[Task]:
 
 
 def value_key(value: Any) -> Any:
-    """Return a hashable key for comparing parameter values, under which 1 equals 1.0 but not
-    True."""
+    """Return a key for comparing parameter values, under which 1 equals 1.0 but not True."""
     return value if type(value) in (int, float) else json.dumps(value, sort_keys=True, default=str)
 
 
@@ -33,8 +32,7 @@ class TaskIndex:
             self._by_name.setdefault(task.name, {})[_key(task.params)] = task
 
     def matching(self, name: str, params: Mapping[str, Any]) -> list[Task]:
-        """Return the tasks of analysis `name` that have `params`, whatever their other
-        parameters."""
+        """Return every task of analysis `name` whose parameters include `params`."""
         if name not in self._by_name:
             raise InputError(f"there is no analysis '{name}'{suggest(name, self._by_name)}")
         tasks = list(self._by_name[name].values())

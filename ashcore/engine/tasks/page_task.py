@@ -26,8 +26,7 @@ def page_task(
     options: object,
     wanted: Mapping[str, Iterable[int]],
 ) -> Task:
-    """Return the task that runs a page's cells. It is called `own_name` unless `options` name
-    it."""
+    """Return the task that runs a page's cells, called `own_name` unless `options` name it."""
     task = Task(
         own_name,
         file,

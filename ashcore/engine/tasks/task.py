@@ -77,8 +77,7 @@ class Task:
 
     @property
     def options_place(self) -> str:
-        """A phrase for error messages that says where to set this task's options, like
-        `timeout`."""
+        """A phrase for error messages that says where to set options such as `timeout`."""
         if self.digest:
             return f"in {self.file}"
         is_notebook = self.file.lower().endswith(".ipynb")

@@ -241,8 +241,7 @@ class _TraceBuilder:
         self.trace.inputs += [Input(kind, name, digest, detail) for name in names]
 
     def _real_name(self, path: str) -> list[str]:
-        """Return the name of the file's real path if a symlink leads to it, and else an empty
-        list."""
+        """Return a list with the file's real name if `path` goes through a symlink, else []."""
         if not self._places.is_authors(path):
             return []
         folder, name = os.path.split(path)
@@ -251,8 +250,7 @@ class _TraceBuilder:
         return [] if real == path else [self._places.name(real, relative=True)]
 
     def _outline(self, path: str, digest: str | None) -> tuple[str, ...]:
-        """Return the module's `outline`, or nothing if the file has changed since the task read
-        it."""
+        """Return the module's `outline`, or nothing if the file changed after it was read."""
         found = outline(path) if path.endswith(".py") else ()
         return found if disk.digest_of(path, as_source=True) == digest else ()
 

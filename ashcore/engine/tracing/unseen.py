@@ -1,5 +1,4 @@
-"""Searches a task's code and imports for dependencies that tracing cannot see, such as the
-clock."""
+"""Searches a task's code and imports for dependencies that tracing cannot see, like the clock."""
 
 import os
 import re

@@ -132,8 +132,7 @@ def _add_up_slices(trace: Trace) -> None:
 
 
 def _replace_unshown_amounts(figure: dict[str, Any]) -> bool:
-    """Replace amounts with shares in each pie that shows only percentages. Return whether any
-    did."""
+    """Replace amounts with shares in pies that show only percentages. Return True if any do."""
     layout, is_changed = figure.get("layout", {}), False
     if figure.get("frames") or layout.get("updatemenus") or layout.get("sliders"):
         return False  # A menu or an animation may let the reader see the amounts.
@@ -174,8 +173,7 @@ def _add_up_paths(trace: Trace) -> None:
 
 
 def _fix_order_of_boxes(traces: list[Trace], layout: dict[str, Any]) -> None:
-    """Give an explicit order to each axis that sorts boxes by value, as the rows will be
-    removed."""
+    """Fix the order of each axis that sorts boxes by value, before the rows are removed."""
     for name, axis in axes_of(layout).items():
         measure, _, direction = axis.get("categoryorder", "").rpartition(" ")
         across, along = ("x", "y") if name[0] == "x" else ("y", "x")
@@ -217,8 +215,7 @@ def _find_quartiles(trace: Trace, title: str) -> None:
         trace[name] = [box[at] for box in summaries]
     for name in (along, *_FOR_EACH_ROW):
         if len(column := column_of(trace.get(name))) == len(values):
-            # Use [None] for a box with no outliers, as Plotly ignores all lists if the first is
-            # empty.
+            # Use [None] for a box with no outliers, as an empty first list hides all outliers.
             trace[name] = [[column[at] for at in rows] or [None] for rows in outliers]
     trace[across] = [*boxes]
     trace["orientation"] = "h" if along == "x" else "v"
@@ -279,8 +276,7 @@ def _bin_size(data: np.ndarray, most_bins: int, is_2d: bool) -> float:
 
 
 def _first_edge(data: np.ndarray, size: float, holds_integers: bool) -> float:
-    """Return where Plotly starts the first bin: a round number, shifted if many values hit
-    edges."""
+    """Return where Plotly starts the first bin: a round number, unless many values hit edges."""
     lowest = float(data.min())
     edge: float = (math.ceil((lowest - np.ptp(data) / 10_000) / size) - 1) * size
     if holds_integers and size < 1:
@@ -298,8 +294,7 @@ def _first_edge(data: np.ndarray, size: float, holds_integers: bool) -> float:
 
 
 def _fill_bins(trace: Trace, bins: dict[str, _Bins | None]) -> None:
-    """Replace a histogram's rows with two points in each bin, which together give the bin's
-    total."""
+    """Replace a histogram's rows with two points per bin, which together give its total."""
     measure = "z" if len(bins) == 2 else "y" if "x" in bins else "x"
     function = trace.get("histfunc", "count") if measure in trace else "count"
     ends = [
@@ -314,8 +309,7 @@ def _fill_bins(trace: Trace, bins: dict[str, _Bins | None]) -> None:
     ranks = [{each: at for at, each in enumerate(dict.fromkeys(column))} for column in ends]
 
     def place_of(cell: tuple[Any, ...]) -> tuple[list[int], list[Any]]:
-        """Return a sort key for a bin that hides the rows' order but keeps the categories'
-        order."""
+        """Return a bin's sort key, which hides the rows' order but keeps the categories'."""
         sides = [*zip(cell, bins.values(), ranks, strict=True)]
         return [rank[end] for end, b, rank in sides if not b], [end for end, b, _ in sides if b]
 

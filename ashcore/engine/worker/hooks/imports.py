@@ -16,8 +16,7 @@ class ImportWatcher:
     """Records where each import looks, since a new file there could change what is imported."""
 
     def __init__(self, tracer: Tracer, patches: Mapping[str, Callable[[Any], None]]) -> None:
-        """`patches` maps a module's name to a function to call with the module once it has
-        loaded."""
+        """`patches` maps a module's name to a function that patches the module once loaded."""
         self._tracer = tracer
         self._patches = patches
         self._listings = tracer.listings

@@ -63,8 +63,7 @@ class Tracer:
             "import": self._on_import,
             "os.listdir": self._on_listing,
             "os.scandir": self._on_listing,
-            # `fwalk` lists folders by descriptor, so walk them again by path to record the
-            # listings.
+            # `fwalk` lists folders by descriptor, so walk them by path to record the listings.
             "os.fwalk": lambda top, *_: [*os.walk(top)],
             "os.mkdir": self._on_mkdir,
             "os.rename": self._on_rename,
@@ -118,8 +117,7 @@ class Tracer:
         return not (self.is_installed(file) or file.startswith(("<frozen ", "<string>")))
 
     def is_asked_by_own_code(self, *through: str) -> bool:
-        """Return whether the author's code made this call, directly or via packages in
-        `through`."""
+        """Return whether the author's code made this call, directly or via packages `through`."""
         for frame in callers():
             if self.is_own_code(frame):
                 return True
@@ -268,14 +266,12 @@ class Tracer:
             self.wrote(target)
 
     def _on_machine_state(self) -> None:
-        """Mark the task unrepeatable if the author's code, and not a library, reads /proc or
-        /sys."""
+        """Mark the task unrepeatable if the author's own code reads /proc or /sys."""
         if self.is_asked_by_own_code():
             self.once("unrepeatable", "reads the state of the machine")
 
     def _refuse_own_bytecode(self, path: str) -> None:
-        """Block `.pyc` files for the author's modules, as a very quick edit could run stale
-        code."""
+        """Block `.pyc` files for the author's modules, as they can be stale after an edit."""
         if not self.is_installed(path):
             raise PermissionError(path)  # The importer then falls back on the source file.
 

@@ -39,8 +39,7 @@ def trace_path_tests(tracer: Tracer) -> None:
             tracer.read(path, "exists" if asked & _EXISTENCE_TESTS else "stat")
             if asks_for_times() and not tracer.is_installed(str(path)):
                 tracer.read(path, "time")
-        # While a path is resolved, only missing parts are recorded here. `readlink` records the
-        # links.
+        # When resolving a path, record only its missing parts.
         elif not disk.kind_of(path):
             tracer.read(path, "exists")
 

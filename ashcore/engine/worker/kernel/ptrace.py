@@ -48,8 +48,7 @@ class SystemCall(NamedTuple):
     arguments: tuple[int, ...]
 
     def memory(self, argument: int, size: int) -> bytes:
-        """Return up to `size` bytes of the traced process's memory, at the address in an
-        argument."""
+        """Return up to `size` bytes of the traced process's memory that an argument points to."""
         _their_memory[:] = [self.arguments[argument], min(size, _PATH_MAX)]
         count = _copy(self.thread, _our_memory, 1, _their_memory, 1, 0)
         if count < 0:

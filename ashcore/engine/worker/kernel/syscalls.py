@@ -76,8 +76,7 @@ class Recorder:
             self._once("untraced", f"makes a call that could not be followed ({error!r})")
 
     def _give_up(self, what: str) -> None:
-        """Kill the worker and ask the engine to rerun the task without ptrace, which forbids
-        `what`."""
+        """Kill the worker, and have the task rerun without ptrace, which forbids `what`."""
         self._once("needs_python_tracing", what)
         os.killpg(self._worker, signal.SIGKILL)
 
@@ -184,8 +183,7 @@ class Recorder:
             self._journal.add(kind, what)
 
     def _is_being_overwritten(self, path: str) -> bool:
-        """Return whether `path` is the file being replaced, one of its sidecar files, or its
-        folder."""
+        """Return whether `path` is the file being replaced, its sidecar file or its folder."""
         stem = self._overwriting.get(self._thread)
         return bool(stem and (path.startswith(f"{stem}.") or path == os.path.dirname(stem)))
 
