@@ -1,4 +1,4 @@
-"""A Jupyter notebook's cells. Its stored outputs are never read."""
+"""Reads the cells of a Jupyter notebook, and ignores the outputs that are stored in it."""
 
 import os
 from collections.abc import Mapping
@@ -10,19 +10,20 @@ from ashcore.files.text import MAX_TEXT_BYTES
 
 
 class NotebookCell(NamedTuple):
-    kind: str  # code, markdown or raw
+    kind: str  # The kind is "code", "markdown" or "raw".
     text: str
     tags: list[str]
-    attachments: dict[str, str]  # each name's picture, as a data URL
+    attachments: dict[str, str]  # This maps the name of each attached picture to a data URL.
 
 
 class Notebook(NamedTuple):
     cells: list[NotebookCell]
-    options: object  # under `ashcore` in its metadata
+    options: object  # These options come from the `ashcore` key of the notebook's metadata.
 
 
 def read_notebook(path: str | os.PathLike[str], name: str) -> Notebook:
-    data = load_document(path, name, limit=4 * MAX_TEXT_BYTES).data
+    # The notebook format allows only UTF-8.
+    data = load_document(path, name, limit=4 * MAX_TEXT_BYTES, encoding="utf-8").data
     if isinstance(data, dict) and "worksheets" in data:
         raise InputError(f"{name}: notebook format 3 is too old; open it in Jupyter and save it")
     if not isinstance(data, dict) or not isinstance(data.get("cells"), list):

@@ -1,4 +1,4 @@
-"""Values from NumPy, pandas, Polars and Matplotlib as plain ones, without importing any of them."""
+"""Converts values from NumPy, pandas, Polars and Matplotlib, without importing those libraries."""
 
 import sys
 from typing import Any
@@ -10,19 +10,20 @@ from ashcore.results.plots import matplotlib_figure
 
 
 class NumberedSeries(dict[Any, Any]):
-    """A pandas series whose labels are numbers, such as years or old row numbers.
+    """Marks a pandas series whose labels are numbers, such as years.
 
-    A loop over it gives the values in Python and the labels in a page, so a page refuses to loop.
+    A page refuses to loop over such a series, as it would get the labels where Python gives the
+    values.
     """
 
 
 def from_library(value: Any) -> Any:
-    """A plainer form of the value, or the value itself if no library here owns it."""
+    """Return a library's value as a plain value, Table or Figure, and others unchanged."""
     if is_a(value, "numpy", "generic"):
         return _numpy_scalar(value)
     if is_a(value, "numpy", "ndarray"):
         return _numpy_array(value)
-    if is_frame(value) and not is_a(value, "numpy", "ndarray"):
+    if is_frame(value):
         table = Table(names_of(value), value)
         table._is_frame = True
         return table
@@ -42,9 +43,7 @@ def from_library(value: Any) -> Any:
         return None
     if is_a(value, "polars", "Series"):
         return cells_of(value)
-    if matplotlib_figure(value):
-        return Figure(value)
-    if is_a(value, "xml.etree.ElementTree", "Element", "ElementTree"):
+    if matplotlib_figure(value) or is_a(value, "xml.etree.ElementTree", "Element", "ElementTree"):
         return Figure(value)
     return value
 
@@ -52,8 +51,9 @@ def from_library(value: Any) -> Any:
 def _numpy_scalar(value: Any) -> Any:
     kind = value.dtype.kind
     if kind == "f":
-        return float(str(value))  # `.item()` would turn a float32 0.1 into 0.10000000149
-    if kind in "Mm" and isinstance(value.item(), int):  # units finer than Python's own
+        return float(str(value))  # `.item()` would turn a float32 0.1 into 0.10000000149.
+    # `.item()` gives an integer for time units that `datetime` cannot hold, such as nanoseconds.
+    if kind in "Mm" and isinstance(value.item(), int):
         coarse = value.astype(f"{kind}8[us]")
         if coarse == value or value.dtype.str.endswith(("[Y]", "[M]")):
             return coarse.item()
@@ -72,5 +72,6 @@ def _numpy_array(array: Any) -> Any:
         return array.tolist()
     if hasattr(array, "mask") and not array.ndim and array.mask:
         return None
-    array = numpy.asarray(array) if isinstance(array, numpy.matrix) else array  # its rows are 2-D
+    # Convert a `numpy.matrix`, because each of its rows is again two-dimensional.
+    array = numpy.asarray(array) if isinstance(array, numpy.matrix) else array
     return list(array) if array.ndim else array[()]

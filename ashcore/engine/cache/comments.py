@@ -1,4 +1,4 @@
-"""Keeps a result when only comments or blank lines changed in the code behind it."""
+"""Reuses a stored result when only comments or blank lines have changed in the task's code."""
 
 import inspect
 import io
@@ -16,7 +16,7 @@ Changes = list[tuple[Input, Input]]
 
 
 def outline(path: str) -> tuple[str, ...]:
-    """A digest of a module's code alone, and the numbers of the lines that hold that code."""
+    """Return a digest of a module without its comments, and the numbers of its lines of code."""
     try:
         with tokenize.open(path) as file:
             return _outline(file.read())
@@ -27,11 +27,8 @@ def outline(path: str) -> tuple[str, ...]:
 @lru_cache(maxsize=1024)
 def _outline(text: str) -> tuple[str, ...]:
     lines: list[str | None] = [*text.split("\n")]
-    for token in (
-        tokenize.generate_tokens(io.StringIO(text).readline)
-        if "#" in text or "\n\n" in text
-        else ()
-    ):
+    may_have_comments = "#" in text or "\n\n" in text
+    for token in tokenize.generate_tokens(io.StringIO(text).readline) if may_have_comments else ():
         row, column = token.start
         if token.type in (tokenize.COMMENT, tokenize.NL) and row <= len(lines):
             lines[row - 1] = (lines[row - 1] or "")[:column].rstrip() or None
@@ -39,8 +36,10 @@ def _outline(text: str) -> tuple[str, ...]:
     return digest_data(list(kept.values())), ",".join(map(str, kept))
 
 
-def despite_comments(stored: TaskOutcome, changes: Changes, places: Places) -> TaskOutcome | None:
-    """The outcome as a new run would give it, or None if more than comments changed."""
+def reuse_if_only_comments_changed(
+    stored: TaskOutcome, changes: Changes, places: Places
+) -> TaskOutcome | None:
+    """Return the stored outcome with its line numbers updated, or None if any code changed."""
     assert stored.result
     result, renewed = stored.result, {}
     for was, now in changes:

@@ -1,15 +1,15 @@
-"""Words for why an analysis must run again."""
+"""Turns a task's changed inputs into a message that says why the task must run again."""
 
 from ashcore.engine.outcome import Input
 from ashcore.engine.worker.disk import ABSENT
 
 _REASONS_LISTED = 3
-# A new version of these explains all the files that changed with it.
-_SWEEPING = ("python", "package")
+# A new version of Python or of a package is listed first, as it explains many changed files.
+_LISTED_FIRST = ("python", "package")
 
 
 def explain(changes: list[tuple[Input, Input]]) -> str:
-    ordered = sorted(changes, key=lambda change: change[0].kind not in _SWEEPING)
+    ordered = sorted(changes, key=lambda change: change[0].kind not in _LISTED_FIRST)
     reasons = list(dict.fromkeys(_reason(*change) for change in ordered))
     more = len(reasons) - _REASONS_LISTED
     return "; ".join(reasons[:_REASONS_LISTED]) + (f"; and {more} more" if more > 0 else "")

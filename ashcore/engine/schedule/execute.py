@@ -1,4 +1,4 @@
-"""One run of one analysis, from starting its worker to its outcome."""
+"""Runs one task in a worker process, and turns the worker's journal into an outcome."""
 
 import json
 import os
@@ -22,7 +22,7 @@ from ashcore.engine.schedule import scripts
 from ashcore.engine.schedule.control import Cancellation
 from ashcore.engine.schedule.pool import CAN_FORK, Pool, Server
 from ashcore.engine.schedule.process import Exit, Worker
-from ashcore.engine.schedule.questions import Questions
+from ashcore.engine.schedule.result_requests import ResultRequests
 from ashcore.engine.tasks import needs
 from ashcore.engine.tasks.preload import modules_to_preload
 from ashcore.engine.tasks.task import Task, open_analysis_file
@@ -41,13 +41,16 @@ def execute(
     task: Task,
     pool: Pool,
     look: Callable[[], Fingerprints],
-    questions: Questions,
+    requests: ResultRequests,
     cancellation: Cancellation,
     on_start: Callable[[Task, str], None],
     kernel_obstacle: str = "",
 ) -> tuple[TaskOutcome, FileUses]:
-    """With a `kernel_obstacle`, which says what the task does that ptrace forbids, it is traced in
-    Python only."""
+    """Run a task, and return its outcome and the files that it used.
+
+    `kernel_obstacle` says what the task does that ptrace forbids, such as "debugs a process". If it
+    is given, the task is traced from inside Python only.
+    """
     before, started_at = look(), time.time()
     places, root = before.places, Path(before.places.root)
     known = declared_inputs(task, before)
@@ -58,7 +61,7 @@ def execute(
     made: Result | Failure | str
     with (
         tempfile.TemporaryDirectory(dir=pool.folder, ignore_cleanup_errors=True) as folder,
-        scripts.leftovers_set_aside(task, root) as keep_outputs,
+        scripts.old_outputs_set_aside(task, root) as keep_outputs,
     ):
         on_start(task, folder)
         events = declared_events(task, places.root)
@@ -69,12 +72,12 @@ def execute(
         Path(folder, JOB_FILE).write_text(json.dumps(job), encoding="utf-8")
         ended, server = Exit(1), None
         if (root / task.cwd).is_dir():
-            ended, server = _run(task, context, folder, pool, look, questions, cancellation)
+            ended, server = _run(task, context, folder, pool, look, requests, cancellation)
         if cancellation.covers(task.id):
             return cancelled(task), FileUses()
         events += read_journal(folder)
         try:
-            unanswered = (questions.consequence(e[1]) for e in events if e[0] == "no_result")
+            unanswered = (requests.consequence(e[1]) for e in events if e[0] == "no_result")
             made = (
                 next(unanswered, None)
                 or _failure(task, events, ended, root)
@@ -85,7 +88,7 @@ def execute(
         except InputError as error:
             made = Failure(str(error), bad_input=True)
     if obstacle := next((e[1] for e in events if e[0] == "needs_python_tracing"), ""):
-        return execute(task, pool, look, questions, cancellation, on_start, obstacle)
+        return execute(task, pool, look, requests, cancellation, on_start, obstacle)
     trace = read_trace(task, events, look(), server.traces() if server else ())
     if kernel_obstacle:
         trace.notices.insert(0, f"it {kernel_obstacle}, so it was traced in Python only")
@@ -94,11 +97,11 @@ def execute(
     shorten = ShortPaths(places).in_text
     outcome = TaskOutcome(
         task,
-        inputs=known + trace.inputs + list(dict.fromkeys(questions.inputs)),
+        inputs=known + trace.inputs + list(dict.fromkeys(requests.inputs)),
         wrote=trace.wrote,
         scratch=trace.scratch,
         notices=trace.notices,
-        traced=trace.complete and not questions.met_ring,
+        traced=trace.complete and not requests.met_cycle,
         seconds=time.monotonic() - started,
         stderr=shorten(ended.stderr),
         computed_at=started_at if task.max_age is not None and trace.reads_clock_or_network else 0,
@@ -117,15 +120,15 @@ def _run(
     folder: str,
     pool: Pool,
     look: Callable[[], Fingerprints],
-    questions: Questions,
+    requests: ResultRequests,
     cancellation: Cancellation,
 ) -> tuple[Exit, Server | None]:
-    """How its worker ended, and the server that it was forked from."""
+    """Run the task's worker, and return its exit and the fork server that it came from."""
     places = look().places
     wanted = modules_to_preload(task, places.root, context["path"] + sys.path, places.site)
     modules = [name for name in wanted if name.partition(".")[0] not in UNSAFE_TO_FORK]
     deadline, server = time.monotonic() + task.timeout, None
-    for _ in range(2):  # a server that was kept between builds may have been killed
+    for _ in range(2):  # Try twice, as a fork server kept from an earlier build may have died.
         if CAN_FORK:
             asked = pool.server(context, modules, look)
             while not wait([asked.ready], 0.02).done:
@@ -141,12 +144,12 @@ def _run(
                 pool.drop(server)
             continue
         with cancellation.stopping(task.id, worker.stop):
-            return worker.finish(task.timeout, questions.answer), server
+            return worker.finish(task.timeout, requests.answer), server
     return failed, None
 
 
 def _context(task: Task, places: Places) -> dict[str, Any]:
-    """What must be settled before anything is imported."""
+    """Return the working folder and import paths, which a worker needs before any import."""
     siblings = [os.path.dirname(places.path(task.script))] if task.script else []
     siblings = [places.path(task.cwd)] if task.cells else siblings
     return {
@@ -194,18 +197,21 @@ def _failure(task: Task, events: list[Event], ended: Exit, root: Path) -> Failur
                 is_missing = cause.startswith("FileNotFoundError")
                 if is_missing and any(name in cause for name in task.outputs.values()):
                     cause += " (a file in 'outputs' is moved aside before the script starts)"
-                return Failure(cause, _last_words(ended) + traceback)
+                return Failure(cause, _last_output(ended) + traceback)
     if not (ended.timed_out or ended.code):
         return None
     cause = ended.describe()
     if ended.timed_out:
         cause = f"it timed out after {task.timeout:g} s (set 'timeout' {task.options_place})"
     cell = max((event[1] for event in events if event[0] == "cell"), default=0)
-    return _in_cell(task, root, Failure(cause, _last_words(ended)), cell, 1)
+    return _in_cell(task, root, Failure(cause, _last_output(ended)), cell, 1)
 
 
 def _in_cell(task: Task, root: Path, failure: Failure, cell: int, line: int) -> Failure:
-    """A page finds the place itself, since its prose may have moved since the run."""
+    """Return the failure with the cell and line at which it happened.
+
+    For a page, only the numbers are stored, since the cell may move when the prose is edited.
+    """
     if cell and task.script:
         cells = read_notebook(root / task.script, task.script).cells
         for each in notebook_cells(cells, task.script, {})[cell - 1 : cell]:
@@ -215,7 +221,7 @@ def _in_cell(task: Task, root: Path, failure: Failure, cell: int, line: int) -> 
     return replace(failure, cell=(cell, line))
 
 
-def _last_words(ended: Exit) -> str:
+def _last_output(ended: Exit) -> str:
     lines = [
         line
         for text in (ended.stdout, ended.stderr)
@@ -245,14 +251,14 @@ def _result(
         parse = _parse_cell_results if task.cells else json.loads
         values = short.in_json(values_file.read_text(encoding="utf-8"), parse)
     elif task.way != "script":
-        return Failure(ended.describe(), _last_words(ended))
+        return Failure(ended.describe(), _last_output(ended))
     printed = ended.stdout + (_printed_by(CellResults.of(values).outputs) if task.cells else "")
     paths = [] if task.cells and task.outputs else short.whole_paths.copy()
     if task.script:
         values = {} if task.cells and task.outputs else CellResults.of(values).variables
         values |= short.in_json(json.dumps(scripts.read_outputs(task, Path(places.root))))
     elif task.cells:
-        printed = ""  # it is among the cells' outputs, and published only where the page shows it
+        printed = ""  # A page's printed text is stored with each cell's outputs instead.
     code = next(
         (Code(_published_name(e[1], places), *e[2:]) for e in events if e[0] == "code"), None
     )

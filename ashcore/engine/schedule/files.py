@@ -1,4 +1,4 @@
-"""Analyses that meet through files: one writes what another reads, or both write the same."""
+"""Finds tasks that share files: one task reads what another writes, or both write one file."""
 
 import os
 import posixpath
@@ -11,18 +11,20 @@ from ashcore.engine.cache.places import is_in_book
 from ashcore.engine.cache.reasons import explain
 from ashcore.engine.outcome import REPLACED, Input, TaskOutcome
 
-# Every user of a `joblib.Memory` writes these if they are missing. `KeptFiles` checks its results.
+# Any user of `joblib.Memory` may write these files, so they make no dependency between tasks.
 _JOBLIBS_OWN = re.compile(r"/\.gitignore$|/joblib/.*/(?:func_code\.py|metadata\.json|output\.pkl)$")
 
-# For each reader, the files of each writer that it depends on.
-Feeds = dict[str, dict[str, list[Input]]]
+# This maps a reading task's id to a writing task's id to the files that link the two.
+FileDependencies = dict[str, dict[str, list[Input]]]
 
 
-def feeds(outcomes: Mapping[str, TaskOutcome], with_made_folders: bool = True) -> Feeds:
-    """A reader may depend on a file for its content, or just for being there.
+def file_dependencies(
+    outcomes: Mapping[str, TaskOutcome], with_made_folders: bool = True
+) -> FileDependencies:
+    """Return, for each task, the files written by other tasks that it reads, lists or looks for.
 
-    It may also depend on a folder that a writer makes. Two tasks that each make the same folder if
-    it is missing look like that too, one way or the other as chance has it.
+    With `with_made_folders`, looking for a folder that another task writes into counts too. That
+    can vary between builds, as when two tasks each make the same folder if it is missing.
     """
     written: dict[tuple[str, str], list[tuple[str, Input]]] = {}
     for writer, outcome in outcomes.items():
@@ -36,8 +38,9 @@ def feeds(outcomes: Mapping[str, TaskOutcome], with_made_folders: bool = True) -
                 for kind in ("exists", "folder") if is_made else ("folder",):
                     written.setdefault((kind, folder or "."), []).append(present)
                 if os.path.isabs(folder) or folder.endswith(".."):
-                    break  # outside the book, everything shares the folders further up
-    found: Feeds = {}
+                    # Outside the book, all tasks share the parent folders, so ignore them.
+                    break
+    found: FileDependencies = {}
     for reader, outcome in outcomes.items() if written else ():
         for each in outcome.inputs:
             kind = "file" if each.kind in ("source", "system", "log") else each.kind
@@ -48,10 +51,10 @@ def feeds(outcomes: Mapping[str, TaskOutcome], with_made_folders: bool = True) -
 
 
 def overwritten(outcomes: Mapping[str, TaskOutcome], look: Fingerprints) -> dict[str, str]:
-    """Return the tasks that must run again to put their files right, each with the reason.
+    """Return the tasks whose output files have changed since they ran, each with a message.
 
-    A reused result writes nothing, so its files may hold what a run with other inputs wrote.
-    Another task may read them, and so may a page, through an include or another plugin.
+    A task whose result is reused writes nothing, so its files may hold what a run with other inputs
+    wrote. The task must run again, because another task or a page may read those files.
     """
     reasons = {}
     as_left = {(file.name, file.digest) for each in outcomes.values() for file in each.wrote}
@@ -60,7 +63,7 @@ def overwritten(outcomes: Mapping[str, TaskOutcome], look: Fingerprints) -> dict
         changes = look.changed(each for each in replaced if is_in_book(each.name))
         if changes := [pair for pair in changes if pair[1].digest and pair[1][1:3] not in as_left]:
             reasons[id_] = f"its output {explain(changes)}"
-    for writers in feeds(outcomes).values():
+    for writers in file_dependencies(outcomes).values():
         for writer, files in writers.items():
             if changes := look.changed(files):
                 reasons[writer] = f"its output {explain(changes)}, and another analysis reads it"
@@ -68,7 +71,7 @@ def overwritten(outcomes: Mapping[str, TaskOutcome], look: Fingerprints) -> dict
 
 
 def sharing_scratch_files(outcomes: Mapping[str, TaskOutcome]) -> dict[str, str]:
-    """Those that may have read back what another wrote meanwhile, each with the reason."""
+    """Return the tasks that read back a file which another task also wrote, each with a message."""
     writers = Counter(path for outcome in outcomes.values() for path in outcome.scratch)
     return {
         id_: f"another analysis also writes {os.path.basename(path)}"

@@ -1,4 +1,4 @@
-"""Brings every task of a book up to date, running only those that a change touched."""
+"""Brings every task of a book up to date, running only the tasks whose inputs have changed."""
 
 import os
 from collections import Counter
@@ -17,7 +17,7 @@ from ashcore.engine.cache.short_paths import ShortPaths
 from ashcore.engine.cache.store import CACHE_FOLDER, SET_ASIDE_FOLDER, Cache
 from ashcore.engine.outcome import Failure, TaskOutcome, files_touched
 from ashcore.engine.schedule.control import Cancellation, Listener
-from ashcore.engine.schedule.files import feeds, overwritten
+from ashcore.engine.schedule.files import file_dependencies, overwritten
 from ashcore.engine.settings import Settings
 from ashcore.engine.tasks.book import BookTasks
 from ashcore.engine.tasks.task import Task
@@ -30,10 +30,10 @@ _MAX_RUNS = 5
 
 
 class Runner:
-    """`say` hears the progress. `unstored` outcomes count as cached while their inputs hold.
+    """Runs a book's out-of-date tasks, and passes progress messages to `say`.
 
-    `tasks` are run beside those of the analysis files. Without a `pool`, each call of `run` that
-    has work to do starts its own.
+    `unstored` outcomes are reused like cached ones. `tasks` are run in addition to the analysis
+    files. Without a `pool`, each call of `run` that has work to do starts its own fork servers.
     """
 
     def __init__(
@@ -58,25 +58,25 @@ class Runner:
         self._cancellation = Cancellation()
         self._cache = Cache(cache_folder or root / CACHE_FOLDER)
         self._unstored = {outcome.task.id: outcome for outcome in unstored}
-        self._memos = {name: self._cache.recall(name) for name in ("hashes", "fields")}
-        self._hashes = dict(self._memos["hashes"])
-        self.tasks = BookTasks(root, self._memos["fields"], tasks)
+        self._indexes = {name: self._cache.recall(name) for name in ("hashes", "fields")}
+        self._hashes = dict(self._indexes["hashes"])
+        self.tasks = BookTasks(root, self._indexes["fields"], tasks)
         self.files = self.tasks.files
 
     @property
     def analyses(self) -> dict[str, Task]:
-        """Every task, by its id."""
+        """All the book's tasks, including the cells of pages, by task id."""
         return self.tasks.by_id
 
     def look(self) -> Fingerprints:
         return Fingerprints(self._places, self._settings, self._hashes)
 
     def cancel(self, id_: str | None = None) -> None:
-        """Stop one task, or all, at once and from any thread. Its outcome says `cancelled`."""
+        """Cancel one task or, with no id, all tasks. Any thread may call this method."""
         self._cancellation.cancel(id_)
 
     def lookup(self, task: Task, look: Fingerprints) -> TaskOutcome | str:
-        """An outcome that still holds, or the reason why there is none. It runs nothing."""
+        """Return the task's up-to-date outcome, or why it must run, without running anything."""
 
         def digest_of(other: str) -> str | None:
             found = self.lookup(self.analyses[other], look)
@@ -94,14 +94,16 @@ class Runner:
         return look.found[task.id]
 
     def known_uses(self) -> dict[str, list[str]]:
-        """The graph, as of each task's latest stored run."""
-        latest = {id_: self._cache.latest(task) for id_, task in self.analyses.items()}
-        return _uses({id_: each for id_, each in latest.items() if each}, with_made_folders=False)
+        """Return the ids of the tasks that each task depended on in its latest stored run."""
+        return _uses(self._latest(self.analyses), with_made_folders=False)
+
+    def _latest(self, ids: Iterable[str]) -> dict[str, TaskOutcome]:
+        return {id_: found for id_ in ids if (found := self._cache.latest(self.analyses[id_]))}
 
     def run(
         self, names: Collection[str] | None = None, fresh: bool = False
     ) -> dict[str, TaskOutcome]:
-        """Outcomes by id. `names` holds analyses' names or tasks' ids; what they use runs too."""
+        """Update the named analyses or task ids (by default, all), and return outcomes by id."""
 
         def chosen() -> list[str]:
             tasks = self.analyses.values()
@@ -115,7 +117,7 @@ class Runner:
             found = self.lookup(self.analyses[id_], look)
             if fresh and not self.analyses[id_].problem:
                 forced[id_] = found if isinstance(found, str) else "a fresh run was asked for"
-                self._cache.forget(self.analyses[id_])  # the new run replaces it
+                self._cache.forget(self.analyses[id_])
             elif not isinstance(found, str):
                 outcomes[id_] = found
         if stored := sum(each.result is not None for each in outcomes.values()):
@@ -123,17 +125,17 @@ class Runner:
         forced = forced or overwritten(outcomes, look)
         if forced or len(outcomes) < len(chosen()):
             self._settle(outcomes, chosen, forced)
-        self._save_memos()
+        self._save_indexes()
         if self._cache.problem:
             self._say(f"notice: {ShortPaths(self._places).in_text(self._cache.problem)}")
-        uses = _uses(outcomes, with_made_folders=False)  # it is published, and so must repeat
+        # `uses` is published, so leave out the dependencies that vary between builds.
+        uses = _uses(outcomes, with_made_folders=False)
         return {id_: replace(outcomes[id_], uses=uses[id_]) for id_ in chosen()}
 
     def run_with_writers(self, ids: Collection[str], fresh: bool) -> list[TaskOutcome]:
-        """With them go the analyses known to write files that they read, as in a build."""
+        """Run the tasks `ids`, and also the tasks that are known to write files which they read."""
         outcomes = self.run(set(ids), fresh)
-        latest = {id_: self._cache.latest(task) for id_, task in self.analyses.items()}
-        known = {id_: outcome for id_, outcome in latest.items() if outcome}
+        known = self._latest(self.analyses)
         while True:
             uses = _uses(known | outcomes)
             others = {other for id_ in outcomes for other in uses[id_] if other in self.analyses}
@@ -151,12 +153,13 @@ class Runner:
         chosen: Callable[[], list[str]],
         forced: dict[str, str],
     ) -> None:
-        """Run until all agree with the disk, which an author or another analysis may change."""
-        from ashcore.engine.schedule.pool import Pool  # a warm build starts quicker without these
+        """Run stale tasks repeatedly, until no task's inputs have changed since it ran."""
+        # These imports are slow, and a build with nothing to run does not need them.
+        from ashcore.engine.schedule.pool import Pool
 
         with ExitStack() as stack:
             pool = self._pool or stack.enter_context(Pool())
-            from ashcore.engine.schedule.batch import Batch
+            from ashcore.engine.schedule.batch import TaskBatch
             from ashcore.engine.schedule.locks import running_alone
 
             stack.enter_context(running_alone(self._root, self._say, self._cancellation.covers))
@@ -164,12 +167,11 @@ class Runner:
             runs: Counter[str] = Counter()
             given_up: dict[str, TaskOutcome] = {}
             while stale := stale | {id_ for id_ in chosen() if id_ not in outcomes}:
-                latest = {i: self._cache.latest(self.analyses[i]) for i in stale - set(outcomes)}
-                known = {id_: outcome for id_, outcome in latest.items() if outcome} | outcomes
+                known = self._latest(stale - set(outcomes)) | outcomes
                 pending = with_dependants(stale, _uses(known)) - set(given_up)
                 settled = {id_: each for id_, each in outcomes.items() if id_ not in pending}
                 pool.drop_outdated(self.look())
-                batch = Batch(
+                batch = TaskBatch(
                     self.tasks,
                     self._cache,
                     self._unstored | outcomes,
@@ -181,7 +183,7 @@ class Runner:
                 )
                 ids = [id_ for id_ in self.analyses if id_ in pending]
                 outcomes |= batch.run(
-                    ids, forced, settled, feeds(known), self._settings.worker_count
+                    ids, forced, settled, file_dependencies(known), self._settings.worker_count
                 )
                 self.tasks.reload()
                 for id_ in set(outcomes) - set(self.analyses):
@@ -195,7 +197,7 @@ class Runner:
             self._remember_touched(files_touched(outcomes.values(), self._settings.docs_folder))
 
     def _remember_touched(self, names: set[str]) -> None:
-        """A file under docs/ stays private after the code that read or wrote it has changed."""
+        """Remember which files under docs/ tasks have used, so that they are never published."""
         known = self._cache.recall("touched").keys()
         if not names <= known:
             present = (name for name in sorted(names | known) if (self._root / name).exists())
@@ -204,7 +206,7 @@ class Runner:
     def _out_of_date(
         self, outcomes: Mapping[str, TaskOutcome]
     ) -> tuple[dict[str, str], dict[str, str]]:
-        """The reasons of those that must run whatever the cache has, and of all."""
+        """Return reasons by task id: first for tasks with edited outputs, then all stale ones."""
         look = self.look()
         for id_, outcome in outcomes.items():
             look.results[id_] = outcome.digest
@@ -224,34 +226,37 @@ class Runner:
         just_run: Collection[str],
         runs: Counter[str],
     ) -> dict[str, TaskOutcome]:
-        """Failures for those that never settle. Following a sound chain does not count."""
-        from ashcore.engine.schedule.graph import describe_ring, ring_through
+        """Return a failure for each task whose inputs have changed again after _MAX_RUNS runs.
+
+        A rerun does not count towards the limit if a task that it depends on has just run.
+        """
+        from ashcore.engine.schedule.graph import cycle_through, describe_cycle
 
         uses, look, failed = _uses(outcomes), self.look(), {}
         for id_, reason in reasons.items():
-            ring = ring_through(id_, uses)
+            ring = cycle_through(id_, uses)
             runs[id_] += bool(ring) or not any(other in just_run for other in uses[id_])
             if runs[id_] >= _MAX_RUNS:
                 cause = f"its inputs never kept still through {_MAX_RUNS} runs: {reason}"
                 if ring:
-                    names = describe_ring([self.analyses[member].label for member in ring])
+                    names = describe_cycle([self.analyses[member].label for member in ring])
                     cause = f"these analyses read each other's files in a ring: {names}; {reason}"
                 inputs = [look.take(i.kind, i.name, i.detail) for i in outcomes[id_].inputs]
                 failed[id_] = TaskOutcome(self.analyses[id_], failure=Failure(cause), inputs=inputs)
         return failed
 
     def _put_back_outputs(self) -> None:
-        """A killed build may have left a script's earlier outputs set aside."""
+        """Restore the scripts' output files that a killed build had moved aside."""
         if names_in(str(self._root / SET_ASIDE_FOLDER)):
             from ashcore.engine.schedule.scripts import put_back_abandoned
 
             put_back_abandoned(self.analyses.values(), self._root)
 
-    def _save_memos(self) -> None:
-        """Only on a change: under `watch: [.]` each write starts another build."""
-        if self.tasks.memo != self._memos["fields"]:
-            self._cache.remember("fields", self.tasks.memo)
-        if self._hashes != self._memos["hashes"]:
+    def _save_indexes(self) -> None:
+        """Save the file hashes and validated fields, but only if they have changed."""
+        if self.tasks.validated != self._indexes["fields"]:
+            self._cache.remember("fields", self.tasks.validated)
+        if self._hashes != self._indexes["hashes"]:
             hashes = self._hashes.copy()
             self._cache.remember(
                 "hashes", {k: v for k, v in hashes.items() if os.path.exists(k[1:])}
@@ -261,13 +266,8 @@ class Runner:
 def _uses(
     outcomes: Mapping[str, TaskOutcome], with_made_folders: bool = True
 ) -> dict[str, list[str]]:
-    fed = feeds(outcomes, with_made_folders)
-    return {
-        id_: sorted(
-            {i.name for i in each.inputs if i.kind == "result" and i.name} | set(fed.get(id_, ()))
-        )
-        for id_, each in outcomes.items()
-    }
+    writers = file_dependencies(outcomes, with_made_folders)
+    return {i: sorted(each.results_used.union(writers.get(i, ()))) for i, each in outcomes.items()}
 
 
 def with_dependants(ids: set[str], uses: Mapping[str, list[str]]) -> set[str]:

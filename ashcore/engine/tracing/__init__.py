@@ -1,3 +1,1 @@
-"""What a worker read."""
-
-__all__: list[str] = []
+"""Works out a task's inputs from the events that its worker recorded."""

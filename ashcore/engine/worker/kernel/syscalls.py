@@ -1,4 +1,4 @@
-"""What each system call of a worker or its children reads or writes, noted before it happens."""
+"""Records which files each system call of a worker or its children is about to read or write."""
 
 import os
 import signal
@@ -10,39 +10,41 @@ from contextlib import suppress
 from ctypes import c_int
 from importlib.util import source_from_cache
 
-from . import disk, harmless
-from .journal import Journal
-from .ptrace import Call
-from .tracer import NEXT_OPEN_IS_KNOWN, OVERWRITING, Tracer, absolute
+from .. import disk, harmless
+from ..hooks.tracer import NEXT_OPEN_IS_KNOWN, OVERWRITING, Tracer, absolute
+from ..journal import Journal
+from .ptrace import SystemCall
 
 _READS = ("file", "source")
-_LOOKS = ("file", "stat", "exists", "link")
+_READ_KINDS = ("file", "stat", "exists", "link")
 _AT_FDCWD = -100
 _O_PATH, _O_TMPFILE = 0o10000000, 0o20000000
 _STATX_MTIME = 0x40
-# Every `stat` gives a file's time. These programs are the ones that print it or choose by it.
+# When one of these programs calls `stat`, the file's modification time becomes an input.
 _READERS_OF_TIMES = ("ls", "stat", "find", "date", "test", "[")
 _GDAL_PROGRAMS = ("gdal", "ogr")
 
-Path = tuple[str, bool]  # absolute, and whether it was given from the working folder
+Path = tuple[str, bool]  # This is an absolute path, and whether it was given as a relative one.
 
 
 class Recorder:
-    """It writes the tracer's own kinds of event, each behind the word "kernel"."""
+    """Writes traced system calls to the journal, as the events of `Tracer` prefixed by "kernel"."""
 
     def __init__(self, worker: int, journal: Journal, tracer: Tracer) -> None:
         self._worker = worker
         self._journal = journal
         self._tracer = tracer
-        self._seen: dict[tuple[str, str], int] = {}  # with the thread that first did it
-        self._thread = 0  # the one whose call is being noted
+        # This maps each recorded (kind, path) to the thread that first caused it.
+        self._seen: dict[tuple[str, str], int] = {}
+        self._thread = 0  # This is the id of the thread whose system call is being handled.
         self._threads_to_skip: set[int] = set()
-        self._overwriting: dict[int, str] = {}  # by thread, a file's path without its suffix
-        self._programs: dict[int, str] = {}  # by process
-        self._opened_folders: dict[str, Path] = {}  # by their real paths
+        # This maps a thread to the file that it is replacing, without the file's suffix.
+        self._overwriting: dict[int, str] = {}
+        self._programs: dict[int, str] = {}  # This maps a process id to the name of its program.
+        self._opened_folders: dict[str, Path] = {}  # The keys are the folders' real paths.
         self._own_sockets: set[bytes] = set()
         self._own_folder = os.path.dirname(journal.folder)
-        self._handlers: dict[str, Callable[[Call], object]] = {
+        self._handlers: dict[str, Callable[[SystemCall], object]] = {
             "": lambda _: self._once("untraced", "runs a program built for another processor"),
             "open": lambda c: self._open(c, None, 0, c.arguments[1]),
             "creat": lambda c: self._open(c, None, 0, os.O_WRONLY | os.O_TRUNC),
@@ -62,23 +64,23 @@ class Recorder:
         }
         self._handlers["renameat2"] = self._handlers["renameat"]
 
-    def note_call(self, call: Call) -> None:
+    def note_call(self, call: SystemCall) -> None:
         self._thread = call.thread
         try:
             self._handlers.get(call.name, self._on_one_path)(call)
         except PermissionError:
             self._once("untraced", "runs a program that hides its memory")
         except OSError:
-            pass  # a bad address or descriptor, so the call fails too
+            pass  # The call has a bad address or descriptor, so it will fail and read nothing.
         except Exception as error:
             self._once("untraced", f"makes a call that could not be followed ({error!r})")
 
     def _give_up(self, what: str) -> None:
-        """A traced process cannot do this, so the engine must run the task again without ptrace."""
+        """Kill the worker, and have the task rerun without ptrace, which forbids `what`."""
         self._once("needs_python_tracing", what)
         os.killpg(self._worker, signal.SIGKILL)
 
-    def _on_one_path(self, call: Call) -> None:
+    def _on_one_path(self, call: SystemCall) -> None:
         kind, takes_folder = _ONE_PATH[call.name]
         path = self._path(call, 0, 1) if takes_folder else self._path(call, None, 0)
         if path is None:
@@ -94,11 +96,14 @@ class Recorder:
                 self._note("time", path)
         was_read_here = self._seen.get(("file", path[0])) == call.thread
         if kind == "made" and was_read_here and program.startswith(_GDAL_PROGRAMS):
-            self._note("discarded", path)  # GDAL reads a file's header before deleting it
+            self._note("discarded", path)  # GDAL read only the header before deleting the file.
         self._note(kind, path)
 
-    def _path(self, call: Call, folder: int | None, position: int) -> Path | None:
-        """From the arguments at these positions; None if it is of no interest."""
+    def _path(self, call: SystemCall, folder: int | None, position: int) -> Path | None:
+        """Return the path in argument `position`, relative to the descriptor in argument `folder`.
+
+        Return None for a signal from the worker, or for a descriptor that is not a folder.
+        """
         given = call.text(position)
         if given == NEXT_OPEN_IS_KNOWN:
             self._threads_to_skip.add(call.thread)
@@ -116,7 +121,7 @@ class Recorder:
             given = f"{base}/{given}"
         return absolute(given), from_cwd
 
-    def _open(self, call: Call, folder: int | None, position: int, flags: int) -> None:
+    def _open(self, call: SystemCall, folder: int | None, position: int, flags: int) -> None:
         if call.thread in self._threads_to_skip:
             self._threads_to_skip.remove(call.thread)
             return
@@ -137,11 +142,13 @@ class Recorder:
             if flags & (os.O_WRONLY | os.O_RDWR | os.O_CREAT):
                 self._note("may_write", path)
 
-    def _list(self, call: Call) -> None:
-        """A folder is opened for many reasons, so it counts as listed only once it is read."""
+    def _list(self, call: SystemCall) -> None:
+        """Record that a folder's entries were read. Merely opening a folder is not a listing."""
         folder = os.readlink(f"/proc/{call.thread}/fd/{c_int(call.arguments[0]).value}")
         opened = self._opened_folders.pop(folder, None)
-        if opened and not harmless.is_tidying_up(os.readlink(f"/proc/{call.thread}/exe"), folder):
+        if opened and not harmless.is_browser_cleanup(
+            os.readlink(f"/proc/{call.thread}/exe"), folder
+        ):
             self._note("folder", opened)
 
     def _rename(self, source: Path | None, destination: Path | None) -> None:
@@ -152,12 +159,12 @@ class Recorder:
         self._note("hint", source)
         self._note("made", destination)
 
-    def _address(self, call: Call) -> tuple[int, bytes]:
+    def _address(self, call: SystemCall) -> tuple[int, bytes]:
         data = call.memory(1, max(2, c_int(call.arguments[2]).value))
         name = data[2:] if data[2:3] == b"\0" else data[2:].partition(b"\0")[0]
         return int.from_bytes(data[:2], "little"), name
 
-    def _connect(self, call: Call) -> None:
+    def _connect(self, call: SystemCall) -> None:
         family, name = self._address(call)
         if family in (socket.AF_INET, socket.AF_INET6):
             self._once("unrepeatable", "uses the network")
@@ -176,12 +183,12 @@ class Recorder:
             self._journal.add(kind, what)
 
     def _is_being_overwritten(self, path: str) -> bool:
-        """Whether it is the file that this thread is replacing, a companion of it or its folder."""
+        """Return whether `path` is the file being replaced, its sidecar file or its folder."""
         stem = self._overwriting.get(self._thread)
         return bool(stem and (path.startswith(f"{stem}.") or path == os.path.dirname(stem)))
 
     def _note(self, kind: str, given: Path | None) -> None:
-        if given is None or (kind in _LOOKS and self._is_being_overwritten(given[0])):
+        if given is None or (kind in _READ_KINDS and self._is_being_overwritten(given[0])):
             return
         path, from_cwd = given
         if kind == "file" and ("made", path) in self._seen:
@@ -190,10 +197,11 @@ class Recorder:
             return
         self._seen[kind, path] = self._thread
         if self._tracer.is_site(path) and not (kind in _READS and disk.kind_of(path) == "file"):
-            return  # of an installed package, only what is read matters
+            return  # In an installed package, only the files that are read are inputs.
         if disk.is_within(path, self._own_folder) or not self._tracer.traceable(path):
             return
-        if kind in ("file", "stat") and path.endswith("-wal"):  # SQLite's
+        # A `-wal` file is SQLite's write-ahead log.
+        if kind in ("file", "stat") and path.endswith("-wal"):
             kind = "log"
         elif kind in ("file", "stat") and (found := disk.kind_of(path)) != "file":
             if kind == "file" and found == disk.FOLDER:
@@ -205,7 +213,7 @@ class Recorder:
 
 
 def _gains_privileges(program: str) -> bool:
-    """As `sudo`, `ping` and snap's launcher do. The kernel denies that to a traced process."""
+    """Return whether a program is setuid or the like, as `sudo` is. That fails under ptrace."""
     info = os.stat(program)
     if info.st_mode & stat.S_ISUID and info.st_uid != os.geteuid():
         return True
@@ -214,7 +222,7 @@ def _gains_privileges(program: str) -> bool:
     return os.geteuid() != 0 and "security.capability" in os.listxattr(program)
 
 
-# What the call means, and whether its path follows a folder's descriptor.
+# Each system call maps to its kind of event, and whether its first argument is a folder descriptor.
 _ONE_PATH = {
     **dict.fromkeys(("stat", "lstat"), ("stat", False)),
     **dict.fromkeys(("access", "chdir"), ("exists", False)),

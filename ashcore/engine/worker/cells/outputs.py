@@ -8,16 +8,19 @@ import sys
 from contextlib import suppress
 from typing import Any
 
-_MOST_BYTES = 2**20  # of one cell's printed text
+OWN_FORM = "application/x-ashcore"  # This is the media type for what `own_form` returns.
+
+_MOST_BYTES = 2**20  # The text that one cell prints is cut off at this size.
 _TERMINAL_CODE = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 _TIMING = re.compile(
     r"CPU times: |Wall time: |Compiler : |Parser   : |The slowest run took .* longer"
-    r"|.* per loop \(mean ± std|.*\[\d[\d:]+(?:<[\d:?]+)?, .*(?:/s|s/\w+).*\]"  # the last is tqdm's
+    # This line of the pattern matches `%timeit` reports and tqdm's progress bars.
+    r"|.* per loop \(mean ± std|.*\[\d[\d:]+(?:<[\d:?]+)?, .*(?:/s|s/\w+).*\]"
 )
 
 
 class Outputs:
-    """The streams go to files, so that what programs and C code print is caught too."""
+    """Collects a cell's outputs. It redirects stdout and stderr to files, to catch C code's too."""
 
     def __init__(self, folder: str) -> None:
         self._items: list[Any] = []
@@ -36,6 +39,15 @@ class Outputs:
         elif display_id in self._named:
             items, at = self._named[display_id]
             items[at : at + 1] = [item]
+
+    def display(
+        self, bundle: dict[str, Any], display_id: str | None = None, is_update: bool = False
+    ) -> None:
+        """Add the best of an object's representations, which `bundle` holds by media type."""
+        from ashcore.results.rich import from_bundle, without_addresses
+
+        text = {"result": without_addresses(bundle.get("text/plain", ""))}
+        self.add(bundle.get(OWN_FORM) or from_bundle(bundle) or text, display_id, is_update)
 
     def clear(self) -> None:
         self._collect_printed()
@@ -57,10 +69,30 @@ class Outputs:
             text = reader.read(_MOST_BYTES).decode(errors="replace")
             if reader.tell() < reader.seek(0, os.SEEK_END):
                 text += f"\n[cut at the limit of {_MOST_BYTES // 2**20} MB]\n"
-            # A progress bar goes back to the start of its line and writes over it.
+            # Keep only the text after a line's last carriage return, as a terminal would show it.
             lines = _TERMINAL_CODE.sub("", text).removesuffix("\n").split("\n") if text else []
             kept = [line.rstrip("\r").rpartition("\r")[2] for line in lines]
             for is_timing, run in itertools.groupby(kept, lambda line: bool(_TIMING.match(line))):
                 self._items.append(
                     {"timing" if is_timing else stream: without_addresses("\n".join(run))}
                 )
+
+
+def own_form(value: Any) -> Any:
+    """Return ashcore's own table or figure for a value, or nothing if IPython should draw it."""
+    from ashcore.results import Figure, File, Table
+    from ashcore.results.frames import is_a
+    from ashcore.results.plots import matplotlib_svg
+    from ashcore.results.rich import drawn
+    from ashcore.results.shown_frames import shown_frame
+
+    if isinstance(value, Table | Figure | File):
+        return value
+    if is_a(value, "matplotlib.figure", "Figure"):
+        has_content = value.axes or value.lines or value.texts or value.images or value.subfigs
+        return has_content and Figure(matplotlib_svg(value, "svg", bbox_inches="tight"))
+    if is_a(value, "xml.etree.ElementTree", "Element") and value.tag.endswith("svg"):
+        return Figure(value)
+    if is_a(value, "plotly.basedatatypes", "BaseFigure") or is_a(value, "altair", "TopLevelMixin"):
+        return drawn(value)
+    return shown_frame(value)

@@ -1,0 +1,67 @@
+"""Runs the cells of a page or a notebook in IPython's shell."""
+
+import builtins
+import getpass
+import os
+import traceback
+import warnings
+from typing import Any
+
+from ..hooks.tracer import Tracer
+from .outputs import Outputs
+from .shell import CellShell
+from .variables import VariableHistory
+
+_INLINE_PLOTS = "module://matplotlib_inline.backend_inline"
+
+
+class CellFailed(Exception):
+    """A cell raised an error. The arguments are its number, the line, the cause and a traceback."""
+
+
+def run_cells(job: dict[str, Any], tracer: Tracer, outputs: Outputs) -> dict[str, Any]:
+    """Run the job's cells, and return the fields of a `CellResults` in encoded form."""
+    from ashcore.results.encode import encode_values
+
+    journal = tracer.journal
+    os.environ |= {"MPLBACKEND": _INLINE_PLOTS, "PLOTLY_RENDERER": "plotly_mimetype"}
+    builtins.input = getpass.getpass = _refuse_input
+    warnings.filterwarnings("ignore", "To exit: use")
+    shell = CellShell.start(outputs, journal.folder)
+    if job["script"]:
+        journal.add("code", job["script"], 1, "\n\n".join(code for code, _ in job["cells"]))
+    variables = VariableHistory(job["wanted"], len(job["cells"]), job["is_named"])
+    shown = []
+    for number, (code, may_fail) in enumerate(job["cells"], 1):
+        journal.add("cell", number)
+        if error := shell.execute(code, f"<code cell {number}>"):
+            failure = _describe(error, number)
+            if not may_fail:
+                raise failure from error
+            outputs.add({"error": failure.args[2]})
+        shown.append(outputs.take())
+        variables.note(shell.variables(), number)
+        outputs.clear()  # Discard anything that was printed while the variables were encoded.
+    final, history = variables.final_and_history()
+    return {"variables": final, **encode_values({"outputs": shown}), "history": history}
+
+
+def _describe(error: BaseException, number: int) -> CellFailed:
+    from ashcore.results.rich import without_addresses
+
+    report = traceback.TracebackException.from_exception(error)
+    in_cells = [
+        at for at, frame in enumerate(report.stack) if frame.filename.startswith("<code cell ")
+    ]
+    report.stack[:] = report.stack[in_cells[0] :] if in_cells else []
+    folder = os.path.dirname(__file__)
+    report.stack[:] = [frame for frame in report.stack if not frame.filename.startswith(folder)]
+    here = [frame.lineno for frame in report.stack if frame.filename == f"<code cell {number}>"]
+    line = (here[0] if here else getattr(error, "lineno", None)) or 1
+    message = error.msg if isinstance(error, SyntaxError) else error
+    cause = without_addresses(f"{type(error).__name__}: {message}".removesuffix(": "))
+    return CellFailed(number, line, cause, "".join(report.format()))
+
+
+def _refuse_input(*_: Any, **__: Any) -> str:
+    raise EOFError("the cell asks for input, and nobody is there to type during a build")
