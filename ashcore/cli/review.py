@@ -16,7 +16,7 @@ from ashcore.hosts.mkdocs.project import Project
 from ashcore.review.diff.changes import Diff
 from ashcore.review.reports.as_json import diff_json, verification_json
 from ashcore.review.reports.report import (
-    Report,
+    Findings,
     diff_report,
     verification_report,
     with_other_languages,
@@ -143,12 +143,12 @@ def diff(
 
 
 def _joined(
-    describe: Callable[[_Review, bool], Report],
+    describe: Callable[[_Review, bool], Findings],
     first: _Review,
     further: Mapping[str, _Review],
     left_out: list[str],
     is_posted: bool,
-) -> Report:
+) -> Findings:
     """Return one report for all of a book's languages."""
     others = {name: describe(each, is_posted) for name, each in further.items()}
     report = with_other_languages(describe(first, is_posted), others)
@@ -176,9 +176,9 @@ def _check_options(markdown: bool, as_json: bool, *folders: Path | None) -> None
 
 
 def _write(
-    report: Report,
+    report: Findings,
     as_json: bool,
-    posted: Report | None,
+    posted: Findings | None,
     html: Path | None,
     figures: Path | None = None,
 ) -> None:

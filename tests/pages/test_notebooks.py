@@ -3,6 +3,7 @@
 import json
 
 import pytest
+from selectolax.lexbor import LexborHTMLParser
 
 from tests.books import MATERIAL_CONFIG, Book, words
 
@@ -159,3 +160,20 @@ def test_what_a_notebook_removes_is_never_published(book):
     assert "UserWarning: careful" in book.text("n")
     assert [name for name, data in book.files().items() if b"SECRET" in data] == []
     assert book.ashcore("verify", "site").returncode == 0
+
+
+def test_unclosed_markup_ends_with_its_cell(book):
+    cells = [
+        prose("# Title\nOne <i>open"),
+        prose("Two costs $"),
+        prose("Three x$ too"),
+        prose("</div>\n\nFour\n\n<div class='wide'>"),
+        prose("Five <br> <b>bold</b>"),
+    ]
+    book.write("docs/n.ipynb", notebook(*cells))
+    book.write("mkdocs.yml", MATERIAL_CONFIG + "nav: [index.md, n.ipynb]\n")
+    book.build()
+    page = LexborHTMLParser((book.site / "n/index.html").read_bytes())  # It parses as a browser.
+    shown = [" ".join(each.text().split()) for each in page.css("article > p")]
+    assert shown[:5] == ["One open", "Two costs $", "Three x$ too", "Four", "Five bold"]
+    assert "".join(each.text() for each in page.css("article i")).strip() == "open"

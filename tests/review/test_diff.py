@@ -401,3 +401,29 @@ def test_an_archive_that_differs_only_in_its_dates_is_no_change(book):
     assert not diff(book)["changed"]
     book.replace("a_code.py", "text", "other")
     assert diff(book)["changed"]
+
+
+TABLE_PAGE = """\
+```{python}
+#| echo: false
+from ashcore.results import Table
+prices = Table(["item", "price"], [["tea", 3], ["jam", 5]])
+prices
+```
+
+{% for row in prices.rows %}
+- {{ row[0] }} costs {{ row[1] }}.
+{% endfor %}
+"""
+
+
+def test_a_table_is_reported_once_and_a_new_column_with_its_values(book):
+    book.write("docs/index.md", TABLE_PAGE)
+    book.commit()
+    book.replace("docs/index.md", '"price"]', '"price", "size"]')
+    book.replace("docs/index.md", '3], ["jam", 5]', '4, "S"], ["jam", 5, "L"]')
+    text = book.ashcore("diff", "HEAD").stdout
+    assert text.count("Column [+ size: S and L]") == 1
+    assert text.count("item tea: price [3 → 4]") == 1
+    assert "tea costs [3 → 4]." in text
+    assert "in no page" not in text

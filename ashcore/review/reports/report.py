@@ -40,7 +40,7 @@ class Section:
 
 
 @dataclass
-class Report:
+class Findings:
     verdict: str
     is_good: bool
     summary: list[str]
@@ -49,7 +49,7 @@ class Report:
     command: str = ""  # This pip command installs the versions that the site was built with.
 
 
-def verification_report(done: Verification, is_posted: bool = False) -> Report:
+def verification_report(done: Verification, is_posted: bool = False) -> Findings:
     discretion = Discretion(done.policy if is_posted else None, done.outcomes)
 
     def name_of(id_: str) -> str:
@@ -114,10 +114,10 @@ def verification_report(done: Verification, is_posted: bool = False) -> Report:
         Section("Notes", notes, is_minor=True),
     ]
     legend = Part("published", "reproduced")
-    return Report(verdict, done.ok, summary, legend, _filled(sections), done.install_line)
+    return Findings(verdict, done.ok, summary, legend, _filled(sections), done.install_line)
 
 
-def diff_report(diff: Diff, is_posted: bool = False) -> Report:
+def diff_report(diff: Diff, is_posted: bool = False) -> Findings:
     discretion = Discretion(diff.policy if is_posted else None, diff.outcomes)
     labels = {i: t.label if discretion.is_open else t.name for i, t in diff.tasks.items()}
     found = _count(diff.claims, diff.changes, "changed", "changed")
@@ -154,10 +154,10 @@ def diff_report(diff: Diff, is_posted: bool = False) -> Report:
             f"git{', so the earlier values are left out' * is_posted}."
         )
     legend = Part(f"at {diff.ref}", "now")
-    return Report(verdict, not diff.has_findings, summary, legend, _filled(sections))
+    return Findings(verdict, not diff.has_findings, summary, legend, _filled(sections))
 
 
-def with_other_languages(report: Report, others: Mapping[str, Report]) -> Report:
+def with_other_languages(report: Findings, others: Mapping[str, Findings]) -> Findings:
     """Merge the reports for a book's languages into one, without repeating any item."""
     reports = [report, *others.values()]
     worst = next((each for each in reports if not each.is_good or each.sections), report)

@@ -9,7 +9,7 @@ from pathlib import Path
 import click
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from ashcore.review.reports.report import Item, Report, Section
+from ashcore.review.reports.report import Findings, Item, Section
 from ashcore.review.showing import data_url, save_pictures
 from ashcore.review.wording import Line, Part, shortened
 
@@ -32,7 +32,7 @@ def _capped(entry: Item) -> tuple[list[Line], int]:
     return [*map(shortened, entry.lines[:most])], len(entry.lines) - most
 
 
-def as_text(report: Report, width: int) -> str:
+def as_text(report: Findings, width: int) -> str:
     """Return a report for a terminal. Changes are in brackets, so it also reads without colour."""
 
     def wrapped(text: str, indent: int) -> str:
@@ -61,7 +61,7 @@ def as_text(report: Report, width: int) -> str:
     return "\n".join(lines)
 
 
-def _has_marks(report: Report) -> bool:
+def _has_marks(report: Findings) -> bool:
     lines = (line for section in report.sections for each in section.entries for line in each.lines)
     return any(part.old != part.new for line in lines for part in line)
 
@@ -82,7 +82,7 @@ def _coloured(text: str) -> str:
     return text.replace(_NEW, f"{plain}→{green}").replace(_END, f"{plain}]")
 
 
-def as_markdown(report: Report, figures: Path | None = None) -> str:
+def as_markdown(report: Findings, figures: Path | None = None) -> str:
     """Return a report as Markdown lists. If `figures` is given, save and show changed pictures."""
     head = [f"## {_markdown_text(report.verdict)}", *map(_markdown_text, report.summary)]
     if _has_marks(report):
@@ -136,7 +136,7 @@ def _markdown_text(text: str) -> str:
     return re.sub(r"[@#](?=\w)", "\\g<0>\u2060", text)
 
 
-def as_html(report: Report) -> str:
+def as_html(report: Findings) -> str:
     jinja = Environment(autoescape=True, undefined=StrictUndefined)
     jinja.loader = PackageLoader("ashcore.review.reports")
     jinja.trim_blocks = jinja.lstrip_blocks = True
