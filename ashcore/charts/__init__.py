@@ -7,9 +7,8 @@ ValueError.
 
 from ashcore.charts.graphs.chart import graph
 from ashcore.charts.kinds.bar_chart import bars
-from ashcore.charts.kinds.heat_chart import heatmap
+from ashcore.charts.kinds.grids import heatmap, verdict_grid
 from ashcore.charts.kinds.histogram_chart import histogram
 from ashcore.charts.kinds.line_chart import lines
-from ashcore.charts.kinds.verdict_chart import verdict_grid
 
 __all__ = ["bars", "graph", "heatmap", "histogram", "lines", "verdict_grid"]

@@ -10,6 +10,7 @@ from ashcore.errors import suggest
 
 Number = int | float
 Interval = tuple[Number, Number]
+Marks = dict[str, Number]
 _LARGEST = 1e300  # This is below the largest float, so that an axis can be rounded up past it.
 
 
@@ -17,6 +18,12 @@ class DataPoint(NamedTuple):
     key: Any
     value: Number | None
     interval: Interval | None = None
+
+    @property
+    def reading(self) -> dict[str, Number | None]:
+        """The value and the ends of its interval, by the names of their `data-` attributes."""
+        low, high = self.interval or (None, None)
+        return {"value": self.value, "low": low, "high": high}
 
 
 def is_missing(value: object) -> bool:
@@ -93,7 +100,15 @@ def read_series(data: Any, intervals: Any = None) -> dict[str, list[DataPoint]]:
     return series
 
 
-def read_marks(marks: Mapping[str, float] | None, place: str) -> dict[str, Number]:
+def read_sample(name: str, values: Any) -> list[Number]:
+    where = f"the sample '{name}'" if name else "the data"
+    if not is_collection(values) or (isinstance(values, Mapping) and values):
+        raise ValueError(f"{where} must be a list of numbers; for counts already made, use bars")
+    read = (number(value, f"a value in {where}") for value in values)
+    return [value for value in read if value is not None]
+
+
+def read_marks(marks: Mapping[str, float] | None, place: str) -> Marks:
     entries = items({} if marks is None else marks, place, "{'budget': 100}")
     return {clean(name): required_number(at, f"{place}[{name!r}]") for name, at in entries}
 

@@ -1,21 +1,23 @@
 """Provides an SVG canvas that is filled from the top down, and grows to hold what is drawn."""
 
 import math
-import xml.etree.ElementTree as ET
 from collections.abc import Callable, Iterable, Sequence
+from xml.etree.ElementTree import Element, SubElement
 
 from ashcore.charts import text
 from ashcore.charts.drawing.styles import INK, Style
-from ashcore.charts.recipe import Chart
 from ashcore.charts.text import FONT_SIZE, LINE_HEIGHT
-from ashcore.charts.wording import words
+from ashcore.charts.wording import Chart, words
 
 # On a 375 px phone, a chart of this width shrinks to about 70%, and its text stays above 10 px.
 WIDTH = 480
 MARGIN = 4
 _SWATCH = 30
 _LISTED = 24
+_LETTERING = {"font-family": text.FONT_FAMILY, "font-size": str(FONT_SIZE), "fill": INK}
 
+Attribute = str | float | None
+Paint = dict[str, Attribute]
 Swatch = Callable[[float, float], object]
 """A swatch draws a legend's sample, 24 px wide, given the x of its left end and its middle y."""
 
@@ -29,34 +31,36 @@ class Canvas:
         self._kind = kind
         self.root = Chart("svg", xmlns="http://www.w3.org/2000/svg", role="img")
         title = text.clean(title or "")
-        ET.SubElement(self.root, "title").text = title or kind
-        self._description = ET.SubElement(self.root, "desc")
+        SubElement(self.root, "title").text = title or kind
+        self._description = SubElement(self.root, "desc")
         self._description.text = text.clean(description or "")
         if title:
             lines = text.wrap(title, (self.width - 2 * MARGIN) / text.BOLD_WIDTH)
             self.block(lines, MARGIN, self.y + len(lines) * LINE_HEIGHT / 2, font_weight="bold")
             self.y += len(lines) * LINE_HEIGHT + 8
 
-    def add(self, tag: str, tip: str = "", **attributes: str | float | None) -> ET.Element:
-        """Append an SVG element with the tooltip `tip`. A `_` in an attribute name becomes `-`."""
-        element = ET.SubElement(self.root, tag)
+    def add(self, tag: str, **attributes: Attribute) -> Element:
+        """Append an SVG element. A `_` in an attribute name becomes `-`."""
+        element = SubElement(self.root, tag)
         for name, value in attributes.items():
             if value is not None:
-                as_is = isinstance(value, str) or name.startswith("data_")
-                element.set(name.replace("_", "-"), str(value) if as_is else coords(float(value)))
-        if tip:
-            ET.SubElement(element, "title").text = tip
+                written = value if isinstance(value, str) else coords(float(value))
+                element.set(name.replace("_", "-"), written)
         return element
 
-    def rule(
-        self, x1: float, y1: float, x2: float, y2: float, **attributes: str | float | None
-    ) -> ET.Element:
-        return self.add("line", "", x1=x1, y1=y1, x2=x2, y2=y2, **({"stroke": INK} | attributes))
+    def rect(self, x: float, y: float, width: float, height: float, **more: Attribute) -> Element:
+        return self.add("rect", x=x, y=y, width=width, height=height, **more)
+
+    def rule(self, x1: float, y1: float, x2: float, y2: float, **more: Attribute) -> None:
+        self.add("line", x1=x1, y1=y1, x2=x2, y2=y2, stroke=INK, **more)
+
+    def stroke(self, path: str, colour: str, width: float, **more: Attribute) -> Element:
+        return self.add("path", d=path, fill="none", stroke=colour, stroke_width=width, **more)
 
     def label(self, line: str, x: float, y: float, anchor: str = "start", **more: str) -> None:
         """Draw one line of text, centred vertically on `y`."""
         baseline = y + FONT_SIZE * 0.35
-        self.add("text", "", x=x, y=baseline, text_anchor=anchor, **more).text = line
+        self.add("text", x=x, y=baseline, text_anchor=anchor, **more).text = line
 
     def block(
         self, lines: Sequence[str], x: float, y: float, anchor: str = "start", **more: str
@@ -96,31 +100,31 @@ class Canvas:
             return look.colour
         name = f"hatch-{len(self.root.findall('pattern'))}"
         tile = self.add("pattern", id=name, width=6, height=6, patternUnits="userSpaceOnUse")
-        ET.SubElement(tile, "rect", width="6", height="6", fill=look.colour, opacity="0.3")
-        ET.SubElement(tile, "path", {"stroke-width": "2"}, d=look.hatch, stroke=look.colour)
+        SubElement(tile, "rect", width="6", height="6", fill=look.colour, opacity="0.3")
+        SubElement(tile, "path", {"stroke-width": "2"}, d=look.hatch, stroke=look.colour)
         return f"url(#{name})"
 
-    def finish(self, *summary: str) -> ET.Element:
+    def finish(self, *summary: str) -> Element:
         """Return the finished SVG. `summary` is its description, unless the author gave one."""
-        sentences = [self._kind, *filter(None, summary)]
-        self._description.text = self._description.text or (
-            words(". ").join(sentences) + words(".")
-        )
+        if not self._description.text:
+            sentences = [self._kind, *filter(None, summary)]
+            self._description.text = words(". ").join(sentences) + words(".")
         height = math.ceil(self.y + MARGIN)
-        self.root.attrib |= {
-            "viewBox": f"0 0 {self.width} {height}",
-            "width": str(self.width),
-            "height": str(height),
-            "font-family": text.FONT_FAMILY,
-            "font-size": str(FONT_SIZE),
-            "fill": INK,
-        }
+        self.root.set("viewBox", f"0 0 {self.width} {height}")
+        self.root.attrib |= {"width": str(self.width), "height": str(height), **_LETTERING}
         return self.root
 
-    def finish_empty(self) -> ET.Element:
+    def finish_empty(self) -> Element:
         self.label(words("No data"), self.width / 2, self.y + 24, "middle", font_style="italic")
         self.y += 48
         return self.finish(words("No data"))
+
+
+def annotate(element: Element, tooltip: str = "", **data: object) -> None:
+    """Give an element a tooltip, and a `data-` attribute for each item of `data` but None."""
+    element.attrib |= {f"data-{name}": str(item) for name, item in data.items() if item is not None}
+    if tooltip:
+        SubElement(element, "title").text = tooltip
 
 
 def coords(*values: float) -> str:

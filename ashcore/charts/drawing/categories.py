@@ -1,9 +1,10 @@
-"""Draws category labels in a row of equal slots, as under bars or over a grid's columns."""
+"""Lays out categories in a row of equal slots, as under bars or over a grid's columns."""
 
 import math
 import numbers
 
 from ashcore.charts import text
+from ashcore.charts.data import DataPoint, required_number
 from ashcore.charts.drawing.axes import round_steps
 from ashcore.charts.drawing.canvas import Canvas
 from ashcore.charts.text import LINE_HEIGHT
@@ -18,6 +19,23 @@ def category_name(key: object) -> str:
 
 def is_name(key: object) -> bool:
     return key is not None and not isinstance(key, numbers.Number)
+
+
+def along_x(series: dict[str, list[DataPoint]]) -> tuple[dict[str, list[DataPoint]], list[str]]:
+    """Return each series sorted by x, and the x labels if the xs are names and not numbers."""
+    keys = [point.key for points in series.values() for point in points]
+    names = dict.fromkeys(map(category_name, keys)) if any(map(is_name, keys)) else {}
+    slots = {name: slot for slot, name in enumerate(names)}
+
+    def placed(point: DataPoint) -> DataPoint:
+        x = slots[category_name(point.key)] if slots else required_number(point.key, "an x")
+        return point._replace(key=x)
+
+    ordered = {
+        name: sorted(map(placed, points), key=lambda point: point.key)
+        for name, points in series.items()
+    }
+    return ordered, list(names)
 
 
 def draw_categories(

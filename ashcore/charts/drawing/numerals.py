@@ -17,9 +17,8 @@ def formatter(spec: str) -> Formatter:
         try:
             written = clean(format(value, spec)).replace("-", "−")
         except (TypeError, ValueError):
-            raise ValueError(
-                f"value_format={spec!r} cannot write {value}; give a spec such as '.1%' or ','"
-            ) from None
+            problem = f"value_format={spec!r} cannot write {value}"
+            raise ValueError(f"{problem}; give a spec such as '.1%' or ','") from None
         # A share just above 0 or just below 1 is written "<1%" or ">99%", not "0%" or "100%".
         if spec.endswith("%") and 0 < value < 1:
             least = 10.0 ** -(2 + sum(map(str.isdigit, written.partition(".")[2])))

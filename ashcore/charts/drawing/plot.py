@@ -6,7 +6,7 @@ from itertools import cycle, pairwise
 
 from ashcore.charts.data import Number
 from ashcore.charts.drawing.axes import Axis
-from ashcore.charts.drawing.canvas import MARGIN, Canvas, coords
+from ashcore.charts.drawing.canvas import MARGIN, Canvas, Paint, annotate, coords
 from ashcore.charts.drawing.styles import INK
 from ashcore.charts.text import BOLD_WIDTH, LINE_HEIGHT, shorten, width
 
@@ -74,9 +74,8 @@ class Plot:
         for tick, label in axis.ticks:
             x = self.x(axis, tick)
             opacity = _GRID if grid and tick else _BASELINE
-            self.canvas.rule(
-                x, self.top if grid else self.bottom, x, self.bottom + 5, opacity=opacity
-            )
+            top = self.top if grid else self.bottom
+            self.canvas.rule(x, top, x, self.bottom + 5, opacity=opacity)
             labels.append((self._centred(label, x), label))
         for x, label in labels if _apart(labels, 2) else labels[::2]:
             self.canvas.label(label, x, self.bottom + 9 + LINE_HEIGHT / 2, "middle")
@@ -96,10 +95,8 @@ class Plot:
         for name, at in marks.items():
             x = self.x(axis, at)
             gaps = [down for (left, right), down in self._labels if left < x < right]
-            path = [
-                f"M{coords(x, a)}V{coords(b)}" for a, b in _around(gaps, self.top - 7, self.bottom)
-            ]
-            self._reference(path, dashes[name], at)
+            spans = _around(gaps, self.top - 7, self.bottom)
+            self._reference([f"M{coords(x, a)}V{coords(b)}" for a, b in spans], dashes[name], at)
 
     def draw_y_marks(self, axis: Axis, marks: Mapping[str, Number]) -> None:
         for name, at in marks.items():
@@ -119,15 +116,8 @@ class Plot:
         self.canvas.legend((name, partial(swatch, dash)) for name, dash in self._key.items())
 
     def _reference(self, path: list[str], dash: str, at: Number | None = None) -> None:
-        self.canvas.add(
-            "path",
-            d="".join(path),
-            stroke=INK,
-            stroke_dasharray=dash,
-            stroke_width=1.4,
-            opacity=0.8,
-            data_mark=at,
-        )
+        paint: Paint = {"stroke_dasharray": dash, "stroke_width": 1.4, "opacity": 0.8}
+        annotate(self.canvas.add("path", d="".join(path), stroke=INK, **paint), mark=at)
 
     def _legend_dash(self, name: str) -> str:
         if name not in self._key:

@@ -5,14 +5,8 @@ from typing import NamedTuple
 INK = "currentColor"
 
 # This is Okabe and Ito's palette, adjusted to a 3:1 contrast with both light and dark pages.
-BLUE, ORANGE, GREEN, PINK, OCHRE, GREY = COLOURS = (
-    "#2f80d0",
-    "#d95f02",
-    "#009e73",
-    "#c266a7",
-    "#ad8b00",
-    "#858c94",
-)
+COLOURS = ("#2f80d0", "#d95f02", "#009e73", "#c266a7", "#ad8b00", "#858c94")
+BLUE, ORANGE, GREEN, PINK, OCHRE, GREY = COLOURS
 
 _DASHES = ("none", "8 4", "2 4", "10 4 2 4")
 
@@ -48,9 +42,5 @@ class Style(NamedTuple):
 
 def style(index: int) -> Style:
     """Return the colour, dashes, marker shape and hatch for the series numbered `index`."""
-    return Style(
-        COLOURS[index % len(COLOURS)],
-        _DASHES[index % len(_DASHES)],
-        SHAPES[index % len(SHAPES)],
-        _HATCHES[index % len(_HATCHES)],
-    )
+    cycles = (COLOURS, _DASHES, SHAPES, _HATCHES)
+    return Style(*(options[index % len(options)] for options in cycles))

@@ -4,7 +4,7 @@ from collections import defaultdict
 from itertools import pairwise
 
 from ashcore.charts import text
-from ashcore.charts.drawing.canvas import Canvas, coords
+from ashcore.charts.drawing.canvas import Canvas, annotate, coords
 from ashcore.charts.drawing.styles import INK
 from ashcore.charts.graphs.layout import Box
 from ashcore.charts.graphs.routes import GAP, Edge, EdgeRoute
@@ -67,18 +67,8 @@ def draw_loop(canvas: Canvas, box: Box, edge: Edge) -> None:
 
 
 def _stroke(canvas: Canvas, edge: Edge, path: str, dashed: bool = False) -> None:
-    canvas.add(
-        "path",
-        edge.label,
-        d=path,
-        fill="none",
-        stroke=INK,
-        stroke_width=1.3,
-        opacity=0.6,
-        stroke_dasharray="4 3" if dashed else None,
-        data_source=text.clean(edge.source),
-        data_target=text.clean(edge.target),
-    )
+    line = canvas.stroke(path, INK, 1.3, opacity=0.6, stroke_dasharray="4 3" if dashed else None)
+    annotate(line, edge.label, source=text.clean(edge.source), target=text.clean(edge.target))
 
 
 def _arrow(canvas: Canvas, x: float, y: float, turn: int) -> None:

@@ -8,14 +8,13 @@ from xml.etree.ElementTree import Element
 
 from ashcore.charts import text
 from ashcore.charts.data import is_collection, items
-from ashcore.charts.drawing.canvas import MARGIN, WIDTH, Canvas, listing
+from ashcore.charts.drawing.canvas import MARGIN, WIDTH, Canvas, Paint, annotate, listing
 from ashcore.charts.drawing.styles import COLOURS, GREY
 from ashcore.charts.graphs.arrows import LOOP, draw_loop, draw_routes, node_width
 from ashcore.charts.graphs.layout import Box
 from ashcore.charts.graphs.routes import GAP, Edge, lay_out, place
-from ashcore.charts.recipe import with_recipe
 from ashcore.charts.text import LINE_HEIGHT
-from ashcore.charts.wording import words
+from ashcore.charts.wording import with_recipe, words
 from ashcore.errors import suggest
 
 _NAME_ROOM = 104
@@ -55,18 +54,14 @@ def graph(
     loops = {edge.source: edge for edge in arrows if edge.source == edge.target}
     between = [edge for edge in arrows if edge.source != edge.target]
     degree = Counter(end for edge in between for end in edge[:2])
-    shapes = {
-        node: _measure(text.clean(name), loops.get(node), degree[node])
-        for node, name in names.items()
-    }
-    boxes = {node: box for node, (_, box) in shapes.items()}
+    boxes = {node: _node_box(name, loops.get(node), degree[node]) for node, name in names.items()}
     layers, routes = lay_out(boxes, between, WIDTH - 2 * MARGIN)
     widest = max(sum(box.width for box in layer) for layer in layers)
     canvas = Canvas(words("Directed graph"), title, description, max(WIDTH, widest + 2 * MARGIN))
 
     kind_names = list(dict.fromkeys(kind_of.values()))
 
-    def outline(kind: str | None) -> dict[str, str | float]:
+    def outline(kind: str | None) -> Paint:
         if kind is None:
             return {"rx": 4, "fill": GREY, "fill_opacity": 0.14, "stroke": GREY}
         index = kind_names.index(kind)
@@ -76,33 +71,22 @@ def graph(
         return {"rx": radius, "stroke_width": thickness, "stroke_dasharray": dash, **paint}
 
     def swatch(kind: str, x: float, y: float) -> None:
-        canvas.add("rect", "", x=x + 1, y=y - 7, width=23, height=14, **outline(kind))
+        canvas.rect(x + 1, y - 7, 23, 14, **outline(kind))
 
     canvas.legend((word, partial(swatch, word)) for word in kind_names)
     canvas.y = place(layers, MARGIN, canvas.width - MARGIN, canvas.y + 4) + 2
     draw_routes(canvas, routes)
-    for node, (lines, box) in shapes.items():
-        canvas.add(
-            "rect",
-            text.clean(names[node]),
-            x=box.centre - node_width(box) / 2,
-            y=box.y - box.height / 2,
-            width=node_width(box),
-            height=box.height,
-            **outline(kind_of.get(node)),
-            data_value=text.clean(node),
-            data_kind=kind_of.get(node),
-        )
-        canvas.block(lines, box.centre, box.y, "middle")
+    for node, box in boxes.items():
+        left, top = box.centre - node_width(box) / 2, box.y - box.height / 2
+        shape = canvas.rect(left, top, node_width(box), box.height, **outline(kind_of.get(node)))
+        annotate(shape, text.clean(names[node]), value=text.clean(node), kind=kind_of.get(node))
+        canvas.block(box.lines, box.centre, box.y, "middle")
         if node in loops:
             draw_loop(canvas, box, loops[node])
-    tooltips = [
-        text.clean(
-            words("{source} to {target}", source=names[source], target=names[target])
-            + (f" ({label})" if label else "")
-        )
-        for source, target, label in arrows
-    ]
+    tooltips = []
+    for source, target, label in arrows:
+        ends = words("{source} to {target}", source=names[source], target=names[target])
+        tooltips.append(text.clean(f"{ends} ({label})" if label else ends))
     return canvas.finish(words("Nodes: {n}", n=len(names)), listing(tooltips))
 
 
@@ -119,11 +103,12 @@ def _read_edges(edges: Any) -> list[Edge]:
     return [Edge(*ends, words(", ").join(dict.fromkeys(known))) for ends, known in labels.items()]
 
 
-def _measure(name: str, loop: Edge | None, degree: int) -> tuple[list[str], Box]:
+def _node_box(name: str, loop: Edge | None, degree: int) -> Box:
+    name = text.clean(name)
     room = next((room for room in (_NAME_ROOM, 140) if text.fits(name, room, 3)), 180)
     lines = text.wrap(name, room)
     width = max(max(map(text.width, lines), default=0) + 14, 36, min(10 * degree, 90))
     beside = loop.lines if loop else []
     margin = LOOP + max(map(text.width, beside), default=0) if loop else 0
     height = max(max(len(lines), 1) * LINE_HEIGHT + 10, len(beside) * LINE_HEIGHT)
-    return lines, Box(width + margin + GAP, height, margin)
+    return Box(width + margin + GAP, height, margin, lines)

@@ -6,7 +6,7 @@ This is Sugiyama's method, with a limit on each layer's width so that the result
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import combinations, pairwise
+from itertools import combinations, pairwise, product
 from statistics import fmean, median
 
 Link = tuple[Hashable, Hashable]
@@ -21,6 +21,7 @@ class Box:
     width: float
     height: float = 0
     margin: float = 0  # A self-loop uses this much of the box's width, on the right.
+    lines: Sequence[str] = ()  # A node's box shows these lines of text.
     x: float = 0
     y: float = 0
     span: float = 0  # This is the height of the box's layer.
@@ -96,12 +97,12 @@ def untangle(layers: list[list[Box]]) -> None:
             break
         downward = sweep % 2 == 0
         for fixed, free in pairwise(layers if downward else layers[::-1]):
-            place = {
-                box: (i + 0.5) / len(row) for row in (fixed, free) for i, box in enumerate(row)
-            }
-            free.sort(
-                key=lambda b: fmean(place[n] for n in (b.above if downward else b.below) or [b])
-            )
+            place = {box: (index + 0.5) / len(fixed) for index, box in enumerate(fixed)}
+            wanted = {box: (index + 0.5) / len(free) for index, box in enumerate(free)}
+            for box in free:
+                if linked := box.above if downward else box.below:
+                    wanted[box] = fmean(place[other] for other in linked)
+            free.sort(key=wanted.__getitem__)
         _swap_neighbours(layers)
         if (count := _crossings(layers)) < fewest:
             best, fewest = [list(layer) for layer in layers], count
@@ -127,19 +128,16 @@ def spread(layers: list[list[Box]], left: float, right: float) -> None:
 
 def _straighten(layers: list[list[Box]], left: float, right: float) -> None:
     """Make each long edge vertical across as many layers as the neighbouring boxes allow."""
-    beside = {
-        box: (layer[index - 1 : index] if index else [], layer[index + 1 : index + 2])
-        for layer in layers
-        for index, box in enumerate(layer)
-    }
-    waiting = dict.fromkeys(box for box in beside if not box.height)
+    before = {second: first for layer in layers for first, second in pairwise(layer)}
+    after = {first: second for second, first in before.items()}
+    waiting = dict.fromkeys(box for layer in layers for box in layer if not box.height)
     while waiting:
         run: list[Box] = []
         box, low, high = next(iter(waiting)), left, right
         while box in waiting:
-            before, after = beside[box]
-            start = max([left, *(b.x + b.width / 2 for b in before)]) + box.width / 2
-            end = min([right, *(b.x - b.width / 2 for b in after)]) - box.width / 2
+            start = before[box].x + before[box].width / 2 if box in before else left
+            end = after[box].x - after[box].width / 2 if box in after else right
+            start, end = max(left, start) + box.width / 2, min(right, end) - box.width / 2
             if run and (start > high or end < low):
                 break
             low, high = max(low, start), min(high, end)
@@ -179,12 +177,8 @@ def _swap_neighbours(layers: list[list[Box]]) -> None:
     for layer in layers * 2:
         for index in range(len(layer) - 1):
             a, b = layer[index : index + 2]
-            gaps = [
-                place[x] - place[y]
-                for ours, theirs in ((a.above, b.above), (a.below, b.below))
-                for x in ours
-                for y in theirs
-            ]
+            ends = [*product(a.above, b.above), *product(a.below, b.below)]
+            gaps = [place[ours] - place[theirs] for ours, theirs in ends]
             if sum(gap > 0 for gap in gaps) > sum(gap < 0 for gap in gaps):
                 layer[index : index + 2] = b, a
                 place[a], place[b] = index + 1, index

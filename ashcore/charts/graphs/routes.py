@@ -51,6 +51,7 @@ def lay_out(
     passes: dict[Hashable, Box] = {}
     for edge, (upper, lower) in zip(edges, links, strict=True):
         boxes, label = [nodes[upper]], None
+        upward = edge[:2] in backward
         for level in range(row[upper] + 1, row[lower]):
             if edge.label and label is None:
                 label = Box(max(map(text.width, edge.lines)) + GAP, len(edge.lines) * LINE_HEIGHT)
@@ -58,12 +59,7 @@ def lay_out(
                 boxes.append(label)
                 continue
             # Edges to the same node share one lane, which keeps the graph narrow.
-            key = (
-                level,
-                edge.target,
-                edge[:2] in backward,
-                label if edge[:2] in backward else None,
-            )
+            key = (level, edge.target, upward, label if upward else None)
             if key not in passes:
                 passes[key] = Box(_LANE)
                 layers[level].append(passes[key])
@@ -71,7 +67,7 @@ def lay_out(
         boxes.append(nodes[lower])
         for above, below in pairwise(boxes):
             above.join(below)
-        routes.append(EdgeRoute(edge, boxes, edge[:2] in backward, label))
+        routes.append(EdgeRoute(edge, boxes, upward, label))
     untangle(layers)
     return layers, routes
 
@@ -84,8 +80,7 @@ def place(layers: list[list[Box]], left: float, right: float, top: float) -> flo
         for box in layer:
             box.y, box.span = top + height / 2, height
         # The gap below a layer grows with how far its edges go sideways, to keep them sloping.
-        sideways = max(
-            (abs(box.centre - low.centre) for box in layer for low in box.below), default=0
-        )
-        top += height + (18 + 1.5 * math.sqrt(sideways) if layer is not layers[-1] else 0)
+        shifts = (abs(box.centre - low.centre) for box in layer for low in box.below)
+        gap = 18 + 1.5 * math.sqrt(max(shifts, default=0))
+        top += height + (0 if layer is layers[-1] else gap)
     return top

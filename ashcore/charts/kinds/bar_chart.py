@@ -1,21 +1,23 @@
 from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Any
 from xml.etree.ElementTree import Element
 
 from ashcore.charts import text
-from ashcore.charts.data import DataPoint, Number, extent, interval, read_marks, read_series
+from ashcore.charts.data import DataPoint, Marks, Number, extent, interval, read_marks, read_series
 from ashcore.charts.drawing.axes import Axis, across, linear_axis
-from ashcore.charts.drawing.canvas import MARGIN, Canvas, coords, listing, mark_text
+from ashcore.charts.drawing.canvas import MARGIN, Canvas, annotate, coords, listing, mark_text
 from ashcore.charts.drawing.categories import category_name, draw_categories, is_name
 from ashcore.charts.drawing.numerals import MISSING, Formatter, formatter
 from ashcore.charts.drawing.plot import HEADROOM, HEIGHT, STRIP_HEIGHT, Plot
 from ashcore.charts.drawing.styles import INK, style
-from ashcore.charts.recipe import with_recipe
 from ashcore.charts.text import LINE_HEIGHT
-from ashcore.charts.wording import words
+from ashcore.charts.wording import with_recipe, words
 
 _THICKEST = 56
 _ABSENT = DataPoint(None, None)
+Scale = Callable[[Number], float]  # A scale converts a value to a pixel position.
+AxisFor = Callable[[float], Axis]  # This gives the value axis that suits a length in pixels.
 
 
 class BarSeries:
@@ -43,45 +45,28 @@ class BarSeries:
         return max(0, value or 0, *(span or ()))
 
     def draw(
-        self,
-        category: str,
-        middle: float,
-        thickness: float,
-        place: Callable[[Number], float],
-        *,
-        flat: bool,
+        self, category: str, middle: float, thickness: float, scale: Scale, flat: bool
     ) -> None:
-        """Draw one bar, centred on `middle`. `place` converts a value to a pixel position."""
-        _, value, span = self.points.get(category, _ABSENT)
+        """Draw one bar, centred on `middle`."""
+        _, value, span = point = self.points.get(category, _ABSENT)
         if value is None:
             return
-        start, end = sorted((place(0), place(value)))
+        start, end = sorted((scale(0), scale(value)))
         along, across = (start, end - start), (middle - thickness / 2, thickness)
         (x, width), (y, height) = (along, across) if flat else (across, along)
-        self._canvas.add(
-            "rect",
-            self.tooltip(category),
-            x=x,
-            y=y,
-            width=width,
-            height=height,
-            **self._paint,
-            stroke_width=min(thickness / 8, 1),
-            data_series=self.name or None,
-            data_category=category,
-            data_value=value,
-            data_low=span and span[0],
-            data_high=span and span[1],
-        )
+        outline = min(thickness / 8, 1)
+        bar = self._canvas.rect(x, y, width, height, **self._paint, stroke_width=outline)
+        tooltip = self.tooltip(category)
+        annotate(bar, tooltip, series=self.name or None, category=category, **point.reading)
         if span:
-            low, high, cap = place(span[0]), place(span[1]), min(thickness / 4, 5)
+            low, high, cap = scale(span[0]), scale(span[1]), min(thickness / 4, 5)
             strokes = [(low, middle, high, middle)]
             strokes += [(tip, middle - cap, tip, middle + cap) for tip in (low, high)]
             path = [coords(a, b, c, d) if flat else coords(b, a, d, c) for a, b, c, d in strokes]
             self._canvas.add("path", d="M" + "M".join(path), stroke=INK, stroke_width=1.4)
 
     def swatch(self, x: float, y: float) -> None:
-        self._canvas.add("rect", "", x=x + 1, y=y - 6, width=23, height=12, **self._paint)
+        self._canvas.rect(x + 1, y - 6, 23, 12, **self._paint)
 
 
 @with_recipe
@@ -134,12 +119,14 @@ def bars(
         canvas.legend((one.name, one.swatch) for one in series if one.name)
     if horizontal:
         canvas.caption(category_label)
-        _flat(canvas, series, categories, values, levels, percent).close(value_label)
+        axis_for = partial(across, values, percent=percent, tight=True)
+        _flat(canvas, axis_for, series, categories, levels).close(value_label)
     else:
         canvas.caption(value_label)
         for group in [[one] for one in series] if panels else [series]:
             plot.name(group[0].name if panels else "")
-            _upright(plot, y_axis, group, categories, levels, STRIP_HEIGHT if panels else HEIGHT)
+            _upright(plot, y_axis, group, categories, STRIP_HEIGHT if panels else HEIGHT)
+            plot.draw_y_marks(y_axis, levels)
         canvas.y += 9
         draw_categories(canvas, categories, plot.left, plot.length / len(categories))
         plot.close(category_label)
@@ -148,12 +135,7 @@ def bars(
 
 
 def _upright(
-    plot: Plot,
-    axis: Axis,
-    series: list[BarSeries],
-    categories: list[str],
-    marks: dict[str, Number],
-    height: float,
+    plot: Plot, axis: Axis, series: list[BarSeries], categories: list[str], height: float
 ) -> None:
     slot = plot.length / len(categories)
     pitch = min(slot * 0.8 / len(series), _THICKEST)
@@ -165,27 +147,21 @@ def _upright(
     for column, category in enumerate(categories):
         for index, one in enumerate(series):
             x = plot.left + (column + 0.5) * slot + (index - (len(series) - 1) / 2) * pitch
-            one.draw(category, x, pitch * 0.9, lambda value: plot.y(axis, value), flat=False)
+            one.draw(category, x, pitch * 0.9, partial(plot.y, axis), flat=False)
             if labelled and category in one.points:
                 y = plot.y(axis, one.reach(category)) - LINE_HEIGHT / 2 - 1
                 plot.label(one.label(category), x, y, "middle")
-    plot.draw_y_marks(axis, marks)
 
 
 def _flat(
-    canvas: Canvas,
-    series: list[BarSeries],
-    categories: list[str],
-    values: list[Number],
-    marks: dict[str, Number],
-    percent: bool,
+    canvas: Canvas, axis_for: AxisFor, series: list[BarSeries], categories: list[str], marks: Marks
 ) -> Plot:
     names = [text.wrap(category, canvas.width * 0.4) for category in categories]
     left = MARGIN + max((text.width(line) for name in names for line in name), default=0) + 8
     widest = max(text.width(one.label(name)) for one in series for name in categories)
     labelled = widest <= canvas.width / 4
     plot = Plot(canvas, left, canvas.width - MARGIN - (widest + 5 if labelled else 0))
-    axis = across(values, plot.length, percent=percent, tight=True)
+    axis = axis_for(plot.length)
     pitch = LINE_HEIGHT + 1
     heights = [max(len(name) * LINE_HEIGHT, len(series) * pitch) + 9 for name in names]
     dashes = plot.name_x_marks(axis, marks)
@@ -196,7 +172,7 @@ def _flat(
         canvas.block(name, left - 8, top + height / 2, "end")
         for index, one in enumerate(series):
             y = top + height / 2 + (index - (len(series) - 1) / 2) * pitch
-            one.draw(category, y, pitch - 2, lambda value: plot.x(axis, value), flat=True)
+            one.draw(category, y, pitch - 2, partial(plot.x, axis), flat=True)
             if labelled and category in one.points:
                 plot.label(one.label(category), plot.x(axis, one.reach(category)) + 5, y)
         top += height

@@ -7,21 +7,13 @@ from itertools import pairwise
 from typing import Any
 from xml.etree.ElementTree import Element
 
-from ashcore.charts.data import (
-    Number,
-    is_collection,
-    named_series,
-    number,
-    read_marks,
-    required_number,
-)
+from ashcore.charts.data import Number, named_series, read_marks, read_sample, required_number
 from ashcore.charts.drawing.axes import across, linear_axis, round_steps
-from ashcore.charts.drawing.canvas import Canvas, listing, mark_text
+from ashcore.charts.drawing.canvas import Canvas, annotate, listing, mark_text
 from ashcore.charts.drawing.numerals import exact
 from ashcore.charts.drawing.plot import HEIGHT, STRIP_HEIGHT, Plot
 from ashcore.charts.drawing.styles import style
-from ashcore.charts.recipe import with_recipe
-from ashcore.charts.wording import words
+from ashcore.charts.wording import with_recipe, words
 
 _MOST_BINS = 400
 
@@ -44,7 +36,7 @@ def histogram(
     that suits the data, and whole numbers over a short range get a bar each. `marks` are named
     upright reference lines. Missing values are not counted.
     """
-    samples = {name: _sample(name, values) for name, values in named_series(data).items()}
+    samples = {name: read_sample(name, values) for name, values in named_series(data).items()}
     upright = read_marks(marks, "marks")
     if bin_width is not None and required_number(bin_width, "bin_width") <= 0:
         raise ValueError(f"bin_width must be above zero, not {bin_width}")
@@ -86,30 +78,15 @@ def histogram(
             left, right = plot.x(x_axis, sides[slot]), plot.x(x_axis, sides[slot + 1])
             gap, top = min((right - left) / 8, 1.5), plot.y(y_axis, count)
             tooltips.append(mark_text(name, names[slot], count))
-            canvas.add(
-                "rect",
-                tooltips[-1],
-                x=left + gap / 2,
-                y=min(top, plot.bottom - 1),  # Every bar is at least 1 px tall, to stay visible.
-                width=max(right - left - gap, 0.5),
-                height=max(plot.bottom - top, 1),
-                fill=style(index).colour,
-                data_series=name or None,
-                data_x=cuts[slot],
-                data_value=count,
-            )
+            # Every bar is at least 1 px tall, to stay visible.
+            top, height = min(top, plot.bottom - 1), max(plot.bottom - top, 1)
+            width = max(right - left - gap, 0.5)
+            bar = canvas.rect(left + gap / 2, top, width, height, fill=style(index).colour)
+            annotate(bar, tooltips[-1], series=name or None, x=cuts[slot], value=count)
         plot.draw_x_marks(x_axis, upright, dashes)
     plot.draw_x_axis(x_axis)
     plot.close(x_label)
     return canvas.finish(x_label, listing(tooltips))
-
-
-def _sample(name: str, values: Any) -> list[Number]:
-    where = f"the sample '{name}'" if name else "the data"
-    if not is_collection(values) or (isinstance(values, Mapping) and values):
-        raise ValueError(f"{where} must be a list of numbers; for counts already made, use bars")
-    numbers = (number(value, f"a value in {where}") for value in values)
-    return [value for value in numbers if value is not None]
 
 
 def _edges(values: list[Number], bin_width: float | None, whole: bool) -> list[Decimal]:
