@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Callable, Iterable
-from typing import TypeVar
+from functools import wraps
+from typing import Any
 
 import click
 
@@ -17,8 +18,11 @@ DEFAULT_SEED_COUNT = 16
 MAX_SEED_COUNT = 100_000
 
 _SETTING = re.compile(r"([^=]+)=\s*([-+]?[0-9]{1,30})\s*")
+_SET_HELP = "Change a parameter for this run. May be repeated."
+_SEED = click.IntRange(SEEDS[0], SEEDS[-1])
 
-F = TypeVar("F", bound=Callable[..., None])
+Command = Callable[..., None]
+Decorator = Callable[[Command], Command]
 
 seeds_option = click.option(
     "--seeds",
@@ -30,22 +34,29 @@ seeds_option = click.option(
 )
 
 
-def game_options(seed_help: str) -> Callable[[F], F]:
-    """Return a decorator that adds SPEC, --seed, --set and --json to a command."""
-    seed = click.option(
-        "--seed", type=click.IntRange(SEEDS[0], SEEDS[-1]), metavar="N", help=seed_help
-    )
-    settings = click.option(
-        "--set",
-        "settings",
-        multiple=True,
-        metavar="NAME=VALUE",
-        help="Change a parameter for this run. May be repeated.",
-    )
-    return lambda command: click.argument("spec")(seed(settings(json_option(command))))
+def number_option(flag: str, least: int, help: str, default: int | None = None) -> Decorator:
+    kind = click.IntRange(least)
+    return click.option(flag, type=kind, default=default, show_default=True, metavar="N", help=help)
 
 
-def tuned_game(spec: str, settings: Iterable[str]) -> Ashdeck:
+def game_options(seed_help: str) -> Decorator:
+    """Return a decorator that adds SPEC, --seed, --set and --json. SPEC and --set give `game`."""
+
+    def decorate(command: Command) -> Command:
+        @click.argument("spec")
+        @click.option("--seed", type=_SEED, metavar="N", help=seed_help)
+        @click.option("--set", "settings", multiple=True, metavar="NAME=VALUE", help=_SET_HELP)
+        @json_option
+        @wraps(command)
+        def with_game(spec: str, settings: Iterable[str], **arguments: Any) -> None:
+            command(game=_tuned_game(spec, settings), **arguments)
+
+        return with_game
+
+    return decorate
+
+
+def _tuned_game(spec: str, settings: Iterable[str]) -> Ashdeck:
     game = load_game(spec)
     for setting in settings:
         try:

@@ -7,15 +7,9 @@ from ashcore.analysis.players import best_player, fixed_player, random_player
 from ashcore.analysis.search import DEFAULT_LIMITS, Limits
 from ashcore.analysis.sweeps import Point
 from ashcore.analysis.transitions import Crossing, find_transitions
+from ashcore.cli import fight_options as options
 from ashcore.cli.common import EXIT_FINDING, print_json, print_table
-from ashcore.cli.fight_options import (
-    describe_seeds,
-    game_options,
-    parameter_name,
-    seed_range,
-    seeds_option,
-    tuned_game,
-)
+from ashcore.cli.fight_options import game_options, number_option
 from ashcore.errors import InputError
 from ashcore.games.ashdeck import FIXED_STRATEGY, Ashdeck, parse_actions
 from ashcore.games.protocol import require_valid
@@ -27,16 +21,15 @@ MAX_STEPS = 10_000
 @click.command()
 @game_options("Play this seed, or start from it with --seeds.")
 @click.argument("param")
-@seeds_option
+@options.seeds_option
 @click.option(
     "--from", "low", type=int, metavar="N", help="The first value. [default: its range's]"
 )
 @click.option("--to", "high", type=int, metavar="N", help="The last value. [default: its range's]")
-@click.option(
+@number_option(
     "--step",
-    type=click.IntRange(1),
-    metavar="N",
-    help=f"The gap between values. [default: the least that takes at most {DEFAULT_STEPS} steps]",
+    1,
+    f"The gap between values. [default: the least that takes at most {DEFAULT_STEPS} steps]",
 )
 @click.option(
     "--player",
@@ -48,19 +41,16 @@ MAX_STEPS = 10_000
 @click.option(
     "--actions", metavar="SCRIPT", help="The fixed player's script, in place of the usual."
 )
-@click.option(
+@number_option(
     "--max-states",
-    type=click.IntRange(1),
-    default=DEFAULT_LIMITS.states,
-    show_default=True,
-    metavar="N",
-    help="The most states that the best player searches for one seed.",
+    1,
+    "The most states that the best player searches for one seed.",
+    DEFAULT_LIMITS.states,
 )
 def sweep(
-    spec: str,
+    game: Ashdeck,
     param: str,
     seed: int | None,
-    settings: list[str],
     as_json: bool,
     count: int | None,
     low: int | None,
@@ -75,15 +65,12 @@ def sweep(
     Around each such crossing it also plays the values between the steps. Exits 1 if a limit left
     any fight undecided.
     """
-    game = tuned_game(spec, settings)
-    name, seeds = parameter_name(game, param), seed_range(seed, count)
+    name, seeds = options.parameter_name(game, param), options.seed_range(seed, count)
     if actions is not None and player != "fixed":
         raise InputError(f"--actions is a script for the fixed player, not the {player} one")
-    players = {
-        "fixed": fixed_player(FIXED_STRATEGY if actions is None else parse_actions(actions)),
-        "random": random_player(),
-        "best": best_player(Limits(states=max_states)),
-    }
+    fixed = fixed_player(FIXED_STRATEGY if actions is None else parse_actions(actions))
+    best = best_player(Limits(states=max_states))
+    players = {"fixed": fixed, "random": random_player(), "best": best}
     found = find_transitions(game, name, _scan(game, name, low, high, step), seeds, players[player])
     points = [_point(point, with_hp=player != "best") for point in found.points]
     if as_json:
@@ -99,7 +86,7 @@ def sweep(
             }
         )
     else:
-        click.echo(f"{player} play on {describe_seeds(seeds)}\n")
+        click.echo(f"{player} play on {options.describe_seeds(seeds)}\n")
         hp_column = [] if player == "best" else ["HP left"]
         print_table([name, "wins", "rate", "95% interval", *hp_column], map(_row, points))
         click.echo()
@@ -121,10 +108,9 @@ def _scan(
     require_valid(game, name, low)
     require_valid(game, name, high)
     if low > high:
-        raise InputError(
-            f"{name} from {low} to {high} has no values (its range is {span[0]} to {span[-1]}); "
-            "set both --from and --to, the lower first"
-        )
+        problem = f"{name} from {low} to {high} has no values"
+        usual = f"its range is {span[0]} to {span[-1]}"
+        raise InputError(f"{problem} ({usual}); set both --from and --to, the lower first")
     values = range(low, high, step or max(1, math.ceil((high - low) / DEFAULT_STEPS)))
     if len(values) > MAX_STEPS:
         raise InputError(f"{len(values):,} steps are more than {MAX_STEPS:,}; raise --step")

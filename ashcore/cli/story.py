@@ -9,32 +9,13 @@ from typing import Any, NoReturn
 import click
 
 from ashcore import story as stories
-from ashcore.cli import story_ink_text, story_text
+from ashcore.cli import story_text
 from ashcore.cli.common import EXIT_FINDING, json_option, print_json
-from ashcore.cli.story_options import (
-    limit_options,
-    search_options,
-    undeclared_option,
-    wipe_progress,
-)
+from ashcore.cli.story_options import limit_options, search_options, undeclared_option
 from ashcore.errors import InputError
 from ashcore.story import Limits, load_story
 from ashcore.story.formats import MAX_STEPS, require_ink, require_own_format
 from ashcore.story.ink.answers import report_with_chances
-
-_PRINTERS: dict[type, Callable[[Any], None]] = {
-    stories.Exploration: story_text.exploration,
-    stories.Odds: story_text.odds,
-    stories.Report: story_text.report,
-    stories.Difference: story_text.difference,
-    stories.Sample: story_text.sample,
-    stories.Sweep: story_text.sweep,
-    stories.InkOdds: story_ink_text.odds,
-    stories.InkReport: story_ink_text.report,
-    stories.InkDifference: story_ink_text.difference,
-    stories.InkSample: story_ink_text.sample,
-    stories.LineRoute: story_ink_text.route,
-}
 
 
 @click.group()
@@ -52,7 +33,7 @@ def story() -> None:
 def explore(file: str, limits: Limits, allow_undeclared: bool, as_json: bool) -> None:
     """Count every reachable state, and find the reachable endings."""
     result = stories.explore(load_story(file, allow_undeclared=allow_undeclared), limits)
-    _finish(result, as_json, failed=not result.complete)
+    _finish(result, story_text.exploration, as_json, failed=not result.complete)
 
 
 @story.command()
@@ -64,7 +45,7 @@ def endings(file: str, limits: Limits, allow_undeclared: bool, as_json: bool) ->
     It skips what no later condition can read, so it can answer stories too big to explore.
     """
     result = stories.endings(load_story(file, allow_undeclared=allow_undeclared), limits)
-    _finish(result, as_json, failed=not result.complete)
+    _finish(result, story_text.odds, as_json, failed=not result.complete)
 
 
 @story.command()
@@ -86,15 +67,16 @@ def report(
     """
     loaded = load_story(file, allow_undeclared=allow_undeclared)
     result = _report_with_page(loaded, html, limits) if html else stories.report(loaded, limits)
-    _finish(result, as_json, failed=bool(result.stopped_by or getattr(result, "errors", None)))
+    if isinstance(result, stories.InkReport):
+        _finish(result, story_text.ink_report, as_json, failed=result.stopped_by or result.errors)
+    _finish(result, story_text.report, as_json, failed=not result.complete)
 
 
 def _report_with_page(loaded: object, html: Path, limits: Limits) -> stories.InkReport:
     from ashcore.story.ink.page import script_page  # Jinja is slow to import
 
-    ink = require_ink(
-        loaded, "--html shades the script of an ink story, and this story is not in ink"
-    )
+    refusal = "--html shades the script of an ink story, and this story is not in ink"
+    ink = require_ink(loaded, refusal)
     if html.suffix.lower() not in (".html", ".htm"):
         raise InputError(f"--html would overwrite {html}; give a name that ends in .html")
     result, chances = report_with_chances(ink, limits)
@@ -117,7 +99,7 @@ def route(file: str, place: str, limits: Limits, as_json: bool) -> None:
     if no player can get there.
     """
     result = stories.route(load_story(file), place, limits)
-    _finish(result, as_json, failed=not (result.complete and result.reachable))
+    _finish(result, story_text.route, as_json, failed=not (result.complete and result.reachable))
 
 
 @story.command()
@@ -133,7 +115,7 @@ def diff(old: str, new: str, limits: Limits, allow_undeclared: bool, as_json: bo
     before, after = (load_story(file, allow_undeclared=allow_undeclared) for file in (old, new))
     result = stories.diff(before, after, limits)
     failed = result.regressions or result.undecided or getattr(result, "new_errors", None)
-    _finish(result, as_json, failed=bool(failed))
+    _finish(result, story_text.difference, as_json, failed=failed)
 
 
 @story.command()
@@ -188,7 +170,7 @@ def gate(
         last = variable.max + 1 if last is None else last
         thresholds = range(first, last + 1, step)
     result = stories.gate(loaded, choice, var, limits, thresholds=thresholds, written=written)
-    _finish(result, as_json, failed=not result.complete)
+    _finish(result, story_text.sweep, as_json, failed=not result.complete)
 
 
 @story.command(context_settings={"show_default": True})
@@ -209,13 +191,16 @@ def sample(
     """
     loaded = load_story(file, allow_undeclared=allow_undeclared)
     result = stories.sample(loaded, plays, seed=seed, max_steps=max_steps)
-    _finish(result, as_json, failed=False)
+    _finish(result, story_text.sample, as_json, failed=False)
 
 
-def _finish(result: Any, as_json: bool, *, failed: bool) -> NoReturn:
-    wipe_progress()
+def _finish(
+    result: Any, print_text: Callable[[Any], None], as_json: bool, *, failed: object
+) -> NoReturn:
+    if sys.stderr.isatty():
+        click.echo("\x1b[K", nl=False, err=True)  # This wipes the line that showed progress.
     if as_json:
         print_json(asdict(result))
     else:
-        _PRINTERS[type(result)](result)
+        print_text(result)
     sys.exit(EXIT_FINDING if failed else 0)

@@ -15,10 +15,9 @@ from ashcore.story import Limits
 _SIZE = re.compile(r"([0-9]{1,15}(?:\.[0-9]+)?) *(?:([kmgt])(?:i?b)?|(b))?", re.IGNORECASE)
 _LARGEST_BARE_SIZE = 10**7
 _QUIET_SECONDS = 1.0
+_UNDECLARED_HELP = "Read an undeclared name in a condition as 0."
 
-undeclared_option = click.option(
-    "--allow-undeclared", is_flag=True, help="Read an undeclared name in a condition as 0."
-)
+undeclared_option = click.option("--allow-undeclared", is_flag=True, help=_UNDECLARED_HELP)
 
 
 def limit_options(command: Callable[..., None]) -> Callable[..., None]:
@@ -70,8 +69,3 @@ class Progress:
         else:
             click.echo(line, err=True)
             self._due = now + 5
-
-
-def wipe_progress() -> None:
-    if sys.stderr.isatty():
-        click.echo("\x1b[K", nl=False, err=True)
