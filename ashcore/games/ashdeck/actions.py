@@ -20,7 +20,6 @@ def parse_actions(text: str) -> tuple[str, ...]:
         elif match := _PLAY.fullmatch(word.lower()):
             actions.append(f"p{match[1]}")
         else:
-            raise InputError(
-                f"action {number} is '{word}'; write p0, p1, … to play a card and e to end the turn"
-            )
+            advice = "write p0, p1, … to play a card and e to end the turn"
+            raise InputError(f"action {number} is '{word}'; {advice}")
     return tuple(actions)

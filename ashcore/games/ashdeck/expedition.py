@@ -76,7 +76,6 @@ def expedition(
         gold, hp = gold + reward, max(0, hp - cost)
         cards = sum(action != END_TURN for action in run.accepted)
         digest = harder.digest(run.state)
-        records.append(
-            Fight(deal, enemy_hp, run.outcome, cards, run.rejected, reward, gold, hp, digest)
-        )
+        fight = Fight(deal, enemy_hp, run.outcome, cards, run.rejected, reward, gold, hp, digest)
+        records.append(fight)
     return Expedition(tuple(records), gold, hp)

@@ -17,16 +17,10 @@ _KERNEL_ADDRESS = re.compile(r"data:text/javascript,[^\s:]*")
 
 def play_in_node(batches: Iterable[FightBatch], kernel: str | None = None) -> Replay:
     """Play all the fights in one Node process. `kernel` replaces the source of kernel.js."""
-    job = {
-        "kernel": web_file(KERNEL) if kernel is None else kernel,
-        "batches": [{"spec": spec.model_dump(), "fights": fights} for spec, fights in batches],
-    }
-    done = subprocess.run(
-        [program("node"), str(_DRIVER)],
-        input=json.dumps(job),
-        capture_output=True,
-        encoding="utf-8",
-    )
+    listed = [{"spec": spec.model_dump(), "fights": fights} for spec, fights in batches]
+    job = {"kernel": web_file(KERNEL) if kernel is None else kernel, "batches": listed}
+    command = [program("node"), str(_DRIVER)]
+    done = subprocess.run(command, input=json.dumps(job), capture_output=True, encoding="utf-8")
     if done.returncode:
         said = _KERNEL_ADDRESS.sub(KERNEL, done.stderr.strip())
         raise RuntimeError(f"Node could not play the fights:\n{said}")

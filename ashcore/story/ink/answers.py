@@ -77,9 +77,8 @@ def route(story: InkStory, place: str, limits: Limits | None) -> LineRoute:
 
 def sample(story: InkStory, plays: int, seed: int, max_steps: int) -> InkSample:
     def count(machine: InkMachine) -> dict[str, Counter[str]]:
-        stopped = {
-            name: n for name, n in play(machine, plays, seed, max_steps).items() if name and n
-        }
+        played = play(machine, plays, seed, max_steps)
+        stopped = {name: hits for name, hits in played.items() if name and hits}
         check_bounds(machine, stopped)
         counts: dict[str, Counter[str]] = {"ending": Counter(), "error": Counter()}
         for name, hits in stopped.items():
@@ -88,14 +87,10 @@ def sample(story: InkStory, plays: int, seed: int, max_steps: int) -> InkSample:
         return counts
 
     ended, failed = run_with_retries(story, count, with_text=False).values()
-    return InkSample(
-        plays=plays,
-        seed=seed,
-        endings={place: tally(ended[place], plays) for place in story.ending_places(ended)},
-        stuck=0,
-        unfinished=plays - ended.total() - failed.total(),
-        errors={place: tally(failed[place], plays) for place in story.in_order(failed)},
-    )
+    endings = {place: tally(ended[place], plays) for place in story.ending_places(ended)}
+    errors = {place: tally(failed[place], plays) for place in story.in_order(failed)}
+    unfinished = plays - ended.total() - failed.total()
+    return InkSample(plays, seed, endings, stuck=0, unfinished=unfinished, errors=errors)
 
 
 def _no_text(story: InkStory, place: str) -> InputError:

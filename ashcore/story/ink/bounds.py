@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterable
 from typing import TypeVar
 
+from ashcore.story.ink.language.operations import TooLarge
 from ashcore.story.ink.language.script import InkStory
-from ashcore.story.ink.language.values import TooLarge
 from ashcore.story.ink.lowering.builder import MAX_RANDOM_RANGE, lower
 from ashcore.story.ink.lowering.facts import Bounds
 from ashcore.story.ink.lowering.graph import InkOutcome
@@ -15,7 +15,17 @@ from ashcore.story.ink.tables import OutOfCodes
 MAX_RECURSION = 128
 MAX_VARIABLE_BITS = 16
 
-_TOO_LARGE = "a number grows past 2^53, or a string past 10,000 characters"
+# For each kind of bound that play can meet, this says why the story is refused.
+_CAUSES = {
+    "recursion": f"this call, tunnel, thread or choice repeats over {MAX_RECURSION} times without "
+    "finishing: an endless loop, or a tunnel that is left without '->->'",
+    "RANDOM": f"RANDOM over more than {MAX_RANDOM_RANGE:,} numbers is not supported",
+    "EXTERNAL": "the EXTERNAL function '{name}' has no fallback, so its result is unknown; "
+    "add `=== function {name}(…) ===` to stand for it",
+    "SEED_RANDOM": "SEED_RANDOM is not supported, as each ink runtime draws its own numbers",
+    "size": "a number grows past 2^53, or a string past 10,000 characters",
+    "depth": "an expression is nested too deeply",
+}
 
 T = TypeVar("T")
 
@@ -46,15 +56,13 @@ def run_with_retries(story: InkStory, work: Callable[[InkMachine], T], *, with_t
         except OutOfCodes as full:
             name = str(full)
             if (bits := machine.codes[name].bits) >= MAX_VARIABLE_BITS:
-                cause = (
-                    f"'{name}' takes over {2**bits:,} values, and the story can tell them all "
-                    "apart; keep it within a range, with MIN or MAX"
-                )
+                problem = f"takes over {2**bits:,} values, and the story can tell them all apart"
+                cause = f"'{name}' {problem}; keep it within a range, with MIN or MAX"
                 raise story.refusal(graph.place_of(name), cause) from None
             bounds.variable_bits[name] = min(2 * bits, MAX_VARIABLE_BITS)
         except TooLarge as large:
             name = large.args[0] if large.args else "constants"
-            cause = f"from '{name}', {_TOO_LARGE}"
+            cause = f"from '{name}', {_CAUSES['size']}"
             raise story.refusal(graph.place_of(name), cause) from None
         except BoundsExceeded as met:
             for outcome in met.args:
@@ -63,29 +71,10 @@ def run_with_retries(story: InkStory, work: Callable[[InkMachine], T], *, with_t
 
 
 def _widen(story: InkStory, bounds: Bounds, outcome: InkOutcome) -> None:
-    match outcome.message.split():
-        case ["recursion"] if bounds.recursion[outcome.place] < MAX_RECURSION:
-            bounds.recursion[outcome.place] *= 2
-            return
-        case ["RANDOM"] if bounds.random_range[outcome.place] < MAX_RANDOM_RANGE:
-            bounds.random_range[outcome.place] *= 8
-            return
-        case ["recursion"]:
-            cause = (
-                f"this call, tunnel, thread or choice repeats over {MAX_RECURSION} times without "
-                "finishing: an endless loop, or a tunnel that is left without '->->'"
-            )
-        case ["RANDOM"]:
-            cause = f"RANDOM over more than {MAX_RANDOM_RANGE:,} numbers is not supported"
-        case ["EXTERNAL", name]:
-            cause = (
-                f"the EXTERNAL function '{name}' has no fallback, so its result is unknown; "
-                f"add `=== function {name}(…) ===` to stand for it"
-            )
-        case ["SEED_RANDOM"]:
-            cause = "SEED_RANDOM is not supported, as each ink runtime draws its own numbers"
-        case ["size"]:
-            cause = _TOO_LARGE
-        case _:
-            cause = "an expression is nested too deeply"
-    raise story.refusal(outcome.place, cause) from None
+    bound, _, name = outcome.message.partition(" ")
+    if bound == "recursion" and bounds.recursion[outcome.place] < MAX_RECURSION:
+        bounds.recursion[outcome.place] *= 2
+    elif bound == "RANDOM" and bounds.random_range[outcome.place] < MAX_RANDOM_RANGE:
+        bounds.random_range[outcome.place] *= 8
+    else:
+        raise story.refusal(outcome.place, _CAUSES[bound].format(name=name)) from None

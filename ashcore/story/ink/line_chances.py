@@ -14,7 +14,7 @@ from ashcore.story.ink.routes import InkRoutes
 from ashcore.story.solver.flow import probability
 from ashcore.story.solver.loops import loop_shares
 from ashcore.story.solver.node_graph import reachable_from, sources_of
-from ashcore.story.solver.state_graph import PathStep
+from ashcore.story.solver.routes import PathStep
 from ashcore.story.solver.state_sets import Array
 
 # Each entry says where a line is shown: (node, index of the move, whether it is a choice's text).
@@ -23,11 +23,10 @@ Showings = tuple[tuple[int, int, bool], ...]
 
 class LineChances:
     def __init__(self, routes: InkRoutes) -> None:
-        self._routes, self._graph, machine = routes, routes.graph, routes.machine
-        links = self._graph.links
-        self._offers = np.diff(links.indptr)
-        self._sources = np.repeat(np.arange(self._graph.size), self._offers)
-        self._moves = {node: self._graph.moves_of_links(node) for node in self._graph.region}
+        self._routes, machine = routes, routes.machine
+        self._offers = np.diff(routes.links.indptr)
+        self._sources = np.repeat(np.arange(routes.size), self._offers)
+        self._moves = {node: routes.moves_of_links(node) for node in routes.region}
         self._showings: dict[str, Showings] = defaultdict(tuple)
         self._after: dict[int, list[int]] = defaultdict(list)
         for node, taken in self._moves.items():
@@ -53,7 +52,7 @@ class LineChances:
         for node, index, offered in self._showings[place]:
             starts = self._sources[self._links_of(node, index)]
             start = int(starts[self._routes.distances[starts].argmin()])
-            last = PathStep(*self._graph.state(start), self._routes.machine.moves[node][index])
+            last = PathStep(*self._routes.state(start), self._routes.machine.moves[node][index])
             length = self._routes.distances[start] + (not offered and self._routes.choosing[start])
             ways.append((length, start, [] if offered else [last]))
         if not ways:
@@ -62,14 +61,12 @@ class LineChances:
         return self._routes.steps_to(start) + last_steps
 
     def _links_of(self, node: int, index: int) -> Array:
-        found: Array = self._graph.link_span(node).start + np.flatnonzero(
-            self._moves[node] == index
-        )
-        return found
+        first: int = self._routes.link_span(node).start
+        return first + np.flatnonzero(self._moves[node] == index)
 
     def _first_shares(self) -> Array:
         """Return how often each state's moves are taken, ending play inside any endless loop."""
-        links = self._graph.links.copy()
+        links = self._routes.links.copy()
         links.sum_duplicates()
         count, labels = connected_components(links, connection="strong")
         from_labels = np.repeat(labels, np.diff(links.indptr))
@@ -77,13 +74,13 @@ class LineChances:
         can_leave[from_labels[from_labels != labels[links.indices]]] = True
         links.data[~can_leave[from_labels]] = 0
         links.eliminate_zeros()
-        inflow = np.zeros(self._graph.size)
+        inflow = np.zeros(self._routes.size)
         inflow[self._routes.start] = 1
         return loop_shares(links, np.maximum(self._offers, 1), inflow, self._routes.budget)
 
     def _solve(self, showings: Showings) -> float:
-        links = self._graph.links
-        showing, offering = np.zeros(links.nnz, bool), np.zeros(self._graph.size, bool)
+        links = self._routes.links
+        showing, offering = np.zeros(links.nnz, bool), np.zeros(self._routes.size, bool)
         for node, index, offered in showings:
             showing[chosen := self._links_of(node, index)] = True
             offering[self._sources[chosen]] |= offered
@@ -112,7 +109,7 @@ class LineChances:
         for node in nodes:
             reachable_from(node, self._after, later)
             reachable_from(node, self._before, earlier)
-        inside = np.zeros(self._graph.size, bool)
+        inside = np.zeros(self._routes.size, bool)
         for node in later & earlier:
-            inside[self._graph.span[node]] = True
+            inside[self._routes.span[node]] = True
         return inside

@@ -8,8 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from ashcore.story.ink.language.operations import BOOLEAN
-from ashcore.story.ink.language.values import TooLarge
+from ashcore.story.ink.language.operations import BOOLEAN, TooLarge
 from ashcore.story.ink.lowering.graph import InkEdge, InkGraph, InkOutcome
 from ashcore.story.ink.lowering.simplify import changed_variables, live_variables
 from ashcore.story.ink.lowering.terms import TRUE, Known, Operation, Term, evaluate, known, reads

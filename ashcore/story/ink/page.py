@@ -21,20 +21,18 @@ def script_page(
     environment = Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True)
     environment.filters["percent"] = percent
     template = Path(__file__).with_name("page.html").read_text(encoding="utf-8")
+    files = {name: _source_rows(name, text) for name, text in story.sources.items()}
     return environment.from_string(template).render(
         name=Path(story.name).name,
         report=report,
         chances=chances,
         dead=set(report.dead_lines or ()),
-        files=_source_rows(story) or {"Text, by ink path": _compiled_rows(story, report)},
+        files=files or {"Text, by ink path": _compiled_rows(story, report)},
     )
 
 
-def _source_rows(story: InkStory) -> dict[str, list[Row]]:
-    return {
-        name: [(f"{name}:{n}", str(n), line) for n, line in enumerate(text.split("\n"), 1)]
-        for name, text in story.sources.items()
-    }
+def _source_rows(name: str, text: str) -> list[Row]:
+    return [(f"{name}:{n}", str(n), line) for n, line in enumerate(text.split("\n"), 1)]
 
 
 def _compiled_rows(story: InkStory, report: InkReport) -> list[Row]:

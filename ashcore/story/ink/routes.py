@@ -6,10 +6,8 @@ from scipy.sparse.csgraph import dijkstra
 
 from ashcore.story.ink.language.values import as_text
 from ashcore.story.ink.machine import InkMachine
-from ashcore.story.solver.limits import Budget
-from ashcore.story.solver.routes import Routes
-from ashcore.story.solver.search import Region
-from ashcore.story.solver.state_graph import PathStep, can_reach
+from ashcore.story.solver.routes import PathStep, Routes
+from ashcore.story.solver.state_graph import can_reach
 from ashcore.story.solver.state_sets import Array
 
 # A step that is not a player's choice has this tiny length, because SciPy reads 0 as no link.
@@ -17,19 +15,17 @@ _NO_CHOICE = 2.0**-24
 
 
 class InkRoutes(Routes):
-    def __init__(self, machine: InkMachine, states: Region, budget: Budget) -> None:
-        self.machine = machine
-        super().__init__(machine, states, budget)
+    machine: InkMachine
 
     def shortest_paths(self) -> tuple[Array, Array]:
-        graph, links = self.graph, self.graph.links
+        links = self.links
         # `choosing` marks the states in which the player is offered a choice.
-        self.choosing = np.zeros(graph.size, bool)
-        for node, states in graph.region.items():
+        self.choosing = np.zeros(self.size, bool)
+        for node, states in self.region.items():
             for move in self.machine.moves[node]:
                 if self.machine.edge(move).words is not None:
-                    self.choosing[graph.span[node]][move.offered_in(states)] = True
-        self.budget.reserve(16 * links.nnz + 64 * graph.size)
+                    self.choosing[self.span[node]][move.offered_in(states)] = True
+        self.budget.reserve(16 * links.nnz + 64 * self.size)
         lengths = np.repeat(np.where(self.choosing, 1, _NO_CHOICE), np.diff(links.indptr))
         weighted = csr_array((lengths, links.indices, links.indptr), links.shape)
         self.distances, parents = dijkstra(weighted, indices=self.start, return_predecessors=True)
@@ -38,7 +34,7 @@ class InkRoutes(Routes):
 
     def endless(self) -> Array:
         """Return a mask of the states from which play never reaches a choice or an ending."""
-        return ~can_reach(self.graph.links, self.choosing | self.endings(), self.budget)
+        return ~can_reach(self.links, self.choosing | self.endings(), self.budget)
 
     def describe_path(self, steps: list[PathStep]) -> tuple[list[int], list[str], list[str]]:
         """Return the index and text of each choice in `steps`, and each random draw's result."""

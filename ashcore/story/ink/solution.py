@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
 from ashcore.story.ink.bounds import check_bounds, run_with_retries
@@ -17,21 +17,19 @@ from ashcore.story.solver.search import StateSearch
 
 if TYPE_CHECKING:
     from ashcore.story.ink.routes import InkRoutes
-    from ashcore.story.solver.state_graph import PathStep
+    from ashcore.story.solver.routes import PathStep
 
 
 def solve(story: InkStory, limits: Limits | None, *, with_text: bool) -> Solution:
     """Search the story. If `with_text` is false, skip conditions that affect only printed text."""
-    solution = run_with_retries(
-        story, lambda machine: Solution(story, machine, limits), with_text=with_text
-    )
+    solution = run_with_retries(story, partial(Solution, story, limits), with_text=with_text)
     if solution.odds.complete and solution.machine.graph.loops_without_choices():
         solution.refuse_endless_loop()
     return solution
 
 
 class Solution:
-    def __init__(self, story: InkStory, machine: InkMachine, limits: Limits | None) -> None:
+    def __init__(self, story: InkStory, limits: Limits | None, machine: InkMachine) -> None:
         self.story, self.machine, self.budget = story, machine, Budget(limits)
         self.search = StateSearch(machine, self.budget)
         self.odds, self.states = odds_and_states(self.search)
@@ -75,13 +73,11 @@ class Solution:
         return Way(chance.reachable, chance.probability, shortest, witness, words, draws)
 
     def errors(self) -> dict[str, Crash]:
-        return {
-            place: Crash(
-                **vars(self.way_to("error", place)),
-                message=self.machine.outcome(self._met["error", place][0]).message,
-            )
-            for place in self.story.in_order(p for kind, p in self._met if kind == "error")
-        }
+        errors = {}
+        for place in self.story.in_order(place for kind, place in self._met if kind == "error"):
+            message = self.machine.outcome(self._met["error", place][0]).message
+            errors[place] = Crash(**vars(self.way_to("error", place)), message=message)
+        return errors
 
     def places_seen(self) -> tuple[set[str], set[str]]:
         """Return the places whose text is ever printed, and the places ever offered as a choice."""
@@ -93,11 +89,11 @@ class Solution:
         with self.budget.stopping():
             if self.routes and (state := self.routes.nearest(self.routes.endless())) is not None:
                 words = self.routes.describe_path(self.routes.steps_to(state))[1]
-                links = self.routes.graph.links
+                links = self.routes.links
                 # After one step for each node, `state` is certain to be inside the loop.
                 for _ in self.machine.nodes:
                     state = links.indices[links.indptr[state]]
-                point = self.machine.points[self.routes.graph.state(state)[0]]
+                point = self.machine.points[self.routes.state(state)[0]]
                 cause = "an endless loop: play circles here and never comes to a choice or an end"
                 cause += f", after the choices {' > '.join(words)}" if words else ""
                 raise self.story.refusal(self.machine.graph.places[point], cause)

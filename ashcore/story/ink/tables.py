@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from ashcore.story.ink.language.values import TooLarge
+from ashcore.story.ink.language.operations import TooLarge
 from ashcore.story.ink.lowering.terms import Known, Term, evaluate, known, reads
 from ashcore.story.solver.state_sets import Array
 

@@ -1,30 +1,17 @@
 """Answers the story commands for a native story, by running the solver on the story's machine."""
 
-from __future__ import annotations
-
 from collections import deque
-from typing import TYPE_CHECKING
+from functools import partial
 
 from ashcore.story.native.machine import StoryMachine
 from ashcore.story.native.story import Story
 from ashcore.story.solver import results
 from ashcore.story.solver.flow import Flow, find_odds, odds_and_states, probability
 from ashcore.story.solver.limits import Budget, Limits
-from ashcore.story.solver.results import (
-    Difference,
-    EndingRoute,
-    Exploration,
-    Odds,
-    Report,
-    Sample,
-    difference,
-)
+from ashcore.story.solver.results import Difference, EndingRoute, Exploration, Odds, Report, Sample
 from ashcore.story.solver.sampling import play, tally
-from ashcore.story.solver.search import Region, StateSearch
-from ashcore.story.solver.state_sets import Array, chunks
-
-if TYPE_CHECKING:
-    from ashcore.story.solver.routes import Routes
+from ashcore.story.solver.search import StateSearch
+from ashcore.story.solver.state_sets import Array
 
 _UNDECIDED = EndingRoute(None, None, None, None)
 _UNREACHABLE = EndingRoute(False, 0.0, None, None)
@@ -36,9 +23,7 @@ def explore(story: Story, limits: Limits | None = None) -> Exploration:
     search = StateSearch(StoryMachine(story, reduced=False), budget)
     with budget.stopping():
         deque(search.regions(), maxlen=0)
-    reached = {
-        name: results.Reachability(reachable) for name, reachable in search.reachable().items()
-    }
+    reached = {name: results.Reachability(met) for name, met in search.reachable().items()}
     return Exploration(not budget.stopped_by, budget.stopped_by, budget.states, reached)
 
 
@@ -66,7 +51,7 @@ def choice_odds(story: Story, limits: Limits | None = None) -> dict[str, float] 
 
 
 def diff(old: Story, new: Story, limits: Limits | None) -> Difference:
-    return difference(endings(old, limits), endings(new, limits))
+    return results.difference(endings(old, limits), endings(new, limits))
 
 
 def sample(story: Story, plays: int, seed: int, max_steps: int) -> Sample:
@@ -84,12 +69,14 @@ def report(story: Story, limits: Limits | None) -> Report:
     merged, whole = StoryMachine(story, reduced=True), StoryMachine(story, reduced=False)
     reduced = StateSearch(merged, Budget(limits))
     odds, states = odds_and_states(reduced)
-    routes = _routes(reduced, states)
+    from ashcore.story.solver.routes import Routes  # SciPy is slow to import
+
     witnesses: dict[str, list[str] | None] = {}
     traps: list[Array] = []
     paths: list[list[str] | None] = [None, None]
     with reduced.budget.stopping():
-        if routes:
+        if 0 in states:
+            routes = Routes(merged, states, reduced.budget)
             witnesses = {name: routes.path_to(routes.endings(name)) for name in story.endings}
             dead_ends = routes.dead_ends()
             traps = [dead_ends, routes.soft_locks() if odds.complete else dead_ends]
@@ -99,9 +86,9 @@ def report(story: Story, limits: Limits | None) -> Report:
     counts = [0, 0]
     with full.budget.stopping():
         for region in full.regions():
-            if routes and not reduced.budget.stopped_by:
+            if not reduced.budget.stopped_by:
                 for index, trap in enumerate(traps):
-                    counts[index] += _count(trap, routes, region, merged, whole)
+                    counts[index] += routes.count(trap, region, partial(merged.project, full=whole))
 
     stopped_by = reduced.budget.stopped_by or full.budget.stopped_by
     endings = {}
@@ -125,26 +112,3 @@ def report(story: Story, limits: Limits | None) -> Report:
         soft_lock_path=paths[1],
         never_offered=None if stopped_by else unused,
     )
-
-
-def _routes(search: StateSearch, states: Region) -> Routes | None:
-    """Return the shortest paths through `states`, or None if a limit leaves no room for them."""
-    from ashcore.story.solver.routes import Routes  # SciPy is slow to import
-
-    with search.budget.stopping():
-        return Routes(search.machine, states, search.budget) if 0 in states else None
-    return None
-
-
-def _count(
-    mask: Array, routes: Routes, region: Region, machine: StoryMachine, full: StoryMachine
-) -> int:
-    """Count the states of `full` in `region` whose merged state in `machine` is set in `mask`."""
-    graph, count = routes.graph, 0
-    for node, states in region.items():
-        marked = mask[graph.span[node]]
-        if marked.any():
-            for part in chunks(len(states)):
-                projected = machine.project(node, states[part], full)
-                count += int(marked[graph.region[node].searchsorted(projected)].sum())
-    return count

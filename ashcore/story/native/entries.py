@@ -15,10 +15,12 @@ from ashcore.story.native.expressions import INTEGER
 _NOTHING = ("", "~", "null")
 _BITS = {"0": 0, "1": 1, "false": 0, "true": 1}
 
+KeyPath = tuple[str | int, ...]
+
 
 class StoryValue(NamedTuple):
     value: Any
-    path: tuple[str | int, ...]
+    path: KeyPath
     document: Document
 
     def error(self, cause: str) -> InputError:
@@ -45,10 +47,8 @@ class StoryValue(NamedTuple):
             return []
         if not isinstance(self.value, dict):
             raise self.wrong("a mapping of keys to values")
-        return [
-            (self._child(str(key), key), self._child(str(key), value))
-            for key, value in self.value.items()
-        ]
+        entries = self.value.items()
+        return [(self._child(str(key), key), self._child(str(key), item)) for key, item in entries]
 
     def fields(self, *keys: str) -> list["StoryValue"]:
         """Return this mapping's values for `keys`, ignoring case. Any other key is an error."""

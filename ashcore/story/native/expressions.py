@@ -4,15 +4,8 @@ import re
 from collections.abc import Container
 
 from ashcore.files.yaml_data import MAX_DEPTH
-from ashcore.story.native.conditions import (
-    ALWAYS,
-    NEVER,
-    AllOf,
-    AnyOf,
-    Comparison,
-    Condition,
-    negation,
-)
+from ashcore.story.native import conditions
+from ashcore.story.native.conditions import ALWAYS, NEVER, AllOf, AnyOf, Comparison, Condition
 from ashcore.story.operators import MIRRORED, OPERATORS
 
 INTEGER = re.compile(r"[-+]?[0-9]{1,4000}(_[0-9]{3}){0,99}")
@@ -77,7 +70,7 @@ class _Parser:
         if depth > MAX_DEPTH:
             raise ExpressionError(f"nested deeper than the limit of {MAX_DEPTH} levels")
         if self.accept("not"):
-            return negation(self.term(depth + 1))
+            return conditions.negation(self.term(depth + 1))
         if self.accept("("):
             inner = self.alternatives(depth + 1)
             if not self.accept(")"):

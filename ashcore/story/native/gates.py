@@ -69,10 +69,8 @@ def gate(
         thresholds = range(story.variables[variable].min, story.variables[variable].max + 2)
     values = list(islice(thresholds, MAX_THRESHOLDS + 1))
     if not 0 < len(values) <= MAX_THRESHOLDS:
-        raise InputError(
-            f"a sweep takes 1 to {MAX_THRESHOLDS:,} thresholds; choose them with --from, --to "
-            "and --step"
-        )
+        advice = "choose them with --from, --to and --step"
+        raise InputError(f"a sweep takes 1 to {MAX_THRESHOLDS:,} thresholds; {advice}")
 
     def condition(value: int) -> Condition:
         def moved(part: Comparison) -> Comparison:
@@ -112,10 +110,8 @@ def _written_number(story: Story, choice: Choice, variable: str, written: int | 
         raise InputError(f"{subject} does not compare '{variable}'{suggest(variable, read)}")
     if written in numbers or (written is None and len(numbers) == 1):
         return numbers[0] if written is None else written
-    raise InputError(
-        f"{subject} compares '{variable}' with {' and '.join(map(str, numbers))}; "
-        "name the one to move with --written"
-    )
+    problem = f"{subject} compares '{variable}' with {' and '.join(map(str, numbers))}"
+    raise InputError(f"{problem}; name the one to move with --written")
 
 
 def _cut_off_at_gate(story: Story, node: StoryNode, gated: Choice) -> Story:

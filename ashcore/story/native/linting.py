@@ -1,52 +1,46 @@
 """Finds the mistakes in a native story that can be proven without searching its states."""
 
-from collections.abc import Iterator
-
 from ashcore.files.documents import Document
 from ashcore.story.native.conditions import AllOf, Comparison, Condition
 from ashcore.story.native.reading import Finding, StoryReader
 from ashcore.story.native.story import Story
 
 Ranges = dict[str, tuple[int, int]]
-Path = tuple[str | int, ...]
 
 
 def findings(document: Document, allow_undeclared: bool) -> list[Finding]:
     reader = StoryReader(document, allow_undeclared)
-    return reader.mistakes + [
-        Finding(code, subject, reader.document.place(path), message)
-        for code, subject, path, message in _flaws(reader)
-    ]
-
-
-def _flaws(reader: StoryReader) -> Iterator[tuple[str, str, Path, str]]:
     story = reader.story
     ever_set = {e.name for _, choice in story.choices() for e in choice.effects if e.number}
     for name, variable in story.variables.items():
         if variable.kind != "aff" and name not in ever_set:
             message = f"no choice sets the {variable.kind} '{name}'"
-            yield "never-set", name, reader.variable_entries[name].path, message
+            reader.note("never-set", name, reader.variable_paths[name], message)
     if story.start not in story.nodes:
-        return
+        return reader.mistakes
 
     entered, ranges = _possible_nodes_and_ranges(story)
     open_endings = {story.nodes[name].ending for name in entered}
     for name, node in story.nodes.items():
-        path = reader.node_entries[name].path
+        path = reader.node_paths[name]
         if node.ending is not None and node.ending not in open_endings:
             open_endings.add(node.ending)
-            yield "ending-cut-off", node.ending, path, f"the ending '{node.ending}' is cut off"
+            message = f"the ending '{node.ending}' is cut off"
+            reader.note("ending-cut-off", node.ending, path, message)
         elif name not in entered:
-            yield "node-cut-off", name, path, f"the node '{name}' is cut off"
+            reader.note("node-cut-off", name, path, f"the node '{name}' is cut off")
         if node.ending is None and not node.choices:
-            yield "no-way-on", name, path, f"the node '{name}' has no choices and is no ending"
+            message = f"the node '{name}' has no choices and is no ending"
+            reader.note("no-way-on", name, path, message)
         for index, choice in enumerate(node.choices):
             label, at = story.label(node, choice), (*path, "choices", index)
             if node.ending is not None:
-                yield "after-ending", label, at, f"'{label}' is never offered: an ending is final"
+                message = f"'{label}' is never offered: an ending is final"
+                reader.note("after-ending", label, at, message)
             elif name in entered and _narrowed(choice.when, ranges) is None:
                 message = f"the condition of '{label}' cannot hold"
-                yield "dead-condition", label, (*at, "when"), message
+                reader.note("dead-condition", label, (*at, "when"), message)
+    return reader.mistakes
 
 
 def _possible_nodes_and_ranges(story: Story) -> tuple[set[str], Ranges]:
@@ -64,11 +58,8 @@ def _possible_nodes_and_ranges(story: Story) -> tuple[set[str], Ranges]:
                 if kind == "set":
                     ranges[name] = (min(low, number), max(high, number))
                     continue
-                falls = kind == "aff" and number < 0
-                ranges[name] = (
-                    variable.min if falls else low,
-                    variable.max if number > 0 else high,
-                )
+                low = variable.min if kind == "aff" and number < 0 else low
+                ranges[name] = (low, variable.max if number > 0 else high)
             if choice.goto in story.nodes and choice.goto not in entered:
                 entered.add(choice.goto)
                 untried += story.nodes[choice.goto].ways_on

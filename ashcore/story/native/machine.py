@@ -108,17 +108,12 @@ class StoryMachine(Machine):
                 set_bits = set_bits & ~field.mask | field.pack(assigned[name])
             elif number:
                 steps = min(max(number // field.step, -field.last), field.last)
-                additions.append(
-                    Addition(field.mask, field.last << field.shift, steps << field.shift)
-                )
+                top = field.last << field.shift
+                additions.append(Addition(field.mask, top, steps << field.shift))
         clears = self._live[node.id] & ~(kept | set_bits)
-        return Move(
-            self.story.label(node, choice),
-            self.number[choice.goto],
-            self.compile(choice.when),
-            Update(tuple(additions), kept if clears else None, set_bits).apply,
-            choice.weight,
-        )
+        update = Update(tuple(additions), kept if clears else None, set_bits)
+        label, target = self.story.label(node, choice), self.number[choice.goto]
+        return Move(label, target, self.compile(choice.when), update.apply, choice.weight)
 
 
 def targets_of(story: Story) -> dict[str, list[str]]:

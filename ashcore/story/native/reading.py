@@ -7,7 +7,7 @@ from ashcore.errors import InputError, suggest
 from ashcore.files.documents import Document, fold
 from ashcore.story.native import conditions
 from ashcore.story.native.conditions import ALWAYS, NEVER, AllOf, AnyOf, Comparison, Condition
-from ashcore.story.native.entries import StoryValue
+from ashcore.story.native.entries import KeyPath, StoryValue
 from ashcore.story.native.expressions import ExpressionError, parse_expression
 from ashcore.story.native.story import Choice, Effect, Story, StoryNode, Variable
 from ashcore.story.operators import MIRRORED, OPERATORS
@@ -47,15 +47,15 @@ class StoryReader:
     def __init__(self, document: Document, allow_undeclared: bool) -> None:
         self.document = document
         self.mistakes: list[Finding] = []
-        self.variable_entries: dict[str, StoryValue] = {}
-        self.node_entries: dict[str, StoryValue] = {}
+        self.variable_paths: dict[str, KeyPath] = {}
+        self.node_paths: dict[str, KeyPath] = {}
         self._allow_undeclared = allow_undeclared
         self._variables: dict[str, Variable] = {}
         self._destinations: list[StoryValue] = []
         self.story = self._story(StoryValue(self.document.data, (), self.document))
 
-    def _note(self, code: str, subject: str, entry: StoryValue, message: str) -> None:
-        self.mistakes.append(Finding(code, subject, self.document.place(entry.path), message))
+    def note(self, code: str, subject: str, path: KeyPath, message: str) -> None:
+        self.mistakes.append(Finding(code, subject, self.document.place(path), message))
 
     def _story(self, root: StoryValue) -> Story:
         keys = ("start", "state", "dialogue", "title")
@@ -70,15 +70,15 @@ class StoryReader:
         for entry in dialogue.items():
             node = self._node(entry)
             if nodes.setdefault(node.id, node) is not node:
-                first = self.document.place(self.node_entries[node.id].path)
-                self._note("repeated-id", node.id, entry, f"the id '{node.id}' repeats {first}")
-            self.node_entries.setdefault(node.id, entry)
+                first = self.document.place(self.node_paths[node.id])
+                self.note("repeated-id", node.id, entry.path, f"the id '{node.id}' repeats {first}")
+            self.node_paths.setdefault(node.id, entry.path)
         # Suggestions are cached because renaming one node can break many `goto`s in the same way.
         hint = cache(lambda name: suggest(name, nodes))
         for entry in self._destinations:
             if (name := entry.name()) not in nodes:
                 message = f"there is no node '{name}'{hint(name)}"
-                self._note("unknown-node", name, entry, message)
+                self.note("unknown-node", name, entry.path, message)
         return Story(start.name(), self._variables, nodes)
 
     def _declare(self, state: StoryValue) -> None:
@@ -89,9 +89,9 @@ class StoryReader:
         for entry, variable in declared:
             if (name := entry.name()) in self._variables:
                 message = f"'{name}' is already declared as {_NOUNS[self._variables[name].kind]}"
-                self._note("repeated-id", name, entry, message)
+                self.note("repeated-id", name, entry.path, message)
             self._variables.setdefault(name, variable)
-            self.variable_entries.setdefault(name, entry)
+            self.variable_paths.setdefault(name, entry.path)
 
     def _node(self, entry: StoryValue) -> StoryNode:
         name, listed, ending, text = entry.fields("id", "choices", "ending", "text")
@@ -100,15 +100,14 @@ class StoryReader:
             choice = self._choice(item)
             if any(choice.id == earlier.id for earlier in choices):
                 message = f"the id '{choice.id}' is repeated in the node '{name.name()}'"
-                self._note("repeated-id", choice.id, item, message)
+                self.note("repeated-id", choice.id, item.path, message)
             choices.append(choice)
         if sum(choice.weight for choice in choices) > _MOST_WEIGHT_IN_A_NODE:
             raise listed.error(f"the weights add up to more than {_MOST_WEIGHT_IN_A_NODE:,}")
         # In a node that has `choices`, `ending: null` means no ending, not an ending called "null".
         goes_on = ending.value is None or (ending.absent and listed.value is not None)
-        return StoryNode(
-            name.name(), tuple(choices), None if goes_on else ending.name(), text.text()
-        )
+        node = StoryNode(name.name(), tuple(choices))
+        return node._replace(ending=None if goes_on else ending.name(), text=text.text())
 
     def _choice(self, entry: StoryValue) -> Choice:
         keys = ("id", "goto", "when", "effects", "text", "weight")
@@ -124,9 +123,8 @@ class StoryReader:
 
     def _effect(self, entry: StoryValue) -> Effect | None:
         if not isinstance(entry.value, list | tuple) or len(entry.value) != 3:
-            raise entry.wrong(
-                "[aff, NAME, N], [set, NAME, N], [flag, NAME, 0|1] or [item, NAME, 0|1]"
-            )
+            shapes = "[aff, NAME, N], [set, NAME, N], [flag, NAME, 0|1] or [item, NAME, 0|1]"
+            raise entry.wrong(shapes)
         head, name, number = entry.items()
         kind = head.word([*_NOUNS, "set"])
         if kind == "set":
@@ -191,11 +189,11 @@ class StoryReader:
         if variable is None:
             fitting = [other for other, v in self._variables.items() if kind in (None, v.kind)]
             message = f"'{name}' is not declared{suggest(name, fitting or self._variables)}"
-            self._note("undeclared", name, entry, message)
+            self.note("undeclared", name, entry.path, message)
             return False
         if kind is not None and kind != variable.kind:
             message = f"'{name}' is {_NOUNS[variable.kind]}, not {_NOUNS[kind]}"
-            self._note("wrong-kind", name, entry, f"{message}; did you mean '{variable.kind}'?")
+            self.note("wrong-kind", name, entry.path, f"{message}; did you mean '{variable.kind}'?")
             return False
         return True
 

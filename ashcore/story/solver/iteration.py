@@ -4,6 +4,8 @@ The residual of an approximate solution is probability not yet accounted for, so
 error of every later probability. A method returns None if its residual stays too large.
 """
 
+from functools import partial
+
 import numpy as np
 from scipy.sparse import csr_array, diags_array
 from scipy.sparse.linalg import bicgstab
@@ -24,7 +26,7 @@ def push(links: csr_array, offers: Array, inflow: Array, budget: Budget) -> Arra
     step = (links @ diags_array(1 / offers)).T.tocsr()
     moving = inflow / offers
     shares, allowed = np.zeros(len(offers)), 4.0
-    while (left := _dot(moving, offers)) > _PUSH_ERROR:
+    while (left := np.einsum("i,i", moving, offers)) > _PUSH_ERROR:
         if left > allowed:
             return None
         allowed *= 0.7
@@ -36,28 +38,23 @@ def push(links: csr_array, offers: Array, inflow: Array, budget: Budget) -> Arra
 
 
 def krylov(links: csr_array, offers: Array, inflow: Array, budget: Budget) -> Array | None:
-    """Solve a loop with the BiCGSTAB iterative method, or return None if it does not converge."""
+    """Solve a loop by BiCGSTAB with iterative refinement, or return None if progress stalls."""
     budget.reserve(64 * links.nnz + 160 * len(offers))
     balance = (diags_array(offers, dtype=float) - links).T.tocsr()
-    # Floating-point warnings are ignored because `_refined` checks the residual. BLAS gets one
-    # thread, because several threads are very slow when the cores are busy.
-    with np.errstate(all="ignore"), threadpool_limits(1, "blas"):
-        return _refined(balance, inflow, budget)
-
-
-def _refined(balance: csr_array, inflow: Array, budget: Budget) -> Array | None:
-    """Solve `balance @ x = inflow` by iterative refinement, or return None if progress stalls."""
     precise = balance.astype(np.longdouble)
     shares, left = np.zeros(len(inflow), np.longdouble), inflow
-    while True:
-        before = np.abs(left).sum()
-        shares += _bicgstab(balance, left, budget)
-        left = (inflow - precise @ shares).astype(float)
-        rounding = np.finfo(np.longdouble).eps * np.abs(shares * balance.diagonal()).sum()
-        if np.abs(left).sum() + rounding <= _KRYLOV_ERROR:
-            return np.maximum(shares, 0)
-        if not np.abs(left).sum() < before / 10:
-            return None
+    # Floating-point warnings are ignored because the residual is checked. BLAS gets one thread,
+    # because several threads are very slow when the cores are busy.
+    with np.errstate(all="ignore"), threadpool_limits(1, "blas"):
+        while True:
+            before = np.abs(left).sum()
+            shares += _bicgstab(balance, left, budget)
+            left = (inflow - precise @ shares).astype(float)
+            rounding = np.finfo(np.longdouble).eps * np.abs(shares * balance.diagonal()).sum()
+            if np.abs(left).sum() + rounding <= _KRYLOV_ERROR:
+                return np.maximum(shares, 0)
+            if not np.abs(left).sum() < before / 10:
+                return None
 
 
 def _bicgstab(balance: csr_array, goal: Array, budget: Budget) -> Array:
@@ -67,17 +64,6 @@ def _bicgstab(balance: csr_array, goal: Array, budget: Budget) -> Array:
     scale = np.abs(goal).sum()
     preconditioner = diags_array(1 / balance.diagonal())
     start = preconditioner @ np.random.default_rng(0).random(len(goal)) / len(goal)
-    solution: Array = bicgstab(
-        balance,
-        goal / scale,
-        start,
-        rtol=_KRYLOV_GAIN,
-        maxiter=_KRYLOV_STEPS,
-        M=preconditioner,
-        callback=lambda _: budget.reserve(0),
-    )[0]
+    solve = partial(bicgstab, rtol=_KRYLOV_GAIN, maxiter=_KRYLOV_STEPS, M=preconditioner)
+    solution: Array = solve(balance, goal / scale, start, callback=lambda _: budget.reserve(0))[0]
     return solution * float(scale)
-
-
-def _dot(first: Array, second: Array) -> np.float64:
-    return np.float64(np.einsum("i,i", first, second))

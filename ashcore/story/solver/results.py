@@ -108,26 +108,18 @@ class Difference(Searched):
 
 def difference(before: Odds, after: Odds) -> Difference:
     absent = Chance(reachable=False, probability=0.0)
-    changes = {
-        name: _change(before.endings.get(name, absent), after.endings.get(name, absent))
-        for name in sorted({*before.endings, *after.endings})
-    }
+    changes = {}
+    for name in sorted({*before.endings, *after.endings}):
+        old, new = before.endings.get(name, absent), after.endings.get(name, absent)
+        change = None
+        if old.probability is not None and new.probability is not None:
+            change = round(new.probability - old.probability, 11) or 0.0
+        changes[name] = EndingChange(old, new, change)
 
     def went(*ways: tuple[bool | None, bool | None]) -> list[str]:
         return [name for name, c in changes.items() if (c.old.reachable, c.new.reachable) in ways]
 
     stopped_by = before.stopped_by or after.stopped_by
-    return Difference(
-        complete=not stopped_by,
-        stopped_by=stopped_by,
-        regressions=went((True, False)),
-        gained=went((False, True)),
-        undecided=went((True, None), (None, None), (None, False)),
-        endings=changes,
-    )
-
-
-def _change(old: Chance, new: Chance) -> EndingChange:
-    if old.probability is None or new.probability is None:
-        return EndingChange(old, new, None)
-    return EndingChange(old, new, round(new.probability - old.probability, 11) or 0.0)
+    regressions, gained = went((True, False)), went((False, True))
+    undecided = went((True, None), (None, None), (None, False))
+    return Difference(not stopped_by, stopped_by, regressions, gained, undecided, changes)

@@ -9,6 +9,8 @@ from ashcore.story.solver.machine import Machine
 from ashcore.story.solver.results import Tally
 from ashcore.story.solver.state_sets import Array, chunks
 
+Plays = dict[int, Array]  # This maps a node to the state of each play that is there.
+
 
 def tally(hits: int, plays: int) -> Tally:
     return Tally(hits, *Rate(hits, plays).interval)
@@ -28,11 +30,8 @@ def play(machine: Machine, plays: int, seed: int, max_steps: int) -> Counter[str
 
 
 def _step(
-    machine: Machine,
-    playing: dict[int, Array],
-    generator: "np.random.PCG64",
-    stopped: Counter[str | None],
-) -> dict[int, Array]:
+    machine: Machine, playing: Plays, generator: "np.random.PCG64", stopped: Counter[str | None]
+) -> Plays:
     """Make one random choice in every play, and count the plays that have ended in `stopped`."""
     moved = defaultdict(list)
     for node, states in playing.items():

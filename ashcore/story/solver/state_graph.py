@@ -1,26 +1,19 @@
 """Stores a story's states as a sparse graph, for finding paths and solving loops."""
 
 from bisect import bisect_right
-from itertools import accumulate
-from typing import NamedTuple
+from itertools import accumulate, pairwise, starmap
 
 import numpy as np
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import breadth_first_order
 
 from ashcore.story.solver.limits import Budget, LimitReached
-from ashcore.story.solver.machine import Machine, Move
+from ashcore.story.solver.machine import Machine
 from ashcore.story.solver.search import Region
 from ashcore.story.solver.state_sets import Array, chunks, locate
 
 _BYTES_PER_LINK = 12
 _MOST_INDICES = 2**31 - 1  # SciPy's graph routines use 32-bit indexes.
-
-
-class PathStep(NamedTuple):
-    node: int
-    state: int
-    move: Move
 
 
 class StateGraph:
@@ -32,9 +25,7 @@ class StateGraph:
         self._nodes = list(region)
         self._starts = [0, *accumulate(map(len, region.values()))]
         self.size = self._starts[-1]
-        self.span = {
-            node: slice(*self._starts[index : index + 2]) for index, node in enumerate(region)
-        }
+        self.span = dict(zip(region, starmap(slice, pairwise(self._starts)), strict=True))
         targets, counts = [], [np.zeros(1, np.int32)]
         for node, states in region.items():
             for part in chunks(len(states)):
@@ -61,17 +52,6 @@ class StateGraph:
         moves = enumerate(self.machine.moves[node])
         inside = np.array([index for index, move in moves if move.target in self.region], int)
         return inside[np.nonzero(self._targets(node, self.region[node]) >= 0)[1]]
-
-    def path(self, parents: Array, index: int) -> list[PathStep]:
-        """Return the steps from the start to state `index`, by following `parents` backwards."""
-        steps = []
-        while parents[index] >= 0:
-            (node, state), reached = self.state(parents[index]), self.state(index)
-            offered = (move for move in self.machine.moves[node] if move.is_offered(state))
-            move = next(m for m in offered if (m.target, m.apply(state)) == reached)
-            steps.append(PathStep(node, state, move))
-            index = parents[index]
-        return steps[::-1]
 
     def state(self, index: int) -> tuple[int, int]:
         position = bisect_right(self._starts, index) - 1

@@ -22,14 +22,11 @@ def compile_ink(path: Path) -> InkStory:
     node = shutil.which("node")
     if node is None:
         raise InputError(f"{path}: compiling ink needs Node.js, which was not found. {_HOW}")
+    command: list[str | Path] = [node, Path(__file__).with_name("compile.cjs")]
     while True:
+        request = json.dumps({"name": path.name, "files": files}).encode()
         try:
-            done = subprocess.run(
-                [node, Path(__file__).with_name("compile.cjs")],
-                input=json.dumps({"name": path.name, "files": files}).encode(),
-                capture_output=True,
-                timeout=_SECONDS,
-            )
+            done = subprocess.run(command, input=request, capture_output=True, timeout=_SECONDS)
         except subprocess.TimeoutExpired:
             raise InputError(f"{path}: inkjs did not compile it in {_SECONDS} seconds") from None
         if done.returncode:

@@ -4,22 +4,27 @@ import math
 import operator
 import re
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any
 
-from ashcore.story.ink.language.values import (
-    DivertTarget,
-    Fault,
-    InkList,
-    TooLarge,
-    as_text,
-    ink_list,
-)
+from ashcore.story.ink.language.values import DivertTarget, InkList, as_text, ink_list
 from ashcore.story.operators import OPERATORS
 
 _LARGEST_NUMBER = 2**53
 _LONGEST_STRING = 10_000
 
 Table = dict[str, Callable[..., Any]]
+
+
+@dataclass(frozen=True)
+class Fault:
+    """The result of an ink operation that causes a runtime error, such as division by zero."""
+
+    message: str
+
+
+class TooLarge(Exception):
+    """Raised when a number or a string in the story grows too large to analyse."""
 
 
 def _lowest(value: Any) -> Any:

@@ -57,17 +57,6 @@ class Reference:
     depth: int | None
 
 
-@dataclass(frozen=True)
-class Fault:
-    """The result of an ink operation that causes a runtime error, such as division by zero."""
-
-    message: str
-
-
-class TooLarge(Exception):
-    """Raised when a number or a string in the story grows too large to analyse."""
-
-
 def as_text(value: Any) -> str:
     if isinstance(value, bool):
         return str(value).lower()

@@ -103,9 +103,8 @@ def _argument_span(term: Operation, span: DistinctRange) -> DistinctRange:
     number, number_first = int(numbers[0]), isinstance(arguments[0], Known)
     if operation in OPERATORS:
         operation = MIRRORED[operation] if number_first else operation
-        return DistinctRange(
-            number - (operation not in (">", "<=")), number + (operation not in ("<", ">="))
-        )
+        low = number if operation in (">", "<=") else number - 1
+        return DistinctRange(low, number if operation in ("<", ">=") else number + 1)
     if operation == "+":
         return span.shifted(-number)
     if operation == "-" and not number_first:

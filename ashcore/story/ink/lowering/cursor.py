@@ -2,13 +2,8 @@
 
 from typing import NamedTuple
 
-from ashcore.story.ink.language.script import (
-    COUNTS_AT_START_ONLY,
-    COUNTS_TURNS,
-    COUNTS_VISITS,
-    Address,
-    Container,
-)
+from ashcore.story.ink.language import script
+from ashcore.story.ink.language.script import Address, Container
 from ashcore.story.ink.lowering.facts import StoryFacts, knot_of
 from ashcore.story.ink.lowering.graph import VISITS, InkOutcome
 from ashcore.story.ink.lowering.memory import Frame, InkSnapshot, Memory, Thread
@@ -95,7 +90,7 @@ class Cursor(Memory):
         inside = set(origin.lineage()) if origin else set()
         at_start = position == 0
         for outer in container.lineage():
-            if outer in inside and not outer.flags & COUNTS_AT_START_ONLY:
+            if outer in inside and not outer.flags & script.COUNTS_AT_START_ONLY:
                 break
             self._count(outer, at_start)
             at_start = at_start and outer.index == 0
@@ -153,9 +148,9 @@ class Cursor(Memory):
             raise self.pause("out of content")
 
     def _count(self, container: Container, at_start: bool) -> None:
-        if at_start or not container.flags & COUNTS_AT_START_ONLY:
-            if container.flags & COUNTS_VISITS:
+        if at_start or not container.flags & script.COUNTS_AT_START_ONLY:
+            if container.flags & script.COUNTS_VISITS:
                 name = VISITS + container.path
                 self.assign(name, call("+", Read(name), known(1)))
-            if container.flags & COUNTS_TURNS:
+            if container.flags & script.COUNTS_TURNS:
                 self.assign(TURNS_SINCE + container.path, ZERO)

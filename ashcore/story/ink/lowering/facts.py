@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from itertools import product
 from typing import Any
 
-from ashcore.story.ink.language.operations import apply
+from ashcore.story.ink.language.operations import Fault, TooLarge, apply
 from ashcore.story.ink.language.script import COUNTS_TURNS, Address, Container, InkStory
-from ashcore.story.ink.language.values import DivertTarget, Fault, InkList, TooLarge, ink_list
+from ashcore.story.ink.language.values import DivertTarget, InkList, ink_list
 from ashcore.story.ink.lowering.graph import InkGraph
 from ashcore.story.ink.lowering.terms import Known, Operation, Read, Term, known
 

@@ -3,31 +3,15 @@
 from typing import Any
 
 from ashcore.story.ink.language import script
-from ashcore.story.ink.language.operations import ARITY
+from ashcore.story.ink.language.operations import ARITY, Fault
 from ashcore.story.ink.language.script import Address
-from ashcore.story.ink.language.values import DivertTarget, Fault, Reference, ink_list
+from ashcore.story.ink.language.values import DivertTarget, Reference, ink_list
+from ashcore.story.ink.lowering import memory, terms
 from ashcore.story.ink.lowering.cursor import TURNS, TURNS_SINCE, Cursor, Halt
 from ashcore.story.ink.lowering.facts import StoryFacts
 from ashcore.story.ink.lowering.graph import VISITS, InkOutcome
-from ashcore.story.ink.lowering.memory import (
-    InkSnapshot,
-    Offer,
-    affects_control_flow,
-    temp_variable,
-)
-from ashcore.story.ink.lowering.terms import (
-    FALSE,
-    TRUE,
-    VOID,
-    ZERO,
-    Known,
-    Read,
-    Term,
-    call,
-    evaluate,
-    known,
-    reads,
-)
+from ashcore.story.ink.lowering.memory import InkSnapshot, Offer, temp_variable
+from ashcore.story.ink.lowering.terms import FALSE, TRUE, VOID, ZERO, Known, Read, Term, call, known
 
 _STEPS_IN_A_RUN = 20_000
 
@@ -139,14 +123,14 @@ class Interpreter(Cursor):
         return False
 
     def _pop_known(self) -> Any:
-        return evaluate(self.stack.pop(), {})
+        return terms.evaluate(self.stack.pop(), {})
 
     def _operate(self, name: str) -> None:
         arguments = [self.stack.pop() for _ in range(ARITY[name])]
         result = call(name, *reversed(arguments))
         self.stack.append(result)
         if not isinstance(result, Known):
-            if not reads(result):
+            if not terms.reads(result):
                 raise Halt(InkOutcome("bound", self.place, "size"))
             self.facts.operations.add((self.at, result))
             if self.at in self.facts.may_fail:
@@ -259,7 +243,7 @@ class Interpreter(Cursor):
         # Binding a `ref` parameter to an argument of the same name changes nothing.
         if term == known(variable):
             return
-        if depth is not None and affects_control_flow(term):
+        if depth is not None and memory.affects_control_flow(term):
             self.hold_temp(name, depth, term)
             return
         stored = name if depth is None else temp_variable(name, depth)

@@ -5,8 +5,7 @@ from contextlib import suppress
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from ashcore.story.ink.language.operations import BOOLEAN, apply
-from ashcore.story.ink.language.values import TooLarge
+from ashcore.story.ink.language.operations import BOOLEAN, TooLarge, apply
 
 
 class Known(NamedTuple):
