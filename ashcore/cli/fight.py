@@ -71,13 +71,13 @@ def _not_nan(context: click.Context, option: click.Parameter, value: float | Non
     metavar="S",
     help="Stop searching after S seconds.",
 )
-def explore(game: Ashdeck, seed: int | None, as_json: bool, **most: Any) -> None:
+def explore(game: Ashdeck, seed: int | None, as_json: bool, **bounds: Any) -> None:
     """Search every state of a fight: the shortest win, and the turn programs on offer.
 
     Exits 1 if the limit on states or seconds cut the search short. A search that covers all
     that --max-steps asks for exits 0, and still says that it is not complete.
     """
-    limits = search.Limits(most["max_steps"], most["max_states"], most["max_seconds"])
+    limits = search.Limits(bounds["max_steps"], bounds["max_states"], bounds["max_seconds"])
     found = search.explore(game, seed or game.seed, limits)
     allowed = reached = None
     try:
@@ -85,18 +85,15 @@ def explore(game: Ashdeck, seed: int | None, as_json: bool, **most: Any) -> None
     except programs.TooManyPrograms as error:
         click.echo(f"turn programs were not counted: {error}", err=True)
     if as_json:
-        print_json(
-            {
-                "verdict": found.verdict,
-                "states": len(found.states),
-                "complete": found.complete,
-                "cut_by": found.cut_by,
-                "shortest_win": None if found.witness is None else len(found.witness),
-                "witness": found.witness,
-                "programs": reached,
-                "closure": allowed,
-            }
-        )
+        report = {
+            "verdict": found.verdict,
+            "states": len(found.states),
+            "complete": found.complete,
+            "cut_by": found.cut_by,
+            "shortest_win": None if found.witness is None else len(found.witness),
+            "witness": found.witness,
+        }
+        print_json(report | {"programs": reached, "closure": allowed})
     else:
         cut_by = found.cut_by and _LIMIT_FLAGS[found.cut_by]
         extent = f"not complete: cut by {cut_by}" if cut_by else "complete"
@@ -133,8 +130,11 @@ def probe(
         verdicts = {title: _probe_fields(layer.values()) for title, layer in layers.items()}
         print_json({"seeds": list(seeds), "probes": total, "layers": verdicts})
     else:
-        columns = (game.params, game.params.values(), *map(dict.values, layers.values()))
-        print_table(["parameter", "value", *layers], zip(*columns, strict=True))
+        rows = [
+            [name, value, *(layer[name] for layer in layers.values())]
+            for name, value in game.params.items()
+        ]
+        print_table(["parameter", "value", *layers], rows)
         click.echo(f"\n{total} probes on {options.describe_seeds(seeds)}")
     if any(result.verdict == "unknown" for result in results):
         raise SystemExit(EXIT_FINDING)

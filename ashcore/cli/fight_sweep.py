@@ -17,6 +17,9 @@ from ashcore.games.protocol import require_valid
 DEFAULT_STEPS = 20
 MAX_STEPS = 10_000
 
+_STEP_DEFAULT = f"the least that takes at most {DEFAULT_STEPS} steps"
+_STATES_HELP = "The most states that the best player searches for one seed."
+
 
 @click.command()
 @game_options("Play this seed, or start from it with --seeds.")
@@ -26,11 +29,7 @@ MAX_STEPS = 10_000
     "--from", "low", type=int, metavar="N", help="The first value. [default: its range's]"
 )
 @click.option("--to", "high", type=int, metavar="N", help="The last value. [default: its range's]")
-@number_option(
-    "--step",
-    1,
-    f"The gap between values. [default: the least that takes at most {DEFAULT_STEPS} steps]",
-)
+@number_option("--step", 1, f"The gap between values. [default: {_STEP_DEFAULT}]")
 @click.option(
     "--player",
     type=click.Choice(["fixed", "random", "best"]),
@@ -41,12 +40,7 @@ MAX_STEPS = 10_000
 @click.option(
     "--actions", metavar="SCRIPT", help="The fixed player's script, in place of the usual."
 )
-@number_option(
-    "--max-states",
-    1,
-    "The most states that the best player searches for one seed.",
-    DEFAULT_LIMITS.states,
-)
+@number_option("--max-states", 1, _STATES_HELP, DEFAULT_LIMITS.states)
 def sweep(
     game: Ashdeck,
     param: str,
@@ -74,17 +68,10 @@ def sweep(
     found = find_transitions(game, name, _scan(game, name, low, high, step), seeds, players[player])
     points = [_point(point, with_hp=player != "best") for point in found.points]
     if as_json:
-        print_json(
-            {
-                "param": name,
-                "player": player,
-                "seeds": list(seeds),
-                "points": points,
-                "crossings": [c._asdict() | {"width": c.width} for c in found.crossings],
-                "exhaustive": found.exhaustive,
-                "undecided": found.undecided,
-            }
-        )
+        played = {"param": name, "player": player, "seeds": list(seeds), "points": points}
+        crossings = [each._asdict() | {"width": each.width} for each in found.crossings]
+        doubts = {"exhaustive": found.exhaustive, "undecided": found.undecided}
+        print_json({**played, "crossings": crossings, **doubts})
     else:
         click.echo(f"{player} play on {options.describe_seeds(seeds)}\n")
         hp_column = [] if player == "best" else ["HP left"]

@@ -1,8 +1,11 @@
 """Defines the `ashcore story` commands, which analyse a branching story."""
 
+import re
 import sys
+import time
 from collections.abc import Callable
 from dataclasses import asdict
+from functools import wraps
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -11,11 +14,69 @@ import click
 from ashcore import story as stories
 from ashcore.cli import story_text
 from ashcore.cli.common import EXIT_FINDING, json_option, print_json
-from ashcore.cli.story_options import limit_options, search_options, undeclared_option
 from ashcore.errors import InputError
 from ashcore.story import Limits, load_story
-from ashcore.story.formats import MAX_STEPS, require_ink, require_own_format
+from ashcore.story.formats import MAX_STEPS, require_ink
 from ashcore.story.ink.answers import report_with_chances
+from ashcore.story.native.story import require_own_format
+
+_SIZE = re.compile(r"([0-9]{1,15}(?:\.[0-9]+)?) *(?:([kmgt])(?:i?b)?|(b))?", re.IGNORECASE)
+_LARGEST_BARE_SIZE = 10**7
+_QUIET_SECONDS = 1.0
+_UNDECLARED_HELP = "Read an undeclared name in a condition as 0."
+
+_undeclared_option = click.option("--allow-undeclared", is_flag=True, help=_UNDECLARED_HELP)
+
+
+def _limit_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Add `--max-states` and `--max-memory` to a command, which receives them as `limits`."""
+
+    @click.option("--max-states", type=click.IntRange(min=1), help="Stop after this many states.")
+    @click.option(
+        "--max-memory",
+        type=_size,
+        metavar="SIZE",
+        help="Stop before the process outgrows this, such as 500MB or 2GB; a bare number is MB.  "
+        "[default: half of the machine's memory]",
+    )
+    @wraps(command)
+    def limited(max_states: int | None, max_memory: int | None, **arguments: Any) -> None:
+        command(limits=Limits(max_states, max_memory, _SearchProgress()), **arguments)
+
+    return limited
+
+
+def _search_options(command: Callable[..., None]) -> Callable[..., None]:
+    return _limit_options(_undeclared_option(json_option(command)))
+
+
+def _size(text: str) -> int:
+    match = _SIZE.fullmatch(text.strip())
+    unit = match and (match[2] or match[3])
+    # A huge number with no unit is refused: it was probably meant as bytes, but would mean MB.
+    if not match or not float(match[1]) or (not unit and float(match[1]) > _LARGEST_BARE_SIZE):
+        raise ValueError(f"'{text}' should be a size such as 500MB or 2GB")
+    return int(float(match[1]) * 2 ** (10 * "bkmgt".index((unit or "m").lower())))
+
+
+class _SearchProgress:
+    """Prints a search's state count to standard error, once the search has run for a second."""
+
+    def __init__(self) -> None:
+        self._began = time.monotonic()
+        self._due = self._began + _QUIET_SECONDS
+
+    def __call__(self, states: int) -> None:
+        if (now := time.monotonic()) < self._due:
+            return
+        line = f"searching: {states:,} states, {now - self._began:.0f} s"
+        if sys.stderr.isatty():
+            # `\r` returns the cursor to the start of the line, so the next output overwrites it.
+            click.echo(f"{line}\x1b[K\r", nl=False, err=True)
+            self._due = now + 0.2
+        else:
+            click.echo(line, err=True)
+            self._due = now + 5
 
 
 @click.group()
@@ -29,7 +90,7 @@ def story() -> None:
 
 @story.command()
 @click.argument("file")
-@search_options
+@_search_options
 def explore(file: str, limits: Limits, allow_undeclared: bool, as_json: bool) -> None:
     """Count every reachable state, and find the reachable endings."""
     result = stories.explore(load_story(file, allow_undeclared=allow_undeclared), limits)
@@ -38,7 +99,7 @@ def explore(file: str, limits: Limits, allow_undeclared: bool, as_json: bool) ->
 
 @story.command()
 @click.argument("file")
-@search_options
+@_search_options
 def endings(file: str, limits: Limits, allow_undeclared: bool, as_json: bool) -> None:
     """Compute each ending's probability, to 1e-9.
 
@@ -55,7 +116,7 @@ def endings(file: str, limits: Limits, allow_undeclared: bool, as_json: bool) ->
     type=click.Path(dir_okay=False, path_type=Path),
     help="For ink: also write the script here, each line shaded by the chance of seeing it.",
 )
-@search_options
+@_search_options
 def report(
     file: str, html: Path | None, limits: Limits, allow_undeclared: bool, as_json: bool
 ) -> None:
@@ -90,7 +151,7 @@ def _report_with_page(loaded: object, html: Path, limits: Limits) -> stories.Ink
 @story.command()
 @click.argument("file")
 @click.argument("place")
-@limit_options
+@_limit_options
 @json_option
 def route(file: str, place: str, limits: Limits, as_json: bool) -> None:
     """Find the shortest way to a line of ink, and its chance.
@@ -105,7 +166,7 @@ def route(file: str, place: str, limits: Limits, as_json: bool) -> None:
 @story.command()
 @click.argument("old")
 @click.argument("new")
-@search_options
+@_search_options
 def diff(old: str, new: str, limits: Limits, allow_undeclared: bool, as_json: bool) -> None:
     """Show the endings an edit lost or gained, and how odds moved.
 
@@ -120,7 +181,7 @@ def diff(old: str, new: str, limits: Limits, allow_undeclared: bool, as_json: bo
 
 @story.command()
 @click.argument("file")
-@undeclared_option
+@_undeclared_option
 @json_option
 def lint(file: str, allow_undeclared: bool, as_json: bool) -> None:
     """List the mistakes that show without a search.
@@ -144,7 +205,7 @@ def lint(file: str, allow_undeclared: bool, as_json: bool) -> None:
 @click.option("--to", "last", type=int, help="The last threshold.  [default: VAR's max + 1]")
 @click.option("--step", type=click.IntRange(min=1), default=1, help="The gap between thresholds.")
 @click.option("--written", type=int, help="The number to move, if VAR is compared with several.")
-@search_options
+@_search_options
 def gate(
     file: str,
     choice: str,
@@ -180,7 +241,7 @@ def gate(
 @click.option(
     "--max-steps", type=click.IntRange(min=1), default=MAX_STEPS, help="The most choices in a play."
 )
-@undeclared_option
+@_undeclared_option
 @json_option
 def sample(
     file: str, plays: int, seed: int, max_steps: int, allow_undeclared: bool, as_json: bool
@@ -194,13 +255,11 @@ def sample(
     _finish(result, story_text.sample, as_json, failed=False)
 
 
-def _finish(
-    result: Any, print_text: Callable[[Any], None], as_json: bool, *, failed: object
-) -> NoReturn:
+def _finish(result: Any, show: Callable[[Any], None], as_json: bool, *, failed: object) -> NoReturn:
     if sys.stderr.isatty():
         click.echo("\x1b[K", nl=False, err=True)  # This wipes the line that showed progress.
     if as_json:
         print_json(asdict(result))
     else:
-        print_text(result)
+        show(result)
     sys.exit(EXIT_FINDING if failed else 0)

@@ -1,10 +1,9 @@
-"""The public story functions. Only this module tests whether a story is native or ink."""
+"""Loads a story, native or ink, and passes each question about it to the reader of its format."""
 
 import os
-from collections.abc import Callable, Mapping
-from functools import wraps
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, Protocol, TypeVar, cast, overload
+from typing import Any, Protocol, overload
 
 from ashcore.errors import InputError
 from ashcore.files.documents import Document, load_document
@@ -13,16 +12,15 @@ from ashcore.story.ink.language.compiler import compile_ink
 from ashcore.story.ink.language.script import InkStory
 from ashcore.story.ink.results import LineRoute
 from ashcore.story.native import answers as native
-from ashcore.story.native import gates, linting
+from ashcore.story.native import linting
 from ashcore.story.native.reading import Finding, read_story
-from ashcore.story.native.story import Story
+from ashcore.story.native.story import Story, ink_refusal
 from ashcore.story.solver.limits import Limits
 from ashcore.story.solver.results import Difference, Odds, Report, Sample
 
 MAX_STEPS = 10_000
 
 Source = str | os.PathLike[str] | Mapping[str, Any]
-F = TypeVar("F", bound=Callable[..., Any])
 
 
 class _StoryFormat(Protocol):
@@ -44,30 +42,6 @@ def require_ink(story: object, message: str) -> InkStory:
     if not isinstance(story, InkStory):
         raise InputError(message)
     return story
-
-
-def require_own_format(story: object, command: str) -> None:
-    if not isinstance(story, Story):
-        raise _ink_refusal(command)
-
-
-def _ink_refusal(command: str) -> InputError:
-    others = "`endings`, `report`, `route`, `diff` or `sample`"
-    return InputError(f"`{command}` does not read ink; use {others}")
-
-
-def _refusing_ink(function: F) -> F:
-    @wraps(function)
-    def checked(story: Story, *arguments: Any, **keywords: Any) -> Any:
-        require_own_format(story, function.__name__)
-        return function(story, *arguments, **keywords)
-
-    return cast(F, checked)
-
-
-explore = _refusing_ink(native.explore)
-choice_odds = _refusing_ink(native.choice_odds)
-gate = _refusing_ink(gates.gate)
 
 
 @overload
@@ -97,7 +71,7 @@ def lint(source: Source, *, allow_undeclared: bool = False) -> list[Finding]:
     story with no findings may still have an unreachable ending.
     """
     if _is_ink_source(source) or _is_compiled_ink(document := _document(source)):
-        raise _ink_refusal("lint")
+        raise ink_refusal("lint")
     return linting.findings(document, allow_undeclared)
 
 

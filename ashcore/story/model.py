@@ -4,9 +4,8 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from ashcore.errors import InputError, suggest
-from ashcore.story.formats import require_own_format
 from ashcore.story.native.conditions import holds
-from ashcore.story.native.story import Story
+from ashcore.story.native.story import Story, require_own_format
 
 
 class Position(NamedTuple):

@@ -5,7 +5,7 @@ import shlex
 import pytest
 from click.testing import CliRunner
 
-from ashcore.cli import main, story_options
+from ashcore.cli import main
 from tests.story.stories import ANSWERS, STORIES, choice, story
 from tests.support import ashcore, manual
 
@@ -142,7 +142,7 @@ def test_one_hit_is_never_shown_as_none():
 
 
 def test_progress_goes_to_standard_error(monkeypatch):
-    monkeypatch.setattr(story_options, "_QUIET_SECONDS", 0)
+    monkeypatch.setattr("ashcore.cli.story._QUIET_SECONDS", 0)
     result = run("explore", "harbour.yml", "--json")
     assert result.stderr.startswith("searching: ")
     assert json.loads(result.stdout)["states"] == 6

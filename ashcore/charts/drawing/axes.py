@@ -7,7 +7,7 @@ from itertools import count, pairwise
 from typing import NamedTuple
 
 from ashcore.charts.data import Number
-from ashcore.charts.drawing.numerals import tick_labels
+from ashcore.charts.drawing.numerals import labelled_ticks
 from ashcore.charts.text import width
 
 _LABEL_GAP = 14
@@ -47,7 +47,7 @@ def linear_axis(
         start = 0 if dips else math.floor(first)
         ticks = [index * step for index in range(start, math.ceil(last) + 1)]
         low, high = low if dips else float(ticks[0]), float(ticks[-1])
-    return Axis(low, high, _labelled(ticks, percent))
+    return Axis(low, high, labelled_ticks(ticks, percent))
 
 
 def across(
@@ -70,7 +70,8 @@ def log_axis(values: Sequence[Number], *, percent: bool = False) -> Axis:
     stride = math.ceil((last - first) / 7)
     ticks = [Decimal(1).scaleb(power) for power in range(first, last + 1, stride)]
     low = max(10.0**first, math.ulp(0))
-    return Axis(low, 10.0**last, [t for t in _labelled(ticks, percent) if t[0] >= low], log=True)
+    shown = [(at, label) for at, label in labelled_ticks(ticks, percent) if at >= low]
+    return Axis(low, 10.0**last, shown, log=True)
 
 
 def round_steps(least: float) -> Iterator[Decimal]:
@@ -91,7 +92,3 @@ def _span(values: Sequence[Number]) -> tuple[float, float]:
         margin = 1 if 1 <= size < 10_000 else size / 10
         return low - margin, high + margin
     return low, high
-
-
-def _labelled(ticks: list[Decimal], percent: bool) -> list[tuple[float, str]]:
-    return list(zip(map(float, ticks), tick_labels(ticks, percent), strict=True))

@@ -55,15 +55,14 @@ def exact(value: Decimal) -> str:
     return format(value, ",f" if abs(value) >= 10_000 else "f").replace("-", "−")
 
 
-def tick_labels(ticks: list[Decimal], percent: bool) -> list[str]:
-    """Return an exact label for each tick, shortened where possible: 2000000 becomes "2M"."""
-    if percent:
-        return [label + "%" for label in tick_labels([tick * 100 for tick in ticks], False)]
-    labels = [_abbreviated(tick) for tick in ticks]
+def labelled_ticks(ticks: list[Decimal], percent: bool) -> list[tuple[float, str]]:
+    """Return each tick with an exact label, shortened where possible: 2000000 becomes "2M"."""
+    shown, unit = ([tick * 100 for tick in ticks], "%") if percent else (ticks, "")
+    labels = [_abbreviated(tick) for tick in shown]
     # If any label needs an exponent, all the labels of the axis use exponents.
     if any("e" in label for label in labels):
-        return [exact(tick) if abs(tick) in (0, 1) else _scientific(tick) for tick in ticks]
-    return labels
+        labels = [exact(tick) if abs(tick) in (0, 1) else _scientific(tick) for tick in shown]
+    return [(float(tick), label + unit) for tick, label in zip(ticks, labels, strict=True)]
 
 
 def _scientific(value: Decimal) -> str:

@@ -10,9 +10,8 @@ from ashcore.charts import text
 from ashcore.charts.data import is_collection, items
 from ashcore.charts.drawing.canvas import MARGIN, WIDTH, Canvas, Paint, annotate, listing
 from ashcore.charts.drawing.styles import COLOURS, GREY
-from ashcore.charts.graphs.arrows import LOOP, draw_loop, draw_routes, node_width
-from ashcore.charts.graphs.layout import Box
-from ashcore.charts.graphs.routes import GAP, Edge, lay_out, place
+from ashcore.charts.graphs.edges import LOOP, Edge, draw_loop, draw_routes, lay_out, place
+from ashcore.charts.graphs.layout import GAP, Box
 from ashcore.charts.text import LINE_HEIGHT
 from ashcore.charts.wording import with_recipe, words
 from ashcore.errors import suggest
@@ -77,8 +76,8 @@ def graph(
     canvas.y = place(layers, MARGIN, canvas.width - MARGIN, canvas.y + 4) + 2
     draw_routes(canvas, routes)
     for node, box in boxes.items():
-        left, top = box.centre - node_width(box) / 2, box.y - box.height / 2
-        shape = canvas.rect(left, top, node_width(box), box.height, **outline(kind_of.get(node)))
+        left, top = box.centre - box.node_width / 2, box.y - box.height / 2
+        shape = canvas.rect(left, top, box.node_width, box.height, **outline(kind_of.get(node)))
         annotate(shape, text.clean(names[node]), value=text.clean(node), kind=kind_of.get(node))
         canvas.block(box.lines, box.centre, box.y, "middle")
         if node in loops:

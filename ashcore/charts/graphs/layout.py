@@ -10,6 +10,7 @@ from itertools import combinations, pairwise, product
 from statistics import fmean, median
 
 Link = tuple[Hashable, Hashable]
+GAP = 10  # Every box's width includes this gap to the next box.
 _SWEEPS = 12
 _MOST_STRETCH = 1.5
 
@@ -32,6 +33,10 @@ class Box:
     def centre(self) -> float:
         """The x of the node's centre, leaving out the margin for a self-loop."""
         return self.x - self.margin / 2
+
+    @property
+    def node_width(self) -> float:
+        return self.width - self.margin - GAP
 
     def join(self, lower: "Box") -> None:
         if lower not in self.below:

@@ -95,12 +95,11 @@ def sample(story: InkStory, plays: int, seed: int, max_steps: int) -> InkSample:
 
 def _no_text(story: InkStory, place: str) -> InputError:
     file, _, line = place.rpartition(":")
-    places = (each.rpartition(":") for each in story.text_places)
+    known = story.text_places
+    places = (each.rpartition(":") for each in known)
     later = [int(n) for f, _, n in places if f == file and line.isdecimal() and n.isdecimal()]
     following = min((n for n in later if n > int(line)), default=None)
-    hint = (
-        f"; the next is at '{file}:{following}'" if following else suggest(place, story.text_places)
-    )
+    hint = f"; the next is at '{file}:{following}'" if following else suggest(place, known)
     return InputError(f"{story.name}: there is no text, ending or error at '{place}'{hint}")
 
 

@@ -10,10 +10,9 @@ from ashcore.story.ink.bounds import check_bounds, run_with_retries
 from ashcore.story.ink.language.script import InkStory
 from ashcore.story.ink.machine import InkMachine
 from ashcore.story.ink.results import Crash, Way
-from ashcore.story.solver.flow import odds_and_states, probability
+from ashcore.story.solver.flow import Flow, probability
 from ashcore.story.solver.limits import Budget, Limits
 from ashcore.story.solver.results import Chance
-from ashcore.story.solver.search import StateSearch
 
 if TYPE_CHECKING:
     from ashcore.story.ink.routes import InkRoutes
@@ -31,8 +30,9 @@ def solve(story: InkStory, limits: Limits | None, *, with_text: bool) -> Solutio
 class Solution:
     def __init__(self, story: InkStory, limits: Limits | None, machine: InkMachine) -> None:
         self.story, self.machine, self.budget = story, machine, Budget(limits)
-        self.search = StateSearch(machine, self.budget)
-        self.odds, self.states = odds_and_states(self.search)
+        flow = Flow(machine, self.budget)
+        self.odds, self.states = flow.odds_and_states()
+        self._taken = [machine.edges[int(label)] for label in flow.search.offered]
         met = [name for name, chance in self.odds.endings.items() if chance.reachable]
         check_bounds(machine, met)
         self._met: dict[tuple[str, str], list[str]] = defaultdict(list)
@@ -81,9 +81,8 @@ class Solution:
 
     def places_seen(self) -> tuple[set[str], set[str]]:
         """Return the places whose text is ever printed, and the places ever offered as a choice."""
-        edges = [self.machine.edges[int(label)] for label in self.search.offered]
-        printed = {place for edge in edges for place in edge.shown}
-        return printed, {place for edge in edges for place in edge.offered}
+        printed = {place for edge in self._taken for place in edge.shown}
+        return printed, {place for edge in self._taken for place in edge.offered}
 
     def refuse_endless_loop(self) -> None:
         with self.budget.stopping():

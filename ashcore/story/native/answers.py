@@ -4,9 +4,9 @@ from collections import deque
 from functools import partial
 
 from ashcore.story.native.machine import StoryMachine
-from ashcore.story.native.story import Story
+from ashcore.story.native.story import Story, require_own_format
 from ashcore.story.solver import results
-from ashcore.story.solver.flow import Flow, find_odds, odds_and_states, probability
+from ashcore.story.solver.flow import Flow, probability
 from ashcore.story.solver.limits import Budget, Limits
 from ashcore.story.solver.results import Difference, EndingRoute, Exploration, Odds, Report, Sample
 from ashcore.story.solver.sampling import play, tally
@@ -19,6 +19,7 @@ _UNREACHABLE = EndingRoute(False, 0.0, None, None)
 
 def explore(story: Story, limits: Limits | None = None) -> Exploration:
     """Visit every reachable state, and return the number of states and the reachable endings."""
+    require_own_format(story, "explore")
     budget = Budget(limits)
     search = StateSearch(StoryMachine(story, reduced=False), budget)
     with budget.stopping():
@@ -28,8 +29,7 @@ def explore(story: Story, limits: Limits | None = None) -> Exploration:
 
 
 def endings(story: Story, limits: Limits | None) -> Odds:
-    machine, budget = StoryMachine(story, reduced=True), Budget(limits)
-    return find_odds(StateSearch(machine, budget), Flow(machine, budget))
+    return Flow(StoryMachine(story, reduced=True), Budget(limits)).odds()
 
 
 def choice_odds(story: Story, limits: Limits | None = None) -> dict[str, float] | None:
@@ -37,12 +37,13 @@ def choice_odds(story: Story, limits: Limits | None = None) -> dict[str, float] 
 
     A choice is left out if `goto`s lead from it back to its own node; use `gate` for such a choice.
     """
-    machine, budget = StoryMachine(story, reduced=True), Budget(limits)
-    search, flow = StateSearch(machine, budget), Flow(machine, budget)
-    if not find_odds(search, flow).complete:
+    require_own_format(story, "choice_odds")
+    machine = StoryMachine(story, reduced=True)
+    flow = Flow(machine, Budget(limits))
+    if not flow.odds().complete:
         return None
     return {
-        move.label: probability(flow.taken[move.label], move.label in search.offered)
+        move.label: probability(flow.taken[move.label], move.label in flow.search.offered)
         for component in machine.components
         for node in component
         for move in machine.moves[node]
@@ -67,10 +68,11 @@ def report(story: Story, limits: Limits | None) -> Report:
     machine is searched only to count states, dead ends and soft locks.
     """
     merged, whole = StoryMachine(story, reduced=True), StoryMachine(story, reduced=False)
-    reduced = StateSearch(merged, Budget(limits))
-    odds, states = odds_and_states(reduced)
+    reduced = Flow(merged, Budget(limits))
+    odds, states = reduced.odds_and_states()
     from ashcore.story.solver.routes import Routes  # SciPy is slow to import
 
+    routes = None
     witnesses: dict[str, list[str] | None] = {}
     traps: list[Array] = []
     paths: list[list[str] | None] = [None, None]
@@ -86,7 +88,7 @@ def report(story: Story, limits: Limits | None) -> Report:
     counts = [0, 0]
     with full.budget.stopping():
         for region in full.regions():
-            if not reduced.budget.stopped_by:
+            if routes and not reduced.budget.stopped_by:
                 for index, trap in enumerate(traps):
                     counts[index] += routes.count(trap, region, partial(merged.project, full=whole))
 
@@ -99,7 +101,7 @@ def report(story: Story, limits: Limits | None) -> Report:
             endings[name] = EndingRoute(True, chance.probability, shortest, witness)
         else:
             endings[name] = _UNDECIDED if stopped_by else _UNREACHABLE
-    unused = sorted({story.label(*pair) for pair in story.choices()} - reduced.offered)
+    unused = sorted({story.label(*pair) for pair in story.choices()} - reduced.search.offered)
     return Report(
         complete=not stopped_by,
         stopped_by=stopped_by,

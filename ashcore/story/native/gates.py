@@ -14,12 +14,11 @@ import numpy as np
 from ashcore.errors import InputError, suggest
 from ashcore.story.native.conditions import AnyOf, Comparison, Condition, comparisons, rewritten
 from ashcore.story.native.machine import StoryMachine, targets_of
-from ashcore.story.native.story import Choice, Story, StoryNode
+from ashcore.story.native.story import Choice, Story, StoryNode, require_own_format
 from ashcore.story.solver.flow import Flow, probability
 from ashcore.story.solver.limits import Budget, Limits
 from ashcore.story.solver.node_graph import reachable_from, sources_of
 from ashcore.story.solver.results import Searched
-from ashcore.story.solver.search import StateSearch
 from ashcore.story.solver.state_sets import Array
 
 MAX_THRESHOLDS = 100_000
@@ -63,6 +62,7 @@ def gate(
     `thresholds` defaults to the variable's range and one more, and may hold 100,000 values. If the
     condition compares the variable with several numbers, `written` says which one to move.
     """
+    require_own_format(story, "gate")
     node, gated = story.find(choice)
     written = _written_number(story, gated, variable, written)
     if thresholds is None:
@@ -135,7 +135,7 @@ def _sweep(
     if node is None or not machine.moves[node]:
         return
     flow = Flow(machine, budget)
-    for region in StateSearch(machine, budget).regions():
+    for region in flow.search.regions():
         if node in region:
             break
         flow.pass_through(region)

@@ -106,8 +106,8 @@ class StoryReader:
             raise listed.error(f"the weights add up to more than {_MOST_WEIGHT_IN_A_NODE:,}")
         # In a node that has `choices`, `ending: null` means no ending, not an ending called "null".
         goes_on = ending.value is None or (ending.absent and listed.value is not None)
-        node = StoryNode(name.name(), tuple(choices))
-        return node._replace(ending=None if goes_on else ending.name(), text=text.text())
+        node_id = name.name()
+        return StoryNode(node_id, tuple(choices), None if goes_on else ending.name(), text.text())
 
     def _choice(self, entry: StoryValue) -> Choice:
         keys = ("id", "goto", "when", "effects", "text", "weight")

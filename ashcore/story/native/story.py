@@ -86,3 +86,13 @@ class Story:
     @cached_property
     def _uses_of_id(self) -> Counter[str]:
         return Counter(choice.id for _, choice in self.choices())
+
+
+def require_own_format(story: object, command: str) -> None:
+    if not isinstance(story, Story):
+        raise ink_refusal(command)
+
+
+def ink_refusal(command: str) -> InputError:
+    others = "`endings`, `report`, `route`, `diff` or `sample`"
+    return InputError(f"`{command}` does not read ink; use {others}")

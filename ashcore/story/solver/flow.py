@@ -14,16 +14,41 @@ from ashcore.story.solver.state_sets import Array, chunks
 
 
 class Flow:
-    """Sums the probability of each ending and each choice, as regions are passed in order."""
+    """Sums the probability of each ending and each choice, as `search` yields its regions."""
 
     def __init__(self, machine: Machine, budget: Budget) -> None:
         self.machine = machine
         self.budget = budget
+        self.search = StateSearch(machine, budget)
         self.endings = dict.fromkeys(machine.endings, 0.0)
         # `taken` covers only choices that lead out of their strongly connected component.
         self.taken: dict[str, float] = defaultdict(float)
         self._arriving: dict[int, list[tuple[Array, Array]]] = defaultdict(list)
         self._send(0, np.array([machine.start], machine.dtype), np.ones(1))
+
+    def odds(self, visited: Region | None = None) -> Odds:
+        """Run the search and return each ending's odds. `visited` collects the states, if given."""
+        with self.budget.stopping():
+            for region in self.search.regions():
+                if visited is not None:
+                    visited |= region
+                self.pass_through(region)
+        self._arriving.clear()  # After a limit, this frees memory for finding paths.
+        stopped_by = self.budget.stopped_by
+        chances = {
+            name: Chance(met, None if stopped_by else probability(self.endings[name], met))
+            for name, met in self.search.reachable().items()
+        }
+        never_ends = max(0.0, round(1 - sum(self.endings.values()), 10))
+        return Odds(not stopped_by, stopped_by, chances, None if stopped_by else never_ends)
+
+    def odds_and_states(self) -> tuple[Odds, Region]:
+        """Run the search, and return each ending's odds and all the states that were visited."""
+        states: Region = {}
+        odds = self.odds(states)
+        with self.budget.stopping():
+            states = self.search.unfinished() | states
+        return odds, states
 
     def pass_through(self, region: Region) -> None:
         if all(self.machine.ending_at[node] is not None for node in region):
@@ -91,28 +116,3 @@ class RegionFlow:
 def probability(mass: float, possible: bool | None) -> float:
     """Return `mass` rounded to 12 digits. A possible event never gets 0, however rare it is."""
     return min(max(float(f"{mass:.12g}"), sys.float_info.min), 1.0) if possible else 0.0
-
-
-def find_odds(search: StateSearch, flow: Flow, visited: Region | None = None) -> Odds:
-    """Run the search and return each ending's odds. `visited` collects the states, if given."""
-    with search.budget.stopping():
-        for region in search.regions():
-            if visited is not None:
-                visited |= region
-            flow.pass_through(region)
-    stopped_by = search.budget.stopped_by
-    chances = {
-        name: Chance(reachable, None if stopped_by else probability(flow.endings[name], reachable))
-        for name, reachable in search.reachable().items()
-    }
-    never_ends = max(0.0, round(1 - sum(flow.endings.values()), 10))
-    return Odds(not stopped_by, stopped_by, chances, None if stopped_by else never_ends)
-
-
-def odds_and_states(search: StateSearch) -> tuple[Odds, Region]:
-    """Run the search, and return each ending's odds and all the states that were visited."""
-    states: Region = {}
-    odds = find_odds(search, Flow(search.machine, search.budget), states)
-    with search.budget.stopping():
-        states = search.unfinished() | states
-    return odds, states
