@@ -1,40 +1,82 @@
 """Defines the `ashcore story` commands, which analyse a branching story."""
 
+import re
 import sys
+import time
 from collections.abc import Callable
 from dataclasses import asdict
+from functools import wraps
 from pathlib import Path
 from typing import Any, NoReturn
 
 import click
 
 from ashcore import story as stories
-from ashcore.cli import story_ink_text, story_text
+from ashcore.cli import story_text
 from ashcore.cli.common import EXIT_FINDING, json_option, print_json
-from ashcore.cli.story_options import (
-    limit_options,
-    search_options,
-    undeclared_option,
-    wipe_progress,
-)
 from ashcore.errors import InputError
 from ashcore.story import Limits, load_story
-from ashcore.story.formats import MAX_STEPS, require_ink, require_own_format
+from ashcore.story.formats import MAX_STEPS, require_ink
 from ashcore.story.ink.answers import report_with_chances
+from ashcore.story.native.story import require_own_format
 
-_PRINTERS: dict[type, Callable[[Any], None]] = {
-    stories.Exploration: story_text.exploration,
-    stories.Odds: story_text.odds,
-    stories.Report: story_text.report,
-    stories.Difference: story_text.difference,
-    stories.Sample: story_text.sample,
-    stories.Sweep: story_text.sweep,
-    stories.InkOdds: story_ink_text.odds,
-    stories.InkReport: story_ink_text.report,
-    stories.InkDifference: story_ink_text.difference,
-    stories.InkSample: story_ink_text.sample,
-    stories.LineRoute: story_ink_text.route,
-}
+_SIZE = re.compile(r"([0-9]{1,15}(?:\.[0-9]+)?) *(?:([kmgt])(?:i?b)?|(b))?", re.IGNORECASE)
+_LARGEST_BARE_SIZE = 10**7
+_QUIET_SECONDS = 1.0
+_UNDECLARED_HELP = "Read an undeclared name in a condition as 0."
+
+_undeclared_option = click.option("--allow-undeclared", is_flag=True, help=_UNDECLARED_HELP)
+
+
+def _limit_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Add `--max-states` and `--max-memory` to a command, which receives them as `limits`."""
+
+    @click.option("--max-states", type=click.IntRange(min=1), help="Stop after this many states.")
+    @click.option(
+        "--max-memory",
+        type=_size,
+        metavar="SIZE",
+        help="Stop before the process outgrows this, such as 500MB or 2GB; a bare number is MB.  "
+        "[default: half of the machine's memory]",
+    )
+    @wraps(command)
+    def limited(max_states: int | None, max_memory: int | None, **arguments: Any) -> None:
+        command(limits=Limits(max_states, max_memory, _SearchProgress()), **arguments)
+
+    return limited
+
+
+def _search_options(command: Callable[..., None]) -> Callable[..., None]:
+    return _limit_options(_undeclared_option(json_option(command)))
+
+
+def _size(text: str) -> int:
+    match = _SIZE.fullmatch(text.strip())
+    unit = match and (match[2] or match[3])
+    # A huge number with no unit is refused: it was probably meant as bytes, but would mean MB.
+    if not match or not float(match[1]) or (not unit and float(match[1]) > _LARGEST_BARE_SIZE):
+        raise ValueError(f"'{text}' should be a size such as 500MB or 2GB")
+    return int(float(match[1]) * 2 ** (10 * "bkmgt".index((unit or "m").lower())))
+
+
+class _SearchProgress:
+    """Prints a search's state count to standard error, once the search has run for a second."""
+
+    def __init__(self) -> None:
+        self._began = time.monotonic()
+        self._due = self._began + _QUIET_SECONDS
+
+    def __call__(self, states: int) -> None:
+        if (now := time.monotonic()) < self._due:
+            return
+        line = f"searching: {states:,} states, {now - self._began:.0f} s"
+        if sys.stderr.isatty():
+            # `\r` returns the cursor to the start of the line, so the next output overwrites it.
+            click.echo(f"{line}\x1b[K\r", nl=False, err=True)
+            self._due = now + 0.2
+        else:
+            click.echo(line, err=True)
+            self._due = now + 5
 
 
 @click.group()
@@ -48,23 +90,23 @@ def story() -> None:
 
 @story.command()
 @click.argument("file")
-@search_options
+@_search_options
 def explore(file: str, limits: Limits, allow_undeclared: bool, as_json: bool) -> None:
     """Count every reachable state, and find the reachable endings."""
     result = stories.explore(load_story(file, allow_undeclared=allow_undeclared), limits)
-    _finish(result, as_json, failed=not result.complete)
+    _finish(result, story_text.exploration, as_json, failed=not result.complete)
 
 
 @story.command()
 @click.argument("file")
-@search_options
+@_search_options
 def endings(file: str, limits: Limits, allow_undeclared: bool, as_json: bool) -> None:
     """Compute each ending's probability, to 1e-9.
 
     It skips what no later condition can read, so it can answer stories too big to explore.
     """
     result = stories.endings(load_story(file, allow_undeclared=allow_undeclared), limits)
-    _finish(result, as_json, failed=not result.complete)
+    _finish(result, story_text.odds, as_json, failed=not result.complete)
 
 
 @story.command()
@@ -74,7 +116,7 @@ def endings(file: str, limits: Limits, allow_undeclared: bool, as_json: bool) ->
     type=click.Path(dir_okay=False, path_type=Path),
     help="For ink: also write the script here, each line shaded by the chance of seeing it.",
 )
-@search_options
+@_search_options
 def report(
     file: str, html: Path | None, limits: Limits, allow_undeclared: bool, as_json: bool
 ) -> None:
@@ -86,15 +128,16 @@ def report(
     """
     loaded = load_story(file, allow_undeclared=allow_undeclared)
     result = _report_with_page(loaded, html, limits) if html else stories.report(loaded, limits)
-    _finish(result, as_json, failed=bool(result.stopped_by or getattr(result, "errors", None)))
+    if isinstance(result, stories.InkReport):
+        _finish(result, story_text.ink_report, as_json, failed=result.stopped_by or result.errors)
+    _finish(result, story_text.report, as_json, failed=not result.complete)
 
 
 def _report_with_page(loaded: object, html: Path, limits: Limits) -> stories.InkReport:
     from ashcore.story.ink.page import script_page  # Jinja is slow to import
 
-    ink = require_ink(
-        loaded, "--html shades the script of an ink story, and this story is not in ink"
-    )
+    refusal = "--html shades the script of an ink story, and this story is not in ink"
+    ink = require_ink(loaded, refusal)
     if html.suffix.lower() not in (".html", ".htm"):
         raise InputError(f"--html would overwrite {html}; give a name that ends in .html")
     result, chances = report_with_chances(ink, limits)
@@ -108,7 +151,7 @@ def _report_with_page(loaded: object, html: Path, limits: Limits) -> stories.Ink
 @story.command()
 @click.argument("file")
 @click.argument("place")
-@limit_options
+@_limit_options
 @json_option
 def route(file: str, place: str, limits: Limits, as_json: bool) -> None:
     """Find the shortest way to a line of ink, and its chance.
@@ -117,13 +160,13 @@ def route(file: str, place: str, limits: Limits, as_json: bool) -> None:
     if no player can get there.
     """
     result = stories.route(load_story(file), place, limits)
-    _finish(result, as_json, failed=not (result.complete and result.reachable))
+    _finish(result, story_text.route, as_json, failed=not (result.complete and result.reachable))
 
 
 @story.command()
 @click.argument("old")
 @click.argument("new")
-@search_options
+@_search_options
 def diff(old: str, new: str, limits: Limits, allow_undeclared: bool, as_json: bool) -> None:
     """Show the endings an edit lost or gained, and how odds moved.
 
@@ -133,12 +176,12 @@ def diff(old: str, new: str, limits: Limits, allow_undeclared: bool, as_json: bo
     before, after = (load_story(file, allow_undeclared=allow_undeclared) for file in (old, new))
     result = stories.diff(before, after, limits)
     failed = result.regressions or result.undecided or getattr(result, "new_errors", None)
-    _finish(result, as_json, failed=bool(failed))
+    _finish(result, story_text.difference, as_json, failed=failed)
 
 
 @story.command()
 @click.argument("file")
-@undeclared_option
+@_undeclared_option
 @json_option
 def lint(file: str, allow_undeclared: bool, as_json: bool) -> None:
     """List the mistakes that show without a search.
@@ -162,7 +205,7 @@ def lint(file: str, allow_undeclared: bool, as_json: bool) -> None:
 @click.option("--to", "last", type=int, help="The last threshold.  [default: VAR's max + 1]")
 @click.option("--step", type=click.IntRange(min=1), default=1, help="The gap between thresholds.")
 @click.option("--written", type=int, help="The number to move, if VAR is compared with several.")
-@search_options
+@_search_options
 def gate(
     file: str,
     choice: str,
@@ -188,7 +231,7 @@ def gate(
         last = variable.max + 1 if last is None else last
         thresholds = range(first, last + 1, step)
     result = stories.gate(loaded, choice, var, limits, thresholds=thresholds, written=written)
-    _finish(result, as_json, failed=not result.complete)
+    _finish(result, story_text.sweep, as_json, failed=not result.complete)
 
 
 @story.command(context_settings={"show_default": True})
@@ -198,7 +241,7 @@ def gate(
 @click.option(
     "--max-steps", type=click.IntRange(min=1), default=MAX_STEPS, help="The most choices in a play."
 )
-@undeclared_option
+@_undeclared_option
 @json_option
 def sample(
     file: str, plays: int, seed: int, max_steps: int, allow_undeclared: bool, as_json: bool
@@ -209,13 +252,14 @@ def sample(
     """
     loaded = load_story(file, allow_undeclared=allow_undeclared)
     result = stories.sample(loaded, plays, seed=seed, max_steps=max_steps)
-    _finish(result, as_json, failed=False)
+    _finish(result, story_text.sample, as_json, failed=False)
 
 
-def _finish(result: Any, as_json: bool, *, failed: bool) -> NoReturn:
-    wipe_progress()
+def _finish(result: Any, show: Callable[[Any], None], as_json: bool, *, failed: object) -> NoReturn:
+    if sys.stderr.isatty():
+        click.echo("\x1b[K", nl=False, err=True)  # This wipes the line that showed progress.
     if as_json:
         print_json(asdict(result))
     else:
-        _PRINTERS[type(result)](result)
+        show(result)
     sys.exit(EXIT_FINDING if failed else 0)

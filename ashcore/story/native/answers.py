@@ -1,30 +1,17 @@
 """Answers the story commands for a native story, by running the solver on the story's machine."""
 
-from __future__ import annotations
-
 from collections import deque
-from typing import TYPE_CHECKING
+from functools import partial
 
 from ashcore.story.native.machine import StoryMachine
-from ashcore.story.native.story import Story
+from ashcore.story.native.story import Story, require_own_format
 from ashcore.story.solver import results
-from ashcore.story.solver.flow import Flow, find_odds, odds_and_states, probability
+from ashcore.story.solver.flow import Flow, probability
 from ashcore.story.solver.limits import Budget, Limits
-from ashcore.story.solver.results import (
-    Difference,
-    EndingRoute,
-    Exploration,
-    Odds,
-    Report,
-    Sample,
-    difference,
-)
+from ashcore.story.solver.results import Difference, EndingRoute, Exploration, Odds, Report, Sample
 from ashcore.story.solver.sampling import play, tally
-from ashcore.story.solver.search import Region, StateSearch
-from ashcore.story.solver.state_sets import Array, chunks
-
-if TYPE_CHECKING:
-    from ashcore.story.solver.routes import Routes
+from ashcore.story.solver.search import StateSearch
+from ashcore.story.solver.state_sets import Array
 
 _UNDECIDED = EndingRoute(None, None, None, None)
 _UNREACHABLE = EndingRoute(False, 0.0, None, None)
@@ -32,19 +19,17 @@ _UNREACHABLE = EndingRoute(False, 0.0, None, None)
 
 def explore(story: Story, limits: Limits | None = None) -> Exploration:
     """Visit every reachable state, and return the number of states and the reachable endings."""
+    require_own_format(story, "explore")
     budget = Budget(limits)
     search = StateSearch(StoryMachine(story, reduced=False), budget)
     with budget.stopping():
         deque(search.regions(), maxlen=0)
-    reached = {
-        name: results.Reachability(reachable) for name, reachable in search.reachable().items()
-    }
+    reached = {name: results.Reachability(met) for name, met in search.reachable().items()}
     return Exploration(not budget.stopped_by, budget.stopped_by, budget.states, reached)
 
 
 def endings(story: Story, limits: Limits | None) -> Odds:
-    machine, budget = StoryMachine(story, reduced=True), Budget(limits)
-    return find_odds(StateSearch(machine, budget), Flow(machine, budget))
+    return Flow(StoryMachine(story, reduced=True), Budget(limits)).odds()
 
 
 def choice_odds(story: Story, limits: Limits | None = None) -> dict[str, float] | None:
@@ -52,12 +37,13 @@ def choice_odds(story: Story, limits: Limits | None = None) -> dict[str, float] 
 
     A choice is left out if `goto`s lead from it back to its own node; use `gate` for such a choice.
     """
-    machine, budget = StoryMachine(story, reduced=True), Budget(limits)
-    search, flow = StateSearch(machine, budget), Flow(machine, budget)
-    if not find_odds(search, flow).complete:
+    require_own_format(story, "choice_odds")
+    machine = StoryMachine(story, reduced=True)
+    flow = Flow(machine, Budget(limits))
+    if not flow.odds().complete:
         return None
     return {
-        move.label: probability(flow.taken[move.label], move.label in search.offered)
+        move.label: probability(flow.taken[move.label], move.label in flow.search.offered)
         for component in machine.components
         for node in component
         for move in machine.moves[node]
@@ -66,7 +52,7 @@ def choice_odds(story: Story, limits: Limits | None = None) -> dict[str, float] 
 
 
 def diff(old: Story, new: Story, limits: Limits | None) -> Difference:
-    return difference(endings(old, limits), endings(new, limits))
+    return results.difference(endings(old, limits), endings(new, limits))
 
 
 def sample(story: Story, plays: int, seed: int, max_steps: int) -> Sample:
@@ -82,14 +68,17 @@ def report(story: Story, limits: Limits | None) -> Report:
     machine is searched only to count states, dead ends and soft locks.
     """
     merged, whole = StoryMachine(story, reduced=True), StoryMachine(story, reduced=False)
-    reduced = StateSearch(merged, Budget(limits))
-    odds, states = odds_and_states(reduced)
-    routes = _routes(reduced, states)
+    reduced = Flow(merged, Budget(limits))
+    odds, states = reduced.odds_and_states()
+    from ashcore.story.solver.routes import Routes  # SciPy is slow to import
+
+    routes = None
     witnesses: dict[str, list[str] | None] = {}
     traps: list[Array] = []
     paths: list[list[str] | None] = [None, None]
     with reduced.budget.stopping():
-        if routes:
+        if 0 in states:
+            routes = Routes(merged, states, reduced.budget)
             witnesses = {name: routes.path_to(routes.endings(name)) for name in story.endings}
             dead_ends = routes.dead_ends()
             traps = [dead_ends, routes.soft_locks() if odds.complete else dead_ends]
@@ -101,7 +90,7 @@ def report(story: Story, limits: Limits | None) -> Report:
         for region in full.regions():
             if routes and not reduced.budget.stopped_by:
                 for index, trap in enumerate(traps):
-                    counts[index] += _count(trap, routes, region, merged, whole)
+                    counts[index] += routes.count(trap, region, partial(merged.project, full=whole))
 
     stopped_by = reduced.budget.stopped_by or full.budget.stopped_by
     endings = {}
@@ -112,7 +101,7 @@ def report(story: Story, limits: Limits | None) -> Report:
             endings[name] = EndingRoute(True, chance.probability, shortest, witness)
         else:
             endings[name] = _UNDECIDED if stopped_by else _UNREACHABLE
-    unused = sorted({story.label(*pair) for pair in story.choices()} - reduced.offered)
+    unused = sorted({story.label(*pair) for pair in story.choices()} - reduced.search.offered)
     return Report(
         complete=not stopped_by,
         stopped_by=stopped_by,
@@ -125,26 +114,3 @@ def report(story: Story, limits: Limits | None) -> Report:
         soft_lock_path=paths[1],
         never_offered=None if stopped_by else unused,
     )
-
-
-def _routes(search: StateSearch, states: Region) -> Routes | None:
-    """Return the shortest paths through `states`, or None if a limit leaves no room for them."""
-    from ashcore.story.solver.routes import Routes  # SciPy is slow to import
-
-    with search.budget.stopping():
-        return Routes(search.machine, states, search.budget) if 0 in states else None
-    return None
-
-
-def _count(
-    mask: Array, routes: Routes, region: Region, machine: StoryMachine, full: StoryMachine
-) -> int:
-    """Count the states of `full` in `region` whose merged state in `machine` is set in `mask`."""
-    graph, count = routes.graph, 0
-    for node, states in region.items():
-        marked = mask[graph.span[node]]
-        if marked.any():
-            for part in chunks(len(states)):
-                projected = machine.project(node, states[part], full)
-                count += int(marked[graph.region[node].searchsorted(projected)].sum())
-    return count

@@ -14,12 +14,11 @@ import numpy as np
 from ashcore.errors import InputError, suggest
 from ashcore.story.native.conditions import AnyOf, Comparison, Condition, comparisons, rewritten
 from ashcore.story.native.machine import StoryMachine, targets_of
-from ashcore.story.native.story import Choice, Story, StoryNode
+from ashcore.story.native.story import Choice, Story, StoryNode, require_own_format
 from ashcore.story.solver.flow import Flow, probability
 from ashcore.story.solver.limits import Budget, Limits
 from ashcore.story.solver.node_graph import reachable_from, sources_of
 from ashcore.story.solver.results import Searched
-from ashcore.story.solver.search import StateSearch
 from ashcore.story.solver.state_sets import Array
 
 MAX_THRESHOLDS = 100_000
@@ -63,16 +62,15 @@ def gate(
     `thresholds` defaults to the variable's range and one more, and may hold 100,000 values. If the
     condition compares the variable with several numbers, `written` says which one to move.
     """
+    require_own_format(story, "gate")
     node, gated = story.find(choice)
     written = _written_number(story, gated, variable, written)
     if thresholds is None:
         thresholds = range(story.variables[variable].min, story.variables[variable].max + 2)
     values = list(islice(thresholds, MAX_THRESHOLDS + 1))
     if not 0 < len(values) <= MAX_THRESHOLDS:
-        raise InputError(
-            f"a sweep takes 1 to {MAX_THRESHOLDS:,} thresholds; choose them with --from, --to "
-            "and --step"
-        )
+        advice = "choose them with --from, --to and --step"
+        raise InputError(f"a sweep takes 1 to {MAX_THRESHOLDS:,} thresholds; {advice}")
 
     def condition(value: int) -> Condition:
         def moved(part: Comparison) -> Comparison:
@@ -112,10 +110,8 @@ def _written_number(story: Story, choice: Choice, variable: str, written: int | 
         raise InputError(f"{subject} does not compare '{variable}'{suggest(variable, read)}")
     if written in numbers or (written is None and len(numbers) == 1):
         return numbers[0] if written is None else written
-    raise InputError(
-        f"{subject} compares '{variable}' with {' and '.join(map(str, numbers))}; "
-        "name the one to move with --written"
-    )
+    problem = f"{subject} compares '{variable}' with {' and '.join(map(str, numbers))}"
+    raise InputError(f"{problem}; name the one to move with --written")
 
 
 def _cut_off_at_gate(story: Story, node: StoryNode, gated: Choice) -> Story:
@@ -139,7 +135,7 @@ def _sweep(
     if node is None or not machine.moves[node]:
         return
     flow = Flow(machine, budget)
-    for region in StateSearch(machine, budget).regions():
+    for region in flow.search.regions():
         if node in region:
             break
         flow.pass_through(region)
