@@ -37,11 +37,16 @@ def read_table(
         text, separator = f"\n{rest}", separator or declared[1]
     if header_row:
         text = "\n" * (header_row - 1) + "".join(text.split("\n", header_row - 1)[header_row - 1 :])
+    is_guessed = not separator
     separator = separator or _guess_separator(text)
     rows = _rows(text, separator, name)
     if not rows:
         raise InputError(f"{name}: the file is empty{' from header_row on' * bool(header_row)}")
     start = 0 if header_row else _header_index(rows, text)
+    if is_guessed and _is_one_column(rows[start:]):
+        separator = ","
+        rows = _rows(text, separator, name)
+        start = 0 if header_row else _header_index(rows, text)
     above, ((header_line, header), *body) = rows[:start], rows[start:]
     width = len(header)
     if above and header[0].startswith("#"):
@@ -84,6 +89,19 @@ def _guess_separator(text: str) -> str:
     sample = "\n".join(text[:_SAMPLE_CHARACTERS].lstrip("\n").split("\n")[:_SAMPLE_ROWS])
     dialect = Detector().detect(sample.replace("\0", ""), delimiters=_SEPARATORS)
     return (dialect and dialect.delimiter) or ","
+
+
+def _is_one_column(table: list[Row]) -> bool:
+    """Return whether the separator is only part of the text in some cells of a single column.
+
+    Two split rows in succession could be a table below a title, so they never count as one column.
+    """
+    (_, header), *body = table
+    if len(header) > 1:
+        return False
+    are_split = [any(cells[1:]) for _, cells in body]
+    has_table = any(map(all, itertools.pairwise(are_split)))
+    return any(are_split) and not all(are_split) and not has_table
 
 
 def _count_comments(rows: list[Row]) -> int:

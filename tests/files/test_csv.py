@@ -50,6 +50,9 @@ def test_every_form_reads_as_the_clean_one(tmp_path, data):
             "name\nSmith, J\nDoe, K\n",
             "t.csv:2: 2 cells, but the header on line 1 has 1; .*header_row",
         ),
+        ("Staff\nname;town\nAl;Rome\n", "t.csv:2: 2 cells, but the header on line 1 has 1"),
+        ("Staff\nIn May\nname;town\nAl;Rome\nBy HR\nDraft\n", "t.csv:3: 2 cells, but the header"),
+        ("a;b\n1\n2;3\n4\n", "t.csv:2: 1 cells, but the header on line 1 has 2"),
         ("a,a\n1,2\n", "t.csv:1: the column 'a' is repeated"),
         ("a,,\n1,2,3\n", "t.csv:1: the first row must name every column"),
         ("a;b\n0,5;1.200\n", "t.csv:2: '1.200' could be 1200 or 1.200"),
@@ -118,6 +121,11 @@ def test_a_hash_that_is_data_is_kept(tmp_path, rows, above):
         above = ""  # Below a comment, these cannot be told from a comment or from NumPy's header.
     text = above + "".join(",".join(map(str, row)) + "\n" for row in rows)
     assert read(tmp_path, text) == rows
+
+
+@pytest.mark.parametrize("cells", [["a;b", "c", "d"], ["a|b", "c", "d"], ["a;b", "c", "d;e;f"]])
+def test_a_single_column_may_hold_other_separators(tmp_path, cells):
+    assert read(tmp_path, "\n".join(["note", *cells])) == [["note"], *([cell] for cell in cells)]
 
 
 def test_a_guessed_encoding_is_named_in_the_log(tmp_path, caplog):
