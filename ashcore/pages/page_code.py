@@ -32,7 +32,7 @@ def task_of(scan: Scan, used_elsewhere: Mapping[str, set[str]]) -> Task | None:
     folder = posixpath.dirname(source.name)
     own_name = _name_from(source.name)
     task = page_task(own_name, source.name, scan.cells, folder, source.options, wanted)
-    return replace(task, twin=source.shared_path)
+    return replace(task, shared_path=source.shared_path)
 
 
 def keys_written(texts: Iterable[str]) -> dict[str, set[str]]:

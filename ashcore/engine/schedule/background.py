@@ -169,7 +169,7 @@ class Background:
             )
             return is_stranded or bool(look.changed(inputs))
 
-    def doubt(self, *, everything: bool) -> None:
+    def recheck_at_next_update(self, *, everything: bool) -> None:
         """Make the next update rerun untraced tasks and, with `everything`, recheck the rest."""
         with self._lock:
             for id_, outcome in [*self._shown.items()]:

@@ -12,10 +12,10 @@ def shared_runs(tasks: Iterable[Task]) -> dict[str, Task]:
     """Return the task that runs each page's cells. Translations with the same code share one."""
     tasks = list(tasks)
     runs = {task.file: task for task in tasks}
-    twins: dict[str, list[Task]] = {}
-    for task in (each for each in tasks if each.twin and not each.problem):
-        twins.setdefault(task.twin, []).append(task)
-    for first, *others in twins.values():
+    by_path: dict[str, list[Task]] = {}
+    for task in (each for each in tasks if each.shared_path and not each.problem):
+        by_path.setdefault(task.shared_path, []).append(task)
+    for first, *others in by_path.values():
         sharing = [first, *(each for each in others if _sharing_key(each) == _sharing_key(first))]
         wanted: dict[str, list[int]] = {}
         for name, places in (item for each in sharing for item in each.wanted.items()):

@@ -50,7 +50,7 @@ class Task:
     cells: list[tuple[str, bool]] = field(default_factory=list)
     # `wanted` maps each name in the page's tags to the number of cells above each tag that uses it.
     wanted: dict[str, list[int]] = field(default_factory=dict)
-    twin: str = ""  # A page and its translations have the same `twin`.
+    shared_path: str = ""  # A page and all its translations have this path in common.
 
     @cached_property
     def id(self) -> str:
@@ -66,7 +66,7 @@ class Task:
             [
                 getattr(self, f.name)
                 for f in fields(self)
-                if f.name not in ("digest", "wanted", "twin", "publish")
+                if f.name not in ("digest", "wanted", "shared_path", "publish")
             ]
         )
 

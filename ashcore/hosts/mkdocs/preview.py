@@ -69,7 +69,7 @@ class Preview:
                 if not self._patch(changed, before.keys() == self._stamps.keys(), is_by_author):
                     edited = (*PAGE_SUFFIXES, ".yml", ".yaml")
                     if is_by_author and any(path.endswith(edited) for path in changed):
-                        self.compute.doubt(everything=True)
+                        self.compute.recheck_at_next_update(everything=True)
                     self.patcher = None
                     server.build_all()
         finally:
@@ -81,7 +81,7 @@ class Preview:
         started = time.monotonic()
         pages = [path for path in changed if path.endswith(PAGE_SUFFIXES)]
         if is_by_author and pages:
-            self.compute.doubt(everything=False)
+            self.compute.recheck_at_next_update(everything=False)
         try:
             with self._patching() as patcher:
                 edited = patcher.convert(changed, self._has_news())
