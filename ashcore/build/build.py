@@ -12,8 +12,8 @@ from typing import Literal
 from ashcore.build.messages import Messages
 from ashcore.build.page_tasks import PageFile, PageTasks
 from ashcore.engine.cache.leftovers import Leftovers
-from ashcore.engine.outcome import TaskOutcome
-from ashcore.engine.schedule.computing import Compute, Outcomes
+from ashcore.engine.outcome import Outcomes, TaskOutcome
+from ashcore.engine.schedule.computing import Compute
 from ashcore.engine.settings import Settings
 from ashcore.errors import InputError
 from ashcore.pages.book import Book, BookSetup

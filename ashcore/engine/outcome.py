@@ -1,6 +1,6 @@
 """Defines the outcome of running a task: its result or failure, and the inputs that it read."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -58,13 +58,10 @@ class Result:
 
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> "Result":
-        return cls(
-            data["values"],
-            data["output"],
-            [Check(**check) for check in data["checks"]],
-            [DesignWarning(**warning) for warning in data["warnings"]],
-            Code(**data["code"]) if data["code"] else None,
-        )
+        checks = [Check(**check) for check in data["checks"]]
+        warnings = [DesignWarning(**warning) for warning in data["warnings"]]
+        code = Code(**data["code"]) if data["code"] else None
+        return cls(data["values"], data["output"], checks, warnings, code)
 
 
 @dataclass(frozen=True)
@@ -73,8 +70,7 @@ class Failure:
     details: str = ""  # The details are a traceback, or the last lines that the task printed.
     bad_input: bool = False
     cell: tuple[int, int] = (0, 0)  # This is the failed cell's number and the line in that cell.
-    # If this task failed because another task did, this is the other's cause.
-    first_cause: str = ""
+    first_cause: str = ""  # If another task's failure caused this one, this is the other's cause.
 
 
 @dataclass(frozen=True)
@@ -127,6 +123,21 @@ class TaskOutcome:
         return f"the analysis '{self.task.label}' was not run: {self.missing}"
 
 
+@dataclass(frozen=True)
+class Pending(TaskOutcome):
+    """Stands for a task that a preview is still running. `seconds` is its previous run's time."""
+
+    since: float = 0.0
+
+    @property
+    def status(self) -> str:
+        return "running"
+
+
+Outcomes = Mapping[str, TaskOutcome]  # The keys are task ids.
+DigestOfResult = Callable[[str], str | None]  # It takes a task's id. None means "yet to run".
+
+
 def own_file(task: Task) -> list[Input]:
     """Return the task's analysis file as an input, or nothing for the task of a page."""
     return [Input("source", task.file, task.digest)] if task.digest else []
@@ -141,11 +152,6 @@ def files_touched(outcomes: Iterable[TaskOutcome], folder: str) -> set[str]:
         for each in (*outcome.inputs, *outcome.wrote, Input("file", outcome.task.script or "", "-"))
         if each.name.startswith(prefix) and each.digest and each.kind in ("file", "source", "log")
     }
-
-
-def unusable(task: Task) -> TaskOutcome:
-    """Return a failed outcome for an analysis whose definition is invalid."""
-    return TaskOutcome(task, failure=Failure(task.problem, bad_input=True), inputs=own_file(task))
 
 
 def cancelled(task: Task) -> TaskOutcome:

@@ -15,10 +15,10 @@ from ashcore.engine.syntax import parse_quietly
 CELLS = "<cells>"  # This name stands for a page's cells where a file's name is expected.
 
 Frame = Sequence[object]  # A stack frame is a file name, a function name and a line number.
-# `Parts` maps each file to the parts of it that ran. A part's key is "" for the top level, or the
-# name of a function, class or import. Its value is the number of statements that ran (None for
-# all), and a digest of those statements.
-Parts = dict[str, dict[str, tuple[int | None, str]]]
+# A part of a file is its top level, which has the key "", or a function, class or import, by name.
+_Counts = dict[str, int | None]  # This says how many statements of each part ran, or None for all.
+_Digests = dict[str, tuple[int | None, str]]  # This adds a digest of those statements.
+Parts = dict[str, _Digests]  # This maps each file to the parts of it that ran.
 
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 
@@ -36,7 +36,7 @@ def parts_that_ran(
     `texts` holds each file's text, or the text of each cell. With no `stack`, all the code counts.
     """
     modules = {name: _statements(pieces) for name, pieces in texts.items()}
-    counts: dict[str, dict[str, int | None]] = {name: {"": None} for name in texts}
+    counts: dict[str, _Counts] = {name: {"": None} for name in texts}
     if last_cell and CELLS in modules:
         counts[CELLS][""] = sum(each.piece <= last_cell for each in _plain(modules[CELLS]))
     frames = list(stack)
@@ -97,9 +97,7 @@ def _reached(statements: list[_Statement], count: int | None) -> list[_Statement
     return statements[: statements.index(plain[count - 1]) + 1]
 
 
-def _counts_at(
-    statements: list[_Statement], function: str, place: tuple[int, int]
-) -> dict[str, int | None]:
+def _counts_at(statements: list[_Statement], function: str, place: tuple[int, int]) -> _Counts:
     """Return how many statements of `function` had started at `place`, a cell and a line."""
     started = [each for each in statements if (each.piece, each.node.lineno) <= place]
     if not started:
@@ -118,9 +116,7 @@ def _opens_file(node: ast.stmt) -> bool:
     return isinstance(node, ast.Assign) and "open" in _words(node)
 
 
-def _ran(
-    statements: list[_Statement], part: str, counts: Mapping[str, int | None]
-) -> list[ast.AST]:
+def _ran(statements: list[_Statement], part: str, counts: _Counts) -> list[ast.AST]:
     if not part:
         return [each.node for each in _plain(statements)[: counts[""]]]
     nodes: list[ast.AST] = []
@@ -138,13 +134,9 @@ def _ran(
     return nodes
 
 
-def _digests(
-    statements: list[_Statement], counts: Mapping[str, int | None]
-) -> dict[str, tuple[int | None, str]]:
-    return {
-        part: (count, digest_data([*map(ast.dump, _ran(statements, part, counts))]))
-        for part, count in counts.items()
-    }
+def _digests(statements: list[_Statement], counts: _Counts) -> _Digests:
+    dumps = {part: [*map(ast.dump, _ran(statements, part, counts))] for part in counts}
+    return {part: (count, digest_data(dumps[part])) for part, count in counts.items()}
 
 
 def _words(node: ast.AST) -> set[str]:

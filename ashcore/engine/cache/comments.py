@@ -12,8 +12,6 @@ from ashcore.engine.cache.places import Places
 from ashcore.engine.digests import digest_data
 from ashcore.engine.outcome import Code, Input, Result, TaskOutcome
 
-Changes = list[tuple[Input, Input]]
-
 
 def outline(path: str) -> tuple[str, ...]:
     """Return a digest of a module without its comments, and the numbers of its lines of code."""
@@ -37,10 +35,11 @@ def _outline(text: str) -> tuple[str, ...]:
 
 
 def reuse_if_only_comments_changed(
-    stored: TaskOutcome, changes: Changes, places: Places
+    stored: TaskOutcome, changes: list[tuple[Input, Input]], places: Places
 ) -> TaskOutcome | None:
     """Return the stored outcome with its line numbers updated, or None if any code changed."""
-    assert stored.result
+    if stored.result is None:
+        return None
     result, renewed = stored.result, {}
     for was, now in changes:
         new = outline(places.path(was.name)) if was.kind == "source" and was.detail else ()
@@ -65,7 +64,6 @@ def _renumbered(
         with tokenize.open(places.path(file)) as source:
             lines = source.readlines()
         line = 1 if is_script else int(moved(str(code.line), str(code.line)))
-        code = Code(
-            file, line, "".join(lines if is_script else inspect.getblock(lines[line - 1 :]))
-        )
+        block = lines if is_script else inspect.getblock(lines[line - 1 :])
+        code = Code(file, line, "".join(block))
     return replace(result, checks=checks, code=code)

@@ -57,18 +57,14 @@ def matching_files(root: str, pattern: str) -> list[str]:
     for match in [pattern] if literal else glob.glob(pattern, root_dir=root, recursive=True):
         inside = glob.glob(f"{glob.escape(match)}/**", root_dir=root, recursive=True)
         files |= {os.path.normpath(name).replace(os.sep, "/") for name in [match, *inside]}
-    return sorted(
-        name
-        for name in files
-        if os.path.isfile(os.path.join(root, name)) and "__pycache__" not in name
-    )
+    wanted = (name for name in files if "__pycache__" not in name)
+    return sorted(name for name in wanted if os.path.isfile(os.path.join(root, name)))
 
 
 class Fingerprints:
     """Computes fingerprints of inputs, and caches them. Make a new instance to see later changes.
 
-    `hashes` is shared between instances, to avoid rereading a file whose times and size are the
-    same.
+    `hashes` is shared between instances, so that a file with the same times and size is read once.
     """
 
     def __init__(self, places: Places, settings: Settings, hashes: dict[str, Any]) -> None:
@@ -77,8 +73,7 @@ class Fingerprints:
         self.settings = settings
         self._hashes = hashes
         self.found: dict[str, TaskOutcome | str] = {}  # Cache lookups are stored here, by task id.
-        # This holds the digest of each known outcome, by task id.
-        self.results: dict[str, str] = {}
+        self.results: dict[str, str] = {}  # This holds each known outcome's digest, by task id.
         self._names_in = cache(disk.names_in)
         self._known: dict[tuple[str, str, tuple[str, ...]], str] = {}
         self._readers: dict[str, Callable[[str, tuple[str, ...]], str]] = {
@@ -93,7 +88,7 @@ class Fingerprints:
             "log": lambda name, _: self._log(places.path(name)),
             "exists": lambda name, _: disk.kind_of(places.path(name)),
             "link": lambda name, _: disk.link_target(places.path(name)),
-            "folder": self._folder,
+            "folder": lambda name, skip: listing_digest(self._names_in(places.path(name)), skip),
             "import": self._import,
             "pattern": lambda name, skip: listing_digest(matching_files(places.root, name), skip),
             "variable": lambda name, salt: self._secret(self._environment.get(name), salt),
@@ -142,9 +137,6 @@ class Fingerprints:
         """Return the digest of an SQLite write-ahead log. An empty log counts as a missing one."""
         stamp = disk.stamp_of(path)
         return self.hash_file(path) if stamp and stamp[disk.SIZE] else disk.ABSENT
-
-    def _folder(self, name: str, ignored: tuple[str, ...]) -> str:
-        return listing_digest(self._names_in(self.places.path(name)), ignored)
 
     def _import(self, name: str, _: tuple[str, ...]) -> str:
         folder_name, _slash, module = name.rpartition("/")

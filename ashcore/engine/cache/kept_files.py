@@ -8,7 +8,7 @@ import os
 import re
 import threading
 import time
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -21,7 +21,7 @@ from ashcore.engine.cache.places import Places, is_machine_file
 from ashcore.engine.cache.reasons import explain
 from ashcore.engine.cache.store import CACHE_FOLDER, KEPT_FOLDER, Cache
 from ashcore.engine.digests import digest_data
-from ashcore.engine.outcome import Failure, Input, TaskOutcome
+from ashcore.engine.outcome import DigestOfResult, Failure, Input, TaskOutcome
 from ashcore.engine.tasks.task import Task
 from ashcore.engine.worker import disk
 
@@ -62,10 +62,11 @@ class _Origin(NamedTuple):
 class KeptFiles:
     """Records the code and data that each file written by a task was made from."""
 
-    def __init__(self, places: Places) -> None:
+    def __init__(self, places: Places, tasks: Mapping[str, Task] | None = None) -> None:
         # Always use the book's cache: a run with another cache still writes its files in the book.
         self._cache = cache = Cache(Path(places.root, CACHE_FOLDER))
         self._places = places
+        self._tasks = tasks or {}  # Only the checks for stale files need the book's tasks.
         self._lock = threading.Lock()
         self._origins: dict[str, _Origin] = {}  # The keys are the files' absolute paths.
         runs = {name: cache.recall(name) for name in cache.remembered_in(KEPT_FOLDER)}
@@ -91,9 +92,7 @@ class KeptFiles:
     def paths(self) -> list[str]:
         return [*self._origins]
 
-    def stale_leftover(
-        self, path: str, reader: Task | None, tasks: Mapping[str, Task], look: Fingerprints
-    ) -> str:
+    def stale_leftover(self, path: str, reader: Task | None, look: Fingerprints) -> str:
         """Return why a file that no task writes any longer is out of date, or "" if it is not.
 
         `look.results` must hold every task that has a result.
@@ -101,43 +100,35 @@ class KeptFiles:
         origin = self._origins.get(path)
         if origin is None or (reader and origin.run["name"] == reader.name):
             return ""
-        writer = tasks.get(origin.run["id"])
+        writer = self._tasks.get(origin.run["id"])
         if (writer and writer.id not in look.results) or look.hash_file(path) != origin.digest:
             return ""  # The writer has yet to run, or the author has edited the file by hand.
         if not writer:  # The page that wrote the file is deleted, so there are no cells to compare.
             code = [{n: p for n, p in each.items() if n != CELLS} for each in origin.run["code"]]
             origin = origin._replace(run=origin.run | {"code": code})
-        why = self._why_stale(
-            reader or Task("", "", ""), origin, _sources_of(origin, ()), tasks, look
-        )
-        return why and (
-            f"which '{origin.run['name']}' made and no longer writes, and {why}. "
-            "Delete that file, or have the book write it again"
+        why = self._why_stale(reader or Task("", "", ""), origin, _sources_of(origin, ()), look)
+        advice = "Delete that file, or have the book write it again"
+        return (
+            why and f"which '{origin.run['name']}' made and no longer writes, and {why}. {advice}"
         )
 
     def checked(
-        self,
-        outcome: TaskOutcome,
-        uses: FileUses,
-        tasks: Mapping[str, Task],
-        look: Fingerprints,
-        digest_of_result: Callable[[str], str | None],
+        self, outcome: TaskOutcome, uses: FileUses, look: Fingerprints, digest_of: DigestOfResult
     ) -> TaskOutcome:
         """Return the outcome, as a failure if the run read a stale file that it had saved earlier.
 
-        This also records the files that the run wrote. A run that reads such a file back gets the
-        file's own sources as inputs.
+        This also records each file that the run wrote. A run that reads one back gets its sources.
         """
         task, inherited, stale = outcome.task, [], {}
         read = {each[:2] for each in uses.read}
-        judged: dict[tuple[int, int, int], str] = {}
-        for path, origin in self._read_back(task, uses, tasks):
-            key = (id(origin.run), origin.sources, origin.code) if origin else (0, 0, 0)
-            if key not in judged:
-                sources = _sources_of(origin, read) if origin else []
+        judged: dict[object, str] = {None: "no build saw what that was made from"}
+        for path, origin in self._read_back(task, uses):
+            key = (id(origin.run), origin.sources, origin.code) if origin else None
+            if origin and key not in judged:
+                sources = _sources_of(origin, read)
                 used = (each.name for each in sources if each.kind == "result")
-                look.results |= {name: digest_of_result(name) or "" for name in used}
-                judged[key] = self._why_stale(task, origin, sources, tasks, look)
+                look.results |= {name: digest_of(name) or "" for name in used}
+                judged[key] = self._why_stale(task, origin, sources, look)
                 inherited += sources
             written_at = origin.run["time"] if origin else os.path.getmtime(path)
             if task.max_age is not None and time.time() < written_at + task.max_age:
@@ -154,44 +145,33 @@ class KeptFiles:
             return replace(outcome, result=None, failure=Failure(self._cause(task, stale)))
         return outcome
 
-    def _read_back(
-        self, task: Task, uses: FileUses, tasks: Mapping[str, Task]
-    ) -> Iterator[tuple[str, _Origin | None]]:
+    def _read_back(self, task: Task, uses: FileUses) -> Iterator[tuple[str, _Origin | None]]:
         """Yield each cache file that the run read, with its origin, or None if that is unknown."""
-        own_code = (
-            each.name for each in uses.read if each.kind == "source" and self._is_source(each)
-        )
+        modules = (each for each in uses.read if each.kind == "source")
+        own_code = {each.name for each in modules if self._is_source(each)}
         texts = ["\n".join(self._code_of(name, task)) for name in {*own_code, CELLS}]
         cached = cached_names(texts)
         for path, digest in uses.opened.items():
             origin, written = self._origins.get(path), uses.written.get(path)
-            is_cache = _JOBLIB_RESULT.fullmatch(path) or (
-                self._places.is_authors(path) and any(each.search(path) for each in cached)
-            )
+            is_hand_made = self._places.is_authors(path) and any(p.search(path) for p in cached)
+            is_cache = is_hand_made or _JOBLIB_RESULT.fullmatch(path)
             if origin and (digest == origin.digest or (written and written.is_replaced)):
                 # A file that another task wrote is checked here only if that task was deleted.
-                is_orphan = origin.run["id"] not in tasks and path in uses.looked_for
+                is_orphan = origin.run["id"] not in self._tasks and path in uses.looked_for
                 if origin.run["name"] == task.name or is_orphan or is_cache:
                     yield path, origin
             elif is_cache and os.path.exists(path):
                 yield path, None
 
     def _why_stale(
-        self,
-        task: Task,
-        origin: _Origin | None,
-        sources: list[Input],
-        tasks: Mapping[str, Task],
-        look: Fingerprints,
+        self, task: Task, origin: _Origin, sources: list[Input], look: Fingerprints
     ) -> str:
         """Return why a saved file is out of date, or "". Deleting its data does not count."""
-        if origin is None:
-            return "no build saw what that was made from"
         modules = {each.name for each in sources if each.kind == "source"}
         data = (each for each in sources if each.name not in modules)
         if changes := [pair for pair in look.changed(data) if _is_still_there(pair[1])]:
             return f"since then {explain(changes)}"
-        writer = tasks.get(origin.run["id"])
+        writer = self._tasks.get(origin.run["id"])
         if writer and _arguments(writer) != origin.run["arguments"]:
             return f"since then the arguments in {writer.file} changed"
         for name, parts in origin.run["code"][origin.code].items():
@@ -230,16 +210,15 @@ class KeptFiles:
         files, known = {}, {}
         code: list[Parts] = []
         for path, each in written.items():
+            name = self._places.name(path, relative=True)
             # A file that the run read and then rewrote keeps the origin of its first contents.
             if path in uses.opened and (origin := self._origins.get(path)):
-                name = self._places.name(path, relative=True)
                 self._save(origin.run | {"files": {name: [each.digest, *origin[2:]]}})
                 continue
             key = repr((each.cell, each.stack))
             if key not in known:
                 known[key] = len(code)
                 code.append(self._code_so_far(task, sources[: counts[each.reads_before]], each))
-            name = self._places.name(path, relative=True)
             files[name] = [each.digest, counts[each.reads_before], known[key]]
         run = {"id": task.id, "name": task.name, "arguments": _arguments(task), "time": time.time()}
         run |= {"has_downloaded": uses.has_downloaded, "sources": sources, "code": code}
@@ -250,9 +229,8 @@ class KeptFiles:
         with self._lock:
             run["saved"] = time.time()
             self._take(run)
-            self._cache.remember(
-                f"{KEPT_FOLDER}/{digest_data([run['saved'], *run['files']])[:24]}", run
-            )
+            name = digest_data([run["saved"], *run["files"]])[:24]
+            self._cache.remember(f"{KEPT_FOLDER}/{name}", run)
 
     def _may_keep(self, path: str, uses: FileUses) -> bool:
         """Return whether a written file may hold the task's results, and is not a library's own."""
@@ -260,9 +238,8 @@ class KeptFiles:
             return False
         if disk.is_within(path, self._places.root) or path in uses.looked_for:
             return True
-        return bool(_JOBLIB_RESULT.fullmatch(path)) or not (
-            uses.has_downloaded or is_machine_file(path)
-        )
+        may_be_librarys = uses.has_downloaded or is_machine_file(path)
+        return bool(_JOBLIB_RESULT.fullmatch(path)) or not may_be_librarys
 
     def _is_source(self, each: Input) -> bool:
         if each.kind in ("variable", "pattern"):
@@ -284,9 +261,8 @@ class KeptFiles:
 def _sources_of(origin: _Origin, read_again: Collection[tuple[str, str]]) -> list[Input]:
     """Return the inputs that a saved file was made from.
 
-    These are the inputs that were read before the file was opened, and any that the later run did
-    not read again. The latter were probably read while the file was open, as in `dump(compute(),
-    file)`.
+    They are those read before the file was opened, and any that the later run did not read again,
+    which were probably read while the file was open, as in `dump(compute(), file)`.
     """
     return [
         Input(kind, name, digest, tuple(detail))

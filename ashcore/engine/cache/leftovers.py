@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 from ashcore.engine.cache.fingerprints import Fingerprints
 from ashcore.engine.cache.places import Places, is_in_book
 from ashcore.engine.cache.store import CACHE_FOLDER, KEPT_FOLDER, Cache
-from ashcore.engine.outcome import Failure, TaskOutcome
+from ashcore.engine.outcome import Failure, Outcomes, TaskOutcome
 from ashcore.engine.settings import Settings
 from ashcore.engine.tasks.task import Task
 
@@ -20,32 +20,28 @@ if TYPE_CHECKING:
     from ashcore.engine.cache.kept_files import KeptFiles
 
 
-def kept_files_of(places: Places) -> "KeptFiles | None":
+def kept_files_of(places: Places, tasks: Mapping[str, Task] | None = None) -> "KeptFiles | None":
     """Return the book's `KeptFiles`, or None if no task has written a file."""
     if not Path(places.root, CACHE_FOLDER, KEPT_FOLDER).is_dir():
         return None
     from ashcore.engine.cache.kept_files import KeptFiles
 
-    return KeptFiles(places)
+    return KeptFiles(places, tasks)
 
 
 class Leftovers:
     """Finds stale files that no task writes any longer. `tasks` adds tasks with no outcome."""
 
     def __init__(
-        self,
-        root: Path,
-        settings: Settings,
-        outcomes: Mapping[str, TaskOutcome],
-        tasks: Collection[Task] = (),
+        self, root: Path, settings: Settings, outcomes: Outcomes, tasks: Collection[Task] = ()
     ) -> None:
         self._places, self._outcomes = Places(root), outcomes
-        self._kept = kept_files_of(self._places)
+        self._tasks = {t.id: t for t in (*tasks, *(each.task for each in outcomes.values()))}
+        self._kept = kept_files_of(self._places, self._tasks)
         hashes = dict(Cache(root / CACHE_FOLDER).recall("hashes")) if self._kept else {}
         self._look = Fingerprints(self._places, settings, hashes)
         if self._kept:
             self._look.results |= {i: each.digest for i, each in outcomes.items() if each.result}
-        self._tasks = {t.id: t for t in (*tasks, *(each.task for each in outcomes.values()))}
         self._still_written = {each.name for run in outcomes.values() for each in run.wrote}
 
     def stale_files(self) -> dict[str, str]:
@@ -75,4 +71,4 @@ class Leftovers:
     def _why_stale(self, name: str, reader: Task | None = None) -> str:
         if self._kept is None or name in self._still_written:
             return ""
-        return self._kept.stale_leftover(self._places.path(name), reader, self._tasks, self._look)
+        return self._kept.stale_leftover(self._places.path(name), reader, self._look)

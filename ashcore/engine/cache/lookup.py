@@ -1,6 +1,6 @@
 """Finds a task's up-to-date outcome in the cache, or says why the task must run."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 
 from ashcore.engine.cache.comments import reuse_if_only_comments_changed
@@ -8,40 +8,30 @@ from ashcore.engine.cache.fingerprints import Fingerprints
 from ashcore.engine.cache.reasons import explain
 from ashcore.engine.cache.store import Cache
 from ashcore.engine.cells.results import CellResults
-from ashcore.engine.outcome import Input, TaskOutcome, own_file, unusable
+from ashcore.engine.outcome import DigestOfResult, Failure, Input, Outcomes, TaskOutcome, own_file
 from ashcore.engine.tasks.task import Task
 
 
 def look_up(
-    task: Task,
-    cache: Cache,
-    unstored: TaskOutcome | None,
-    look: Fingerprints,
-    digest_of_result: Callable[[str], str | None],
+    task: Task, cache: Cache, unstored: Outcomes, look: Fingerprints, digest_of: DigestOfResult
 ) -> TaskOutcome | str:
-    """Return a stored outcome that is up to date, or else the reason why the task must run.
-
-    `digest_of_result` takes another task's id, and returns None if that task has yet to run.
-    """
+    """Return a stored outcome that is up to date, or else the reason why the task must run."""
     if task.problem:
-        return unusable(task)
+        failure = Failure(task.problem, bad_input=True)
+        return TaskOutcome(task, failure=failure, inputs=own_file(task))
     misses: list[tuple[int, str]] = []
-    for age, found in enumerate(_candidates(task, cache, unstored, look)):
+    for age, found in enumerate(_candidates(task, cache, unstored.get(task.id), look)):
         if found is None:
             misses.append((1, f"{task.file} changed"))
             continue
         changes = look.changed(each for each in found.inputs if each.kind != "result")
-        if (
-            changes
-            and found.result
-            and (same := reuse_if_only_comments_changed(found, changes, look.places))
-        ):
+        if changes and (same := reuse_if_only_comments_changed(found, changes, look.places)):
             found, changes = same, []
         if changes:
             misses.append((len(changes), explain(changes)))
         elif found.result and not CellResults.of(found.result.encoded).has_wanted(task.wanted):
             misses.append((0, "a tag names a variable that was too large to keep unasked"))
-        elif reason := _changed_result(found.inputs, digest_of_result):
+        elif reason := _changed_result(found.inputs, digest_of):
             misses.append((0, reason))
         else:
             if age:
@@ -61,7 +51,7 @@ def _candidates(
             yield stored if key == task.key else None
 
 
-def _changed_result(inputs: list[Input], digest_of_result: Callable[[str], str | None]) -> str:
+def _changed_result(inputs: list[Input], digest_of_result: DigestOfResult) -> str:
     """Return a message naming the first result used by the task that has changed, or "".
 
     Results are checked in the order of use, as an earlier one may decide whether a later is needed.

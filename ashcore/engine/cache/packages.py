@@ -19,11 +19,8 @@ class Packages:
     def owning(self, files: Iterable[str]) -> list[str]:
         """Return the packages that installed `files`, which are relative to site-packages."""
         wanted = set(files)
-        return sorted(
-            package
-            for package, (_, folder) in (self._installed.items() if wanted else ())
-            if not wanted.isdisjoint(_files_of(folder))
-        )
+        installed = self._installed.items() if wanted else ()
+        return sorted(package for package, (_, folder) in installed if wanted & _files_of(folder))
 
     def path_hooks(self) -> list[str]:
         """Return the `.pth` and finder files that tell Python where editable installs are."""

@@ -27,15 +27,13 @@ class Places:
         if os.path.join(self.root, "ashcore") != ASHCORE_FOLDER:
             self._prefixes.insert(0, (ASHCORE_FOLDER, ASHCORE))
         standard = sysconfig.get_path("stdlib")
-        # Only Windows has this folder.
-        extensions = os.path.join(os.path.dirname(standard), "DLLs")
+        extensions = os.path.join(os.path.dirname(standard), "DLLs")  # Only Windows has this.
         archive = standard.replace("python3.", "python3") + ".zip"
         self.stdlib = [standard, extensions, archive]
         # Only paths under the same top-level folder as the book may have moved along with the book.
         self._near = os.path.join(*root.parts[:2]) if root.parts[2:] else root.anchor
-        self._import_path = [
-            f for f in sys.path if os.path.isabs(f) and not is_within(self.root, f)
-        ]
+        absolute = filter(os.path.isabs, sys.path)
+        self._import_path = [folder for folder in absolute if not is_within(self.root, folder)]
 
     def name(self, path: str, *, relative: bool = False) -> str:
         """Return a path's portable name. Outside the book it is absolute, unless `relative`."""
@@ -49,8 +47,7 @@ class Places:
     def names(self, path: str, *, relative: bool) -> list[str]:
         """Return the names to record a path under: absolute and relative, if it is near the book.
 
-        An absolute path near the book may have been built from `__file__`, and so move with the
-        book.
+        An absolute path near the book may have been built from `__file__`, and so move with it.
         """
         name = self.name(path, relative=relative)
         if not os.path.isabs(name) or is_machine_file(name):

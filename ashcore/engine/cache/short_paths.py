@@ -9,7 +9,7 @@ import json
 import os
 import re
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import suppress
 from functools import reduce
 from operator import getitem
@@ -97,7 +97,6 @@ class ShortPaths:
 def with_whole_paths(result: Result, places: Places) -> Any:
     """Return a result's encoded values with paths made absolute again, for another task to open."""
     folders = {prefix: folder for folder, prefix in _folders(places) if prefix[:1] in ("~", "<")}
-
     values = copy.deepcopy(result.encoded) if result.paths else result.encoded
     for *steps, last in (each for each in result.paths if each[0] in values):
         holder: Any = reduce(getitem, steps, values)
@@ -110,9 +109,7 @@ def with_whole_paths(result: Result, places: Places) -> Any:
 def _folders(places: Places) -> list[tuple[str, str]]:
     """Return each folder to shorten with the prefix that replaces it, the longest folder first."""
     above = enumerate(PurePath(places.root).parents, 1)
-    folders = {
-        str(folder): "../" * depth for depth, folder in above if depth == 1 or folder.parts[2:]
-    }
+    folders = {str(each): "../" * depth for depth, each in above if depth == 1 or each.parts[2:]}
     folders |= dict.fromkeys({sys.prefix, sys.base_prefix} - {"/usr", "/usr/local"}, _PYTHON)
     folders[os.path.expanduser("~")] = _HOME
     if places.name(ASHCORE_FOLDER).startswith(ASHCORE):
@@ -122,12 +119,10 @@ def _folders(places: Places) -> list[tuple[str, str]]:
     return sorted(named, key=lambda pair: -len(pair[0]))
 
 
-def _spellings(folder: str) -> Iterator[str]:
-    """Yield the ways to write a folder: as it is, with forward slashes, URL-quoted and escaped."""
-    yield folder
-    yield PurePath(folder).as_posix()
-    yield quote(PurePath(folder).as_posix(), safe="/:")
-    yield folder.replace("\\", "\\\\")
+def _spellings(folder: str) -> list[str]:
+    """Return the ways to write a folder: as it is, with forward slashes, URL-quoted and escaped."""
+    posix = PurePath(folder).as_posix()
+    return [folder, posix, quote(posix, safe="/:"), folder.replace("\\", "\\\\")]
 
 
 def _rename(text: str, spelling: str, prefix: str, folder_to_check: str) -> str:
@@ -145,8 +140,5 @@ def _rename(text: str, spelling: str, prefix: str, folder_to_check: str) -> str:
 
     slash = r"(?:/|\\{1,2})" if os.name == "nt" else "/"
     end = rf"(?:{slash}(?=\S)|({slash}?)(?![\w-]|\.\w))"
-    return re.sub(
-        rf"(?<![\w.~-])(?<!<site>)(?<!<python>)(?<!<ashcore>)(?<!:/){re.escape(spelling)}{end}",
-        renamed,
-        text,
-    )
+    start = r"(?<![\w.~-])(?<!<site>)(?<!<python>)(?<!<ashcore>)(?<!:/)"
+    return re.sub(start + re.escape(spelling) + end, renamed, text)

@@ -9,14 +9,7 @@ from ashcore.errors import InputError, suggest
 from ashcore.files.notebook import NotebookCell
 from ashcore.files.yaml_data import compose, to_data
 
-FLAGS = {
-    "echo": True,
-    "output": True,
-    "include": True,
-    "eval": True,
-    "error": False,
-    "warning": True,
-}
+FLAGS = ("echo", "output", "include", "eval", "error", "warning")
 OPTIONS = (*FLAGS, "code-fold", "label", "fig-cap", "fig-alt", "tbl-cap")
 
 _OPTION_LINES = re.compile(r"\A(?:[ \t]*\n)*(?:# ?\|.*(?:\n|\Z))*")
@@ -49,7 +42,7 @@ class Cell:
         return self.code if self.flag("eval") else "", self.flag("error")
 
     def flag(self, name: str) -> bool:
-        return bool(self.options.get(name, FLAGS[name]))
+        return bool(self.options.get(name, name != "error"))  # Only `error` is off by default.
 
 
 def read_cell(
@@ -62,9 +55,8 @@ def read_cell(
         root = compose(re.sub(r"(?m)^# ?\| ?", "", head), "the cell's options")
         given = to_data(root, "the cell's options", keep_text=False) if root else {}
     except InputError as error:
-        return Cell(
-            code, line, defaults, place, errors=(re.sub(r":\d+:", ":", str(error), count=1),)
-        )
+        without_line = re.sub(r":\d+:", ":", str(error), count=1)
+        return Cell(code, line, defaults, place, (without_line,))
     if not isinstance(given, dict):
         return Cell(code, line, defaults, place, ("write each option as in '#| echo: false'",))
     options, errors, warnings = check_options(_from_attributes(attributes) | given)
@@ -90,15 +82,14 @@ def check_options(
     options, errors, warnings = {}, [], []
     for typed, value in given.items():
         name = re.sub(r"[_.]", "-", str(typed).strip().lower())
+        is_bad_label = name == "label" and not re.fullmatch(r"[\w:.-]+", str(value))
         if name not in OPTIONS:
             warnings.append(f"the cell option '{typed}' is ignored{suggest(name, OPTIONS)}")
         elif (name, value) in (("echo", "fenced"), ("output", "asis"), ("code-fold", "show")):
             options[name] = value
         elif name in (*FLAGS, "code-fold") and not isinstance(value, bool):
             errors.append(f"the cell option '{typed}' should be true or false, not {value!r}")
-        elif isinstance(value, dict) or (
-            name == "label" and not re.fullmatch(r"[\w:.-]+", str(value))
-        ):
+        elif isinstance(value, dict) or is_bad_label:
             errors.append(f"the cell option '{typed}' cannot be {value!r}")
         elif value is not None:
             options[name] = value

@@ -4,22 +4,85 @@ import threading
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from ashcore.engine.cache.fingerprints import Fingerprints
 from ashcore.engine.cache.places import SITE
-from ashcore.engine.outcome import Input, TaskOutcome
-from ashcore.engine.pending import Pending
-from ashcore.engine.schedule.computing import Outcomes
+from ashcore.engine.outcome import Failure, Input, Outcomes, Pending, TaskOutcome
+from ashcore.engine.schedule.control import Listener
 from ashcore.engine.schedule.files import file_dependencies, overwritten
-from ashcore.engine.schedule.job import Job
 from ashcore.engine.schedule.pool import Pool
-from ashcore.engine.schedule.runner import Runner, with_dependants
+from ashcore.engine.schedule.runner import Runner, Uses, with_dependants
 from ashcore.engine.settings import Settings
 from ashcore.engine.tasks.task import Task
+from ashcore.engine.worker import disk
+from ashcore.engine.worker.journal import read_journal
 
 _WAIT_SECONDS = 0.8  # A run that ends within this time is never shown as pending.
+# A runner reruns a task whose input was edited only after its other tasks end. After this wait, the
+# preview starts a new job for the task instead.
+_WAIT_FOR_REPEAT_SECONDS = 1.0
 _NOT_POLLED = ("variable", "environment", "python", "ashcore", "system", "command", "result")
+
+_MakeRunner = Callable[..., Runner]
+
+
+class Job(Listener):
+    """Runs a group of tasks in a background thread."""
+
+    def __init__(self, ids: list[str], make: _MakeRunner, on_progress: Callable[[], None]) -> None:
+        self.has_ended = False
+        self._on_progress = on_progress
+        self._outcomes: dict[str, TaskOutcome] = {}
+        self._folders: dict[str, str] = {}
+        self._finished_at: dict[str, float] = {}
+        self.runner = make(listener=self)
+        self.thread = threading.Thread(target=self._run, args=[ids], daemon=True)
+        self.thread.start()
+
+    @property
+    def has_news(self) -> bool:
+        return self.has_ended or bool(self._outcomes)
+
+    def _run(self, ids: list[str]) -> None:
+        try:
+            self._outcomes.update(self.runner.run(ids))
+        except Exception as error:  # Fail the tasks, or their pages would stay pending for ever.
+            failure = Failure(f"ashcore could not run it: {error!r}")
+            tasks = (task for id_, task in self.runner.analyses.items() if id_ in ids)
+            self._outcomes.update({task.id: TaskOutcome(task, failure=failure) for task in tasks})
+        self.has_ended = True
+        self._on_progress()
+
+    def started(self, task: Task, folder: str) -> None:
+        self._folders[task.id] = folder
+        self._finished_at.pop(task.id, None)
+
+    def finished(self, outcome: TaskOutcome) -> None:
+        self._folders.pop(outcome.task.id, None)
+        self._finished_at[outcome.task.id] = time.monotonic()
+        self._outcomes[outcome.task.id] = outcome
+
+    def take_outcomes(self) -> dict[str, TaskOutcome]:
+        return {id_: self._outcomes.pop(id_) for id_ in [*self._outcomes]}
+
+    def is_obsolete(self, task: Task, look: Fingerprints) -> bool:
+        """Return whether the task's definition, or a file it read, changed during its run."""
+        started_as = self.runner.analyses.get(task.id)
+        if started_as is None or (started_as.key, started_as.wanted) != (task.key, task.wanted):
+            return True
+        if task.id in self._finished_at:
+            return time.monotonic() - self._finished_at[task.id] > _WAIT_FOR_REPEAT_SECONDS
+        events = read_journal(self._folders[task.id]) if task.id in self._folders else []
+        written = {event[1] for event in events if event[0] in ("wrote", "made")}
+        return any(
+            _has_changed(event[1], event[0], *event[3])
+            for event in events
+            if event[0] in ("file", "source")
+            and event[1] not in written
+            and disk.is_within(event[1], look.places.root)
+        )
 
 
 class Background:
@@ -43,30 +106,21 @@ class Background:
     def __call__(
         self, root: Path, settings: Settings, of_pages: Sequence[Task], /, *, run_pages: bool
     ) -> Outcomes:
-        def runner(job: Job | None = None) -> Runner:
-            known = [*self._unstored.values()]
-            return Runner(
-                root,
-                settings,
-                self._say,
-                None,
-                known,
-                tasks=of_pages,
-                pool=self._pool,
-                listener=job,
-            )
-
+        known = self._unstored.values()  # This is a view, so each new runner sees the latest ones.
+        make = partial(
+            Runner, root, settings, self._say, None, known, tasks=of_pages, pool=self._pool
+        )
         skipped = set() if run_pages else {task.id for task in of_pages}
         with self._lock:
-            if job := self._update(runner, skipped, run_pages):
+            if job := self._update(make, skipped, run_pages):
                 self._is_waiting = True
-                job.wait(_WAIT_SECONDS)
+                job.thread.join(_WAIT_SECONDS)
                 self._is_waiting = False
-                self._update(runner, skipped, run_pages)
+                self._update(make, skipped, run_pages)
             assert self._runner
             return {id_: self._shown[id_] for id_ in self._runner.analyses if id_ not in skipped}
 
-    def _update(self, make: Callable[..., Runner], skipped: set[str], is_whole: bool) -> Job | None:
+    def _update(self, make: _MakeRunner, skipped: set[str], is_whole: bool) -> Job | None:
         """Collect finished runs, and start a job for the stale tasks. Return that job, if any."""
         self._collect()
         runner = self._runner = make()
@@ -76,34 +130,27 @@ class Background:
             self._stop(id_)
             self._shown.pop(id_, None)
         unchecked = {id_ for id_, task in tasks.items() if not self._holds(task, look)}
-        uses = runner.known_uses() if unchecked and not self._shown else _uses_of(self._shown)
-        found: dict[str, TaskOutcome | str] = {
-            id_: runner.lookup(tasks[id_], look)
-            for id_ in with_dependants(unchecked, uses) & set(tasks)
-        }
+        uses = {id_: outcome.uses for id_, outcome in self._shown.items()}
+        if unchecked and not self._shown:
+            uses = runner.known_uses()
+        affected = with_dependants(unchecked, uses) & set(tasks)
+        found = {id_: runner.lookup(tasks[id_], look) for id_ in affected}
         held = {i: o for i, o in (self._shown | found).items() if isinstance(o, TaskOutcome)}
         writers = file_dependencies(held) if found else {}
         stale = {id_ for id_, each in found.items() if isinstance(each, str)}
         stale |= set(overwritten(held if found else {}, look)) & set(tasks)
-        stale = with_dependants(stale, {**uses, **{i: [*w] for i, w in writers.items()}}) & set(
-            tasks
-        )
+        uses_or_reads = uses | {id_: [*others] for id_, others in writers.items()}
+        stale = with_dependants(stale, uses_or_reads) & set(tasks)
         for id_ in found.keys() - stale:
             self._stop(id_)  # The task is up to date again, as after an undo, so cancel its run.
             used = held[id_].results_used.union(writers.get(id_, ()))
             self._shown[id_] = replace(held[id_], uses=sorted(used))
-        return self._run([task for id_, task in tasks.items() if id_ in stale], uses, make, look)
+        for id_ in stale:
+            if id_ in self._jobs and self._jobs[id_].is_obsolete(tasks[id_], look):
+                self._stop(id_)
+        return self._run([task for id_, task in tasks.items() if id_ in stale], uses, make)
 
-    def _run(
-        self,
-        stale: list[Task],
-        uses: dict[str, list[str]],
-        make: Callable[..., Runner],
-        look: Fingerprints,
-    ) -> Job | None:
-        for task in stale:
-            if task.id in self._jobs and self._jobs[task.id].is_obsolete(task, look):
-                self._stop(task.id)
+    def _run(self, stale: list[Task], uses: Uses, make: _MakeRunner) -> Job | None:
         # Do not start a task that depends on a running task: it would run that task a second time.
         blocked = with_dependants(set(self._jobs), uses)
         ids = [task.id for task in stale if task.id not in blocked]
@@ -112,14 +159,9 @@ class Background:
         for task in stale:
             last = self._shown.get(task.id)
             if not (isinstance(last, Pending) and last.task == task and task.id not in ids):
-                seconds, since = last.seconds if last else 0.0, time.time()
-                self._shown[task.id] = Pending(
-                    task,
-                    missing="it is running",
-                    seconds=seconds,
-                    uses=uses.get(task.id, []),
-                    since=since,
-                )
+                seconds = last.seconds if last else 0.0
+                pending = Pending(task, missing="it is running", seconds=seconds, since=time.time())
+                self._shown[task.id] = replace(pending, uses=uses.get(task.id, []))
         return job
 
     def _holds(self, task: Task, look: Fingerprints) -> bool:
@@ -141,7 +183,7 @@ class Background:
 
     def _stop(self, id_: str) -> None:
         if job := self._jobs.pop(id_, None):
-            job.cancel(id_)
+            job.runner.cancel(id_)
 
     def _progressed(self) -> None:
         if not self._is_waiting:
@@ -155,39 +197,27 @@ class Background:
             look, tasks = self._runner.look(), self._runner.analyses
             if self._runner.tasks.is_outdated():
                 return True
-            if any(
-                job.has_news or job.is_obsolete(tasks[id_], look)
-                for id_, job in self._jobs.items()
-                if id_ in tasks
-            ):
+            jobs = ((job, tasks[id_]) for id_, job in self._jobs.items() if id_ in tasks)
+            if any(job.has_news or job.is_obsolete(task, look) for job, task in jobs):
                 return True
-            inputs = {
-                each for shown in self._shown.values() for each in shown.inputs if _is_watched(each)
-            }
-            is_stranded = not self._jobs and any(
-                isinstance(o, Pending) for o in self._shown.values()
-            )
+            shown = self._shown.values()
+            inputs = {each for outcome in shown for each in outcome.inputs if _is_watched(each)}
+            is_stranded = not self._jobs and any(isinstance(each, Pending) for each in shown)
             return is_stranded or bool(look.changed(inputs))
 
     def recheck_at_next_update(self, *, everything: bool) -> None:
         """Make the next update rerun untraced tasks and, with `everything`, recheck the rest."""
         with self._lock:
-            for id_, outcome in [*self._shown.items()]:
-                if not outcome.traced:
+            for id_, last in [*self._shown.items()]:
+                if not last.traced:
                     self._unstored.pop(id_, None)
-                if not isinstance(outcome, Pending) and (everything or not outcome.traced):
-                    self._shown[id_] = Pending(
-                        outcome.task, seconds=outcome.seconds, uses=outcome.uses
-                    )
+                if not isinstance(last, Pending) and (everything or not last.traced):
+                    self._shown[id_] = Pending(last.task, seconds=last.seconds, uses=last.uses)
 
     def close(self) -> None:
         for id_ in [*self._jobs]:
             self._stop(id_)
         self._pool.close()
-
-
-def _uses_of(outcomes: Outcomes) -> dict[str, list[str]]:
-    return {id_: outcome.uses for id_, outcome in outcomes.items()}
 
 
 def _is_watched(each: Input) -> bool:
@@ -197,3 +227,9 @@ def _is_watched(each: Input) -> bool:
     if each.name.startswith(SITE):
         return each.kind == "import"
     return each.kind not in _NOT_POLLED
+
+
+def _has_changed(path: str, kind: str, stamp: disk.Stamp | None, digest: str | None) -> bool:
+    if disk.stamp_of(path) == stamp:
+        return False
+    return digest != disk.digest_of(path, as_source=kind == "source")

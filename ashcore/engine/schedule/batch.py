@@ -2,20 +2,17 @@
 
 import threading
 from collections import Counter
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
-from ashcore.engine.cache.fingerprints import Fingerprints
 from ashcore.engine.cache.kept_files import KeptFiles
 from ashcore.engine.cache.lookup import look_up
 from ashcore.engine.cache.store import Cache
-from ashcore.engine.outcome import TaskOutcome, cancelled
-from ashcore.engine.schedule.control import Cancellation, Listener
-from ashcore.engine.schedule.execute import execute
+from ashcore.engine.outcome import Outcomes, TaskOutcome, cancelled
+from ashcore.engine.schedule.execute import RunTools, execute
 from ashcore.engine.schedule.files import sharing_scratch_files
-from ashcore.engine.schedule.graph import DependencyCycle, Need, TaskGraph
-from ashcore.engine.schedule.pool import Pool
+from ashcore.engine.schedule.graph import After, DependencyCycle, Need, TaskGraph
 from ashcore.engine.schedule.result_requests import ResultRequests
 from ashcore.engine.tasks.book import BookTasks
 from ashcore.engine.tasks.task import Task
@@ -27,25 +24,17 @@ class TaskBatch:
 
     tasks: BookTasks
     cache: Cache
-    unstored: Mapping[str, TaskOutcome]
-    look: Callable[[], Fingerprints]
-    pool: Pool
-    cancellation: Cancellation
-    listener: Listener
+    unstored: Outcomes
+    tools: RunTools
     say: Callable[[str], None]
 
     def __post_init__(self) -> None:
         self._lock = threading.Lock()
-        self._places = self.look().places
-        self._kept_files = KeptFiles(self._places)
+        self._places = self.tools.look().places
+        self._kept_files = KeptFiles(self._places, self.tasks.by_id)
 
     def run(
-        self,
-        ids: Collection[str],
-        forced: Mapping[str, str],
-        settled: Mapping[str, TaskOutcome],
-        after: Mapping[str, Collection[str]],
-        slots: int,
+        self, ids: list[str], forced: dict[str, str], settled: Outcomes, after: After, slots: int
     ) -> dict[str, TaskOutcome]:
         self._forced = forced
         self._left = Counter(self.tasks.by_id[id_].name for id_ in ids)
@@ -53,17 +42,16 @@ class TaskBatch:
         self._ran: dict[str, list[TaskOutcome]] = {}
         graph = TaskGraph(self._update, settled, slots)
         order = sorted(ids, key=self._cost, reverse=True)
-        outcomes = graph.run(order, after, self.say, self.cancellation.cancel)
+        outcomes = graph.run(order, after, self.say, self.tools.cancellation.cancel)
         ran = {each.task.id: each for runs in self._ran.values() for each in runs}
         shared = sharing_scratch_files(ran) if slots > 1 else {}
         for id_, outcome in ran.items():
             if any(outcome.scratch.values()) and id_ not in shared:
                 self._store(outcome)
         if shared:
-            others = {
-                id_: each for id_, each in {**settled, **outcomes}.items() if id_ not in shared
-            }
-            outcomes |= self.run(shared, shared, others, after, 1)
+            known = {**settled, **outcomes}
+            others = {id_: each for id_, each in known.items() if id_ not in shared}
+            outcomes |= self.run([*shared], shared, others, after, 1)
         return outcomes
 
     def _cost(self, id_: str) -> tuple[float, float]:
@@ -74,22 +62,21 @@ class TaskBatch:
 
     def _update(self, id_: str, need: Need) -> TaskOutcome:
         task = self.tasks.by_id[id_]
-        digest_of_result = partial(self._digest_of_result, need)
         found: TaskOutcome | str
-        if self.cancellation.covers(id_):
+        if self.tools.cancellation.covers(id_):
             found = cancelled(task)
         elif id_ in self._forced and not task.problem:
             found = self._forced[id_]
         else:
-            unstored = self.unstored.get(id_)
-            found = look_up(task, self.cache, unstored, self.look(), digest_of_result)
+            digest_of = partial(self._digest_of_result, need)
+            found = look_up(task, self.cache, self.unstored, self.tools.look(), digest_of)
         outcome = self._execute(task, found, need) if isinstance(found, str) else found
         self._report(outcome, has_run=isinstance(found, str))
         return outcome
 
     def _digest_of_result(self, need: Need, id_: str) -> str | None:
         try:
-            return self.tasks.result_digest(id_, lambda: need(id_).digest)
+            return self.tasks.result_digest(id_, lambda other: need(other).digest)
         except DependencyCycle:
             return None
 
@@ -98,16 +85,12 @@ class TaskBatch:
             if task.name not in self._ran:
                 self.say(f"running {task.name}: {reason}")
             self._ran.setdefault(task.name, [])
-        requests = ResultRequests(self.tasks, need, self._places)
-        outcome, files = execute(
-            task, self.pool, self.look, requests, self.cancellation, self.listener.started
-        )
-        outcome = self._kept_files.checked(
-            outcome, files, self.tasks.by_id, self.look(), partial(self._digest_of_result, need)
-        )
+        outcome, files = execute(task, self.tools, ResultRequests(self.tasks, need, self._places))
+        digest_of = partial(self._digest_of_result, need)
+        outcome = self._kept_files.checked(outcome, files, self.tools.look(), digest_of)
         if not any(outcome.scratch.values()):
             self._store(outcome)
-        self.listener.finished(outcome)
+        self.tools.listener.finished(outcome)
         return outcome
 
     def _store(self, outcome: TaskOutcome) -> None:

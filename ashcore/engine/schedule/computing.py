@@ -5,12 +5,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Protocol
 
-from ashcore.engine.outcome import TaskOutcome
+from ashcore.engine.outcome import Outcomes, TaskOutcome
 from ashcore.engine.schedule.runner import Runner
 from ashcore.engine.settings import Settings
 from ashcore.engine.tasks.task import Task
-
-Outcomes = Mapping[str, TaskOutcome]
 
 
 class Compute(Protocol):

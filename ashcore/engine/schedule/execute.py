@@ -7,7 +7,7 @@ import tempfile
 import time
 from collections.abc import Callable
 from concurrent.futures import wait
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +19,7 @@ from ashcore.engine.cells.options import notebook_cells
 from ashcore.engine.cells.results import CellResults
 from ashcore.engine.outcome import Code, Failure, Result, TaskOutcome, cancelled
 from ashcore.engine.schedule import scripts
-from ashcore.engine.schedule.control import Cancellation
+from ashcore.engine.schedule.control import Cancellation, Listener
 from ashcore.engine.schedule.pool import CAN_FORK, Pool, Server
 from ashcore.engine.schedule.process import Exit, Worker
 from ashcore.engine.schedule.result_requests import ResultRequests
@@ -37,21 +37,24 @@ from ashcore.results import Check, DesignWarning
 _LINES_OF_OUTPUT_IN_ERRORS = 30
 
 
+@dataclass(frozen=True)
+class RunTools:
+    """Holds what all the tasks of one run share."""
+
+    pool: Pool
+    look: Callable[[], Fingerprints]
+    cancellation: Cancellation
+    listener: Listener
+
+
 def execute(
-    task: Task,
-    pool: Pool,
-    look: Callable[[], Fingerprints],
-    requests: ResultRequests,
-    cancellation: Cancellation,
-    on_start: Callable[[Task, str], None],
-    kernel_obstacle: str = "",
+    task: Task, tools: RunTools, requests: ResultRequests, kernel_obstacle: str = ""
 ) -> tuple[TaskOutcome, FileUses]:
     """Run a task, and return its outcome and the files that it used.
 
-    `kernel_obstacle` says what the task does that ptrace forbids, such as "debugs a process". If it
-    is given, the task is traced from inside Python only.
+    A `kernel_obstacle`, such as "debugs a process", rules out ptrace and leaves Python's hooks.
     """
-    before, started_at = look(), time.time()
+    before, started_at = tools.look(), time.time()
     places, root = before.places, Path(before.places.root)
     known = declared_inputs(task, before)
     programs = {name: needs.locate(name, root, before.settings) for name in task.needs}
@@ -60,36 +63,31 @@ def execute(
     started = time.monotonic()
     made: Result | Failure | str
     with (
-        tempfile.TemporaryDirectory(dir=pool.folder, ignore_cleanup_errors=True) as folder,
+        tempfile.TemporaryDirectory(dir=tools.pool.folder, ignore_cleanup_errors=True) as folder,
         scripts.old_outputs_set_aside(task, root) as keep_outputs,
     ):
-        on_start(task, folder)
+        tools.listener.started(task, folder)
         events = declared_events(task, places.root)
         context = _context(task, places) | {"may_use_kernel": not kernel_obstacle}
-        job = (
-            context | _job(task, places) | {"variables": {RESOLVED_PROGRAMS: json.dumps(programs)}}
-        )
+        job = context | _job(task, places, programs)
         Path(folder, JOB_FILE).write_text(json.dumps(job), encoding="utf-8")
         ended, server = Exit(1), None
         if (root / task.cwd).is_dir():
-            ended, server = _run(task, context, folder, pool, look, requests, cancellation)
-        if cancellation.covers(task.id):
+            ended, server = _run(task, context, folder, tools, requests)
+        if tools.cancellation.covers(task.id):
             return cancelled(task), FileUses()
         events += read_journal(folder)
         try:
             unanswered = (requests.consequence(e[1]) for e in events if e[0] == "no_result")
-            made = (
-                next(unanswered, None)
-                or _failure(task, events, ended, root)
-                or _result(task, events, ended, places, Path(folder, VALUES_FILE))
-            )
+            trouble = next(unanswered, None) or _failure(task, events, ended, root)
+            made = trouble or _result(task, events, ended, places, Path(folder, VALUES_FILE))
             if isinstance(made, Result):
                 keep_outputs(events)
         except InputError as error:
             made = Failure(str(error), bad_input=True)
     if obstacle := next((e[1] for e in events if e[0] == "needs_python_tracing"), ""):
-        return execute(task, pool, look, requests, cancellation, on_start, obstacle)
-    trace = read_trace(task, events, look(), server.traces() if server else ())
+        return execute(task, tools, requests, obstacle)
+    trace = read_trace(task, events, tools.look(), server.traces() if server else ())
     if kernel_obstacle:
         trace.notices.insert(0, f"it {kernel_obstacle}, so it was traced in Python only")
     if task.max_age is not None:
@@ -115,24 +113,18 @@ def execute(
 
 
 def _run(
-    task: Task,
-    context: dict[str, Any],
-    folder: str,
-    pool: Pool,
-    look: Callable[[], Fingerprints],
-    requests: ResultRequests,
-    cancellation: Cancellation,
+    task: Task, context: dict[str, Any], folder: str, tools: RunTools, requests: ResultRequests
 ) -> tuple[Exit, Server | None]:
     """Run the task's worker, and return its exit and the fork server that it came from."""
-    places = look().places
+    places = tools.look().places
     wanted = modules_to_preload(task, places.root, context["path"] + sys.path, places.site)
     modules = [name for name in wanted if name.partition(".")[0] not in UNSAFE_TO_FORK]
     deadline, server = time.monotonic() + task.timeout, None
     for _ in range(2):  # Try twice, as a fork server kept from an earlier build may have died.
         if CAN_FORK:
-            asked = pool.server(context, modules, look)
+            asked = tools.pool.server(context, modules, tools.look)
             while not wait([asked.ready], 0.02).done:
-                if cancellation.covers(task.id) or time.monotonic() > deadline:
+                if tools.cancellation.covers(task.id) or time.monotonic() > deadline:
                     return Exit(1, timed_out=True), None
             if (server := asked.ready.result()) is None:
                 return Exit(1, stderr=asked.first_output()), None
@@ -141,9 +133,9 @@ def _run(
         except OSError as error:
             failed = Exit(1, stderr=f"its worker could not be started: {error}")
             if server:
-                pool.drop(server)
+                tools.pool.drop(server)
             continue
-        with cancellation.stopping(task.id, worker.stop):
+        with tools.cancellation.stopping(task.id, worker.stop):
             return worker.finish(task.timeout, requests.answer), server
     return failed, None
 
@@ -161,7 +153,7 @@ def _context(task: Task, places: Places) -> dict[str, Any]:
     }
 
 
-def _job(task: Task, places: Places) -> dict[str, Any]:
+def _job(task: Task, places: Places, programs: dict[str, str | None]) -> dict[str, Any]:
     return {
         "id": task.id,
         "way": task.way,
@@ -172,6 +164,7 @@ def _job(task: Task, places: Places) -> dict[str, Any]:
         "cells": task.cells,
         "wanted": task.wanted,
         "is_named": task.name.isidentifier(),
+        "variables": {RESOLVED_PROGRAMS: json.dumps(programs)},
     }
 
 
@@ -215,19 +208,18 @@ def _in_cell(task: Task, root: Path, failure: Failure, cell: int, line: int) -> 
     if cell and task.script:
         cells = read_notebook(root / task.script, task.script).cells
         for each in notebook_cells(cells, task.script, {})[cell - 1 : cell]:
-            return replace(
-                failure, cause=f"{each.place}, line {each.line + line - 1}: {failure.cause}"
-            )
+            place = f"{each.place}, line {each.line + line - 1}"
+            return replace(failure, cause=f"{place}: {failure.cause}")
     return replace(failure, cell=(cell, line))
 
 
 def _last_output(ended: Exit) -> str:
-    lines = [
-        line
-        for text in (ended.stdout, ended.stderr)
-        for line in text.splitlines()[-_LINES_OF_OUTPUT_IN_ERRORS:]
-        if os.path.join("engine", "worker") not in line
-    ]
+    tails = (
+        text.splitlines()[-_LINES_OF_OUTPUT_IN_ERRORS:] for text in (ended.stdout, ended.stderr)
+    )
+    lines = (
+        line for tail in tails for line in tail if os.path.join("engine", "worker") not in line
+    )
     return "".join(f"{line[:500]}\n" for line in lines)
 
 
@@ -252,26 +244,23 @@ def _result(
         values = short.in_json(values_file.read_text(encoding="utf-8"), parse)
     elif task.way != "script":
         return Failure(ended.describe(), _last_output(ended))
-    printed = ended.stdout + (_printed_by(CellResults.of(values).outputs) if task.cells else "")
+    printed = ended.stdout
     paths = [] if task.cells and task.outputs else short.whole_paths.copy()
     if task.script:
-        values = {} if task.cells and task.outputs else CellResults.of(values).variables
+        results = CellResults.of(values)
+        outputs = (each for cell in results.outputs for each in cell) if task.cells else ()
+        printed += "".join(f"{each['stdout']}\n" for each in outputs if "stdout" in each)
+        values = {} if task.cells and task.outputs else results.variables
         values |= short.in_json(json.dumps(scripts.read_outputs(task, Path(places.root))))
     elif task.cells:
         printed = ""  # A page's printed text is stored with each cell's outputs instead.
-    code = next(
-        (Code(_published_name(e[1], places), *e[2:]) for e in events if e[0] == "code"), None
-    )
-    code = code and code._replace(text=short.in_text(code.text))
+    code = next((Code(*event[1:]) for event in events if event[0] == "code"), None)
+    code = code and Code(_published_name(code.file, places), code.line, short.in_text(code.text))
     return Result(values, short.in_text(printed), checks, warnings, code, paths)
 
 
 def _parse_cell_results(text: str) -> dict[str, Any]:
     return CellResults(**json.loads(text)).as_values()
-
-
-def _printed_by(cells: list[list[dict[str, Any]]]) -> str:
-    return "".join(f"{each['stdout']}\n" for cell in cells for each in cell if "stdout" in each)
 
 
 def _published_name(path: str, places: Places) -> str:

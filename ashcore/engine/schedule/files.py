@@ -4,12 +4,11 @@ import os
 import posixpath
 import re
 from collections import Counter
-from collections.abc import Mapping
 
 from ashcore.engine.cache.fingerprints import Fingerprints
 from ashcore.engine.cache.places import is_in_book
 from ashcore.engine.cache.reasons import explain
-from ashcore.engine.outcome import REPLACED, Input, TaskOutcome
+from ashcore.engine.outcome import REPLACED, Input, Outcomes
 
 # Any user of `joblib.Memory` may write these files, so they make no dependency between tasks.
 _JOBLIBS_OWN = re.compile(r"/\.gitignore$|/joblib/.*/(?:func_code\.py|metadata\.json|output\.pkl)$")
@@ -18,9 +17,7 @@ _JOBLIBS_OWN = re.compile(r"/\.gitignore$|/joblib/.*/(?:func_code\.py|metadata\.
 FileDependencies = dict[str, dict[str, list[Input]]]
 
 
-def file_dependencies(
-    outcomes: Mapping[str, TaskOutcome], with_made_folders: bool = True
-) -> FileDependencies:
+def file_dependencies(outcomes: Outcomes, with_made_folders: bool = True) -> FileDependencies:
     """Return, for each task, the files written by other tasks that it reads, lists or looks for.
 
     With `with_made_folders`, looking for a folder that another task writes into counts too. That
@@ -38,8 +35,7 @@ def file_dependencies(
                 for kind in ("exists", "folder") if is_made else ("folder",):
                     written.setdefault((kind, folder or "."), []).append(present)
                 if os.path.isabs(folder) or folder.endswith(".."):
-                    # Outside the book, all tasks share the parent folders, so ignore them.
-                    break
+                    break  # Outside the book, all tasks share the parent folders, so ignore them.
     found: FileDependencies = {}
     for reader, outcome in outcomes.items() if written else ():
         for each in outcome.inputs:
@@ -50,7 +46,7 @@ def file_dependencies(
     return found
 
 
-def overwritten(outcomes: Mapping[str, TaskOutcome], look: Fingerprints) -> dict[str, str]:
+def overwritten(outcomes: Outcomes, look: Fingerprints) -> dict[str, str]:
     """Return the tasks whose output files have changed since they ran, each with a message.
 
     A task whose result is reused writes nothing, so its files may hold what a run with other inputs
@@ -70,7 +66,7 @@ def overwritten(outcomes: Mapping[str, TaskOutcome], look: Fingerprints) -> dict
     return reasons
 
 
-def sharing_scratch_files(outcomes: Mapping[str, TaskOutcome]) -> dict[str, str]:
+def sharing_scratch_files(outcomes: Outcomes) -> dict[str, str]:
     """Return the tasks that read back a file which another task also wrote, each with a message."""
     writers = Counter(path for outcome in outcomes.values() for path in outcome.scratch)
     return {

@@ -4,21 +4,24 @@ import threading
 import time
 from collections.abc import Callable, Collection, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass
 from graphlib import CycleError, TopologicalSorter
 from queue import Empty, SimpleQueue
 
-from ashcore.engine.outcome import TaskOutcome
+from ashcore.engine.outcome import Outcomes, TaskOutcome
 
 _HEARTBEAT_SECONDS = 15
 _THREADS_PER_SLOT = 4  # A task that waits for another task keeps its thread but frees its slot.
 
 Need = Callable[[str], TaskOutcome]
+After = Mapping[str, Collection[str]]  # This maps a task's id to the tasks that must run before it.
 
 
 class DependencyCycle(Exception):
     """Tasks are waiting for each other in a circle. The argument lists their ids in order."""
 
 
+@dataclass
 class TaskGraph:
     """Calls `update(id, need)` once for each task. `need(other_id)` gives another task's outcome.
 
@@ -26,33 +29,25 @@ class TaskGraph:
     dependencies need not be declared, and a single slot cannot deadlock.
     """
 
-    def __init__(
-        self,
-        update: Callable[[str, Need], TaskOutcome],
-        settled: Mapping[str, TaskOutcome],
-        slots: int,
-    ) -> None:
-        self._update = update
-        self._settled = settled
-        self._threads = slots * _THREADS_PER_SLOT
-        self._slots = threading.Semaphore(slots)
+    update: Callable[[str, Need], TaskOutcome]
+    settled: Outcomes
+    slots: int
+
+    def __post_init__(self) -> None:
+        self._slots = threading.Semaphore(self.slots)
         self._lock = threading.Lock()
         self._started: dict[str, Future[TaskOutcome]] = {}
         self._waits_for: dict[str, str] = {}
 
     def run(
-        self,
-        ids: Sequence[str],
-        after: Mapping[str, Collection[str]],
-        say: Callable[[str], None],
-        stop_all: Callable[[], None],
+        self, ids: list[str], after: After, say: Callable[[str], None], stop_all: Callable[[], None]
     ) -> dict[str, TaskOutcome]:
         """Update the tasks `ids`, each after the tasks in `after[id]`, and return outcomes."""
         rank = {id_: index for index, id_ in enumerate(ids)}
         order = _without_cycles({id_: rank.keys() & after.get(id_, ()) for id_ in ids})
         done: SimpleQueue[Future[str]] = SimpleQueue()
         started = time.monotonic()
-        with ThreadPoolExecutor(self._threads) as threads:
+        with ThreadPoolExecutor(self.slots * _THREADS_PER_SLOT) as threads:
             try:
                 while order.is_active():
                     for id_ in sorted(order.get_ready(), key=rank.__getitem__):
@@ -60,9 +55,7 @@ class TaskGraph:
                     try:
                         order.done(done.get(timeout=_HEARTBEAT_SECONDS).result())
                     except Empty:
-                        busy = [
-                            id_ for id_, each in self._started.copy().items() if not each.done()
-                        ]
+                        busy = [id_ for id_, run in self._started.copy().items() if not run.done()]
                         say(f"still at {', '.join(busy)} after {time.monotonic() - started:.0f} s")
             except BaseException:  # On Ctrl-C, stop the workers before waiting for their threads.
                 stop_all()
@@ -76,8 +69,8 @@ class TaskGraph:
         return id_
 
     def _need(self, id_: str, asker: str | None) -> TaskOutcome:
-        if id_ in self._settled:
-            return self._settled[id_]
+        if id_ in self.settled:
+            return self.settled[id_]
         with self._lock:
             if asker:
                 chain = [id_]
@@ -102,7 +95,7 @@ class TaskGraph:
 
     def _complete(self, id_: str, future: Future[TaskOutcome]) -> None:
         try:
-            future.set_result(self._update(id_, lambda other: self._need(other, id_)))
+            future.set_result(self.update(id_, lambda other: self._need(other, id_)))
         except BaseException as error:
             future.set_exception(error)
 
@@ -121,7 +114,7 @@ def _without_cycles(after: dict[str, set[str]]) -> "TopologicalSorter[str]":
             return order
 
 
-def cycle_through(id_: str, after: Mapping[str, Collection[str]]) -> list[str]:
+def cycle_through(id_: str, after: After) -> list[str]:
     """Return the shortest chain of dependencies from a task back to itself, or an empty list."""
     chains, seen = [[id_]], set()
     for chain in chains:

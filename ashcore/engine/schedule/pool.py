@@ -19,10 +19,14 @@ from ashcore.engine.tracing.inputs import Trace, read_trace
 from ashcore.engine.worker.journal import JOB_FILE, read_journal, write_whole
 from ashcore.engine.worker.stack import WORKER_FOLDER
 
-START_COMMAND = (sys.executable, "-P", "-u", os.path.join(WORKER_FOLDER, "start.py"))
 CAN_FORK = sys.platform != "win32"
 
 _MAX_IDLE_SERVERS = 64
+
+
+def start_python(folder: str, **options: Any) -> subprocess.Popen[bytes]:
+    command = [sys.executable, "-P", "-u", os.path.join(WORKER_FOLDER, "start.py"), folder]
+    return subprocess.Popen(command, env=worker_environment(), **options)
 
 
 class Server:
@@ -82,13 +86,8 @@ class Pool:
         if CAN_FORK:
             self._first.link, theirs = socket.socketpair()
             with theirs:
-                self._process = subprocess.Popen(
-                    [*START_COMMAND, self.folder],
-                    env=worker_environment(),
-                    stdin=theirs.fileno(),
-                    stdout=subprocess.DEVNULL,
-                    start_new_session=True,
-                )
+                streams = {"stdin": theirs.fileno(), "stdout": subprocess.DEVNULL}
+                self._process = start_python(self.folder, **streams, start_new_session=True)
 
     def __enter__(self) -> Self:
         return self
@@ -138,13 +137,9 @@ class Pool:
         """Stop each fork server that imported a file which has changed since."""
         with self._lock:
             too_many = len(self._servers) > _MAX_IDLE_SERVERS
-            for server in list(self._servers.values()):
-                if server.trace.done() and (
-                    too_many
-                    or server.trace.exception()
-                    or not server.ready.result()
-                    or look.changed(server.trace.result().inputs)
-                ):
+            for server in [each for each in self._servers.values() if each.trace.done()]:
+                has_failed = server.trace.exception() or not server.ready.result()
+                if too_many or has_failed or look.changed(server.trace.result().inputs):
                     self._drop(server)
 
     def drop(self, server: Server) -> None:

@@ -10,8 +10,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-from ashcore.engine.cache.fingerprints import worker_environment
-from ashcore.engine.schedule.pool import START_COMMAND, Server
+from ashcore.engine.schedule.pool import Server, start_python
 from ashcore.engine.worker.journal import ANSWER, QUESTION, pause_after, read_json, write_whole
 
 MAX_OUTPUT_BYTES = 16 * 2**20
@@ -44,14 +43,8 @@ class Worker:
         try:
             self._link = server and server.fork(["worker", job_folder, None], *ends)
             if not server:
-                self._process = subprocess.Popen(
-                    [*START_COMMAND, job_folder],
-                    env=worker_environment(),
-                    stdin=subprocess.PIPE,
-                    stdout=ends[0],
-                    stderr=ends[1],
-                    bufsize=0,
-                )
+                streams = {"stdin": subprocess.PIPE, "stdout": ends[0], "stderr": ends[1]}
+                self._process = start_python(job_folder, **streams, bufsize=0)
         finally:
             for end in ends:
                 os.close(end)

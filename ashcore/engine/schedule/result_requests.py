@@ -39,17 +39,15 @@ class ResultRequests:
         if outcome.result:
             values = with_whole_paths(outcome.result, self._places)
             return {"values": CellResults.of(values).variables if task.cells else values}
-        self.met_cycle |= not outcome.traced and bool(
-            outcome.failure and outcome.failure.first_cause
-        )
+        is_knock_on = bool(outcome.failure and outcome.failure.first_cause)
+        self.met_cycle |= is_knock_on and not outcome.traced
         self._troubles[outcome.trouble] = outcome
         return {"trouble": outcome.trouble}
 
     def consequence(self, trouble: str) -> Failure | str:
         """Return how a task ends when a result that it needs is unavailable, as `trouble` says.
 
-        The task fails if the other task failed. If the other lacked a program, return a message
-        instead.
+        That is a failure if the other task failed, and a message if the other lacked a program.
         """
         other = self._troubles.get(trouble) or Failure(trouble)
         if isinstance(other, Failure):

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Mapping
 from contextlib import ExitStack
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -15,7 +16,7 @@ from ashcore.engine.cache.places import Places
 from ashcore.engine.cache.reasons import explain
 from ashcore.engine.cache.short_paths import ShortPaths
 from ashcore.engine.cache.store import CACHE_FOLDER, SET_ASIDE_FOLDER, Cache
-from ashcore.engine.outcome import Failure, TaskOutcome, files_touched
+from ashcore.engine.outcome import Failure, Outcomes, TaskOutcome, files_touched
 from ashcore.engine.schedule.control import Cancellation, Listener
 from ashcore.engine.schedule.files import file_dependencies, overwritten
 from ashcore.engine.settings import Settings
@@ -27,6 +28,10 @@ if TYPE_CHECKING:
     from ashcore.engine.schedule.pool import Pool
 
 _MAX_RUNS = 5
+
+Uses = dict[str, list[str]]  # This maps a task's id to the tasks whose results or files it reads.
+_Reasons = dict[str, str]  # This maps a task's id to the reason why the task must run.
+_Names = Collection[str] | None  # These are names of analyses or task ids, or None for all tasks.
 
 
 class Runner:
@@ -61,7 +66,6 @@ class Runner:
         self._indexes = {name: self._cache.recall(name) for name in ("hashes", "fields")}
         self._hashes = dict(self._indexes["hashes"])
         self.tasks = BookTasks(root, self._indexes["fields"], tasks)
-        self.files = self.tasks.files
 
     @property
     def analyses(self) -> dict[str, Task]:
@@ -78,42 +82,34 @@ class Runner:
     def lookup(self, task: Task, look: Fingerprints) -> TaskOutcome | str:
         """Return the task's up-to-date outcome, or why it must run, without running anything."""
 
-        def digest_of(other: str) -> str | None:
+        def of_outcome(other: str) -> str | None:
             found = self.lookup(self.analyses[other], look)
             return None if isinstance(found, str) else found.digest
 
         if task.id not in look.found:
             look.found[task.id] = "it is part of a ring"
-            look.found[task.id] = look_up(
-                task,
-                self._cache,
-                self._unstored.get(task.id),
-                look,
-                lambda other: self.tasks.result_digest(other, lambda: digest_of(other)),
-            )
+            digest_of = partial(self.tasks.result_digest, of_outcome=of_outcome)
+            look.found[task.id] = look_up(task, self._cache, self._unstored, look, digest_of)
         return look.found[task.id]
 
-    def known_uses(self) -> dict[str, list[str]]:
+    def known_uses(self) -> Uses:
         """Return the ids of the tasks that each task depended on in its latest stored run."""
         return _uses(self._latest(self.analyses), with_made_folders=False)
 
     def _latest(self, ids: Iterable[str]) -> dict[str, TaskOutcome]:
         return {id_: found for id_ in ids if (found := self._cache.latest(self.analyses[id_]))}
 
-    def run(
-        self, names: Collection[str] | None = None, fresh: bool = False
-    ) -> dict[str, TaskOutcome]:
+    def _chosen(self, names: _Names) -> list[str]:
+        tasks = self.analyses.values()
+        return [t.id for t in tasks if names is None or t.name in names or t.id in names]
+
+    def run(self, names: _Names = None, fresh: bool = False) -> dict[str, TaskOutcome]:
         """Update the named analyses or task ids (by default, all), and return outcomes by id."""
-
-        def chosen() -> list[str]:
-            tasks = self.analyses.values()
-            return [t.id for t in tasks if names is None or t.name in names or t.id in names]
-
         self._put_back_outputs()
         outcomes: dict[str, TaskOutcome] = {}
-        forced: dict[str, str] = {}
+        forced: _Reasons = {}
         look = self.look()
-        for id_ in chosen():
+        for id_ in (chosen := self._chosen(names)):
             found = self.lookup(self.analyses[id_], look)
             if fresh and not self.analyses[id_].problem:
                 forced[id_] = found if isinstance(found, str) else "a fresh run was asked for"
@@ -121,16 +117,16 @@ class Runner:
             elif not isinstance(found, str):
                 outcomes[id_] = found
         if stored := sum(each.result is not None for each in outcomes.values()):
-            self._say(f"{stored} of {len(chosen())} analyses are up to date")
+            self._say(f"{stored} of {len(chosen)} analyses are up to date")
         forced = forced or overwritten(outcomes, look)
-        if forced or len(outcomes) < len(chosen()):
-            self._settle(outcomes, chosen, forced)
+        if forced or len(outcomes) < len(chosen):
+            self._settle(outcomes, names, forced)
         self._save_indexes()
         if self._cache.problem:
             self._say(f"notice: {ShortPaths(self._places).in_text(self._cache.problem)}")
         # `uses` is published, so leave out the dependencies that vary between builds.
         uses = _uses(outcomes, with_made_folders=False)
-        return {id_: replace(outcomes[id_], uses=uses[id_]) for id_ in chosen()}
+        return {id_: replace(outcomes[id_], uses=uses[id_]) for id_ in self._chosen(names)}
 
     def run_with_writers(self, ids: Collection[str], fresh: bool) -> list[TaskOutcome]:
         """Run the tasks `ids`, and also the tasks that are known to write files which they read."""
@@ -147,12 +143,7 @@ class Runner:
             self._unstored |= outcomes
             outcomes = self.run({*outcomes, *others})
 
-    def _settle(
-        self,
-        outcomes: dict[str, TaskOutcome],
-        chosen: Callable[[], list[str]],
-        forced: dict[str, str],
-    ) -> None:
+    def _settle(self, outcomes: dict[str, TaskOutcome], names: _Names, forced: _Reasons) -> None:
         """Run stale tasks repeatedly, until no task's inputs have changed since it ran."""
         # These imports are slow, and a build with nothing to run does not need them.
         from ashcore.engine.schedule.pool import Pool
@@ -160,31 +151,24 @@ class Runner:
         with ExitStack() as stack:
             pool = self._pool or stack.enter_context(Pool())
             from ashcore.engine.schedule.batch import TaskBatch
+            from ashcore.engine.schedule.execute import RunTools
             from ashcore.engine.schedule.locks import running_alone
 
             stack.enter_context(running_alone(self._root, self._say, self._cancellation.covers))
+            tools = RunTools(pool, self.look, self._cancellation, self._listener)
             stale = set(forced)
             runs: Counter[str] = Counter()
             given_up: dict[str, TaskOutcome] = {}
-            while stale := stale | {id_ for id_ in chosen() if id_ not in outcomes}:
+            while stale := stale | {id_ for id_ in self._chosen(names) if id_ not in outcomes}:
                 known = self._latest(stale - set(outcomes)) | outcomes
                 pending = with_dependants(stale, _uses(known)) - set(given_up)
                 settled = {id_: each for id_, each in outcomes.items() if id_ not in pending}
                 pool.drop_outdated(self.look())
-                batch = TaskBatch(
-                    self.tasks,
-                    self._cache,
-                    self._unstored | outcomes,
-                    self.look,
-                    pool,
-                    self._cancellation,
-                    self._listener,
-                    self._say,
-                )
+                unstored = self._unstored | outcomes
+                batch = TaskBatch(self.tasks, self._cache, unstored, tools, self._say)
                 ids = [id_ for id_ in self.analyses if id_ in pending]
-                outcomes |= batch.run(
-                    ids, forced, settled, file_dependencies(known), self._settings.worker_count
-                )
+                after = file_dependencies(known)
+                outcomes |= batch.run(ids, forced, settled, after, self._settings.worker_count)
                 self.tasks.reload()
                 for id_ in set(outcomes) - set(self.analyses):
                     del outcomes[id_]
@@ -203,28 +187,20 @@ class Runner:
             present = (name for name in sorted(names | known) if (self._root / name).exists())
             self._cache.remember("touched", dict.fromkeys(present))
 
-    def _out_of_date(
-        self, outcomes: Mapping[str, TaskOutcome]
-    ) -> tuple[dict[str, str], dict[str, str]]:
+    def _out_of_date(self, outcomes: Outcomes) -> tuple[_Reasons, _Reasons]:
         """Return reasons by task id: first for tasks with edited outputs, then all stale ones."""
         look = self.look()
-        for id_, outcome in outcomes.items():
-            look.results[id_] = outcome.digest
+        look.results |= {id_: outcome.digest for id_, outcome in outcomes.items()}
         forced = overwritten(outcomes, look)
         reasons = dict(forced)
         for id_, outcome in outcomes.items():
             if changes := look.changed(each for each in outcome.inputs if each[:2] != MAX_AGE):
                 reasons[id_] = f"{explain(changes)} during the build"
-        return forced, {
-            id_: why for id_, why in reasons.items() if not self._cancellation.covers(id_)
-        }
+        is_cancelled = self._cancellation.covers
+        return forced, {id_: why for id_, why in reasons.items() if not is_cancelled(id_)}
 
     def _give_up(
-        self,
-        outcomes: Mapping[str, TaskOutcome],
-        reasons: Mapping[str, str],
-        just_run: Collection[str],
-        runs: Counter[str],
+        self, outcomes: Outcomes, reasons: _Reasons, just_run: set[str], runs: Counter[str]
     ) -> dict[str, TaskOutcome]:
         """Return a failure for each task whose inputs have changed again after _MAX_RUNS runs.
 
@@ -257,22 +233,16 @@ class Runner:
         if self.tasks.validated != self._indexes["fields"]:
             self._cache.remember("fields", self.tasks.validated)
         if self._hashes != self._indexes["hashes"]:
-            hashes = self._hashes.copy()
-            self._cache.remember(
-                "hashes", {k: v for k, v in hashes.items() if os.path.exists(k[1:])}
-            )
+            present = {k: v for k, v in self._hashes.copy().items() if os.path.exists(k[1:])}
+            self._cache.remember("hashes", present)
 
 
-def _uses(
-    outcomes: Mapping[str, TaskOutcome], with_made_folders: bool = True
-) -> dict[str, list[str]]:
+def _uses(outcomes: Outcomes, with_made_folders: bool = True) -> Uses:
     writers = file_dependencies(outcomes, with_made_folders)
     return {i: sorted(each.results_used.union(writers.get(i, ()))) for i, each in outcomes.items()}
 
 
 def with_dependants(ids: set[str], uses: Mapping[str, list[str]]) -> set[str]:
-    while more := {
-        id_ for id_, used in uses.items() if id_ not in ids and not ids.isdisjoint(used)
-    }:
+    while more := {id_ for id_, used in uses.items() if not ids.isdisjoint(used)} - ids:
         ids = ids | more
     return ids

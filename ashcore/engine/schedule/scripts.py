@@ -100,12 +100,8 @@ def read_outputs(analysis: Task, root: Path) -> dict[str, Any]:
     for key, name in analysis.outputs.items():
         if not (root / name).is_file():
             raise InputError(f"{analysis.file}: outputs.{key}: this run did not write {name}")
-    return encode_values(
-        {
-            key: _read(root / name, name, analysis.output_options[key])
-            for key, name in analysis.outputs.items()
-        }
-    )
+    outputs, options = analysis.outputs.items(), analysis.output_options
+    return encode_values({key: _read(root / name, name, options[key]) for key, name in outputs})
 
 
 def _read(path: Path, name: str, options: dict[str, Any]) -> Any:

@@ -50,12 +50,12 @@ class BookTasks:
         self.index = TaskIndex(self.by_id.values())
         self.digest = digest_data(list(self.by_id))
 
-    def result_digest(self, id_: str, of_outcome: Callable[[], str | None]) -> str | None:
+    def result_digest(self, id_: str, of_outcome: Callable[[str], str | None]) -> str | None:
         """Return the current fingerprint of the input that is task `id_`'s result.
 
         An empty id records a request for an unknown name. Its fingerprint covers the list of tasks.
         """
-        return of_outcome() if id_ in self.by_id else "" if id_ else self.digest
+        return of_outcome(id_) if id_ in self.by_id else "" if id_ else self.digest
 
     def _load(self, file: str) -> list[Task]:
         name, digest = Path(file).stem, self._digest(file)

@@ -12,7 +12,8 @@ from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.exceptions import MkDocsException
 
 from ashcore.build.build import BuildRequest
-from ashcore.engine.schedule.computing import Compute, Outcomes
+from ashcore.engine.outcome import Outcomes
+from ashcore.engine.schedule.computing import Compute
 from ashcore.engine.settings import Settings
 from ashcore.engine.tasks.task import ANALYSES_FOLDER, Task
 from ashcore.errors import InputError

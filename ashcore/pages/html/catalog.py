@@ -7,8 +7,7 @@ from html import escape
 from urllib.parse import quote
 
 from ashcore.engine.cells.results import TIMINGS
-from ashcore.engine.outcome import TaskOutcome
-from ashcore.engine.pending import Pending
+from ashcore.engine.outcome import Pending, TaskOutcome
 from ashcore.languages.language import Language
 from ashcore.languages.words import Words
 from ashcore.pages.html import boxes

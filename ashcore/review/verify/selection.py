@@ -6,8 +6,8 @@ from pathlib import Path
 
 from ashcore.build.checkout import Checkout
 from ashcore.engine.cells.results import CellResults, Snapshot
-from ashcore.engine.outcome import TaskOutcome
-from ashcore.engine.schedule.computing import Outcomes, already
+from ashcore.engine.outcome import Outcomes, TaskOutcome
+from ashcore.engine.schedule.computing import already
 from ashcore.engine.schedule.runner import Runner
 from ashcore.engine.settings import Settings
 from ashcore.engine.tasks.book import BookTasks
