@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import NamedTuple
 
-from ashcore.engine.tasks.shared_runs import shared_runs
+from ashcore.engine.tasks.page_task import shared_runs
 from ashcore.engine.tasks.task import Task
 from ashcore.pages.model.sources import PageSource
 from ashcore.pages.model.tags import CELL, CELL_INFO

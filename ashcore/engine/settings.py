@@ -1,27 +1,29 @@
 """Reads and checks the book's settings, which are under `extra: {ashcore: {…}}` in mkdocs.yml."""
 
-import math
 import os
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
+from math import inf
 from typing import Any
 
 from ashcore.errors import InputError, suggest
 from ashcore.files.documents import Document, fold
 from ashcore.languages.words import Labels, read_labels
 
-_Rule = tuple[str, Callable[[Any], bool]]
 
-_FLAG: _Rule = ("true or false", lambda value: type(value) is bool)
-_TOLERANCE: _Rule = (
-    "a number, 0 or more",
-    lambda value: type(value) in (int, float) and 0 <= value < math.inf,
-)
-_PATTERNS: _Rule = (
-    "a list of patterns",
-    lambda value: isinstance(value, list) and all(isinstance(each, str) for each in value),
-)
-_RULES: dict[str, _Rule] = {
+def _is_text_list(value: Any) -> bool:
+    return isinstance(value, list) and all(isinstance(each, str) for each in value)
+
+
+def _is_text_mapping(value: Any) -> bool:
+    return isinstance(value, Mapping) and _is_text_list([*value, *value.values()])
+
+
+_FLAG = ("true or false", lambda value: type(value) is bool)
+_TOLERANCE = ("a number, 0 or more", lambda size: type(size) in (int, float) and 0 <= size < inf)
+_PATTERNS = ("a list of patterns", _is_text_list)
+_RULES: dict[str, tuple[str, Callable[[Any], bool]]] = {
     "typed_numbers": _FLAG,
     "tolerance": _TOLERANCE,
     "absolute_tolerance": _TOLERANCE,
@@ -33,18 +35,12 @@ _RULES: dict[str, _Rule] = {
     "publish_files": _PATTERNS,
     "labels": ("a mapping, as in {de: {Figure: Abbildung}}", lambda v: isinstance(v, Mapping)),
     "math": _FLAG,
-    "math_macros": (
-        "a mapping of names to LaTeX",
-        lambda value: (
-            isinstance(value, Mapping)
-            and all(isinstance(each, str) for pair in value.items() for each in pair)
-        ),
-    ),
-    "bibliography": ("a .bib file, or a list of them", _PATTERNS[1]),
+    "math_macros": ("a mapping of names to LaTeX", _is_text_mapping),
+    "bibliography": ("a .bib file, or a list of them", _is_text_list),
     "citation_style": ("a style's name or a .csl file", lambda value: isinstance(value, str)),
     "print_skip": _PATTERNS,
     "print_paper": ("a4, a5, b5 or letter", lambda value: value in ("a4", "a5", "b5", "letter")),
-    "print_fonts": ("a list of folders", _PATTERNS[1]),
+    "print_fonts": ("a list of folders", _is_text_list),
 }
 
 
@@ -88,8 +84,9 @@ def read_settings(given: object, config: Document) -> Settings:
     problems = []
     for typed, value in (given or {}).items():
         key, place = fold(typed), config.place([*within, str(typed)])
-        if _RULES.get(key) is _TOLERANCE:
-            value = _number(value)
+        if _RULES.get(key) is _TOLERANCE and isinstance(value, str):
+            with suppress(ValueError):  # MkDocs's YAML parser leaves `1e-6` as text.
+                value = float(value)
         if key in ("bibliography", "publish_files") and isinstance(value, str):
             value = [value]
         if key == "publish" and isinstance(value, str):
@@ -106,11 +103,3 @@ def read_settings(given: object, config: Document) -> Settings:
     if problems:
         raise InputError("\n".join(problems))
     return Settings(**settings)
-
-
-def _number(value: Any) -> Any:
-    """Convert text such as `1e-6` to a float, because MkDocs's YAML parser leaves it as text."""
-    try:
-        return float(value) if isinstance(value, str) else value
-    except ValueError:
-        return value

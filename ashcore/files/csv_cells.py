@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Iterable
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -40,17 +41,15 @@ def number_readings(cell: str) -> dict[str, Number]:
     return found
 
 
+@dataclass
 class ColumnParser:
     """Parses CSV columns. An ambiguous `1,234` is decided by its column, or else by the file."""
 
-    def __init__(
-        self, name: str, text: str, separator: str, decimal: str | None, cells: Iterable[str]
-    ) -> None:
-        self._name = name
-        self._text = text
-        self._decimal = decimal
-        self._is_comma_separated = separator == ","
-        self._cells = cells
+    _name: str
+    _text: str
+    _is_comma_separated: bool
+    _decimal: str | None
+    _rows: list[list[str]]
 
     def parse(self, column: list[tuple[int, str]]) -> list[Any]:
         as_text = [text or None for _, text in column]
@@ -66,10 +65,8 @@ class ColumnParser:
                 return as_text
             line, text = min(unsure)
             one, other = (re.sub("[.,]", new, text) for new in ("", "."))
-            raise InputError(
-                f"{self._name}:{line}: '{text}' could be {one} or {other}; "
-                "give this output's 'decimal' mark"
-            )
+            cause = f"'{text}' could be {one} or {other}; give this output's 'decimal' mark"
+            raise InputError(f"{self._name}:{line}: {cause}")
         # Quoted values that would become equal numbers, like versions "3.1" and "3.10", stay text.
         would_merge = len(set(numbers.values())) < len(numbers)
         if would_merge and self._quoted.issuperset(numbers):
@@ -90,7 +87,7 @@ class ColumnParser:
 
     @cached_property
     def _marks_in_file(self) -> set[str]:
-        return self._marks_in({cell for cell in self._cells if cell.count(".") < 2})
+        return self._marks_in({cell for row in self._rows for cell in row if cell.count(".") < 2})
 
     @cached_property
     def _quoted(self) -> set[str]:

@@ -3,13 +3,12 @@
 import csv
 import io
 import itertools
-import os
 import re
 from collections import Counter
 
 from ashcore.errors import InputError
 from ashcore.files.csv_cells import ColumnParser, number_readings
-from ashcore.files.text import MAX_TEXT_BYTES, read_text
+from ashcore.files.text import MAX_TEXT_BYTES, FilePath, read_text
 from ashcore.results import Table
 
 _SEPARATORS = [",", ";", "\t", "|"]
@@ -22,7 +21,7 @@ Row = tuple[int, list[str]]  # A row is its line number and its cells.
 
 
 def read_table(
-    path: str | os.PathLike[str],
+    path: FilePath,
     name: str,
     *,
     encoding: str | None = None,
@@ -52,21 +51,17 @@ def read_table(
     if above and header[0].startswith("#"):
         line, cells = above[-1]
         if len(cells) == width > 1 and ", " not in text.split("\n", line)[line - 1]:
-            raise InputError(
-                f"{name}:{line}: this line or line {header_line} could be the header; "
-                "give the right one as 'header_row'"
-            )
+            cause = f"this line or line {header_line} could be the header"
+            raise InputError(f"{name}:{line}: {cause}; give the right one as 'header_row'")
     if _has_comment_mark(above, header, body):
         header[0] = header[0].removeprefix("# ")
     for line, cells in body:
         if len(cells) < width or any(cells[width:]):
-            raise InputError(
-                f"{name}:{line}: {len(cells)} cells, but the header on line {header_line} has "
-                f"{width}; {_NAME_THE_HEADER}, or give the 'separator'"
-            )
+            cause = f"{len(cells)} cells, but the header on line {header_line} has {width}"
+            raise InputError(f"{name}:{line}: {cause}; {_NAME_THE_HEADER}, or give the 'separator'")
     used = [at for at in range(width) if header[at] or any(cells[at] for _, cells in body)]
     _check_header([header[at] for at in used], f"{name}:{header_line}", bool(header_row))
-    parser = ColumnParser(name, text, separator, decimal, (cell for _, row in body for cell in row))
+    parser = ColumnParser(name, text, separator == ",", decimal, [row for _, row in body])
     columns = [parser.parse([(line, cells[at]) for line, cells in body]) for at in used]
     return Table([header[at] for at in used], zip(*columns, strict=True))
 
@@ -132,9 +127,8 @@ def _header_index(rows: list[Row], text: str) -> int:
     if 0 < titles < len(top) - 1 and top[titles][0] > top[titles - 1][0] + 1:
         return titles
     is_last_a_header = comments and len(top[comments - 1][1]) == len(top[comments][1]) > 1
-    return comments - bool(
-        is_last_a_header or (comments and all(map(number_readings, top[comments][1])))
-    )
+    has_no_header_below = comments and all(map(number_readings, top[comments][1]))
+    return comments - bool(is_last_a_header or has_no_header_below)
 
 
 def _are_titles(above: list[Row], header: Row, lines: list[str]) -> bool:
@@ -171,9 +165,8 @@ def _is_header_of_numbers(header: list[str], below: list[list[str]]) -> bool:
     if not are_names or any(len(cells) != len(header) for cells in below) or not any(header[1:]):
         return False
     columns = ([cells[at] for cells in below if cells[at]] for at, n in enumerate(numbers) if not n)
-    is_full = all(
-        name or not any(cells[at] for cells in below) for at, name in enumerate(header) if at
-    )
+    unnamed = [at for at, name in enumerate(header) if at and not name]
+    is_full = not any(cells[at] for at in unnamed for cells in below)
     return is_full and any(column and all(map(number_readings, column)) for column in columns)
 
 

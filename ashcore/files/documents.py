@@ -3,7 +3,9 @@
 import json
 import os
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 from typing import Any
 
 import yaml
@@ -17,13 +19,13 @@ MAX_DOCUMENT_BYTES = 16 * MEGABYTE
 FieldPath = Sequence[str | int]
 
 
+@dataclass(eq=False)
 class Document:
     """Holds parsed data, with the name and text of its file so that errors can give a line."""
 
-    def __init__(self, data: Any, name: str, text: str = "") -> None:
-        self.data = data
-        self.name = name
-        self.text = text
+    data: Any
+    name: str
+    text: str = ""
 
     def place(self, path: FieldPath) -> str:
         """Return the file, line and name of a field, such as `deck.json:7: cards[1].cost`."""
@@ -49,9 +51,8 @@ class Document:
         line: int = node.start_mark.line
         for step in path:
             if isinstance(node, yaml.MappingNode):
-                pairs = [pair for pair in node.value if pair[0].value == step] or [
-                    pair for pair in node.value if fold(pair[0].value) == fold(step)
-                ]
+                pairs = [pair for pair in node.value if pair[0].value == step]
+                pairs = pairs or [pair for pair in node.value if fold(pair[0].value) == fold(step)]
                 if pairs:
                     line, node = pairs[0][0].start_mark.line, pairs[0][1]
             elif isinstance(node, yaml.SequenceNode) and isinstance(step, int):
@@ -120,11 +121,8 @@ def _json_data(text: str, name: str) -> Any:
 def _refuse_deep_nesting(data: Any, name: str) -> None:
     level = [data]
     for _ in range(MAX_DEPTH + 1):
-        level = [
-            child
-            for value in level
-            if isinstance(value, dict | list)
-            for child in (value.values() if isinstance(value, dict) else value)
-        ]
+        lists = [value for value in level if isinstance(value, list)]
+        mappings = [value.values() for value in level if isinstance(value, dict)]
+        level = [*chain(*lists, *mappings)]
     if level:
         raise too_deep(name)

@@ -1,12 +1,13 @@
 """Reads the cells of a Jupyter notebook, and ignores the outputs that are stored in it."""
 
-import os
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from ashcore.errors import InputError
 from ashcore.files.documents import load_document
-from ashcore.files.text import MAX_TEXT_BYTES
+from ashcore.files.text import MAX_TEXT_BYTES, FilePath
+
+_LANGUAGE_KEYS = (("kernelspec", "language"), ("language_info", "name"), ("kernelspec", "name"))
 
 
 class NotebookCell(NamedTuple):
@@ -21,14 +22,15 @@ class Notebook(NamedTuple):
     options: object  # These options come from the `ashcore` key of the notebook's metadata.
 
 
-def read_notebook(path: str | os.PathLike[str], name: str) -> Notebook:
+def read_notebook(path: FilePath, name: str) -> Notebook:
     # The notebook format allows only UTF-8.
     data = load_document(path, name, limit=4 * MAX_TEXT_BYTES, encoding="utf-8").data
     if isinstance(data, dict) and "worksheets" in data:
         raise InputError(f"{name}: notebook format 3 is too old; open it in Jupyter and save it")
     if not isinstance(data, dict) or not isinstance(data.get("cells"), list):
         raise InputError(f"{name}: not a notebook: it has no list of cells")
-    language = _language(data.get("metadata"))
+    metadata = data["metadata"] if isinstance(data.get("metadata"), dict) else {}
+    language = _language(metadata)
     if not language.lower().startswith(("python", "ipython")):
         raise InputError(f"{name}: its kernel is {language}, and only Python notebooks can be run")
     cells = []
@@ -37,17 +39,12 @@ def read_notebook(path: str | os.PathLike[str], name: str) -> Notebook:
             cells.append(_cell(cell))
         except (LookupError, TypeError, AttributeError):
             raise InputError(f"{name}: cell {number}: damaged: it needs a type and text") from None
-    metadata = data.get("metadata")
-    return Notebook(cells, metadata.get("ashcore") if isinstance(metadata, dict) else None)
+    return Notebook(cells, metadata.get("ashcore"))
 
 
-def _language(metadata: Any) -> str:
-    for section, key in (
-        ("kernelspec", "language"),
-        ("language_info", "name"),
-        ("kernelspec", "name"),
-    ):
-        fields = metadata.get(section) if isinstance(metadata, Mapping) else None
+def _language(metadata: dict[str, Any]) -> str:
+    for section, key in _LANGUAGE_KEYS:
+        fields = metadata.get(section)
         if isinstance(fields, Mapping) and fields.get(key):
             return str(fields[key])
     return "python"

@@ -6,6 +6,8 @@ import os
 
 from ashcore.errors import InputError
 
+FilePath = str | os.PathLike[str]
+
 MEGABYTE = 2**20
 MAX_TEXT_BYTES = 64 * MEGABYTE
 
@@ -18,7 +20,7 @@ _ENCODINGS = [
 log = logging.getLogger("ashcore")
 
 
-def read_bytes(path: str | os.PathLike[str], name: str, limit: int = MAX_TEXT_BYTES) -> bytes:
+def read_bytes(path: FilePath, name: str, limit: int = MAX_TEXT_BYTES) -> bytes:
     try:
         with open(path, "rb") as file:
             data = file.read(limit + 1)
@@ -32,10 +34,7 @@ def read_bytes(path: str | os.PathLike[str], name: str, limit: int = MAX_TEXT_BY
 
 
 def read_text(
-    path: str | os.PathLike[str],
-    name: str,
-    limit: int = MAX_TEXT_BYTES,
-    encoding: str | None = None,
+    path: FilePath, name: str, limit: int = MAX_TEXT_BYTES, encoding: str | None = None
 ) -> str:
     """Return a file's text, with Unix newlines and no byte-order mark.
 
@@ -45,9 +44,8 @@ def read_text(
     try:
         text = data.decode(encoding or _detect_encoding(data, name))
     except UnicodeError:
-        raise InputError(
-            f"{name}: not {encoding or 'readable'} text; save the file as UTF-8"
-        ) from None
+        cause = f"not {encoding or 'readable'} text; save the file as UTF-8"
+        raise InputError(f"{name}: {cause}") from None
     return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
 
@@ -58,9 +56,8 @@ def _detect_encoding(data: bytes, name: str) -> str:
         data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS, no_match_encoding=None
     )["encoding"]
     if encoding is None:
-        raise InputError(
-            f"{name}: not readable text; save the file as UTF-8, with no control characters"
-        )
+        advice = "save the file as UTF-8, with no control characters"
+        raise InputError(f"{name}: not readable text; {advice}")
     if not encoding.lower().startswith(("ascii", "utf")):
         log.warning("%s is not UTF-8, and was read as %s", name, codecs.lookup(encoding).name)
     return encoding

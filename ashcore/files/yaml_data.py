@@ -82,17 +82,13 @@ def _refuse_odd_space(line: str, place: str) -> None:
     """Raise InputError if a line has a look-alike of a space where YAML needs a real space."""
     if found := _MISPLACED_SPACE.match(line):
         space = "".join(filter(None, found.groups()))
-        raise InputError(
-            f"{place}: not valid YAML: it has the character U+{ord(space):04X} "
-            f"({unicodedata.name(space).lower()}); type an ordinary space in its place"
-        )
+        cause = f"it has the character U+{ord(space):04X} ({unicodedata.name(space).lower()})"
+        raise InputError(f"{place}: not valid YAML: {cause}; type an ordinary space in its place")
 
 
 def _unknown_tag(place: str, tag: str) -> InputError:
-    return InputError(
-        f"{place}: YAML takes '{tag.replace(_CORE, '!!')}' for a tag; put the value in quotes, "
-        "or for a negation write 'not'"
-    )
+    advice = "put the value in quotes, or for a negation write 'not'"
+    return InputError(f"{place}: YAML takes '{tag.replace(_CORE, '!!')}' for a tag; {advice}")
 
 
 def too_deep(place: str) -> InputError:
@@ -116,9 +112,8 @@ def to_data(root: yaml.Node, name: str, keep_text: bool) -> Any:
             children = [value for _, value in node.value] if mapping else node.value
             sizes[id(node)] = 1 + sum(size(child, depth + 1) for child in children)
         if sizes[id(node)] > MAX_VALUES:
-            raise InputError(
-                f"{place(node)}: more than the limit of {MAX_VALUES:,} values, aliases counted"
-            )
+            cause = f"more than the limit of {MAX_VALUES:,} values, aliases counted"
+            raise InputError(f"{place(node)}: {cause}")
         return sizes[id(node)]
 
     def build(node: yaml.Node, depth: int) -> Any:

@@ -70,9 +70,7 @@ def _shipped(tag: str) -> dict[str, str]:
     return dict(load_document(path, keep_text=True, encoding="utf-8").data)
 
 
-def read_labels(
-    given: Mapping[str, object], document: Document, path: FieldPath
-) -> dict[str, dict[str, str]]:
+def read_labels(given: Mapping[str, object], document: Document, path: FieldPath) -> Labels:
     """Check the `labels` setting, such as `{Figure: Fig.}` or `{de: {Figure: Abbildung}}`."""
     groups = {key: each for key, each in given.items() if isinstance(each, Mapping)}
     groups[""] = {key: each for key, each in given.items() if key not in groups}

@@ -8,7 +8,7 @@ from decimal import Decimal
 from fractions import Fraction
 from typing import Any
 
-from ashcore.results.encode import RECIPE, TYPE, encode_number
+from ashcore.results.encode import RECIPE, TABLE_EXTRAS, TYPE, encode_number
 from ashcore.results.exhibits import Figure, File, Rich, Table
 from ashcore.results.libraries import NumberedSeries
 from ashcore.results.times import FineDuration, FineMoment
@@ -48,9 +48,8 @@ def _decode(data: Any) -> Any:
         case "table":
             rows = _decode(data["rows"])
             table = Table(data["columns"], rows, data["caption"], formats=data["formats"])
-            table._labels, table._note = data.get("labels", 0), data.get("note", "")
-            table._is_frame, table._gap = data.get("frame", False), data.get("gap")
-            table._specs = data.get("specs")
+            for key in TABLE_EXTRAS.keys() & data.keys():
+                setattr(table, TABLE_EXTRAS[key], data[key])
             return table
         case "figure":
             figure = Figure.__new__(Figure)  # Skip `__init__`, as the SVG is already normalised.
@@ -96,10 +95,8 @@ def exhibits(value: Any, key: Key = ()) -> Iterator[tuple[Key, Exhibit]]:
 def as_text(value: Any) -> str:
     """Return a value as unrounded text, as pages and CSV files write it."""
     if isinstance(value, list | tuple):
-        return ", ".join(
-            f"({as_text(item)})" if isinstance(item, list | tuple) else as_text(item)
-            for item in value
-        )
+        texts = (f"({as_text(v)})" if isinstance(v, list | tuple) else as_text(v) for v in value)
+        return ", ".join(texts)
     if isinstance(value, Fraction):
         return f"{as_text(value.numerator)}/{as_text(value.denominator)}".removesuffix("/1")
     if type(value) is int:

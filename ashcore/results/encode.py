@@ -17,6 +17,13 @@ RECIPE = "recipe"
 MAX_DEPTH = 100
 MAX_VALUES = 10_000_000
 MAX_BYTES = 256 * 2**20
+TABLE_EXTRAS = {  # Each optional key of an encoded table stores this attribute of `Table`.
+    "labels": "_labels",
+    "note": "_note",
+    "frame": "_is_frame",
+    "gap": "_gap",
+    "specs": "_specs",
+}
 
 _LONGEST_INTEGER_BITS = 12_000  # Longer integers are stored in hex, as Python will not print them.
 _ALLOWED = (
@@ -72,9 +79,8 @@ class _Encoder:
         if type(value) in (int, float):
             return encode_number(value)
         if depth > MAX_DEPTH:
-            raise InputError(
-                f"'{key.split('.')[0]}' holds itself, or is nested deeper than {MAX_DEPTH} levels"
-            )
+            name = key.split(".")[0]
+            raise InputError(f"'{name}' holds itself, or is nested deeper than {MAX_DEPTH} levels")
         size = len(value) if isinstance(value, list | tuple | range) else getattr(value, "size", 0)
         # Refuse a huge array before spending time on converting it.
         if isinstance(size, int) and size > self.limit:
@@ -104,9 +110,8 @@ class _Encoder:
     def _count(self, values: int, key: str) -> None:
         self.count += values
         if self.count > self.limit:
-            raise InputError(
-                f"'{key.split('.')[0]}' takes the result past the limit of {self.limit:,} values"
-            )
+            name = key.split(".")[0]
+            raise InputError(f"'{name}' takes the result past the limit of {self.limit:,} values")
 
     def _mapping(self, fields: Mapping[Any, Any], key: str, depth: int) -> Any:
         items = [
@@ -129,25 +134,13 @@ class _Encoder:
 
             data = base64.b64encode(exhibit.data).decode()
             return {TYPE: "file", "caption": exhibit.caption, "name": exhibit.name, "base64": data}
-        rows = [
-            [
-                self._cell(cell, f"{key}.{at}.{column}", depth)
-                for column, cell in zip(exhibit.columns, row, strict=True)
-            ]
-            for at, row in enumerate(exhibit.rows)
-        ]
-        return {
-            TYPE: "table",
-            "caption": exhibit.caption,
-            "columns": exhibit.columns,
-            "formats": exhibit.formats,
-            "rows": rows,
-            **({"labels": exhibit._labels} if exhibit._labels else {}),
-            **({"note": exhibit._note} if exhibit._note else {}),
-            **({"frame": True} if exhibit._is_frame else {}),
-            **({"gap": exhibit._gap} if exhibit._gap else {}),
-            **({"specs": exhibit._specs} if exhibit._specs else {}),
-        }
+        rows = []
+        for at, row in enumerate(exhibit.rows):
+            cells = zip(exhibit.columns, row, strict=True)
+            rows.append([self._cell(cell, f"{key}.{at}.{column}", depth) for column, cell in cells])
+        head = {"caption": exhibit.caption, "columns": exhibit.columns, "formats": exhibit.formats}
+        extras = {name: getattr(exhibit, attribute) for name, attribute in TABLE_EXTRAS.items()}
+        return {TYPE: "table", **head, "rows": rows} | {k: v for k, v in extras.items() if v}
 
     def _cell(self, value: Any, key: str, depth: int = 1) -> Any:
         is_symbolic = is_a(value, "sympy", "Basic")
@@ -164,8 +157,7 @@ def _is_flat(encoded: Any) -> bool:
 
 
 def _in_order(items: Set[Any]) -> list[Any]:
-    # Sort by text first, so that items with no order still repeat.
-    by_text = sorted(items, key=repr)
+    by_text = sorted(items, key=repr)  # Sort by text first, so that items with no order repeat.
     try:
         return sorted(by_text)
     except TypeError:

@@ -58,8 +58,7 @@ class Table(_Exhibit):
         for column, spec in self.formats.items():
             if column not in self.columns:
                 raise ValueError(f"formats: no column '{column}'{suggest(column, self.columns)}")
-            # Fail on a bad format spec now, while the author's line is in the trace.
-            format(0, spec)
+            format(0, spec)  # Fail on a bad spec now, while the author's line is in the traceback.
 
     def column(self, name: str) -> list[Any]:
         """Return the cells of one column, from top to bottom."""
@@ -76,17 +75,15 @@ class Table(_Exhibit):
     def _cells(self, row: Iterable[Any], number: int) -> list[Any]:
         row = by_name(row, self.columns)
         if isinstance(row, Mapping):
-            missing = [column for column in self.columns if column not in row]
-            if missing:
+            if missing := [column for column in self.columns if column not in row]:
                 raise ValueError(f"row {number} of the table has no '{missing[0]}'")
             return [row[column] for column in self.columns]
         if isinstance(row, str | bytes) or not isinstance(row, Iterable):
             raise ValueError(f"row {number} of the table is {row!r}, not a list of cells")
         cells = list(row)
         if len(cells) != len(self.columns):
-            raise ValueError(
-                f"row {number} of the table has {len(cells)} cells for {len(self.columns)} columns"
-            )
+            counts = f"{len(cells)} cells for {len(self.columns)} columns"
+            raise ValueError(f"row {number} of the table has {counts}")
         return cells
 
 

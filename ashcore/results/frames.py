@@ -32,9 +32,8 @@ def cells_of(column: Any) -> list[Any]:
     if is_a(column, "polars", "Series"):
         if str(column.dtype) in ("Float32", "Float16"):
             return [text and float(text) for text in column.cast(str).to_list()]
-        if getattr(column.dtype, "time_unit", "") == "ns" and not getattr(
-            column.dtype, "time_zone", ""
-        ):
+        has_zone = getattr(column.dtype, "time_zone", "")
+        if getattr(column.dtype, "time_unit", "") == "ns" and not has_zone:
             return list(column.to_numpy())
         return list(column.to_list())
     if is_a(column, "pyarrow", "ChunkedArray"):
@@ -51,9 +50,8 @@ def names_of(frame: Any) -> list[str]:
     """Return the names of a frame's columns, not counting its index."""
     if hasattr(frame, "dtype"):
         return list(frame.dtype.names)
-    return [
-        *map(column_name, frame.column_names if is_a(frame, "pyarrow", "Table") else frame.columns)
-    ]
+    names = frame.column_names if is_a(frame, "pyarrow", "Table") else frame.columns
+    return [*map(column_name, names)]
 
 
 def select_columns(wanted: list[str], frame: Any) -> Grid:
@@ -64,16 +62,11 @@ def select_columns(wanted: list[str], frame: Any) -> Grid:
     if set(wanted) <= set(names):
         if repeated := next((name for name in wanted if names.count(name) > 1), None):
             raise ValueError(f"the frame has several columns called '{repeated}'; rename them")
-        picked = [
-            *(at for at in range(labels) if names[at] not in wanted),
-            *map(names.index, wanted),
-        ]
+        picked = [at for at in range(labels) if names[at] not in wanted]
+        picked += map(names.index, wanted)
         rows = zip(*(columns[at] for at in picked), strict=True)
-        return (
-            [names[at] for at in picked],
-            rows,
-            labels if picked[:labels] == [*range(labels)] else 0,
-        )
+        are_labels_first = picked[:labels] == [*range(labels)]
+        return [names[at] for at in picked], rows, labels if are_labels_first else 0
     renamed = wanted if len(wanted) == len(names) else [*names[:labels], *wanted]
     is_moved = any(new in names and new != old for new, old in zip(renamed, names, strict=False))
     if len(renamed) != len(names) or is_moved:

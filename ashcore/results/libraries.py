@@ -12,8 +12,7 @@ from ashcore.results.plots import matplotlib_figure
 class NumberedSeries(dict[Any, Any]):
     """Marks a pandas series whose labels are numbers, such as years.
 
-    A page refuses to loop over such a series, as it would get the labels where Python gives the
-    values.
+    A page refuses to loop over one, as it would get the labels where Python gives the values.
     """
 
 
@@ -33,16 +32,13 @@ def from_library(value: Any) -> Any:
             return cells_of(value)
         pairs = zip(value.index, cells_of(value), strict=True)
         return NumberedSeries(pairs) if value.index.dtype.kind in "iuf" else dict(pairs)
-    if is_a(value, "pandas", "Index", "Categorical") or is_a(
-        value, "pandas.api.extensions", "ExtensionArray"
-    ):
+    is_array = is_a(value, "pandas.api.extensions", "ExtensionArray")
+    if is_array or is_a(value, "pandas", "Index", "Categorical") or is_a(value, "polars", "Series"):
         return cells_of(value)
     if is_a(value, "pandas", "Interval", "Period"):
         return str(value)
     if (pandas := sys.modules.get("pandas")) and (value is pandas.NA or value is pandas.NaT):
         return None
-    if is_a(value, "polars", "Series"):
-        return cells_of(value)
     if matplotlib_figure(value) or is_a(value, "xml.etree.ElementTree", "Element", "ElementTree"):
         return Figure(value)
     return value

@@ -16,10 +16,8 @@ _MOST_BYTES = 800_000
 
 def matplotlib_figure(value: Any) -> Any:
     """Return the Matplotlib figure behind a figure, axes or seaborn grid, or else None."""
-    is_part = is_a(value, "matplotlib.axes", "Axes") or is_a(
-        value, "matplotlib.figure", "SubFigure"
-    )
-    if is_part or is_a(value, "seaborn.axisgrid", "_BaseGrid"):
+    is_axes = is_a(value, "matplotlib.axes", "Axes") or is_a(value, "seaborn.axisgrid", "_BaseGrid")
+    if is_axes or is_a(value, "matplotlib.figure", "SubFigure"):
         return value.figure.figure
     return value if hasattr(type(value), "savefig") else None
 
@@ -29,9 +27,8 @@ def matplotlib_svg(figure: Any, format: str, **options: Any) -> str:
         raise ValueError(f"a figure's format is 'svg' or 'png', not '{format}'")
     if format == "png":
         return _bitmap(figure, options)
-    marks = [
-        each for axes in getattr(figure, "axes", ()) for each in (*axes.collections, *axes.lines)
-    ]
+    all_axes = getattr(figure, "axes", ())
+    marks = [each for axes in all_axes for each in (*axes.collections, *axes.lines)]
     if sum(map(_size, marks)) > _MOST_MARKS:
         options["dpi"] = _DOTS_PER_INCH
         for each in marks:
@@ -42,8 +39,7 @@ def matplotlib_svg(figure: Any, format: str, **options: Any) -> str:
 
 
 def _size(artist: Any) -> int:
-    # Count a mesh by its coordinates, as its paths are slow.
-    if hasattr(artist, "get_coordinates"):
+    if hasattr(artist, "get_coordinates"):  # Count a mesh by these, as its paths are slow.
         return int(artist.get_coordinates().size // 2)
     if hasattr(artist, "get_offsets"):
         return max(len(artist.get_offsets()), len(artist.get_paths()))
@@ -55,9 +51,8 @@ def _bitmap(figure: Any, options: dict[str, Any]) -> str:
     import base64
 
     png = io.BytesIO()
-    figure.savefig(
-        png, format="png", **options | {"dpi": _DOTS_PER_INCH}, metadata={"Software": None}
-    )
+    options = options | {"dpi": _DOTS_PER_INCH}
+    figure.savefig(png, format="png", metadata={"Software": None}, **options)
     data = png.getvalue()
     width, height = (int.from_bytes(data[at : at + 4]) * 72 / _DOTS_PER_INCH for at in (16, 20))
     return (

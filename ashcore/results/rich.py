@@ -20,9 +20,8 @@ _METHODS = {
     "image/jpeg": "_repr_jpeg_",
 }
 _ADDRESS = re.compile(r"(?<= at )0x[0-9a-fA-F]{6,16}\b")
-_RANDOM_ID = re.compile(
-    r"(?<=T_)[0-9a-f]{5}(?![0-9a-z])|[0-9a-f]{8}(?:-?[0-9a-f]{4}){4}[0-9a-f]{8}"
-)
+_UUID = r"[0-9a-f]{8}(?:-?[0-9a-f]{4}){4}[0-9a-f]{8}"
+_RANDOM_ID = re.compile(r"(?<=T_)[0-9a-f]{5}(?![0-9a-z])|" + _UUID)
 _ID_ATTRIBUTE = re.compile(r"""\bid=["']([^"']+)""")
 
 
@@ -33,10 +32,9 @@ def drawn(value: Any) -> Figure | File | Rich | None:
         return Rich("plotly", value.to_json())
     if is_a(value, "altair", "TopLevelMixin"):
         return _vega_lite(value.to_dict())
-    has_bundle = hasattr(type(value), "_repr_mimebundle_")
-    bundle = (
-        dict(_data(value._repr_mimebundle_(include=None, exclude=None)) or {}) if has_bundle else {}
-    )
+    bundle = {}
+    if hasattr(type(value), "_repr_mimebundle_"):
+        bundle = dict(_data(value._repr_mimebundle_(include=None, exclude=None)) or {})
     for kind, method in _METHODS.items():
         if kind not in bundle and callable(getattr(value, method, None)):
             bundle[kind] = _data(getattr(value, method)())

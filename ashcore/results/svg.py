@@ -43,10 +43,8 @@ def _element(figure: Any) -> ET.Element:
         return copy.deepcopy(figure)
     if isinstance(figure, str | bytes):
         return _parse(figure)
-    raise ValueError(
-        "a figure is an xml.etree element, SVG text or a Matplotlib figure, "
-        f"not {type(figure).__name__}"
-    )
+    allowed = "an xml.etree element, SVG text or a Matplotlib figure"
+    raise ValueError(f"a figure is {allowed}, not {type(figure).__name__}")
 
 
 def _parse(text: str | bytes) -> ET.Element:

@@ -42,9 +42,8 @@ class TaskIndex:
             if not tasks[0].params:
                 raise InputError(f"'{name}' has no matrix, so it takes no parameter '{key}'")
             if key not in tasks[0].params:
-                raise InputError(
-                    f"'{name}' has no parameter '{key}'{suggest(key, tasks[0].params)}"
-                )
+                hint = suggest(key, tasks[0].params)
+                raise InputError(f"'{name}' has no parameter '{key}'{hint}")
             values = {value_key(task.params[key]): task.params[key] for task in tasks}
             if value_key(value) not in values:
                 hint = _nearest(value, list(values.values()))

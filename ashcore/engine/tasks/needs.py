@@ -2,8 +2,8 @@
 
 import importlib.util
 import os
-import subprocess
 from pathlib import Path
+from subprocess import DEVNULL, TimeoutExpired, run
 
 from ashcore.engine.settings import Settings
 from ashcore.programs import find_on_path
@@ -22,7 +22,7 @@ _ASKED_FOR_VERSION = {
     *("node", "chromium", "python", "python3", "Rscript", "R", "julia"),
     *("ruby", "java", "go", "rustc", "cargo", "deno", "bun", "firefox"),
 }
-_VERSION_SECONDS = 20
+_WAIT_SECONDS = 20
 
 
 def locate(name: str, root: Path, settings: Settings) -> str | None:
@@ -36,22 +36,16 @@ def locate(name: str, root: Path, settings: Settings) -> str | None:
 
 
 def describe_missing(names: list[str]) -> str:
-    return "; ".join(
-        f"it needs {name}, which was not found ({_HOW_TO_GET.get(name, 'install it on PATH')})"
-        for name in names
-    )
+    advice = ((name, _HOW_TO_GET.get(name, "install it on PATH")) for name in names)
+    return "; ".join(f"it needs {name}, which was not found ({how})" for name, how in advice)
 
 
 def version_of(name: str, path: str) -> str:
     if name not in _ASKED_FOR_VERSION:
         return ""
+    command = [path, "version" if name == "go" else "--version"]
     try:
-        answer = subprocess.run(
-            [path, "version" if name == "go" else "--version"],
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            timeout=_VERSION_SECONDS,
-        )
-    except (OSError, subprocess.TimeoutExpired):
+        answer = run(command, stdin=DEVNULL, capture_output=True, timeout=_WAIT_SECONDS)
+    except (OSError, TimeoutExpired):
         return ""
     return answer.stdout.decode(errors="replace").strip().partition("\n")[0]

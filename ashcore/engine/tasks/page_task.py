@@ -1,11 +1,13 @@
-"""Makes the task that runs a page's cells, using the `ashcore:` options in the front matter."""
+"""Makes the task that runs a page's cells, which the page shares with its translations."""
 
+import ast
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
 from ashcore.engine.cells.options import OPTIONS, Cell, check_options
 from ashcore.engine.cells.results import TIMINGS
+from ashcore.engine.syntax import parse_quietly
 from ashcore.engine.tasks.book import check_name
 from ashcore.engine.tasks.task import Task
 from ashcore.errors import InputError, suggest
@@ -13,28 +15,20 @@ from ashcore.files.documents import Document, fold
 
 _TASK_OPTIONS = ("timeout", "inputs", "needs", "volatile", "tier", "max_age", "publish")
 
+_Wanted = Mapping[str, Iterable[int]]
+
 
 def cell_defaults(options: object) -> dict[str, Any]:
     return check_options(options)[0] if isinstance(options, Mapping) else {}
 
 
 def page_task(
-    own_name: str,
-    file: str,
-    cells: Sequence[Cell],
-    folder: str,
-    options: object,
-    wanted: Mapping[str, Iterable[int]],
+    own_name: str, file: str, cells: Sequence[Cell], folder: str, options: object, wanted: _Wanted
 ) -> Task:
-    """Return the task that runs a page's cells, called `own_name` unless `options` name it."""
-    task = Task(
-        own_name,
-        file,
-        "",
-        cwd=folder or ".",
-        cells=[cell.to_run for cell in cells],
-        wanted={name: sorted(places) for name, places in wanted.items()},
-    )
+    """Return a page's task, called `own_name` unless the front matter's `options` name it."""
+    code = [cell.to_run for cell in cells]
+    in_order = {name: sorted(places) for name, places in wanted.items()}
+    task = Task(own_name, file, "", cwd=folder or ".", cells=code, wanted=in_order)
     try:
         task = replace(task, **_fields(options, file))
     except InputError as error:
@@ -64,7 +58,31 @@ def _fields(options: object, file: str) -> dict[str, Any]:
         try:
             check_name(fields["name"], file)
         except InputError:
-            raise InputError(
-                f"{place}: the name '{given['name']}' is reserved, or no identifier"
-            ) from None
+            cause = f"the name '{given['name']}' is reserved, or no identifier"
+            raise InputError(f"{place}: {cause}") from None
     return fields
+
+
+def shared_runs(tasks: Iterable[Task]) -> dict[str, Task]:
+    """Return the task that runs each page's cells. Translations with the same code share one."""
+    tasks = list(tasks)
+    runs = {task.file: task for task in tasks}
+    by_path: dict[str, list[Task]] = {}
+    for task in (each for each in tasks if each.shared_path and not each.problem):
+        by_path.setdefault(task.shared_path, []).append(task)
+    for first, *others in by_path.values():
+        sharing = [first, *(each for each in others if _sharing_key(each) == _sharing_key(first))]
+        wanted: dict[str, list[int]] = {}
+        for name, places in (item for each in sharing for item in each.wanted.items()):
+            wanted[name] = sorted({*wanted.get(name, ()), *places})
+        runs |= dict.fromkeys((each.file for each in sharing), replace(first, wanted=wanted))
+    return runs
+
+
+def _sharing_key(task: Task) -> object:
+    given_name = task.name if task.name.isidentifier() else ""
+    return given_name, [(_without_comments(code), may_raise) for code, may_raise in task.cells]
+
+
+def _without_comments(code: str) -> str:
+    return ast.dump(module) if (module := parse_quietly(code)) else code

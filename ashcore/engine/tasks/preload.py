@@ -5,6 +5,7 @@ import os
 import re
 import sys
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 from functools import lru_cache
 
 from ashcore.engine.syntax import parse_quietly
@@ -16,9 +17,8 @@ _AFFECTS_IMPORTS = re.compile(r"environ|putenv|dotenv|chdir|meta_path|sys\.(path
 # These packages are preloaded first, in this order, so that more tasks can share a fork server.
 _COMMON = ("IPython", "numpy", "pandas", "matplotlib", "scipy")
 # Preloading pyplot also preloads the backends that saving a figure needs.
-_COMPANIONS = {
-    "matplotlib.pyplot": ("matplotlib.backends.backend_agg", "matplotlib.backends.backend_svg")
-}
+_BACKENDS = ("matplotlib.backends.backend_agg", "matplotlib.backends.backend_svg")
+_COMPANIONS = {"matplotlib.pyplot": _BACKENDS}
 _FOR_CELLS = ("IPython", "IPython.core.interactiveshell")
 _MAGIC_LINE = re.compile(r"(?m)^(?:%(?!%|cd|env|set_env|pip|conda)|!(?!pip)).*")
 _END = ""
@@ -49,15 +49,15 @@ def modules_to_preload(
     return modules
 
 
+@dataclass
 class _Search:
     """Follows unconditional imports through the book's own modules, without running any code."""
 
-    def __init__(self, import_path: Sequence[str], site: Sequence[str]) -> None:
-        self.found: list[str] = []
-        self._import_path = import_path
-        self._site = site
-        self._visited: set[str] = set()
-        self._ended = False
+    _import_path: Sequence[str]
+    _site: Sequence[str]
+    found: list[str] = field(default_factory=list)
+    _visited: set[str] = field(default_factory=set)
+    _ended: bool = False
 
     def follow(self, module: str, function: str = "") -> None:
         parts, folders = module.split("."), self._import_path

@@ -3,6 +3,7 @@
 import codecs
 import math
 import re
+from collections.abc import Callable
 from pathlib import PurePath, PurePosixPath
 from typing import Annotated, Any, Literal, Self
 
@@ -22,10 +23,8 @@ def _target(text: str) -> str:
     names = [*module.split("."), *function.split(".")]
     if module.endswith(".py") or "/" in module:
         dotted = module.removesuffix(".py").strip("./").replace("/", ".")
-        raise ValueError(
-            f"should name a module, as in '{dotted}:{function or 'analyse'}'; "
-            "to run a whole file, use 'script'"
-        )
+        example = f"as in '{dotted}:{function or 'analyse'}'"
+        raise ValueError(f"should name a module, {example}; to run a whole file, use 'script'")
     if not (colon and all(re.fullmatch(r"[\w-]+", name) for name in names)):
         raise ValueError(f"should be 'module:function', not '{text}'")
     return f"{module}:{function}"
@@ -73,16 +72,14 @@ def _seconds(age: Any) -> float:
     return float(found[1]) * units[0] if found else math.inf
 
 
-def _lower(value: Any) -> Any:
-    return value.strip().lower() if isinstance(value, str) else value
-
-
-def _upper(value: Any) -> Any:
-    return value.strip().upper() if isinstance(value, str) else value
+def _recased(convert: Callable[[str], str]) -> BeforeValidator:
+    return BeforeValidator(lambda word: convert(word.strip()) if isinstance(word, str) else word)
 
 
 _ONE_OR_MANY = BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
+_TAB_BY_NAME = BeforeValidator(lambda value: "\t" if value in ("tab", "\\t") else value)
 _Path = Annotated[str, AfterValidator(_path)]
+_Pattern = Annotated[str, AfterValidator(_pattern)]
 _Word = Annotated[str, AfterValidator(str.strip), Field(min_length=1)]
 
 
@@ -93,16 +90,10 @@ def _codec(name: str) -> str:
         raise ValueError(f"'{name}' is not an encoding; examples are cp1252 and gbk") from None
 
 
-def _separator(value: Any) -> Any:
-    return "\t" if value in ("tab", "\\t") else value
-
-
 class _Output(Model):
     file: Annotated[_Path, AfterValidator(_output)]
     encoding: Annotated[str, AfterValidator(_codec)] | None = None
-    separator: (
-        Annotated[str, BeforeValidator(_separator), Field(min_length=1, max_length=1)] | None
-    ) = None
+    separator: Annotated[str, _TAB_BY_NAME, Field(min_length=1, max_length=1)] | None = None
     decimal: Literal[".", ","] | None = None
     header_row: Annotated[int, Field(ge=1, le=1_000_000)] | None = None
 
@@ -130,16 +121,14 @@ class _AnalysisFile(Model):
     args: Annotated[list[str], _ONE_OR_MANY] = Field([])
     outputs: dict[_Word, Annotated[_Output, BeforeValidator(_file_or_options)]] = Field({})
     cwd: _Path = "."
-    tier: Annotated[Literal["S", "B", "P", "W"], BeforeValidator(_upper)] = "S"
+    tier: Annotated[Literal["S", "B", "P", "W"], _recased(str.upper)] = "S"
     timeout: float = Field(DEFAULT_TIMEOUT, gt=0, le=_LONGEST_TIMEOUT)
     inputs: Annotated[list[_Path], _ONE_OR_MANY] | None = None
     max_age: Annotated[float, Field(allow_inf_nan=True), BeforeValidator(_seconds)] | None = None
-    publish: Annotated[Literal["shown", "all"], BeforeValidator(_lower)] | None = None
+    publish: Annotated[Literal["shown", "all"], _recased(str.lower)] | None = None
     needs: Annotated[list[_Word], _ONE_OR_MANY] = Field([])
     volatile: Annotated[list[_Word], _ONE_OR_MANY] = Field([])
-    volatile_output: Annotated[list[Annotated[str, AfterValidator(_pattern)]], _ONE_OR_MANY] = (
-        Field([])
-    )
+    volatile_output: Annotated[list[_Pattern], _ONE_OR_MANY] = Field([])
 
     @model_validator(mode="before")
     @classmethod
@@ -158,9 +147,8 @@ def analysis_fields(document: Document) -> dict[str, Any]:
         raise document.error(["with"], "a script takes 'args', a list for its command line")
     for key in ("outputs", "args"):
         if fields.run and getattr(fields, key):
-            raise document.error(
-                [key], "is for scripts; a function takes 'with' and returns values"
-            )
+            cause = "is for scripts; a function takes 'with' and returns values"
+            raise document.error([key], cause)
     if fields.script and fields.matrix:
         raise document.error(["matrix"], "is for functions, which take each parameter by name")
     for name in fields.matrix:

@@ -62,13 +62,8 @@ class Task:
     @cached_property
     def key(self) -> str:
         """A digest of the task's definition. A stored result is reused only under the same key."""
-        return digest_data(
-            [
-                getattr(self, f.name)
-                for f in fields(self)
-                if f.name not in ("digest", "wanted", "shared_path", "publish")
-            ]
-        )
+        left_out = ("digest", "wanted", "shared_path", "publish")
+        return digest_data([getattr(self, f.name) for f in fields(self) if f.name not in left_out])
 
     @property
     def way(self) -> str:
@@ -104,11 +99,8 @@ def analysis_files(root: Path) -> list[str]:
     """Return the paths of the book's analysis files, skipping editors' lock and swap files."""
     folder = root / ANALYSES_FOLDER
     names = sorted(path.name for path in folder.iterdir()) if folder.is_dir() else []
-    return [
-        f"{ANALYSES_FOLDER}/{name}"
-        for name in names
-        if name.lower().endswith(_SUFFIXES) and not name.startswith((".", "~$"))
-    ]
+    kept = (name for name in names if not name.startswith((".", "~$")))
+    return [f"{ANALYSES_FOLDER}/{name}" for name in kept if name.lower().endswith(_SUFFIXES)]
 
 
 def open_analysis_file(root: Path, file: str) -> Document:

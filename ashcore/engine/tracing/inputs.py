@@ -29,14 +29,9 @@ from ashcore.programs import RESOLVED_PROGRAMS
 # Python or the C library reads these variables without being traced, so they are always inputs.
 _ALWAYS_READ = ("PYTHONPATH", "PYTHONOPTIMIZE", "PYTHONWARNINGS", "TZ")
 _CHANGED_WHILE_READ = "changed while it was read"  # This digest never matches a real fingerprint.
-_CONTENT_KINDS = {
-    "file": "file",
-    "source": "source",
-    "stat": "file",
-    "hint": "file",
-    "log": "log",
-    "system": "system",
-}
+# These kinds of event depend on a file's content. Each maps to the kind of input that it makes.
+_CONTENT_KINDS = {kind: kind for kind in ("file", "source", "log", "system")}
+_CONTENT_KINDS |= {"stat": "file", "hint": "file"}
 _UNSEEN_KINDS = ("untraced", "unrepeatable")
 _FORK_SERVER_TASK = Task("", "", "", inputs=[], max_age=0)
 
@@ -118,8 +113,7 @@ class _TraceBuilder:
         for folder, name in map(os.path.split, self._own):
             self._own_names[folder].add(name)
         self._salt = (secrets.token_hex(16),)
-        # This maps each created file to the number of inputs read before it.
-        self._made: dict[str, int] = {}
+        self._made: dict[str, int] = {}  # This counts the inputs read before each file was created.
         self._first_cells: dict[str, int] = {}
         variables = [*_ALWAYS_READ, *(e[1] for e in events if e[0] == "variable")]
         for name in set(variables) - {RESOLVED_PROGRAMS, JOB_VARIABLE}:
@@ -198,20 +192,17 @@ class _TraceBuilder:
     def _note_reading_the_site(self) -> None:
         site = f"{self._after.settings.site_folder}/"
         if any(each.name.startswith(site) and each.digest for each in self.trace.inputs):
-            self.trace.notices.append(
-                f"it looks inside {site}, so its result may depend on the previous build"
-            )
+            notice = f"it looks inside {site}, so its result may depend on the previous build"
+            self.trace.notices.append(notice)
 
-    def _add_read(
-        self, kind: str, path: str, relative: bool, observed: Any, pattern: str = ""
-    ) -> None:
+    def _add_read(self, kind: str, path: str, relative: bool, seen: Any, pattern: str = "") -> None:
         if self._is_in_removed_folder(path):
             return
         detail: tuple[str, ...] = ()
-        digest: str | None = observed
+        digest: str | None = seen
         if kind in _CONTENT_KINDS:
-            digest = self._content_digest(kind, path, *observed)
-            if kind in ("file", "system") and observed[0]:
+            digest = self._content_digest(kind, path, *seen)
+            if kind in ("file", "system") and seen[0]:
                 self.trace.files.opened[path] = digest
             kind = _CONTENT_KINDS[kind]
             if kind == "source" and is_in_book(self._places.name(path)):
@@ -219,7 +210,7 @@ class _TraceBuilder:
         elif kind in ("folder", "listed"):
             own = self._own_names.get(path, set())
             detail = tuple(sorted(own.intersection(disk.names_in(path) or ()) if own else ()))
-            others = observed and [name for name in observed if name not in own]
+            others = seen and [name for name in seen if name not in own]
             if pattern:
                 detail += (ONLY_MATCHING + pattern,)
             site = self._places.path(self._after.settings.site_folder)
@@ -262,9 +253,8 @@ class _TraceBuilder:
 
     def _is_in_removed_folder(self, path: str) -> bool:
         """Return whether `path` is in a folder that the task created and then removed."""
-        if not self._removed_folders:
-            return False
-        return not self._removed_folders.isdisjoint([path, *map(str, PurePath(path).parents)])
+        removed = self._removed_folders
+        return bool(removed) and not removed.isdisjoint([path, *map(str, PurePath(path).parents)])
 
     def _content_digest(
         self, kind: str, path: str, stamp: disk.Stamp | None, digest: str | None
@@ -290,9 +280,8 @@ class _TraceBuilder:
         if path not in self._written:
             return _CHANGED_WHILE_READ
         self.trace.complete = False
-        self.trace.notices.append(
-            f"it rewrites {name} after reading it, so it runs on every build; write to another file"
-        )
+        notice = f"it rewrites {name} after reading it, so it runs on every build"
+        self.trace.notices.append(f"{notice}; write to another file")
         return None
 
     def _add_pattern(self, pattern: str, matched: list[str]) -> None:

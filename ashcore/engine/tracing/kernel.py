@@ -22,8 +22,7 @@ _SQLITE_COMPANIONS = ("-shm", "-journal", "-wal")
 def merged(events: list[Event], places: Places) -> list[Event]:
     """Return the events from Python's hooks, plus each event from ptrace that adds information.
 
-    A file of installed software, or in `.git`, gets the kind "system". Such a file is an input, but
-    is not counted among the book's files.
+    A file of installed software, or in `.git`, is a "system" input and not one of the book's files.
     """
     python = [event for event in events if event[0] != "kernel"]
     explained = {(event[0], event[1]) for event in python if event[0] in (*_CONTENTS, "exists")}
@@ -87,11 +86,8 @@ class _PathClassifier:
         self.has_run_programs = not all(map(self._is_this_python, programs))
         homes = {os.path.dirname(os.path.dirname(os.path.realpath(each))) for each in programs}
         folders = (os.path.join(each, "") for each in (sys.prefix, sys.base_prefix, *homes))
-        self._software = tuple(
-            folder
-            for folder in (*_SOFTWARE, *folders)
-            if not places.root.startswith(folder) and not disk.is_within(folder, places.root)
-        )
+        apart = (each for each in (*_SOFTWARE, *folders) if not places.root.startswith(each))
+        self._software = tuple(each for each in apart if not disk.is_within(each, places.root))
 
     def is_harmless(self, kind: str, path: str) -> bool:
         if is_system_bookkeeping(kind, path):

@@ -76,11 +76,9 @@ def found_in_code(
         code = re.sub(r"(?m)^[ \t]*(?:#|//|-- ).*", "", text)
         is_sql = path.lower().endswith(".sql")
         queries = [code] if is_sql else (each[2] or each[4] for each in _STRING.finditer(code))
-        if (
-            _READS_CLOCK.search(code)
-            or any(map(_SQL_READS_CLOCK.search, filter(None, queries)))
-            or (path.endswith(".sh") and _SHELL_READS_CLOCK.search(code))
-        ):
+        in_sql = any(map(_SQL_READS_CLOCK.search, filter(None, queries)))
+        in_shell = path.endswith(".sh") and _SHELL_READS_CLOCK.search(code)
+        if in_sql or in_shell or _READS_CLOCK.search(code):
             yield ["unrepeatable", "reads the time of day"]
         for name in set(SESSION_VARIABLES.findall(code)) - {"_"} if hands_on_variables else ():
             yield ["variable", name]
@@ -135,10 +133,9 @@ def variable_prefixes(packages: set[str]) -> list[str]:
 
 def unseen_notices(task: Task, events: list[Event]) -> list[str]:
     """Return notices that say why the result cannot be cached, and how the author can allow it."""
-    untraced, unrepeatable = (
-        " and ".join(dict.fromkeys(event[1] for event in events if event[0] == kind))
-        for kind in ("untraced", "unrepeatable")
-    )
+    found = dict.fromkeys((event[0], event[1]) for event in events)
+    untraced = " and ".join(what for kind, what in found if kind == "untraced")
+    unrepeatable = " and ".join(what for kind, what in found if kind == "unrepeatable")
     notices = []
     if untraced and task.inputs is None:
         notices.append(

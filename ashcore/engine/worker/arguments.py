@@ -11,11 +11,7 @@ _PLAIN = (str, int, float, bool, types.NoneType)
 
 
 class BadField(Exception):
-    """A field of the analysis file is wrong. The engine adds the file's name and the line."""
-
-    def __init__(self, path: list[str | int], cause: str) -> None:
-        self.path = path
-        self.cause = cause
+    """A field of the analysis file is wrong. The arguments are the field's path and the cause."""
 
 
 def bind(function: Callable[..., Any], given: dict[str, Any]) -> dict[str, Any]:

@@ -2,7 +2,6 @@
 
 import hashlib
 import os
-import stat
 import time
 from collections.abc import Collection
 from importlib.machinery import all_suffixes
@@ -10,6 +9,7 @@ from importlib.machinery import all_suffixes
 # Import these now, because a worker later replaces them in `os` with traced versions.
 from os import listdir, readlink
 from os import stat as _stat
+from stat import S_ISDIR, S_ISREG
 
 ABSENT = ""
 FOLDER = "folder"
@@ -26,12 +26,17 @@ def is_within(path: str, folder: str) -> bool:
     return path == folder or path.startswith(folder.rstrip(os.sep) + os.sep)
 
 
-def kind_of(path: str) -> str:
+def _status(path: str) -> os.stat_result | None:
     try:
-        mode = _stat(path).st_mode
+        return _stat(path)
     except (OSError, ValueError):
+        return None
+
+
+def kind_of(path: str) -> str:
+    if (info := _status(path)) is None:
         return ABSENT
-    return "file" if stat.S_ISREG(mode) else FOLDER if stat.S_ISDIR(mode) else "special"
+    return "file" if S_ISREG(info.st_mode) else FOLDER if S_ISDIR(info.st_mode) else "special"
 
 
 def link_target(path: str) -> str:
@@ -43,11 +48,7 @@ def link_target(path: str) -> str:
 
 def stamp_of(path: str) -> Stamp | None:
     """Return a regular file's mtime, ctime, size and inode, or None for any other path."""
-    try:
-        info = _stat(path)
-    except (OSError, ValueError):
-        return None
-    if not stat.S_ISREG(info.st_mode):
+    if (info := _status(path)) is None or not S_ISREG(info.st_mode):
         return None
     return [info.st_mtime_ns, info.st_ctime_ns, info.st_size, info.st_ino]
 
@@ -82,10 +83,7 @@ def observe_file(path: str, *, as_source: bool = False) -> tuple[Stamp | None, s
 
 
 def time_of(path: str) -> str:
-    try:
-        return str(_stat(path).st_mtime_ns)
-    except (OSError, ValueError):
-        return ABSENT
+    return str(info.st_mtime_ns) if (info := _status(path)) else ABSENT
 
 
 def observe(kind: str, path: str) -> object:

@@ -18,7 +18,7 @@ from typing import Any
 
 from .arguments import BadField, bind
 from .hooks.tracer import Tracer
-from .journal import JOB_FILE, VALUES_FILE, Journal, read_json
+from .journal import JOB_FILE, VALUES_FILE, Event, Journal, read_json
 from .setup import begin_job
 from .stack import WORKER_FOLDER
 
@@ -37,7 +37,7 @@ def run(job_folder: str, tracer: Tracer) -> None:
         if os.getpid() != process:  # A child that the task forked must not report for the worker.
             raise
         with tracer.paused():
-            _report(error, tracer.journal)
+            tracer.journal.add(*_event_for(error))
         os._exit(1)
 
 
@@ -49,8 +49,7 @@ def _exit_quickly() -> None:
     gc.collect()
     # Only objects made since the fork are listed, as the rest are frozen.
     for each in gc.get_objects():
-        # This base class covers files written in C too.
-        if io.IOBase.__base__ in type(each).__mro__:
+        if io.IOBase.__base__ in type(each).__mro__:  # This base class covers C's file types too.
             with suppress(Exception):
                 each.flush()
     with suppress(Exception):
@@ -69,30 +68,23 @@ def _run_script(job: dict[str, Any], tracer: Tracer) -> None:
     import runpy
     import tokenize
 
+    from ashcore.results import plots
+    from ashcore.results.encode import encode_values
+
     script, arguments = job["script"], job["args"]
     with tokenize.open(script) as file:
         tracer.journal.add("code", script, 1, file.read())
     sys.argv = [script, *arguments]
-    shown = _collect_shown_plots()
+    if "matplotlib" in sys.modules:  # The fork server preloaded Matplotlib with another backend.
+        sys.modules["matplotlib"].use(plots.BACKEND)
+    os.environ["MPLBACKEND"] = plots.BACKEND  # With this backend, `plt.show()` collects figures.
     try:
         runpy.run_path(script, run_name="__main__")
     except SystemExit as stop:
         if stop.code not in (0, None):
             raise
-    if shown:
-        from ashcore.results.encode import encode_values
-
-        _write_values(encode_values({"figure": shown[0], "figures": shown}), tracer)
-
-
-def _collect_shown_plots() -> list[Any]:
-    """Make `plt.show()` collect figures, and return the list that will receive them."""
-    from ashcore.results import plots
-
-    if "matplotlib" in sys.modules:  # The fork server preloaded Matplotlib with another backend.
-        sys.modules["matplotlib"].use(plots.BACKEND)
-    os.environ["MPLBACKEND"] = plots.BACKEND
-    return plots.shown
+    if plots.shown:
+        _write_values(encode_values({"figure": plots.shown[0], "figures": plots.shown}), tracer)
 
 
 def _run_function(job: dict[str, Any], tracer: Tracer) -> None:
@@ -181,26 +173,21 @@ def _load(target: str) -> Callable[..., Any]:
 
 def _report_code(function: Callable[..., Any], journal: Journal) -> None:
     original = inspect.unwrap(getattr(function, "func", function))  # `func` unwraps a `partial`.
-    try:
+    with suppress(OSError, TypeError):  # The function may have no Python source.
         lines, line = inspect.getsourcelines(original)
         journal.add("code", inspect.getsourcefile(original), line, "".join(lines))
-    except (OSError, TypeError):
-        pass  # The function has no Python source.
     linecache.clearcache()  # Clear the cache, so that tracing sees the task read its own source.
 
 
-def _report(error: BaseException, journal: Journal) -> None:
+def _event_for(error: BaseException) -> Event:
     import traceback
 
     if isinstance(error, BadField):
-        journal.add("bad_field", error.path, error.cause)
-        return
+        return ["bad_field", *error.args]
     if isinstance(error, _no_result()):
-        journal.add("no_result", *error.args)
-        return
+        return ["no_result", *error.args]
     if isinstance(error, getattr(sys.modules.get("ashcore.errors"), "InputError", ())):
-        journal.add("bad_input", str(error))
-        return
+        return ["bad_input", str(error)]
     report = traceback.TracebackException.from_exception(error)
     ours = (WORKER_FOLDER, "<frozen ", os.path.dirname(importlib.__file__))
     report.stack[:] = [frame for frame in report.stack if not frame.filename.startswith(ours)]
@@ -208,4 +195,4 @@ def _report(error: BaseException, journal: Journal) -> None:
         cause = f"it called sys.exit({'' if error.code is None else repr(error.code)})"
     else:
         cause = f"{type(error).__name__}: {error}".removesuffix(": ")
-    journal.add("raised", cause, "".join(report.format()))
+    return ["raised", cause, "".join(report.format())]

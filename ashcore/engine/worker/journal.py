@@ -38,10 +38,9 @@ class Journal:
             if os.write(self._descriptor, line) < len(line):
                 raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
         except OSError as error:
+            message = f"what it reads cannot be recorded in {self.folder}: {error}\n"
             with suppress(OSError):
-                os.write(
-                    2, f"what it reads cannot be recorded in {self.folder}: {error}\n".encode()
-                )
+                os.write(2, message.encode())
             os._exit(1)
 
     def ask(self, question: object) -> Any:
@@ -76,7 +75,6 @@ def read_json(path: str) -> Any:
 
 
 def read_journal(folder: str) -> list[Event]:
-    events = []
     with suppress(FileNotFoundError), open(os.path.join(folder, JOURNAL_FILE), "rb") as file:
-        events = json.loads(b"[%s]" % b",".join(line for line in file if line.endswith(b"\n")))
-    return events
+        return list(json.loads(b"[%s]" % b",".join(line for line in file if line.endswith(b"\n"))))
+    return []

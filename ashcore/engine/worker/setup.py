@@ -55,10 +55,9 @@ def begin_job(folder: str, tracer: Tracer, job: dict[str, Any]) -> None:
 
 def _start_tracing(folder: str, job: dict[str, Any], kernel: bool, has_seeds: bool) -> Tracer:
     tracer = Tracer(Journal(folder), job, kernel)
-    of_libraries: dict[str, Callable[[Any], None]] = {
-        "datetime": partial(clock.trace_datetime, tracer),
-        **dict.fromkeys(native.to_patch(kernel), partial(native.patch, tracer)),
-    }
+    of_libraries: dict[str, Callable[[Any], None]]
+    of_libraries = dict.fromkeys(native.to_patch(kernel), partial(native.patch, tracer))
+    of_libraries["datetime"] = partial(clock.trace_datetime, tracer)
     if has_seeds:
         seeds = Seeds(tracer)
         of_libraries |= {"random": seeds.patch_python, "numpy.random": seeds.patch_numpy}
@@ -71,11 +70,9 @@ def _start_tracing(folder: str, job: dict[str, Any], kernel: bool, has_seeds: bo
 
     for name in of_libraries.keys() & sys.modules.keys():
         patch_library(sys.modules[name])
-    patches: dict[str, Callable[[Any], None]] = {
-        **dict.fromkeys(of_libraries, patch_library),
-        "ashcore.results.findings": partial(_connect_findings, tracer),
-        "ashcore.dependencies": partial(_connect_results, tracer),
-    }
+    patches: dict[str, Callable[[Any], None]] = dict.fromkeys(of_libraries, patch_library)
+    patches["ashcore.results.findings"] = partial(_connect_findings, tracer)
+    patches["ashcore.dependencies"] = partial(_connect_results, tracer)
     sys.meta_path.insert(0, ImportWatcher(tracer, patches))
     clock.trace_time(tracer)
     trace_path_tests(tracer)
@@ -85,11 +82,10 @@ def _start_tracing(folder: str, job: dict[str, Any], kernel: bool, has_seeds: bo
 
 
 def _connect_findings(tracer: Tracer, findings: Any) -> None:
-    findings.listeners.append(
-        lambda found: tracer.journal.add(
-            "check" if isinstance(found, findings.Check) else "warning", *found
-        )
-    )
+    def record(found: Any) -> None:
+        tracer.journal.add("check" if isinstance(found, findings.Check) else "warning", *found)
+
+    findings.listeners.append(record)
 
 
 def _connect_results(tracer: Tracer, dependencies: Any) -> None:

@@ -10,14 +10,14 @@ from functools import lru_cache
 
 from ashcore.results.svg import SVG_NAMESPACE, svg_text
 
+_ById = dict[str | None, ET.Element]
 _Point = tuple[float, float]
 _Box = tuple[float, float, float, float]  # A box is its left, top, right and bottom edges.
 
 _NUMBER = re.compile(r"-?[\d.]+(?:e[-+]?\d+)?")
 _STROKE_WIDTH = re.compile(r"stroke-width: *([\d.]+)")
 _TRANSLATION = re.compile(r"translate\(([^ ,]+),([^ ,]+)\)( rotate.*)?")
-# This pattern matches the path that Altair writes for a bar.
-_RECTANGLE = re.compile(r"M([^,]+),([^h]+)h([^v]+)v([^h]+)h[^Z]+Z")
+_RECTANGLE = re.compile(r"M([^,]+),([^h]+)h([^v]+)v([^h]+)h[^Z]+Z")  # Altair writes a bar so.
 _ROUNDING = 0.001
 
 
@@ -34,9 +34,7 @@ def without_cropped_parts(svg: str) -> str:
     return svg if ET.tostring(root) == before else svg_text(root)
 
 
-def _crop_children(
-    parent: ET.Element, outer: _Box | None, by_id: dict[str | None, ET.Element]
-) -> None:
+def _crop_children(parent: ET.Element, outer: _Box | None, by_id: _ById) -> None:
     for child in parent.findall("*"):
         if child.get("role") == "graphics-symbol":
             child.attrib.pop("aria-label", None)
@@ -62,7 +60,7 @@ def _crop_children(
         _crop_children(child, box, by_id)
 
 
-def _is_outside(shape: ET.Element, box: _Box, by_id: dict[str | None, ET.Element]) -> bool:
+def _is_outside(shape: ET.Element, box: _Box, by_id: _ById) -> bool:
     """Return whether `shape` is a marker or a label that lies wholly outside `box`."""
     if shape.tag == "text":
         size = float(_NUMBER.findall(shape.get("font-size", "12"))[0])
@@ -86,9 +84,8 @@ def _box_of(clip: ET.Element) -> _Box | None:
 
 def _widened(box: _Box, shape: ET.Element, radius: float) -> _Box:
     """Return `box` enlarged by `radius` and the shape's stroke, so that a cut is never visible."""
-    stroke = _STROKE_WIDTH.search(
-        f"{shape.get('style')} stroke-width: {shape.get('stroke-width', 1)}"
-    )
+    style = f"{shape.get('style')} stroke-width: {shape.get('stroke-width', 1)}"
+    stroke = _STROKE_WIDTH.search(style)
     margin = radius + float(stroke[1] if stroke else 1) + 1
     return box[0] - margin, box[1] - margin, box[2] + margin, box[3] + margin
 

@@ -59,11 +59,8 @@ def drop_unshown_details(figure: dict[str, Any]) -> bool:
             kind = trace.get("type", first.get("type", "scatter"))
             theme = layout.get("template", {}).get("data", {}).get(kind) or [{}]
             settings = theme[0] | first | trace | {"type": kind}
-            if (
-                settings.get("visible") is False
-                and "visible" not in menus
-                and not figure.get("frames")
-            ):
+            may_be_turned_on = "visible" in menus or figure.get("frames")
+            if settings.get("visible") is False and not may_be_turned_on:
                 frame["data"][at] = {"type": kind, "visible": False}
             else:
                 _keep_only(trace, _templates(settings, has_tooltips, menus), aliases)

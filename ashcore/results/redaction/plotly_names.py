@@ -75,9 +75,8 @@ def _names_in(
         axes, names = _linked_axes(trace, letter, layout), _names(trace, letter)
         in_tooltip = is_written(letter) or is_along_axis
         on_axis = [name for each in traces for name in _names(each, letter)] if names else []
-        shown = _shown_categories(axes[0], on_axis, in_tooltip).union(
-            *(_shown_categories(each, on_axis, False) for each in axes[1:])
-        )
+        shown = _shown_categories(axes[0], on_axis, in_tooltip)
+        shown = shown.union(*(_shown_categories(each, on_axis, False) for each in axes[1:]))
         yield from ((each, each in shown) for each in names)
     has_labels = not is_pie or in_legend or is_written("label")
     has_labels |= "label" in trace.get("textinfo", "")
@@ -86,8 +85,7 @@ def _names_in(
     in_tooltip = bool(template) and (name in template or "<extra></extra>" not in template)
     is_category = trace.get("type") in ("box", "violin") and not {"x", "y"} <= trace.keys()
     is_shown = in_legend or in_tooltip or is_along_axis or is_category or is_written("name")
-    # This matches `%{data.name}` and `%{fullData.name}`.
-    is_shown |= "ata.name" in template + label
+    is_shown |= "ata.name" in template + label  # This finds `%{data.name}` and `%{fullData.name}`.
     yield name, is_shown
     yield from ((str(trace[field]), False) for field in _GROUP_NAMES if field in trace)
 

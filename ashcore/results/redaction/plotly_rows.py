@@ -120,9 +120,8 @@ def _add_up_slices(trace: Trace) -> None:
     if len(slices) == len(labels):
         return
     trace["labels"] = [*slices]
-    trace["values"] = [
-        math.fsum(filter(_is_number, (values[at] for at in rows))) for rows in slices.values()
-    ]
+    amounts = ([values[at] for at in rows] for rows in slices.values())
+    trace["values"] = [math.fsum(filter(_is_number, each)) for each in amounts]
     for holder in (trace, trace.get("marker", {})):
         for name in (*_FOR_EACH_ROW, "pull", "colors"):
             if len(column := column_of(holder.get(name))) == len(labels):
@@ -163,11 +162,9 @@ def _add_up_paths(trace: Trace) -> None:
     holders = [(each, "values") for each in dimensions]
     holders += [(line, "color")] if column_of(line.get("color")) else []
     paths = _rows_by(zip(*(column_of(holder.get(name)) for holder, name in holders), strict=False))
-    counts = column_of(trace.get("counts"))
-    trace["counts"] = [
-        sum(counts[at] if counts else trace.get("counts", 1) for at in rows)
-        for rows in paths.values()
-    ]
+    row_count = sum(map(len, paths.values()))
+    counts = column_of(trace.get("counts")) or [trace.get("counts", 1)] * row_count
+    trace["counts"] = [sum(counts[at] for at in rows) for rows in paths.values()]
     for at, (holder, name) in enumerate(holders):
         holder[name] = [path[at] for path in paths]
 
@@ -220,10 +217,8 @@ def _find_quartiles(trace: Trace, title: str) -> None:
     trace[across] = [*boxes]
     trace["orientation"] = "h" if along == "x" else "v"
     # Turn notches off if any passes a whisker, as Plotly would label its end "min" or "max".
-    do_notches_fit = all(
-        box[3] <= box[1] - box[5] <= box[1] + box[5] <= box[4] for box in summaries
-    )
-    trace["notched"] = trace.get("notched", "notchwidth" in trace) and do_notches_fit
+    notches_fit = all(box[3] <= box[1] - box[5] <= box[1] + box[5] <= box[4] for box in summaries)
+    trace["notched"] = trace.get("notched", "notchwidth" in trace) and notches_fit
 
 
 def _box_of(ordered: Sequence[float], trace: Trace) -> list[float]:
@@ -250,17 +245,15 @@ def _bins_for(group: list[Trace], direction: str, layout: dict[str, Any]) -> _Bi
     data = np.array([*filter(_is_number, column)], float)
     if words or axis_type == "category" or not data.size:
         return None
-    given: dict[str, float] = next(
-        filter(None, (trace.get(f"{direction}bins") for trace in group)), {}
-    )
+    settings = (trace.get(f"{direction}bins") for trace in group)
+    given: dict[str, float] = next(filter(None, settings), {})
     count = max(trace.get(f"nbins{direction}", 0) for trace in group)
     size = float(given.get("size") or _bin_size(data, count, group[0]["type"] == "histogram2d"))
     holds_integers = bool((data % 1 == 0).all())
     start = _first_edge(data, size, holds_integers)
     end = start + (1 + math.floor((data.max() - start) / size)) * size
-    return _Bins(
-        given.get("start", float(start)), given.get("end", float(end)), size, holds_integers
-    )
+    edges = given.get("start", float(start)), given.get("end", float(end))
+    return _Bins(*edges, size, holds_integers)
 
 
 def _bin_size(data: np.ndarray, most_bins: int, is_2d: bool) -> float:
@@ -293,18 +286,18 @@ def _first_edge(data: np.ndarray, size: float, holds_integers: bool) -> float:
     return edge
 
 
+def _ends_of(values: list[Any], bins: _Bins | None) -> list[tuple[Any, ...]]:
+    """Return the two ends of each value's bin. Without `bins`, each value is a bin of its own."""
+    if bins is None:
+        return [(value, value) for value in values]
+    return [bins.first_and_last(value) if _is_number(value) else () for value in values]
+
+
 def _fill_bins(trace: Trace, bins: dict[str, _Bins | None]) -> None:
     """Replace a histogram's rows with two points per bin, which together give its total."""
     measure = "z" if len(bins) == 2 else "y" if "x" in bins else "x"
     function = trace.get("histfunc", "count") if measure in trace else "count"
-    ends = [
-        [
-            (value, value) if each is None else each.first_and_last(value) if is_number else ()
-            for value in column_of(trace.get(direction))
-            for is_number in [_is_number(value)]
-        ]
-        for direction, each in bins.items()
-    ]
+    ends = [_ends_of(column_of(trace.get(direction)), each) for direction, each in bins.items()]
     cells = _rows_by(zip(*ends, strict=False))
     ranks = [{each: at for at, each in enumerate(dict.fromkeys(column))} for column in ends]
 

@@ -40,9 +40,7 @@ class Outputs:
             items, at = self._named[display_id]
             items[at : at + 1] = [item]
 
-    def display(
-        self, bundle: dict[str, Any], display_id: str | None = None, is_update: bool = False
-    ) -> None:
+    def display(self, bundle: Any, display_id: str | None = None, is_update: bool = False) -> None:
         """Add the best of an object's representations, which `bundle` holds by media type."""
         from ashcore.results.rich import from_bundle, without_addresses
 
@@ -73,9 +71,8 @@ class Outputs:
             lines = _TERMINAL_CODE.sub("", text).removesuffix("\n").split("\n") if text else []
             kept = [line.rstrip("\r").rpartition("\r")[2] for line in lines]
             for is_timing, run in itertools.groupby(kept, lambda line: bool(_TIMING.match(line))):
-                self._items.append(
-                    {"timing" if is_timing else stream: without_addresses("\n".join(run))}
-                )
+                printed = without_addresses("\n".join(run))
+                self._items.append({"timing" if is_timing else stream: printed})
 
 
 def own_form(value: Any) -> Any:

@@ -5,6 +5,7 @@ import getpass
 import os
 import traceback
 import warnings
+from itertools import dropwhile
 from typing import Any
 
 from ..hooks.tracer import Tracer
@@ -50,12 +51,9 @@ def _describe(error: BaseException, number: int) -> CellFailed:
     from ashcore.results.rich import without_addresses
 
     report = traceback.TracebackException.from_exception(error)
-    in_cells = [
-        at for at, frame in enumerate(report.stack) if frame.filename.startswith("<code cell ")
-    ]
-    report.stack[:] = report.stack[in_cells[0] :] if in_cells else []
+    from_cell = dropwhile(lambda frame: not frame.filename.startswith("<code cell "), report.stack)
     folder = os.path.dirname(__file__)
-    report.stack[:] = [frame for frame in report.stack if not frame.filename.startswith(folder)]
+    report.stack[:] = [frame for frame in from_cell if not frame.filename.startswith(folder)]
     here = [frame.lineno for frame in report.stack if frame.filename == f"<code cell {number}>"]
     line = (here[0] if here else getattr(error, "lineno", None)) or 1
     message = error.msg if isinstance(error, SyntaxError) else error

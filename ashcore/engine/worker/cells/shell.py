@@ -83,9 +83,7 @@ class CellShell(InteractiveShell):
         )
         shell.outputs = outputs
         shell.system = shell.system_raw  # type: ignore[method-assign]
-        if (
-            "matplotlib" in sys.modules
-        ):  # The fork server preloaded Matplotlib with another backend.
+        if "matplotlib" in sys.modules:  # The fork server preloaded it with another backend.
             shell.enable_matplotlib()
         return shell
 
@@ -98,9 +96,8 @@ class CellShell(InteractiveShell):
     def variables(self) -> dict[str, Any]:
         """Return the author's variables, without IPython's own or those that start with `_`."""
         hidden = self.user_ns_hidden
-        return {
-            k: v for k, v in self.user_ns.items() if k[0] != "_" and hidden.get(k, hidden) is not v
-        }
+        public = {name: value for name, value in self.user_ns.items() if name[0] != "_"}
+        return {name: each for name, each in public.items() if hidden.get(name, hidden) is not each}
 
     def init_display_formatter(self) -> None:
         self.display_formatter = _Formatter(parent=self)
@@ -118,10 +115,7 @@ class CellShell(InteractiveShell):
         return super().enable_matplotlib("inline")  # type: ignore[no-untyped-call]
 
     def showtraceback(self, *_: Any, **__: Any) -> None:
-        """Record the current exception instead of printing it.
-
-        An error inside a magic such as `%time`, or in drawing a value, is reported only here.
-        """
+        """Record the exception. An error in a magic, or in drawing a value, shows only here."""
         self._failure = self._failure or sys.exception()
 
     showsyntaxerror = showindentationerror = showtraceback

@@ -29,10 +29,10 @@ _PARTS_OF_DATE = {
     *("normalize", "tm_year", "tm_mon", "tm_mday", "tm_wday", "tm_yday"),
 }
 _FORMAT_OF_DATE = re.compile(r"(?:[^%]|%[-#]?[aAbBCdDeFGhjmuUVwWxyY%])*")
+_ATTRIBUTE_LOADS = ("LOAD_ATTR", "LOAD_METHOD")
 _MAKERS_OF_TIMESTAMPS = {"timestamp", "mktime", "timegm"}
 _MAKERS_OF_DATES = {"to_datetime", "Timestamp", "datetime64", "from_epoch"}
-# Converting a timestamp this close to the present counts as reading the clock.
-_SECONDS_LIKE_NOW = 5
+_SECONDS_LIKE_NOW = 5  # Converting a timestamp this close to the present is reading the clock.
 
 
 def trace_time(tracer: Tracer) -> None:
@@ -137,14 +137,11 @@ def _read_call(code: CodeType, offset: int) -> tuple[bool, bool]:
     steps = [*dis.get_instructions(code)]
     first, last = _span([each for each in steps if each.offset <= offset][-1])
     inside = [each for each in steps if first <= _span(each)[0] and _span(each)[1] <= last]
-    words = {
-        each.argval.lower()
-        for each in inside
-        if each.opname in ("LOAD_CONST", "LOAD_ATTR", "LOAD_METHOD") and type(each.argval) is str
-    }
+    loaded = (each.argval for each in inside if each.opname in ("LOAD_CONST", *_ATTRIBUTE_LOADS))
+    words = {each.lower() for each in loaded if type(each) is str}
     after = [each for each in steps if each.offset > offset and each not in inside][:2]
     part, argument = [*(each.argval for each in after), None, None][:2]
-    if not (after and after[0].opname in ("LOAD_ATTR", "LOAD_METHOD")):
+    if not (after and after[0].opname in _ATTRIBUTE_LOADS):
         part = None
     is_formatted = part == "strftime" and after[1].opname == "LOAD_CONST"
     is_date = part in _PARTS_OF_DATE or (is_formatted and _FORMAT_OF_DATE.fullmatch(str(argument)))

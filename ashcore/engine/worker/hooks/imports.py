@@ -1,10 +1,10 @@
 """Records where each import looked, and patches libraries as they load."""
 
-import importlib.util
 import os
 import sys
 from collections.abc import Callable, Mapping, Sequence
 from importlib.machinery import ModuleSpec, PathFinder
+from importlib.util import find_spec
 from types import ModuleType
 from typing import Any
 
@@ -33,9 +33,7 @@ class ImportWatcher:
             return None
         self._finding.add(name)
         try:
-            spec = (
-                importlib.util.find_spec(name) if path is None else PathFinder.find_spec(name, path)
-            )
+            spec = find_spec(name) if path is None else PathFinder.find_spec(name, path)
         finally:
             self._finding.discard(name)
         if spec and spec.loader:

@@ -1,7 +1,4 @@
-"""Patches libraries that open files from native code, which raises no Python audit event.
-
-Most of the patches are needed only when ptrace is not available.
-"""
+"""Patches libraries that open files from native code, which only ptrace can see otherwise."""
 
 import functools
 import os
@@ -10,7 +7,6 @@ from types import ModuleType
 from typing import Any
 
 from .. import disk
-from .sqlite import trace_sqlite
 from .tracer import Tracer
 
 # These functions and classes read the path, pattern or list of paths in their first argument.
@@ -44,10 +40,8 @@ _WRITERS = {
         *(f"LazyFrame.sink_{name}" for name in _POLARS_FORMATS),
     ),
 }
-_PATH_KEYWORDS = (
-    *("source", "path", "path_or_paths", "input_file"),
-    *("dest", "output_file", "where", "file"),
-)
+_READ_KEYWORDS = ("source", "path", "path_or_paths", "input_file")
+_PATH_KEYWORDS = (*_READ_KEYWORDS, "dest", "output_file", "where", "file")
 # These GDAL functions read an existing file's header before replacing it, which is no real read.
 _OVERWRITERS = {
     "rasterio": ("open",),
@@ -65,7 +59,7 @@ def patch(tracer: Tracer, module: ModuleType) -> None:
     for overwriter in _OVERWRITERS.get(name, ()):
         _watch_overwriting(module, overwriter, tracer)
     if name == "sqlite3":
-        trace_sqlite(module, tracer)
+        _trace_sqlite(module, tracer)
     elif name == "pyarrow":
         _trace_arrow_files(module, tracer)
     for reader in _READERS.get(name, ()):
@@ -146,3 +140,47 @@ def _trace_arrow_files(pyarrow: Any, tracer: Tracer) -> None:
             return original(path, mode, *arguments, **options)
 
     pyarrow.OSFile = Factory("OSFile", (), {})
+
+
+def _trace_sqlite(sqlite3: Any, tracer: Tracer) -> None:
+    """Record the database files that `sqlite3` reads and writes."""
+    writes = (sqlite3.SQLITE_INSERT, sqlite3.SQLITE_UPDATE, sqlite3.SQLITE_DELETE)
+    original = sqlite3.connect
+
+    def read_database(name: Any) -> str | None:
+        path = _database_path(os.fsdecode(name))
+        if path:
+            tracer.read(path)
+            tracer.read(f"{path}-wal", "log")  # Recent commits may be only in the log.
+        return path and os.path.abspath(path)
+
+    @functools.wraps(original)
+    def connect(database: Any, *arguments: Any, **options: Any) -> Any:
+        paths = [read_database(database)]
+
+        def watch(action: int, first: str | None, _: object, schema: str | None, __: object) -> Any:
+            if action == sqlite3.SQLITE_ATTACH and first is None:
+                tracer.cannot_trace("attaches a database named by a parameter")
+            elif action == sqlite3.SQLITE_ATTACH:
+                paths.append(read_database(first))
+            elif action in writes and schema != "temp":
+                for path in filter(None, paths[:1] if schema == "main" else paths[1:]):
+                    tracer.wrote(path)
+                    tracer.wrote(f"{path}-wal")
+            return sqlite3.SQLITE_OK
+
+        connection = original(database, *arguments, **options)
+        connection.set_authorizer(watch)
+        return connection
+
+    sqlite3.connect = sqlite3.dbapi2.connect = connect
+
+
+def _database_path(name: str) -> str | None:
+    if name.startswith("file:"):
+        from urllib.parse import urlsplit
+        from urllib.request import url2pathname
+
+        uri = urlsplit(name)
+        name = "" if "mode=memory" in uri.query else url2pathname(uri.path)
+    return None if name in ("", ":memory:") else name

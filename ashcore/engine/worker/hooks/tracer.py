@@ -34,6 +34,7 @@ _ADDRESS = re.compile(r"(?!file:)[a-z][a-z\d+]+://")
 _PASS_ON_PATHS = ("pandas", "numpy")
 _BYTECODE_FOLDER = re.compile(r"[/\\]__pycache__[/\\]([^/\\]+[/\\])?$")
 _OPENING = ("open", "os.listdir", "os.scandir")
+_METADATA = ("entry_points.txt", ".egg-info", ".dist-info")  # Any search for plugins reads these.
 
 
 class Tracer:
@@ -151,7 +152,7 @@ class Tracer:
             return
         if path is None or (kind, path) in self._seen:
             return
-        if self.is_site(path) and (kind in ("exists", "folder") or self._is_bookkeeping(path)):
+        if self.is_site(path) and (kind in ("exists", "folder") or path.endswith(_METADATA)):
             return
         with self.paused():
             details = [not os.path.isabs(target), disk.observe(kind, path)]
@@ -217,10 +218,6 @@ class Tracer:
             return None
         return path if folder.startswith(self._book) or not harmless.is_kernel_file(path) else None
 
-    def _is_bookkeeping(self, path: str) -> bool:
-        """Return whether `path` is package metadata, which any search for plugins reads."""
-        return path.endswith(("entry_points.txt", ".egg-info", ".dist-info"))
-
     def is_library_start_up(self) -> bool:
         for frame in callers():
             if self.is_own_code(frame):
@@ -240,10 +237,8 @@ class Tracer:
             access(NEXT_OPEN_IS_KNOWN, os.F_OK)
 
     def _on_open(self, target: Any, _mode: str | None, flags: int) -> None:
-        is_bytecode = isinstance(target, str) and (
-            "__pycache__" in target or target.startswith(self._bytecode)
-        )
-        if is_bytecode and called_by(*IMPORTER):
+        name = target if isinstance(target, str) else ""
+        if ("__pycache__" in name or name.startswith(self._bytecode)) and called_by(*IMPORTER):
             source = importlib.util.source_from_cache(target.rpartition(".pyc")[0] + ".pyc")
             self._refuse_own_bytecode(source)
             self.read(source, "source")
@@ -311,7 +306,7 @@ class Tracer:
             self._on_connect()
 
     def _on_database(self, *_: object) -> None:
-        if sys._getframe(3).f_code.co_filename != os.path.join(WORKER_FOLDER, "hooks", "sqlite.py"):
+        if sys._getframe(3).f_code.co_filename != os.path.join(WORKER_FOLDER, "hooks", "native.py"):
             self.cannot_trace("opens a database without sqlite3.connect")
 
     def _on_library(self, name: Any) -> None:

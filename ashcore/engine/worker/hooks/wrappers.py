@@ -4,11 +4,10 @@ import functools
 import os
 import sys
 from collections.abc import Callable, Iterator
-from typing import Any
+from typing import Any, Self
 
 from .. import disk
-from ..stack import IMPORTER, asks_for_times, callers, is_in
-from .entries import traced_scandir
+from ..stack import IMPORTER, asks_for_times, called_by, callers, is_in
 from .tracer import Tracer
 
 # When one of these functions calls `stat`, the task learns only whether the path exists.
@@ -22,6 +21,9 @@ _IMPORT_MACHINERY = (*IMPORTER, "importlib.metadata", "linecache", "inspect", "z
 _MAPPING_CODE = ("os", "collections.abc", "_collections_abc")
 # These packages copy the whole environment only to pass it to a program that they start.
 _STARTERS_OF_PROGRAMS = ("playwright", "joblib.externals.loky", "subprocess")
+# These modules never hand an entry from `os.scandir` to the author's code.
+_WALKERS = ("os", "glob", "pathlib", "shutil")
+_KINDS_OF_READ = {"stat": "stat", "is_file": "exists", "is_dir": "exists"}
 
 
 def trace_path_tests(tracer: Tracer) -> None:
@@ -53,12 +55,16 @@ def trace_path_tests(tracer: Tracer) -> None:
 
         replace_function(module, name, call)
 
+    def scandir(original: Callable[..., Any], *arguments: Any, **options: Any) -> Any:
+        entries = original(*arguments, **options)
+        return entries if called_by(*_WALKERS) else _Entries(entries, tracer)
+
     wrap(os, "stat", on_stat)
     wrap(os, "lstat", on_stat)
     wrap(os, "readlink", lambda path: tracer.read(path, "link"))
     wrap(os, "access", lambda path: tracer.read(path, "exists"))
     wrap(os, "open", lambda _: None)  # The audit event for `os.open` does not report `dir_fd`.
-    replace_function(os, "scandir", functools.partial(traced_scandir, tracer))
+    replace_function(os, "scandir", scandir)
     # Unload `glob` and `pathlib`, which keep the untraced `lstat` if they were imported early.
     if sys.version_info >= (3, 13):
         for name in [name for name in sys.modules if name.split(".")[0] in ("glob", "pathlib")]:
@@ -66,6 +72,50 @@ def trace_path_tests(tracer: Tracer) -> None:
     if os.name == "nt":  # On Windows these functions are written in C, and bypass `os.stat`.
         for name in ("exists", "isfile", "isdir"):
             wrap(os.path, name, lambda path: tracer.read(path, "exists"))
+
+
+class _Entry:
+    """Wraps an entry from `os.scandir`, which reveals a file's size and type without `os.stat`."""
+
+    __class__: Any = os.DirEntry  # This makes `isinstance` work, as DirEntry has no subclasses.
+
+    def __init__(self, entry: os.DirEntry[Any], tracer: Tracer) -> None:
+        self._entry = entry
+        self._tracer = tracer
+
+    def __getattr__(self, name: str) -> Any:
+        if name in _KINDS_OF_READ:
+            self._tracer.read(self._entry.path, _KINDS_OF_READ[name])
+        if name == "stat" and asks_for_times():
+            self._tracer.read(self._entry.path, "time")
+        return getattr(self._entry, name)
+
+    def __fspath__(self) -> Any:
+        return self._entry.path
+
+    def __repr__(self) -> str:
+        return repr(self._entry)
+
+
+class _Entries:
+    def __init__(self, entries: Any, tracer: Tracer) -> None:
+        self._entries = entries
+        self._tracer = tracer
+
+    def __iter__(self) -> Self:
+        return self
+
+    def __next__(self) -> _Entry:
+        return _Entry(next(self._entries), self._tracer)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._entries.close()
 
 
 def replace_function(module: Any, name: str, call: Callable[..., Any]) -> None:

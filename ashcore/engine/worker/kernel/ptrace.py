@@ -91,8 +91,7 @@ def follow(child: int, on_call: Callable[[SystemCall], object]) -> int:
             fields = _SYSCALL_INFO.unpack(info.raw)
             on_call(SystemCall(thread, seccomp.name_of(fields[0], fields[1]), fields[2:]))
         if event == _AT_STOP and received in _STOP_SIGNALS:
-            # Leave the process stopped, as it would be if untraced.
-            _ptrace(_LISTEN, thread, None, None)
+            _ptrace(_LISTEN, thread, None, None)  # Leave it stopped, as it would be if untraced.
         else:
             _ptrace(_CONTINUE, thread, None, 0 if event else received)
 

@@ -145,11 +145,10 @@ class Recorder:
     def _list(self, call: SystemCall) -> None:
         """Record that a folder's entries were read. Merely opening a folder is not a listing."""
         folder = os.readlink(f"/proc/{call.thread}/fd/{c_int(call.arguments[0]).value}")
-        opened = self._opened_folders.pop(folder, None)
-        if opened and not harmless.is_browser_cleanup(
-            os.readlink(f"/proc/{call.thread}/exe"), folder
-        ):
-            self._note("folder", opened)
+        if opened := self._opened_folders.pop(folder, None):
+            program = os.readlink(f"/proc/{call.thread}/exe")
+            if not harmless.is_browser_cleanup(program, folder):
+                self._note("folder", opened)
 
     def _rename(self, source: Path | None, destination: Path | None) -> None:
         self._link(source, destination)
@@ -200,8 +199,7 @@ class Recorder:
             return  # In an installed package, only the files that are read are inputs.
         if disk.is_within(path, self._own_folder) or not self._tracer.traceable(path):
             return
-        # A `-wal` file is SQLite's write-ahead log.
-        if kind in ("file", "stat") and path.endswith("-wal"):
+        if kind in ("file", "stat") and path.endswith("-wal"):  # This is SQLite's write-ahead log.
             kind = "log"
         elif kind in ("file", "stat") and (found := disk.kind_of(path)) != "file":
             if kind == "file" and found == disk.FOLDER:
