@@ -60,7 +60,7 @@ def run(
     if name not in names:
         hint = suggest(name, [*names, *of_pages])
         raise InputError(f"there is no analysis '{name}' in {ANALYSES_FOLDER}{hint}")
-    tasks = runner.tasks.index.matching(name, dict(map(_parameter, params)))
+    tasks = runner.book.index.matching(name, dict(map(_parameter, params)))
     outcomes = runner.run_with_writers([task.id for task in tasks], fresh)
     for notice in dict.fromkeys(notice for outcome in outcomes for notice in outcome.notices):
         progress(f"notice: {notice}")

@@ -5,12 +5,9 @@ import warnings
 
 
 def parse_quietly(code: str | bytes) -> ast.Module | None:
-    """Return the syntax tree, or None if `code` is not plain Python, as a cell with `%time` is not.
-
-    Warnings are left out, because running the code gives them again with their place.
-    """
+    """Return the syntax tree, or None for what is not plain Python, like a cell with `%time`."""
     try:
-        with warnings.catch_warnings(action="ignore"):
+        with warnings.catch_warnings(action="ignore"):  # Running the code gives the warnings again.
             return ast.parse(code)
     except (SyntaxError, ValueError, RecursionError):
         return None

@@ -114,10 +114,7 @@ def _count_comments(rows: list[Row]) -> int:
 
 
 def _header_index(rows: list[Row], text: str) -> int:
-    """Return the index of the header among `rows`, after any comments and title rows.
-
-    A row that could be either a title or the header is taken for the header.
-    """
+    """Return the header's index, after comments and titles. A doubtful row is the header."""
     top, lines = rows[:_SAMPLE_ROWS], text[:_SAMPLE_CHARACTERS].split("\n")
     comments = _count_comments(top)
     for at in range(max(comments - 1, 0), len(top) - 1):

@@ -114,15 +114,11 @@ def _json_data(text: str, name: str) -> Any:
         raise
     except ValueError:
         raise InputError(f"{name}: a number has too many digits") from None
-    _refuse_deep_nesting(data, name)
-    return data
-
-
-def _refuse_deep_nesting(data: Any, name: str) -> None:
-    level = [data]
+    level = [data]  # This holds the values at one depth, and ends empty unless they nest too deep.
     for _ in range(MAX_DEPTH + 1):
         lists = [value for value in level if isinstance(value, list)]
         mappings = [value.values() for value in level if isinstance(value, dict)]
         level = [*chain(*lists, *mappings)]
     if level:
         raise too_deep(name)
+    return data

@@ -36,10 +36,7 @@ def read_bytes(path: FilePath, name: str, limit: int = MAX_TEXT_BYTES) -> bytes:
 def read_text(
     path: FilePath, name: str, limit: int = MAX_TEXT_BYTES, encoding: str | None = None
 ) -> str:
-    """Return a file's text, with Unix newlines and no byte-order mark.
-
-    Error messages call the file `name`. The encoding is detected unless `encoding` gives it.
-    """
+    """Return a file's text, with Unix newlines and no byte-order mark. Errors call it `name`."""
     data = read_bytes(path, name, limit)
     try:
         text = data.decode(encoding or _detect_encoding(data, name))

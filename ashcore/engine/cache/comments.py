@@ -6,7 +6,7 @@ import re
 import tokenize
 from collections.abc import Callable
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 
 from ashcore.engine.cache.places import Places
 from ashcore.engine.digests import digest_data
@@ -55,10 +55,8 @@ def _renumbered(
     result: Result, file: str, moved: Callable[[str, str], str], is_script: bool, places: Places
 ) -> Result:
     place = re.compile(rf"(?<=^{re.escape(file)}:)\d+$")
-    checks = [
-        check._replace(place=place.sub(lambda line: moved(line[0], line[0]), check.place))
-        for check in result.checks
-    ]
+    renumber = partial(place.sub, lambda line: moved(line[0], line[0]))
+    checks = [check._replace(place=renumber(check.place)) for check in result.checks]
     code = result.code
     if code and code.file == file:
         with tokenize.open(places.path(file)) as source:

@@ -7,11 +7,11 @@ import sys
 import sysconfig
 import time
 from collections.abc import Callable, Collection, Iterable
-from functools import cache, cached_property
+from contextlib import suppress
+from functools import cache, cached_property, lru_cache
 from pathlib import Path
 from typing import Any
 
-from ashcore.engine.cache.packages import Packages
 from ashcore.engine.cache.places import Places
 from ashcore.engine.digests import digest_data, own_code_digest
 from ashcore.engine.outcome import Input, TaskOutcome
@@ -23,6 +23,7 @@ from ashcore.programs import find_on_path
 
 # Every worker gets these variables, so that no result depends on the hash seed or the locale.
 _PINNED_VARIABLES = {"PYTHONHASHSEED": "0", "PYTHONUTF8": "1", "PYTHONIOENCODING": "utf-8"}
+_PATH_HOOK = re.compile(r".*\.pth|__editable__.*\.py")
 ONLY_MATCHING = "/?"  # This prefix marks a regular expression in a list of file names.
 MAX_AGE = ("period", "max_age")  # These are the kind and name of the input that expires a result.
 
@@ -59,6 +60,44 @@ def matching_files(root: str, pattern: str) -> list[str]:
         files |= {os.path.normpath(name).replace(os.sep, "/") for name in [match, *inside]}
     wanted = (name for name in files if "__pycache__" not in name)
     return sorted(name for name in wanted if os.path.isfile(os.path.join(root, name)))
+
+
+class Packages:
+    """Lists installed packages from the names of `.dist-info` folders, which is quick to do."""
+
+    def __init__(self, site_folders: list[str]) -> None:
+        self._site_folders = site_folders
+
+    def version(self, package: str) -> str:
+        return self._installed.get(package, ("", ""))[0]
+
+    def owning(self, files: Iterable[str]) -> list[str]:
+        """Return the packages that installed `files`, which are relative to site-packages."""
+        wanted = set(files)
+        installed = self._installed.items() if wanted else ()
+        return sorted(package for package, (_, folder) in installed if wanted & _files_of(folder))
+
+    def path_hooks(self) -> list[str]:
+        """Return the `.pth` and finder files that tell Python where editable installs are."""
+        paths = ((top, name) for top in self._site_folders for name in disk.names_in(top) or ())
+        return [os.path.join(top, name) for top, name in paths if _PATH_HOOK.fullmatch(name)]
+
+    @cached_property
+    def _installed(self) -> dict[str, tuple[str, str]]:
+        installed = {}
+        for folder in reversed(self._site_folders):
+            for entry in disk.names_in(folder) or ():
+                if match := re.fullmatch(r"([^-]+)-(.+)\.dist-info", entry):
+                    package = re.sub(r"[_.]+", "-", match[1]).lower()
+                    installed[package] = match[2], os.path.join(folder, entry)
+        return installed
+
+
+@lru_cache(maxsize=4096)  # The result cannot go stale, as the folder's name holds the version.
+def _files_of(dist_info: str) -> set[str]:
+    with suppress(OSError), open(os.path.join(dist_info, "RECORD"), encoding="utf-8") as record:
+        return set(re.findall(r"(?m)^[^,\n]+", record.read()))
+    return set()
 
 
 class Fingerprints:
@@ -150,11 +189,9 @@ class Fingerprints:
         the terminal or the login are left out.
         """
         wanted = tuple(prefixes.split()) or ""
-        return "\n".join(
-            f"{name}={self._secret(value, salt)[:16]}"
-            for name, value in sorted(self._environment.items())
-            if name.startswith(wanted) and not SESSION_VARIABLES.fullmatch(name)
-        )
+        values = self._environment
+        names = (n for n in values if n.startswith(wanted) and not SESSION_VARIABLES.fullmatch(n))
+        return "\n".join(f"{n}={self._secret(values[n], salt)[:16]}" for n in sorted(names))
 
     def _secret(self, value: object, salt: tuple[str, ...]) -> str:
         return disk.ABSENT if value is None else digest_data([salt, value])

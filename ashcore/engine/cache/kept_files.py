@@ -19,7 +19,7 @@ from ashcore.engine.cache.fingerprints import Fingerprints, valid_until
 from ashcore.engine.cache.own_caches import cached_names
 from ashcore.engine.cache.places import Places, is_machine_file
 from ashcore.engine.cache.reasons import explain
-from ashcore.engine.cache.store import CACHE_FOLDER, KEPT_FOLDER, Cache
+from ashcore.engine.cache.store import CACHE_FOLDER, KEPT_FOLDER, Cache, inputs_from_json
 from ashcore.engine.digests import digest_data
 from ashcore.engine.outcome import DigestOfResult, Failure, Input, TaskOutcome
 from ashcore.engine.tasks.task import Task
@@ -107,10 +107,8 @@ class KeptFiles:
             code = [{n: p for n, p in each.items() if n != CELLS} for each in origin.run["code"]]
             origin = origin._replace(run=origin.run | {"code": code})
         why = self._why_stale(reader or Task("", "", ""), origin, _sources_of(origin, ()), look)
-        advice = "Delete that file, or have the book write it again"
-        return (
-            why and f"which '{origin.run['name']}' made and no longer writes, and {why}. {advice}"
-        )
+        whose = f"which '{origin.run['name']}' made and no longer writes"
+        return why and f"{whose}, and {why}. Delete that file, or have the book write it again"
 
     def checked(
         self, outcome: TaskOutcome, uses: FileUses, look: Fingerprints, digest_of: DigestOfResult
@@ -168,8 +166,8 @@ class KeptFiles:
     ) -> str:
         """Return why a saved file is out of date, or "". Deleting its data does not count."""
         modules = {each.name for each in sources if each.kind == "source"}
-        data = (each for each in sources if each.name not in modules)
-        if changes := [pair for pair in look.changed(data) if _is_still_there(pair[1])]:
+        changed = look.changed(each for each in sources if each.name not in modules)
+        if changes := [(was, now) for was, now in changed if now.digest or now.kind == "variable"]:
             return f"since then {explain(changes)}"
         writer = self._tasks.get(origin.run["id"])
         if writer and _arguments(writer) != origin.run["arguments"]:
@@ -264,15 +262,8 @@ def _sources_of(origin: _Origin, read_again: Collection[tuple[str, str]]) -> lis
     They are those read before the file was opened, and any that the later run did not read again,
     which were probably read while the file was open, as in `dump(compute(), file)`.
     """
-    return [
-        Input(kind, name, digest, tuple(detail))
-        for at, (kind, name, digest, detail) in enumerate(origin.run["sources"])
-        if at < origin.sources or (kind, name) not in read_again
-    ]
-
-
-def _is_still_there(now: Input) -> bool:
-    return now.kind == "variable" or now.digest != disk.ABSENT
+    sources = enumerate(inputs_from_json(origin.run["sources"]))
+    return [each for at, each in sources if at < origin.sources or each[:2] not in read_again]
 
 
 def _arguments(task: Task) -> str:

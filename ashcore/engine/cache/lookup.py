@@ -52,10 +52,8 @@ def _candidates(
 
 
 def _changed_result(inputs: list[Input], digest_of_result: DigestOfResult) -> str:
-    """Return a message naming the first result used by the task that has changed, or "".
-
-    Results are checked in the order of use, as an earlier one may decide whether a later is needed.
-    """
+    """Return a message naming the first result used by the task that has changed, or ""."""
+    # Results are checked in the order of use, as an earlier one may decide if a later is needed.
     for _kind, name, digest, (label, *_) in (each for each in inputs if each.kind == "result"):
         if (now := digest_of_result(name)) != digest:
             return f"it uses '{label}', which {'may change' if now is None else 'changed'}"

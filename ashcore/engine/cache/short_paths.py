@@ -1,7 +1,4 @@
-"""Replaces absolute paths with short ones in everything that a task returns and prints.
-
-Absolute paths would reveal the author's folders to readers, and differ in each checkout.
-"""
+"""Shortens paths in results, as absolute ones reveal the author's folders and vary by checkout."""
 
 import base64
 import copy
@@ -34,11 +31,8 @@ class ShortPaths:
     def __init__(self, places: Places) -> None:
         self.whole_paths: list[Steps] = []  # This lists the values that were nothing but a path.
         self._root = places.root
-        self._folders = [
-            (spelling, folder, prefix)
-            for folder, prefix in _folders(places)
-            for spelling in dict.fromkeys(_spellings(folder))
-        ]
+        # Each item is one spelling of a folder, the folder itself and the prefix that replaces it.
+        self._folders = [(each, *pair) for pair in _folders(places) for each in _spellings(pair[0])]
 
     def in_text(self, text: str, is_value: bool = False) -> str:
         for spelling, folder, prefix in self._folders:
@@ -122,7 +116,7 @@ def _folders(places: Places) -> list[tuple[str, str]]:
 def _spellings(folder: str) -> list[str]:
     """Return the ways to write a folder: as it is, with forward slashes, URL-quoted and escaped."""
     posix = PurePath(folder).as_posix()
-    return [folder, posix, quote(posix, safe="/:"), folder.replace("\\", "\\\\")]
+    return [*dict.fromkeys([folder, posix, quote(posix, safe="/:"), folder.replace("\\", "\\\\")])]
 
 
 def _rename(text: str, spelling: str, prefix: str, folder_to_check: str) -> str:

@@ -48,14 +48,11 @@ class Cache:
         return next((outcome for _, outcome in self.entries(task)), None)
 
     def store(self, outcome: TaskOutcome) -> None:
-        assert outcome.result is not None
-        entry = {
-            "result": outcome.result.to_json(),
-            "key": outcome.task.key,
-            "inputs": outcome.run_inputs,
-            "paths": outcome.result.paths,
-            **{name: getattr(outcome, name) for name in ("wrote", *_PLAIN_FIELDS)},
-        }
+        if not (outcome.result and outcome.traced):
+            return  # A failed or untraced run is never reused.
+        entry = {name: getattr(outcome, name) for name in ("wrote", *_PLAIN_FIELDS)}
+        entry |= {"key": outcome.task.key, "inputs": outcome.run_inputs}
+        entry |= {"result": outcome.result.to_json(), "paths": outcome.result.paths}
         path = self._path(outcome)
         self._write(path, entry)
         for old in _latest_first(path.parent.glob("*.json"))[VERSIONS_KEPT:]:
@@ -115,7 +112,7 @@ class Cache:
 
 def _outcome_of(task: Task, entry: dict[str, Any]) -> TaskOutcome:
     result = replace(Result.from_json(entry["result"]), paths=entry["paths"])
-    inputs, wrote = _inputs(entry["inputs"]), _inputs(entry["wrote"])
+    inputs, wrote = inputs_from_json(entry["inputs"]), inputs_from_json(entry["wrote"])
     plain = {name: entry[name] for name in _PLAIN_FIELDS}
     return TaskOutcome(task, result, inputs=inputs, wrote=wrote, **plain)
 
@@ -140,7 +137,7 @@ def _checksum(body: bytes) -> bytes:
     return hashlib.sha256(_FORMAT + body).hexdigest().encode()
 
 
-def _inputs(rows: list[list[Any]]) -> list[Input]:
+def inputs_from_json(rows: list[list[Any]]) -> list[Input]:
     return [Input(kind, name, digest, tuple(detail)) for kind, name, digest, detail in rows]
 
 

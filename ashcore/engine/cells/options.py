@@ -60,7 +60,7 @@ def read_cell(
     if not isinstance(given, dict):
         return Cell(code, line, defaults, place, ("write each option as in '#| echo: false'",))
     options, errors, warnings = check_options(_from_attributes(attributes) | given)
-    return Cell(code, line, {**defaults, **options}, place, errors, warnings)
+    return Cell(code, line, {**defaults, **options}, place, tuple(errors), tuple(warnings))
 
 
 def _from_attributes(attributes: str) -> dict[str, Any]:
@@ -75,9 +75,7 @@ def _from_attributes(attributes: str) -> dict[str, Any]:
     return options
 
 
-def check_options(
-    given: Mapping[str, Any],
-) -> tuple[dict[str, Any], tuple[str, ...], tuple[str, ...]]:
+def check_options(given: Mapping[str, Any]) -> tuple[dict[str, Any], list[str], list[str]]:
     """Return the valid options, errors for bad values, and warnings for unknown options."""
     options, errors, warnings = {}, [], []
     for typed, value in given.items():
@@ -93,7 +91,7 @@ def check_options(
             errors.append(f"the cell option '{typed}' cannot be {value!r}")
         elif value is not None:
             options[name] = value
-    return options, tuple(errors), tuple(warnings)
+    return options, errors, warnings
 
 
 def notebook_cells(

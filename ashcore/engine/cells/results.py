@@ -18,13 +18,10 @@ TIMINGS = f"{_OUTPUTS}.*.*.timing"
 
 
 class Snapshot(TypedDict):
-    """The state of one variable after a cell changed it.
-
-    A variable's last snapshot has no `value`, because `CellResults.variables` holds that value.
-    """
+    """The state of one variable after a cell changed it."""
 
     cell: int  # The first code cell is number 1.
-    value: NotRequired[Any]
+    value: NotRequired[Any]  # The last snapshot has none, as `CellResults.variables` holds it.
     problem: NotRequired[str]  # This message says why a page cannot show the value.
     on_request: NotRequired[bool]  # The value was too large to store, and no tag named it.
     is_deleted: NotRequired[bool]
@@ -58,16 +55,9 @@ class CellResults:
         return so_far[-1:] or [each for each in self.history[name] if not each.get("is_deleted")]
 
     def has_wanted(self, wanted: Mapping[str, list[int]]) -> bool:
-        """Return whether the run stored every large variable that the page's tags name.
-
-        `wanted` is `Task.wanted`: for each name, the number of cells above each tag that uses it.
-        """
-        return not any(
-            "on_request" in snapshot
-            for name in wanted.keys() & self.history.keys()
-            for cells_run in wanted[name]
-            for snapshot in self.snapshots_at(name, cells_run)
-        )
+        """Return whether the run stored every large variable that `Task.wanted` asks for."""
+        tags = ((name, at) for name in wanted if name in self.history for at in wanted[name])
+        return not any("on_request" in each for tag in tags for each in self.snapshots_at(*tag))
 
     def for_display(self) -> dict[str, Any]:
         """Return the variables, followed by the outputs under keys such as "cell 2, output 1"."""
@@ -116,8 +106,5 @@ def snapshot_in(steps: Sequence[str]) -> tuple[str, int] | None:
 
 
 def variable_steps(steps: Sequence[str]) -> list[str]:
-    """Return `steps` as the author would write them, with no mention of a snapshot.
-
-    For example, the steps to `year` in any snapshot of `db` become `["db", "year"]`.
-    """
+    """Return `steps` as the author would write them: `["db", "year"]` in any snapshot of `db`."""
     return [*steps[1:2], *steps[4:]] if is_history(steps) else list(steps)

@@ -76,13 +76,9 @@ class Job(Listener):
             return time.monotonic() - self._finished_at[task.id] > _WAIT_FOR_REPEAT_SECONDS
         events = read_journal(self._folders[task.id]) if task.id in self._folders else []
         written = {event[1] for event in events if event[0] in ("wrote", "made")}
-        return any(
-            _has_changed(event[1], event[0], *event[3])
-            for event in events
-            if event[0] in ("file", "source")
-            and event[1] not in written
-            and disk.is_within(event[1], look.places.root)
-        )
+        reads = (e for e in events if e[0] in ("file", "source") and e[1] not in written)
+        in_book = (each for each in reads if disk.is_within(each[1], look.places.root))
+        return any(_has_changed(path, kind, *observed) for kind, path, _, observed in in_book)
 
 
 class Background:
@@ -108,7 +104,7 @@ class Background:
     ) -> Outcomes:
         known = self._unstored.values()  # This is a view, so each new runner sees the latest ones.
         make = partial(
-            Runner, root, settings, self._say, None, known, tasks=of_pages, pool=self._pool
+            Runner, root, settings, self._say, unstored=known, tasks=of_pages, pool=self._pool
         )
         skipped = set() if run_pages else {task.id for task in of_pages}
         with self._lock:
@@ -195,7 +191,7 @@ class Background:
             if self._runner is None:
                 return False
             look, tasks = self._runner.look(), self._runner.analyses
-            if self._runner.tasks.is_outdated():
+            if self._runner.book.is_outdated():
                 return True
             jobs = ((job, tasks[id_]) for id_, job in self._jobs.items() if id_ in tasks)
             if any(job.has_news or job.is_obsolete(task, look) for job, task in jobs):

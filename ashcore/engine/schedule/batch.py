@@ -47,7 +47,7 @@ class TaskBatch:
         shared = sharing_scratch_files(ran) if slots > 1 else {}
         for id_, outcome in ran.items():
             if any(outcome.scratch.values()) and id_ not in shared:
-                self._store(outcome)
+                self.cache.store(outcome)
         if shared:
             known = {**settled, **outcomes}
             others = {id_: each for id_, each in known.items() if id_ not in shared}
@@ -89,13 +89,9 @@ class TaskBatch:
         digest_of = partial(self._digest_of_result, need)
         outcome = self._kept_files.checked(outcome, files, self.tools.look(), digest_of)
         if not any(outcome.scratch.values()):
-            self._store(outcome)
+            self.cache.store(outcome)
         self.tools.listener.finished(outcome)
         return outcome
-
-    def _store(self, outcome: TaskOutcome) -> None:
-        if outcome.result and outcome.traced:
-            self.cache.store(outcome)
 
     def _report(self, outcome: TaskOutcome, has_run: bool) -> None:
         name = outcome.task.name

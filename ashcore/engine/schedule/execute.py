@@ -201,36 +201,29 @@ def _failure(task: Task, events: list[Event], ended: Exit, root: Path) -> Failur
 
 
 def _in_cell(task: Task, root: Path, failure: Failure, cell: int, line: int) -> Failure:
-    """Return the failure with the cell and line at which it happened.
-
-    For a page, only the numbers are stored, since the cell may move when the prose is edited.
-    """
+    """Return the failure with the cell and line at which it happened."""
     if cell and task.script:
         cells = read_notebook(root / task.script, task.script).cells
         for each in notebook_cells(cells, task.script, {})[cell - 1 : cell]:
             place = f"{each.place}, line {each.line + line - 1}"
             return replace(failure, cause=f"{place}: {failure.cause}")
+    # For a page, only the numbers are stored, since the cell may move when the prose is edited.
     return replace(failure, cell=(cell, line))
 
 
 def _last_output(ended: Exit) -> str:
-    tails = (
-        text.splitlines()[-_LINES_OF_OUTPUT_IN_ERRORS:] for text in (ended.stdout, ended.stderr)
-    )
-    lines = (
-        line for tail in tails for line in tail if os.path.join("engine", "worker") not in line
-    )
-    return "".join(f"{line[:500]}\n" for line in lines)
+    lines = ended.stdout.splitlines()[-_LINES_OF_OUTPUT_IN_ERRORS:]
+    lines += ended.stderr.splitlines()[-_LINES_OF_OUTPUT_IN_ERRORS:]
+    ours = os.path.join("engine", "worker")
+    return "".join(f"{line[:500]}\n" for line in lines if ours not in line)
 
 
 def _result(
     task: Task, events: list[Event], ended: Exit, places: Places, values_file: Path
 ) -> Result | Failure:
     short = ShortPaths(places)
-    checks = [
-        Check(ok, short.in_text(message), _published_name(place, places))
-        for _, ok, message, place in (event for event in events if event[0] == "check")
-    ]
+    found = (event[1:] for event in events if event[0] == "check")
+    checks = [Check(ok, short.in_text(text), _published_name(at, places)) for ok, text, at in found]
     warnings = [DesignWarning(e[1], short.in_text(e[2])) for e in events if e[0] == "warning"]
     false = [check for check in checks if not check.ok]
     if task.tier == "B":

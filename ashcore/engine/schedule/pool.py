@@ -71,15 +71,12 @@ class Server:
 
 
 class Pool:
-    """Holds the fork servers, and can be shared between builds and threads.
-
-    The servers and their temporary folder are removed on `close`, or when this process dies.
-    """
+    """Holds fork servers, which builds and threads may share, until `close` or the process ends."""
 
     def __init__(self) -> None:
         self.folder = os.path.realpath(tempfile.mkdtemp(prefix="ashcore-"))
         self._servers: dict[tuple[str, ...], Server] = {}
-        self._lock = threading.Lock()
+        self._lock = threading.RLock()
         self._first = Server(None, self.folder)
         self._first.ready.set_result(self._first)
         self._process = None
@@ -98,10 +95,7 @@ class Pool:
     def server(
         self, context: dict[str, Any], modules: Sequence[str], look: Callable[[], Fingerprints]
     ) -> Server:
-        """Return the fork server for `context` that has imported `modules`, starting it if need be.
-
-        The server may still be importing, so wait for its `ready` future.
-        """
+        """Return the server for `context` and `modules`, which may be new and not yet `ready`."""
         environment = worker_environment()
         key: tuple[str, ...] = ()
         server = self._first
@@ -140,19 +134,16 @@ class Pool:
             for server in [each for each in self._servers.values() if each.trace.done()]:
                 has_failed = server.trace.exception() or not server.ready.result()
                 if too_many or has_failed or look.changed(server.trace.result().inputs):
-                    self._drop(server)
+                    self.drop(server)
 
     def drop(self, server: Server) -> None:
         with self._lock:
-            self._drop(server)
-
-    def _drop(self, server: Server) -> None:
-        for child in [each for each in self._servers.values() if each.parent is server]:
-            self._drop(child)
-        self._servers = {key: each for key, each in self._servers.items() if each is not server}
-        server.close()
-        if server is not self._first:
-            shutil.rmtree(server.folder, ignore_errors=True)
+            for child in [each for each in self._servers.values() if each.parent is server]:
+                self.drop(child)
+            self._servers = {key: each for key, each in self._servers.items() if each is not server}
+            server.close()
+            if server is not self._first:
+                shutil.rmtree(server.folder, ignore_errors=True)
 
     def close(self) -> None:
         self.drop(self._first)

@@ -50,10 +50,7 @@ class Worker:
                 os.close(end)
 
     def finish(self, timeout: float, answer: Callable[[Any], object]) -> Exit:
-        """Wait for the worker to exit, calling `answer` for each of its `ashcore.result` requests.
-
-        The time that `answer` takes does not count against `timeout`.
-        """
+        """Wait for the worker to exit, calling `answer` for each `ashcore.result` request."""
         last_heard = time.monotonic()
         deadline, timed_out = last_heard + timeout, False
         try:
@@ -64,7 +61,7 @@ class Worker:
                         write_whole(path.removesuffix(QUESTION) + ANSWER, answer(read_json(path)))
                         os.remove(path)
                         last_heard = time.monotonic()
-                        deadline += last_heard - asked
+                        deadline += last_heard - asked  # Answering is not the task's own time.
                 if time.monotonic() > deadline + _GRACE_SECONDS and timed_out:
                     code = _KILLED
                     break

@@ -45,10 +45,7 @@ class ResultRequests:
         return {"trouble": outcome.trouble}
 
     def consequence(self, trouble: str) -> Failure | str:
-        """Return how a task ends when a result that it needs is unavailable, as `trouble` says.
-
-        That is a failure if the other task failed, and a message if the other lacked a program.
-        """
+        """Return a failure if the task in `trouble` failed, or a message if it lacked a program."""
         other = self._troubles.get(trouble) or Failure(trouble)
         if isinstance(other, Failure):
             return other

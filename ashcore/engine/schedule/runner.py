@@ -4,7 +4,7 @@ import os
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Mapping
 from contextlib import ExitStack
-from dataclasses import replace
+from dataclasses import KW_ONLY, dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -34,6 +34,7 @@ _Reasons = dict[str, str]  # This maps a task's id to the reason why the task mu
 _Names = Collection[str] | None  # These are names of analyses or task ids, or None for all tasks.
 
 
+@dataclass(eq=False)
 class Runner:
     """Runs a book's out-of-date tasks, and passes progress messages to `say`.
 
@@ -41,39 +42,33 @@ class Runner:
     files. Without a `pool`, each call of `run` that has work to do starts its own fork servers.
     """
 
-    def __init__(
-        self,
-        root: Path,
-        settings: Settings,
-        say: Callable[[str], None],
-        cache_folder: Path | None = None,
-        unstored: Collection[TaskOutcome] = (),
-        replacements: Mapping[str, str] | None = None,
-        *,
-        tasks: Iterable[Task] = (),
-        pool: "Pool | None" = None,
-        listener: Listener | None = None,
-    ) -> None:
-        self._root = root
-        self._places = Places(root, replacements)
-        self._settings = settings
-        self._say = say
-        self._pool = pool
-        self._listener = Listener() if listener is None else listener
+    root: Path
+    settings: Settings
+    say: Callable[[str], None]
+    cache_folder: Path | None = None
+    unstored: Iterable[TaskOutcome] = ()
+    replacements: Mapping[str, str] | None = None
+    _: KW_ONLY
+    tasks: Iterable[Task] = ()
+    pool: "Pool | None" = None
+    listener: Listener = field(default_factory=Listener)
+
+    def __post_init__(self) -> None:
+        self._places = Places(self.root, self.replacements)
         self._cancellation = Cancellation()
-        self._cache = Cache(cache_folder or root / CACHE_FOLDER)
-        self._unstored = {outcome.task.id: outcome for outcome in unstored}
+        self._cache = Cache(self.cache_folder or self.root / CACHE_FOLDER)
+        self._unstored = {outcome.task.id: outcome for outcome in self.unstored}
         self._indexes = {name: self._cache.recall(name) for name in ("hashes", "fields")}
         self._hashes = dict(self._indexes["hashes"])
-        self.tasks = BookTasks(root, self._indexes["fields"], tasks)
+        self.book = BookTasks(self.root, self._indexes["fields"], self.tasks)
 
     @property
     def analyses(self) -> dict[str, Task]:
         """All the book's tasks, including the cells of pages, by task id."""
-        return self.tasks.by_id
+        return self.book.by_id
 
     def look(self) -> Fingerprints:
-        return Fingerprints(self._places, self._settings, self._hashes)
+        return Fingerprints(self._places, self.settings, self._hashes)
 
     def cancel(self, id_: str | None = None) -> None:
         """Cancel one task or, with no id, all tasks. Any thread may call this method."""
@@ -88,7 +83,7 @@ class Runner:
 
         if task.id not in look.found:
             look.found[task.id] = "it is part of a ring"
-            digest_of = partial(self.tasks.result_digest, of_outcome=of_outcome)
+            digest_of = partial(self.book.result_digest, of_outcome=of_outcome)
             look.found[task.id] = look_up(task, self._cache, self._unstored, look, digest_of)
         return look.found[task.id]
 
@@ -117,13 +112,13 @@ class Runner:
             elif not isinstance(found, str):
                 outcomes[id_] = found
         if stored := sum(each.result is not None for each in outcomes.values()):
-            self._say(f"{stored} of {len(chosen)} analyses are up to date")
+            self.say(f"{stored} of {len(chosen)} analyses are up to date")
         forced = forced or overwritten(outcomes, look)
         if forced or len(outcomes) < len(chosen):
             self._settle(outcomes, names, forced)
         self._save_indexes()
         if self._cache.problem:
-            self._say(f"notice: {ShortPaths(self._places).in_text(self._cache.problem)}")
+            self.say(f"notice: {ShortPaths(self._places).in_text(self._cache.problem)}")
         # `uses` is published, so leave out the dependencies that vary between builds.
         uses = _uses(outcomes, with_made_folders=False)
         return {id_: replace(outcomes[id_], uses=uses[id_]) for id_ in self._chosen(names)}
@@ -137,7 +132,7 @@ class Runner:
             others = {other for id_ in outcomes for other in uses[id_] if other in self.analyses}
             if others <= set(outcomes):
                 tasks = self.analyses.values()
-                leftovers = Leftovers(self._root, self._settings, known | outcomes, tasks)
+                leftovers = Leftovers(self.root, self.settings, known | outcomes, tasks)
                 outcomes = leftovers.checked_outcomes()
                 return [outcomes[id_] for id_ in ids if id_ in outcomes]
             self._unstored |= outcomes
@@ -149,13 +144,13 @@ class Runner:
         from ashcore.engine.schedule.pool import Pool
 
         with ExitStack() as stack:
-            pool = self._pool or stack.enter_context(Pool())
+            pool = self.pool or stack.enter_context(Pool())
             from ashcore.engine.schedule.batch import TaskBatch
             from ashcore.engine.schedule.execute import RunTools
             from ashcore.engine.schedule.locks import running_alone
 
-            stack.enter_context(running_alone(self._root, self._say, self._cancellation.covers))
-            tools = RunTools(pool, self.look, self._cancellation, self._listener)
+            stack.enter_context(running_alone(self.root, self.say, self._cancellation.covers))
+            tools = RunTools(pool, self.look, self._cancellation, self.listener)
             stale = set(forced)
             runs: Counter[str] = Counter()
             given_up: dict[str, TaskOutcome] = {}
@@ -165,11 +160,11 @@ class Runner:
                 settled = {id_: each for id_, each in outcomes.items() if id_ not in pending}
                 pool.drop_outdated(self.look())
                 unstored = self._unstored | outcomes
-                batch = TaskBatch(self.tasks, self._cache, unstored, tools, self._say)
+                batch = TaskBatch(self.book, self._cache, unstored, tools, self.say)
                 ids = [id_ for id_ in self.analyses if id_ in pending]
                 after = file_dependencies(known)
-                outcomes |= batch.run(ids, forced, settled, after, self._settings.worker_count)
-                self.tasks.reload()
+                outcomes |= batch.run(ids, forced, settled, after, self.settings.worker_count)
+                self.book.reload()
                 for id_ in set(outcomes) - set(self.analyses):
                     del outcomes[id_]
                 forced, reasons = self._out_of_date(outcomes)
@@ -178,13 +173,13 @@ class Runner:
                 stale = set(reasons) - set(given_up)
                 forced = {id_: reason for id_, reason in forced.items() if id_ in stale}
             self._cache.trim()
-            self._remember_touched(files_touched(outcomes.values(), self._settings.docs_folder))
+            self._remember_touched(files_touched(outcomes.values(), self.settings.docs_folder))
 
     def _remember_touched(self, names: set[str]) -> None:
         """Remember which files under docs/ tasks have used, so that they are never published."""
         known = self._cache.recall("touched").keys()
         if not names <= known:
-            present = (name for name in sorted(names | known) if (self._root / name).exists())
+            present = (name for name in sorted(names | known) if (self.root / name).exists())
             self._cache.remember("touched", dict.fromkeys(present))
 
     def _out_of_date(self, outcomes: Outcomes) -> tuple[_Reasons, _Reasons]:
@@ -202,15 +197,13 @@ class Runner:
     def _give_up(
         self, outcomes: Outcomes, reasons: _Reasons, just_run: set[str], runs: Counter[str]
     ) -> dict[str, TaskOutcome]:
-        """Return a failure for each task whose inputs have changed again after _MAX_RUNS runs.
-
-        A rerun does not count towards the limit if a task that it depends on has just run.
-        """
+        """Return a failure for each task whose inputs have changed again after _MAX_RUNS runs."""
         from ashcore.engine.schedule.graph import cycle_through, describe_cycle
 
         uses, look, failed = _uses(outcomes), self.look(), {}
         for id_, reason in reasons.items():
             ring = cycle_through(id_, uses)
+            # A rerun does not count towards the limit if a task that it depends on has just run.
             runs[id_] += bool(ring) or not any(other in just_run for other in uses[id_])
             if runs[id_] >= _MAX_RUNS:
                 cause = f"its inputs never kept still through {_MAX_RUNS} runs: {reason}"
@@ -223,15 +216,15 @@ class Runner:
 
     def _put_back_outputs(self) -> None:
         """Restore the scripts' output files that a killed build had moved aside."""
-        if names_in(str(self._root / SET_ASIDE_FOLDER)):
+        if names_in(str(self.root / SET_ASIDE_FOLDER)):
             from ashcore.engine.schedule.scripts import put_back_abandoned
 
-            put_back_abandoned(self.analyses.values(), self._root)
+            put_back_abandoned(self.analyses.values(), self.root)
 
     def _save_indexes(self) -> None:
         """Save the file hashes and validated fields, but only if they have changed."""
-        if self.tasks.validated != self._indexes["fields"]:
-            self._cache.remember("fields", self.tasks.validated)
+        if self.book.validated != self._indexes["fields"]:
+            self._cache.remember("fields", self.book.validated)
         if self._hashes != self._indexes["hashes"]:
             present = {k: v for k, v in self._hashes.copy().items() if os.path.exists(k[1:])}
             self._cache.remember("hashes", present)

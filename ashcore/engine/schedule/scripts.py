@@ -76,18 +76,15 @@ def put_back_abandoned(tasks: Iterable[Task], root: Path) -> None:
 
 
 def _backups(task: Task, root: Path) -> dict[Path, Path]:
-    paths = sorted({root / name for name in task.outputs.values()})
-    return {path: _backup_folder(root) / digest_data(str(path))[:24] for path in paths}
-
-
-def _backup_folder(root: Path) -> Path:
-    """Return the folder for old outputs, which is out of sight of a script that lists its own."""
-    folder = root / SET_ASIDE_FOLDER
+    """Return where each old output is kept, out of sight of a script that lists its own folder."""
+    if not task.outputs:
+        return {}
     try:
-        folder.mkdir(parents=True, exist_ok=True)
+        (folder := root / SET_ASIDE_FOLDER).mkdir(parents=True, exist_ok=True)
     except OSError:
-        return Path(tempfile.gettempdir())
-    return folder
+        folder = Path(tempfile.gettempdir())
+    paths = sorted({root / name for name in task.outputs.values()})
+    return {path: folder / digest_data(str(path))[:24] for path in paths}
 
 
 def _put_back(aside: Path, path: Path) -> None:

@@ -4,12 +4,13 @@ import keyword
 import re
 from collections.abc import Callable, Iterable
 from dataclasses import replace
+from itertools import product
 from pathlib import Path
 from typing import Any
 
 from ashcore.engine.cells.options import notebook_cells
 from ashcore.engine.digests import digest_data, own_code_digest
-from ashcore.engine.tasks.matrix import TaskIndex, expand
+from ashcore.engine.tasks.matrix import TaskIndex
 from ashcore.engine.tasks.task import Task, analysis_files, open_analysis_file
 from ashcore.engine.worker.disk import digest_of
 from ashcore.errors import InputError
@@ -51,13 +52,12 @@ class BookTasks:
         self.digest = digest_data(list(self.by_id))
 
     def result_digest(self, id_: str, of_outcome: Callable[[str], str | None]) -> str | None:
-        """Return the current fingerprint of the input that is task `id_`'s result.
-
-        An empty id records a request for an unknown name. Its fingerprint covers the list of tasks.
-        """
+        """Return the current fingerprint of the input that is task `id_`'s result."""
+        # An empty id is a request for an unknown name, whose fingerprint covers the list of tasks.
         return of_outcome(id_) if id_ in self.by_id else "" if id_ else self.digest
 
     def _load(self, file: str) -> list[Task]:
+        """Return a task for each combination of the matrix. The last parameter changes fastest."""
         name, digest = Path(file).stem, self._digest(file)
         try:
             check_name(name, file)
@@ -67,7 +67,8 @@ class BookTasks:
         except InputError as error:
             return [Task(name, file, digest, problem=str(error))]
         matrix = fields.pop("matrix")
-        return expand(Task(name, file, digest, **fields), matrix)
+        params = (dict(zip(matrix, each, strict=True)) for each in product(*matrix.values()))
+        return [Task(name, file, digest, params=each, **fields) for each in params]
 
     def _cells(self, notebook: str) -> list[tuple[str, bool]]:
         self._notebooks[notebook] = self._digest(notebook)

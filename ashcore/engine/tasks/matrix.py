@@ -1,21 +1,13 @@
-"""Expands an analysis's `matrix` into one task for each combination, and looks those tasks up."""
+"""Finds the task for a combination of the parameters in an analysis's `matrix`."""
 
-import itertools
 import json
 from collections.abc import Iterable, Mapping
-from dataclasses import replace
 from typing import Any
 
 from ashcore.engine.tasks.task import Task, show_value
 from ashcore.errors import InputError, suggest
 
 MAX_COMBINATIONS = 10_000
-
-
-def expand(task: Task, matrix: Mapping[str, list[Any]]) -> list[Task]:
-    """Return a task for each combination of the matrix. The last parameter changes fastest."""
-    combinations = itertools.product(*matrix.values())
-    return [replace(task, params=dict(zip(matrix, each, strict=True))) for each in combinations]
 
 
 def value_key(value: Any) -> Any:

@@ -24,9 +24,7 @@ _MAGIC_LINE = re.compile(r"(?m)^(?:%(?!%|cd|env|set_env|pip|conda)|!(?!pip)).*")
 _END = ""
 
 
-def modules_to_preload(
-    task: Task, root: str, import_path: Sequence[str], site: Sequence[str]
-) -> list[str]:
+def modules_to_preload(task: Task, root: str, import_path: list[str], site: list[str]) -> list[str]:
     """Return the modules to import before the task starts, judging only from the task's code."""
     search = _Search(import_path, site)
     if task.cells:

@@ -61,13 +61,6 @@ def _time_and_size(stamp: disk.Stamp | None) -> tuple[int, int] | None:
     return (stamp[0], stamp[disk.SIZE]) if stamp else None
 
 
-def _is_sqlite_scratch(kind: str, path: str) -> bool:
-    """Return whether `path` is one of SQLite's temporary files, and holds no committed data."""
-    if path.endswith("-wal") and (kind == "log" or (disk.stamp_of(path) or [0] * 3)[disk.SIZE]):
-        return False
-    return _is_beside_sqlite(path)
-
-
 def _is_beside_sqlite(path: str) -> bool:
     if not path.endswith(_SQLITE_COMPANIONS):
         return False
@@ -92,7 +85,10 @@ class _PathClassifier:
     def is_harmless(self, kind: str, path: str) -> bool:
         if is_system_bookkeeping(kind, path):
             return not disk.is_within(path, self._places.root) or path.endswith("pyvenv.cfg")
-        return _is_sqlite_scratch(kind, path)
+        # SQLite's temporary files are harmless, unless they hold committed data.
+        if path.endswith("-wal") and (kind == "log" or (disk.stamp_of(path) or [0] * 3)[disk.SIZE]):
+            return False
+        return _is_beside_sqlite(path)
 
     def _is_this_python(self, path: str) -> bool:
         folder, name = os.path.split(path)

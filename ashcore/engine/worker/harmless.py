@@ -1,7 +1,4 @@
-"""Lists the files and variables that a task may read without their becoming inputs.
-
-Any other read is an input. No exemption here applies to a file inside the book.
-"""
+"""Lists the only files and variables that are no inputs when read. None is inside the book."""
 
 import os
 import re

@@ -1,7 +1,4 @@
-"""Starts the root fork server, when run as `python start.py FOLDER`.
-
-Windows cannot fork, so there this script starts each worker, and FOLDER is the job's folder.
-"""
+"""Starts the root fork server, when run as `python start.py FOLDER`."""
 
 import importlib
 import importlib.util
@@ -22,7 +19,7 @@ def load(module: str) -> Any:
 
 
 if __name__ == "__main__":
-    if sys.platform == "win32":
+    if sys.platform == "win32":  # Windows cannot fork, so start one worker for the job in FOLDER.
         load("supervisor").exit_when_told()
         load("job").run(sys.argv[1], load("setup").prepare(sys.argv[1], kernel=False))
     else:

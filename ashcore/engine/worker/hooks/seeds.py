@@ -1,7 +1,4 @@
-"""Seeds each random generator that the code leaves unseeded, so that a task is repeatable.
-
-That covers `random` and NumPy's generators. `secrets` and `os.urandom` are left alone.
-"""
+"""Makes a task repeatable by seeding `random` and NumPy, but not `secrets` or `os.urandom`."""
 
 import hashlib
 import os

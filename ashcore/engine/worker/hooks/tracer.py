@@ -136,12 +136,9 @@ class Tracer:
             self.journal.add(kind, name, *details)
 
     def note_seconds(self, moment: Literal["now", "then"]) -> None:
-        """Note a read of `time.time()` ("now") or another timestamp ("then").
-
-        Code that has both can compute an age, so the task then counts as reading the clock.
-        """
+        """Note a read of `time.time()` ("now") or another timestamp ("then")."""
         self._seconds_read.add(moment)
-        if len(self._seconds_read) == 2:
+        if len(self._seconds_read) == 2:  # Code that has both can compute an age.
             self.once("unrepeatable", "reads the time of day")
 
     def read(self, target: Any, kind: str = "file") -> None:

@@ -99,6 +99,7 @@ class _Entry:
 
 class _Entries:
     def __init__(self, entries: Any, tracer: Tracer) -> None:
+        self.close = entries.close
         self._entries = entries
         self._tracer = tracer
 
@@ -113,9 +114,6 @@ class _Entries:
 
     def __exit__(self, *_: object) -> None:
         self.close()
-
-    def close(self) -> None:
-        self._entries.close()
 
 
 def replace_function(module: Any, name: str, call: Callable[..., Any]) -> None:

@@ -1,7 +1,4 @@
-"""Builds the seccomp filter that picks the system calls at which a traced process stops.
-
-Child processes inherit the filter. See seccomp(2).
-"""
+"""Builds the seccomp(2) filter that picks the system calls at which traced processes stop."""
 
 import ctypes
 import errno
