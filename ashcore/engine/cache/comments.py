@@ -6,13 +6,11 @@ import re
 import tokenize
 from collections.abc import Callable
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 
 from ashcore.engine.cache.places import Places
 from ashcore.engine.digests import digest_data
 from ashcore.engine.outcome import Code, Input, Result, TaskOutcome
-
-Changes = list[tuple[Input, Input]]
 
 
 def outline(path: str) -> tuple[str, ...]:
@@ -37,10 +35,11 @@ def _outline(text: str) -> tuple[str, ...]:
 
 
 def reuse_if_only_comments_changed(
-    stored: TaskOutcome, changes: Changes, places: Places
+    stored: TaskOutcome, changes: list[tuple[Input, Input]], places: Places
 ) -> TaskOutcome | None:
     """Return the stored outcome with its line numbers updated, or None if any code changed."""
-    assert stored.result
+    if stored.result is None:
+        return None
     result, renewed = stored.result, {}
     for was, now in changes:
         new = outline(places.path(was.name)) if was.kind == "source" and was.detail else ()
@@ -56,16 +55,13 @@ def _renumbered(
     result: Result, file: str, moved: Callable[[str, str], str], is_script: bool, places: Places
 ) -> Result:
     place = re.compile(rf"(?<=^{re.escape(file)}:)\d+$")
-    checks = [
-        check._replace(place=place.sub(lambda line: moved(line[0], line[0]), check.place))
-        for check in result.checks
-    ]
+    renumber = partial(place.sub, lambda line: moved(line[0], line[0]))
+    checks = [check._replace(place=renumber(check.place)) for check in result.checks]
     code = result.code
     if code and code.file == file:
         with tokenize.open(places.path(file)) as source:
             lines = source.readlines()
         line = 1 if is_script else int(moved(str(code.line), str(code.line)))
-        code = Code(
-            file, line, "".join(lines if is_script else inspect.getblock(lines[line - 1 :]))
-        )
+        block = lines if is_script else inspect.getblock(lines[line - 1 :])
+        code = Code(file, line, "".join(block))
     return replace(result, checks=checks, code=code)

@@ -7,11 +7,11 @@ import sys
 import sysconfig
 import time
 from collections.abc import Callable, Collection, Iterable
-from functools import cache, cached_property
+from contextlib import suppress
+from functools import cache, cached_property, lru_cache
 from pathlib import Path
 from typing import Any
 
-from ashcore.engine.cache.packages import Packages
 from ashcore.engine.cache.places import Places
 from ashcore.engine.digests import digest_data, own_code_digest
 from ashcore.engine.outcome import Input, TaskOutcome
@@ -23,6 +23,7 @@ from ashcore.programs import find_on_path
 
 # Every worker gets these variables, so that no result depends on the hash seed or the locale.
 _PINNED_VARIABLES = {"PYTHONHASHSEED": "0", "PYTHONUTF8": "1", "PYTHONIOENCODING": "utf-8"}
+_PATH_HOOK = re.compile(r".*\.pth|__editable__.*\.py")
 ONLY_MATCHING = "/?"  # This prefix marks a regular expression in a list of file names.
 MAX_AGE = ("period", "max_age")  # These are the kind and name of the input that expires a result.
 
@@ -57,18 +58,52 @@ def matching_files(root: str, pattern: str) -> list[str]:
     for match in [pattern] if literal else glob.glob(pattern, root_dir=root, recursive=True):
         inside = glob.glob(f"{glob.escape(match)}/**", root_dir=root, recursive=True)
         files |= {os.path.normpath(name).replace(os.sep, "/") for name in [match, *inside]}
-    return sorted(
-        name
-        for name in files
-        if os.path.isfile(os.path.join(root, name)) and "__pycache__" not in name
-    )
+    wanted = (name for name in files if "__pycache__" not in name)
+    return sorted(name for name in wanted if os.path.isfile(os.path.join(root, name)))
+
+
+class Packages:
+    """Lists installed packages from the names of `.dist-info` folders, which is quick to do."""
+
+    def __init__(self, site_folders: list[str]) -> None:
+        self._site_folders = site_folders
+
+    def version(self, package: str) -> str:
+        return self._installed.get(package, ("", ""))[0]
+
+    def owning(self, files: Iterable[str]) -> list[str]:
+        """Return the packages that installed `files`, which are relative to site-packages."""
+        wanted = set(files)
+        installed = self._installed.items() if wanted else ()
+        return sorted(package for package, (_, folder) in installed if wanted & _files_of(folder))
+
+    def path_hooks(self) -> list[str]:
+        """Return the `.pth` and finder files that tell Python where editable installs are."""
+        paths = ((top, name) for top in self._site_folders for name in disk.names_in(top) or ())
+        return [os.path.join(top, name) for top, name in paths if _PATH_HOOK.fullmatch(name)]
+
+    @cached_property
+    def _installed(self) -> dict[str, tuple[str, str]]:
+        installed = {}
+        for folder in reversed(self._site_folders):
+            for entry in disk.names_in(folder) or ():
+                if match := re.fullmatch(r"([^-]+)-(.+)\.dist-info", entry):
+                    package = re.sub(r"[_.]+", "-", match[1]).lower()
+                    installed[package] = match[2], os.path.join(folder, entry)
+        return installed
+
+
+@lru_cache(maxsize=4096)  # The result cannot go stale, as the folder's name holds the version.
+def _files_of(dist_info: str) -> set[str]:
+    with suppress(OSError), open(os.path.join(dist_info, "RECORD"), encoding="utf-8") as record:
+        return set(re.findall(r"(?m)^[^,\n]+", record.read()))
+    return set()
 
 
 class Fingerprints:
     """Computes fingerprints of inputs, and caches them. Make a new instance to see later changes.
 
-    `hashes` is shared between instances, to avoid rereading a file whose times and size are the
-    same.
+    `hashes` is shared between instances, so that a file with the same times and size is read once.
     """
 
     def __init__(self, places: Places, settings: Settings, hashes: dict[str, Any]) -> None:
@@ -77,8 +112,7 @@ class Fingerprints:
         self.settings = settings
         self._hashes = hashes
         self.found: dict[str, TaskOutcome | str] = {}  # Cache lookups are stored here, by task id.
-        # This holds the digest of each known outcome, by task id.
-        self.results: dict[str, str] = {}
+        self.results: dict[str, str] = {}  # This holds each known outcome's digest, by task id.
         self._names_in = cache(disk.names_in)
         self._known: dict[tuple[str, str, tuple[str, ...]], str] = {}
         self._readers: dict[str, Callable[[str, tuple[str, ...]], str]] = {
@@ -93,7 +127,7 @@ class Fingerprints:
             "log": lambda name, _: self._log(places.path(name)),
             "exists": lambda name, _: disk.kind_of(places.path(name)),
             "link": lambda name, _: disk.link_target(places.path(name)),
-            "folder": self._folder,
+            "folder": lambda name, skip: listing_digest(self._names_in(places.path(name)), skip),
             "import": self._import,
             "pattern": lambda name, skip: listing_digest(matching_files(places.root, name), skip),
             "variable": lambda name, salt: self._secret(self._environment.get(name), salt),
@@ -143,9 +177,6 @@ class Fingerprints:
         stamp = disk.stamp_of(path)
         return self.hash_file(path) if stamp and stamp[disk.SIZE] else disk.ABSENT
 
-    def _folder(self, name: str, ignored: tuple[str, ...]) -> str:
-        return listing_digest(self._names_in(self.places.path(name)), ignored)
-
     def _import(self, name: str, _: tuple[str, ...]) -> str:
         folder_name, _slash, module = name.rpartition("/")
         folder = self.places.path(folder_name)
@@ -158,11 +189,9 @@ class Fingerprints:
         the terminal or the login are left out.
         """
         wanted = tuple(prefixes.split()) or ""
-        return "\n".join(
-            f"{name}={self._secret(value, salt)[:16]}"
-            for name, value in sorted(self._environment.items())
-            if name.startswith(wanted) and not SESSION_VARIABLES.fullmatch(name)
-        )
+        values = self._environment
+        names = (n for n in values if n.startswith(wanted) and not SESSION_VARIABLES.fullmatch(n))
+        return "\n".join(f"{n}={self._secret(values[n], salt)[:16]}" for n in sorted(names))
 
     def _secret(self, value: object, salt: tuple[str, ...]) -> str:
         return disk.ABSENT if value is None else digest_data([salt, value])

@@ -19,10 +19,14 @@ from ashcore.engine.tracing.inputs import Trace, read_trace
 from ashcore.engine.worker.journal import JOB_FILE, read_journal, write_whole
 from ashcore.engine.worker.stack import WORKER_FOLDER
 
-START_COMMAND = (sys.executable, "-P", "-u", os.path.join(WORKER_FOLDER, "start.py"))
 CAN_FORK = sys.platform != "win32"
 
 _MAX_IDLE_SERVERS = 64
+
+
+def start_python(folder: str, **options: Any) -> subprocess.Popen[bytes]:
+    command = [sys.executable, "-P", "-u", os.path.join(WORKER_FOLDER, "start.py"), folder]
+    return subprocess.Popen(command, env=worker_environment(), **options)
 
 
 class Server:
@@ -67,28 +71,20 @@ class Server:
 
 
 class Pool:
-    """Holds the fork servers, and can be shared between builds and threads.
-
-    The servers and their temporary folder are removed on `close`, or when this process dies.
-    """
+    """Holds fork servers, which builds and threads may share, until `close` or the process ends."""
 
     def __init__(self) -> None:
         self.folder = os.path.realpath(tempfile.mkdtemp(prefix="ashcore-"))
         self._servers: dict[tuple[str, ...], Server] = {}
-        self._lock = threading.Lock()
+        self._lock = threading.RLock()
         self._first = Server(None, self.folder)
         self._first.ready.set_result(self._first)
         self._process = None
         if CAN_FORK:
             self._first.link, theirs = socket.socketpair()
             with theirs:
-                self._process = subprocess.Popen(
-                    [*START_COMMAND, self.folder],
-                    env=worker_environment(),
-                    stdin=theirs.fileno(),
-                    stdout=subprocess.DEVNULL,
-                    start_new_session=True,
-                )
+                streams = {"stdin": theirs.fileno(), "stdout": subprocess.DEVNULL}
+                self._process = start_python(self.folder, **streams, start_new_session=True)
 
     def __enter__(self) -> Self:
         return self
@@ -99,10 +95,7 @@ class Pool:
     def server(
         self, context: dict[str, Any], modules: Sequence[str], look: Callable[[], Fingerprints]
     ) -> Server:
-        """Return the fork server for `context` that has imported `modules`, starting it if need be.
-
-        The server may still be importing, so wait for its `ready` future.
-        """
+        """Return the server for `context` and `modules`, which may be new and not yet `ready`."""
         environment = worker_environment()
         key: tuple[str, ...] = ()
         server = self._first
@@ -138,26 +131,19 @@ class Pool:
         """Stop each fork server that imported a file which has changed since."""
         with self._lock:
             too_many = len(self._servers) > _MAX_IDLE_SERVERS
-            for server in list(self._servers.values()):
-                if server.trace.done() and (
-                    too_many
-                    or server.trace.exception()
-                    or not server.ready.result()
-                    or look.changed(server.trace.result().inputs)
-                ):
-                    self._drop(server)
+            for server in [each for each in self._servers.values() if each.trace.done()]:
+                has_failed = server.trace.exception() or not server.ready.result()
+                if too_many or has_failed or look.changed(server.trace.result().inputs):
+                    self.drop(server)
 
     def drop(self, server: Server) -> None:
         with self._lock:
-            self._drop(server)
-
-    def _drop(self, server: Server) -> None:
-        for child in [each for each in self._servers.values() if each.parent is server]:
-            self._drop(child)
-        self._servers = {key: each for key, each in self._servers.items() if each is not server}
-        server.close()
-        if server is not self._first:
-            shutil.rmtree(server.folder, ignore_errors=True)
+            for child in [each for each in self._servers.values() if each.parent is server]:
+                self.drop(child)
+            self._servers = {key: each for key, each in self._servers.items() if each is not server}
+            server.close()
+            if server is not self._first:
+                shutil.rmtree(server.folder, ignore_errors=True)
 
     def close(self) -> None:
         self.drop(self._first)

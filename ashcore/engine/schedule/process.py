@@ -10,8 +10,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-from ashcore.engine.cache.fingerprints import worker_environment
-from ashcore.engine.schedule.pool import START_COMMAND, Server
+from ashcore.engine.schedule.pool import Server, start_python
 from ashcore.engine.worker.journal import ANSWER, QUESTION, pause_after, read_json, write_whole
 
 MAX_OUTPUT_BYTES = 16 * 2**20
@@ -44,23 +43,14 @@ class Worker:
         try:
             self._link = server and server.fork(["worker", job_folder, None], *ends)
             if not server:
-                self._process = subprocess.Popen(
-                    [*START_COMMAND, job_folder],
-                    env=worker_environment(),
-                    stdin=subprocess.PIPE,
-                    stdout=ends[0],
-                    stderr=ends[1],
-                    bufsize=0,
-                )
+                streams = {"stdin": subprocess.PIPE, "stdout": ends[0], "stderr": ends[1]}
+                self._process = start_python(job_folder, **streams, bufsize=0)
         finally:
             for end in ends:
                 os.close(end)
 
     def finish(self, timeout: float, answer: Callable[[Any], object]) -> Exit:
-        """Wait for the worker to exit, calling `answer` for each of its `ashcore.result` requests.
-
-        The time that `answer` takes does not count against `timeout`.
-        """
+        """Wait for the worker to exit, calling `answer` for each `ashcore.result` request."""
         last_heard = time.monotonic()
         deadline, timed_out = last_heard + timeout, False
         try:
@@ -71,7 +61,7 @@ class Worker:
                         write_whole(path.removesuffix(QUESTION) + ANSWER, answer(read_json(path)))
                         os.remove(path)
                         last_heard = time.monotonic()
-                        deadline += last_heard - asked
+                        deadline += last_heard - asked  # Answering is not the task's own time.
                 if time.monotonic() > deadline + _GRACE_SECONDS and timed_out:
                     code = _KILLED
                     break
