@@ -56,10 +56,11 @@ def probe(
     seeds: Sequence[int],
     max_values: int = MAX_VALUES,
 ) -> Probe:
-    """Try ever more distant values of a parameter until `layer(game, seed)` changes for a seed.
+    """Try ever more distant values of a parameter, until the outcome of playing changes.
 
-    Only valid values are played. The verdict holds for these seeds and this layer's way of playing,
-    with every other parameter unchanged.
+    `layer(game, seed)` plays the game once and returns a digest of the outcome. Only valid values
+    are played. The verdict holds for these seeds and that way of playing, with every other
+    parameter unchanged.
     """
     if not seeds:
         raise InputError("a probe needs at least one seed")

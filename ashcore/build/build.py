@@ -1,7 +1,7 @@
 """One build of a book: it runs the tasks and gives their results to the pages.
 
-The host calls `run_analyses`, and then `new_book` and `run_pages` once for each language. It passes
-each page through that `Book`, and ends with `stop_if_wrong` and `ashcore.build.output.publish`.
+The site generator's adapter calls `run_analyses`, and then `new_book` and `run_pages` for each
+language. It passes each page through that `Book`, and ends with `stop_if_wrong` and `publish`.
 """
 
 from collections.abc import Collection, Iterable

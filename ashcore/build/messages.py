@@ -1,4 +1,4 @@
-"""Writes a build's errors, warnings and notices to the host's log, each of them once."""
+"""Writes a build's errors, warnings and notices to the site generator's log, each of them once."""
 
 import logging
 from collections.abc import Iterable
@@ -9,7 +9,7 @@ from ashcore.pages.model.marks import Problem
 
 
 class Messages:
-    """`is_muted` logs problems as plain information, for a host that would stop at a warning."""
+    """`is_muted` logs problems as information, for a server that would stop at a warning."""
 
     def __init__(self, log: logging.Logger, is_muted: bool = False) -> None:
         self._log = log

@@ -1,4 +1,4 @@
-"""Finishes a site that the host has written: adds ashcore's files, and takes out private ones."""
+"""Finishes a generated site: adds ashcore's files, and takes out the private ones."""
 
 from collections.abc import Iterable, Sequence
 from pathlib import Path

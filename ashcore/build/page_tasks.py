@@ -18,7 +18,7 @@ _INCLUDE = "--8<--"
 
 
 class PageFile(NamedTuple):
-    """A page that the host has found and has not converted yet."""
+    """A page that the site generator has found and has not converted yet."""
 
     path: str  # This is its path under the docs folder.
     text: str

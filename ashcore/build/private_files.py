@@ -19,7 +19,7 @@ _HIDES_SOMETHING = re.compile(rb'(?i)"remove[-_]\w+"|# ?\| ?(?:include|echo|outp
 
 
 class DocsFile(NamedTuple):
-    """A file that the host found in the docs folder."""
+    """A file that the site generator found in the docs folder."""
 
     name: str  # This is its path under the docs folder.
     on_disk: str
@@ -29,13 +29,13 @@ class DocsFile(NamedTuple):
 
 
 class HostSite(NamedTuple):
-    """A site as the host has written it."""
+    """A site as the site generator has written it, before ashcore adds its own files."""
 
     folder: Path
     url: str
     pages: Sequence[BuiltPage]
     docs_files: Sequence[DocsFile]
-    templates: Collection[str]  # The author asked the host to render these files, so they stay.
+    templates: Collection[str]  # These files are the author's templates, so they stay.
 
 
 def hold_back_files(build: Build, site: HostSite) -> list[str]:

@@ -1,6 +1,6 @@
-"""All the live pages of one edition of a book: their errors, numbering and finished HTML.
+"""All the computed pages of a book in one language: their errors, numbering and finished HTML.
 
-The host calls `evaluate` and `write` for each page in turn, then `number` once, then `finish`.
+The caller uses `evaluate` and `write` for each page in turn, then `number` once, then `finish`.
 """
 
 import json
@@ -171,7 +171,7 @@ class Book:
                     page.fail(line, "this tag is inside maths; write a price's dollar as \\$")
 
     def write(self, page: LivePage, html: str) -> str:
-        """Replace the tokens in a page's HTML with its values. Figure numbers come later."""
+        """Replace the placeholders in a page's HTML with values. Figure numbers come later."""
         file, docs = self._setup.root / page.name, self._setup.root / self._settings.docs_folder
         writer = PageWriter(page, None, lambda h: with_site_links(h, file, docs, page.source.url))
         written = writer.write(html)

@@ -54,7 +54,7 @@ def stamp_of(path: str) -> Stamp | None:
 
 
 def is_same_except_ctime(before: Stamp | None, after: Stamp | None) -> bool:
-    """Return whether two stamps differ at most in ctime, as they do after a new hard link."""
+    """Return whether two `stat` records differ at most in ctime, as after a new hard link."""
     return bool(before and after and before[:1] + before[2:] == after[:1] + after[2:])
 
 
@@ -76,7 +76,7 @@ def digest_of(path: str, *, as_source: bool) -> str:
 
 
 def observe_file(path: str, *, as_source: bool = False) -> tuple[Stamp | None, str | None]:
-    """Return a file's stamp and, if the file is too new for its times to be trusted, its digest."""
+    """Return a file's size and times and, if it is too new for those to be trusted, its digest."""
     stamp = stamp_of(path)
     young = stamp is not None and not is_settled(stamp)
     return stamp, digest_of(path, as_source=as_source) if young else None

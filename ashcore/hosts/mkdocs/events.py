@@ -229,7 +229,7 @@ def _as_plugin_errors() -> Iterator[None]:
 
 
 def _expire(file: File) -> None:
-    """Delete a live page's HTML, since `--dirty` would skip the page though its values changed."""
+    """Delete a page's old HTML, since `--dirty` would skip the page though its values changed."""
     built = Path(file.abs_dest_path)
     if built.exists() and b"ash-" in built.read_bytes():
         built.unlink()

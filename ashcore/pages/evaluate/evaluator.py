@@ -1,4 +1,4 @@
-"""Evaluates a page's expressions as its template runs, turning values into marks."""
+"""Evaluates a page's expressions as its template runs, and records what each one shows."""
 
 import re
 import reprlib

@@ -49,7 +49,7 @@ def _relative(page: LivePage, token: str, first: int) -> str:
 
 
 def _numbered_alike(marks: list[Mark], line: int) -> list[Mark]:
-    """Give matching figures in every combination one slot, so that they share a number."""
+    """Give a figure's versions for all parameter values one identity, and so one number."""
     seen: dict[tuple[int, str], int] = {}
     for at, mark in enumerate(marks):
         if mark.family:

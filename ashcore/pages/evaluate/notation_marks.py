@@ -1,4 +1,4 @@
-"""Turns a page's formulas, citations and labelled images into marks."""
+"""Replaces a page's formulas, citations and labelled images with placeholders for their HTML."""
 
 import re
 from collections.abc import Callable
@@ -11,7 +11,7 @@ from ashcore.pages.model.tags import Tag, in_raw_blocks
 from ashcore.pages.parse.notation import Notation
 from ashcore.pages.parse.scanner import Scan
 
-# This matches `{{ a.p }}` or `{{ rate }}`: a value whose `live()` was forgotten in a formula.
+# This matches `{{ a.p }}` in a formula, where the author should have written `{{ live(a.p) }}`.
 _VALUE = re.compile(r"\{\{(?:\s*[^\W\d]\w*\.[^\W\d]| [^\W\d]\w+(?: \||\[| \}\}))")
 _OWN_LABEL = re.compile(r"\\label\{(eq-[\w:.-]+)\}")
 

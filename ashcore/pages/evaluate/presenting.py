@@ -21,7 +21,7 @@ def presented(
     label: str = "",
     **limits: Any,
 ) -> Mark:
-    """Return the mark that shows an exhibit. `limits`, such as `has_all_rows`, cut its data."""
+    """Prepare a table, figure or file for a page. `limits` say which of its rows to publish."""
     if isinstance(exhibit, File) and not is_image(exhibit):
         part = ResultPart("value", key, has_caption=False)
         return Mark("link", exhibit=exhibit, key=key, part=part)

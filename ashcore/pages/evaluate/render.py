@@ -31,7 +31,7 @@ _TO_SHOW_BRACES = "To show braces, put them in code or {% raw %}, or give the pa
 
 @dataclass
 class PageRun:
-    """Fills in one page's Markdown and marks. `body` is the scan of the page's own text."""
+    """Evaluates all the tags of one page. `body` has the tags that were found in its text."""
 
     page: LivePage
     body: Scan

@@ -25,12 +25,12 @@ class ShownLog:
         return Computed(expression, turn, value, keys)
 
     def add(self, shown: ResultPart | Computed | None, token: str = "") -> None:
-        """Note a value. It counts as shown if `token` is empty or ends up in the page."""
+        """Note a value. It counts as shown if its placeholder `token` is empty or reaches the page."""
         if shown:
             self.waiting.append((token, shown))
 
     def keep_those_in(self, markdown: str, first: int = 0) -> None:
-        """Mark as shown the waiting values, from index `first`, whose tokens are in `markdown`."""
+        """Count as shown the waiting values, from index `first`, with a placeholder in `markdown`."""
         tokens, shows = {"", *TOKEN.findall(markdown)}, self._page.shows
         for shown in (each for token, each in self.waiting[first:] if token in tokens):
             if isinstance(shown, Computed):

@@ -1,4 +1,4 @@
-"""Replaces the tokens in a page's converted HTML."""
+"""Replaces the placeholders in a page's converted HTML with the values that they stand for."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -21,7 +21,7 @@ _CLAIM_CLASSES = {True: "ash-claim", False: "ash-claim ash-false", None: "ash-cl
 
 @dataclass
 class Swap:
-    """Replaces tokens using `as_html`, or using `as_text` where elements are not allowed."""
+    """Replaces placeholders using `as_html`, or `as_text` where elements are not allowed."""
 
     _page: LivePage
     _as_html: Callable[[int], str]
@@ -38,7 +38,7 @@ class Swap:
         return "".join(parts)
 
     def _pieces(self, html: str) -> Iterator[tuple[str, Mark | None]]:
-        """Split HTML at this page's tokens. Yield (token, its mark) or (other text, None)."""
+        """Split HTML into (placeholder, what it stands for) and (other text, None) pairs."""
         for at, piece in enumerate(_AROUND_TOKENS.split(html)):
             number, index = read_token(piece) if at % 2 else (-1, 0)
             is_ours = number == self._page.number and index < len(self._page.marks)

@@ -29,7 +29,7 @@ def words_of(page: LivePage, index: int) -> str:
 
 
 class PageWriter:
-    """Writes a page's marks. `mend_links` corrects the links in HTML that code produced.
+    """Writes what a page's tags produced as HTML. `mend_links` corrects links that code wrote.
 
     With `quoted_at`, it writes an excerpt for the page at that URL, without ids or provenance.
     """

@@ -1,7 +1,7 @@
-"""A page as data: its Markdown, with a mark for each thing that a tag produced.
+"""A page as data: its Markdown, and a `Mark` for each value, table or claim that a tag produced.
 
-In the Markdown a token stands for each mark. A token is two private-use characters, which Markdown
-and highlighters pass through and anchors drop. So no value is ever read as markup.
+In the Markdown, each mark is a placeholder of two private-use characters, called a token. Markdown
+and highlighters pass those through unchanged, so no value is ever read as markup.
 """
 
 from dataclasses import dataclass, field
@@ -32,6 +32,8 @@ class TooManyMarks(Exception):
 
 @dataclass(frozen=True)
 class Mark:
+    """One thing that a tag produced, such as a value, a table, a formula or a claim."""
+
     kind: Kind
     text: str = ""  # This is a value's text, a figure's description or a formula's LaTeX.
     expression: str = ""
@@ -42,7 +44,7 @@ class Mark:
     identity: Key = ()  # This is its key in the result, before private steps were hidden.
     height: int | None = None  # This is the height of an embedded frame.
     holds: bool | None = None  # This is a claim's verdict, or None if it could not be tested.
-    content: Any = None  # This depends on the kind: code, checks, a stream's name, an `Explorable`.
+    content: Any = None  # This is any further data that its kind needs, such as a listing's code.
     family: Family | None = None  # This says which sequence numbers it, such as the figures'.
     label: str = ""
     path: str = ""  # This is the site path of a file's translated copy.
@@ -66,7 +68,7 @@ class Mark:
 
     @property
     def identities(self) -> list[tuple[Any, ...]]:
-        """Return the mark's label and keys. Marks that share any of them get the same number."""
+        """Return this figure's label and result keys. Figures that share one share a number."""
         label = ("label", self.label) if self.label else ()
         return [each for each in (label, self.slot, self.identity or self.key) if each]
 
@@ -75,7 +77,7 @@ class Variation(NamedTuple):
     """The text and values of an explorable passage for one combination of parameters."""
 
     wording: int
-    first_mark: int  # From this index on, `marks` replace the page's own marks.
+    first_mark: int  # The page's outputs from this index on are replaced by the next field.
     marks: list[Mark]
 
 
@@ -111,7 +113,7 @@ class LivePage:
     markdown: str = ""
     front_matter: dict[str, str] = field(default_factory=dict)  # Only fields with tags are here.
     marks: list[Mark] = field(default_factory=list)
-    shown: list[int] = field(default_factory=list)  # These index the marks that are in the HTML.
+    shown: list[int] = field(default_factory=list)  # These index the outputs that reached the HTML.
     # This is the line of each analysis' first use.
     uses: dict[str, int] = field(default_factory=dict)
     keys_read: set[str] = field(default_factory=set)
@@ -130,7 +132,7 @@ class LivePage:
         return self.source.name
 
     def add(self, mark: Mark) -> str:
-        """Add a mark to the page, and return the token that stands for it in the Markdown."""
+        """Store something that a tag produced, and return its placeholder for the Markdown."""
         if len(self.marks) == MAX_MARKS:
             raise TooManyMarks(f"more than {MAX_MARKS:,} values in one page; use a Table")
         self.marks.append(mark)

@@ -79,7 +79,7 @@ def anchor_of(mark: Mark) -> str:
 
 
 def fixed_words(mark: Mark) -> str | None:
-    """Return a mark as plain text, or None if the text needs a number that is not yet known."""
+    """Return a tag's output as plain text, or None if it needs a number that is not yet known."""
     if isinstance(mark.exhibit, File) and mark.kind == "link":
         return mark.exhibit.name
     if mark.kind in ("formula", "equation"):

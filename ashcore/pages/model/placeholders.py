@@ -13,12 +13,13 @@ LATEX_LITERALS = re.compile("[\U000f0020-\U000f007e]")
 # This replaces the first brace of our tags while the mkdocs-macros plugin reads a page.
 HIDDEN_BRACE = "\U000f7fff"
 
-# A token stands for one thing that a tag produced. Its two characters number the page and the mark.
+# A token is the placeholder for one output of a tag. Its two characters number the page and the
+# output.
 _FIRST_PAGE, _FIRST_MARK = 0xF8000, 0x100000
 MAX_MARKS = 0xFFFE
 TOKEN = re.compile("[\U000f8000-\U000ffffd][\U00100000-\U0010fffd]")
 
-# These replace tags in the trial conversion, which has no tokens and so can share their range.
+# These replace tags in a trial conversion, which has no other placeholders to clash with.
 PROBE_MARKERS = range(_FIRST_MARK, _FIRST_MARK + MAX_MARKS)
 
 # Jinja reads only the delimiters that follow this character, so other braces stay text.
@@ -33,5 +34,5 @@ def make_token(page: int, mark: int) -> str:
 
 
 def read_token(token: str) -> tuple[int, int]:
-    """Return the number of a token's page and the index of its mark."""
+    """Return the page's number and the output's index that a placeholder encodes."""
     return ord(token[0]) - _FIRST_PAGE, ord(token[1]) - _FIRST_MARK

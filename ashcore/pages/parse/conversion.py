@@ -72,7 +72,7 @@ class SiteMarkdown:
     def with_includes(self, text: str) -> str:
         lines = text.split("\n")
         for include in self._converter_and_includes[1]:
-            with suppress(Exception):  # The host reports the error when it converts the page.
+            with suppress(Exception):  # MkDocs reports the error when it converts the page.
                 lines = include(lines)
         return "\n".join(lines)
 

@@ -1,4 +1,4 @@
-"""Turns a page into Jinja source with the same line numbers, where only live tags are tags."""
+"""Turns a page into Jinja source with the same line numbers. Braces in code stay plain text."""
 
 import re
 from collections import deque
@@ -104,7 +104,8 @@ class Template:
         if tag.keyword in (*OWN_BLOCKS, "if", "elif"):
             written = WrittenTag(tag.inside.removeprefix(tag.keyword).strip(), line)
             (self.blocks if tag.keyword in OWN_BLOCKS else self.tests).append(written)
-        elif tag.keyword in ("raw", "endraw"):  # These do nothing, as tags inside are not live.
+        # A raw block needs no action: its tags are left as text.
+        elif tag.keyword in ("raw", "endraw"):
             text = "{% set _ = 0" + "\n" * text.count("\n") + " %}"
         start, end = self._vanishing_line(tag) or (tag.start, tag.end)
         self._add_text(start)

@@ -1,4 +1,4 @@
-"""Translates a page's marks once its claims have been tested on the original values."""
+"""Translates what a page shows, after its claims have been tested on the original values."""
 
 from collections.abc import Iterator
 from dataclasses import replace

@@ -16,7 +16,10 @@ _PATH_KINDS = ("file", "source", "log", "exists", "folder", "link")
 
 
 class EarlierTree:
-    """A copy of the repository at a ref. It keeps its full path under `folder`, so `../` works."""
+    """A copy of the repository as it was at a git ref.
+
+    A book in `/a/b` is copied to `folder/a/b`, so that its code's `../` paths stay inside the copy.
+    """
 
     def __init__(self, root: Path, ref: str, folder: Path) -> None:
         self._today = root

@@ -57,7 +57,8 @@ class Origin(NamedTuple):
 @dataclass
 class Reading:
     blocks: list[Block]
-    origins: dict[str, Origin] = field(default_factory=dict)  # The key is a mark's index.
+    # The key is a value's index in the page.
+    origins: dict[str, Origin] = field(default_factory=dict)
     panels: dict[str, dict[str, str]] = field(default_factory=dict)
     around: list[str] = field(default_factory=list)  # This is the text of the theme's menus.
     generator: str = ""  # This names the site generator and the theme, with their versions.

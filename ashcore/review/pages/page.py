@@ -19,7 +19,7 @@ _WORD = re.compile(r"[\u2e80-\ud7ff]|[^\W\d_\u2e80-\ud7ff]+")
 
 @dataclass
 class Page:
-    """A page's HTML. A page that was built locally also has its `source` and its `live` model."""
+    """A page's HTML. If it was built locally, `source` and `live` have its text and its values."""
 
     name: str
     path: str
@@ -78,6 +78,6 @@ class Page:
 
 
 def _keys_of(mark: Mark) -> tuple[str, ...]:
-    """Return a mark's result keys. In an explorable passage, add the key for the whole matrix."""
+    """Return the result keys behind a value. If sliders choose it, add the whole matrix's key."""
     of_matrix = [".".join([mark.key[0].rpartition("-")[0], *mark.key[1:]])] if mark.slot else []
     return (*mark.keys, *of_matrix)

@@ -65,7 +65,7 @@ def _read_provenance(text: str, reading: Reading) -> None:
 
 
 class _Flattener:
-    """Collects blocks. Each new block takes its kind, its mark and its title from `within`."""
+    """Collects a page's blocks of text. Each starts as a copy of the template block `within`."""
 
     def __init__(self, within: Block | None = None, is_theme: bool = False) -> None:
         self._blocks: list[Block] = []
@@ -194,7 +194,7 @@ class _Flattener:
 
 
 def _inside(outer: Block, node: Node) -> Block:
-    """Return the mark, the title and the kind that text inside this node gets."""
+    """Return the template for blocks inside this node, with its figure's caption and index."""
     if node.mark:
         outer = replace(outer, mark=node.mark)
     if node.kind == "figure" and (captions := node.parts("caption")):

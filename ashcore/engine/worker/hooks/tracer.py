@@ -227,7 +227,8 @@ class Tracer:
         is_off = self.is_off()
         if not is_off:
             self._handlers[event](*arguments)
-        # ptrace cannot tell the worker's or an import's reads from the task's, so flag them.
+        # To ptrace, an import's read of a file looks like the task's own. So a dummy `access` call
+        # before such a read tells the supervisor to ignore it.
         if not self.kernel or event not in _OPENING or isinstance(arguments[0], int):
             return
         if is_off or event != "open" or called_by(*_READERS_OF_SOURCE):
