@@ -1,4 +1,4 @@
-"""`ashcore run` and `ashcore status`."""
+"""Defines the commands `ashcore run` and `ashcore status`."""
 
 import json
 import sys

@@ -1,4 +1,4 @@
-"""`ashcore new`."""
+"""Defines the command `ashcore new`, which writes a starter book."""
 
 import json
 import os

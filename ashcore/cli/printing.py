@@ -1,4 +1,4 @@
-"""`ashcore pdf` and `ashcore epub`."""
+"""Defines the commands `ashcore pdf` and `ashcore epub`."""
 
 import gc
 import os

@@ -1,4 +1,4 @@
-"""`ashcore verify` and `ashcore diff`."""
+"""Defines the commands `ashcore verify` and `ashcore diff`."""
 
 import math
 import os

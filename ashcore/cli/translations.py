@@ -1,4 +1,4 @@
-"""`ashcore translations`."""
+"""Defines the command `ashcore translations`."""
 
 import sys
 from pathlib import Path

@@ -184,7 +184,7 @@ class Book:
         return written + provenance_html(page, tasks, self.catalog_url, page.language.words)
 
     def passages_of(self, name: str) -> list[str]:
-        """Return the HTML of each combination of a page's explorable passages."""
+        """Return the HTML of a page's slider-driven passages, for every position of the sliders."""
         return [text for texts in self._passages.get(name, {}).values() for text in texts]
 
     def catalog(self) -> str:

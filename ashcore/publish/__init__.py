@@ -1,1 +1,1 @@
-"""What a build publishes beside its pages."""
+"""Decides what a build may publish, and writes the manifest, the downloads, the PDF and the EPUB."""

@@ -169,7 +169,7 @@ def _put_back(whole: Any, excerpt: Any, edited: Any) -> Any:
         return whole
     if excerpt == whole or type(edited) is not type(excerpt):
         return edited
-    if isinstance(whole, str):  # An excerpt of text is usually its first lines.
+    if isinstance(whole, str):  # If only a text's first lines were published, keep the rest.
         return edited + whole[len(excerpt) :] if whole.startswith(excerpt) else edited
     if isinstance(whole, dict) and whole.get(TYPE) == edited.get(TYPE) == "table":
         labels = len(whole["columns"]) - len(excerpt["columns"])

@@ -1,4 +1,4 @@
-"""What ashcore asks of git. Nothing here changes the repository, its index or the working tree."""
+"""Runs git to read the repository. Nothing here changes it, its index or the working tree."""
 
 import os
 import re

@@ -1,4 +1,4 @@
-"""What a built site publishes under `results/`. Every later release must read this form."""
+"""Writes the manifest and results under a site's `results/`. Later releases must read this form."""
 
 import json
 from collections.abc import Iterable, Mapping

@@ -1,4 +1,4 @@
-"""The notebook that a page offers for download. It has only the cells that the page shows."""
+"""Writes the notebook that a page offers for download, with only the cells that the page shows."""
 
 import json
 import re

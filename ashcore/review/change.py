@@ -1,4 +1,4 @@
-"""The one record of something that differs between two versions of a book."""
+"""Defines `Change`, the record of one difference between two versions of a book."""
 
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple

@@ -1,4 +1,4 @@
-"""The differences between two results of one analysis."""
+"""Finds the differences between two results of one analysis."""
 
 import copy
 import re

@@ -1,4 +1,4 @@
-"""`ashcore translations`: what each translated page has lost, gained or left untranslated."""
+"""Finds what each translated page has lost, gained or left untranslated."""
 
 import json
 import re

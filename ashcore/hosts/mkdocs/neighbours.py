@@ -1,4 +1,4 @@
-"""What particular plugins need in order to work beside ashcore."""
+"""Holds the workarounds that let other MkDocs plugins run beside ashcore."""
 
 import re
 from collections.abc import Callable, Collection

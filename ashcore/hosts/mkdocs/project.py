@@ -1,4 +1,4 @@
-"""A book as the commands see it: found on disk, and read through MkDocs."""
+"""Finds a book's config file, and builds the book through MkDocs for ashcore's commands."""
 
 import logging
 import re

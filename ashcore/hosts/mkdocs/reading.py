@@ -1,4 +1,4 @@
-"""A book's root, settings and pages, read from MkDocs' configuration."""
+"""Reads a book's root folder, settings and pages from MkDocs' configuration."""
 
 import os
 import re

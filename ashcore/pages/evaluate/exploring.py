@@ -1,4 +1,4 @@
-"""Evaluates an explorable passage once for each combination of its matrix."""
+"""Evaluates a passage that has sliders, once for each combination of the sliders' values."""
 
 from collections.abc import Callable
 from dataclasses import replace

@@ -1,4 +1,4 @@
-"""The names that a page can use: its book's analyses, and functions such as `ref` and `source`."""
+"""Provides the names that tags can use: the book's analyses, and functions such as `ref`."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace

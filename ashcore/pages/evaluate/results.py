@@ -1,4 +1,4 @@
-"""A book's results as pages see them."""
+"""Looks up the tasks' results for pages, by an analysis' name and parameters."""
 
 from collections.abc import Collection, Mapping
 from typing import Any

@@ -25,12 +25,12 @@ class ShownLog:
         return Computed(expression, turn, value, keys)
 
     def add(self, shown: ResultPart | Computed | None, token: str = "") -> None:
-        """Note a value. It counts as shown if its placeholder `token` is empty or reaches the page."""
+        """Note a value. It counts as shown if `token`, its placeholder, is empty or is kept."""
         if shown:
             self.waiting.append((token, shown))
 
     def keep_those_in(self, markdown: str, first: int = 0) -> None:
-        """Count as shown the waiting values, from index `first`, with a placeholder in `markdown`."""
+        """Count as shown each waiting value, from `first` on, that `markdown` still holds."""
         tokens, shows = {"", *TOKEN.findall(markdown)}, self._page.shows
         for shown in (each for token, each in self.waiting[first:] if token in tokens):
             if isinstance(shown, Computed):

@@ -1,4 +1,4 @@
-"""A Markdown page, whose cells are fenced blocks marked `{python}`."""
+"""Reads a Markdown page, whose code cells are fenced blocks marked `{python}`."""
 
 import re
 from collections.abc import Collection

@@ -1,4 +1,4 @@
-"""A Jupyter notebook as a page."""
+"""Reads a Jupyter notebook so that it can be shown as a page."""
 
 import re
 from collections.abc import Callable, Collection, Iterable

@@ -1,4 +1,4 @@
-"""The generated page that lists every analysis."""
+"""Writes the generated page that lists every analysis with its status and downloads."""
 
 import re
 from collections.abc import Iterable, Mapping

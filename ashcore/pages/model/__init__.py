@@ -1,1 +1,1 @@
-"""A page's values, tables, figures and references, as data."""
+"""Holds the data classes that describe a page's values, tables, figures and references."""

@@ -1,4 +1,4 @@
-"""A book's bibliography, read only when a page needs it, and read again if it is edited."""
+"""Reads a book's bibliography when a page first needs it, and again after it is edited."""
 
 from collections.abc import Collection
 from pathlib import Path

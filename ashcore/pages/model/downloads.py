@@ -1,4 +1,4 @@
-"""The files that a site offers under `results/`."""
+"""Gives the path and the content of each download that a site offers under `results/`."""
 
 import csv
 import hashlib

@@ -1,4 +1,4 @@
-"""Formulas and citations as data, and the settings that say how a page's maths is read."""
+"""Defines the records for a citation, and the settings that say how a page's maths is read."""
 
 from collections.abc import Mapping
 from typing import NamedTuple

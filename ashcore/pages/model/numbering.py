@@ -1,4 +1,4 @@
-"""Numbers for tables, figures and equations, running through the whole book."""
+"""Numbers the tables, figures and equations in one sequence each through the whole book."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator

@@ -1,4 +1,4 @@
-"""What every page format must provide. `ashcore.pages.formats` has a subclass for each format."""
+"""Defines what every page format must provide. `ashcore.pages.formats` has the subclasses."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Mapping
@@ -15,7 +15,7 @@ LineOf = Callable[[int], int]  # This gives the line number for an offset in the
 
 @dataclass(frozen=True)
 class PageSource(ABC):
-    """A page as Markdown that is ready to convert, with the way back to the lines of its own file."""
+    """A page as Markdown that is ready to convert, with the way back to its own file's lines."""
 
     name: str  # This is the path of the page's file, from the book's root.
     markdown: str  # Other plugins and includes have already changed this text.

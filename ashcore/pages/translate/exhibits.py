@@ -1,4 +1,4 @@
-"""Tables, figures and files with their texts translated."""
+"""Translates the text inside tables, figures and HTML files."""
 
 import copy
 import json

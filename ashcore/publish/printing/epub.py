@@ -1,4 +1,4 @@
-"""A manuscript as an EPUB 3 file."""
+"""Packs the book's chapters and pictures into an EPUB 3 file."""
 
 import io
 import uuid

@@ -1,4 +1,4 @@
-"""A manuscript as a PDF, set by Typst."""
+"""Typesets the book as a PDF with Typst."""
 
 import json
 import re

@@ -1,4 +1,4 @@
-"""The book's pictures as files that stand alone, each with the size that it is printed at."""
+"""Collects the book's pictures as standalone files, and works out the size to print each at."""
 
 import hashlib
 import io

@@ -1,4 +1,4 @@
-"""Text as it is printed."""
+"""Cleans text for the PDF and the EPUB, and turns headings into plain titles."""
 
 import re
 

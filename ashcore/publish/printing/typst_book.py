@@ -1,4 +1,4 @@
-"""A manuscript as Typst markup that calls the functions in book.typ."""
+"""Writes the book's chapters as Typst markup, which calls the functions in book.typ."""
 
 import re
 from collections import Counter

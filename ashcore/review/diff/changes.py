@@ -1,4 +1,4 @@
-"""What the working tree has changed in a book since a git ref."""
+"""Finds what the working tree has changed in a book since a git ref."""
 
 import os
 import tempfile

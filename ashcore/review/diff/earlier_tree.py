@@ -1,4 +1,4 @@
-"""A book's repository at a git ref. Files that git ignores are copied from the working tree."""
+"""Makes a copy of the repository as it was at a git ref, plus the git-ignored files it needs."""
 
 import filecmp
 import os

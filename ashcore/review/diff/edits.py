@@ -49,7 +49,7 @@ class Edits:
                         texts.append(text := f"{name} {verb}")
                         quoted[text] = quoted.get(text) or self._edited_lines(name)
                         named[text] = name
-            if not texts and new[id_].result and _variables_only(old[id_], new[id_]):
+            if not texts and new[id_].result and _uses_other_variables(old[id_], new[id_]):
                 del by_analysis[plain_name(new[id_].task)]
         causes = grouped({name: texts or [_UNEXPLAINED] for name, texts in by_analysis.items()})
         for cause in causes:
@@ -82,6 +82,6 @@ def _files_read(outcome: TaskOutcome) -> dict[str, str]:
     return dict(sorted((each.name, each.digest) for each in relative))
 
 
-def _variables_only(old: TaskOutcome, new: TaskOutcome) -> bool:
-    """Return whether the page's tags now name different cell variables than before."""
+def _uses_other_variables(old: TaskOutcome, new: TaskOutcome) -> bool:
+    """Return whether a result may differ just because the page's prose now uses other variables."""
     return bool(new.task.cells) and old.task.wanted != new.task.wanted

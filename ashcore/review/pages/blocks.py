@@ -1,4 +1,4 @@
-"""The blocks of a page as a reader sees them, without details of the theme or the markup."""
+"""Defines the paragraphs, tables and pictures into which a page is split for comparing."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace

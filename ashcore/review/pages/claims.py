@@ -1,4 +1,4 @@
-"""Claims that were removed, added, given another test, or that came out differently."""
+"""Compares two sites' claims, the sentences that a build tests with `{% claim %}`."""
 
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple, get_args

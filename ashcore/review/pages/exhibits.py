@@ -1,4 +1,4 @@
-"""What changed in a table or a picture."""
+"""Describes what changed between two versions of a table or a picture."""
 
 from collections.abc import Iterator, Sequence
 

@@ -1,4 +1,4 @@
-"""What changed in a paragraph, a listing or a table's cell."""
+"""Describes what changed between two versions of a paragraph, a code listing or a table cell."""
 
 import re
 from collections.abc import Iterable, Iterator

@@ -1,4 +1,4 @@
-"""`verify` and `diff` as JSON. Fields are only ever added."""
+"""Writes the findings of `verify` and `diff` as JSON. Later releases may only add fields."""
 
 from dataclasses import asdict
 from pathlib import Path

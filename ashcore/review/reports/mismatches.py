@@ -1,4 +1,4 @@
-"""The JSON field `mismatches`: all that `verify` found, by key and in full precision."""
+"""Writes the `mismatches` field of `verify --json`, which gives each difference exactly."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -51,7 +51,7 @@ def _mismatches(done: Verification) -> Iterator[tuple[str, str, Any, Any, list[s
 
 
 def _in_page(change: Change) -> Iterator[tuple[str, str, str]]:
-    """Yield the key, the published text and the reproduced text for each line of a change."""
+    """Yield (result key such as `a.mean`, published text, rebuilt text) for each changed line."""
     for was, now in map(sides, change.lines):
         if change.kind == "page":
             yield "", "a live page" if was else "(no live page)", now or ABSENT

@@ -1,4 +1,4 @@
-"""A report as text for a terminal, as Markdown for a pull request, or as one HTML file."""
+"""Writes a report as text for a terminal, as Markdown for a pull request, or as an HTML file."""
 
 import re
 import textwrap

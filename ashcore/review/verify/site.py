@@ -1,4 +1,4 @@
-"""A published site, in a folder or at a URL, read as data and never trusted."""
+"""Reads a published site from a folder or a URL, validating it and running none of its code."""
 
 import json
 import re

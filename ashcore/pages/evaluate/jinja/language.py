@@ -96,7 +96,7 @@ class _Claims(Extension):
 
 
 class _Generator(CodeGenerator):
-    """Compiles a deferred expression to a lambda, so that one error need not end the page."""
+    """Compiles each tag's expression to a lambda, so that its error can be caught on its own."""
 
     def visit_Call(self, node: nodes.Call, frame: Frame, forward_caller: bool = False) -> None:
         if isinstance(node.node, nodes.Name) and node.node.name == DEFERRED:
