@@ -1,1 +1,1 @@
-"""Decides what a build may publish, and writes the manifest, the downloads, the PDF and the EPUB."""
+"""Decides what may be published, and writes the manifest, the downloads, the PDF and the EPUB."""
