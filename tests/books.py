@@ -8,6 +8,7 @@ import shutil
 import socket
 import subprocess
 import sys
+import tempfile
 import textwrap
 import threading
 import time
@@ -18,7 +19,7 @@ from pathlib import Path
 
 from bs4 import BeautifulSoup
 
-from tests.support import ROOT, run_module
+from tests.support import ROOT, run_module, start_module
 
 PLAIN_CONFIG = """\
 site_name: Test
@@ -46,6 +47,7 @@ class Book:
         self.root = Path(root)
         self.site = self.root / "site"
         self.python = sys.executable
+        self.pool = None
         self.env = {"NO_MKDOCS_2_WARNING": "1", "SOURCE_DATE_EPOCH": "1700000000"}
         if config:
             self.write("mkdocs.yml", config)
@@ -85,6 +87,9 @@ class Book:
         done.log = done.stdout + done.stderr
         done.ran = ran_in(done.log)
         return done
+
+    def start(self, module, *arguments, log=os.devnull):
+        return start_module(module, *arguments, cwd=self.root, env=self.environment(), log=log)
 
     def ashcore(self, *arguments):
         return self.run("ashcore", *arguments)
@@ -129,20 +134,24 @@ class Book:
 
     @contextmanager
     def serve(self, *options, wait=True):
-        server = Server(self, options)
-        try:
-            if wait:
-                server.wait_for_log("Serving on")
-            yield server
-        finally:
-            server.process.terminate()
-            server.process.wait()
+        with tempfile.TemporaryDirectory() as folder:
+            log = Path(folder, "log")
+            log.touch()
+            server = Server(self, options, log)
+            try:
+                if wait:
+                    server.wait_for_log("Serving on")
+                yield server
+            finally:
+                server.process.terminate()
+                server.process.wait()
 
 
 def part_of_the_real_book(root, pages, analyses):
     """A copy of this project's code and config with only some pages and analyses."""
+    half_written = shutil.ignore_patterns("*.pyc.*")  # Whole bytecode saves compiling the copy.
     for folder in ("ashcore", "config", "hooks"):
-        shutil.copytree(ROOT / folder, root / folder, ignore=shutil.ignore_patterns("__pycache__"))
+        shutil.copytree(ROOT / folder, root / folder, ignore=half_written)
     for file in (root / "config/analyses").iterdir():
         if file.stem not in analyses:
             file.unlink()
@@ -178,25 +187,17 @@ def eventually(probe, describe=lambda: ""):
 
 
 class Server:
-    def __init__(self, book, options):
+    def __init__(self, book, options, log):
         with socket.socket() as probe:
             probe.bind(("127.0.0.1", 0))
             address = f"127.0.0.1:{probe.getsockname()[1]}"
         self.url = f"http://{address}/"
-        self.log = ""
-        self.process = subprocess.Popen(
-            [sys.executable, "-m", "mkdocs", "serve", "--dev-addr", address, *options],
-            cwd=book.root,
-            env=book.environment(),
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            encoding="utf-8",
-        )
-        threading.Thread(target=self._read_log, daemon=True).start()
+        self._log = log
+        self.process = book.start("mkdocs", "serve", "--dev-addr", address, *options, log=log)
 
-    def _read_log(self):
-        for line in self.process.stdout:
-            self.log += line
+    @property
+    def log(self):
+        return self._log.read_text(encoding="utf-8", errors="replace")
 
     def wait_for_log(self, text):
         eventually(lambda: text in self.log, lambda: self.log)

@@ -1,3 +1,4 @@
+import gc
 import os
 
 import pytest
@@ -22,6 +23,11 @@ def pytest_collection_modifyitems(items):
     items.sort(key=lambda item: (item.path.name != "test_book.py", item.path.parent.name in quick))
 
 
+def pytest_collection_finish():
+    """Keep the garbage collector from searching the imported libraries again and again."""
+    gc.freeze()
+
+
 def _required(name):
     path = find_on_path(name)
     if path is None:
@@ -40,14 +46,22 @@ def chromium():
     return _required("chromium")
 
 
-@pytest.fixture
-def browser(chromium):
-    """Per test: while Playwright runs, its event loop keeps analyses from starting their own."""
+@pytest.fixture(scope="module")
+def shared_browser(chromium):
+    """It ends with its module, since no second Playwright can start in a process that has one."""
     from playwright.sync_api import sync_playwright
 
     with sync_playwright() as playwright:
         offline = "--host-resolver-rules=MAP * ^NOTFOUND, EXCLUDE 127.0.0.1"
         yield playwright.chromium.launch(executable_path=chromium, args=[offline])
+
+
+@pytest.fixture
+def browser(shared_browser):
+    """Each new page has a context of its own, so tests share no storage and no permissions."""
+    yield shared_browser
+    for context in shared_browser.contexts:
+        context.close()
 
 
 @pytest.fixture

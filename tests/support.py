@@ -21,6 +21,15 @@ def run_module(module, *arguments, cwd=ROOT, env=None, python=sys.executable):
     )
 
 
+def start_module(module, *arguments, cwd, env, log):
+    """Return the process without waiting for it. All that it prints goes to the file `log`."""
+    if warm_python.can_run(env):
+        return warm_python.Forked(module, arguments, cwd, env, [log, log])
+    with open(log, "ab") as file:
+        command = [sys.executable, "-m", module, *arguments]
+        return subprocess.Popen(command, cwd=cwd, env=env, stdout=file, stderr=file)
+
+
 def ashcore(*arguments, **options):
     """Run the real command in a process of its own."""
     return run_module("ashcore", *arguments, **options)

@@ -19,12 +19,16 @@ NOTHING_TO_SEARCH = {
 }
 
 
+def real_book():
+    book = Book(ROOT, config=None)
+    del book.env["SOURCE_DATE_EPOCH"]  # so that the results of `make book` are reused
+    return book
+
+
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory, node, chromium):
     folder = tmp_path_factory.mktemp("site")
-    book = Book(ROOT, config=None)
-    del book.env["SOURCE_DATE_EPOCH"]  # so that the results of `make book` are reused
-    book.build("--strict", "--site-dir", folder)
+    real_book().build("--strict", "--site-dir", folder)
     return folder
 
 
@@ -34,14 +38,25 @@ def site(folder):
         yield url
 
 
+@pytest.fixture
+def site_without_search(folder, tmp_path):
+    """The server swaps the index, since a route in the browser would turn off its cache."""
+    for path in folder.iterdir():
+        if path.name != "search":
+            (tmp_path / path.name).symlink_to(path)
+    Book(tmp_path, config=None).write("search/search_index.json", json.dumps(NOTHING_TO_SEARCH))
+    with static_server(tmp_path) as url:
+        yield url
+
+
 def test_next_leads_through_the_book_and_each_page_fits_a_phone_with_no_outside_request(
-    browser, site
+    browser, site_without_search
 ):
+    site = site_without_search
     page, trouble, visited = browser.new_page(viewport={"width": 375, "height": 700}), [], []
     page.on("pageerror", trouble.append)
     page.on("response", lambda r: r.status < 400 or trouble.append(r.url))
     page.on("request", lambda r: r.url.startswith((site, "data:")) or trouble.append(r.url))
-    page.route("**/search_index.json", lambda route: route.fulfill(json=NOTHING_TO_SEARCH))
     following = [site]
     while following and "/manual/" not in following[0]:
         page.goto(following[0])
@@ -67,8 +82,8 @@ def test_each_chapter_comes_first_in_a_search_for_its_topic(browser, site):
         if "." not in p.stem
     }
     for topic, chapter in (topics | {"softlock": "reachability", "dormant": "retirement"}).items():
-        page.get_by_placeholder("Search").fill("")
-        page.get_by_placeholder("Search").press_sequentially(topic)
+        page.get_by_placeholder("Search").fill(topic)
+        page.keyboard.press("End")  # The theme searches when a key is released.
         first = (
             f".md-search-result__item:first-child > a[href*='/{chapter}/'][href$='{topic[-3:]}']"
         )
@@ -151,7 +166,7 @@ def plain(text):
 
 
 def test_every_live_value_of_each_chapter_is_in_the_pdf_in_order(tmp_path, folder):
-    book, site = Book(ROOT, config=None), folder
+    book, site = real_book(), folder
     done = book.ashcore("pdf", "-o", tmp_path / "book.pdf")
     assert done.returncode == 0, done.log
     pages = [plain(each) for each in pages_of(tmp_path / "book.pdf")]

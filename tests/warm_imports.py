@@ -6,17 +6,22 @@ import pkgutil
 
 import jinja2
 import markdown
+import mkdocs.utils
 from mkdocs.theme import Theme
 
 import ashcore
+from ashcore.engine.digests import own_code_digest
 
 LIBRARIES = [
     *("click", "jinja2.ext", "jinja2.sandbox", "chardet", "filelock", "psutil"),
     *("mkdocs.commands.build", "mkdocs.config.defaults", "mkdocs.contrib.search", "requests"),
     *("pymdownx.tabbed", "pymdownx.arithmatex", "concurrent.futures.thread"),
     *("pydantic.main", "pydantic.fields", "pydantic.types"),
+    *("material.plugins.search.plugin", "mkdocs.commands.serve"),
 ]
 PACKAGES = (
+    "cli",
+    "plugin",
     "pages",
     "document",
     "build",
@@ -48,4 +53,9 @@ markdown.markdown(
     "```python\nx = 1\n```", extensions=["extra", "toc", "admonition", "pymdownx.superfences"]
 )
 importlib.import_module("chardet").detect(b"It loads its models on first use.")
+
+# These are worked out once in each process.
+mkdocs.utils.get_themes()
+own_code_digest("engine")
+own_code_digest("files")
 gc.freeze()

@@ -11,8 +11,11 @@ from tests.books import ran_in
 
 
 class Run:
+    """It starts a pool of its own, unless it is given one or the book keeps one."""
+
     def __init__(self, book, workers=None, **options):
         said = []
+        options.setdefault("pool", book.pool)
         self.outcomes = Runner(book.root, Settings(workers=workers), said.append, **options).run()
         self.log = "\n".join(said)
         self.ran = ran_in(self.log)

@@ -3,7 +3,6 @@
 import json
 import random
 import re
-import subprocess
 import sys
 import time
 
@@ -36,10 +35,7 @@ def reading(book):
 
 
 def start_build(book, *options):
-    command = [sys.executable, "-m", "mkdocs", "build", *options]
-    return subprocess.Popen(
-        command, cwd=book.root, env=book.environment(), stderr=subprocess.DEVNULL
-    )
+    return book.start("mkdocs", "build", *options)
 
 
 @pytest.mark.parametrize("ends_as", ["2", "1"], ids=["edited", "edited and put back"])

@@ -59,7 +59,7 @@ def fill(book, prefix, expressions, extra=""):
     return names
 
 
-def test_the_time_of_day_reruns_a_task_in_every_build(book, tracing):
+def test_the_time_of_day_reruns_a_task_in_every_build(book, kept_pool, tracing):
     rerun = fill(book, "clock", TIME_OF_DAY, "inputs: []")
     fill(book, "neither", NEITHER)
     first = Run(book)

@@ -11,7 +11,7 @@ TOP = "from ashcore import Table, result"
 
 
 @pytest.mark.parametrize("workers", [1, 3])
-def test_a_dependency_runs_first_once_and_only_new_values_go_further(book, workers):
+def test_a_dependency_runs_first_once_and_only_new_values_go_further(book, kept_pool, workers):
     fit = "return {'v': len(open('n').read()), 't': Table(['x'], [[5]])}"
     book.analysis("z_fit", fit, top=TOP)
     book.analysis(

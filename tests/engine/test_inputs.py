@@ -262,11 +262,18 @@ def test_one_that_rewrites_its_input_is_never_reused(book):
     assert book.text() == "2"
 
 
-def test_what_an_analysis_writes_for_another_or_for_the_site_is_never_stale(book):
+def test_what_an_analysis_writes_for_another_is_never_stale(book, kept_pool):
     read = "pq.read_table(pyarrow.OSFile('made'))['v'][0].as_py()"
     book.analysis("a_reads", f"return {{'v': {read}}}", top="import pyarrow, pyarrow.parquet as pq")
     write = "pandas.DataFrame({'v': [open('n').read()]}).to_parquet('made')"
     book.analysis("z_writes", f"{write}\nreturn {{}}", top="import pandas")
+    for n in "1232":
+        book.write("n", n)
+        assert Run(book).values["a_reads"] == n
+
+
+def test_what_an_analysis_writes_for_the_site_is_never_stale(book):
+    book.analysis("a_reads", "return {'v': open('docs/n.txt').read()}")
     book.analysis("draws", "open('docs/n.txt', 'w').write(open('n').read())\nreturn {}")
     book.write("docs/index.md", "[{{ a_reads.v }}](n.txt)")
     for n in "1232":

@@ -108,7 +108,9 @@ def stored(run):
     }
 
 
-def test_a_warm_build_equals_a_clean_one_and_an_untraced_one(book, tracing, folders, monkeypatch):
+def test_a_warm_build_equals_a_clean_one_and_an_untraced_one(
+    book, kept_pool, tracing, folders, monkeypatch
+):
     chance = random.Random(tracing)
     readers = MODELLED | readers_anywhere(chance, folders) | readers_of_variables(book, monkeypatch)
     fill(book, readers)
@@ -151,6 +153,6 @@ def test_a_warm_build_equals_a_clean_one_and_an_untraced_one(book, tracing, fold
         warm = Run(book)
         assert warm.values == model | {"total": model["data"] + model["piped"]}, step.__name__
     shutil.rmtree(book.root / ".ashcore")
-    assert stored(warm) == stored(Run(book))
+    assert stored(warm) == stored(Run(book, pool=None))
     plain = readers.keys() - {"own_file"}
     assert untraced(book, plain) == {name: model[name] for name in plain}

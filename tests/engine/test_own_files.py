@@ -51,7 +51,7 @@ def keeping_book(book, place="all.pkl"):
 
 
 @pytest.mark.parametrize("cause", STALE_AFTER)
-def test_a_kept_file_that_has_gone_stale_is_an_error(book, cause):
+def test_a_kept_file_that_has_gone_stale_is_an_error(book, kept_pool, cause):
     keeping_book(book)
     book.replace("a.py", '"c"', '"edited"')
     book.replace("a.py", '"a"', '"edited"')
@@ -100,7 +100,7 @@ def test_only_the_cells_that_ran_before_a_file_was_kept_count(book):
     assert "it read back docs/n.txt" in book.failed_build()
 
 
-def test_joblibs_cache_cannot_hide_a_change(book):
+def test_joblibs_cache_cannot_hide_a_change(book, kept_pool):
     top = """
         import joblib
         RATE = 1
@@ -123,7 +123,7 @@ def test_joblibs_cache_cannot_hide_a_change(book):
     assert "no build saw what that was made from" in Run(book).values["a"]
 
 
-def test_a_cache_that_is_rewritten_in_each_run_cannot_hide_a_change(book):
+def test_a_cache_that_is_rewritten_in_each_run_cannot_hide_a_change(book, kept_pool):
     body = """
         known = json.load(open("c.json")) if os.path.exists("c.json") else {}
         known.setdefault("n", 2)
@@ -148,7 +148,7 @@ def test_a_cache_that_is_rewritten_in_each_run_cannot_hide_a_change(book):
         ("made.py", "__import__('made').V"),
     ],
 )
-def test_a_reader_never_gets_the_file_of_another_run(book, written, read):
+def test_a_reader_never_gets_the_file_of_another_run(book, kept_pool, written, read):
     for folder in ("data", "../data"):
         (book.root / folder).mkdir()
     (book.root / "link").symlink_to("data")
@@ -183,7 +183,7 @@ def test_a_new_hard_link_to_an_input_is_no_change(tmp_path):
         assert "d.txt changed" not in building.result().log
 
 
-def test_a_raster_that_gdal_overwrites_is_no_input_unless_it_was_read(book, kernel):
+def test_a_raster_that_gdal_overwrites_is_no_input_unless_it_was_read(book, kept_pool, kernel):
     top = """
         import numpy, rasterio
         def save(n):
@@ -242,7 +242,7 @@ def test_a_kept_file_that_no_build_saw_made_is_refused_and_data_is_not(book):
     assert [each for each in values[: len(OWN_CACHES)] if "no build saw" not in str(each)] == []
 
 
-def test_a_kept_file_is_checked_whoever_made_it(book):
+def test_a_kept_file_is_checked_whoever_made_it(book, kept_pool):
     keeping_book(book)
     book.write("all.pkl", pickle.dumps(5))
     assert "no build saw" in Run(book).values["a"]

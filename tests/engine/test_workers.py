@@ -29,7 +29,7 @@ FAULTS = {
         'crashes_code.py"',
     ),
     "killed": ("os.kill(os.getpid(), 9)", "it crashed with SIGKILL", ""),
-    "hangs": ("while True: sum(range(10**12))", "it timed out after 4 s", 'hangs_code.py", line'),
+    "hangs": ("while True: sum(range(10**12))", "it timed out after 2 s", 'hangs_code.py", line'),
     "reads_input": ("input()", "EOFError", ""),
     "forgets": ("pass", "it returned nothing; return a mapping or a dataclass", ""),
     "false_check": (
@@ -51,7 +51,7 @@ def survivors(book):
 def failed(tmp_path_factory):
     book = Book(tmp_path_factory.mktemp("faults"))
     for name, (code, *_) in FAULTS.items():
-        extra = "timeout: 4" if name == "hangs" else ""
+        extra = "timeout: 2" if name == "hangs" else ""
         book.analysis(name, f"leave_child('{name}')\n{code}", extra, LEAVE_CHILD)
     book.analysis("succeeds", "leave_child('succeeds')\nreturn {}", top=LEAVE_CHILD)
     book.log = book.failed_build()

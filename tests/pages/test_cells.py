@@ -167,7 +167,7 @@ MISTAKES = {
     "raises": (cell("#| echo: false\ndef f():\n    1 / 0\nf()"), "8: ZeroDivisionError"),
     "syntax": (cell("x = 1\nx = = 2"), "6: SyntaxError: invalid syntax"),
     "asks": (cell("input('Name?')"), "5: EOFError: the cell asks for input"),
-    "hangs": (cell("1") + cell("while True: pass"), "8: it timed out after 6 s"),
+    "hangs": (cell("1") + cell("while True: pass"), "8: it timed out after 3 s"),
     "magic": (cell("%nothing"), "5: UsageError"),
     "value": (cell("#| echo: nope\n1"), "4: the cell option 'echo' should be true or false"),
     "option": (
@@ -187,7 +187,7 @@ MISTAKES = {
 def test_each_mistake_has_its_page_and_line(book):
     book.analysis("a", "return {}")
     for name, (text, _) in MISTAKES.items():
-        timeout = 6 if name == "hangs" else 600
+        timeout = 3 if name == "hangs" else 600
         book.write(f"docs/{name}.md", f"---\nashcore: {{timeout: {timeout}}}\n---\n{text}".encode())
     log = book.failed_build()
     assert [n for n, (_, cause) in MISTAKES.items() if f"docs/{n}.md:{cause}" not in log] == [], log

@@ -1,5 +1,6 @@
 """A Plotly figure without its rows is held to what Plotly itself computes from them."""
 
+import functools
 import itertools
 import json
 import random
@@ -37,6 +38,20 @@ def plain_template(monkeypatch):
     monkeypatch.setattr(px.defaults, "template", "none")
 
 
+@pytest.fixture(scope="module")
+def in_plotly(shared_browser):
+    """Calls a script with a figure's JSON, in one page that has loaded Plotly."""
+    page = shared_browser.new_page()
+    page.add_script_tag(path=files("plotly") / "package_data/plotly.min.js")
+
+    @functools.cache
+    def call(script, text):
+        # Playwright passes text much faster than it passes a large value.
+        return page.evaluate(f"(text) => ({script})(JSON.parse(text))", text)
+
+    return lambda script, text: call(script, json.dumps(json.loads(text)))
+
+
 def figures(chance):
     scale, count = chance.choice([0.5, 1, 40, 5000]), chance.choice([25, 40, 301])
     pay = [chance.lognormvariate(0, 0.7) * scale for _ in range(count)]
@@ -60,14 +75,12 @@ def figures(chance):
     yield px.box(frame, x=x, points=chance.choice([False, "outliers"])).update_traces(boxmean="sd")
 
 
-def test_plotly_draws_the_same_without_the_rows(browser):
-    page = browser.new_page()
-    page.add_script_tag(path=files("plotly") / "package_data/plotly.min.js")
+def test_plotly_draws_the_same_without_the_rows(in_plotly):
     for seed in range(7):
         for at, figure in enumerate(figures(random.Random(seed))):
             text = figure.update_layout(template="none").to_json()
             summary = without_undrawn_rows(text)
-            whole, ours = (page.evaluate(COMPUTED, json.loads(each)) for each in (text, summary))
+            whole, ours = (in_plotly(COMPUTED, each) for each in (text, summary))
             assert whole
             assert ours == pytest.approx(whole), (seed, at)
 
@@ -134,9 +147,7 @@ SEEN = """async (figure) => {
 }"""
 
 
-def test_a_name_stays_exactly_if_plotly_shows_it(browser):
-    page = browser.new_page()
-    page.add_script_tag(path=files("plotly") / "package_data/plotly.min.js")
+def test_a_name_stays_exactly_if_plotly_shows_it(in_plotly):
     frame = pandas.DataFrame({"name": ["person0", "person1"], "x": [1, 2], "y": [3, 4], "year": 1})
     edits = [
         lambda figure: None,
@@ -154,26 +165,24 @@ def test_a_name_stays_exactly_if_plotly_shows_it(browser):
     verdicts = set()
     for draw in (px.scatter, px.bar):
         for field in ("hover_name", "hover_data", "text", "animation_group"):
+            drawn = draw(frame, "x", "y", **{field: "name"}).to_json()
             for at, edit in enumerate(edits):
-                figure = json.loads(draw(frame, "x", "y", **{field: "name"}).to_json())
-                edit(figure)
-                text = without_undrawn_rows(json.dumps(figure))
-                seen, ours = (page.evaluate(SEEN, each) for each in (figure, json.loads(text)))
+                edit(figure := json.loads(drawn))
+                text = without_undrawn_rows(given := json.dumps(figure))
+                seen, ours = (in_plotly(SEEN, each) for each in (given, text))
                 assert ("person" in text) == ("person" in seen) == ("person" in ours), (field, at)
                 verdicts.add("person" in text)
     assert verdicts == {True, False}
 
 
-def test_a_category_or_a_series_keeps_its_name_exactly_if_plotly_shows_it(browser):
-    page = browser.new_page()
-    page.add_script_tag(path=files("plotly") / "package_data/plotly.min.js")
+def test_a_category_or_a_series_keeps_its_name_exactly_if_plotly_shows_it(in_plotly):
     frame = pandas.DataFrame({"name": ["person2", "person1", "person0"], "x": [0, 1, 2]})
     frame["y"] = [1, 3.02, 4]  # the pointer is put at (1, 3)
     charts = [
-        lambda: px.bar(frame, "name", "y").update_xaxes(categoryorder="category ascending"),
-        lambda: px.scatter(frame, "name", "y"),
-        lambda: px.scatter(frame, "x", "y", color="name"),
-        lambda: px.bar(frame, "x", "y", color="name"),
+        px.bar(frame, "name", "y").update_xaxes(categoryorder="category ascending"),
+        px.scatter(frame, "name", "y"),
+        px.scatter(frame, "x", "y", color="name"),
+        px.bar(frame, "x", "y", color="name"),
     ]
     labels = [
         lambda figure: figure,
@@ -194,9 +203,9 @@ def test_a_category_or_a_series_keeps_its_name_exactly_if_plotly_shows_it(browse
     ]
     verdicts = set()
     for at, (chart, label, tooltip) in enumerate(itertools.product(charts, labels, tooltips)):
-        given = tooltip(label(chart())).update_layout(template="none").to_json()
+        given = tooltip(label(go.Figure(chart))).update_layout(template="none").to_json()
         text = without_undrawn_rows(given)
-        seen, ours = (page.evaluate(SEEN, json.loads(each)) for each in (given, text))
+        seen, ours = (in_plotly(SEEN, each) for each in (given, text))
         assert (("person" in text), ours) == (("person" in seen), seen), (at, seen)
         verdicts.add("person" in text)
     assert verdicts == {True, False}
@@ -215,27 +224,22 @@ def test_parallel_categories_are_published_as_totals():
     assert [*paths] == [("a", "x", 2), ("b", "y", 2), ("a", "y", 1)]
 
 
-def test_an_axis_keeps_only_the_categories_within_its_data(browser):
-    page = browser.new_page()
-    page.add_script_tag(path=files("plotly") / "package_data/plotly.min.js")
+def test_an_axis_keeps_only_the_categories_within_its_data(in_plotly):
     order = {"x": ["person0", "a", "between", "b", "person1"]}
     given = px.bar(x=["a", "b"], y=[1, 2], category_orders=order).to_json()
     text = without_undrawn_rows(given)
     assert "person" not in text
-    assert page.evaluate(SEEN, json.loads(text)) == page.evaluate(SEEN, json.loads(given))
+    assert in_plotly(SEEN, text) == in_plotly(SEEN, given)
 
 
-def test_boxes_that_are_sorted_by_value_keep_their_order(browser):
-    page = browser.new_page()
-    page.add_script_tag(path=files("plotly") / "package_data/plotly.min.js")
+def test_boxes_that_are_sorted_by_value_keep_their_order(in_plotly):
     drawn = "(await Plotly.newPlot(document.createElement('div'), figure))"
     order = f"async (figure) => {drawn}._fullLayout.xaxis._categories"
     boxes = px.box(x=[*"AAABBBCCC"], y=[4, 5, 6, 1, 2, 30, 3, 7, 8], template="none")
     for measure in ("median", "mean", "min", "max", "total", "geometric mean"):
         for direction in ("ascending", "descending"):
             text = boxes.update_xaxes(categoryorder=f"{measure} {direction}").to_json()
-            figures = map(json.loads, (text, without_undrawn_rows(text)))
-            whole, ours = (page.evaluate(order, each) for each in figures)
+            whole, ours = (in_plotly(order, each) for each in (text, without_undrawn_rows(text)))
             assert ours == whole, (measure, direction)
 
 

@@ -4,21 +4,13 @@ import json
 import shlex
 
 import pytest
-from playwright.sync_api import Error, sync_playwright
+from playwright.sync_api import Error
 
 from ashcore.games.ashdeck import parse_actions
 from ashcore.games.ashdeck.spec import load_spec
 from ashcore.games.web.inline import playable_page
 from tests.games.reference import fight_cases, spec_data
 from tests.support import ashcore
-
-
-@pytest.fixture(scope="module")
-def browser(chromium):
-    """One browser serves the whole file, since no test here starts a Playwright of its own."""
-    with sync_playwright() as playwright:
-        offline = "--host-resolver-rules=MAP * ^NOTFOUND"
-        yield playwright.chromium.launch(executable_path=chromium, args=[offline])
 
 
 @pytest.fixture
