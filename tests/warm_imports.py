@@ -11,6 +11,7 @@ from mkdocs.theme import Theme
 
 import ashcore
 from ashcore.engine.digests import own_code_digest
+from tests.themes import with_compiled_templates
 
 LIBRARIES = [
     *("click", "jinja2.ext", "jinja2.sandbox", "chardet", "filelock", "psutil"),
@@ -31,13 +32,6 @@ PACKAGES = (
     "engine.cache",
     "engine.tasks",
 )
-
-
-def with_compiled_templates(theme, make_environment=Theme.get_env):
-    """Jinja compiles a theme in each build, unless it is given a folder to keep the code in."""
-    environment = make_environment(theme)
-    environment.bytecode_cache = jinja2.FileSystemBytecodeCache()
-    return environment
 
 
 Theme.get_env = with_compiled_templates

@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 import pytest
 from bs4 import BeautifulSoup
+from mkdocs.theme import Theme
 
 from ashcore.engine.schedule.computing import RunToEnd
 from ashcore.hosts.mkdocs.project import Project
@@ -21,8 +22,9 @@ from ashcore.review.tolerance import Tolerance
 from ashcore.review.verify.site import PublishedSite
 from ashcore.review.verify.verification import Verification
 from tests.books import MATERIAL_CONFIG, Book
+from tests.themes import with_compiled_templates
 
-COUNT = int(os.environ.get("MUTATIONS", 200))
+COUNT = int(os.environ.get("MUTATIONS", 120))
 SEED = int(os.environ.get("MUTATION_SEED", 1))
 
 HARVEST = """
@@ -84,6 +86,21 @@ Accounts were closed without any dispute.
     "about": "# Concerning us\n\nThree families share one barn.\n\nVisitors need sturdy boots.\n",
 }
 FILES = {"index": "index.html", "ledger": "ledger/index.html", "about": "about/index.html"}
+# Each kind of change to a page is made to one of these elements.
+SELECTORS = {
+    "value": ".ash-value",
+    "cell": "td.ash-numeric",
+    "row": "tbody tr",
+    "word": "p:not(:has(img)), h1, figcaption, .ash-output code",
+    "claim": ".ash-claim",
+    "test": ".ash-claim",
+    "figure": "svg rect[data-value]",
+    "label": "svg text",
+    "link": "p a",
+    "inserted": ":scope > :is(p, h1, figure)",
+    "dropped": ":scope > :is(p, figure, .ash-block):not(:has(.ash-claim))",
+    "hidden": ":scope > p:not(:has(.ash-claim))",
+}
 
 
 class Mutation(NamedTuple):
@@ -133,7 +150,9 @@ def farm(tmp_path_factory):
         book.write(f"docs/{name}.md", text)
     book.build("--strict")
     book.checkout = BuiltOnce(book, tmp_path_factory.mktemp("builds"))
-    return book
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Theme, "get_env", with_compiled_templates)
+        yield book
 
 
 def line_of(page, words):
@@ -158,22 +177,8 @@ def page_mutation(book, rng):
     page = rng.choice(["index", "index", "ledger", "about"])
     soup = BeautifulSoup(book.read(f"site/{FILES[page]}"), "html.parser")
     article, number = soup.article, str(rng.randrange(1001, 9999))
-    selectors = {
-        "value": ".ash-value",
-        "cell": "td.ash-numeric",
-        "row": "tbody tr",
-        "word": "p:not(:has(img)), h1, figcaption, .ash-output code",
-        "claim": ".ash-claim",
-        "test": ".ash-claim",
-        "figure": "svg rect[data-value]",
-        "label": "svg text",
-        "link": "p a",
-        "inserted": ":scope > :is(p, h1, figure)",
-        "dropped": ":scope > :is(p, figure, .ash-block):not(:has(.ash-claim))",
-        "hidden": ":scope > p:not(:has(.ash-claim))",
-    }
-    kind = rng.choice([kind for kind, selector in selectors.items() if article.select(selector)])
-    element = rng.choice(article.select(selectors[kind]))
+    kind = rng.choice([kind for kind, selector in SELECTORS.items() if article.select(selector)])
+    element = rng.choice(article.select(SELECTORS[kind]))
     place, words = place_of(page, element), number
     if kind in ("value", "cell", "label"):
         element.string = number
@@ -206,11 +211,11 @@ def page_mutation(book, rng):
     return Mutation(kind, f"site/{FILES[page]}", str(soup), [place], words)
 
 
-def file_mutation(book, rng):
+def file_mutations(book, rng):
     number = str(rng.randrange(1001, 9999))
     (passages,) = (book.site / "assets/ashcore/explore").iterdir()
     passages = passages.relative_to(book.site).as_posix()
-    kind, file, old, new, place = rng.choice([
+    edits = [
         ("download", "results/harvest/crops.csv", "35", number, None),
         ("download", "results/harvest/notes/notes.txt", "early", number, None),
         ("download", "results/harvest/chart.svg", "summer: 9<", f"summer: {number}<", None),
@@ -226,11 +231,12 @@ def file_mutation(book, rng):
         ("deleted", "results/harvest/crops.csv", "", None, None),
         ("deleted", "map.svg", "", None, "docs/index.md"),
         ("deleted", "about/index.html", "", None, "docs/about.md"),
-    ])  # fmt: skip
-    text = book.read(f"site/{file}")
-    assert old in text
-    edited = new and text.replace(old, new, 1)
-    return Mutation(kind, f"site/{file}", edited, [place or file], number if new else "")
+    ]  # fmt: skip
+    for kind, file, old, new, place in edits:
+        text = book.read(f"site/{file}")
+        assert old in text
+        edited = new and text.replace(old, new, 1)
+        yield Mutation(kind, f"site/{file}", edited, [place or file], number if new else "")
 
 
 def checkout_mutations(book):
@@ -287,11 +293,13 @@ def fault_in_report(book, mutation):
 
 def test_each_change_to_the_site_is_reported_at_its_place_and_alone(farm):
     assert verify(farm).ok
-    rng, mutations = random.Random(SEED), {}
+    rng = random.Random(SEED)
+    mutations = {(each.file, each.text): each for each in file_mutations(farm, rng)}
     while len(mutations) < COUNT:
-        mutation = (page_mutation if rng.random() < 0.75 else file_mutation)(farm, rng)
+        mutation = page_mutation(farm, rng)
         mutations[mutation.file, mutation.text] = mutation
-    print(Counter(each.kind for each in mutations.values()))
+    kinds = Counter(each.kind for each in mutations.values())
+    assert kinds.keys() >= SELECTORS.keys(), kinds
     faults = [fault for each in mutations.values() if (fault := fault_in_report(farm, each))]
     assert not faults, "\n".join(faults)
 
