@@ -4,6 +4,7 @@ INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c c
 
 export NO_MKDOCS_2_WARNING := 1
 unexport PYTHONDONTWRITEBYTECODE # builds and tests start hundreds of processes
+unexport ARGS # a new variable would rerun each analysis that starts a program
 
 .PHONY: book pdf serve test lint bench reference
 

@@ -38,8 +38,8 @@ MATERIAL_CONFIG = PLAIN_CONFIG.replace("mkdocs, highlightjs", "material, font").
     "[ashcore]", "[search, ashcore]"
 )
 _PATIENCE_SECONDS = 60
-# pytest, readline and scikit-learn set these. With them, `make book`'s results would be stale.
-_SET_BY_THE_TEST_RUN = ("PYTEST_", "COLUMNS", "LINES", "KMP_")
+# pytest, readline, scikit-learn and Polars set these, which would make `make book`'s results stale.
+_SET_BY_THE_TEST_RUN = ("PYTEST_", "COLUMNS", "LINES", "KMP_", "_RJEM_")
 
 
 class Book:

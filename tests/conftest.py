@@ -17,6 +17,12 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+@pytest.hookimpl(wrapper=True, optionalhook=True)
+def pytest_xdist_auto_num_workers():
+    """One more worker than cores keeps them busy while a test waits for a server or a timeout."""
+    return (yield) + 1
+
+
 def pytest_collection_modifyitems(items):
     """Files that build real books go first, so that no core is left to finish one alone."""
     quick = ("analysis", "charts", "cli", "files", "games", "results", "story")

@@ -18,7 +18,7 @@ LIBRARIES = [
     *("mkdocs.commands.build", "mkdocs.config.defaults", "mkdocs.contrib.search", "requests"),
     *("pymdownx.tabbed", "pymdownx.arithmatex", "concurrent.futures.thread"),
     *("pydantic.main", "pydantic.fields", "pydantic.types"),
-    *("material.plugins.search.plugin", "mkdocs.commands.serve"),
+    *("material.plugins.search.plugin", "mkdocs.commands.serve", "backrefs.bre", "colorama"),
 ]
 PACKAGES = (
     "cli",
