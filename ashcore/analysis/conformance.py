@@ -25,7 +25,7 @@ def check_conformance(game: Game[Any], seeds: Iterable[int] = (1, 2, 3), states:
 
 
 def _problems(game: Game[S], seeds: tuple[int, ...], limits: Limits) -> Iterator[str]:
-    """Yield the game's protocol violations. Stop at the first, as later checks assume it passed."""
+    """Yield the game's protocol violations. Use only the first: later checks may crash after it."""
     yield from (f"it has no '{name}'" for name in _MEMBERS if not hasattr(game, name))
     for seed in seeds:
         yield from (f"seed {seed}: {problem}" for problem in _start_problems(game, seed))

@@ -11,9 +11,10 @@ Trend = Literal["diverging", "linear", "converging"]
 
 
 def trend(values: Sequence[int]) -> Trend:
-    """Return whether the gaps between values grow, stay equal or shrink, from first to last.
+    """Classify a series by comparing its last step's size with its first step's size.
 
-    It needs three values or more, from a loop with no delay. Slow growth can pass for linear.
+    `values` are three or more turns of a feedback loop that has no delay. A series that diverges
+    slowly may be classified as "linear".
     """
     if len(values) < 3:
         raise ValueError(f"a trend needs at least three values, not {len(values)}")

@@ -19,11 +19,12 @@ G = TypeVar("G", bound=Game[Any])
 
 
 class Probe(NamedTuple):
-    """The result of varying one parameter to see whether it changes the digests of play.
+    """The result of varying one parameter to see whether a game plays out differently.
 
-    It is `active` if a move of 1 changes a digest, `dormant` if only a farther value in its span
-    does, and `dead` if none does; `unknown` means that the limit came first. `wakes_at` is the
-    nearest value that changed one, the lower of two as near. `tried` lists the values played.
+    The verdict is `active` if changing `value` by 1 changes the outcome, `dormant` if only a
+    farther value in `span` does, `dead` if none does, and `unknown` if `max_values` ran out.
+    `wakes_at` is the nearest value that changed the outcome (the lower, in a tie). `tried` lists
+    those played.
     """
 
     name: str
@@ -86,7 +87,7 @@ def judge(value: int, wakes_at: int | None, tried_all: bool) -> Verdict:
 
 
 def _values_to_try(knob: Parameter) -> Iterator[int]:
-    """Yield valid values for the parameter: one above and below, then its span, nearest first."""
+    """Yield valid values to try: the current value ± 1, then all of `knob.span`, nearest first."""
     here, low, high = knob.value, knob.span[0], knob.span[-1]
     near = [here - 1, here + 1]
     below = range(min(here - 2, high), low - 1, -1)

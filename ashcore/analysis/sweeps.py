@@ -29,7 +29,7 @@ class Point(NamedTuple):
         return sum(attempt.won is None for attempt in self.attempts)
 
     def mean(self, measure: Callable[[Any], float]) -> float:
-        """Return the mean of `measure(last state)`. Raises ValueError for an unplayed seed."""
+        """Average `measure` over each seed's final state. Raise ValueError if a seed has none."""
         if any(attempt.state is None for attempt in self.attempts):
             raise ValueError(f"at {self.value} the player left some seeds unplayed")
         return fmean(measure(attempt.state) for attempt in self.attempts)

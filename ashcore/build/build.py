@@ -26,10 +26,10 @@ from ashcore.publish.policy import PublishingPolicy
 
 @dataclass
 class BuildRequest:
-    """Who wants a build, and where its results come from.
+    """Says what a build is for, and which function computes its results.
 
-    Only a build for a site stops at an error. A preview shows its errors in the pages, and a
-    command such as `verify` reports them in its own way.
+    Only the purpose "site" stops at an error. A "preview" shows its errors in the pages, and a
+    "command" such as `verify` reports them in its own way.
     """
 
     purpose: Literal["site", "preview", "command"]
@@ -51,9 +51,9 @@ class Build:
         self.policy = PublishingPolicy(root, settings)
         self.page_tasks = PageTasks(markdown)
         self.books: list[Book] = []
-        self.problems: list[Problem] = []  # These belong to no page, and every page shows them.
+        self.problems: list[Problem] = []  # Every page shows these problems of the whole book.
         self.outcomes: Outcomes = {}
-        self.stale_files: dict[str, str] = {}  # This says why each file is out of date.
+        self.stale_files: dict[str, str] = {}  # This maps a file's path to why it is out of date.
         self._compute = request.compute
         shared = self._outcome_of_cells, self.policy, request.substitutes, self.problems
         self._setup = BookSetup(root, settings, markdown, *shared)
@@ -69,9 +69,9 @@ class Build:
         return [each.name for outcome in self.outcomes.values() for each in outcome.wrote]
 
     def run_analyses(self, named_pages: Iterable[PageFile], all_texts: Iterable[str]) -> None:
-        """Run the analysis files. This comes before pages are listed, as one may write a page.
+        """Run the analysis files. Call this before listing pages, as an analysis may write a page.
 
-        An analysis may use the result of a page that has a name, so such pages are given here.
+        `named_pages` are the pages that name themselves so that analyses can use their variables.
         """
         named = [*PageTasks(self.markdown).find(named_pages, all_texts).values()]
         self.outcomes = self._compute(self.root, self.settings, named, run_pages=False)
@@ -97,7 +97,7 @@ class Build:
         self.messages.give_notices(self.outcomes.values())
 
     def has_leftover_changed(self) -> bool:
-        """Return whether a file that no task writes any more has become stale, or fresh again."""
+        """Return whether any generated file whose task is gone has become stale or up to date."""
         now, stale_files = self._check_leftovers(self._as_computed)
         was = self.outcomes
         failures = (each.failure != was.get(id_, each).failure for id_, each in now.items())

@@ -31,7 +31,8 @@ def pages_affected(
     """
     book, tasks = build.books[0], build.page_tasks
     before = tasks.by_page
-    # An edited page may now use another variable of a named page, which changes that page's task.
+    # Editing one page's tags can change which variables another, named page must store. So if any
+    # page has a name, read all the pages again.
     has_named_page = any(is_named(page.source) for page in book.pages.values() if page.task)
     reread = names if edited and has_named_page else edited
     found = {n: t for n, t in before.items() if n not in reread} | tasks.find(map(file_of, reread))
@@ -49,12 +50,12 @@ def pages_affected(
 
 
 def has_same_results(build: Build, book: Book) -> bool:
-    """Return False if converting a page ran cells that its saved text did not show."""
+    """Return whether `book` holds the same outcome object as `build` for each of the tasks."""
     return all(book.results.outcomes.get(id_) is each for id_, each in build.outcomes.items())
 
 
 def has_unwatched_change(build: Build) -> bool:
-    """Check the files that pages depend on and that no task reads, such as code in a listing."""
+    """Return whether source code that a page prints, or a leftover generated file, has changed."""
     shown = (each for page in build.live_pages for each in page.code_read)
     has_code_changed = any(digest_of(each.name, as_source=True) != each.digest for each in shown)
     return has_code_changed or build.has_leftover_changed()

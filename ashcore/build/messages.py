@@ -9,7 +9,7 @@ from ashcore.pages.model.marks import Problem
 
 
 class Messages:
-    """`is_muted` logs problems as information, for a server that would stop at a warning."""
+    """Logs each message once. `is_muted` lowers errors and warnings to the INFO level."""
 
     def __init__(self, log: logging.Logger, is_muted: bool = False) -> None:
         self._log = log
@@ -28,7 +28,7 @@ class Messages:
                     self.say(notice)
 
     def give_problems(self, book: Book, forget_mended: bool) -> None:
-        """Log the new problems. With `forget_mended`, one that comes back is logged again."""
+        """Log problems not yet logged. With `forget_mended`, log a fixed one again if it recurs."""
         while book.notices:
             self.say(f"notice: {book.notices.pop(0)}")
         errors, warnings = book.problems(), book.warnings()

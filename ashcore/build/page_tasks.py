@@ -20,14 +20,12 @@ _INCLUDE = "--8<--"
 class PageFile(NamedTuple):
     """A page that the site generator has found and has not converted yet."""
 
-    path: str  # This is its path under the docs folder.
+    path: str  # The path is relative to the docs folder.
     text: str
-    read: Callable[[], PageSource | None]  # This gives None for a page with `live: false`.
+    read: Callable[[], PageSource | None]  # This reads the page, or returns None if `live: false`.
 
 
 class PageTasks:
-    """The task of each page that has cells, by the page's name."""
-
     def __init__(self, markdown: SiteMarkdown) -> None:
         self.by_page: dict[str, Task] = {}
         self._markdown = markdown
@@ -35,10 +33,10 @@ class PageTasks:
         self._runs: dict[str, Task] = {}
 
     def find(self, files: Iterable[PageFile], other_texts: Iterable[str] = ()) -> dict[str, Task]:
-        """Return the tasks of these pages. Cells that another plugin adds later are not found.
+        """Return a task for each page that has code cells, except cells that a plugin adds later.
 
-        One page may use the variables of a named page, so its tags decide what that task must keep.
-        `other_texts` has the text of any further pages that may do so.
+        A page's task must store each variable that other pages use, so the tags in `files` and in
+        `other_texts` (the text of the remaining pages) are searched for such uses.
         """
         files, scans = list(files), []
         likely = (each for each in files if _HAS_CELLS.search(each.text) or _INCLUDE in each.text)
@@ -60,7 +58,7 @@ class PageTasks:
         return [*{task.file: task for task in self._runs.values()}.values()]
 
     def run_of(self, task: Task) -> str:
-        """Return the id of the task that really runs this task's cells."""
+        """Return the task's id or, if translations share one run, the id of that run."""
         return self._runs.get(task.file, task).id
 
 

@@ -21,7 +21,7 @@ _HIDES_SOMETHING = re.compile(rb'(?i)"remove[-_]\w+"|# ?\| ?(?:include|echo|outp
 class DocsFile(NamedTuple):
     """A file that the site generator found in the docs folder."""
 
-    name: str  # This is its path under the docs folder.
+    name: str  # The name is the path relative to the docs folder.
     on_disk: str
     in_site: str
     is_page: bool
@@ -35,7 +35,7 @@ class HostSite(NamedTuple):
     url: str
     pages: Sequence[BuiltPage]
     docs_files: Sequence[DocsFile]
-    templates: Collection[str]  # These files are the author's templates, so they stay.
+    templates: Collection[str]  # Theme templates are never deleted as private files.
 
 
 def hold_back_files(build: Build, site: HostSite) -> list[str]:

@@ -16,7 +16,7 @@ def stale_file_problems(
     linked = {posixpath.normpath(f"{folder}/{address}") for address in addresses_in(html)}
     for name, why in stale.items():
         file = posixpath.basename(name)
-        # The name of an included file is in the saved page, but not in the text with includes.
+        # Expanding an include removes the included file's name, so compare before and after.
         is_included = page.file_text.count(file) > page.markdown.count(file)
         if name == page.name or name in linked or is_included:
             advice = "To publish it even if it is out of date, list it in the setting publish_files"

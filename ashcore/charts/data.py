@@ -21,7 +21,7 @@ class DataPoint(NamedTuple):
 
     @property
     def reading(self) -> dict[str, Number | None]:
-        """The value and the ends of its interval, by the names of their `data-` attributes."""
+        """The point's `value`, `low` and `high`, which become `data-` attributes in the SVG."""
         low, high = self.interval or (None, None)
         return {"value": self.value, "low": low, "high": high}
 

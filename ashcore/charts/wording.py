@@ -1,6 +1,6 @@
 """Lets a page redraw a chart in another language.
 
-The chart keeps its arguments as a recipe, and `speaker` translates built-in words like "Bar chart".
+Each chart stores the arguments that drew it. `speaker` translates built-in words like "Bar chart".
 """
 
 import functools

@@ -98,7 +98,7 @@ def _edition(built: BuiltBook, language: str | None) -> BuiltEdition:
 
 
 def _products(project: Project, built: BuiltBook, output: Path) -> list[str]:
-    """Return the generated files, such as an earlier PDF, that do not make the git tree dirty."""
+    """Return the generated paths, such as earlier PDFs, to ignore when checking for git changes."""
     folders = {project.root, output.resolve().parent}
     printed = [path for each in folders for path in (*each.glob("*.pdf"), *each.glob("*.epub"))]
     written = [each.name for outcome in built.outcomes.values() for each in outcome.wrote]

@@ -130,7 +130,7 @@ def diff(
             further[other.config_file.name] = Diff(other, ref, progress)
         except InputError as error:  # The language may not have existed at the ref.
             left_out.append(f"Left out: {error}.")
-    saved = None if markdown else figures  # A Markdown report saves its own figures later.
+    saved = None if markdown else figures  # With --markdown, the figures are saved later.
     data = diff_json(found, saved)
     data |= _by_language({name: diff_json(each, saved) for name, each in further.items()})
     is_changed = any(each.has_changes for each in (found, *further.values()))

@@ -12,7 +12,8 @@ BlockKind = Literal[
 TablePartKind = Literal["rows", "row", "cell", "header_cell"]
 InlineKind = Literal["text", "span", "style", "link", "break", "token", "image", "formula"]
 
-# A book cannot show these kinds as they are, so `for_print` turns them into the kinds above.
+# These kinds work only on a screen. For a PDF or EPUB, `for_print` converts them to the kinds
+# above.
 ScreenBlockKind = Literal["listing", "tabs", "footnotes", "passage", "controls", "embed"]
 ScreenInlineKind = Literal["drawing", "input", "script", "widget"]
 
@@ -34,7 +35,7 @@ class Node:
     tooltip: str = ""
     mark: str = ""  # This is the key of the node's entry in the page's provenance data.
     number: int = 1  # This is a heading's level, or the number of a list's first item.
-    size: tuple[float, float] = (1, 1)  # An image has pixels, and a cell has columns and rows.
+    size: tuple[float, float] = (1, 1)  # This is an image's width in pixels, or a cell's spans.
     values: tuple[str, ...] = ()  # These are the values that a reader can choose with a control.
     xml: Element = field(default_factory=lambda: Element("none"))  # This is MathML or SVG.
     is_number: bool = False  # The node shows the number of a figure, a table or an equation.

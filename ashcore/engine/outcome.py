@@ -70,7 +70,7 @@ class Failure:
     details: str = ""  # The details are a traceback, or the last lines that the task printed.
     bad_input: bool = False
     cell: tuple[int, int] = (0, 0)  # This is the failed cell's number and the line in that cell.
-    first_cause: str = ""  # If another task's failure caused this one, this is the other's cause.
+    first_cause: str = ""  # If a task that this one uses failed first, this is that task's error.
 
 
 @dataclass(frozen=True)
@@ -92,7 +92,7 @@ class TaskOutcome:
     # These are the ids of the tasks whose results or files this task read.
     uses: list[str] = field(default_factory=list)
     cancelled: bool = False
-    # The time of the run is set only if `max_age` allows a possibly stale result to be reused.
+    # This is when the task ran. It stays 0 unless `max_age` limits how long the result is reused.
     computed_at: float = 0.0
 
     @property
@@ -134,8 +134,9 @@ class Pending(TaskOutcome):
         return "running"
 
 
-Outcomes = Mapping[str, TaskOutcome]  # The keys are task ids.
-DigestOfResult = Callable[[str], str | None]  # It takes a task's id. None means "yet to run".
+Outcomes = Mapping[str, TaskOutcome]
+# This maps a task's id to the digest of its result, or to None if the task has yet to run.
+DigestOfResult = Callable[[str], str | None]
 
 
 def own_file(task: Task) -> list[Input]:

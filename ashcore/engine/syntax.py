@@ -7,7 +7,7 @@ import warnings
 def parse_quietly(code: str | bytes) -> ast.Module | None:
     """Return the syntax tree, or None for what is not plain Python, like a cell with `%time`."""
     try:
-        with warnings.catch_warnings(action="ignore"):  # Running the code gives the warnings again.
+        with warnings.catch_warnings(action="ignore"):  # Warnings are left for when the code runs.
             return ast.parse(code)
     except (SyntaxError, ValueError, RecursionError):
         return None

@@ -87,9 +87,9 @@ def _guess_separator(text: str) -> str:
 
 
 def _is_one_column(table: list[Row]) -> bool:
-    """Return whether the separator is only part of the text in some cells of a single column.
+    """Return whether the file has one column, whose text sometimes contains the separator.
 
-    Two split rows in succession could be a table below a title, so they never count as one column.
+    The answer is False if two adjacent rows both split, as they may be a table under a title.
     """
     (_, header), *body = table
     if len(header) > 1:
@@ -114,7 +114,7 @@ def _count_comments(rows: list[Row]) -> int:
 
 
 def _header_index(rows: list[Row], text: str) -> int:
-    """Return the header's index, after comments and titles. A doubtful row is the header."""
+    """Return the header's index, skipping comments and any rows that are clearly titles."""
     top, lines = rows[:_SAMPLE_ROWS], text[:_SAMPLE_CHARACTERS].split("\n")
     comments = _count_comments(top)
     for at in range(max(comments - 1, 0), len(top) - 1):

@@ -41,7 +41,7 @@ class Document:
     def _root(self) -> yaml.Node | None:
         try:
             return compose(self.text.replace("\t", " "), self.name)
-        except InputError:  # A little valid JSON is not valid YAML, and then has no line numbers.
+        except InputError:  # Some valid JSON is not valid YAML. Its errors get no line number.
             return None
 
     def _line(self, path: FieldPath) -> int | None:
@@ -94,7 +94,7 @@ def _json_data(text: str, name: str) -> Any:
         if len(mapping) < len(pairs):
             root = Document(None, name, text)._root
             if root is not None:
-                to_data(root, name, keep_text=True)  # This raises the error with a line number.
+                to_data(root, name, keep_text=True)  # This raises the same error with its line.
             keys = [key for key, _ in pairs]
             raise InputError(f"{name}: the key '{max(mapping, key=keys.count)}' is repeated")
         return mapping
@@ -114,7 +114,7 @@ def _json_data(text: str, name: str) -> Any:
         raise
     except ValueError:
         raise InputError(f"{name}: a number has too many digits") from None
-    level = [data]  # This holds the values at one depth, and ends empty unless they nest too deep.
+    level = [data]  # Descend one level per pass. Any values left at the end are nested too deeply.
     for _ in range(MAX_DEPTH + 1):
         lists = [value for value in level if isinstance(value, list)]
         mappings = [value.values() for value in level if isinstance(value, dict)]

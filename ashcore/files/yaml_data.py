@@ -46,7 +46,7 @@ def compose(text: str, name: str) -> yaml.Node | None:
             cause += "; indent with spaces, not tabs"
         elif error.context_mark and "：" in "".join(lines[error.context_mark.line :][:1]):
             line, cause = error.context_mark.line + 1, "a key ends with ': ', not with '：'"
-        else:  # The parser may notice an odd space only on the next line that has text.
+        else:  # A look-alike of a space may cause an error a line later, so check two lines.
             filled = [pair for pair in enumerate(lines[:line], 1) if pair[1].strip()]
             for number, source in filled[-2:]:
                 _refuse_odd_space(source, f"{name}:{number}")
@@ -74,7 +74,7 @@ def _check_events(text: str, name: str) -> None:
             raise too_deep(place)
         if isinstance(event, yaml.ScalarEvent) and not (event.style or event.value.isascii()):
             source = "".join(lines[line : line + 1])
-            if not source[:column].strip():  # The unquoted text starts its line, as a key does.
+            if not source[:column].strip():  # Text at the start of a line may be a key.
                 _refuse_odd_space(source, place)
 
 

@@ -34,7 +34,7 @@ class Axis(NamedTuple):
 def linear_axis(
     values: Sequence[Number], steps: int = 6, *, percent: bool = False, tight: bool = False
 ) -> Axis:
-    """Return an axis of about `steps` steps that ends on ticks, or with `tight` on the data."""
+    """Return an axis of about `steps` steps, widened to round numbers unless `tight` is set."""
     low, high = _span(values)
     whole = not percent and all(value == round(value) for value in (*values, low, high))
     step = next(round_steps(max((high - low) / steps, 1 if whole else 0)))

@@ -82,7 +82,7 @@ class Plot:
         self.canvas.y = self.bottom + 11 + LINE_HEIGHT
 
     def name_x_marks(self, axis: Axis, marks: Mapping[str, Number]) -> dict[str, str]:
-        """Label vertical reference lines above the plot or in the legend; return their dashes."""
+        """Label the vertical reference lines, and return each line's dash pattern by its name."""
         labels = sorted((self._centred(name, self.x(axis, at)), name) for name, at in marks.items())
         if any(width(name) > self.length for name in marks) or not _apart(labels, 8):
             return {name: self._legend_dash(name) for name in marks}

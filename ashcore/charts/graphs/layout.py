@@ -161,8 +161,8 @@ def _wanted_x(box: Box) -> float:
 
 def _pack(layer: list[Box], wanted: list[float], left: float, right: float) -> None:
     """Place each box near its `wanted` x. Boxes that would overlap are moved as one block."""
-    # A block lists, for each of its boxes, the layer's left edge that would put the box where
-    # wanted.
+    # A block is a run of touching boxes. It holds each box's wanted x, minus the total width of the
+    # boxes before it in the layer.
     blocks: list[list[float]] = []
     total = 0.0
     for box, x in zip(layer, wanted, strict=True):

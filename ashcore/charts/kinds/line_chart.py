@@ -72,7 +72,7 @@ class Line:
                 continue
             nearby = self.points[max(index - 1, 0) : index + 2]
             alone = sum(other.value is not None for other in nearby) == 1
-            # Each series puts its markers on different points, so that identical lines all show.
+            # Offset each series' markers, so that overlapping lines do not hide each other's.
             visible = alone or (index - self.order * max(stride // 3, 1)) % stride == 0
             if visible or len(self.points) <= _READABLE_POINTS:
                 fill = self._look.colour if visible else "transparent"

@@ -15,9 +15,9 @@ from ashcore.engine.syntax import parse_quietly
 CELLS = "<cells>"  # This name stands for a page's cells where a file's name is expected.
 
 Frame = Sequence[object]  # A stack frame is a file name, a function name and a line number.
-# A part of a file is its top level, which has the key "", or a function, class or import, by name.
+# A file is tracked in parts: each function, class and import by its name, and the top level as "".
 _Counts = dict[str, int | None]  # This says how many statements of each part ran, or None for all.
-_Digests = dict[str, tuple[int | None, str]]  # This adds a digest of those statements.
+_Digests = dict[str, tuple[int | None, str]]  # Each part has that count and a digest of its code.
 Parts = dict[str, _Digests]  # This maps each file to the parts of it that ran.
 
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
@@ -72,7 +72,7 @@ def has_changed(parts: Mapping[str, Sequence[object]], pieces: Sequence[str]) ->
 def _statements(pieces: Sequence[str]) -> list[_Statement]:
     found = []
     for number, text in enumerate(pieces, 1):
-        # A cell with a magic cannot be parsed, so its whole text counts as one statement.
+        # A cell with an IPython magic such as `%time` does not parse, so treat it as one statement.
         module = parse_quietly(text)
         body = module.body if module else [ast.Expr(ast.Constant(text), lineno=0, col_offset=0)]
         found += [_Statement(number, node) for node in body]
@@ -90,7 +90,7 @@ def _plain(statements: list[_Statement]) -> list[_Statement]:
 
 
 def _reached(statements: list[_Statement], count: int | None) -> list[_Statement]:
-    """Return the statements up to number `count`, not counting definitions and imports."""
+    """Return the statements through the `count`th that is neither a definition nor an import."""
     plain = _plain(statements)
     if count is None or not 0 < count <= len(plain):
         return statements
@@ -125,7 +125,7 @@ def _ran(statements: list[_Statement], part: str, counts: _Counts) -> list[ast.A
             continue
         if isinstance(node, _FUNCTIONS):
             nodes += [*node.decorator_list, node.args, *node.body[: counts[part]]]
-        # Other names in the import do not count.
+        # From `import a, b`, take only the name that is `part`.
         elif isinstance(node, ast.Import | ast.ImportFrom):
             source = ast.Constant(getattr(node, "module", None))
             nodes += [source, node.names[_defined(node).index(part)]]

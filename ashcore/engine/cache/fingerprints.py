@@ -93,7 +93,7 @@ class Packages:
         return installed
 
 
-@lru_cache(maxsize=4096)  # The result cannot go stale, as the folder's name holds the version.
+@lru_cache(maxsize=4096)  # Caching is safe: an upgrade changes the `.dist-info` folder's name.
 def _files_of(dist_info: str) -> set[str]:
     with suppress(OSError), open(os.path.join(dist_info, "RECORD"), encoding="utf-8") as record:
         return set(re.findall(r"(?m)^[^,\n]+", record.read()))

@@ -48,7 +48,7 @@ class FileUses:
     # Each opened file maps to its digest, or to None if the run then rewrote the file.
     opened: dict[str, str | None] = field(default_factory=dict)
     written: dict[str, WrittenFile] = field(default_factory=dict)
-    looked_for: set[str] = field(default_factory=set)  # Only looks by the author's code count.
+    looked_for: set[str] = field(default_factory=set)  # The author's code looked for these paths.
     has_downloaded: bool = False
 
 
@@ -56,7 +56,7 @@ class _Origin(NamedTuple):
     run: dict[str, Any]
     digest: str
     sources: int  # This counts the inputs that the run had read before it opened the file.
-    code: int  # This is an index into `run["code"]`.
+    code: int  # `run["code"][code]` records the code that had run when the file was written.
 
 
 class KeptFiles:
@@ -113,9 +113,10 @@ class KeptFiles:
     def checked(
         self, outcome: TaskOutcome, uses: FileUses, look: Fingerprints, digest_of: DigestOfResult
     ) -> TaskOutcome:
-        """Return the outcome, as a failure if the run read a stale file that it had saved earlier.
+        """Return `outcome`, or a failure if the run read an out-of-date file that it saved earlier.
 
-        This also records each file that the run wrote. A run that reads one back gets its sources.
+        This also records the inputs from which each written file was made. When a run reads such a
+        file back, those inputs are added to the run's own.
         """
         task, inherited, stale = outcome.task, [], {}
         read = {each[:2] for each in uses.read}
@@ -154,7 +155,8 @@ class KeptFiles:
             is_hand_made = self._places.is_authors(path) and any(p.search(path) for p in cached)
             is_cache = is_hand_made or _JOBLIB_RESULT.fullmatch(path)
             if origin and (digest == origin.digest or (written and written.is_replaced)):
-                # A file that another task wrote is checked here only if that task was deleted.
+                # Check a file from another task only if that task is deleted and this one looks for
+                # it.
                 is_orphan = origin.run["id"] not in self._tasks and path in uses.looked_for
                 if origin.run["name"] == task.name or is_orphan or is_cache:
                     yield path, origin
@@ -164,7 +166,7 @@ class KeptFiles:
     def _why_stale(
         self, task: Task, origin: _Origin, sources: list[Input], look: Fingerprints
     ) -> str:
-        """Return why a saved file is out of date, or "". Deleting its data does not count."""
+        """Return why a saved file is out of date, or "". A deleted input does not make it stale."""
         modules = {each.name for each in sources if each.kind == "source"}
         changed = look.changed(each for each in sources if each.name not in modules)
         if changes := [(was, now) for was, now in changed if now.digest or now.kind == "variable"]:

@@ -30,7 +30,7 @@ def kept_files_of(places: Places, tasks: Mapping[str, Task] | None = None) -> "K
 
 
 class Leftovers:
-    """Finds stale files that no task writes any longer. `tasks` adds tasks with no outcome."""
+    """Finds stale files that no task writes any longer. `tasks` lists tasks that have not run."""
 
     def __init__(
         self, root: Path, settings: Settings, outcomes: Outcomes, tasks: Collection[Task] = ()

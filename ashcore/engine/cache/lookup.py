@@ -43,7 +43,7 @@ def look_up(
 def _candidates(
     task: Task, cache: Cache, unstored: TaskOutcome | None, look: Fingerprints
 ) -> Iterator[TaskOutcome | None]:
-    """Yield the task's earlier outcomes, newest first, with None for any of an older definition."""
+    """Yield the task's stored outcomes, newest first, or None where its definition has changed."""
     if unstored and unstored.task.key == task.key:
         yield replace(unstored, inputs=unstored.run_inputs)
     for key, stored in cache.entries(task):

@@ -16,7 +16,7 @@ ASHCORE = "<ashcore>/"
 
 class Places:
     def __init__(self, root: Path, replacements: Mapping[str, str] | None = None) -> None:
-        """`replacements` maps a folder on the import path to another to search before it."""
+        """`replacements` maps a folder on the import path to a folder whose modules override it."""
         self.root = str(root)
         self.replacements = replacements or {}
         user_site = [site.getusersitepackages()] if site.ENABLE_USER_SITE else []
@@ -45,9 +45,10 @@ class Places:
         return name.replace(os.sep, "/")
 
     def names(self, path: str, *, relative: bool) -> list[str]:
-        """Return the names to record a path under: absolute and relative, if it is near the book.
+        """Return the names under which to record a path: usually one, but two near the book.
 
-        An absolute path near the book may have been built from `__file__`, and so move with it.
+        A path just outside the book gets an absolute and a relative name. It may be hard-coded, or
+        it may be built from `__file__` and so move when the book moves.
         """
         name = self.name(path, relative=relative)
         if not os.path.isabs(name) or is_machine_file(name):

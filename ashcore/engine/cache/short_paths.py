@@ -67,7 +67,7 @@ class ShortPaths:
         for key, item in value.items():
             short = self.in_text(key, is_value=True)
             while short != key and (short in value or short in shortened):
-                short = f"./{short}"  # Shortening must not merge two different keys.
+                short = f"./{short}"  # Keep the shortened key from colliding with another key.
             shortened[short] = self._in_values(item, [*steps, short])
         return shortened
 

@@ -22,7 +22,7 @@ SET_ASIDE_FOLDER = f"{CACHE_FOLDER}/set-aside"
 KEPT_FOLDER = "kept"  # `KeptFiles` stores its records in this folder of the cache.
 MAX_CACHE_BYTES = 512 * 2**20
 _SMALL_FILE = 2**20
-VERSIONS_KEPT = 6  # Several results are kept for each task, so that an undo runs nothing.
+VERSIONS_KEPT = 6  # Keep this many results per task, so that undoing an edit needs no rerun.
 
 _FORMAT = b"ashcore-cache-3"
 _PLAIN_FIELDS = ("notices", "seconds", "stderr", "computed_at")

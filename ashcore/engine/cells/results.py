@@ -21,7 +21,7 @@ class Snapshot(TypedDict):
     """The state of one variable after a cell changed it."""
 
     cell: int  # The first code cell is number 1.
-    value: NotRequired[Any]  # The last snapshot has none, as `CellResults.variables` holds it.
+    value: NotRequired[Any]  # It is absent from the last snapshot: see `CellResults.variables`.
     problem: NotRequired[str]  # This message says why a page cannot show the value.
     on_request: NotRequired[bool]  # The value was too large to store, and no tag named it.
     is_deleted: NotRequired[bool]
@@ -37,13 +37,13 @@ class CellResults:
 
     @classmethod
     def of(cls, values: Mapping[str, Any]) -> "CellResults":
-        """Split a result's values, encoded or decoded, into the three fields."""
+        """Split a page's stored result into its variables, cell outputs and variable history."""
         variables = dict(values)
         outputs, history = variables.pop(_OUTPUTS, []), variables.pop(_HISTORY, {})
         return cls(variables, outputs, history)
 
     def as_values(self) -> dict[str, Any]:
-        """Return the three fields as the single mapping that is stored and published."""
+        """Merge the variables, outputs and history into the one mapping that is stored."""
         return {**self.variables, _OUTPUTS: self.outputs, _HISTORY: self.history}
 
     def snapshots_at(self, name: str, cells_run: int) -> list[Snapshot]:
@@ -55,7 +55,7 @@ class CellResults:
         return so_far[-1:] or [each for each in self.history[name] if not each.get("is_deleted")]
 
     def has_wanted(self, wanted: Mapping[str, list[int]]) -> bool:
-        """Return whether the run stored every large variable that `Task.wanted` asks for."""
+        """Return whether each variable that the page's tags use (`Task.wanted`) was stored."""
         tags = ((name, at) for name in wanted if name in self.history for at in wanted[name])
         return not any("on_request" in each for tag in tags for each in self.snapshots_at(*tag))
 
@@ -76,35 +76,35 @@ def has_history(values: Mapping[str, Any]) -> bool:
 
 
 def output_steps(*indexes: int) -> tuple[str, ...]:
-    """Return the steps to all outputs, to a cell's outputs or to one output, counting from 0."""
+    """Return the key path of all outputs, or of `(cell)` or `(cell, output)`, counting from 0."""
     return (_OUTPUTS, *map(str, indexes))
 
 
 def snapshot_steps(name: str, index: int) -> tuple[str, ...]:
-    """Return the steps to the value that variable `name` has in its snapshot number `index`."""
+    """Return the key path of the value that variable `name` has in its snapshot number `index`."""
     return (_HISTORY, name, str(index), "value")
 
 
 def is_output(steps: Sequence[str]) -> bool:
-    """Return whether `steps` lead to the cells' outputs, or to something inside an output."""
+    """Return whether the key path `steps` points at the cells' outputs, or inside an output."""
     return bool(steps) and steps[0] == _OUTPUTS
 
 
 def is_history(steps: Sequence[str]) -> bool:
-    """Return whether `steps` lead to the variables' history, or to something inside it."""
+    """Return whether the key path `steps` points at the variables' history, or inside it."""
     return bool(steps) and steps[0] == _HISTORY
 
 
 def is_cell_number(steps: Sequence[str]) -> bool:
-    """Return whether `steps` lead to the `cell` field of a snapshot, which is not a value."""
+    """Return whether the key path `steps` points at a snapshot's cell number, not at its value."""
     return is_history(steps) and list(steps[3:]) == ["cell"]
 
 
 def snapshot_in(steps: Sequence[str]) -> tuple[str, int] | None:
-    """Return the variable's name and the snapshot's index, if `steps` lead into a snapshot."""
+    """Return the variable's name and the snapshot's index, if the key path is inside a snapshot."""
     return (steps[1], int(steps[2])) if is_history(steps) and steps[2:] else None
 
 
 def variable_steps(steps: Sequence[str]) -> list[str]:
-    """Return `steps` as the author would write them: `["db", "year"]` in any snapshot of `db`."""
+    """Convert a key path inside a snapshot to the author's form, such as `["db", "year"]`."""
     return [*steps[1:2], *steps[4:]] if is_history(steps) else list(steps)

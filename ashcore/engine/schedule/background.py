@@ -20,8 +20,8 @@ from ashcore.engine.worker import disk
 from ashcore.engine.worker.journal import read_journal
 
 _WAIT_SECONDS = 0.8  # A run that ends within this time is never shown as pending.
-# A runner reruns a task whose input was edited only after its other tasks end. After this wait, the
-# preview starts a new job for the task instead.
+# If an input is edited while its task runs, the job reruns that task only after all its other
+# tasks. The preview waits this long for that rerun, and then starts a new job for the task.
 _WAIT_FOR_REPEAT_SECONDS = 1.0
 _NOT_POLLED = ("variable", "environment", "python", "ashcore", "system", "command", "result")
 
@@ -102,7 +102,7 @@ class Background:
     def __call__(
         self, root: Path, settings: Settings, of_pages: Sequence[Task], /, *, run_pages: bool
     ) -> Outcomes:
-        known = self._unstored.values()  # This is a view, so each new runner sees the latest ones.
+        known = self._unstored.values()  # This dict view stays current for later runners.
         make = partial(
             Runner, root, settings, self._say, unstored=known, tasks=of_pages, pool=self._pool
         )
@@ -202,7 +202,7 @@ class Background:
             return is_stranded or bool(look.changed(inputs))
 
     def recheck_at_next_update(self, *, everything: bool) -> None:
-        """Make the next update rerun untraced tasks and, with `everything`, recheck the rest."""
+        """Make the next update rerun uncacheable tasks and, with `everything`, recheck all."""
         with self._lock:
             for id_, last in [*self._shown.items()]:
                 if not last.traced:

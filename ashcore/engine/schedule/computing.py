@@ -15,7 +15,7 @@ class Compute(Protocol):
     def __call__(
         self, root: Path, settings: Settings, of_pages: Sequence[Task], /, *, run_pages: bool
     ) -> Outcomes:
-        """Return outcomes by task id. Without `run_pages`, a page runs only if a task needs it."""
+        """Return outcomes by task id. Without `run_pages`, run only pages that analyses use."""
 
 
 @dataclass(eq=False)
@@ -45,7 +45,7 @@ def already(outcomes: Outcomes) -> Compute:
 
     def compute(_: Path, __: Settings, of_pages: Sequence[Task], /, *, run_pages: bool) -> Outcomes:
         absent = {task.id: TaskOutcome(task, missing="it has no result") for task in of_pages}
-        # Unpacking `outcomes` twice keeps both its order of keys and its values.
+        # The first `**outcomes` fixes the key order, and the second overrides entries of `absent`.
         return {**outcomes, **(absent if run_pages else {}), **outcomes}
 
     return compute

@@ -52,7 +52,7 @@ def execute(
 ) -> tuple[TaskOutcome, FileUses]:
     """Run a task, and return its outcome and the files that it used.
 
-    A `kernel_obstacle`, such as "debugs a process", rules out ptrace and leaves Python's hooks.
+    `kernel_obstacle` says why ptrace cannot be used, if so. Python's hooks then do all the tracing.
     """
     before, started_at = tools.look(), time.time()
     places, root = before.places, Path(before.places.root)

@@ -35,7 +35,7 @@ def file_dependencies(outcomes: Outcomes, with_made_folders: bool = True) -> Fil
                 for kind in ("exists", "folder") if is_made else ("folder",):
                     written.setdefault((kind, folder or "."), []).append(present)
                 if os.path.isabs(folder) or folder.endswith(".."):
-                    break  # Outside the book, all tasks share the parent folders, so ignore them.
+                    break  # Stop at the first folder outside the book, or all tasks would link.
     found: FileDependencies = {}
     for reader, outcome in outcomes.items() if written else ():
         for each in outcome.inputs:

@@ -11,7 +11,7 @@ from queue import Empty, SimpleQueue
 from ashcore.engine.outcome import Outcomes, TaskOutcome
 
 _HEARTBEAT_SECONDS = 15
-_THREADS_PER_SLOT = 4  # A task that waits for another task keeps its thread but frees its slot.
+_THREADS_PER_SLOT = 4  # Spare threads are needed, as a task that waits keeps its thread.
 
 Need = Callable[[str], TaskOutcome]
 After = Mapping[str, Collection[str]]  # This maps a task's id to the tasks that must run before it.

@@ -56,7 +56,7 @@ class Server:
         return [*self.forked_from.traces(), self.trace.result()] if self.forked_from else []
 
     def first_output(self) -> str:
-        """Return the output of this branch's first server, which explains a failure to start."""
+        """Return what the topmost server below the root printed, to explain a failure to start."""
         if self.parent and self.parent.parent:
             return self.parent.first_output()
         with suppress(OSError):
@@ -147,7 +147,7 @@ class Pool:
 
     def close(self) -> None:
         self.drop(self._first)
-        # The first server removes the pool's folder after the others have exited.
+        # The root fork server deletes the pool's folder once the other servers have exited.
         if self._process:
             threading.Thread(target=self._process.wait, daemon=True).start()
         if not self._process or self._process.poll() is not None:

@@ -61,7 +61,7 @@ class Worker:
                         write_whole(path.removesuffix(QUESTION) + ANSWER, answer(read_json(path)))
                         os.remove(path)
                         last_heard = time.monotonic()
-                        deadline += last_heard - asked  # Answering is not the task's own time.
+                        deadline += last_heard - asked  # Time spent answering extends the timeout.
                 if time.monotonic() > deadline + _GRACE_SECONDS and timed_out:
                     code = _KILLED
                     break

@@ -45,7 +45,7 @@ class ResultRequests:
         return {"trouble": outcome.trouble}
 
     def consequence(self, trouble: str) -> Failure | str:
-        """Return a failure if the task in `trouble` failed, or a message if it lacked a program."""
+        """Return this task's failure for a result it lacked, or text if a program is missing."""
         other = self._troubles.get(trouble) or Failure(trouble)
         if isinstance(other, Failure):
             return other

@@ -183,7 +183,7 @@ class Runner:
             self._cache.remember("touched", dict.fromkeys(present))
 
     def _out_of_date(self, outcomes: Outcomes) -> tuple[_Reasons, _Reasons]:
-        """Return reasons by task id: first for tasks with edited outputs, then all stale ones."""
+        """Return two maps of task id to reason: tasks with overwritten outputs, and all stale."""
         look = self.look()
         look.results |= {id_: outcome.digest for id_, outcome in outcomes.items()}
         forced = overwritten(outcomes, look)
@@ -222,7 +222,7 @@ class Runner:
             put_back_abandoned(self.analyses.values(), self.root)
 
     def _save_indexes(self) -> None:
-        """Save the file hashes and validated fields, but only if they have changed."""
+        """Save the caches of file hashes and of validated analysis files, if they have changed."""
         if self.book.validated != self._indexes["fields"]:
             self._cache.remember("fields", self.book.validated)
         if self._hashes != self._indexes["hashes"]:

@@ -26,7 +26,7 @@ _RESERVED = {
 
 
 class BookTasks:
-    """Holds a book's tasks. `validated` caches checked analysis files, to avoid pydantic."""
+    """Holds a book's tasks. `validated` caches validated analysis files, as pydantic is slow."""
 
     def __init__(self, root: Path, validated: dict[str, Any], added: Iterable[Task] = ()) -> None:
         self._root = root
@@ -52,8 +52,8 @@ class BookTasks:
         self.digest = digest_data(list(self.by_id))
 
     def result_digest(self, id_: str, of_outcome: Callable[[str], str | None]) -> str | None:
-        """Return the current fingerprint of the input that is task `id_`'s result."""
-        # An empty id is a request for an unknown name, whose fingerprint covers the list of tasks.
+        """Return the digest of task `id_`'s result, to check the tasks that used that result."""
+        # The id "" marks a request for an unknown analysis, which depends on the list of tasks.
         return of_outcome(id_) if id_ in self.by_id else "" if id_ else self.digest
 
     def _load(self, file: str) -> list[Task]:

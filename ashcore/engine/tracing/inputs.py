@@ -51,7 +51,7 @@ class Trace:
 def declared_inputs(analysis: Task, before: Fingerprints) -> list[Input]:
     """Return the inputs that are known before the task runs, such as Python's version."""
     inputs = [*own_file(analysis), before.take("python", ""), before.take("ashcore", "engine")]
-    if analysis.script:  # These two packages of ashcore read a script's output files.
+    if analysis.script:  # A script's output files are parsed by `ashcore.files` and `.results`.
         inputs += [before.take("ashcore", "files"), before.take("ashcore", "results")]
     return inputs + [before.take("program", name) for name in analysis.needs]
 
@@ -155,10 +155,10 @@ class _TraceBuilder:
                 in_order += inputs[known : known + 1]
 
     def _add_outputs(self, events: list[Event]) -> None:
-        """Record the files that the task wrote, and make two kinds of them inputs as well.
+        """Record the files that the task wrote, and add some of them to its inputs.
 
-        The task must run again if a file changes that the site may publish or include, or that the
-        task wrote after finding it missing.
+        A written file is also an input if it is under docs/, where the site may use it, or if the
+        task first looked for it and found none. A later change to the file then reruns the task.
         """
         uses, read = self.trace.files, {e[1] for e in events if e[0] in ("read_back", "file")}
         sought = {e[1] for e in events if e[0] in ("exists", "file") and not (e[3] and e[3][0])}
@@ -182,7 +182,7 @@ class _TraceBuilder:
                 self.trace.inputs.append(left._replace(kind="output"))
             elif path in sought and path not in self._declared:
                 self.trace.inputs.append(left._replace(kind="kept", detail=(left.digest,)))
-            # A declared output was moved aside, so no old content was read.
+            # A file in `outputs` is moved away before the run, so its old content is not an input.
             if path in self._declared:
                 uses.opened.pop(path, None)
             reads_before = self._made.get(path, len(uses.read))
@@ -224,7 +224,7 @@ class _TraceBuilder:
             return
         names = self._places.names(path, relative=relative)
         is_on_the_way = (kind, digest) in (("exists", disk.FOLDER), ("link", disk.ABSENT))
-        # System files and parent folders do not move with the book, so they need only one name.
+        # System files, and folders that a path only passes through, need no relative name.
         if kind == "system" or is_on_the_way:
             names = names[:1]
         elif kind in ("file", "source") and digest:
@@ -241,7 +241,7 @@ class _TraceBuilder:
         return [] if real == path else [self._places.name(real, relative=True)]
 
     def _outline(self, path: str, digest: str | None) -> tuple[str, ...]:
-        """Return the module's `outline`, or nothing if the file changed after it was read."""
+        """Return the module's digest without comments, or () if it was edited after being read."""
         found = outline(path) if path.endswith(".py") else ()
         return found if disk.digest_of(path, as_source=True) == digest else ()
 
@@ -262,7 +262,7 @@ class _TraceBuilder:
         """Return the digest to record for a file that the task read, or None if it is no input."""
         name = self._places.name(path)
         if path in self._own and (stamp is None or kind in ("stat", "hint", "log")):
-            return None  # The task only looked at a file that it wrote itself.
+            return None  # The task checked a file that it wrote itself, so this is not an input.
         now = self._after.take(_CONTENT_KINDS[kind], name).digest
         # Ignore the ctime of SQLite's log, which changes whenever the log is opened.
         if kind == "log":
@@ -274,7 +274,7 @@ class _TraceBuilder:
                 same = disk.is_same_except_ctime(stamp, disk.stamp_of(path))
         if same:
             return now
-        if kind == "hint":  # A file named on a command line has changed, so the program wrote it.
+        if kind == "hint":  # The file was a program's argument and changed, so count it as written.
             self._written.add(path)
             return None
         if path not in self._written:

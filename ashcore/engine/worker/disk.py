@@ -87,7 +87,7 @@ def time_of(path: str) -> str:
 
 
 def observe(kind: str, path: str) -> object:
-    """Return the state of `path` that matters to an event of this `kind`, such as a listing."""
+    """Return what a read of this `kind` sees at `path`: a folder's names, a link's target, etc."""
     if kind in ("file", "source", "stat", "hint", "log", "program"):
         return observe_file(path, as_source=kind == "source")
     readers = {"exists": kind_of, "link": link_target, "folder": names_in, "time": time_of}

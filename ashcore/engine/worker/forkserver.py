@@ -23,7 +23,7 @@ from .kernel import ptrace
 
 # These packages hold threads, locks or devices that do not survive a fork, so never preload them.
 UNSAFE_TO_FORK = {"polars", "duckdb", "torch", "tensorflow", "jax", "grpc", "cupy", "gevent"}
-_ALLOCATIONS_PER_COLLECTION = 10_000  # Python's default of 700 makes the first chart much slower.
+_ALLOCATIONS_PER_COLLECTION = 10_000  # Frequent garbage collection slows down the first chart.
 _THREADS_SAFE_TO_FORK = ("jemalloc_bg_thd",)
 
 
@@ -106,7 +106,7 @@ def _preload(module: str, folder: str, tracer: Tracer) -> bool:
 
 
 def _has_threads() -> bool:
-    """Return whether threads remain after a trial fork, at which OpenBLAS stops its own."""
+    """Return whether other threads are running. Fork first, which stops OpenBLAS's threads."""
     os.waitpid(_fork() or os._exit(0), 0)
     for thread in set(os.listdir("/proc/self/task")) - {str(os.getpid())}:
         with suppress(OSError), open(f"/proc/self/task/{thread}/stat") as file:

@@ -1,4 +1,4 @@
-"""Lists the only files and variables that are no inputs when read. None is inside the book."""
+"""Lists the system files and environment variables whose reads do not count as a task's inputs."""
 
 import os
 import re

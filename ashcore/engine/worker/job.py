@@ -47,7 +47,7 @@ def _exit_quickly() -> None:
     if all(thread.daemon for thread in threading.enumerate()[1:]):
         atexit._run_exitfuncs()
     gc.collect()
-    # Only objects made since the fork are listed, as the rest are frozen.
+    # Flush open files. `gc.freeze` in the fork server limits this loop to the task's own objects.
     for each in gc.get_objects():
         if io.IOBase.__base__ in type(each).__mro__:  # This base class covers C's file types too.
             with suppress(Exception):
@@ -176,7 +176,7 @@ def _report_code(function: Callable[..., Any], journal: Journal) -> None:
     with suppress(OSError, TypeError):  # The function may have no Python source.
         lines, line = inspect.getsourcelines(original)
         journal.add("code", inspect.getsourcefile(original), line, "".join(lines))
-    linecache.clearcache()  # Clear the cache, so that tracing sees the task read its own source.
+    linecache.clearcache()  # Make a task that reads its own source reopen it, for tracing.
 
 
 def _event_for(error: BaseException) -> Event:

@@ -17,7 +17,7 @@ from .stack import WORKER_FOLDER
 
 _KERNEL_VARIABLE = "ASHCORE_KERNEL"
 
-_at_start_of_task: list[Callable[[str], None]] = []  # Each function is called with the task's id.
+_at_start_of_task: list[Callable[[str], None]] = []  # Each is called with a starting task's id.
 
 
 def prepare(folder: str, kernel: bool) -> Tracer:

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from matplotlib.figure import Figure
 
-with suppress(ImportError):  # Matplotlib 3.9 and later scan all packages for backends once.
+with suppress(ImportError):  # Do Matplotlib 3.9's slow search for backends now, before any fork.
     from matplotlib.backends.registry import backend_registry
 
     backend_registry.list_all()  # type: ignore[no-untyped-call]

@@ -1,4 +1,4 @@
-"""Plays one fight or one expedition and returns a digest, so that two settings can be compared."""
+"""Plays one fight or expedition and returns a digest, to show whether a parameter affects play."""
 
 from ashcore.games.ashdeck.actions import FIXED_STRATEGY
 from ashcore.games.ashdeck.expedition import expedition

@@ -8,7 +8,7 @@ import sys
 from contextlib import suppress
 from typing import Any
 
-OWN_FORM = "application/x-ashcore"  # This is the media type for what `own_form` returns.
+OWN_FORM = "application/x-ashcore"  # A display bundle holds ashcore's own objects under this type.
 
 _MOST_BYTES = 2**20  # The text that one cell prints is cut off at this size.
 _TERMINAL_CODE = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
@@ -76,7 +76,7 @@ class Outputs:
 
 
 def own_form(value: Any) -> Any:
-    """Return ashcore's own table or figure for a value, or nothing if IPython should draw it."""
+    """Convert a value to a Table, Figure or File. A false result leaves it to IPython."""
     from ashcore.results import Figure, File, Table
     from ashcore.results.frames import is_a
     from ashcore.results.plots import matplotlib_svg

@@ -83,7 +83,7 @@ class CellShell(InteractiveShell):
         )
         shell.outputs = outputs
         shell.system = shell.system_raw  # type: ignore[method-assign]
-        if "matplotlib" in sys.modules:  # The fork server preloaded it with another backend.
+        if "matplotlib" in sys.modules:  # Matplotlib was preloaded, so switch its backend now.
             shell.enable_matplotlib()
         return shell
 

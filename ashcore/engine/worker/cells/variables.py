@@ -11,7 +11,7 @@ from collections.abc import Mapping
 from typing import Any
 
 _SMALL_BYTES = 16_000
-_SHARED_BYTES = 2_000_000  # A named page stores final values up to this size for other tasks.
+_SHARED_BYTES = 2_000_000  # A page that other tasks can use stores variables up to this size.
 _PLAIN_LIBRARIES = {
     *("builtins", "__main__", "ashcore", "collections", "datetime", "decimal", "fractions"),
     *("numpy", "pandas", "polars", "pyarrow", "dateutil", "pytz", "zoneinfo"),
@@ -82,7 +82,8 @@ class VariableHistory:
     def _is_wanted(self, name: str, cell: int) -> bool:
         places = self._wanted.get(name, ())
         first = self._versions[name][0]["cell"] if name in self._versions else cell
-        # A tag above the definition needs every value, to check that the variable never changes.
+        # If a tag comes before the cell that defines the variable, store every value: the tag is
+        # valid only if the variable never changes.
         is_named_above = any(place < first for place in places)
         is_final_needed = cell == self._last_cell and any(place >= cell for place in places)
         return cell in places or is_named_above or is_final_needed

@@ -53,7 +53,8 @@ class ImportWatcher:
                 if folder not in self._listings:
                     self._listings[folder] = set(disk.names_in(folder) or ())
                 found = disk.module_candidates(folder, module, self._listings[folder])
-            # Skip installed folders, which versions cover, unless site-packages lacks the module.
+            # Package versions already track installed folders. Record only a failed search of
+            # site-packages, as installing the module later would change the result.
             if not installed or (self._tracer.is_site(folder) and not found):
                 self._tracer.once("import", os.path.join(folder, module), found)
             if found and not found.endswith("/"):

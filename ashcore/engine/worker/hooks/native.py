@@ -29,7 +29,7 @@ _READERS = {
     ),
     "lxml.etree": ("parse",),
 }
-# These functions write the file in their second argument, counting a method's `self` as the first.
+# The functions in `_WRITERS` write the path in their second argument (`self` counts as the first).
 _POLARS_FORMATS = ("csv", "parquet", "ipc", "ndjson")
 _WRITERS = {
     "pyarrow.parquet": ("write_table", "ParquetWriter"),
@@ -42,7 +42,7 @@ _WRITERS = {
 }
 _READ_KEYWORDS = ("source", "path", "path_or_paths", "input_file")
 _PATH_KEYWORDS = (*_READ_KEYWORDS, "dest", "output_file", "where", "file")
-# These GDAL functions read an existing file's header before replacing it, which is no real read.
+# These GDAL functions read a file's header just before overwriting it. That read is not an input.
 _OVERWRITERS = {
     "rasterio": ("open",),
     "rasterio.shutil": ("copy",),

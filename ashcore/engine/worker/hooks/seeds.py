@@ -60,12 +60,12 @@ class Seeds:
         self._seed_python()
 
     def _for_caller(self) -> int | None:
-        """Return the next seed for the calling module, or None for modules such as `tempfile`."""
+        """Return the calling module's next seed, or None if it must stay random, like `uuid`."""
         names = (str(frame.f_globals.get("__name__")) for frame in callers())
         asker = next((name for name in names if name != "random"), "")
         if asker.partition(".")[0] in ("tempfile", "secrets", "uuid", "email", "multiprocessing"):
             return None
-        # Seeds drawn during an import ignore the task, as a fork server may do that import.
+        # Imports may run in a shared fork server, so their seeds omit the task's id.
         return self._next(asker, "" if self._tracer.is_library_start_up() else None)
 
     def _next(self, asker: str, task: str | None = None) -> int:

@@ -15,8 +15,8 @@ from .. import disk, harmless
 from ..journal import Journal
 from ..stack import IMPORTER, WORKER_FOLDER, called_by, callers, glob_filter, is_in
 
-# A worker signals its ptrace supervisor by calling `access` on these impossible paths. The first
-# means "ignore my next `open`". The second is followed by the path of a file being replaced.
+# A worker sends messages to its ptrace supervisor by calling `access` on paths that cannot exist.
+# The first path means "ignore my next `open`". The second is a prefix for a file to be overwritten.
 NEXT_OPEN_IS_KNOWN = "/dev/null/ashcore"
 OVERWRITING = "/dev/null/overwriting:"
 
@@ -34,7 +34,7 @@ _ADDRESS = re.compile(r"(?!file:)[a-z][a-z\d+]+://")
 _PASS_ON_PATHS = ("pandas", "numpy")
 _BYTECODE_FOLDER = re.compile(r"[/\\]__pycache__[/\\]([^/\\]+[/\\])?$")
 _OPENING = ("open", "os.listdir", "os.scandir")
-_METADATA = ("entry_points.txt", ".egg-info", ".dist-info")  # Any search for plugins reads these.
+_METADATA = ("entry_points.txt", ".egg-info", ".dist-info")  # These names mark package metadata.
 
 
 class Tracer:
@@ -136,9 +136,9 @@ class Tracer:
             self.journal.add(kind, name, *details)
 
     def note_seconds(self, moment: Literal["now", "then"]) -> None:
-        """Note a read of `time.time()` ("now") or another timestamp ("then")."""
+        """Note a read of `time.time()` ("now") or of a timestamp such as an mtime ("then")."""
         self._seconds_read.add(moment)
-        if len(self._seconds_read) == 2:  # Code that has both can compute an age.
+        if len(self._seconds_read) == 2:  # Code that reads both can compute an age from the clock.
             self.once("unrepeatable", "reads the time of day")
 
     def read(self, target: Any, kind: str = "file") -> None:
@@ -167,7 +167,7 @@ class Tracer:
             self.once(kind, path, *details)
 
     def wrote(self, target: Any, kind: str = "wrote") -> None:
-        """Record a write. The kind "made" replaces the file, so later reads of it are no inputs."""
+        """Record a write. After a full overwrite ("made"), reads of the file are not inputs."""
         if (path := self.traceable(target)) and (kind, path) not in self._seen:
             if kind == "made":
                 self.journal.add("stack", path, self._own_stack())
@@ -199,7 +199,7 @@ class Tracer:
             self.once(kind, what)
 
     def used_folder_descriptor(self) -> None:
-        if not called_by("os", "shutil"):  # `os.fwalk` is traced, and `rmtree` reads no data.
+        if not called_by("os", "shutil"):  # `os.fwalk` is traced; `shutil.rmtree` reads no data.
             self.cannot_trace("reads a folder through its descriptor")
 
     def traceable(self, target: Any) -> str | None:
@@ -227,8 +227,8 @@ class Tracer:
         is_off = self.is_off()
         if not is_off:
             self._handlers[event](*arguments)
-        # To ptrace, an import's read of a file looks like the task's own. So a dummy `access` call
-        # before such a read tells the supervisor to ignore it.
+        # ptrace cannot tell an import's read of a file from the task's own read. So before an
+        # import's read, call `access` on a special path that tells the supervisor to skip it.
         if not self.kernel or event not in _OPENING or isinstance(arguments[0], int):
             return
         if is_off or event != "open" or called_by(*_READERS_OF_SOURCE):
@@ -244,7 +244,7 @@ class Tracer:
             if called_by(*_READERS_OF_SOURCE):
                 self.read(target, "source")
                 if not called_by(*IMPORTER) and any(is_in(f, "inspect") for f in callers()):
-                    self.read(target)  # Code that uses `inspect` may depend on the comments too.
+                    self.read(target)  # `inspect` sees comments too, so track the exact bytes.
             # Skip the folders that `shutil.rmtree` opens.
             elif not called_by("shutil") or disk.kind_of(target) == "file":
                 self.read(target)

@@ -21,7 +21,7 @@ _IMPORT_MACHINERY = (*IMPORTER, "importlib.metadata", "linecache", "inspect", "z
 _MAPPING_CODE = ("os", "collections.abc", "_collections_abc")
 # These packages copy the whole environment only to pass it to a program that they start.
 _STARTERS_OF_PROGRAMS = ("playwright", "joblib.externals.loky", "subprocess")
-# These modules never hand an entry from `os.scandir` to the author's code.
+# These modules use `os.scandir` only internally, so their entries need no tracing wrapper.
 _WALKERS = ("os", "glob", "pathlib", "shutil")
 _KINDS_OF_READ = {"stat": "stat", "is_file": "exists", "is_dir": "exists"}
 
@@ -41,7 +41,7 @@ def trace_path_tests(tracer: Tracer) -> None:
             tracer.read(path, "exists" if asked & _EXISTENCE_TESTS else "stat")
             if asks_for_times() and not tracer.is_installed(str(path)):
                 tracer.read(path, "time")
-        # When resolving a path, record only its missing parts.
+        # The caller is only resolving a path, so record a component only if it is missing.
         elif not disk.kind_of(path):
             tracer.read(path, "exists")
 
@@ -77,7 +77,7 @@ def trace_path_tests(tracer: Tracer) -> None:
 class _Entry:
     """Wraps an entry from `os.scandir`, which reveals a file's size and type without `os.stat`."""
 
-    __class__: Any = os.DirEntry  # This makes `isinstance` work, as DirEntry has no subclasses.
+    __class__: Any = os.DirEntry  # DirEntry cannot be subclassed, so this satisfies `isinstance`.
 
     def __init__(self, entry: os.DirEntry[Any], tracer: Tracer) -> None:
         self._entry = entry

@@ -59,7 +59,7 @@ _AT_EMPTY_PATH, _CLONE_UNTRACED = 0x1000, 0x800000
 # These calls stop only for some flags. Each entry gives the index of the flags argument, the flag,
 # and whether the call stops when the flag is set (True) or clear (False).
 _STOPS_BY_FLAG = {
-    "newfstatat": (3, _AT_EMPTY_PATH, False),  # AT_EMPTY_PATH asks about an open file.
+    "newfstatat": (3, _AT_EMPTY_PATH, False),  # Skip calls on an open descriptor (`fstat`).
     "statx": (2, _AT_EMPTY_PATH, False),
     "clone": (0, _CLONE_UNTRACED, True),
 }

@@ -76,7 +76,7 @@ class Recorder:
             self._once("untraced", f"makes a call that could not be followed ({error!r})")
 
     def _give_up(self, what: str) -> None:
-        """Kill the worker, and have the task rerun without ptrace, which forbids `what`."""
+        """Kill the worker and have the task rerun without ptrace, under which `what` fails."""
         self._once("needs_python_tracing", what)
         os.killpg(self._worker, signal.SIGKILL)
 
@@ -96,13 +96,13 @@ class Recorder:
                 self._note("time", path)
         was_read_here = self._seen.get(("file", path[0])) == call.thread
         if kind == "made" and was_read_here and program.startswith(_GDAL_PROGRAMS):
-            self._note("discarded", path)  # GDAL read only the header before deleting the file.
+            self._note("discarded", path)  # Cancel the read: GDAL only checked the old header.
         self._note(kind, path)
 
     def _path(self, call: SystemCall, folder: int | None, position: int) -> Path | None:
         """Return the path in argument `position`, relative to the descriptor in argument `folder`.
 
-        Return None for a signal from the worker, or for a descriptor that is not a folder.
+        Return None for a message such as NEXT_OPEN_IS_KNOWN, or if the descriptor is not a folder.
         """
         given = call.text(position)
         if given == NEXT_OPEN_IS_KNOWN:
@@ -196,7 +196,7 @@ class Recorder:
             return
         self._seen[kind, path] = self._thread
         if self._tracer.is_site(path) and not (kind in _READS and disk.kind_of(path) == "file"):
-            return  # In an installed package, only the files that are read are inputs.
+            return  # In site-packages, ignore listings and existence checks, and keep file reads.
         if disk.is_within(path, self._own_folder) or not self._tracer.traceable(path):
             return
         if kind in ("file", "stat") and path.endswith("-wal"):  # This is SQLite's write-ahead log.
