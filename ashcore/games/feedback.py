@@ -51,7 +51,7 @@ class Loop:
             if self.income == 0:
                 raise ValueError("with a gain of 1000 and no income, every value is a fixed point")
             return []
-        # Rounding changes each result by less than 1, so fixed points lie this near the balance.
+        # Rounding moves a result by less than 1, so fixed points are within `reach` of `balance`.
         reach = Fraction(1000, abs(1000 - self.gain))
         nearby = range(math.floor(self.balance - reach), math.ceil(self.balance + reach) + 1)
         return [x for x in nearby if self.respond(x) == x]

@@ -16,7 +16,7 @@ from ashcore.pages.model.placeholders import TOKEN, read_token
 
 class CrossReferences:
     def __init__(self, library: Callable[[], Library | None], words: Words) -> None:
-        self.pages: dict[int, LivePage] = {}  # The key is the number that placeholders give a page.
+        self.pages: dict[int, LivePage] = {}  # The keys are the page numbers used in placeholders.
         self._library, self._words = library, words
         self.renumber([])
 

@@ -44,7 +44,7 @@ class LeakCheck:
         self._meant_as_text[page] |= tags_in(after, self.names).keys() - tags_in(before, self.names)
 
     def in_content(self, page: str, html: str, is_sound: bool) -> list[Problem]:
-        """Check a page's body, unless an error has already kept its tags from being evaluated."""
+        """Report unevaluated tags in a page's body, but not if the page failed (not `is_sound`)."""
         self._in_any_page.update(tags_in(html, self.names))
         return self._found(page, html, self._meant_as_text.get(page, ())) if is_sound else []
 
@@ -55,12 +55,12 @@ class LeakCheck:
     def _found(self, page: str, html: str, allowed: Collection[str]) -> list[Problem]:
         tags = _leaked_tags(html, self.names) if page in self._meant_as_text else {}
         new = [tag for key, tag in tags.items() if key not in allowed]
-        self._in_any_page.update(tags)  # A tag in the navigation is reported on one page only.
+        self._in_any_page.update(tags)  # Remember these, so a menu's tag is reported only once.
         return [Problem(page, f"{tag}: {_LEAKED}") for tag in new]
 
 
 def tags_in(text: str, names: Collection[str]) -> dict[str, str]:
-    """Return our tags in `text`, each keyed by the first of our names or keywords in it."""
+    """Return ashcore's tags in `text`, by keyword or name: `{"a": "{{ a.mean }}"}`."""
     found = {}
     for tag in _TAG.findall(text) if "{{" in text or "{%" in text else ():
         uses = [a + b for a, b in _USE.findall(tag) if (a + b if b == "(" else a) in names]

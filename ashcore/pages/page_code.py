@@ -17,7 +17,7 @@ _LAST = 10**6  # This cell number stands for the end of the page.
 
 
 def task_of(scan: Scan, used_elsewhere: Mapping[str, set[str]]) -> Task | None:
-    """Return a page's task. `used_elsewhere` has the variables that other pages take from each."""
+    """Return a page's task. `used_elsewhere` maps page names to variables that other pages use."""
     source = scan.source
     if not scan.cells:
         return None

@@ -91,7 +91,7 @@ class Tab:
     def _ask(self, script: str, argument: str | None = None) -> Any:
         try:
             return self._page.evaluate(script, argument)
-        finally:  # An error in the page's script is the likelier cause, so it replaces ours.
+        finally:  # If the page's own script failed, raise that error in place of Playwright's.
             if self._errors:
                 raise RuntimeError(f"the page's script failed: {self._errors[0]}")
 

@@ -59,7 +59,8 @@ class Edition:
         self._order: list[str] = []
         self._drafts: dict[str, _Draft] = {}
         self._finished: dict[str, str] = {}
-        self._including: dict[str, tuple[str, str]] = {}  # A value is (before, after) includes.
+        # This maps a page's name to its text before and after its includes are expanded.
+        self._including: dict[str, tuple[str, str]] = {}
         self._next: tuple[Page, str] | None = None
 
     def name_of(self, page: Page) -> str:
@@ -157,7 +158,7 @@ class Edition:
         return changed
 
     def restored(self, name: str) -> Page:
-        """Return a page with its finished HTML put back, as MkDocs edits a draft's on writing."""
+        """Return a page with its final HTML restored, as MkDocs may alter it when writing."""
         self.pages[name].content = self._finished[name]
         return self.pages[name]
 

@@ -171,7 +171,7 @@ class AshcorePlugin(BasePlugin):  # type: ignore[no-untyped-call, type-arg]
         self._parts.append(env)
         self._editions[-1].finish()
         self._site.build.report(self._editions[-1].book)
-        if "i18n" not in config.plugins:  # With several languages, all report their errors first.
+        if "i18n" not in config.plugins:  # With several languages, wait for all their errors.
             with _as_plugin_errors():
                 self._site.build.stop_if_wrong(config.strict)
 
@@ -221,7 +221,7 @@ class AshcorePlugin(BasePlugin):  # type: ignore[no-untyped-call, type-arg]
 
 @contextmanager
 def _as_plugin_errors() -> Iterator[None]:
-    """MkDocs prints a PluginError as one line, and any other exception with a traceback."""
+    """Re-raise InputError as PluginError, which MkDocs prints without a traceback."""
     try:
         yield
     except InputError as error:

@@ -47,7 +47,7 @@ def change_title(page: Page, change: Callable[[str | None], str | None]) -> None
 
 
 def change_class(file: File, subclass: type[_File]) -> _File:
-    """Turn a file into one of a subclass, keeping whatever other plugins have stored on it."""
+    """Change `file`'s class to `subclass` in place, keeping attributes that plugins have set."""
     file.__class__ = subclass
     assert isinstance(file, subclass)
     return file

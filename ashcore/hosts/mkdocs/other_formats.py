@@ -28,7 +28,7 @@ class AdoptedFile(File):
 
     @property  # type: ignore[misc]
     def content_string(self) -> str:
-        """Start with empty front matter, or MkDocs would read a line such as `Note: …` as some."""
+        """The Markdown, after empty front matter so that `Note: …` is not read as metadata."""
         text = self.source.markdown
         return f"---\n{{}}\n---\n{text if text.strip() else '<!-- no cells -->'}"
 

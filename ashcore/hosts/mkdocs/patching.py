@@ -21,7 +21,7 @@ _EVENTS_WITHOUT_PAGES = ("startup", "shutdown", "serve", "config", "build_error"
 
 
 def can_patch(site: SiteBuild, ours: object) -> bool:
-    """Return False if another plugin sees pages, since it may carry one page's text to another."""
+    """Return whether pages can be rebuilt singly: not if an unknown plugin handles page events."""
     events = site.config.plugins.events
     handlers = (each for n in events if n not in _EVENTS_WITHOUT_PAGES for each in events[n])
     i18n = site.config.plugins.get("i18n", ours) if len(site.editions) == 1 else ours
@@ -30,9 +30,9 @@ def can_patch(site: SiteBuild, ours: object) -> bool:
 
 
 class Patcher:
-    """Converts edited pages at once, and leaves the rest of the work until there is time for it.
+    """Updates a served site after an edit: converts edited pages now, and writes files later.
 
-    `unwritten` has the names of the pages whose HTML files are out of date, by their paths.
+    `unwritten` maps the path of each out-of-date HTML file to its page's name.
     `has_outdated_indexes` says whether `write_indexes` still has to be called.
     """
 

@@ -23,7 +23,7 @@ _BROWSER_SECONDS = 0.25  # After an edit, idle work waits this long for the brow
 
 
 class Preview:
-    """The state of `mkdocs serve`. `editions` is the plugin's own list, which its events use."""
+    """Holds the state of `mkdocs serve`. The list `editions` is shared with the plugin."""
 
     def __init__(self, editions: list[Edition]) -> None:
         self.compute = Background(say, self._ask_for_rebuild)
@@ -135,7 +135,8 @@ class Preview:
             pause = time.monotonic() - started
             while self._catch_up_a_little(server):
                 pass
-            self._closed.wait(4 * pause)  # This keeps polling under a fifth of the time.
+            # Sleep four times as long as the check took, to spare the CPU.
+            self._closed.wait(4 * pause)
 
     def _catch_up_a_little(self, server: LiveServer) -> bool:
         time.sleep(0.001)  # The pause lets a browser's request take the lock.

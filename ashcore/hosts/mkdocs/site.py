@@ -34,7 +34,7 @@ say = Messages(log).say
 
 
 class SiteBuild:
-    """`site_dir` is where the site will end up. MkDocs may be writing it somewhere else."""
+    """Connects a `Build` to MkDocs. `site_dir` is the site's final folder, not the staging one."""
 
     def __init__(self, config: MkDocsConfig, request: BuildRequest, site_dir: str) -> None:
         self.config = config
@@ -48,7 +48,7 @@ class SiteBuild:
                 raise
             settings, problems = Settings(), [Problem("", str(error))]
         markdown = SiteMarkdown(config.markdown_extensions, config.mdx_configs)
-        # A strict server exits or hangs at a warning, and then could not show the error in a page.
+        # `mkdocs serve --strict` stops at a logged warning, so log problems as plain information.
         messages = Messages(log, is_muted=is_preview and config.strict)
         self.build = Build(root_of(config), settings, request, markdown, messages)
         self.build.problems += problems
@@ -71,7 +71,7 @@ class SiteBuild:
         return self.editions[-1]
 
     def run_pages(self, edition: Edition, nav: Navigation, files: Files) -> None:
-        """Run the pages' cells. This waits for the navigation, which settles what is a draft."""
+        """Run the pages' cells. Call this once the navigation is built and drafts are known."""
         build, listed = self.build, listed_pages(self.config)
         level = InclusionLevel
         is_built = level.is_in_serve if build.purpose == "preview" else level.is_included

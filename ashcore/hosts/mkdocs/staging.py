@@ -13,7 +13,7 @@ from ashcore.publish.new_site import NewSite
 
 
 class Staging(logging.Filter):
-    """Points `config.site_dir` at the new site's folder, and keeps the real one in log messages."""
+    """Redirects `config.site_dir` to a temporary folder, but shows the real path in the log."""
 
     def __init__(self, config: MkDocsConfig, is_dirty_build: bool) -> None:
         super().__init__()

@@ -75,7 +75,7 @@ def _family(output: Exhibit, cell: Cell) -> str:
 def _exhibit(
     output: Exhibit, key: Key, cell: Cell, family: str, index: int, label: str, is_whole: bool
 ) -> Mark:
-    """Return a cell's figure or table with its caption. Only the cell's first gets the label."""
+    """Return a cell's figure or table with its caption. The cell's `label` goes on `index` 0."""
 
     def nth(option: str) -> str | None:
         given = cell.options.get(option)

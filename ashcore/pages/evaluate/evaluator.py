@@ -46,7 +46,8 @@ class Evaluator:
     _helpers: Helpers
     _notation: NotationMarks
     _shown: ShownLog
-    _sources: dict[int, list[Any]] = field(default_factory=dict)  # `a[k]` stores `a` and `k` here.
+    # For an expression `a[k]`, this maps the expression's index to the values `[a, k]`.
+    _sources: dict[int, list[Any]] = field(default_factory=dict)
     _given: dict[int, ResultPart | Computed] = field(default_factory=dict)
     _keys_in_formula: list[str] = field(default_factory=list)
     _compared: dict[str, Any] = field(default_factory=dict)
@@ -71,7 +72,7 @@ class Evaluator:
         return step
 
     def gave(self, index: int, value: Any, variable: str) -> Any:
-        """Record the value that a tag shows. For a cell's variable, `variable` is its key."""
+        """Record the value that tag `index` shows. `variable` is its key, if a cell defined it."""
         where, key_of = self._expressions[index], self._helpers.results.key_of
         holder, step = self._sources.pop(index, (None, 0))
         key = tuple(variable.split(".")) if variable else ()
@@ -82,7 +83,7 @@ class Evaluator:
         if isinstance(value, Rich) and value.form == "latex":
             self._given[index] = ResultPart("value", self._helpers.published_key(value))
         elif isinstance(value, Exhibit | Mark | Marks | Fragment | Absent) or not where.keys:
-            pass  # These values either record themselves or come from no result.
+            pass  # These types are recorded elsewhere, and a value with no keys is from no result.
         elif key and self._helpers.is_written(key):
             self._given[index] = ResultPart("value", key)
         else:

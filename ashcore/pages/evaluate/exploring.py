@@ -49,7 +49,7 @@ def _relative(page: LivePage, token: str, first: int) -> str:
 
 
 def _numbered_alike(marks: list[Mark], line: int) -> list[Mark]:
-    """Give a figure's versions for all parameter values one identity, and so one number."""
+    """Give all the slider variants of a figure the same `slot`, so that they share one number."""
     seen: dict[tuple[int, str], int] = {}
     for at, mark in enumerate(marks):
         if mark.family:

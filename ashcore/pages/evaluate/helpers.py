@@ -40,7 +40,7 @@ class Helpers:
         self.hints = [*self.results.by_name, *FUNCTIONS]  # These are offered for a misspelt name.
 
     def is_written(self, key: Key) -> bool:
-        """Return whether a key may be published. One taken from data, as in `a[best]`, may not."""
+        """Return whether `key` is public: tags spell it out, or the whole result is published."""
         return self.written.issuperset(key[1:]) or self.is_whole(self._task_of(key))
 
     def published_key(self, exhibit: Exhibit) -> Key:

@@ -44,7 +44,7 @@ def presented(
 
 
 def offers_all_rows(exhibit: Exhibit, is_whole: bool) -> bool:
-    """Return False for a data frame or a plot, of which only the shown rows are published."""
+    """Return whether the download has every row. For frames and plots, only if `is_whole`."""
     is_frame = isinstance(exhibit, Table) and exhibit._is_frame
     return is_whole or not (is_frame or _is_plotly(exhibit) or _is_plot(exhibit))
 

@@ -39,7 +39,7 @@ class PageRun:
     shown: ShownLog
 
     def evaluate(self, fields: Mapping[str, str]) -> None:
-        """`fields` has the entries of the front matter, such as the title, that hold tags."""
+        """Evaluate the page's body, and `fields`, the front matter entries that contain tags."""
         page = self.page
         self._note_cell_problems()
         page.markdown = self._evaluate(page, self.body)

@@ -61,7 +61,7 @@ def _nearest(value: Any, valid: list[Any]) -> str:
 
 
 class Results:
-    """All results by name. It can also find the key of a table, figure, list or mapping."""
+    """Holds all results by name, and maps a table, figure, list or dict back to its result key."""
 
     def __init__(self, outcomes: Mapping[str, TaskOutcome]) -> None:
         self.outcomes: dict[str, TaskOutcome] = {}
@@ -98,7 +98,7 @@ class Results:
         return self._keys.get(id(value), ((), None))[0]
 
     def without_unwritten(self, key: Key, written: Collection[str]) -> Key:
-        """Return `key` with each step that no tag names replaced by its position, as `item-3`."""
+        """Hide the parts of `key` that are not in `written`: the third key becomes `item-3`."""
         result = self.outcomes[key[0]].result
         value, steps = result and result.values, [key[0]]
         for step in key[1:]:

@@ -25,12 +25,12 @@ class ShownLog:
         return Computed(expression, turn, value, keys)
 
     def add(self, shown: ResultPart | Computed | None, token: str = "") -> None:
-        """Note a value. It counts as shown if `token`, its placeholder, is empty or is kept."""
+        """Queue a value for `keep_those_in`. `token` is its placeholder, or "" if always shown."""
         if shown:
             self.waiting.append((token, shown))
 
     def keep_those_in(self, markdown: str, first: int = 0) -> None:
-        """Count as shown each waiting value, from `first` on, that `markdown` still holds."""
+        """Record as shown each queued value, from index `first`, whose token is in `markdown`."""
         tokens, shows = {"", *TOKEN.findall(markdown)}, self._page.shows
         for shown in (each for token, each in self.waiting[first:] if token in tokens):
             if isinstance(shown, Computed):

@@ -87,7 +87,7 @@ class CellVariables:
         )
 
     def _place_of(self, name: str, cell_number: int) -> str:
-        """Return the last line of the cell that seems to set the variable, or else its first."""
+        """Return the place of the cell's last assignment to `name`, or else of its first line."""
         cell, word = self._scan.cells[cell_number - 1], re.escape(name)
         setting = re.compile(rf"^[^=#(]*\b{word}\b[^=#(]*=(?!=)|\b(?:for|as) {word}\b")
         lines = [at for at, line in enumerate(cell.code.split("\n"), 1) if setting.search(line)]

@@ -91,7 +91,7 @@ class _Tree:
             self._write(self._store(f"</{self._open_in_raw_html.pop()}>"))
 
     def _without_stray_end(self, tag: re.Match[str]) -> str:
-        """Note which elements are open, and drop an end tag that closes nothing in its cell."""
+        """Return the HTML tag, or "" for an end tag with no start tag. Track open elements."""
         name, opened = (tag["name"] or "").lower(), self._open_in_raw_html
         if not name or _NEEDS_NO_END.fullmatch(name):
             return tag[0]

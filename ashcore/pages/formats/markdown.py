@@ -55,9 +55,9 @@ class MarkdownSource(PageSource):
 
     @cached_property
     def _origins(self) -> list[tuple[int, int]]:
-        """For each line of `markdown`, give its line in the file and the number of its include.
+        """Return (line in the saved file, include number) for each line of `markdown`.
 
-        That number is 0 for a line that the author wrote in the file itself.
+        Included blocks are numbered from 1. The number is 0 for a line of the file itself.
         """
         saved, lines = (self.file_text or self.markdown).split("\n"), self.markdown.split("\n")
         # Nothing was included; only the front matter was removed.
@@ -76,7 +76,7 @@ class MarkdownSource(PageSource):
             part, paragraph = part + 1, 0
             for line in lines[first:last]:
                 origins.append((old[min(paragraph, len(old) - 1)] + 1, part))
-                # Includes in a row are parted by blank lines.
+                # When several includes are adjacent, assume that a blank line starts the next one.
                 if len(old) > 1 and not line.strip():
                     part, paragraph = part + 1, paragraph + 1
         return origins

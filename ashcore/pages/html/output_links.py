@@ -1,7 +1,6 @@
-"""Mends the links in HTML that code produced, which start from the page's own folder.
+"""Corrects relative links in HTML that a cell produced, so that they work in the built site.
 
-MkDocs does this for links in prose, since a page is often published one folder deeper than its
-source.
+MkDocs often publishes `a.md` as `a/index.html`, one folder deeper, but adjusts only Markdown links.
 """
 
 import os

@@ -10,7 +10,7 @@ from ashcore.pages.html import late
 from ashcore.pages.model.bibliography import Formatted, Library
 from ashcore.pages.model.marks import LivePage, Problem
 
-_Spot = tuple[LivePage, int]  # This is a citation's page and its index among that page's outputs.
+_Spot = tuple[LivePage, int]  # A spot is a citation's page and its index in that page's `marks`.
 
 _TO_WORK = re.compile(r'<a href="#([^"]*)">')
 

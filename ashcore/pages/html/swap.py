@@ -82,7 +82,7 @@ class Swap:
         return done + self._claimed(run)
 
     def _claimed(self, run: str) -> str:
-        """Wrap one run of text in the open claim's span. One span per run keeps the HTML nested."""
+        """Wrap text between two HTML tags in the current claim's span, so spans nest validly."""
         if not (self._marks_claims and self._open_claims and run.strip()):
             return run
         index = self._open_claims[-1]

@@ -39,7 +39,8 @@ class PageWriter:
     ) -> None:
         self._mend_links = mend_links
         self.shown: list[int] = []
-        self.passages: dict[int, list[str]] = {}  # Each passage has a text for each combination.
+        # This maps each slider passage's index to its HTML for every position of the sliders.
+        self.passages: dict[int, list[str]] = {}
         self._page = page
         self._is_quoted = quoted_at is not None
         self._url = page.source.url if quoted_at is None else quoted_at
@@ -56,7 +57,7 @@ class PageWriter:
         return swap.apply(self._without_wordings(html), mark_claims=not self._is_quoted)
 
     def _without_wordings(self, html: str) -> str:
-        """Take the variants of each explorable passage out of the HTML, and store them."""
+        """Cut each slider passage's alternative texts out of the HTML, into `_wordings`."""
         edges: dict[int, list[int]] = {}
         for index, mark in enumerate(self._page.marks):
             if mark.kind == "explore":

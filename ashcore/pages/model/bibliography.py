@@ -26,7 +26,7 @@ _KEY = re.compile(r"\s*@\w+\s*[{(]\s*([^,\s]+)")
 _PARENTS = re.compile(r"""\b(?:crossref|xdata)\s*=\s*["{]\s*([^"}\s]+)""", re.IGNORECASE)
 _LINK = re.compile(r'<a [^>]*?href="#([^"]*)"[^>]*>(.*?)</a>', re.DOTALL)
 _OWN_ATTRIBUTES = re.compile(r' (?:id|role)="[^"]*"(?=[^<>]*>)')
-# Typst repeats a book's title as the title of its volume.
+# This matches "Title: Title", which Typst writes when it repeats a book's title as its volume's.
 _SAID_TWICE = re.compile(r"(<em>[^<>]+</em>)<em>: </em>\1")
 _TEMPLATE = b"""
 #let given = json(bytes(sys.inputs.given))
@@ -157,7 +157,7 @@ def _no_fonts() -> "typst.Fonts":
 def _formatted(
     source: str, style: str, language: str, citations: tuple[Citation, ...]
 ) -> Formatted:
-    """Format citations with Typst. An extra citation of each work reveals the id Typst gave it."""
+    """Format citations with Typst. Each work is cited once more, to learn its link id and year."""
     keys = [*dict.fromkeys(work.key for each in citations for work in each.works)]
     groups: list[list[tuple[str, str | None, str]]] = [
         [(w.key, w.locator or None, "prose" if each.is_in_text else "normal") for w in each.works]
@@ -185,7 +185,7 @@ def _formatted(
 
 
 def _citation(citation: Citation, html: str, key_of: dict[str, str], years: dict[str, str]) -> str:
-    """Finish a citation with what Typst cannot do: a prefix, a hidden author, a dropped locator."""
+    """Add what Typst omits from a citation: a "see" prefix, a year-only form, page numbers."""
     works = {work.key: work for work in citation.works}
 
     def linked(link: re.Match[str]) -> str:

@@ -27,7 +27,7 @@ _MISSING_COMMANDS = {
     "pmb": r"\boldsymbol{#1}",
     "LaTeX": r"\text{LaTeX}",
 }
-# Chromium draws the vector arrow off centre, and `&ApplyFunction;` is not valid XML.
+# These fix the MathML: Chromium draws the vector arrow off centre, and XML lacks `&ApplyFunction;`.
 _REDRAWN = {
     '<mo stretchy="false">\u20d7</mo>': '<mo stretchy="false" mathsize="70%">→</mo>',
     "&ApplyFunction;": "\u2061",
@@ -129,7 +129,7 @@ def _with_two_columns(eqnarray: re.Match[str]) -> str:
 
 
 def _text(command: str, body: str) -> str:
-    """The converter has no maths within text, and drops the space after `\\%`."""
+    r"""Rewrite a text command for the converter, which mishandles `$…$` and `\%` inside one."""
     parts = re.split(r"(?<!\\)\$(.+?)(?<!\\)\$", body)
     words = [re.sub(r"\\([%$&#_{}])", lambda found: _literal(found[1]), each) for each in parts]
     groups = (f"{{{p}}}" if at % 2 else f"{command}{{{words[at]}}}" for at, p in enumerate(parts))
@@ -168,7 +168,7 @@ def _as_lines(tex: str) -> str:
 
 
 def _with_rules(mathml: str) -> str:
-    """Browsers do not stretch the accent that the converter gives `\\overline`, so CSS draws it."""
+    """Replace MathML's overline and underline accents, which do not stretch, with `menclose`."""
     made, opened, at = [], [], 0
     for tag in _LINE_ACCENTS.finditer(mathml) if _LINE in mathml else ():
         made += [mathml[at : tag.start()], tag[0]]

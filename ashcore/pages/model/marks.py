@@ -41,15 +41,15 @@ class Mark:
     keys: tuple[str, ...] = ()  # These are the result keys that it shows, such as `a.mean`.
     exhibit: Exhibit | None = None
     key: Key = ()  # The table or figure is published under this key.
-    identity: Key = ()  # This is its key in the result, before private steps were hidden.
+    identity: Key = ()  # This is the real key, of which `key` may hide private parts.
     height: int | None = None  # This is the height of an embedded frame.
     holds: bool | None = None  # This is a claim's verdict, or None if it could not be tested.
     content: Any = None  # This is any further data that its kind needs, such as a listing's code.
-    family: Family | None = None  # This says which sequence numbers it, such as the figures'.
+    family: Family | None = None  # This says whether it is numbered as a figure, table or equation.
     label: str = ""
     path: str = ""  # This is the site path of a file's translated copy.
-    slot: tuple[Any, ...] = ()  # One figure's variants in an explorable passage share this.
-    part: ResultPart | None = None  # This is the part of a result that must be published.
+    slot: tuple[Any, ...] = ()  # All slider variants of one figure have the same slot.
+    part: ResultPart | None = None  # Showing this mark makes this part of a result public.
 
     def __str__(self) -> str:
         raise TypeError("a link, listing or frame cannot be joined to text; give it its own tag")
@@ -68,7 +68,7 @@ class Mark:
 
     @property
     def identities(self) -> list[tuple[Any, ...]]:
-        """Return this figure's label and result keys. Figures that share one share a number."""
+        """Return the label, slot and key. Figures with any of these in common get one number."""
         label = ("label", self.label) if self.label else ()
         return [each for each in (label, self.slot, self.identity or self.key) if each]
 
@@ -77,7 +77,7 @@ class Variation(NamedTuple):
     """The text and values of an explorable passage for one combination of parameters."""
 
     wording: int
-    first_mark: int  # The page's outputs from this index on are replaced by the next field.
+    first_mark: int  # This variation's `marks` stand in for the page's marks from this index on.
     marks: list[Mark]
 
 
@@ -113,8 +113,8 @@ class LivePage:
     markdown: str = ""
     front_matter: dict[str, str] = field(default_factory=dict)  # Only fields with tags are here.
     marks: list[Mark] = field(default_factory=list)
-    shown: list[int] = field(default_factory=list)  # These index the outputs that reached the HTML.
-    # This is the line of each analysis' first use.
+    shown: list[int] = field(default_factory=list)  # These are indexes of `marks` in the HTML.
+    # This maps each analysis that the page uses to the line of its first use.
     uses: dict[str, int] = field(default_factory=dict)
     keys_read: set[str] = field(default_factory=set)
     shows: Shown = field(default_factory=Shown)

@@ -19,7 +19,7 @@ _FIRST_PAGE, _FIRST_MARK = 0xF8000, 0x100000
 MAX_MARKS = 0xFFFE
 TOKEN = re.compile("[\U000f8000-\U000ffffd][\U00100000-\U0010fffd]")
 
-# These replace tags in a trial conversion, which has no other placeholders to clash with.
+# `parse/probe.py` puts these in place of tags. It uses no tokens, so it can reuse their range.
 PROBE_MARKERS = range(_FIRST_MARK, _FIRST_MARK + MAX_MARKS)
 
 # Jinja reads only the delimiters that follow this character, so other braces stay text.

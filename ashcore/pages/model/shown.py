@@ -39,7 +39,7 @@ class Computed(NamedTuple):
     """The value that a page computed with an expression such as `staff | length`, or a test."""
 
     expression: str
-    turn: int  # This counts the page's earlier evaluations of the same expression.
+    turn: int  # This is 0 the first time that the page evaluates the expression, then 1, and so on.
     value: Any
     keys: tuple[str, ...]
 
@@ -57,7 +57,7 @@ class Shown:
 
 @dataclass(frozen=True)
 class PublishedTask:
-    """The public view of one task, or of all the combinations of a matrix that no page shows."""
+    """What a site may publish of a task. A matrix's unshown combinations share one instance."""
 
     task: Task
     members: list[TaskOutcome]
@@ -76,7 +76,7 @@ class PublishedTask:
 
     @property
     def outcome(self) -> TaskOutcome:
-        """Return a run that has no result if there is one, and otherwise the first run."""
+        """Return the first of `members` that has no result, or else the first member."""
         return next((each for each in self.members if not each.result), self.members[0])
 
     @property

@@ -84,5 +84,5 @@ class SiteMarkdown:
         markdown.preprocessors.register(_Step(str), "ashcore", _AFTER_INCLUDES)
         steps = [*markdown.preprocessors][: markdown.preprocessors.get_index_for_name("ashcore")]
         includes = [step.run for step in steps]
-        switch_off(steps)  # The text of a trial conversion has its includes already.
+        switch_off(steps)  # Includes are expanded beforehand, so the converter must skip them.
         return markdown, includes

@@ -57,7 +57,7 @@ def _is_read(opener: re.Match[str], markdown: Markdown) -> bool:
 def _hides(
     text: str, opener: re.Match[str], openers: list[re.Match[str]], swallowed: Sequence[Tag]
 ) -> bool:
-    """Return whether a tag is treated as code between this block and the next ordinary fence."""
+    """Return whether tags after this block's closing fence were wrongly parsed as fenced code."""
     closer = re.compile(rf"(?m)^[ \t>]*{opener['fence']}[`~]*[ \t]*$").search(text, opener.end())
     later = (f for f in openers if f.start() > opener.start() and not _starts_cell(f, swallowed))
     end = next((each.start() for each in later), len(text))

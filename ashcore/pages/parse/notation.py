@@ -135,7 +135,7 @@ def _found(
                 at = start + 1
         elif dialect.known_keys and groups.get("bare"):
             written = found["bare"]
-            # In Chinese, text can follow a citation key with no space between.
+            # Chinese text can follow a key with no space, so cut an unknown key where that starts.
             if written[1:].strip("{}") not in dialect.known_keys():
                 written = re.split(r"[^\x00-\u2fff]", written)[0]
             locator = (written == found["bare"] and found["locator"]) or ""

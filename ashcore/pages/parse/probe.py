@@ -25,12 +25,13 @@ LITERAL_HTML = re.compile(
     | <span\ class="filename">.*?</span> | <div\ class="mermaid">.*?</div>""",
     re.VERBOSE | re.DOTALL | re.IGNORECASE,
 )
-_NUMBER_MARKER = "9070{:06}0709"  # This is all digits, so that `linenums="1"` still parses.
-# Lines of plain words cannot start code, so they are shortened to speed up the conversion.
+# This temporary marker replaces a typed number. It is all digits, so `linenums="1"` still parses.
+_NUMBER_MARKER = "9070{:06}0709"
+# This matches a line of plain prose. `probe` replaces it with "x" so that Markdown converts faster.
 _PLAIN_LINE = re.compile(
     r"(?m)^(?!\w++[.):])[^\W\d_](?:[A-Za-z ,.;:!?'\"()*’“”—，。：；、？（）-]++|[^\W\d])*+$"
 )
-# Runs of those shortened paragraphs, and plain headings, are dropped for the same reason.
+# This matches runs of those "x" paragraphs and of plain headings, which `probe` deletes for speed.
 _PLAIN_BLOCKS = re.compile(r"(?<=\n\nx\n\n)(?:(?:x|#{1,6} [A-Za-z ]+)\n\n)+(?=x\n)")
 _VALUE = re.compile(r"\{\{(?:\s|\w+[.\[|])")
 _REST_OF_LINE = re.compile(r"[ \t]*(?:\n|\Z)")
@@ -57,14 +58,14 @@ def probe(
     numbers: Sequence[Span] = (),
     dropped: Collection[Tag] = (),
 ) -> tuple[dict[Tag, Place], list[Span]]:
-    """Return each tag's place, and the `numbers` in prose. `dropped` tags are deleted first."""
+    """Return where each tag lands in the HTML, and which `numbers` are in prose, not code."""
     taken = set(text)
     markers = dict(zip(tags, (c for c in map(chr, PROBE_MARKERS) if c not in taken), strict=False))
     edits = [(*span, _NUMBER_MARKER.format(at)) for at, span in enumerate(numbers)]
     for tag, marker in markers.items():
         if tag in dropped:
             edits.append((*(own_line(text, tag) or (tag.start, tag.end)), ""))
-        elif tag.kind == "cell":  # A cell ends its block, as any fenced code does.
+        elif tag.kind == "cell":  # Add a blank line, as fenced code ends a Markdown block.
             edits.append((tag.start, tag.end, f"{marker}\n{tag.margin.rstrip()}"))
         elif is_price(text, tag):
             edits.append((tag.start - 1, tag.end, f"&#36;{marker}"))

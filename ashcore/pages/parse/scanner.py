@@ -107,7 +107,7 @@ class Scan:
         self._place_in_formulas()
         statements = {tag for tag in self._live_tags(names) if tag.kind == "statement"}
         if any(own_line(self.text, tag) for tag in statements):
-            # Lines with only a statement will vanish, which can change the parse, so probe again.
+            # A line with only a `{% … %}` tag is removed, so probe again without such lines.
             places, self.typed_numbers = probe(markdown, self.text, self.tags, numbers, statements)
             self.places |= places
             self._place_in_formulas()
@@ -125,8 +125,7 @@ class Scan:
         live: list[Tag] = []
         depth = 0
         for tag in (tag for tag in self.tags if tag not in raw):
-            # A statement that is indented inside a `for` or `if` block is not a Markdown code
-            # block.
+            # Indenting a tag inside `for` or `if` is layout, and does not make it a code block.
             is_layout = depth > 0 and self.places[tag] == "code" and own_line(self.text, tag)
             ends_raw = tag.keyword == "endraw" and live and live[-1].keyword == "raw"
             is_tex = tag.kind != "statement" and _TEX_GROUP.match(tag.text)

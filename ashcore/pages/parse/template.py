@@ -28,7 +28,9 @@ class Template:
         self.outputs: list[WrittenTag] = []
         self.blocks: list[WrittenTag] = []  # These are the `claim` and `explore` tags.
         self.tests: list[WrittenTag] = []  # These are the `if` and `elif` tags.
-        self.vanished_lines: dict[int, str] = {}  # This has each removed line's indentation.
+        # This maps the number of each line that was removed, as it held only tags, to its
+        # indentation.
+        self.vanished_lines: dict[int, str] = {}
         self._scan = scan
         self._parts: list[str] = []
         self._shown = ""  # This is the current line so far, as Markdown will see it.

@@ -70,7 +70,7 @@ def _redrawn(figure: Figure, say: Say, words: Words) -> str | None:
     try:
         if svg_text(draw(**arguments)) != figure.svg:
             return None
-    except (ValueError, TypeError):  # An argument's type did not survive being stored.
+    except (ValueError, TypeError):  # Storing the arguments as JSON may have changed a type.
         return None
     name = _kept_apart(say)
     for key, value in arguments.items():

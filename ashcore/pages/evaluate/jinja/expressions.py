@@ -39,7 +39,7 @@ def keys_behind(node: nodes.Node, names: Mapping[str, tuple[str, ...]]) -> tuple
 
     def visit(node: nodes.Node, steps: list[str]) -> None:
         match node:
-            case nodes.Name() if hasattr(node, "key"):  # Only a cell's variable has a `key`.
+            case nodes.Name() if hasattr(node, "key"):  # `CellVariables` sets `key` on its names.
                 found.append(".".join([node.key, *steps]))
             case nodes.Name():
                 is_analysis = names.get(node.name) == (node.name,)

@@ -76,7 +76,7 @@ class Instrumenter(NodeTransformer):
 
     def visit_Macro(self, node: nodes.Macro) -> nodes.Node:
         outer = dict(self._keys)
-        self._bind(node.args, self._named)  # An argument could come from any analysis.
+        self._bind(node.args, self._named)  # Assume that the arguments depend on every analysis.
         self.generic_visit(node)
         self._keys = outer
         return node
@@ -227,7 +227,7 @@ class Instrumenter(NodeTransformer):
     ) -> nodes.If:
         test = self._evaluate(method, expression, tag)
         gap: list[nodes.Expr] = [_runtime("gap", test.lineno)]
-        # The tag stood alone on its line, so the error marker does.
+        # If the tag was alone on its line, give its error marker a line of its own too.
         if test.lineno in self._margins:
             gap = [nodes.TemplateData(self._margins[test.lineno]), *gap, nodes.TemplateData("\n")]
         return nodes.If(test, [nodes.Output(gap)], [], [], lineno=test.lineno)
@@ -242,7 +242,7 @@ class Instrumenter(NodeTransformer):
 
 
 def _written_out_by(node: nodes.Expr) -> nodes.Expr | None:
-    """Return the value that a filter such as `fixed`, or `math()` or `given()`, is applied to."""
+    """Return the expression that is being formatted: `x` in `x | fixed`, `math(x)`, `given(x)`."""
     if isinstance(node, nodes.Filter) and node.name in FILTERS:
         return node.node
     if isinstance(node, nodes.Call) and getattr(node.node, "name", "") in ("math", "given"):
