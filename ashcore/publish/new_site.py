@@ -87,7 +87,7 @@ class NewSite:
             shutil.rmtree(self._shelf, ignore_errors=True)
 
     def _is_overtaken(self, began_after: int) -> bool:
-        """Return whether a build that began after `began_after` has published during this one."""
+        """Return whether a build newer than `began_after` has replaced the site since we began."""
         with suppress(OSError, ValueError):
             began, ended = map(int, (self._shelf / _LATEST_FILE).read_text().split())
             return began > began_after and self._started < ended <= time.time_ns()

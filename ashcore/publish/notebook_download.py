@@ -29,7 +29,8 @@ def notebook_download(page: LivePage) -> bytes:
         if listing := next((mark for mark in marks if mark.kind == "code"), None):
             shown.append(code[int(re.sub(r"\D", "", listing.expression)) - 1])
         elif text.strip() and not any(mark.kind == "open" for mark in marks):
-            # A block such as `{% if %}` may hide some of a cell's text, or several whole cells.
+            # Use the cell's source text only if no `{% if %}` or the like can have hidden any of
+            # it.
             is_as_written = len(texts) == len(cells) and "{%" not in cells[at].text
             as_shown = NotebookCell("markdown", readable_markdown(page, text), [], {})
             shown.append(cells[at] if is_as_written else as_shown)

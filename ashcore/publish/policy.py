@@ -83,7 +83,7 @@ class PublishingPolicy:
                     expressions[name].setdefault((page.name, each.expression), []).append(each)
         used = {name for page in pages for name in page.uses}
         for first in (by_name[name][0] for name in used & in_part):
-            # Every page that uses it shows its warnings.
+            # A page shows the warnings of each analysis that it uses, so they are public.
             if first.result and first.result.warnings:
                 parts[first.task.id].append(ResultPart("warnings", (first.task.id,)))
         keys_read = {key for page in pages for key in page.keys_read}
@@ -146,8 +146,8 @@ class PublishingPolicy:
         own = {k: v for k, v in os.environ.items() if v and not _OF_THE_MACHINE.fullmatch(k)}
         if any(each.kind == "variable" and each.name in own for each in run.inputs):
             return True
-        # Many libraries read the whole environment, so that counts only if a name or value shows
-        # up.
+        # Many libraries read the whole environment. Count that as private data only if a variable's
+        # name or value appears in the cells or the result.
         has_all = any(each.kind == "environment" for each in run.inputs)
         text = f"{run.task.cells} {run.result.to_json()}" if run.result and has_all else ""
         has_name = any(re.search(rf"\b{re.escape(name)}\b", text) for name in own)
@@ -189,7 +189,7 @@ class PublishingPolicy:
         names = files_touched(outcomes, self._settings.docs_folder)
         names |= Cache(self._root / CACHE_FOLDER).recall("touched").keys()
         if any(os.path.realpath(path) != path for path in files.values()):
-            names |= files_touched(outcomes, "")  # A symbolic link may lead out of the docs folder.
+            names |= files_touched(outcomes, "")  # A symlink's target may be outside docs/.
         touched = {os.path.realpath(self._places.path(name)) for name in names}
         data = [path for path in files.values() if not path.lower().endswith(_OF_WEB_PAGES)]
         docs = self._root / self._settings.docs_folder

@@ -95,7 +95,7 @@ def _named_by(
     path = unquote(re.split(r"[?#]", address.strip())[0])
     if path.startswith("/"):
         path = path.removeprefix(urlsplit(site_url).path).lstrip("/")
-    elif is_in_code:  # The script could run on any page, so match the end of the path.
+    elif is_in_code:  # A script's base URL is unknown, so match any file that ends with the path.
         tail = re.sub(r"^(?:\.\.?/)+", "", path)
         return {each for each in files if f"/{each}".endswith(f"/{tail}")}
     else:

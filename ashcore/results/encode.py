@@ -157,7 +157,8 @@ def _is_flat(encoded: Any) -> bool:
 
 
 def _in_order(items: Set[Any]) -> list[Any]:
-    by_text = sorted(items, key=repr)  # Sort by text first, so that items with no order repeat.
+    # Sort by `repr` first, so that even items that cannot be compared come in a repeatable order.
+    by_text = sorted(items, key=repr)
     try:
         return sorted(by_text)
     except TypeError:

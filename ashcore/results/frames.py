@@ -55,7 +55,7 @@ def names_of(frame: Any) -> list[str]:
 
 
 def select_columns(wanted: list[str], frame: Any) -> Grid:
-    """Return the frame's `wanted` columns and its row labels. Unknown names rename by position."""
+    """Return the `wanted` columns and row labels. If a name is new, rename columns in order."""
     names, columns, labels = _columns(frame)
     if wanted == names[labels:]:
         return names, zip(*columns, strict=True), labels

@@ -39,7 +39,7 @@ def matplotlib_svg(figure: Any, format: str, **options: Any) -> str:
 
 
 def _size(artist: Any) -> int:
-    if hasattr(artist, "get_coordinates"):  # Count a mesh by these, as its paths are slow.
+    if hasattr(artist, "get_coordinates"):  # This is a mesh: count its vertices, as paths are slow.
         return int(artist.get_coordinates().size // 2)
     if hasattr(artist, "get_offsets"):
         return max(len(artist.get_offsets()), len(artist.get_paths()))

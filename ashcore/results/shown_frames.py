@@ -19,7 +19,8 @@ def shown_frame(frame: Any) -> Table | None:
     if not (is_pandas or is_a(frame, "polars", "DataFrame")) or frame.shape[1] > _MOST_COLUMNS:
         return None
     option: Any = sys.modules["pandas"].get_option if is_pandas else {}.get
-    most_columns = option("display.max_columns")  # pandas defaults to 0 or 20 columns.
+    # A limit other than pandas' defaults, 0 and 20, means that the author chose to hide columns.
+    most_columns = option("display.max_columns")
     hides_columns = most_columns not in (None, 0, 20) and frame.shape[1] > most_columns
     if option("display.float_format") or hides_columns:
         return None

@@ -11,8 +11,9 @@ from ashcore.review.wording import Line
 @dataclass
 class Cause:
     text: str
-    analyses: list[str] = field(default_factory=list)  # These are the analyses affected.
-    lines: list[Line] = field(default_factory=list)  # These are a file's edited lines.
+    analyses: list[str] = field(default_factory=list)
+    # For an edited file, these are its changed lines.
+    lines: list[Line] = field(default_factory=list)
     file: str = ""
 
 

@@ -8,12 +8,12 @@ from ashcore.results.decode import Key
 from ashcore.review.wording import Line, Part, kept
 
 ChangeKind = Literal[
-    # These are found by comparing two sites.
+    # The next kinds of change are found by comparing two sites' pages.
     "text", "code", "table", "figure", "markup", "source", "file", "page", "search", "theme",
     "claim",
-    # These are found by comparing two results, which can also differ in a figure or a file.
+    # The next kinds, and also "figure" and "file", are found by comparing two results.
     "value", "cell", "output", "check", "warning",
-    # This gathers the differences in one result that no page shows.
+    # This kind groups all the differences in one task's result that no page shows.
     "result",
 ]  # fmt: skip
 ClaimEvent = Literal["removed", "edited", "false", "true", "added"]
@@ -28,7 +28,7 @@ class TableSpot(NamedTuple):
 
 @dataclass
 class Change:
-    """`lines` describe the change for a person. `old` and `new` give it exactly, for a program."""
+    """One difference between two books. `lines` are for a person; `old` and `new` for a program."""
 
     kind: ChangeKind
     lines: list[Line] = field(default_factory=list)
@@ -40,24 +40,26 @@ class Change:
     old: Any = None
     new: Any = None
     pictures: tuple[Figure | File, ...] = ()
-    parts: list["Change"] = field(default_factory=list)  # A sentence has one for each value in it.
+    # Each changed value in a sentence is a part.
+    parts: list["Change"] = field(default_factory=list)
 
-    # These fields are for a claim, or for one value in a sentence.
+    # `expressions` (a tag's old and new source) and `event` are for a claim or a value in prose.
     expressions: Part = kept("")  # noqa: RUF009 (a tuple cannot be changed)
     event: ClaimEvent | None = None
 
-    # These fields are for a difference between two results.
-    steps: Key = ()  # These start with the task's id. A cell's end with its row and its column.
+    # `steps` is the path to a value that differs between two results: the task's id, then keys. For
+    # a table cell, it ends with the row and the column.
+    steps: Key = ()
     row_label: str = ""
 
-    # These fields are for a table or a figure in a page.
+    # The fields below describe a change to a table or a figure that a page shows.
     cells: set[TableSpot] = field(default_factory=set)
     is_renumbering: bool = False  # Only the number of a table or a figure differs.
     shifts_numbers: bool = False  # A numbered table or figure was added or removed.
 
     @property
     def owner(self) -> str:
-        """Return the dotted key that a page would use. For a cell, that is its table's key."""
+        """Return the changed value's dotted key or, for a table cell, the table's key."""
         return ".".join(self.steps[:-2] if self.kind == "cell" else self.steps)
 
 

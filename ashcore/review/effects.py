@@ -18,7 +18,7 @@ _PRINTED_NAMES = {"output": "the printed output", "check": "the checks", "warnin
 
 
 def _names_of(difference: Change, task: Task) -> list[str]:
-    """Return the keys that a page might use for a difference: by task id, and by matrix name."""
+    """Return the differing value's dotted key twice: under the task's id, and under its name."""
     return [difference.owner, task.name + difference.owner.removeprefix(task.id)]
 
 
@@ -34,7 +34,7 @@ def explains(difference: Change, task: Task, change: Change) -> bool:
 
 
 def _shows(difference: Change, task: Task, change: Change) -> bool:
-    """Return whether a page's change displays this difference. Rounding may hide a table cell."""
+    """Return whether `change`, found in a page, shows this `difference` between two results."""
     if not explains(difference, task, change):
         return False
     is_explored = task.params and any(key.startswith(f"{task.name}.") for key in change.keys)
@@ -55,7 +55,7 @@ def unshown(
     pages = list(pages)
     marks = (mark for page in pages if page.live for mark in page.live.marks)
     captions = {".".join(m.key): m.exhibit.caption for m in marks if m.exhibit and m.is_block}
-    places = {  # A changed file leaves the HTML that links to it the same, so note where each is.
+    places = {  # Find where each file is linked, as a changed file does not change the HTML.
         ".".join(mark.key): (page.name, page.live.source.place(mark.line))
         for page in pages
         if page.live
@@ -86,7 +86,7 @@ def unshown(
             lines = [[kept("The file's content differs.")]]
             shown = Change("file", lines, name, *places[each.owner], keys=[each.owner])
             by_title[each.owner] = replace(shown, pictures=each.pictures)
-        # One table can be in a result twice: as a cell's output, and as a variable.
+        # Skip a table that is already reported: it can be both a cell's output and a variable.
         elif not (task.cells and (task.id, repr(each.lines), repr(each.new)) in in_pages):
             is_exhibit = each.kind in ("cell", "figure", "file") or bool(each.lines)
             title = task.label if task.name.isidentifier() else task.file

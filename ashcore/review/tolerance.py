@@ -23,7 +23,7 @@ class Tolerance(NamedTuple):
             return True
         was, now = _FLOAT.split(old), _FLOAT.split(new)
         if [each.split() for each in was[::2]] != [each.split() for each in now[::2]]:
-            return False  # The words differ. Spaces were ignored, as arrays pad their numbers.
+            return False  # The text between the numbers differs by more than white space.
         unequal = [(a, b) for a, b in zip(was[1::2], now[1::2], strict=True) if a != b]
         is_noise = bool(unequal) and all(float(a) != float(b) or a[0] != b[0] for a, b in unequal)
         return is_noise and all(self.allows(float(a), float(b)) for a, b in unequal)

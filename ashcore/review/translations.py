@@ -51,7 +51,7 @@ def lapses(original: BuiltEdition, edition: BuiltEdition) -> Iterator[Lapse]:
         found = [] if first is None else drifts(_as_live(first), live)
         for change, line, message in found:
             yield Lapse(change, language, page.name, line, live.source.place(line), message)
-        if page.live and not live.language.changes_text:  # The build skipped translation.
+        if page.live and not live.language.changes_text:  # The build did not translate this page.
             PageTranslator(live, page.book.results).translate()
         yield from _untranslated(page, live.source, live.untranslated, language)
     for page in filter(_is_catalog, edition.pages):

@@ -22,7 +22,7 @@ _NOT_PRINTED = (
     "button, source, .headerlink, .footnote-backref, .ash-screen-only, .linenos, .toc, "
     ".ash-download[data-search-exclude], [src$='#only-dark'], [src$='#gh-dark-mode-only']"
 )
-# Outside a list or a figure, an item or a caption is just a group of blocks.
+# Each of these kinds prints as a plain group of blocks, unless it is part of a list or a figure.
 _GROUPS = ("group", "paragraph", "passage", "item", "term", "definition", "caption")
 
 

@@ -64,7 +64,7 @@ class Manuscript:
         if not self.divisions:
             raise InputError("there is no page to print: print_skip leaves out all the navigation")
         self.divisions.append(self._colophon(checkout))
-        self.owners: dict[str, Division] = {}  # This finds the division that has each id.
+        self.owners: dict[str, Division] = {}  # This maps an anchor id to its division.
         for each in self.divisions:
             self.owners |= dict.fromkeys([each.id, *(n.id for n in each.nodes() if n.id)], each)
         for division in self.divisions:

@@ -59,7 +59,8 @@ class TypstWriter:
         self._lists_sections = lists_sections
         self._before_figure: set[Node] = set()
         self._footnotes_set: set[str] = set()
-        self._offsets: dict[Node | str, int] = {division.id: 0}  # These count characters.
+        # This maps each node, and each id, to the number of characters before it in the division.
+        self._offsets: dict[Node | str, int] = {division.id: 0}
         offset = 0
         for each in division.nodes():
             self._offsets[each] = self._offsets[each.id] = offset
@@ -172,7 +173,9 @@ class TypstWriter:
             if child.kind == "text":
                 yield child.text
             elif markup := self._without_text(child, parent):
-                yield from ((markup,), "\0")  # The NUL keeps the spaces on both of its sides.
+                # The NUL stands in for text, so that spaces on both sides of the markup are not
+                # collapsed.
+                yield from ((markup,), "\0")
             else:
                 opening, closing = self._around_text(child)
                 yield from ((opening,), *self._inlines(child), (closing,))

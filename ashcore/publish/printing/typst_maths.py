@@ -188,11 +188,11 @@ def _table(table: Element) -> str:
         cells = []
         for at, cell in enumerate(row):
             style = cell.get("style", "").replace(" ", "")
-            if "width:50%" in style:  # Such a cell is a margin, which may hold an equation's tag.
+            if "width:50%" in style:  # This cell is a margin, which may hold an equation's number.
                 cells.append(f"(h(2em) + {_row([*cell])})" if len(cell) else "[]")
                 continue
             body = _row([*cell])
-            if "padding-left:0;" in style:  # An empty box keeps the space before a leading `=`.
+            if "padding-left:0;" in style:  # Prepend an empty box, so a leading `=` is spaced.
                 body = f'(math.class("normal", box()) + {body})'
             left = "0em" if (at == 0 and not is_ruled) or "padding-left:0;" in style else "0.45em"
             left = "1em" if "padding-left:1em" in style else left

@@ -13,7 +13,7 @@ LONGEST_WORD = 22  # A longer word may be broken across lines.
 
 _TYPE_SIZES = (9.0, 8.0, 7.0)
 _EMS_PER_CHARACTER = 0.54
-_AVERAGE_SHARE = 0.87  # Running text is this much narrower than the estimate for one word.
+_AVERAGE_SHARE = 0.87  # A whole line is about this fraction of its estimated width.
 _PADDING_EMS = 1.1
 _ROWS_KEPT_TOGETHER, _CHARACTERS_KEPT_TOGETHER = 14, 900
 _CJK = re.compile(r"[\u2e80-\u9fff\uff00-\uffef]")

@@ -17,7 +17,8 @@ _Box = tuple[float, float, float, float]  # A box is its left, top, right and bo
 _NUMBER = re.compile(r"-?[\d.]+(?:e[-+]?\d+)?")
 _STROKE_WIDTH = re.compile(r"stroke-width: *([\d.]+)")
 _TRANSLATION = re.compile(r"translate\(([^ ,]+),([^ ,]+)\)( rotate.*)?")
-_RECTANGLE = re.compile(r"M([^,]+),([^h]+)h([^v]+)v([^h]+)h[^Z]+Z")  # Altair writes a bar so.
+# This matches the SVG path of a rectangle as Altair writes it for a bar.
+_RECTANGLE = re.compile(r"M([^,]+),([^h]+)h([^v]+)v([^h]+)h[^Z]+Z")
 _ROUNDING = 0.001
 
 

@@ -68,7 +68,7 @@ def drop_unshown_details(figure: dict[str, Any]) -> bool:
 
 
 def _templates(trace: Trace, has_tooltips: bool, menus: str) -> str:
-    """Return a text with a placeholder, such as `%{text}`, for each field that can be shown."""
+    """Return the trace's label and tooltip templates joined, to search for `%{text}` and so on."""
     if trace["type"].startswith("scatter"):
         modes = [trace.get("mode", ""), *re.findall(r'"mode": ([^:]*)', menus)]
         draws_text = any("text" in each for each in modes)

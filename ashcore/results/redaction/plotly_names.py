@@ -35,7 +35,7 @@ def replace_unshown_names(figure: dict[str, Any]) -> bool:
     shown: dict[str, bool] = {}
     for trace in traces:
         if not has_tooltips:
-            trace.pop("hovertemplate", None)  # Plotly Express puts the trace's name in this.
+            trace.pop("hovertemplate", None)  # Plotly Express writes the trace's name there.
         for name, is_shown in _names_in(trace, traces, layout, has_tooltips):
             shown[name] = shown.get(name, False) or is_shown
     shown = dict.fromkeys(_categories_beyond_the_data(layout, shown), False) | shown
@@ -48,7 +48,7 @@ def replace_unshown_names(figure: dict[str, Any]) -> bool:
 
 
 def _categories_beyond_the_data(layout: dict[str, Any], in_data: Collection[str]) -> Iterator[str]:
-    """Yield the categories that an axis lists before the first, or after the last, with data."""
+    """Yield the empty categories at both ends of each axis's list, which Plotly does not draw."""
     for axis in (each for each in axes_of(layout).values() if "range" not in each):
         names = [each for each in axis.get("categoryarray", ()) if isinstance(each, str)]
         used = [at for at, name in enumerate(names) if name in in_data]

@@ -269,7 +269,7 @@ def _bin_size(data: np.ndarray, most_bins: int, is_2d: bool) -> float:
 
 
 def _first_edge(data: np.ndarray, size: float, holds_integers: bool) -> float:
-    """Return where Plotly starts the first bin: a round number, unless many values hit edges."""
+    """Return the first bin's left edge as Plotly picks it, shifted to keep values off edges."""
     lowest = float(data.min())
     edge: float = (math.ceil((lowest - np.ptp(data) / 10_000) / size) - 1) * size
     if holds_integers and size < 1:
@@ -294,7 +294,7 @@ def _ends_of(values: list[Any], bins: _Bins | None) -> list[tuple[Any, ...]]:
 
 
 def _fill_bins(trace: Trace, bins: dict[str, _Bins | None]) -> None:
-    """Replace a histogram's rows with two points per bin, which together give its total."""
+    """Replace a histogram's rows with two points per bin that draw the same bar."""
     measure = "z" if len(bins) == 2 else "y" if "x" in bins else "x"
     function = trace.get("histfunc", "count") if measure in trace else "count"
     ends = [_ends_of(column_of(trace.get(direction)), each) for direction, each in bins.items()]
@@ -302,7 +302,7 @@ def _fill_bins(trace: Trace, bins: dict[str, _Bins | None]) -> None:
     ranks = [{each: at for at, each in enumerate(dict.fromkeys(column))} for column in ends]
 
     def place_of(cell: tuple[Any, ...]) -> tuple[list[int], list[Any]]:
-        """Return a bin's sort key, which hides the rows' order but keeps the categories'."""
+        """Sort bins by value, and categories by first appearance, as Plotly draws them."""
         sides = [*zip(cell, bins.values(), ranks, strict=True)]
         return [rank[end] for end, b, rank in sides if not b], [end for end, b, _ in sides if b]
 

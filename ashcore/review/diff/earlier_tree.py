@@ -36,9 +36,10 @@ class EarlierTree:
         return {entry: str(folder) for entry, folder in mirrored.items() if folder.is_dir()}
 
     def copy_ignored(self, outcomes: Mapping[str, TaskOutcome], products: Collection[str]) -> bool:
-        """Copy in the git-ignored files that these runs used. Return whether any was new.
+        """Copy in the git-ignored files that these runs used. Return whether any was copied.
 
-        `products` are files that today's code wrote. They are copied only for a task that failed.
+        `products` are files that the working tree's code wrote. One is copied only if a task that
+        needs it has failed.
         """
         copied = False
         failed = (each for each in outcomes.values() if each.failure)

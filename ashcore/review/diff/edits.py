@@ -83,5 +83,5 @@ def _files_read(outcome: TaskOutcome) -> dict[str, str]:
 
 
 def _uses_other_variables(old: TaskOutcome, new: TaskOutcome) -> bool:
-    """Return whether a result may differ just because the page's prose now uses other variables."""
+    """Return whether a page's tags now use other variables, which changes what its task stores."""
     return bool(new.task.cells) and old.task.wanted != new.task.wanted

@@ -20,7 +20,7 @@ class Block:
     mark: str = ""  # This is the index of the table, figure or output that contains the block.
     title: str = ""  # This is the caption of the table or figure that contains the block.
     rows: tuple[tuple["Block", ...], ...] = ()  # A table's first row is its header.
-    labels: tuple[str, ...] = ()  # These are a picture's texts, or a passage's combinations.
+    labels: tuple[str, ...] = ()  # These are a picture's texts, or a passage's slider settings.
     source: str = ""  # This is a picture's SVG, or the names of a passage's files.
 
     def cut(self, start: int, end: int) -> "Block":

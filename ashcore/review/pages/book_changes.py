@@ -99,7 +99,7 @@ class BookChanges:
             if path in site.pages or not (site.docs / path).is_file():
                 continue
             old_file = read_old(path)
-            # Sites from earlier releases published a notebook exactly as saved, which is no change.
+            # Older releases published notebooks unfiltered. Accept a copy equal to the source.
             is_notebook = path.endswith(".ipynb")
             if is_notebook and not file_change(path, old_file, (site.docs / path).read_bytes()):
                 continue
@@ -119,7 +119,7 @@ def _whole_page(page: Page, is_new: bool) -> Change:
 
 
 def _said_once(changes: list[Change]) -> list[Change]:
-    """Drop changes that repeat in another language, and mere renumberings after a new figure."""
+    """Drop changes repeated in a translation, and renumberings caused by an added figure."""
     first_file: dict[tuple[str, str], str] = {}
     changes = [
         each

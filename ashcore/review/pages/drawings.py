@@ -6,7 +6,8 @@ from xml.etree.ElementTree import Element, tostring
 
 from ashcore.document.reader import read_fragment
 
-_SCOPE = re.compile(r"\bash\d[\dqe]*\b")  # These ids change when a picture is added above.
+# This matches ashcore's id prefixes, which vary by position.
+_SCOPE = re.compile(r"\bash\d[\dqe]*\b")
 _ID_REFERENCE = re.compile(r"(?<=#)[\w.:-]+")
 _FORMULAS = {
     "mfrac": "{}/{}",

@@ -49,7 +49,7 @@ class Page:
         return dict(zip(passage.labels, texts, strict=False))
 
     def blocks_with_claims(self) -> Iterator[list[Block]]:
-        """Yield the page's blocks, then those of each passage variant that has a further claim."""
+        """Yield the page's blocks, then those of each slider variant with a claim not yet seen."""
         yield self.reading.blocks
         seen = set(re.findall(r'data-ash="?(\d+)', self.html.decode(errors="replace")))
         for passage in (each for each in self.reading.blocks if each.kind == "passage"):

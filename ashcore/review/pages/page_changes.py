@@ -86,7 +86,7 @@ class _Comparison:
             yield change
 
     def _old_keys(self, blocks: Sequence[Block]) -> list[str]:
-        """Return the old blocks' result keys, unless the page is a published one without any."""
+        """Return the result keys that the old blocks show, or [] if the page was downloaded."""
         return _keys(self._old, blocks) if self._old.live else []
 
     def _one_sided(self, olds: list[Block], news: list[Block], above: str) -> Change:
@@ -104,7 +104,7 @@ class _Comparison:
 
     def _of_passage(self, was: Block, now: Block, said: list[Change]) -> Iterator[Change]:
         """Compare an explorable passage in every combination, and report each change only once."""
-        if was.source == now.source and self._old.live:  # The file names are content hashes.
+        if was.source == now.source and self._old.live:  # Equal file names mean equal contents.
             return
         before, after = self._old.combinations(was), self._new.combinations(now)
         title = "An explorable passage"

@@ -61,7 +61,7 @@ def reworded(old: Page, was: Block, new: Page, now: Block) -> Change:
     for a, b in _value_pairs(old, was, new, now):
         before, after = _origins(old, a, new, b)
         words = was.words_of(a) if a else "", now.words_of(b) if b else ""
-        if not (a and b):  # An empty value is not in the text, but it is in the provenance data.
+        if not (a and b):  # The value seems added or removed, but may only have become empty text.
             known, other = (before, new) if a else (after, old)
             is_on_both = known[:3] in (each[:3] for each in other.reading.origins.values())
             after = known if is_on_both else Origin()

@@ -65,7 +65,7 @@ def _read_provenance(text: str, reading: Reading) -> None:
 
 
 class _Flattener:
-    """Collects a page's blocks of text. Each starts as a copy of the template block `within`."""
+    """Splits a node tree into blocks of text, which inherit their other fields from `within`."""
 
     def __init__(self, within: Block | None = None, is_theme: bool = False) -> None:
         self._blocks: list[Block] = []
@@ -194,7 +194,7 @@ class _Flattener:
 
 
 def _inside(outer: Block, node: Node) -> Block:
-    """Return the template for blocks inside this node, with its figure's caption and index."""
+    """Return `outer` updated with the node's mark, caption and kind, for its blocks to inherit."""
     if node.mark:
         outer = replace(outer, mark=node.mark)
     if node.kind == "figure" and (captions := node.parts("caption")):

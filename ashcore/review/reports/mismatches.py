@@ -23,7 +23,7 @@ def _mismatches(done: Verification) -> Iterator[tuple[str, str, Any, Any, list[s
     }
 
     def pages_showing(key: str) -> list[str]:
-        """A key with no dot stands for printed output, which any user of the task may show."""
+        """Return the pages that show `key`. A bare task id gives every page that uses the task."""
         id_, _, rest = key.partition(".")
         name = done.tasks[id_].name
         users = dict.fromkeys(page.name for page in done.live_pages if name in page.uses)
@@ -55,6 +55,6 @@ def _in_page(change: Change) -> Iterator[tuple[str, str, str]]:
     for was, now in map(sides, change.lines):
         if change.kind == "page":
             yield "", "a live page" if was else "(no live page)", now or ABSENT
-        else:  # A line with equal sides is a remark, such as that rows are in another order.
+        else:  # Equal sides mean a remark, such as "rows reordered", so use the title as `was`.
             was = change.title if was == now else was
             yield "".join(change.keys[:1]), was or ABSENT, now or ABSENT

@@ -18,7 +18,7 @@ _IN_THE_LOG = "the build's log has the details, which may be private"
 
 
 class Discretion:
-    """Removes unpublished values from a report, leaving only their names. No `policy` keeps all."""
+    """Removes unpublished values from a report. If `policy` is None, nothing is removed."""
 
     def __init__(
         self, policy: PublishingPolicy | None, outcomes: Mapping[str, TaskOutcome]
@@ -75,7 +75,7 @@ def without_earlier_values(changes: Iterable[Change], pages: Collection[str]) ->
         return part if part.old in (part.new, "") else Part("…", part.new)
 
     def hidden(change: Change) -> Change:
-        if change.event in ("removed", "false"):  # Such a claim is quoted from the earlier side.
+        if change.event in ("removed", "false"):  # The title quotes the old version's text.
             return replace(change, title="…")
         if change.page in pages or change.kind == "file":
             lines = [[*map(without_old, line)] for line in change.lines]
@@ -92,7 +92,7 @@ def _as_published(picture: Figure | File) -> Figure | File:
 
 
 def _as_code_names_it(name: str, outcome: TaskOutcome) -> str:
-    """Return only the top-level name, if the code has it. Other keys may be private data."""
+    """Return the first part of a dotted key if the task's code mentions it, or else "a value"."""
     if name.startswith("the "):  # This is a description, such as "the output of cell 2".
         return name
     code = outcome.result.code.text if outcome.result and outcome.result.code else ""

@@ -19,8 +19,8 @@ class KeptFileFinder:
     def read_by(self, task: PublishedTask, entry: ManifestEntry, is_edited: bool) -> list[str]:
         """Return the files from which a task seems to have read its own earlier results.
 
-        They are files that it is known to write or, after an edit, untracked files that only this
-        run read.
+        These are files that it is known to write. If `is_edited`, they also include files outside
+        git that this run read and the site's run did not.
         """
         inputs = [each for run in task.members for each in run.inputs]
         read = {each.name for each in inputs if each.kind == "file" and each.digest}

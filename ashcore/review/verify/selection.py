@@ -30,7 +30,7 @@ class Selection:
         self.pages: set[str] = set()
         for each in wanted:
             self._add(each)
-        # Also run the partly published analyses that the chosen pages use, as the site lacks data.
+        # The chosen pages need whole results, so also run any that the site publishes only in part.
         uses = (name for p in self._book.live_pages if p.name in self.pages for name in p.uses)
         self.names |= {name for name in uses if not self._is_whole(name)}
 
@@ -45,7 +45,7 @@ class Selection:
         return {id_: self._stand_in(t) for id_, t in BookTasks(root, {}, of_pages).by_id.items()}
 
     def _stand_in(self, task: Task) -> TaskOutcome:
-        """Return the site's result for a task, so that other pages can number their figures."""
+        """Return the published result of a task that `--only` skips, so its pages still build."""
         is_whole = self._is_whole(task.name)
         task = replace(task, publish="all" if is_whole else "shown")
         found = self._site.result(task.id)

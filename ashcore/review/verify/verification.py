@@ -73,7 +73,7 @@ class Verification:
         self._kept_files = KeptFileFinder(checkout.root)
         self._in_expressions: list[Change] = []
         self._substitutes: dict[tuple[str, str, int], Any] = {}
-        self._without_stand_in: set[str] = set()  # These analyses' pages cannot be compared.
+        self._without_stand_in: set[str] = set()  # These failed, so their pages are not compared.
         self._other_packages: dict[str, dict[str, str]] = {}
         checkout.check_config()  # Report a broken mkdocs.yml before the slow analyses run.
         self.differs = list(self._other_surroundings())
@@ -153,8 +153,7 @@ class Verification:
         return replace(outcome, task=task)
 
     def _compare(self, here: PublishedTask) -> dict[str, TaskOutcome]:
-        """Compare one analysis with the site. Return any outcomes that its pages should show
-        instead."""
+        """Compare one analysis with the site, and return outcomes to rebuild its pages from."""
         task, outcome, entry = here.task, here.outcome, self._manifest.analyses.get(here.task.id)
         volatile = [key for key in task.volatile if key != TIMINGS]
         volatile += [f"output /{pattern}/" for pattern in task.volatile_output]
@@ -190,7 +189,8 @@ class Verification:
         self._compare_copies(task.id, merged, entry)
         if verdict.differs and entry.publish == "all":
             merged = replace(merged, code=there.result.code)
-        if verdict.reason and entry.publish != "all":  # A partial result cannot replace the run.
+        # The run failed, and the site publishes too little of the result to use in its place.
+        if verdict.reason and entry.publish != "all":
             self._without_stand_in.add(task.name)
             return _not_run(here, "it failed")
         if outcome.task.id != task.id:
@@ -205,7 +205,7 @@ class Verification:
         if entry.cells and entry.cells != cells_digest(outcome.task):
             yield f"the cells of {outcome.task.script or outcome.task.file} differ"
         for name, is_on_both in differing_files(there.get("files", {}), here["files"]):
-            if is_on_both or outcome.result:  # A failed run may not have read all its inputs.
+            if is_on_both or outcome.result:  # Ignore files that a failed run never reached.
                 yield f"{name} {'differs' if is_on_both else 'is read on one side only'}"
         published = there.get("packages", {})
         installed = packages.installed(published)
@@ -260,7 +260,7 @@ class Verification:
         is_sound = all(verdict.status != "not verified" for verdict in self.analyses.values())
         has_findings = changes or self.claims or self.differences or self.in_downloads
         if is_sound and not (has_findings or self.problems):
-            changes += self._in_expressions  # Rounding may hide these from the pages.
+            changes += self._in_expressions  # Add value changes that rounding hides in the pages.
             changes += self._in_copies(built, old, pages) if knows_numbers else ()
         self.unexplained = [each for each in changes if not self._is_explained(each)]
         in_results = unshown(self.differences, self.tasks, changes, built.book.pages)
@@ -278,7 +278,7 @@ class Verification:
     def _in_copies(
         self, built: BuiltSite, old: Mapping[str, Page], new: Mapping[str, Page]
     ) -> Iterator[Change]:
-        """Compare the panels, the search index and the menus, once pages and results all agree."""
+        """Compare the text repeated outside page bodies: provenance panels, search index, menus."""
         read, said = self._site.read, set()
         for path, page in new.items():
             was = old.get(path) or published_page(page, b"", read)

@@ -24,8 +24,8 @@ def compare_drafts(old: InkStory, new: InkStory, before: InkOdds, after: InkOdds
     moved = _matches(_landmarks(old, before.endings), _landmarks(new, after.endings))
     renamed = {moved.get(place, f"{place} (old)"): c for place, c in before.endings.items()}
     later = dict(after.endings)
-    # A `DONE` counts as an ending only once a search reaches it. So after an incomplete search, an
-    # ending that only the other draft lists is marked as unknown.
+    # An incomplete search may have missed `DONE` endings, which are listed only once reached. So
+    # mark as unknown each ending that only the other draft lists.
     if not after.complete:
         later = dict.fromkeys(renamed, Chance(None, None)) | later
     if not before.complete:

@@ -65,7 +65,7 @@ class LineChances:
         return first + np.flatnonzero(self._moves[node] == index)
 
     def _first_shares(self) -> Array:
-        """Return how often each state's moves are taken, ending play inside any endless loop."""
+        """Return each state's share (see solver/loops.py), treating endless loops as endings."""
         links = self._routes.links.copy()
         links.sum_duplicates()
         count, labels = connected_components(links, connection="strong")

@@ -89,7 +89,7 @@ class Solution:
             if self.routes and (state := self.routes.nearest(self.routes.endless())) is not None:
                 words = self.routes.describe_path(self.routes.steps_to(state))[1]
                 links = self.routes.links
-                # After one step for each node, `state` is certain to be inside the loop.
+                # Follow the links for as many steps as there are nodes, to get inside the loop.
                 for _ in self.machine.nodes:
                     state = links.indices[links.indptr[state]]
                 point = self.machine.points[self.routes.state(state)[0]]

@@ -23,7 +23,7 @@ from ashcore.story.solver.state_sets import Array
 
 MAX_THRESHOLDS = 100_000
 
-_END = ""  # No node read from a file can have an empty id.
+_END = ""  # This id for an added ending node cannot clash, as real ids are never empty.
 
 
 @dataclass(frozen=True)
@@ -79,8 +79,8 @@ def gate(
 
         return rewritten(gated.when, moved)
 
-    # The reduced machine merges values that no condition distinguishes. A condition that mentions
-    # the lowest and the highest threshold keeps all the values between them distinct.
+    # The reduced machine merges values that no condition tells apart. Build it with both extreme
+    # thresholds in the condition, so that it keeps every value between them.
     widest = AnyOf((condition(min(values)), condition(max(values))))
     machine = StoryMachine(_cut_off_at_gate(story, node, gated._replace(when=widest)), reduced=True)
     budget = Budget(limits)

@@ -73,7 +73,7 @@ def _sparse(
 
 
 def _unlinked_states(links: csr_array) -> tuple[Array, int]:
-    """Return a mask of unconnected states to remove at once, and how many links that may add."""
+    """Pick states with no links between them to eliminate together, and bound the links added."""
     size, outward = links.shape[0], np.diff(links.indptr)
     cost = outward * np.bincount(links.indices, minlength=size)
     # Ties are broken by a hash. Breaking them by index would pick only one state of a chain.

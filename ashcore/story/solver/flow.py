@@ -21,7 +21,7 @@ class Flow:
         self.budget = budget
         self.search = StateSearch(machine, budget)
         self.endings = dict.fromkeys(machine.endings, 0.0)
-        # `taken` covers only choices that lead out of their strongly connected component.
+        # This is each choice's probability, for choices that leave a strongly connected component.
         self.taken: dict[str, float] = defaultdict(float)
         self._arriving: dict[int, list[tuple[Array, Array]]] = defaultdict(list)
         self._send(0, np.array([machine.start], machine.dtype), np.ones(1))
@@ -98,7 +98,7 @@ class RegionFlow:
             self._links = StateGraph(machine, region, budget).links
 
     def shares(self, offers: Array) -> Array:
-        """Return, for each state, how often a choice of weight 1 is expected to be taken there."""
+        """Return each state's expected visits divided by the total weight of its choices."""
         if self._links is None:
             return self._inflow / np.maximum(offers, 1)
         from ashcore.story.solver.loops import loop_shares

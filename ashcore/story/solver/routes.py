@@ -73,7 +73,7 @@ class Routes(StateGraph):
         return None if state is None else [step.move.label for step in self.steps_to(state)]
 
     def count(self, mask: Array, region: Region, project: Callable[[int, Array], Array]) -> int:
-        """Count the states of `region` that `project` maps to a state that is set in `mask`."""
+        """Count the states of another machine's `region` that `project` maps into `mask`."""
         count = 0
         for node, states in region.items():
             marked = mask[self.span[node]]

@@ -38,7 +38,7 @@ class StateSearch:
                 yield self._finished_region()
 
     def unfinished(self) -> Region:
-        """After a limit, return the states not yet yielded, and one state for each new ending."""
+        """After a limit, return the states visited but not yielded, plus one per queued ending."""
         region = self._finished_region()
         for node, parts in self._waiting.items():
             if parts and self.machine.ending_at[node] is not None:
@@ -112,8 +112,7 @@ class StateSearch:
         if self._backlog[node] > _BACKLOG:
             states = self._take_waiting(node)
             self._waiting[node].append(states)
-            # A negative count delays the next removal of duplicates, so states are rarely
-            # re-sorted.
+            # Start below zero, so the queue must grow fourfold before it is sorted again.
             self._backlog[node] = -3 * len(states)
 
     def _take_waiting(self, node: int) -> Array:

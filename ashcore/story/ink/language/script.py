@@ -64,7 +64,7 @@ def is_fallback(choice: Address) -> bool:
 
 
 def ends_sequence(divert: Address) -> bool:
-    """Return whether a conditional divert leads to a sequence's last entry, and so always jumps."""
+    """Return whether `divert` is the last branch of an ink sequence `{a|b}`, so always taken."""
     content = divert.container.content
     return content[:2] == ["ev", "visit"] and content[divert.position + 1 :] == ["nop"]
 

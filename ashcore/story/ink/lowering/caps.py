@@ -82,7 +82,7 @@ def _spans(graph: InkGraph) -> dict[str, DistinctRange]:
 
 
 def _require(term: Term, span: DistinctRange, spans: dict[str, DistinctRange]) -> None:
-    """Widen the ranges in `spans` so that capped variables keep `term` correct within `span`."""
+    """Widen each variable's range in `spans`, so that `term` stays exact within `span`."""
     if isinstance(term, Read):
         spans[term.name] = spans[term.name].joined(span)
     elif isinstance(term, Operation):

@@ -113,7 +113,7 @@ class Cursor(Memory):
             self.strings[-1] = call("trim", self.strings[-1])
 
     def in_label(self) -> bool:
-        """Return whether the string being built is a choice's text, which is a set of places."""
+        """Return whether the string being built is a choice's text, not an ordinary ink string."""
         return getattr(self.strings[-1], "kind", None) is frozenset
 
     def start_thread(self) -> None:

@@ -14,7 +14,7 @@ from ashcore.story.ink.lowering.terms import Known, Operation, Read, Term, known
 
 @dataclass
 class Bounds:
-    """Limits on the size of an ink story's graph. A search that reaches a limit raises it."""
+    """Limits on the size of an ink story's graph. Each is increased when a search reaches it."""
 
     recursion: dict[str, int] = field(default_factory=lambda: defaultdict(lambda: 2))
     random_range: dict[str, int] = field(default_factory=lambda: defaultdict(lambda: 8))
@@ -85,7 +85,8 @@ class StoryFacts:
         may_fail = {at for at, term in self.operations if examples[Fault] in results(term)}
         lists = {name for name, found in kinds.items() if InkList in found}
         if not any(item in ("LIST_ALL", "LIST_INVERT") for _, item in self.story.instructions()):
-            # Only LIST_ALL and LIST_INVERT need to know which LIST an empty list came from.
+            # Track list variables only for LIST_ALL and LIST_INVERT, which need an empty list's
+            # type.
             lists = set()
         news = bool(may_fail - self.may_fail or lists - self.list_variables)
         self.may_fail |= may_fail

@@ -20,7 +20,7 @@ class Interpreter(Cursor):
     def __init__(self, facts: StoryFacts, snapshot: InkSnapshot) -> None:
         super().__init__(facts, snapshot)
         self.shown: set[str] = set()
-        # `_target` uses the value in this list in place of the next divert target that it reads.
+        # The builder puts a trial value here for a divert to a variable. `_target` uses it once.
         self.guesses: list[Term] = []
         self._diverts_met: set[tuple[Address | None, ...]] = set()
 

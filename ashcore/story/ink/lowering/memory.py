@@ -63,7 +63,7 @@ def affects_control_flow(term: Term) -> bool:
 
 
 class Memory:
-    """The interpreter's mutable state. Its terms read variables as they are after `effects`."""
+    """The interpreter's mutable state. `effects` lists the assignments made since the snapshot."""
 
     def __init__(self, snapshot: InkSnapshot) -> None:
         self.at, self.evaluating, self.frames, self.threads, self.offers = snapshot[:5]
