@@ -10,7 +10,7 @@ from ashcore.engine.tasks.task import Task
 from ashcore.results import Check, DesignWarning
 from ashcore.results.decode import decode_values
 
-REPLACED = "replaced"  # This detail marks a file that a task wrote anew, and did not append to.
+REPLACED = "replaced"  # This `Input.detail` marks a file as overwritten, not appended to.
 
 
 class Input(NamedTuple):

@@ -93,7 +93,7 @@ def _export(trees: dict[str, Path], store: str, commit: str, folder: Path) -> No
         _git(folder, "read-tree", commit, **variables)
         _git(folder, "checkout-index", "--all", **variables)
         exported, today = _line_endings(folder, **variables), _line_endings(trees[store])
-    # Give each exported file the line endings that it has in the working tree, so they compare.
+    # Give each exported file the working tree's line endings, so that equal files hash the same.
     for path in (each for each in exported.keys() & today if exported[each] != today[each]):
         text = (folder / path).read_bytes().replace(b"\r\n", b"\n")
         (folder / path).write_bytes(text.replace(b"\n", b"\r\n") if today[path] == "crlf" else text)

@@ -29,7 +29,7 @@ from ashcore.publish.excerpts import shown_of, whole_of
 _Expressions = dict[tuple[str, str], list[Computed]]
 # Web assets are published even if git ignores them, since build tools often generate them.
 _OF_WEB_PAGES = (".css", ".js", ".mjs", ".map", ".wasm", ".woff", ".woff2", ".ttf")
-# In a book with analyses, data, images, code and backups are private unless a page links them.
+# If a book has analyses, files of these types are published only if the site refers to them.
 _OF_ANALYSES = re.compile(
     r"\.(csv|tsv|xls[xmb]?|ods|parquet|feather|arrow|orc|jsonl|ndjson|db|sqlite3?|duckdb|pkl|pickle"
     r"|joblib|np[yz]|h5|hdf5|nc|mat|dta|sav|sas7bdat|rds|rdata|(geo)?json|txt|log|zip"

@@ -42,7 +42,7 @@ def linear_axis(
     if tight:
         ticks = [index * step for index in range(math.ceil(first), math.floor(last) + 1)]
     else:
-        # Data less than half a step below zero does not get a whole extra step of axis.
+        # If the data dips less than half a step below zero, do not add a tick below zero.
         dips = -0.5 < first < 0 < last
         start = 0 if dips else math.floor(first)
         ticks = [index * step for index in range(start, math.ceil(last) + 1)]

@@ -95,7 +95,7 @@ class KeptFiles:
     def stale_leftover(self, path: str, reader: Task | None, look: Fingerprints) -> str:
         """Return why a file that no task writes any longer is out of date, or "" if it is not.
 
-        `look.results` must hold every task that has a result.
+        `reader` is the task that reads it. Fill `look.results` with all result digests first.
         """
         origin = self._origins.get(path)
         if origin is None or (reader and origin.run["name"] == reader.name):
@@ -211,7 +211,7 @@ class KeptFiles:
         code: list[Parts] = []
         for path, each in written.items():
             name = self._places.name(path, relative=True)
-            # A file that the run read and then rewrote keeps the origin of its first contents.
+            # If the run read the file and rewrote it, keep the record of what first produced it.
             if path in uses.opened and (origin := self._origins.get(path)):
                 self._save(origin.run | {"files": {name: [each.digest, *origin[2:]]}})
                 continue
@@ -261,8 +261,8 @@ class KeptFiles:
 def _sources_of(origin: _Origin, read_again: Collection[tuple[str, str]]) -> list[Input]:
     """Return the inputs that a saved file was made from.
 
-    They are those read before the file was opened, and any that the later run did not read again,
-    which were probably read while the file was open, as in `dump(compute(), file)`.
+    These are the inputs that the writing run read before it opened the file, plus later ones that
+    are not in `read_again`. Those were probably used to fill the file, as in `dump(compute(), f)`.
     """
     sources = enumerate(inputs_from_json(origin.run["sources"]))
     return [each for at, each in sources if at < origin.sources or each[:2] not in read_again]

@@ -23,7 +23,7 @@ class Snapshot(TypedDict):
     cell: int  # The first code cell is number 1.
     value: NotRequired[Any]  # It is absent from the last snapshot: see `CellResults.variables`.
     problem: NotRequired[str]  # This message says why a page cannot show the value.
-    on_request: NotRequired[bool]  # The value was too large to store, and no tag named it.
+    on_request: NotRequired[bool]  # True if the value is large and unused, so was not stored.
     is_deleted: NotRequired[bool]
 
 

@@ -29,7 +29,7 @@ from ashcore.programs import RESOLVED_PROGRAMS
 # Python or the C library reads these variables without being traced, so they are always inputs.
 _ALWAYS_READ = ("PYTHONPATH", "PYTHONOPTIMIZE", "PYTHONWARNINGS", "TZ")
 _CHANGED_WHILE_READ = "changed while it was read"  # This digest never matches a real fingerprint.
-# These kinds of event depend on a file's content. Each maps to the kind of input that it makes.
+# This maps each kind of journal event that reads a file's content to the kind of input recorded.
 _CONTENT_KINDS = {kind: kind for kind in ("file", "source", "log", "system")}
 _CONTENT_KINDS |= {"stat": "file", "hint": "file"}
 _UNSEEN_KINDS = ("untraced", "unrepeatable")
@@ -113,7 +113,8 @@ class _TraceBuilder:
         for folder, name in map(os.path.split, self._own):
             self._own_names[folder].add(name)
         self._salt = (secrets.token_hex(16),)
-        self._made: dict[str, int] = {}  # This counts the inputs read before each file was created.
+        # This maps each file that the task created to the number of inputs read before that.
+        self._made: dict[str, int] = {}
         self._first_cells: dict[str, int] = {}
         variables = [*_ALWAYS_READ, *(e[1] for e in events if e[0] == "variable")]
         for name in set(variables) - {RESOLVED_PROGRAMS, JOB_VARIABLE}:

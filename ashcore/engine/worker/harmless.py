@@ -80,7 +80,7 @@ def _bookkeeping() -> tuple[set[str], tuple[str, ...]]:
     caches = os.environ.get("XDG_CACHE_HOME") or f"{home}/.cache"
     settings = os.environ.get("XDG_CONFIG_HOME") or f"{home}/.config"
     data = os.environ.get("XDG_DATA_HOME") or f"{home}/.local/share"
-    # Any program may create these folders, so their existence is no input. Their files still are.
+    # Any program may create these folders, so a check for one is not an input. Files in them are.
     shared_folders = {caches, settings, data, f"{home}/.local"}
     paths = (
         # This file only indexes shared libraries. Each library that is loaded is an input itself.

@@ -49,7 +49,7 @@ def _exit_quickly() -> None:
     gc.collect()
     # Flush open files. `gc.freeze` in the fork server limits this loop to the task's own objects.
     for each in gc.get_objects():
-        if io.IOBase.__base__ in type(each).__mro__:  # This base class covers C's file types too.
+        if io.IOBase.__base__ in type(each).__mro__:  # `_IOBase` also covers files written in C.
             with suppress(Exception):
                 each.flush()
     with suppress(Exception):

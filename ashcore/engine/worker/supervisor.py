@@ -85,7 +85,7 @@ def _stop_when_told(engine: socket.socket, worker: int) -> None:
 def _kill_descendants(group: int) -> None:
     with suppress(OSError):
         os.killpg(group, signal.SIGKILL)
-    # On Linux, descendants that left the process group, as browsers do, are now our children.
+    # Reap the rest. On Linux, orphans that left the group, as browsers do, are now our children.
     options = os.WNOHANG | (ptrace.ANY_THREAD if sys.platform == "linux" else 0)
     with suppress(ChildProcessError):
         while True:

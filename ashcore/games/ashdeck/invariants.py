@@ -16,7 +16,7 @@ class _FightRules(Protocol):
     def actions(self, state: State) -> list[str]: ...
 
 
-Ashdeck = _FightRules  # The kernel imports this module, so its class cannot be imported here.
+Ashdeck = _FightRules  # This protocol stands in for the class, to avoid a circular import.
 
 
 def cards_conserved(game: Ashdeck, before: State, action: str, after: State) -> bool:

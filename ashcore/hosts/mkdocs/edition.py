@@ -26,7 +26,7 @@ from ashcore.publish.built import BuiltEdition, BuiltPage, NavEntry, TitlePage
 
 
 class _Draft(NamedTuple):
-    """A page whose figure numbers are still placeholders. A preview refills them after edits."""
+    """Holds a page's texts with placeholders for figure numbers, so a preview can renumber it."""
 
     content: str
     unfilled: list[tuple[MutableMapping[str, Any], str, str]]

@@ -81,7 +81,7 @@ class Results:
             matrix = self.by_name.setdefault(task.name, Matrix(task.name))
             self._keys[id(matrix)] = (self._ids[task.name][0],), matrix
             runs_of(matrix, "").append((dict(task.params), values))
-        elif task.name.isidentifier():  # Other pages cannot use an unnamed page's results.
+        elif task.name.isidentifier():  # Only a page that names itself is usable by others.
             self.by_name[task.name] = values
 
     def _note_keys(self, value: object, key: Key) -> None:

@@ -30,8 +30,7 @@ class MarkdownSource(PageSource):
         return cells
 
     def own_tags(self, tags: list[Tag], names: Collection[str], line_of: LineOf) -> list[Tag]:
-        """Drop tags in included text that uses none of our names; they are another tool's
-        templates."""
+        """Drop an included text's tags if none uses our `names`: they belong to another tool."""
         parts = {tag: self._origin(line_of(tag.start))[1] for tag in tags}
         if not any(parts.values()):
             return tags

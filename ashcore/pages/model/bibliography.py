@@ -51,7 +51,7 @@ class Formatted(NamedTuple):
     """Formatted citations and reference entries, as HTML that links to `#KEY` for each work."""
 
     citations: list[str]
-    entries: dict[str, str]  # These are in the order that the citation style gives.
+    entries: dict[str, str]  # The references are by key, in the citation style's order.
 
 
 class Library(NamedTuple):

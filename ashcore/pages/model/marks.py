@@ -44,7 +44,7 @@ class Mark:
     identity: Key = ()  # This is the real key, of which `key` may hide private parts.
     height: int | None = None  # This is the height of an embedded frame.
     holds: bool | None = None  # This is a claim's verdict, or None if it could not be tested.
-    content: Any = None  # This is any further data that its kind needs, such as a listing's code.
+    content: Any = None  # This is extra data for the mark's kind, such as a listing's code.
     family: Family | None = None  # This says whether it is numbered as a figure, table or equation.
     label: str = ""
     path: str = ""  # This is the site path of a file's translated copy.

@@ -25,7 +25,7 @@ PROBE_MARKERS = range(_FIRST_MARK, _FIRST_MARK + MAX_MARKS)
 # Jinja reads only the delimiters that follow this character, so other braces stay text.
 LIVE = "\x00"
 
-# In the search for formulas and citations, this replaces a `$` or `@` that is in code or in a tag.
+# This masks each `$` or `@` in code or in a tag, so it is not taken for maths or a citation.
 HIDDEN_SIGN = "\x01"
 
 

@@ -27,7 +27,8 @@ class PageSource(ABC):
     shared_path: str = ""  # A page and all its translations have this path in common.
     read_error: str = ""
 
-    # A format with its own Markdown gets none of the site's extensions, and so no includes.
+    # This is True for a format, like a notebook, that is parsed without the site's Markdown
+    # extensions.
     has_own_markdown: ClassVar[bool] = False
     maths_syntax: ClassVar[Literal["page", "jupyter"]] = "page"
 

@@ -93,7 +93,7 @@ def formulas_in(text: str) -> Iterator[tuple[int, int, str, bool]]:
 
 
 def _prose_of(text: str, tags: Sequence[Tag], markdown: Markdown) -> str:
-    """Return the text with each `$` or `@` masked that is in code, in a tag or before a price."""
+    """Mask each `$` or `@` that cannot start maths or a citation: in code, a tag or a price."""
     tags = [tag for tag in tags if tag.kind != "unclosed"]
     taken = {at for tag in tags for at in range(tag.start - is_price(text, tag), tag.end)}
     signs = [Tag("unclosed", found.start(), found[0]) for found in _SIGNS.finditer(text)]

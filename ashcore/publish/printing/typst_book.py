@@ -125,7 +125,7 @@ class TypstWriter:
                 assert_never(kind)
 
     def _paragraph_function(self, node: Node) -> str:
-        """Choose the function in book.typ. A `lead-in` stays on one page with what follows it."""
+        """Return the book.typ function for a paragraph. `lead-in` keeps it with the next block."""
         if node.variant:
             return "picture" if node.variant == "picture" else f"{node.variant}-line"
         text = node.plain_text()

@@ -17,11 +17,11 @@ class Block:
     kind: Literal["text", "code", "table", "picture", "script", "passage"]
     text: str = ""  # For a picture, this is its digest or its address.
     spans: tuple[Span, ...] = ()
-    mark: str = ""  # This is the index of the table, figure or output that contains the block.
+    mark: str = ""  # This is the provenance id of the enclosing table, figure or output.
     title: str = ""  # This is the caption of the table or figure that contains the block.
     rows: tuple[tuple["Block", ...], ...] = ()  # A table's first row is its header.
     labels: tuple[str, ...] = ()  # These are a picture's texts, or a passage's slider settings.
-    source: str = ""  # This is a picture's SVG, or the names of a passage's files.
+    source: str = ""  # This is a picture's SVG, or a slider passage's data file names.
 
     def cut(self, start: int, end: int) -> "Block":
         spans = (

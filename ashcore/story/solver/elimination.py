@@ -76,7 +76,7 @@ def _unlinked_states(links: csr_array) -> tuple[Array, int]:
     """Pick states with no links between them to eliminate together, and bound the links added."""
     size, outward = links.shape[0], np.diff(links.indptr)
     cost = outward * np.bincount(links.indices, minlength=size)
-    # Ties are broken by a hash. Breaking them by index would pick only one state of a chain.
+    # Break ties by a hash. By index, only one state of a chain would be eliminated per round.
     rank = cost + np.arange(size, dtype=np.int64) * _SCRAMBLE % 2**32 / 2**32
     sources, targets = np.repeat(np.arange(size), outward), links.indices
     going = cost <= np.median(cost)

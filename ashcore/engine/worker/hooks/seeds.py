@@ -34,7 +34,7 @@ class Seeds:
         self._modules["random"] = random
         random.Random.seed = seed
         random.seed = random.random.__self__.seed
-        # Register after `random` does, so that this seed overrides its reseeding after a fork.
+        # `random` reseeds itself after a fork. Register our handler later, so that our seed wins.
         if hasattr(os, "register_at_fork"):
             os.register_at_fork(after_in_child=self._seed_python)
         self._seed_python()

@@ -118,7 +118,7 @@ class Memory:
             self.hold_temp(name, depth, Read(variable))
 
     def store_temps(self) -> None:
-        """Move temporaries from call frames into variables, so that more snapshots are equal."""
+        """Move ink temporaries from call frames into variables, so that more graph points merge."""
         for depth, frame in enumerate(self.frames):
             for name, term in frame.temps:
                 if not affects_control_flow(term):
