@@ -29,8 +29,8 @@ _READERS = {
     ),
     "lxml.etree": ("parse",),
 }
-# The functions in `_WRITERS` write the path in their second argument (`self` counts as the first).
 _POLARS_FORMATS = ("csv", "parquet", "ipc", "ndjson")
+# The functions in `_WRITERS` write the path in their second argument (`self` counts as the first).
 _WRITERS = {
     "pyarrow.parquet": ("write_table", "ParquetWriter"),
     "pyarrow.csv": ("write_csv",),
