@@ -59,7 +59,10 @@ def shared_browser(chromium):
 
     with sync_playwright() as playwright:
         offline = "--host-resolver-rules=MAP * ^NOTFOUND, EXCLUDE 127.0.0.1"
-        yield playwright.chromium.launch(executable_path=chromium, args=[offline])
+        # Each new page would otherwise load the browser's own toolbar too, at twice its cost.
+        bare = "--disable-features=InitialWebUI,PreloadTopChromeWebUI,WebUIOmniboxAimPopup,"
+        bare += "WebUIOmniboxPopup,WebUIReloadButton,SpareRendererForSitePerProcess,RenderDocument"
+        yield playwright.chromium.launch(executable_path=chromium, args=[offline, bare])
 
 
 @pytest.fixture

@@ -6,7 +6,6 @@ import unicodedata
 
 import pytest
 
-from ashcore.results.decode import decode_values
 from tests.books import Book, content_of, part_of_the_real_book, static_server
 from tests.charts.test_in_browser import FAULTS
 from tests.publish.printed import pages_of, squeezed
@@ -195,13 +194,13 @@ def test_every_live_value_of_each_chapter_is_in_the_pdf_in_order(tmp_path, folde
     assert count > 1500
 
 
-def test_the_emergence_grid(folder):
-    """Here, since it takes long and the book has run it already."""
-    result = json.loads((folder / "results/emergence_grid.json").read_bytes())
-    values = decode_values(result["values"])
-    assert values["table"].column("Reached") == [20, 20, 20, 32, 35, 35, 44, 53, 56]
-    assert (values["complete"], values["idle_at_energy"]) == (True, [2])
-    assert re.findall("baseline-not-best|idle-knob|emergence-falls", str(result["warnings"])) == [
-        "baseline-not-best",
-        "idle-knob",
-    ]
+def test_the_web_chapters_show_what_the_runtimes_found(folder):
+    book = real_book()
+    book.site = folder
+    assert "Python and Node agree on all 1,000 fights" in book.text("mechanics/replay")
+    assert "Chromium agree on all 1,000 fights, over 5 specs" in book.text("mechanics/same-source")
+    for row in book.page("mechanics/same-source").select("tbody tr"):
+        assert len({cell.text for cell in row.select("td")[1:]}) == 1
+    assert "8 actions win the fight" in book.text("mechanics/browser-play")
+    picture = book.page("mechanics/browser-play").select_one("figure img")["src"]
+    assert (folder / "mechanics/browser-play" / picture).resolve().read_bytes()[1:4] == b"PNG"

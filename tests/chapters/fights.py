@@ -2,6 +2,8 @@
 
 import importlib
 
+from ashcore.engine.schedule.runner import Runner
+from ashcore.engine.settings import Settings
 from ashcore.files.documents import load_document
 from ashcore.results import Check, DesignWarning, recording
 from tests.games.reference import SPEC
@@ -10,6 +12,14 @@ from tests.support import ROOT
 
 def book_arguments(name):
     return load_document(ROOT / "config" / "analyses" / f"{name}.yml").data["with"]
+
+
+def in_the_book(name):
+    """The same as `run_chapter`, from the book's own run, which its cache may already hold."""
+    outcome = Runner(ROOT, Settings(), print).run([name])[name]
+    assert outcome.result, outcome.trouble
+    assert all(check.ok for check in outcome.result.checks)
+    return outcome.result.values, outcome.result.warnings
 
 
 def run_chapter(name, spec=SPEC, **changes):

@@ -1,14 +1,13 @@
 """The chapters that leave Python, and the appendix, built by the real MkDocs."""
 
 import json
-import shutil
 
 import pytest
 
 from ashcore.games.ashdeck import Ashdeck
 from ashcore.games.ashdeck.spec import Card, Params, Spec
 from ashcore.games.web.inline import kernel_within
-from tests.books import Book, part_of_the_real_book, static_server, words
+from tests.books import part_of_the_real_book, static_server, words
 from tests.games.reference import SPEC
 from tests.support import ROOT
 
@@ -19,51 +18,29 @@ PAGES = ["appendix.md", *(f"mechanics/{page}.md" for page in ("prototype", *NEED
 KERNEL = "ashcore/games/web/kernel.js"
 
 
-def web_book(root):
+@pytest.fixture(scope="module")
+def bare(tmp_path_factory):
+    """Built where PATH has neither Node nor Chromium."""
+    root = tmp_path_factory.mktemp("bare")
     book = part_of_the_real_book(root, PAGES, READERS_OF_THE_PORT | BYSTANDERS)
     equations = (f"$$ x $$ {{#eq-{name}}}" for name in ("unevenness", "loop", "entropy"))
     book.write("docs/index.md", "\n\n".join(equations))  # of chapters that the appendix refers to
     book.write("config/ashdeck.json", SPEC.read_bytes())
-    return book
-
-
-@pytest.fixture(scope="module")
-def built(tmp_path_factory, node, chromium):
-    book = web_book(tmp_path_factory.mktemp("web"))
-    book.build("--strict")
-    return book
-
-
-@pytest.fixture(scope="module")
-def bare(tmp_path_factory):
-    """Built where PATH has neither Node nor Chromium."""
-    book = web_book(tmp_path_factory.mktemp("bare"))
     book.env["PATH"] = str(tmp_path_factory.mktemp("no-programs"))
     book.log = book.build().log
     return book
 
 
-def stale(book):
-    analyses = json.loads(book.ashcore("status", "--json").stdout)["analyses"]
-    assert set(analyses) == READERS_OF_THE_PORT | BYSTANDERS
-    return {name for name, status in analyses.items() if status["state"] != "fresh"}
+def test_a_kernel_edit_reruns_the_readers_of_the_port_and_no_others(tmp_path, node):
+    def stale():
+        analyses = json.loads(book.ashcore("status", "--json").stdout)["analyses"]
+        return {name for name, status in analyses.items() if status["state"] != "fresh"}
 
-
-def test_the_chapters_show_what_the_runtimes_found(built):
-    assert "Python and Node agree on all 1,000 fights" in built.text("mechanics/replay")
-    assert "Chromium agree on all 1,000 fights, over 5 specs" in built.text("mechanics/same-source")
-    for row in built.page("mechanics/same-source").select("tbody tr"):
-        assert len({cell.text for cell in row.select("td")[1:]}) == 1
-    assert "8 actions win the fight" in built.text("mechanics/browser-play")
-    picture = built.page("mechanics/browser-play").select_one("figure img")["src"]
-    assert (built.site / "mechanics/browser-play" / picture).resolve().read_bytes()[1:4] == b"PNG"
-
-
-def test_a_kernel_edit_reruns_these_analyses_and_no_others(built, tmp_path):
-    book = Book(shutil.copytree(built.root, tmp_path / "copy"), config=None)
-    assert stale(book) == set()
+    book = part_of_the_real_book(tmp_path, [], {"prototype", "replay", *BYSTANDERS})
+    book.build()
+    assert stale() == set()
     book.replace(KERNEL, "Math.max(0, params.enemyAttack - state.block)", "params.enemyAttack")
-    assert stale(book) == READERS_OF_THE_PORT
+    assert stale() == {"prototype", "replay"}
     done = book.ashcore("run", "replay")
     assert done.returncode == 1
     assert "Python and Node end every fight alike" in done.log

@@ -240,6 +240,7 @@ def everything_in(book):
 def test_no_marker_is_published(tmp_path, seed):
     book = Book(tmp_path / "work/book", MATERIAL_CONFIG + "draft_docs: draft*.md\n")
     book.env["HOME"] = str(tmp_path / "home")
+    book.env["XDG_CACHE_HOME"] = os.path.expanduser("~/.cache")  # Matplotlib's list of fonts
     book.settings("notebooks: ['*.ipynb']")
     book.write("out/.keep", "")
     plant(book, seed, "old")

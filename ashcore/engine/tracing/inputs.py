@@ -225,7 +225,8 @@ class _TraceBuilder:
             return
         names = self._places.names(path, relative=relative)
         is_on_the_way = (kind, digest) in (("exists", disk.FOLDER), ("link", disk.ABSENT))
-        # System files, and folders that a path only passes through, need no relative name.
+        # A path may be recorded both in full and from the book's root, in case the book moves.
+        # One name is enough for a system file, or for a folder on the way to a file.
         if kind == "system" or is_on_the_way:
             names = names[:1]
         elif kind in ("file", "source") and digest:

@@ -57,7 +57,7 @@ class Origin(NamedTuple):
 @dataclass
 class Reading:
     blocks: list[Block]
-    # The key is a value's index in the page.
+    # The key is the `data-ash` attribute of the value's HTML element.
     origins: dict[str, Origin] = field(default_factory=dict)
     panels: dict[str, dict[str, str]] = field(default_factory=dict)
     around: list[str] = field(default_factory=list)  # This is the text of the theme's menus.

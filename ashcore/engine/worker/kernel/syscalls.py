@@ -102,7 +102,8 @@ class Recorder:
     def _path(self, call: SystemCall, folder: int | None, position: int) -> Path | None:
         """Return the path in argument `position`, relative to the descriptor in argument `folder`.
 
-        Return None for a message such as NEXT_OPEN_IS_KNOWN, or if the descriptor is not a folder.
+        Return None if the descriptor is not a folder, or if the path is one of the made-up paths
+        by which the worker tells us about its next call.
         """
         given = call.text(position)
         if given == NEXT_OPEN_IS_KNOWN:
