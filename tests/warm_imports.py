@@ -11,6 +11,8 @@ from mkdocs.theme import Theme
 
 import ashcore
 from ashcore.engine.digests import own_code_digest
+from ashcore.engine.tasks.schema import analysis_fields
+from ashcore.files.documents import Document
 from tests.themes import with_compiled_templates
 
 LIBRARIES = [
@@ -50,6 +52,8 @@ importlib.import_module("chardet").detect(b"It loads its models on first use.")
 
 # These are worked out once in each process.
 mkdocs.utils.get_themes()
+analysis_fields(Document({"run": "a:f"}, "a.yml"))
+markdown.markdown("# a\n\n<b>*a*</b> [b](c)", extensions=["toc", "tables", "fenced_code"])
 own_code_digest("engine")
 own_code_digest("files")
 gc.freeze()

@@ -57,7 +57,7 @@ class Origin(NamedTuple):
 @dataclass
 class Reading:
     blocks: list[Block]
-    # The key is the `data-ash` attribute of the value's HTML element.
+    # The key is the number of a value or claim in its page, as text: "0", "1" and so on.
     origins: dict[str, Origin] = field(default_factory=dict)
     panels: dict[str, dict[str, str]] = field(default_factory=dict)
     around: list[str] = field(default_factory=list)  # This is the text of the theme's menus.
