@@ -98,7 +98,7 @@ class ColumnParser:
         if len(found) == 1 or not re.search("[.,]", text):
             return next(iter(found.values()))
         marks = marks_in_column or self._marks_in_file
-        # In an undecided column, `1.234` is a decimal, unless the file has decimal commas.
-        if "." in text and not marks_in_column:
-            return None if "," in marks else found["."]
+        # Decimal commas in other columns do not prove that the point in `1.234` groups thousands.
+        if "." in text and not marks_in_column and "," in marks:
+            return None
         return found[next(iter(marks))] if len(marks) == 1 else None

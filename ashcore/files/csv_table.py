@@ -14,6 +14,7 @@ from ashcore.results import Table
 _SEPARATORS = [",", ";", "\t", "|"]
 _DECLARED_SEPARATOR = re.compile(r'"?sep=(.)"?\s*', re.IGNORECASE)
 _SAMPLE_CHARACTERS, _SAMPLE_ROWS = 100_000, 30
+_MOST_TITLES = 3  # Text lower down than this, above a column of numbers, is an ordinary cell.
 _YEARS = range(1000, 3000)
 _NAME_THE_HEADER = "if the header is on another line, give that as 'header_row'"
 
@@ -41,18 +42,17 @@ def read_table(
     rows = _rows(text, separator, name)
     if not rows:
         raise InputError(f"{name}: the file is empty{' from header_row on' * bool(header_row)}")
-    start = 0 if header_row else _header_index(rows, text)
+    start = 0 if header_row else _header_index(rows, text, name)
     if is_guessed and _is_one_column(rows[start:]):
         separator = ","
         rows = _rows(text, separator, name)
-        start = 0 if header_row else _header_index(rows, text)
+        start = 0 if header_row else _header_index(rows, text, name)
     above, ((header_line, header), *body) = rows[:start], rows[start:]
     width = len(header)
     if above and header[0].startswith("#"):
         line, cells = above[-1]
         if len(cells) == width > 1 and ", " not in text.split("\n", line)[line - 1]:
-            cause = f"this line or line {header_line} could be the header"
-            raise InputError(f"{name}:{line}: {cause}; give the right one as 'header_row'")
+            raise _two_headers(name, line, header_line)
     if _has_comment_mark(above, header, body):
         header[0] = header[0].removeprefix("# ")
     for line, cells in body:
@@ -64,6 +64,11 @@ def read_table(
     parser = ColumnParser(name, text, separator == ",", decimal, [row for _, row in body])
     columns = [parser.parse([(line, cells[at]) for line, cells in body]) for at in used]
     return Table([header[at] for at in used], zip(*columns, strict=True))
+
+
+def _two_headers(name: str, line: int, other: int) -> InputError:
+    cause = f"this line or line {other} could be the header; give the right one as 'header_row'"
+    return InputError(f"{name}:{line}: {cause}")
 
 
 def _check_header(header: list[str], place: str, is_given: bool) -> None:
@@ -113,13 +118,17 @@ def _count_comments(rows: list[Row]) -> int:
     return len(rows) - 1
 
 
-def _header_index(rows: list[Row], text: str) -> int:
+def _header_index(rows: list[Row], text: str, name: str) -> int:
     """Return the header's index, skipping comments and any rows that are clearly titles."""
     top, lines = rows[:_SAMPLE_ROWS], text[:_SAMPLE_CHARACTERS].split("\n")
     comments = _count_comments(top)
     for at in range(max(comments - 1, 0), len(top) - 1):
         if _is_header_of_numbers(top[at][1], [cells for _, cells in top[at + 1 :]]):
-            return at if _are_titles(top[comments:at], top[at], lines) else comments
+            if at <= comments or _are_titles(top[comments:at], top[at], lines):
+                return at
+            if at - comments <= _MOST_TITLES and len(top) - at > 2:
+                raise _two_headers(name, top[comments][0], top[at][0])
+            return comments
     titles = len([*itertools.takewhile(lambda row: not any(row[1][1:]), top[:-1])])
     if 0 < titles < len(top) - 1 and top[titles][0] > top[titles - 1][0] + 1:
         return titles
@@ -135,7 +144,7 @@ def _are_titles(above: list[Row], header: Row, lines: list[str]) -> bool:
     if has_numbers and len(above[-1][1]) == len(names):
         return False
     return (
-        not any(any(cells[1:]) for _, cells in above)
+        (len(names) > 1 and not any(any(cells[1:]) for _, cells in above))
         or line > above[-1][0] + 1  # A blank line separates the titles from the header.
         or (all(cells[0].startswith("#") for _, cells in above) and not names[0].startswith("#"))
         # A title has a space after its comma, where the header has none.
@@ -159,7 +168,8 @@ def _is_header_of_numbers(header: list[str], below: list[list[str]]) -> bool:
     """Return whether `header` holds only names, and some column below it holds only numbers."""
     numbers = [number_readings(cell) for cell in header]
     are_names = all(not found or found.get(".") in _YEARS for found in numbers)
-    if not are_names or any(len(cells) != len(header) for cells in below) or not any(header[1:]):
+    is_padded_title = len(header) > 1 and not any(header[1:])
+    if not are_names or any(len(cells) != len(header) for cells in below) or is_padded_title:
         return False
     columns = ([cells[at] for cells in below if cells[at]] for at, n in enumerate(numbers) if not n)
     unnamed = [at for at, name in enumerate(header) if at and not name]
