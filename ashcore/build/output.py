@@ -41,7 +41,9 @@ def own_files(build: Build, pages: Sequence[BuiltPage]) -> dict[str, bytes]:
     files |= assets(tasks.values(), has_maths=any("<math" in page.content for page in pages))
     for book in build.books:
         files |= {path: data for each in book.files.values() for path, data in each.items()}
-    return files | {p.source.download: notebook_download(p) for p in live if p.source.download}
+        for page in (each for each in book.pages.values() if each.source.download):
+            files[page.source.download] = notebook_download(page, book.references)
+    return files
 
 
 def _refuse_clashes(build: Build, paths: Iterable[str]) -> None:

@@ -5,6 +5,7 @@ import re
 from typing import Any
 
 from ashcore.files.notebook import NotebookCell
+from ashcore.pages.cross_references import CrossReferences
 from ashcore.pages.formats.jupyter import CELL_BREAK
 from ashcore.pages.formats.notebook import NotebookSource
 from ashcore.pages.html.plain import readable_markdown
@@ -17,7 +18,7 @@ _METADATA = {
 }
 
 
-def notebook_download(page: LivePage) -> bytes:
+def notebook_download(page: LivePage, references: CrossReferences) -> bytes:
     """Return the notebook as JSON, without its hidden cells, stored outputs or metadata."""
     assert isinstance(page.source, NotebookSource)
     cells = page.source.notebook.cells
@@ -29,11 +30,10 @@ def notebook_download(page: LivePage) -> bytes:
         if listing := next((mark for mark in marks if mark.kind == "code"), None):
             shown.append(code[int(re.sub(r"\D", "", listing.expression)) - 1])
         elif text.strip() and not any(mark.kind == "open" for mark in marks):
-            # Use the cell's source text only if no `{% if %}` or the like can have hidden any of
-            # it.
+            # Use the cell's source only if no `{% if %}` or the like can have hidden any of it.
             is_as_written = len(texts) == len(cells) and "{%" not in cells[at].text
-            as_shown = NotebookCell("markdown", readable_markdown(page, text), [], {})
-            shown.append(cells[at] if is_as_written else as_shown)
+            as_shown = references.finish_file(readable_markdown(page, text), page.source.url)
+            shown.append(cells[at] if is_as_written else NotebookCell("markdown", as_shown, [], {}))
     notebook = {"cells": [*map(_as_json, shown)], "metadata": _METADATA}
     text = json.dumps(notebook | {"nbformat": 4, "nbformat_minor": 4}, indent=1, ensure_ascii=False)
     return f"{text}\n".encode(errors="backslashreplace")

@@ -177,3 +177,13 @@ def test_unclosed_markup_ends_with_its_cell(book):
     shown = [" ".join(each.text().split()) for each in page.css("article > p")]
     assert shown[:5] == ["One open", "Two costs $", "Three x$ too", "Four", "Five bold"]
     assert "".join(each.text() for each in page.css("article i")).strip() == "open"
+
+
+def test_a_download_spells_out_the_references_in_a_cell_with_a_claim(book):
+    book.write("docs/index.md", "$$ x = y $$ {#eq-a}")
+    said = prose('{% claim x > 0 %}Positive.{% endclaim %} See {{ ref("eq-a") }}.')
+    book.write("docs/n.ipynb", notebook(code("x = 2"), said))
+    book.settings("notebooks: [n.ipynb], math: true")
+    book.build("--strict")
+    text = "".join(json.loads(book.read("site/n.ipynb"))["cells"][1]["source"])
+    assert text.strip() == "Positive. See Equation 1."
