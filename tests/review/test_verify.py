@@ -43,6 +43,16 @@ def test_an_untouched_site_verifies_without_the_cache(built):
     assert "tolerance of 1e-09" in done.stdout
 
 
+def test_an_added_file_is_named_and_a_page_left_from_an_old_upload_fails(built):
+    shutil.copytree(built.site, built.root / "copy")
+    shutil.move(built.root / "copy", built.site / "v1")  # a whole site, with its own manifest
+    built.write("site/book.pdf", "")
+    done = built.ashcore("verify", "site")
+    assert (done.returncode, "does not make: book.pdf." in done.stdout) == (0, True), done.log
+    built.write("site/old/index.html", (built.site / "index.html").read_bytes())
+    assert [each["file"] for each in verify(built)["changes"]] == ["old/index.html"]
+
+
 def test_a_site_verifies_at_a_url_under_a_sub_path(built):
     with static_server(built.root) as url:
         assert verify(built, site=f"{url}site", status=0)["ok"]

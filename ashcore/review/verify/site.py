@@ -95,6 +95,14 @@ class PublishedSite:
             raise InputError(f"{self.location}: cannot read {path}: {error}") from None
         return bytes(content)
 
+    def files(self) -> list[str]:
+        """List a folder's files, except hidden ones and those of another site inside it."""
+        top = Path(self.location)
+        paths = [] if self._is_url else [p.relative_to(top) for p in top.rglob("*") if p.is_file()]
+        names = sorted(p.as_posix() for p in paths if not any(s[0] == "." for s in p.parts))
+        inner = [n.removesuffix(MANIFEST_PATH) for n in names if n.endswith(f"/{MANIFEST_PATH}")]
+        return [name for name in names if not name.startswith(tuple(inner))]
+
     def _chunks(self, path: str) -> Iterator[bytes]:
         if not self._is_url:
             with Path(self.location, path).open("rb") as file:

@@ -298,6 +298,16 @@ class Verification:
         yield from copies.theme_changes(old, new)
         if len(new) == len(built.pages):
             yield from copies.added_page_changes(read, built)
+            yield from self._extra_files(built)
+
+    def _extra_files(self, built: BuiltSite) -> Iterator[Change]:
+        """Report the site's files that the build did not make. Only those with live values fail."""
+        extra = [path for path in self._site.files() if not (built.folder / path).exists()]
+        for path in (each for each in extra if each.endswith(".html")):
+            if b"data-ash=" in (self._site.read(path) or b""):
+                yield Change("page", [[Part("the whole page", "")]], "", path, path, path)
+        if extra:
+            self.notes.append(f"The site has files that this build does not make: {listed(extra)}.")
 
 
 def _not_run(task: PublishedTask, reason: str) -> dict[str, TaskOutcome]:
