@@ -20,6 +20,8 @@ Replacements = Mapping[str, str]
 
 _CONTENT = ("article.md-content__inner", "[role=main]", "main", "article", "body")
 _PROVENANCE = "script.ash-provenance"
+# The style sheet of a scikit-learn model hides its message for viewers that have no styles.
+_NEVER_SHOWN = f"{_PROVENANCE}, template, .sk-text-repr-fallback > b"
 _HIDING = re.compile(r"display:\s*none|visibility:\s*hidden")
 _ALIGNMENT = re.compile(r"text-align:\s*(right|center)")
 _DEEPEST = 200  # An element that is nested deeper than this is read as plain text.
@@ -63,7 +65,7 @@ class _HtmlReader:
     def __init__(self, tree: LexborHTMLParser, replacements: Replacements) -> None:
         self.replaced: dict[int, str] = {}
         self._kinds: dict[int, tuple[Kind, str]] = {}
-        for selector, text in reversed({_PROVENANCE: "", "template": "", **replacements}.items()):
+        for selector, text in reversed({_NEVER_SHOWN: "", **replacements}.items()):
             self.replaced |= {each.mem_id: text for each in tree.css(selector)}
         for selector, kind in reversed(BY_SELECTOR.items()):
             self._kinds |= {each.mem_id: kind for each in tree.css(selector)}
@@ -114,6 +116,7 @@ def _read_details(node: Node, element: LexborNode, classes: list[str]) -> None:
             node.number = _whole_number(element, "start")
         case "aside":
             node.variant = next((each for each in classes if each != "admonition"), "")
+            node.label = "folded" * (element.tag == "details" and "open" not in element.attributes)
         case "token":
             node.variant = " ".join(classes)
         case "cell" | "header_cell":

@@ -134,3 +134,15 @@
   typst: '#picture[#drawn("PICTURE", "A chart", 116.0pt, 0.5000)]'
   xhtml: <p class="picture"><img src="PICTURE" alt="A chart" width="200" height="100" /></p>
   blocks: [[picture, DIGEST]]
+
+- name: a scikit-learn model without its message for viewers that have no styles
+  html: <div class="sk-text-repr-fallback"><p>Ridge()</p><b>Please rerun this cell.</b></div>
+  typst: '#par[#"Ridge()"]'
+  xhtml: <p>Ridge()</p>
+  blocks: [[text, Ridge()]]
+
+- name: a negated relation that has no character of its own
+  html: "<p><math><mo>≪\u0338</mo></math></p>"
+  typst: '#par[#math.equation((math.class("relation", math.cancel([#symbol("≪")], angle: 25deg))))]'
+  xhtml: "<p><math xmlns=\"http://www.w3.org/1998/Math/MathML\"><mo>≪\u0338</mo></math></p>"
+  blocks: [[text, "≪\u0338"]]

@@ -127,6 +127,8 @@ def _token(element: Element) -> str:
         return "[]"
     if element.tag in ("mn", "mtext", "ms") or text.isspace():
         return _words(element)
+    if text[1:] == "\u0338":  # Unicode has no single character for this relation with `\not`.
+        return f'math.class("relation", math.cancel([#symbol({string(text[0])})], angle: 25deg))'
     if len(text) > 1:
         is_word = any(each.isalpha() for each in text)
         if is_word:

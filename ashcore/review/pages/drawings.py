@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from collections.abc import Iterator
 from xml.etree.ElementTree import Element, tostring
 
 from ashcore.document.reader import read_fragment
@@ -20,6 +21,7 @@ _FORMULAS = {
     "mroot": "{}^(1/{})",
 }
 _ENCLOSED = {"msqrt": "√({})", "mtr": "[{}]", "mtd": "{} ", "mphantom": ""}
+_LINES = {"top": "overline", "bottom": "underline", "updiagonalstrike": "cancel"}
 _UNSHOWN = ("annotation", "annotation-xml", "metadata")
 
 
@@ -63,9 +65,23 @@ def formula_text(element: Element) -> str:
     parts = [formula_text(each) for each in element if each.tag not in _UNSHOWN]
     if not parts:
         return _own_text(element)
-    if (pattern := _FORMULAS.get(element.tag)) and pattern.count("{}") == len(parts):
+    if element.tag == "menclose":
+        notation = element.get("notation", "")
+        return f"{_LINES.get(notation, notation)}({''.join(parts)})"
+    is_stack = element.get("linethickness", "").startswith("0")  # This is how `\binom` is set.
+    if (pattern := "{} over {}" if is_stack else _FORMULAS.get(element.tag)) and pattern.count(
+        "{}"
+    ) == len(parts):
         return pattern.format(*(p if len(p) < 2 or p.isdigit() else f"({p})" for p in parts))
     return _ENCLOSED.get(element.tag, "{}").format("".join(parts) + _own_text(element))
+
+
+def formula_styles(math: Element) -> Iterator[str]:
+    """Describe each part of a formula that has a typeface or a colour of its own."""
+    for each in math.iter():
+        colours = re.findall(r"(?<![\w-])color:\s*(#?\w+)", each.get("style", ""))
+        for style in filter(None, [each.get("mathvariant"), each.get("mathcolor"), *colours]):
+            yield f"with {formula_text(each)} in {'upright type' if style == 'normal' else style}"
 
 
 def _own_text(element: Element) -> str:

@@ -12,12 +12,19 @@ from ashcore.document import reader
 from ashcore.document.nodes import Node
 from ashcore.engine.tasks.matrix import MAX_COMBINATIONS
 from ashcore.review.pages.blocks import Block, Origin, Reading, Span
-from ashcore.review.pages.drawings import formula_text, svg_digest, svg_file, svg_labels
+from ashcore.review.pages.drawings import (
+    formula_styles,
+    formula_text,
+    svg_digest,
+    svg_file,
+    svg_labels,
+)
 
 _STYLE_NAMES = {
     "strong": "bold", "em": "italic", "del": "struck out", "u": "underlined", "code": "code",
     "mark": "highlighted",
 }  # fmt: skip
+_INSIDE = "in a "  # This starts the style of text that is inside a list, a box or the like.
 _RAISED = {"sup": "^", "sub": "_"}
 # The words in these elements depend on the machine or the day, so fixed words are read instead.
 _UNSTEADY = {
@@ -88,7 +95,10 @@ class _Flattener:
             case "text" | "break":
                 self._write(node.text if node.kind == "text" else "\n")
             case "formula":
+                start = len(self._text)
                 self._write(formula_text(node.xml))
+                styles = formula_styles(node.xml)
+                self._spans += [Span(start, len(self._text), "style", each) for each in styles]
             case "input":
                 shown = f"{node.variant} {node.label or 'checked' * node.is_checked}".rstrip()
                 self._write("" if self._is_theme else f"[{shown}]")
@@ -144,6 +154,10 @@ class _Flattener:
 
     def _as_inline(self, node: Node) -> None:
         opened = _spans_of(node, len(self._text))
+        if container := _container_name(node):
+            level = 1 + sum(span.detail.startswith(_INSIDE) for span in self._open)
+            detail = f"{_INSIDE}{container}{f' at level {level}' * (level > 1)}"
+            opened.append(Span(0, 0, "style", detail))
         self._open += opened
         is_in_caption = node.variant == "download" and self._within.title
         if not is_in_caption:  # A caption's download link, such as "CSV", is not read.
@@ -201,6 +215,18 @@ def _inside(outer: Block, node: Node) -> Block:
         words = (each.plain_text() for each in captions[0].children if each.kind != "link")
         outer = replace(outer, title=" ".join("".join(words).split()) or " ")
     return replace(outer, kind="code") if node.kind == "code" else outer
+
+
+def _container_name(node: Node) -> str:
+    """Return what a reader would call a node that holds other blocks, or "" for any other node."""
+    names = {
+        "bullets": "list",
+        "numbered": f"numbered list{f' from {node.number}' * (node.number != 1)}",
+        "quote": "quotation",
+        "tabs": "tab",
+        "aside": " ".join(filter(None, (node.label, node.variant, "box"))),
+    }
+    return names.get(node.kind, "")
 
 
 def _spans_of(node: Node, at: int) -> list[Span]:
