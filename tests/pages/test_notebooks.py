@@ -187,3 +187,12 @@ def test_a_download_spells_out_the_references_in_a_cell_with_a_claim(book):
     book.build("--strict")
     text = "".join(json.loads(book.read("site/n.ipynb"))["cells"][1]["source"])
     assert text.strip() == "Positive. See Equation 1."
+
+
+def test_diff_reports_an_edit_once_and_not_again_in_the_download(book):
+    book.settings("notebooks: [n.ipynb]")
+    book.write("docs/n.ipynb", notebook(prose("Three hens lay eggs.")))
+    book.commit()
+    book.write("docs/n.ipynb", notebook(prose("Four hens lay eggs.")))
+    changes = json.loads(book.ashcore("diff", "HEAD", "--json").stdout)["changes"]
+    assert [each["kind"] for each in changes] == ["text"]

@@ -103,6 +103,8 @@ class BookChanges:
             is_notebook = path.endswith(".ipynb")
             if is_notebook and not file_change(path, old_file, (site.docs / path).read_bytes()):
                 continue
+            if is_notebook and user.endswith(path) and any(each.page == user for each in changes):
+                continue  # This is the page's own download, which repeats the page's changes.
             if change := file_change(path, old_file, site.read(path)):
                 change.page = change.place = user
                 changes.append(change)
