@@ -32,6 +32,7 @@ def pytest_collection_modifyitems(items):
 def pytest_collection_finish():
     """Keep the garbage collector from searching the imported libraries again and again."""
     gc.freeze()
+    gc.set_threshold(20_000)
 
 
 def _required(name):

@@ -57,3 +57,4 @@ markdown.markdown("# a\n\n<b>*a*</b> [b](c)", extensions=["toc", "tables", "fenc
 own_code_digest("engine")
 own_code_digest("files")
 gc.freeze()
+gc.set_threshold(100_000)  # A build is over before its garbage matters.

@@ -16,7 +16,7 @@ _CONTEXT.set_forkserver_preload(["tests.warm_python", "tests.warm_imports"])
 
 
 def _read_at_start(env):
-    return {k: v for k, v in env.items() if k.startswith(("PYTHON", "LC_", "LANG", "TZ", "HOME"))}
+    return {k: v for k, v in env.items() if k.startswith(("PYTHON", "LC_", "LANG", "TZ"))}
 
 
 _AT_START = _read_at_start(os.environ)

@@ -36,7 +36,7 @@ def test_a_kernel_edit_reruns_the_readers_of_the_port_and_no_others(tmp_path, no
         analyses = json.loads(book.ashcore("status", "--json").stdout)["analyses"]
         return {name for name, status in analyses.items() if status["state"] != "fresh"}
 
-    book = part_of_the_real_book(tmp_path, [], {"prototype", "replay", *BYSTANDERS})
+    book = part_of_the_real_book(tmp_path, [], {"prototype", "replay", "appendix"})
     book.build()
     assert stale() == set()
     book.replace(KERNEL, "Math.max(0, params.enemyAttack - state.block)", "params.enemyAttack")

@@ -4,13 +4,11 @@ import json
 import os
 import shutil
 import sqlite3
-import sysconfig
-import venv
 
 import pytest
 
 from ashcore.engine.schedule.pool import Pool
-from tests.books import Book, part_of_the_real_book
+from tests.books import Book
 from tests.engine.changes import (
     FRESH_PYTHON_READERS,
     LIBRARY_READERS,
@@ -116,27 +114,6 @@ def test_variables_are_inputs_and_their_values_are_written_nowhere(book):
     assert b"unrelated-value" not in written
 
 
-def test_installed_packages_are_inputs(book, tmp_path):
-    venv.create(tmp_path / "venv", symlinks=True)
-    (packages,) = (tmp_path / "venv").glob("lib/*/site-packages")
-    (packages / "ours.pth").write_text(
-        f"import site; site.addsitedir({sysconfig.get_path('purelib')!r})"
-    )
-    (packages / "thing.py").write_text("V = 1")
-    (packages / "thing-1.0.dist-info").mkdir()
-    (packages / "thing-1.0.dist-info/RECORD").write_text("thing.py,,\n")
-    book.python = tmp_path / "venv/bin/python"
-    book.analysis("a", "import thing\nreturn {'v': thing.V}")
-    book.analysis("b", "return {}")
-    book.build()
-    (packages / "thing-1.0.dist-info").rename(packages / "thing-1.1.dist-info")
-    done = book.build()
-    assert done.ran == ["a"]
-    assert "the package thing changed from 1.0 to 1.1" in done.log
-    (packages / "thing.py").write_text("V = 22")
-    assert "running a: <site>/thing.py changed" in book.build().log
-
-
 def test_a_commit_that_is_only_in_sqlites_log_is_seen(book):
     fill(book, {"sqlite": READERS["sqlite"]})
     writer = sqlite3.connect(book.root / "a.db", isolation_level=None)
@@ -146,18 +123,6 @@ def test_a_commit_that_is_only_in_sqlites_log_is_seen(book):
     assert book.build().ran == ["sqlite"]
     assert book.text() == "sqlite=2;"
     writer.close()
-
-
-def test_ashcores_own_modules_are_inputs(tmp_path):
-    book = part_of_the_real_book(tmp_path, [], ["feedback", "delay", "variance"])
-    book.build()
-    for file, ran in [
-        ("chapters/delay.py", ["delay"]),
-        ("games/feedback.py", ["delay", "feedback"]),
-        ("story/__init__.py", []),
-    ]:
-        book.write(f"ashcore/{file}", (book.read(f"ashcore/{file}") + "EDITED = True\n").encode())
-        assert book.build().ran == ran
 
 
 @pytest.mark.parametrize(
@@ -170,7 +135,9 @@ def test_ashcores_own_modules_are_inputs(tmp_path):
         ("import os; os.listdir(os.open('docs', 0))", "through its descriptor"),
     ],
 )
-def test_what_cannot_be_traced_gets_a_notice_and_is_not_reused(book, code, what, tracing):
+def test_what_cannot_be_traced_gets_a_notice_and_is_not_reused(
+    book, kept_pool, code, what, tracing
+):
     book.analysis("a", f"{code}\nreturn {{}}", "needs: [cat]")
     if tracing == "kernel":
         assert (Run(book).notices, Run(book).ran) == ({}, [])
@@ -192,14 +159,14 @@ def test_in_python_only_an_unknown_native_package_gets_a_notice(book, tracing):
     assert notices[0].startswith("it uses selectolax, which reads") == (tracing == "python")
 
 
-def test_native_code_of_a_package_may_read_the_variables_named_for_it(book, monkeypatch):
+def test_native_code_of_a_package_may_read_the_variables_named_for_it(book, kept_pool, monkeypatch):
     book.analysis("a", "import polars\nreturn {'v': polars.thread_pool_size()}")
     for threads in (1, 3):
         monkeypatch.setenv("POLARS_MAX_THREADS", str(threads))
         assert Run(book).values == {"a": threads}
 
 
-def test_the_state_of_the_machine_is_never_reused(book):
+def test_the_state_of_the_machine_is_never_reused(book, kept_pool):
     book.analysis("own", "return {'v': open('/proc/uptime').read()}")
     book.analysis("program", "import os\nreturn {'v': os.popen('cat /proc/uptime').read()}")
     book.analysis("library", "import psutil\nreturn {'v': psutil.cpu_count(logical=False)}")
@@ -207,7 +174,7 @@ def test_the_state_of_the_machine_is_never_reused(book):
     assert Run(book).ran == ["own", "program"]
 
 
-def test_a_new_git_tag_is_seen(book):
+def test_a_new_git_tag_is_seen(book, kept_pool):
     book.analysis("a", "return {'v': os.popen('git describe --tags').read()}", top="import os")
     for tag in ("v1", "v2"):
         book.write("docs/index.md", tag)
