@@ -34,6 +34,9 @@ _ADDRESS = re.compile(r"(?!file:)[a-z][a-z\d+]+://")
 _PASS_ON_PATHS = ("pandas", "numpy")
 _BYTECODE_FOLDER = re.compile(r"[/\\]__pycache__[/\\]([^/\\]+[/\\])?$")
 _OPENING = ("open", "os.listdir", "os.scandir")
+# These parts of ashcore load from bytecode even in a source checkout, like the worker itself.
+_ASHCORE = os.path.dirname(os.path.dirname(os.path.normpath(WORKER_FOLDER)))
+_OWN_LIBRARIES = tuple(os.path.join(_ASHCORE, name, "") for name in ("results", "charts"))
 _METADATA = ("entry_points.txt", ".egg-info", ".dist-info")  # These names mark package metadata.
 
 
@@ -265,7 +268,7 @@ class Tracer:
 
     def _refuse_own_bytecode(self, path: str) -> None:
         """Block `.pyc` files for the author's modules, as they can be stale after an edit."""
-        if not self.is_installed(path):
+        if not (self.is_installed(path) or path.startswith(_OWN_LIBRARIES)):
             raise PermissionError(path)  # The importer then falls back on the source file.
 
     def _on_import(self, _module: str, extension_file: str | None, *_: object) -> None:
