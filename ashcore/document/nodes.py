@@ -12,8 +12,7 @@ BlockKind = Literal[
 TablePartKind = Literal["rows", "row", "cell", "header_cell"]
 InlineKind = Literal["text", "span", "style", "link", "break", "token", "image", "formula"]
 
-# These kinds work only on a screen. For a PDF or EPUB, `for_print` converts them to the kinds
-# above.
+# These kinds work only on a screen. For a PDF or EPUB, `for_print` turns them into those above.
 ScreenBlockKind = Literal["listing", "tabs", "footnotes", "passage", "controls", "embed"]
 ScreenInlineKind = Literal["drawing", "input", "script", "widget"]
 
@@ -31,9 +30,7 @@ class Node:
     text: str = ""  # Only text, scripts, formulas and drawings have text of their own.
     id: str = ""
     address: str = ""  # This is a link's target, or the file that an image or a frame shows.
-    label: str = (
-        ""  # This is an image's description, an input's value, a control's name or "folded".
-    )
+    label: str = ""  # This is an image's description, an input's value or a control's name.
     tooltip: str = ""
     mark: str = ""  # This is the key of the node's entry in the page's provenance data.
     number: int = 1  # This is a heading's level, or the number of a list's first item.
@@ -43,6 +40,7 @@ class Node:
     is_number: bool = False  # The node shows the number of a figure, a table or an equation.
     is_icon: bool = False
     is_checked: bool = False
+    is_folded: bool = False
 
     def walk(self) -> Iterator["Node"]:
         """Yield this node and every node inside it, in reading order."""

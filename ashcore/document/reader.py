@@ -116,7 +116,7 @@ def _read_details(node: Node, element: LexborNode, classes: list[str]) -> None:
             node.number = _whole_number(element, "start")
         case "aside":
             node.variant = next((each for each in classes if each != "admonition"), "")
-            node.label = "folded" * (element.tag == "details" and "open" not in element.attributes)
+            node.is_folded = element.tag == "details" and "open" not in element.attributes
         case "token":
             node.variant = " ".join(classes)
         case "cell" | "header_cell":

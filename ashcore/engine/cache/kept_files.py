@@ -155,8 +155,7 @@ class KeptFiles:
             is_hand_made = self._places.is_authors(path) and any(p.search(path) for p in cached)
             is_cache = is_hand_made or _JOBLIB_RESULT.fullmatch(path)
             if origin and (digest == origin.digest or (written and written.is_replaced)):
-                # Check a file from another task only if that task is deleted and this one looks for
-                # it.
+                # Check another task's file only if that task is gone and this one looks for it.
                 is_orphan = origin.run["id"] not in self._tasks and path in uses.looked_for
                 if origin.run["name"] == task.name or is_orphan or is_cache:
                     yield path, origin

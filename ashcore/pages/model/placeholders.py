@@ -13,8 +13,7 @@ LATEX_LITERALS = re.compile("[\U000f0020-\U000f007e]")
 # This replaces the first brace of our tags while the mkdocs-macros plugin reads a page.
 HIDDEN_BRACE = "\U000f7fff"
 
-# A token is the placeholder for one output of a tag. Its two characters number the page and the
-# output.
+# A token is the placeholder for a tag's output. Its two characters number the page and the output.
 _FIRST_PAGE, _FIRST_MARK = 0xF8000, 0x100000
 MAX_MARKS = 0xFFFE
 TOKEN = re.compile("[\U000f8000-\U000ffffd][\U00100000-\U0010fffd]")

@@ -27,8 +27,7 @@ class PageSource(ABC):
     shared_path: str = ""  # A page and all its translations have this path in common.
     read_error: str = ""
 
-    # This is True for a format, like a notebook, that is parsed without the site's Markdown
-    # extensions.
+    # This is True for a format, like a notebook, that the site's Markdown extensions do not parse.
     has_own_markdown: ClassVar[bool] = False
     maths_syntax: ClassVar[Literal["page", "jupyter"]] = "page"
 

@@ -28,8 +28,7 @@ class Template:
         self.outputs: list[WrittenTag] = []
         self.blocks: list[WrittenTag] = []  # These are the `claim` and `explore` tags.
         self.tests: list[WrittenTag] = []  # These are the `if` and `elif` tags.
-        # This maps the number of each line that was removed, as it held only tags, to its
-        # indentation.
+        # Lines that hold only tags are removed. This maps each one's number to its indentation.
         self.vanished_lines: dict[int, str] = {}
         self._scan = scan
         self._parts: list[str] = []

@@ -173,8 +173,7 @@ class TypstWriter:
             if child.kind == "text":
                 yield child.text
             elif markup := self._without_text(child, parent):
-                # The NUL stands in for text, so that spaces on both sides of the markup are not
-                # collapsed.
+                # The NUL stands in for text, to keep the spaces on both sides of the markup.
                 yield from ((markup,), "\0")
             else:
                 opening, closing = self._around_text(child)

@@ -69,9 +69,8 @@ def formula_text(element: Element) -> str:
         notation = element.get("notation", "")
         return f"{_LINES.get(notation, notation)}({''.join(parts)})"
     is_stack = element.get("linethickness", "").startswith("0")  # This is how `\binom` is set.
-    if (pattern := "{} over {}" if is_stack else _FORMULAS.get(element.tag)) and pattern.count(
-        "{}"
-    ) == len(parts):
+    pattern = "{} over {}" if is_stack else _FORMULAS.get(element.tag)
+    if pattern and pattern.count("{}") == len(parts):
         return pattern.format(*(p if len(p) < 2 or p.isdigit() else f"({p})" for p in parts))
     return _ENCLOSED.get(element.tag, "{}").format("".join(parts) + _own_text(element))
 

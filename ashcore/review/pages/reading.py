@@ -24,6 +24,7 @@ _STYLE_NAMES = {
     "strong": "bold", "em": "italic", "del": "struck out", "u": "underlined", "code": "code",
     "mark": "highlighted",
 }  # fmt: skip
+_CONTAINERS = {"bullets": "list", "quote": "quotation", "tabs": "tab"}
 _INSIDE = "in a "  # This starts the style of text that is inside a list, a box or the like.
 _RAISED = {"sup": "^", "sub": "_"}
 # The words in these elements depend on the machine or the day, so fixed words are read instead.
@@ -219,14 +220,11 @@ def _inside(outer: Block, node: Node) -> Block:
 
 def _container_name(node: Node) -> str:
     """Return what a reader would call a node that holds other blocks, or "" for any other node."""
-    names = {
-        "bullets": "list",
-        "numbered": f"numbered list{f' from {node.number}' * (node.number != 1)}",
-        "quote": "quotation",
-        "tabs": "tab",
-        "aside": " ".join(filter(None, (node.label, node.variant, "box"))),
-    }
-    return names.get(node.kind, "")
+    if node.kind == "aside":
+        return " ".join(filter(None, ("folded" * node.is_folded, node.variant, "box")))
+    if node.kind == "numbered":
+        return "numbered list" if node.number == 1 else f"numbered list from {node.number}"
+    return _CONTAINERS.get(node.kind, "")
 
 
 def _spans_of(node: Node, at: int) -> list[Span]:

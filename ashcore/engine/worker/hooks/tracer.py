@@ -35,7 +35,7 @@ _PASS_ON_PATHS = ("pandas", "numpy")
 _BYTECODE_FOLDER = re.compile(r"[/\\]__pycache__[/\\]([^/\\]+[/\\])?$")
 _OPENING = ("open", "os.listdir", "os.scandir")
 # These parts of ashcore load from bytecode even in a source checkout, like the worker itself.
-_ASHCORE = os.path.dirname(os.path.dirname(os.path.normpath(WORKER_FOLDER)))
+_ASHCORE = os.path.dirname(os.path.dirname(WORKER_FOLDER))
 _OWN_LIBRARIES = tuple(os.path.join(_ASHCORE, name, "") for name in ("results", "charts"))
 _METADATA = ("entry_points.txt", ".egg-info", ".dist-info")  # These names mark package metadata.
 

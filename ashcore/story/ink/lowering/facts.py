@@ -85,8 +85,7 @@ class StoryFacts:
         may_fail = {at for at, term in self.operations if examples[Fault] in results(term)}
         lists = {name for name, found in kinds.items() if InkList in found}
         if not any(item in ("LIST_ALL", "LIST_INVERT") for _, item in self.story.instructions()):
-            # Track list variables only for LIST_ALL and LIST_INVERT, which need an empty list's
-            # type.
+            # Track list variables only for LIST_ALL and LIST_INVERT, which need a list's type.
             lists = set()
         news = bool(may_fail - self.may_fail or lists - self.list_variables)
         self.may_fail |= may_fail
