@@ -196,3 +196,20 @@ def test_diff_reports_an_edit_once_and_not_again_in_the_download(book):
     book.write("docs/n.ipynb", notebook(prose("Four hens lay eggs.")))
     changes = json.loads(book.ashcore("diff", "HEAD", "--json").stdout)["changes"]
     assert [each["kind"] for each in changes] == ["text"]
+
+
+@pytest.mark.parametrize("tag", ["remove-cell", "remove-output"])
+def test_diff_does_not_blame_chance_for_an_output_that_a_tag_removes(book, tag):
+    book.settings("notebooks: [n.ipynb]")
+    book.write("docs/n.ipynb", notebook(code("x = 2"), code("print(x)")))
+    book.commit()
+    book.write("docs/n.ipynb", notebook(code("x = 2"), code("print(x)", tag)))
+    report = book.ashcore("diff", "HEAD").stdout
+    assert report.partition("Cause\n")[2].startswith("  docs/n.ipynb changed.\n\n"), report
+
+
+def test_diff_does_blame_chance_for_an_output_that_varies(book):
+    book.settings("notebooks: [n.ipynb]")
+    book.write("docs/n.ipynb", notebook(code("import datetime\nprint(datetime.datetime.now())")))
+    book.commit()
+    assert "may differ from run to run" in book.ashcore("diff", "HEAD").stdout

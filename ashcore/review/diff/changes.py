@@ -74,8 +74,7 @@ class Diff:
         return bool(self.problems or self.not_compared)
 
     def _find_private_data(self, then: BuiltBook) -> tuple[set[str], bool]:
-        """Return the pages at the ref that used data outside git, and whether anything used such
-        data.
+        """Return the pages at the ref that used data outside git, and whether any task did.
 
         Those pages are made from today's data, so they may show values that were never published.
         """

@@ -30,12 +30,12 @@ class Edits:
         files = tuple(change.file for change in changes if change.kind == "file")
         changed = {each.steps[0] for each in differences}
         changed |= {id_ for id_, each in new.items() if not each.result}
-        changed |= {id_ for id_, each in new.items() for w in each.wrote if w.name.endswith(files)}
+        writers = {id_ for id_, each in new.items() for w in each.wrote if w.name.endswith(files)}
         products = {each.name for outcome in new.values() for each in outcome.wrote}
         quoted: dict[str, list[Line]] = {}
         named: dict[str, str] = {}
         by_analysis: dict[str, list[str]] = {}
-        for id_ in (each for each in new if each in changed and each in old):
+        for id_ in (each for each in new if each in changed | writers and each in old):
             texts, chain = by_analysis.setdefault(plain_name(new[id_].task), []), [id_]
             for link in (each for each in chain if each in old and each in new):
                 was, now = old[link], new[link]
@@ -49,7 +49,7 @@ class Edits:
                         texts.append(text := f"{name} {verb}")
                         quoted[text] = quoted.get(text) or self._edited_lines(name)
                         named[text] = name
-            if not texts and new[id_].result and _uses_other_variables(old[id_], new[id_]):
+            if not texts and id_ not in writers and _is_only_shown_otherwise(old[id_], new[id_]):
                 del by_analysis[plain_name(new[id_].task)]
         causes = grouped({name: texts or [_UNEXPLAINED] for name, texts in by_analysis.items()})
         for cause in causes:
@@ -82,6 +82,6 @@ def _files_read(outcome: TaskOutcome) -> dict[str, str]:
     return dict(sorted((each.name, each.digest) for each in relative))
 
 
-def _uses_other_variables(old: TaskOutcome, new: TaskOutcome) -> bool:
-    """Return whether a page's tags now use other variables, which changes what its task stores."""
-    return bool(new.task.cells) and old.task.wanted != new.task.wanted
+def _is_only_shown_otherwise(old: TaskOutcome, new: TaskOutcome) -> bool:
+    """Return whether pages show other parts of the same result, or ask it for other variables."""
+    return bool(new.result) and (old.digest == new.digest or old.task.wanted != new.task.wanted)

@@ -221,7 +221,8 @@ def _inside(outer: Block, node: Node) -> Block:
 def _container_name(node: Node) -> str:
     """Return what a reader would call a node that holds other blocks, or "" for any other node."""
     if node.kind == "aside":
-        return " ".join(filter(None, ("folded" * node.is_folded, node.variant, "box")))
+        kind = "" if node.variant.startswith("ash-") else node.variant
+        return " ".join(filter(None, ("folded" * node.is_folded, kind, "box")))
     if node.kind == "numbered":
         return "numbered list" if node.number == 1 else f"numbered list from {node.number}"
     return _CONTAINERS.get(node.kind, "")
