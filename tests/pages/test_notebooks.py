@@ -213,3 +213,17 @@ def test_diff_does_blame_chance_for_an_output_that_varies(book):
     book.write("docs/n.ipynb", notebook(code("import datetime\nprint(datetime.datetime.now())")))
     book.commit()
     assert "may differ from run to run" in book.ashcore("diff", "HEAD").stdout
+
+
+def test_prices_stay_text_beside_formulas(book):
+    lines = [
+        r"It is $5 to $8. The mean is $\bar{h}$.",
+        "Pay is $18,000 to $27,000.",
+        "So $2 xy $ too.",
+    ]
+    book.settings("notebooks: [n.ipynb], math: true")
+    book.write("docs/n.ipynb", notebook(*map(prose, lines)))
+    book.build("--strict")
+    page = book.page("n")
+    assert (len(page.select("math")), page.select(".arithmatex")) == (2, [])
+    assert "It is $5 to $8. The mean is" in page.text and lines[1] in page.text

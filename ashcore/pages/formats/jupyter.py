@@ -42,7 +42,8 @@ def jupyter_parser() -> "MarkdownIt":
     parser = MarkdownIt("gfm-like")
     parser.linkify.set({"fuzzy_link": False})  # type: ignore[union-attr]
     vars(parser)["validateLink"] = lambda _: True  # Allow data URLs, which attachments use.
-    return parser.use(dollarmath_plugin, double_inline=True, allow_labels=False).use(amsmath_plugin)
+    parser.use(dollarmath_plugin, double_inline=True, allow_labels=False, allow_digits=False)
+    return parser.use(amsmath_plugin)
 
 
 def read_as_jupyter(

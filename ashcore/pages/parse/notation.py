@@ -20,7 +20,11 @@ _INLINE = rf"""\$(?![\s$)/,]|{_PRICE})
     (?P<inline>(?>{_TEXT_GROUP}|{_CHARACTER})+?)(?<!\s)\$(?!\d)"""
 # `$ x $` with spaces counts as maths only if it has a LaTeX command; else it may be prices.
 _SPACED = rf"""\$(?![$)/,]|{_PRICE})(?=[^$]*\\[a-zA-Z]{{2}})(?P<spaced>{_CHARACTER}+?)\$(?!\d)"""
-_INLINE_IN_JUPYTER = rf"\$(?P<inline>(?>{_TEXT_GROUP}|{_CHARACTER})+?)\$(?!\d)"
+# In `$8 for each $x$`, the first dollar starts a price, and the second starts the formula.
+_PRICE_THEN_FORMULA = r"\d[^$]*[\s(]\$[\w\\]"
+_INLINE_IN_JUPYTER = (
+    rf"\$(?!{_PRICE_THEN_FORMULA})(?P<inline>(?>{_TEXT_GROUP}|{_CHARACTER})+?)\$(?!\d)"
+)
 _DISPLAYED = rf"""(?:\$\$(?P<dollars>(?!\$)(?:{_SAME_PARAGRAPH}[^`])+?
       | [ \t]*\n[^`]+?)\$\$
     | (?P<environment>\\begin\{{(?P<name>[a-zA-Z]+\*?)\}}[^`]+?\\end\{{(?P=name)\}})

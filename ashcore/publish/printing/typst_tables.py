@@ -83,7 +83,8 @@ def _ems(cell: Node) -> tuple[float, float]:
     has_code = any(each.variant == "code" for each in cell.find("style"))
     is_wide = has_code or cell.kind == "header_cell" or text.isupper()
     scale = _EMS_PER_CHARACTER * (1.08 if is_wide else 1)
-    words = [min(abs(wcswidth(w)), LONGEST_WORD) for w in _CJK.sub(r" \g<0>\g<0> ", text).split()]
+    spaced = _CJK.sub(r" \g<0>\g<0> ", re.sub("[MW]", "nn", text))  # M and W are wide letters.
+    words = [min(abs(wcswidth(each)), LONGEST_WORD) for each in spaced.split()]
     whole = [len(each.text) * 1.5 for each in cell.find("formula")]
     whole += [LONGEST_WORD / 2 for _ in cell.find("image")]
     narrowest = max([*words, *whole], default=0)
