@@ -73,7 +73,7 @@ class _Comparer:
             new = self._merge_printed(old, new)
         if self._equal(old, new):
             return old
-        if not is_cell_number(key[1:]):  # A variable that only moved to another cell is no change.
+        if not is_cell_number(key[1:], new):  # Moving a variable to another cell is no change.
             self._note("value", key, brief(old), brief(new))
         return new
 
@@ -158,7 +158,8 @@ class _Comparer:
             else:
                 merged |= {step: now[step]} if step in now else {}
                 before, after = (brief(side.get(step, ABSENT)) for side in (was, now))
-                self._note("value", (*key, step), before, after)
+                if not is_cell_number((*key, step)[1:], (was | now)[step]):
+                    self._note("value", (*key, step), before, after)
         if isinstance(new, list):
             return list(merged.values())
         real_keys = {as_text(real): real for real in (*old, *new)}

@@ -427,3 +427,19 @@ def test_a_table_is_reported_once_and_a_new_column_with_its_values(book):
     assert text.count("item tea: price [3 → 4]") == 1
     assert "tea costs [3 → 4]." in text
     assert "in no page" not in text
+
+
+def test_a_variable_that_a_sentence_stops_naming_is_not_said_to_be_removed(book):
+    cells = "```{python}\nx, y = 1, 5\n```\n\nFirst SAID.\n\n```{python}\nx = 2\n```\n\n{{ x }}"
+    book.write("docs/index.md", cells.replace("SAID", "{{ x }} and {{ y }}"))
+    book.commit()
+    book.write("docs/index.md", cells.replace("SAID", "one"))
+    assert [each["kind"] for each in diff(book)["changes"]] == ["text"]
+
+
+def test_a_large_list_that_one_sentence_fewer_names_is_no_changed_result(book):
+    cells = "```{python}\nx = list(range(9000))\n```\n\n{{ x[1] }}\n\n```{python}\ny = 2\n```"
+    book.write("docs/index.md", cells + "\n\nLast {{ x[2] }}.")
+    book.commit()
+    book.write("docs/index.md", cells + "\n\nLast one.")
+    assert [each["kind"] for each in diff(book)["changes"]] == ["text"]

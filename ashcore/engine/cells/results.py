@@ -95,9 +95,10 @@ def is_history(steps: Sequence[str]) -> bool:
     return bool(steps) and steps[0] == _HISTORY
 
 
-def is_cell_number(steps: Sequence[str]) -> bool:
-    """Return whether the key path `steps` points at a snapshot's cell number, not at its value."""
-    return is_history(steps) and list(steps[3:]) == ["cell"]
+def is_cell_number(steps: Sequence[str], found: Any) -> bool:
+    """Return whether `found`, at the key path `steps`, only says which cell set a variable."""
+    is_bare_snapshot = len(steps) == 3 and isinstance(found, dict) and [*found] == ["cell"]
+    return is_history(steps) and (list(steps[3:]) == ["cell"] or is_bare_snapshot)
 
 
 def snapshot_in(steps: Sequence[str]) -> tuple[str, int] | None:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from ashcore.build.checkout import Checkout
 from ashcore.engine.cache.store import CACHE_FOLDER
+from ashcore.engine.cells.results import snapshot_in
 from ashcore.engine.outcome import TaskOutcome
 from ashcore.engine.schedule.computing import RunToEnd, already
 from ashcore.engine.schedule.runner import with_dependants
@@ -41,7 +42,7 @@ class Diff:
             new = today.outcomes
             then = self._run_earlier(earlier, new, lambda message: say(f"at {ref}: {message}"))
             old, self.outcomes = then.outcomes, then.outcomes | new
-            self._keys_read = then.keys_read, today.keys_read
+            self._keys_read = _comparable_keys(then.keys_read, today.keys_read)
             self._old_uses = {id_: each.uses for id_, each in old.items()}
             self.pages_on_private_data, self.has_private_data = self._find_private_data(then)
             self.added = [name for name in new if name not in old]
@@ -135,6 +136,17 @@ class Diff:
             self.differences += differences
             return old, replace(new, result=with_excerpt(new.result, now, merged))
         return old and replace(new, task=old.task), new
+
+
+def _comparable_keys(old: set[str], new: set[str]) -> list[set[str]]:
+    """Drop a variable that only one side's tags read, which would seem to be added or removed."""
+
+    def variable_of(key: str) -> object:
+        task, *steps = key.split(".")
+        return task, snapshot_in(steps) or tuple(steps[:1])
+
+    on_both = {*map(variable_of, old)} & {*map(variable_of, new)}
+    return [{key for key in side if variable_of(key) in on_both} for side in (old, new)]
 
 
 def _compared_pages(site: BuiltSite, left_out: set[str]) -> dict[str, Page]:
