@@ -63,3 +63,12 @@ def test_very_deep_markup_keeps_its_text(tag, tmp_path):
     html = tag * 2000 + "deep"
     assert reading.read_fragment(html)[-1].text.strip() == "deep"
     assert chapter(html, tmp_path).body.plain_text() == "deep"
+
+
+def test_each_part_of_a_divided_table_repeats_all_the_labels_of_its_rows(tmp_path):
+    numbers = '<td class="ash-numeric">123456789' * 12
+    rows = "".join(f"<tr><td>{a}<td>{b}{numbers}" for a in ("old", "new") for b in ("hen", "cow"))
+    division = chapter(f"<table>{rows}</table>", tmp_path)
+    parts = TypstWriter(division, (), 400, True).blocks(division.body).split("#grid-of")[1:]
+    assert len(parts) > 1
+    assert {(part.count('"old"'), part.count('"hen"')) for part in parts} == {(2, 2)}

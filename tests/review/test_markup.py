@@ -42,3 +42,11 @@ def test_formulas_that_look_different_differ():
     assert [(a, b) for a in made for b in made if not changes(made[a], made[b])] == [
         (a, a) for a in made
     ]
+
+
+def test_a_cell_beside_one_that_spans_rows_keeps_its_column():
+    rows = '<tr><th rowspan="2">treated<th>f<td>3<td>7<tr><th>m<td>4<td>{}'
+    html = f"<table><thead><tr><th>group<th>sex<th>height<th>weight<tbody>{rows}</table>"
+    pages = (Page("a.md", "a.html", html.format(n).encode(), lambda _: None) for n in (8, 9))
+    [change] = page_changes(*pages)
+    assert "".join(part.new for part in change.lines[0]).endswith("treated, sex m: weight 9")

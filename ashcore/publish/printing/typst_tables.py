@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Callable, Iterator
-from typing import NamedTuple
 
 from wcwidth import wcswidth
 
+from ashcore.document.grid import PlacedCell, full_rows, placed_cells
 from ashcore.document.nodes import Node
 from ashcore.publish.printing.typst_source import array, flag
 
@@ -19,14 +19,6 @@ _ROWS_KEPT_TOGETHER, _CHARACTERS_KEPT_TOGETHER = 14, 900
 _CJK = re.compile(r"[\u2e80-\u9fff\uff00-\uffef]")
 
 
-class _Placed(NamedTuple):
-    cell: Node
-    row: int
-    column: int
-    across: int
-    down: int
-
-
 def _is_short(table: Node) -> bool:
     """Return whether the table is short enough to move to the next page as a whole."""
     return (
@@ -38,7 +30,7 @@ def _is_short(table: Node) -> bool:
 
 def table_source(table: Node, room: float, write: Callable[[Node], str]) -> str:
     """Return a table as Typst that fits in `room` points. `write` gives a cell's markup."""
-    cells = [*_placed(table)]
+    cells = [*placed_cells(table)]
     count = max(each.column + each.across for each in cells)
     least, most = [1.0 + _PADDING_EMS] * count, [1.0 + _PADDING_EMS] * count
     for each in cells:
@@ -49,7 +41,7 @@ def table_source(table: Node, room: float, write: Callable[[Node], str]) -> str:
     size = next((each for each in _TYPE_SIZES if sum(least) * each <= room), _TYPE_SIZES[-1])
     heads = sum(len(rows.children) for rows in table.children if rows.variant == "head")
     parts, written = [], set()
-    for columns in _column_groups(least, room / size):
+    for columns in _column_groups(least, room / size, full_rows(table)[heads:]):
         shown: tuple[list[str], list[str]] = ([], [])
         for each in cells:
             if own := [at for at, c in enumerate(columns) if 0 <= c - each.column < each.across]:
@@ -60,21 +52,6 @@ def table_source(table: Node, room: float, write: Callable[[Node], str]) -> str:
         sections = f"{heads}, {array(shown[0])}, {array(shown[1])}"
         parts.append(f"#grid-of({size}pt, {widths}, {sections}, {flag(_is_short(table))})")
     return "".join(parts)
-
-
-def _placed(table: Node) -> Iterator[_Placed]:
-    taken: set[tuple[int, int]] = set()
-    first = 0
-    for rows in (group.children for group in table.children):
-        for number, row in enumerate(rows, first):
-            column = 0
-            for cell in row.children:
-                while (number, column) in taken:
-                    column += 1
-                across, down = int(cell.size[0]), min(int(cell.size[1]), first + len(rows) - number)
-                taken |= {(number + y, column + x) for y in range(down) for x in range(across)}
-                yield _Placed(cell, number, column, across, down)
-        first += len(rows)
 
 
 def _ems(cell: Node) -> tuple[float, float]:
@@ -91,13 +68,20 @@ def _ems(cell: Node) -> tuple[float, float]:
     return narrowest * scale, max(narrowest, abs(wcswidth(text)) * _AVERAGE_SHARE) * scale
 
 
-def _column_groups(least: list[float], room: float) -> Iterator[list[int]]:
-    """Split a wide table's columns into groups that fit. Each group repeats the first column."""
-    group = [0]
-    for at in range(1, len(least)):
-        if len(group) > 1 and sum(least[c] for c in (*group, at)) > room:
+def _column_groups(least: list[float], room: float, body: list[list[Node]]) -> Iterator[list[int]]:
+    """Split a wide table's columns into groups that fit. Each group repeats the rows' labels."""
+
+    def tell_rows_apart(count: int) -> bool:
+        are_words = all(cell.variant != "right" for row in body for cell in row[1:count])
+        return are_words and len({(*map(Node.plain_text, r[:count]),) for r in body}) == len(body)
+
+    narrow = (count for count in range(1, len(least)) if sum(least[:count]) < room / 2)
+    labels = next(filter(tell_rows_apart, narrow), 1)
+    group = [*range(labels)]
+    for at in range(labels, len(least)):
+        if len(group) > labels and sum(least[c] for c in (*group, at)) > room:
             yield group
-            group = [0]
+            group = [*range(labels)]
         group.append(at)
     yield group
 
@@ -114,7 +98,7 @@ def _widths(least: list[float], most: list[float], room: float) -> str:
     return array([f"{width:.2f}fr" for width in widths])
 
 
-def _cell(placed: _Placed, columns: list[int], body: str) -> str:
+def _cell(placed: PlacedCell, columns: list[int], body: str) -> str:
     side = placed.cell.variant or "left"
     body = f"strong[{body}]" if placed.cell.kind == "header_cell" else f"[{body}]"
     return (

@@ -9,6 +9,7 @@ from dataclasses import replace
 from typing import Any, assert_never
 
 from ashcore.document import reader
+from ashcore.document.grid import full_rows
 from ashcore.document.nodes import Node
 from ashcore.engine.tasks.matrix import MAX_COMBINATIONS
 from ashcore.review.pages.blocks import Block, Origin, Reading, Span
@@ -189,12 +190,13 @@ class _Flattener:
         self._end_block()
         for caption in table.parts("caption"):
             self._as_block(caption)
-        rows: list[tuple[Block, ...]] = []
-        for group in table.parts("rows"):
-            for row in group.parts("row"):
-                if not rows and row.parts("cell") and group.variant != "head":
-                    rows.append(())  # The first row is always the header, and this table has none.
-                rows.append(tuple(map(self._cell, row.parts("cell", "header_cell"))))
+        cells = full_rows(table)
+        rows = [tuple(map(self._cell, row)) for row in cells]
+        has_head = any(
+            group.variant == "head" and group.find("row") for group in table.parts("rows")
+        )
+        if cells and not has_head and any(cell.kind == "cell" for cell in cells[0]):
+            rows.insert(0, ())  # The first row is always the header, and this table has none.
         text = "\n".join(" | ".join(cell.text for cell in row) for row in rows)
         self._add("table", text, rows=tuple(rows))
 
