@@ -12,9 +12,12 @@ _FLOAT = re.compile(r"(?<![\w.])(-?(?:\d+\.\d*(?:e[-+]?\d+)?|\d+e[-+]?\d+))(?!\d
 class Tolerance(NamedTuple):
     relative: float
     absolute: float
+    is_edited: bool = False  # The code or the data differs between the two runs.
 
     def allows(self, old: complex, new: complex) -> bool:
-        return cmath.isclose(old, new, rel_tol=self.relative, abs_tol=self.absolute)
+        # After an edit, two tiny numbers may really differ. Only a tiny number beside 0 is noise.
+        absolute = 0 if self.is_edited and old and new else self.absolute
+        return cmath.isclose(old, new, rel_tol=self.relative, abs_tol=absolute)
 
     def allows_printed(self, old: str, new: str) -> bool:
         """Return whether texts differ only by float noise. `3.1` and `3.10` count as different."""

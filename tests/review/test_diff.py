@@ -443,3 +443,13 @@ def test_a_large_list_that_one_sentence_fewer_names_is_no_changed_result(book):
     book.commit()
     book.write("docs/index.md", cells + "\n\nLast one.")
     assert [each["kind"] for each in diff(book)["changes"]] == ["text"]
+
+
+def test_an_edit_that_changes_a_tiny_number_is_not_taken_for_noise(book):
+    book.write("docs/index.md", "```{python}\n#| echo: false\na = 1.2e-13\n```\n\nIt is {{ a }}.")
+    book.commit()
+    book.build()
+    book.replace("docs/index.md", "1.2e-13", "-8.5e-13")
+    assert [each["new"] for each in diff(book)["sentences"]] == ["-8.5e-13"]
+    done = book.ashcore("verify", "site")
+    assert (done.returncode, "8.5e-13" in done.stdout) == (1, True), done.log

@@ -18,7 +18,7 @@ from ashcore.publish.policy import PublishingPolicy
 from ashcore.review.change import Change
 from ashcore.review.compare import reconcile
 from ashcore.review.diff.earlier_tree import EarlierTree
-from ashcore.review.diff.edits import Edits
+from ashcore.review.diff.edits import Edits, is_edited
 from ashcore.review.effects import unshown
 from ashcore.review.pages.book_changes import BookChanges, BuiltSite, is_catalog
 from ashcore.review.pages.page import Page
@@ -132,7 +132,8 @@ class Diff:
         elif old:
             was, now = map(whole_of, (old, new), self._keys_read)
             assert was and now and new.result
-            merged, differences = reconcile(new.task, was, now, self._tolerance)
+            tolerance = self._tolerance._replace(is_edited=is_edited(old, new))
+            merged, differences = reconcile(new.task, was, now, tolerance)
             self.differences += differences
             return old, replace(new, result=with_excerpt(new.result, now, merged))
         return old and replace(new, task=old.task), new

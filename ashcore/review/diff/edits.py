@@ -75,6 +75,10 @@ class Edits:
         return [] if "\0" in was + now else line_changes(was, now)
 
 
+def is_edited(old: TaskOutcome, new: TaskOutcome) -> bool:
+    return old.task.key != new.task.key or _files_read(old) != _files_read(new)
+
+
 def _files_read(outcome: TaskOutcome) -> dict[str, str]:
     """Return the digest of each file that a run read by a path relative to the book's root."""
     read = (each for each in outcome.inputs if each.kind in ("file", "source") and each.digest)

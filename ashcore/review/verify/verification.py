@@ -180,9 +180,10 @@ class Verification:
                 "earlier run; move that aside and verify again"
             )
         else:
-            merged, differences = reconcile(task, there.result, here.result, self.tolerance)
+            tolerance = self.tolerance._replace(is_edited=is_edited)
+            merged, differences = reconcile(task, there.result, here.result, tolerance)
             self.differences += differences
-            found = compare_expressions(here, there.expressions, self._by_name, self.tolerance)
+            found = compare_expressions(here, there.expressions, self._by_name, tolerance)
             self._in_expressions += found[0]
             self._substitutes |= found[1]
             verdict.status = "verified"
