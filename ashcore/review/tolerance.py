@@ -4,8 +4,10 @@ import cmath
 import re
 from typing import NamedTuple
 
+from ashcore.engine.settings import Settings
 from ashcore.results.rich import without_addresses
 
+_ROUNDING = 1e-13
 _FLOAT = re.compile(r"(?<![\w.])(-?(?:\d+\.\d*(?:e[-+]?\d+)?|\d+e[-+]?\d+))(?!\d|\.\d)")
 
 
@@ -15,9 +17,11 @@ class Tolerance(NamedTuple):
     is_edited: bool = False  # The code or the data differs between the two runs.
 
     def allows(self, old: complex, new: complex) -> bool:
-        # After an edit, two tiny numbers may really differ. Only a tiny number beside 0 is noise.
-        absolute = 0 if self.is_edited and old and new else self.absolute
-        return cmath.isclose(old, new, rel_tol=self.relative, abs_tol=absolute)
+        relative, absolute = self.relative, self.absolute
+        if self.is_edited:  # An edit may cause a small change, so allow only for rounding.
+            relative = _ROUNDING if relative == Settings.tolerance else relative
+            absolute = 0 if old and new else absolute
+        return cmath.isclose(old, new, rel_tol=relative, abs_tol=absolute)
 
     def allows_printed(self, old: str, new: str) -> bool:
         """Return whether texts differ only by float noise. `3.1` and `3.10` count as different."""

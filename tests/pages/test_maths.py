@@ -168,3 +168,12 @@ def test_latex_as_people_type_it(tmp_path):
     assert [each["alttext"] for each in page.p.select("math")] == [r"0 < \alpha", r"\mu_t"]
     assert "cost $ 5 or $ 6." in page.p.text
     assert [row.text for row in page.select("mtr")] == ["1", "2", "cr"]
+
+
+def test_a_value_gets_brackets_where_a_power_would_change_its_meaning(book):
+    book.settings("math: true")
+    book.analysis("a", "return {'v': [-3, 3, 6e23]}")
+    powers = " ".join(f"${{{{ live(a.v[{at}]) }}}}^2$" for at in range(3))
+    book.write("docs/index.md", f"{powers} $x = {{{{ live(a.v[0]) }}}}$")
+    book.build("--strict")
+    assert ["(" in each.text for each in book.page().select("math")] == [True, False, True, False]

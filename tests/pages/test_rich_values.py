@@ -37,3 +37,12 @@ def test_they_show_offline_and_verify(tmp_path, browser):
     assert page.locator(".ash-number").all_inner_texts() == ["Figure 1.", "Figure 2.", "Figure 3."]
     done = book.ashcore("verify", "site")
     assert done.returncode == 0, done.log
+
+
+def test_a_table_keeps_its_number_unless_it_gets_another_caption(book):
+    book.analysis("a", "return {'t': Table(['x'], [[1]])}", top="from ashcore import Table")
+    shown = ['caption="A", label="tbl-a"', 'caption="B"', 'caption="B"']
+    book.write("docs/index.md", "\n\n".join(f"{{{{ table(a.t, {each}) }}}}" for each in shown))
+    book.build("--strict")
+    numbers = [each.text.strip(". ") for each in book.page().select("figcaption .ash-number")]
+    assert numbers == ["Table 1", "Table 2", "Table 2"]

@@ -445,11 +445,16 @@ def test_a_large_list_that_one_sentence_fewer_names_is_no_changed_result(book):
     assert [each["kind"] for each in diff(book)["changes"]] == ["text"]
 
 
-def test_an_edit_that_changes_a_tiny_number_is_not_taken_for_noise(book):
-    book.write("docs/index.md", "```{python}\n#| echo: false\na = 1.2e-13\n```\n\nIt is {{ a }}.")
+@pytest.mark.parametrize(
+    ("old", "new"), [("1.2e-13", "-8.5e-13"), ("137.035999206", "137.035999166")]
+)
+def test_an_edit_that_changes_a_number_a_little_is_not_taken_for_noise(book, old, new):
+    book.write(
+        "docs/index.md", f"```{{python}}\n#| echo: false\na = {old}\n```\n\nIt is {{{{ a }}}}."
+    )
     book.commit()
     book.build()
-    book.replace("docs/index.md", "1.2e-13", "-8.5e-13")
-    assert [each["new"] for each in diff(book)["sentences"]] == ["-8.5e-13"]
+    book.replace("docs/index.md", old, new)
+    assert [each["new"] for each in diff(book)["sentences"]] == [new]
     done = book.ashcore("verify", "site")
-    assert (done.returncode, "8.5e-13" in done.stdout) == (1, True), done.log
+    assert (done.returncode, new in done.stdout) == (1, True), done.log

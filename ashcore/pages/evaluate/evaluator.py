@@ -230,7 +230,9 @@ class Evaluator:
         if where.tag.context == "url":
             return quote(text, safe="/:#?=&%@+,;")
         if where.tag.context == "formula":
-            return value_as_latex(text)
+            tex = value_as_latex(text)
+            needs_brackets = where.tag.is_base and (tex.startswith("-") or r"\times" in tex)
+            return f"({tex})" if needs_brackets else tex
         if where.tag.context == "maths":
             return re.sub(r"[\\^~\n<#$%&_{}]", lambda m: _TEX_ESCAPES.get(m[0], "\\" + m[0]), text)
         mark = Mark("value" if where.keys else "text", text, *where.tag[:2], where.keys)

@@ -70,7 +70,11 @@ class Mark:
     def identities(self) -> list[tuple[Any, ...]]:
         """Return the label, slot and key. Figures with any of these in common get one number."""
         label = ("label", self.label) if self.label else ()
-        return [each for each in (label, self.slot, self.identity or self.key) if each]
+        result = self.identity or self.key
+        # One result that a page shows under two captions of its own makes two tables or figures.
+        is_retitled = self.part and not self.part.has_caption
+        titled = ("caption", result, self.exhibit.caption) if is_retitled and self.exhibit else ()
+        return [each for each in (label, self.slot, titled, result) if each]
 
 
 class Variation(NamedTuple):

@@ -21,6 +21,7 @@ class WrittenTag(NamedTuple):
     expression: str
     line: int
     context: Literal["text", "code", "maths", "formula", "url"] = "text"
+    is_base: bool = False  # In a formula, a `^` follows the tag.
 
 
 class Template:
@@ -79,7 +80,8 @@ class Template:
         self._add_text(tag.start - price)
         written = WrittenTag(tag.inside, self._scan.line_of(tag.start))
         if self._scan.notation_around(tag):
-            written = written._replace(context="formula")
+            is_base = self._scan.text[tag.end :].lstrip(" ").startswith("^")
+            written = written._replace(context="formula", is_base=is_base)
         elif _BEFORE_URL.search(self._shown):
             written = written._replace(context="url")
         elif tag.is_explicit and self._scan.is_in_maths(tag):
