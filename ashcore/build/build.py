@@ -49,7 +49,7 @@ class Build:
         self.root, self.settings, self.purpose = root, settings, request.purpose
         self.markdown, self.messages = markdown, messages
         self.policy = PublishingPolicy(root, settings)
-        self.page_tasks = PageTasks(markdown)
+        self.page_tasks = PageTasks(root, markdown)
         self.books: list[Book] = []
         self.problems: list[Problem] = []  # Every page shows these problems of the whole book.
         self.outcomes: Outcomes = {}
@@ -73,7 +73,7 @@ class Build:
 
         `named_pages` are the pages that name themselves so that analyses can use their variables.
         """
-        named = [*PageTasks(self.markdown).find(named_pages, all_texts).values()]
+        named = [*PageTasks(self.root, self.markdown).find(named_pages, all_texts).values()]
         self.outcomes = self._compute(self.root, self.settings, named, run_pages=False)
         self.messages.give_notices(self.outcomes.values())
 

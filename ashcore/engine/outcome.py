@@ -38,6 +38,8 @@ class Result:
     code: Code | None = None
     # Each item is the list of keys that lead to a value which is a file path.
     paths: list[list[Any]] = field(default_factory=list)
+    # Each item is an expression of the page's sentences, and whether the worker evaluated it.
+    expressions: list[list[Any]] = field(default_factory=list)
 
     @cached_property
     def values(self) -> dict[str, Any]:

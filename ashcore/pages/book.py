@@ -120,12 +120,12 @@ class Book:
         finds_numbers = self._settings.typed_numbers and not source.has_own_markdown
         scan = Scan(source, self.names, probe, finds_numbers, dialect)
         self._leaks.allow_written(scan)
-        fields = {
-            key: text
+        fields = [
+            key
             for key in LIVE_FIELDS
             if isinstance(text := source.front_matter.get(key), str)
             and (tags_in(text, self.names) or (scan.cells and "{{" in text))
-        }
+        ]
         page = LivePage(source, self._numbers.setdefault(source.name, len(self._numbers)))
         page.maths, page.language = self._maths, self.language_of(source)
         self._note_tags_in_maths(scan, page)

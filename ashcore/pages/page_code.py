@@ -1,13 +1,15 @@
 """Turns all the code cells of a page into one task for the engine."""
 
 import hashlib
-import posixpath
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
 from ashcore.engine.tasks.page_task import page_task
 from ashcore.engine.tasks.task import Task
+from ashcore.engine.worker.cells.expressions import Expression
+from ashcore.pages.evaluate.python.tags import PythonInTags
+from ashcore.pages.evaluate.render import field_scan
 from ashcore.pages.model.tags import find_tags
 from ashcore.pages.parse.scanner import Scan
 
@@ -23,15 +25,17 @@ def task_of(scan: Scan, used_elsewhere: Mapping[str, set[str]]) -> Task | None:
         return None
     name = str(source.options.get("name")) if isinstance(source.options, Mapping) else ""
     wanted: dict[str, set[int]] = {key: {_LAST} for key in used_elsewhere.get(name, ())}
-    for tag in scan.live:
-        for variable in tag.names() if tag.kind != "cell" else ():
-            wanted.setdefault(variable, set()).add(scan.cells_above(scan.line_of(tag.start)))
-    for tag in find_tags(" ".join(str(source.front_matter.get(key)) for key in LIVE_FIELDS)):
-        for variable in tag.names():
-            wanted.setdefault(variable, set()).add(0)
-    folder = posixpath.dirname(source.name)
+    expressions: list[Expression] = []
+    fields = {key: field_scan(source, key) for key in LIVE_FIELDS}
+    for field, part in {"": scan, **fields}.items():
+        python = PythonInTags(part, scan, field)
+        expressions += python.expressions
+        rest = python.rewritten(lambda _: "0")
+        for tag in (tag for tag in part.live if tag.kind != "cell"):
+            for variable in tag._replace(text=rest.get(tag, tag.text)).names():
+                wanted.setdefault(variable, set()).add(part.cells_above(part.line_of(tag.start)))
     own_name = _name_from(source.name)
-    task = page_task(own_name, source.name, scan.cells, folder, source.options, wanted)
+    task = page_task(own_name, source.name, scan.cells, source.options, wanted, expressions)
     return replace(task, shared_path=source.shared_path)
 
 

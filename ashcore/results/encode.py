@@ -32,6 +32,10 @@ _ALLOWED = (
 )
 
 
+class UnknownType(InputError):
+    """A value has a type that a result cannot hold."""
+
+
 def encode_values(returned: object, limit: int = MAX_VALUES) -> dict[str, Any]:
     """Return an analysis's values as JSON data. Raises InputError for an unsupported type."""
     fields = _fields(returned)
@@ -104,7 +108,7 @@ class _Encoder:
         from ashcore.results.rich import drawn
 
         if (picture := drawn(value)) is None:
-            raise InputError(f"'{key}' is a {type(value).__name__}; a result can hold {_ALLOWED}")
+            raise UnknownType(f"'{key}' is a {type(value).__name__}; a result can hold {_ALLOWED}")
         return self.value(picture, key, depth)
 
     def _count(self, values: int, key: str) -> None:

@@ -253,9 +253,12 @@ def test_a_series_never_gives_its_labels_for_its_values(book):
     assert book.ashcore("verify", "site").returncode == 0
 
 
-def test_a_page_refuses_what_would_differ_from_numpy_and_pandas(book):
-    tags = ["{{ a * 2 }}", "{{ (a + a) | max }}", "{{ 2 * a[:2] }}", "{{ by_year | last }}"]
+def test_arithmetic_on_an_array_is_numpys_and_a_series_does_not_give_its_labels(book):
+    tags = ["{{ a * 2 }};", "{{ (a + a) | max }};", "{{ 2 * a[:1] * a }};", "{{ by_year | last }}"]
     code = "import pandas as pd\ns = pd.Series([7, 8], pd.Index([2013, 2014], name='year'))"
     cell = f"```{{python}}\n{code}\na, by_year = s.to_numpy(), s\n```\n"
     book.write("docs/index.md", cell + "\n".join([*tags, "{{ a + [1] }} {{ a[0] * 2 }}"]))
-    assert sorted(set(re.findall(r"index.md:(\d+)", book.failed_build()))) == [*"6789"]
+    assert sorted(set(re.findall(r"index.md:(\d+)", book.failed_build()))) == ["9"]
+    book.replace("docs/index.md", "{{ by_year | last }}", "")
+    book.build()
+    assert "14, 16; 16; 98, 112; 7, 8, 1 14" in book.text()

@@ -10,6 +10,7 @@ from ashcore.engine.cache.store import Cache
 from ashcore.engine.cells.results import CellResults
 from ashcore.engine.outcome import DigestOfResult, Failure, Input, Outcomes, TaskOutcome, own_file
 from ashcore.engine.tasks.task import Task
+from ashcore.engine.worker.cells.expressions import Expression
 
 
 def look_up(
@@ -29,9 +30,7 @@ def look_up(
             found, changes = same, []
         if changes:
             misses.append((len(changes), explain(changes)))
-        elif found.result and not CellResults.of(found.result.encoded).has_wanted(task.wanted):
-            misses.append((0, "a tag names a variable that was too large to keep unasked"))
-        elif reason := _changed_result(found.inputs, digest_of):
+        elif reason := _lack(task, found) or _changed_result(found.inputs, digest_of):
             misses.append((0, reason))
         else:
             if age:
@@ -49,6 +48,15 @@ def _candidates(
     for key, stored in cache.entries(task):
         if not any(look.places.is_replaced(i.name) for i in stored.inputs if i.kind == "source"):
             yield stored if key == task.key else None
+
+
+def _lack(task: Task, found: TaskOutcome) -> str:
+    """Return why a page's stored outcome does not answer the tags that the page has now, or ""."""
+    if not found.result:  # An expression may be what made the run fail.
+        is_same = found.task.expressions == task.expressions
+        return "" if is_same or found.missing else "the Python in its sentences changed"
+    met = {Expression(*fields): is_evaluated for fields, is_evaluated in found.result.expressions}
+    return CellResults.of(found.result.encoded).stored.lack(task.wanted, task.expressions, met)
 
 
 def _changed_result(inputs: list[Input], digest_of_result: DigestOfResult) -> str:

@@ -24,8 +24,9 @@ MAX_CACHE_BYTES = 512 * 2**20
 _SMALL_FILE = 2**20
 VERSIONS_KEPT = 6  # Keep this many results per task, so that undoing an edit needs no rerun.
 
-_FORMAT = b"ashcore-cache-3"
+_FORMAT = b"ashcore-cache-4"
 _PLAIN_FIELDS = ("notices", "seconds", "stderr", "computed_at")
+_UNPUBLISHED_FIELDS = ("paths", "expressions")  # `Result.to_json` leaves these out.
 _ABANDONED_SECONDS = 3600
 
 
@@ -52,7 +53,8 @@ class Cache:
             return  # A failed or untraced run is never reused.
         entry = {name: getattr(outcome, name) for name in ("wrote", *_PLAIN_FIELDS)}
         entry |= {"key": outcome.task.key, "inputs": outcome.run_inputs}
-        entry |= {"result": outcome.result.to_json(), "paths": outcome.result.paths}
+        entry |= {"result": outcome.result.to_json()}
+        entry |= {name: getattr(outcome.result, name) for name in _UNPUBLISHED_FIELDS}
         path = self._path(outcome)
         self._write(path, entry)
         for old in _latest_first(path.parent.glob("*.json"))[VERSIONS_KEPT:]:
@@ -89,7 +91,10 @@ class Cache:
                 _remove(path)
 
     def _path(self, outcome: TaskOutcome) -> Path:
-        name = digest_data([outcome.task.key, outcome.run_inputs])[:24]
+        evaluated = (
+            [each for each in outcome.result.expressions if each[1]] if outcome.result else []
+        )
+        name = digest_data([outcome.task.key, outcome.run_inputs, evaluated])[:24]
         return self._folder_of(outcome.task) / f"{name}.json"
 
     def _folder_of(self, task: Task) -> Path:
@@ -111,7 +116,8 @@ class Cache:
 
 
 def _outcome_of(task: Task, entry: dict[str, Any]) -> TaskOutcome:
-    result = replace(Result.from_json(entry["result"]), paths=entry["paths"])
+    unpublished = {name: entry[name] for name in _UNPUBLISHED_FIELDS}
+    result = replace(Result.from_json(entry["result"]), **unpublished)
     inputs, wrote = inputs_from_json(entry["inputs"]), inputs_from_json(entry["wrote"])
     plain = {name: entry[name] for name in _PLAIN_FIELDS}
     return TaskOutcome(task, result, inputs=inputs, wrote=wrote, **plain)

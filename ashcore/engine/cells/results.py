@@ -2,7 +2,8 @@
 
 The cache and the published site store that result as one mapping. The author's variables are its
 ordinary keys, and two reserved keys hold the cells' outputs and the variables' history. Only this
-module knows the reserved keys.
+module knows the reserved keys. The value of a Python expression in a sentence is stored like a
+variable, under a name that is no identifier.
 
 A function here that takes `steps` wants a dotted key without the task's name, split at its dots.
 """
@@ -10,6 +11,8 @@ A function here that takes `steps` wants a dotted key without the task's name, s
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NotRequired, TypedDict
+
+from ashcore.engine.worker.cells.stored import Stored
 
 _OUTPUTS, _HISTORY = "_cells", "_versions"
 
@@ -25,6 +28,7 @@ class Snapshot(TypedDict):
     problem: NotRequired[str]  # This message says why a page cannot show the value.
     on_request: NotRequired[bool]  # True if the value is large and unused, so was not stored.
     is_deleted: NotRequired[bool]
+    compared: NotRequired[dict[str, str]]  # A false claim keeps the values that it compared.
 
 
 @dataclass(frozen=True)
@@ -46,18 +50,13 @@ class CellResults:
         """Merge the variables, outputs and history into the one mapping that is stored."""
         return {**self.variables, _OUTPUTS: self.outputs, _HISTORY: self.history}
 
-    def snapshots_at(self, name: str, cells_run: int) -> list[Snapshot]:
-        """Return the snapshot of variable `name` that is current after `cells_run` cells.
+    @property
+    def stored(self) -> Stored:
+        return Stored(self.history, self.variables)
 
-        If only later cells define the variable, return a snapshot for each value that it takes.
-        """
-        so_far = [each for each in self.history[name] if each["cell"] <= cells_run]
-        return so_far[-1:] or [each for each in self.history[name] if not each.get("is_deleted")]
-
-    def has_wanted(self, wanted: Mapping[str, list[int]]) -> bool:
-        """Return whether each variable that the page's tags use (`Task.wanted`) was stored."""
-        tags = ((name, at) for name in wanted if name in self.history for at in wanted[name])
-        return not any("on_request" in each for tag in tags for each in self.snapshots_at(*tag))
+    def authors_variables(self) -> dict[str, Any]:
+        """Return the variables, without the values of the sentences' expressions."""
+        return {name: value for name, value in self.variables.items() if name.isidentifier()}
 
     def for_display(self) -> dict[str, Any]:
         """Return the variables, followed by the outputs under keys such as "cell 2, output 1"."""

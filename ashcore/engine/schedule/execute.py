@@ -163,6 +163,7 @@ def _job(task: Task, places: Places, programs: dict[str, str | None]) -> dict[st
         "args": task.args,
         "cells": task.cells,
         "wanted": task.wanted,
+        "expressions": task.expressions,
         "is_named": task.name.isidentifier(),
         "variables": {RESOLVED_PROGRAMS: json.dumps(programs)},
     }
@@ -197,6 +198,8 @@ def _failure(task: Task, events: list[Event], ended: Exit, root: Path) -> Failur
     if ended.timed_out:
         cause = f"it timed out after {task.timeout:g} s (set 'timeout' {task.options_place})"
     cell = max((event[1] for event in events if event[0] == "cell"), default=0)
+    if (steps := [e for e in events if e[0] in ("cell", "sentence")]) and steps[-1][0] != "cell":
+        cause = f"{steps[-1][1]}, in a sentence below this cell: {cause}"
     return _in_cell(task, root, Failure(cause, _last_output(ended)), cell, 1)
 
 
@@ -249,7 +252,8 @@ def _result(
         printed = ""  # A page's printed text is stored with each cell's outputs instead.
     code = next((Code(*event[1:]) for event in events if event[0] == "code"), None)
     code = code and Code(_published_name(code.file, places), code.line, short.in_text(code.text))
-    return Result(values, short.in_text(printed), checks, warnings, code, paths)
+    expressions: list[Any] = next((event[1] for event in events if event[0] == "expressions"), [])
+    return Result(values, short.in_text(printed), checks, warnings, code, paths, expressions)
 
 
 def _parse_cell_results(text: str) -> dict[str, Any]:

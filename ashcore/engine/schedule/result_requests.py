@@ -38,7 +38,7 @@ class ResultRequests:
         self.inputs.append(Input("result", task.id, outcome.digest, (task.label,)))
         if outcome.result:
             values = with_whole_paths(outcome.result, self._places)
-            return {"values": CellResults.of(values).variables if task.cells else values}
+            return {"values": CellResults.of(values).authors_variables() if task.cells else values}
         is_knock_on = bool(outcome.failure and outcome.failure.first_cause)
         self.met_cycle |= is_knock_on and not outcome.traced
         self._troubles[outcome.trouble] = outcome

@@ -1,6 +1,7 @@
 """Makes the task that runs a page's cells, which the page shares with its translations."""
 
 import ast
+import posixpath
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
@@ -10,6 +11,7 @@ from ashcore.engine.cells.results import TIMINGS
 from ashcore.engine.syntax import parse_quietly
 from ashcore.engine.tasks.book import check_name
 from ashcore.engine.tasks.task import Task
+from ashcore.engine.worker.cells.expressions import Expression, names_read
 from ashcore.errors import InputError, suggest
 from ashcore.files.documents import Document, fold
 
@@ -23,17 +25,27 @@ def cell_defaults(options: object) -> dict[str, Any]:
 
 
 def page_task(
-    own_name: str, file: str, cells: Sequence[Cell], folder: str, options: object, wanted: _Wanted
+    own_name: str,
+    file: str,
+    cells: Sequence[Cell],
+    options: object,
+    wanted: _Wanted,
+    expressions: list[Expression],
 ) -> Task:
     """Return a page's task, called `own_name` unless the front matter's `options` name it."""
     code = [cell.to_run for cell in cells]
     in_order = {name: sorted(places) for name, places in wanted.items()}
-    task = Task(own_name, file, "", cwd=folder or ".", cells=code, wanted=in_order)
+    folder = posixpath.dirname(file) or "."
+    task = Task(
+        own_name, file, "", cwd=folder, cells=code, wanted=in_order, expressions=expressions
+    )
     try:
         task = replace(task, **_fields(options, file))
     except InputError as error:
         return replace(task, problem=str(error))
-    return replace(task, volatile=[*task.volatile, TIMINGS])
+    varying = {key.partition(".")[0] for key in task.volatile}
+    derived = [each.name for each in expressions if varying & names_read(each.code)]
+    return replace(task, volatile=[*task.volatile, *derived, TIMINGS])
 
 
 def _fields(options: object, file: str) -> dict[str, Any]:
@@ -71,11 +83,16 @@ def shared_runs(tasks: Iterable[Task]) -> dict[str, Task]:
     for task in (each for each in tasks if each.shared_path and not each.problem):
         by_path.setdefault(task.shared_path, []).append(task)
     for first, *others in by_path.values():
-        sharing = [first, *(each for each in others if _sharing_key(each) == _sharing_key(first))]
+        sharing, expressions = [first], {each.name: each for each in first.expressions}
+        for other in (each for each in others if _sharing_key(each) == _sharing_key(first)):
+            if all(expressions.get(each.name, each) == each for each in other.expressions):
+                sharing.append(other)
+                expressions |= {each.name: each for each in other.expressions}
         wanted: dict[str, list[int]] = {}
         for name, places in (item for each in sharing for item in each.wanted.items()):
             wanted[name] = sorted({*wanted.get(name, ()), *places})
-        runs |= dict.fromkeys((each.file for each in sharing), replace(first, wanted=wanted))
+        shared = replace(first, wanted=wanted, expressions=[*expressions.values()])
+        runs |= dict.fromkeys((each.file for each in sharing), shared)
     return runs
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from ashcore.engine.digests import digest_data
+from ashcore.engine.worker.cells.expressions import Expression
 from ashcore.files.documents import Document, load_document
 from ashcore.files.text import MEGABYTE
 
@@ -50,6 +51,7 @@ class Task:
     cells: list[tuple[str, bool]] = field(default_factory=list)
     # `wanted` maps each name in the page's tags to the number of cells above each tag that uses it.
     wanted: dict[str, list[int]] = field(default_factory=dict)
+    expressions: list[Expression] = field(default_factory=list)  # The tags hold this Python.
     shared_path: str = ""  # A page and all its translations have this path in common.
 
     @cached_property
@@ -62,7 +64,7 @@ class Task:
     @cached_property
     def key(self) -> str:
         """A digest of the task's definition. A stored result is reused only under the same key."""
-        left_out = ("digest", "wanted", "shared_path", "publish")
+        left_out = ("digest", "wanted", "expressions", "shared_path", "publish")
         return digest_data([getattr(self, f.name) for f in fields(self) if f.name not in left_out])
 
     @property

@@ -24,7 +24,7 @@ def hide_from_macros(markdown: str, config: MkDocsConfig, ours: Collection[str])
     characters = list(markdown)
     for tag, opener in with_openers(tags):
         if is_ours(opener, ours) or opener.names().isdisjoint(theirs):
-            characters[tag.start] = HIDDEN_BRACE
+            characters[tag.start : tag.end] = tag.text.replace("{", HIDDEN_BRACE)
         else:
             theirs |= tag.binds()
     return "".join(characters)

@@ -46,11 +46,12 @@ class Evaluator:
     _helpers: Helpers
     _notation: NotationMarks
     _shown: ShownLog
+    _advice: dict[int, str]  # This has, by line, a sentence to add to an error.
     # For an expression `a[k]`, this maps the expression's index to the values `[a, k]`.
     _sources: dict[int, list[Any]] = field(default_factory=dict)
     _given: dict[int, ResultPart | Computed] = field(default_factory=dict)
     _keys_in_formula: list[str] = field(default_factory=list)
-    _compared: dict[str, Any] = field(default_factory=dict)
+    _compared: dict[str, str] = field(default_factory=dict)
     _last: Any = None
     _is_exploring: bool = False
 
@@ -124,7 +125,7 @@ class Evaluator:
         verdict = self._attempt(where, lambda: _verdict(_definite(test())))
         holds = None if isinstance(verdict, Absent) else self._recorded(where, verdict)
         if holds is False:
-            values = ", ".join(f"{name} is {_short.repr(v)}" for name, v in self._compared.items())
+            values = ", ".join(f"{name} is {text}" for name, text in self._compared.items())
             cause = f"the claim `{where.tag.expression}` is false{values and ': '}{values}"
             self._page.fail(where.tag.line, cause)
         mark = Mark("claim", "", where.tag.expression, where.tag.line, where.keys, holds=holds)
@@ -167,8 +168,12 @@ class Evaluator:
         return self._notation.markdown(index, body, tuple(dict.fromkeys(self._keys_in_formula)))
 
     def note(self, written: str, value: Any) -> Any:
-        self._compared[written] = value = _definite(value)
+        self._compared[written] = _short.repr(value := _definite(value))
         return value
+
+    def note_all(self, compared: dict[str, str], verdict: bool) -> bool:
+        self._compared |= compared
+        return verdict
 
     def known(self, value: Any, written: str) -> Any:
         value = self.callee(value, written)
@@ -208,7 +213,8 @@ class Evaluator:
         except TooManyMarks:
             raise
         except Exception as error:
-            self._page.fail(where.tag.line, self._reworded(error))
+            said = filter(None, [self._reworded(error), self._advice.get(where.tag.line)])
+            self._page.fail(where.tag.line, ". ".join(said))
             return Absent("error")
 
     def _token(self, value: Any, where: Expression) -> str:
@@ -281,4 +287,6 @@ def _as_data(value: Any) -> Any:
 
 
 def _verdict(value: Any) -> bool:
+    if isinstance(value, dict) and all(isinstance(each, bool) for each in value.values()):
+        value = [*value.values()]  # This was a series of tests, which would always count as true.
     return as_verdict(repr(value) if isinstance(value, Exhibit) else value)

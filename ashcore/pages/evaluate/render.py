@@ -2,7 +2,7 @@
 
 import re
 import traceback
-from collections.abc import Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -15,11 +15,13 @@ from ashcore.pages.evaluate.jinja.expressions import steps_written
 from ashcore.pages.evaluate.jinja.instrument import Instrumenter
 from ashcore.pages.evaluate.jinja.language import RUNTIME, Unavailable, environment
 from ashcore.pages.evaluate.notation_marks import NotationMarks
+from ashcore.pages.evaluate.python.tags import PythonInTags
 from ashcore.pages.evaluate.showing import ShownLog
 from ashcore.pages.evaluate.variables import CellVariables
 from ashcore.pages.formats.markdown import MarkdownSource
 from ashcore.pages.model.marks import LivePage, Problem
 from ashcore.pages.model.placeholders import LIVE
+from ashcore.pages.model.sources import PageSource
 from ashcore.pages.model.tags import CELL, unclosed_blocks
 from ashcore.pages.parse.scanner import Scan
 from ashcore.pages.parse.template import NOTATION, Template
@@ -27,6 +29,11 @@ from ashcore.pages.parse.template import NOTATION, Template
 _MOST_FAILURES = 3
 _TO_TYPE_PLAINLY = "A tag takes plain quotes, commas and brackets"
 _TO_SHOW_BRACES = "To show braces, put them in code or {% raw %}, or give the page 'live: false'"
+
+
+def field_scan(source: PageSource, key: str) -> Scan:
+    """Return the tags in one field of a page's front matter."""
+    return Scan(MarkdownSource(source.name, str(source.front_matter.get(key))), (), None)
 
 
 @dataclass
@@ -38,7 +45,7 @@ class PageRun:
     helpers: Helpers
     shown: ShownLog
 
-    def evaluate(self, fields: Mapping[str, str]) -> None:
+    def evaluate(self, fields: Iterable[str]) -> None:
         """Evaluate the page's body, and `fields`, the front matter entries that contain tags."""
         page = self.page
         self._note_cell_problems()
@@ -46,10 +53,11 @@ class PageRun:
         if page.problems and not page.markdown:  # A failed page keeps its title for the menu.
             title = re.search(r"(?m)^# [^{]+?$", self.body.text)
             page.markdown = title[0] if title else ""
-        for key, text in fields.items():
-            own = LivePage(MarkdownSource(page.name, text), page.number, marks=page.marks)
+        for key in fields:
+            scan = field_scan(page.source, key)
+            own = LivePage(scan.source, page.number, marks=page.marks)
             own.task, own.keys_read = page.task, page.keys_read
-            page.front_matter[key] = self._evaluate(own, Scan(own.source, (), None))
+            page.front_matter[key] = self._evaluate(own, scan, key)
             page.problems += [Problem(f"{page.name}: {key}", p.cause) for p in own.problems]
             page.uses = own.uses | page.uses
         self.shown.keep_those_in("".join([page.markdown, *page.front_matter.values()]))
@@ -79,21 +87,27 @@ class PageRun:
             else:
                 page.fail(line, outcome.trouble, failure.details)
 
-    def _cell_names(self, scan: Scan, tree: nodes.Template) -> dict[str, Any]:
+    def _variables(self, scan: Scan) -> CellVariables | None:
         """Return the cell variables for a template. `scan` is the page's body or a title field."""
-        helpers, results = self.helpers, self.helpers.results
+        if not self.page.task:
+            return None
+        results = self.helpers.results
         outcome = results.outcomes[self.page.task]
         others = results.by_name.keys() - {outcome.task.name}
-        variables = CellVariables(outcome, scan.cells_above, others, self.body)
+        return CellVariables(outcome, scan.cells_above, others, self.body)
+
+    def _cell_names(self, variables: CellVariables, tree: nodes.Template) -> dict[str, Any]:
+        helpers = self.helpers
+        outcome = helpers.results.outcomes[self.page.task]
         is_whole = helpers.is_whole(outcome.task)
         variables.rewrite(tree, set())
-        helpers.hints += variables.versions
+        helpers.hints += filter(str.isidentifier, variables.versions)
         return {
             **variables.values,
-            CELL: lambda number: Marks(cell_marks(scan.cells, number, outcome, is_whole)),
+            CELL: lambda number: Marks(cell_marks(self.body.cells, number, outcome, is_whole)),
         }
 
-    def _evaluate(self, page: LivePage, scan: Scan) -> str:
+    def _evaluate(self, page: LivePage, scan: Scan, field: str = "") -> str:
         for line, cause in scan.fence_problems:
             page.fail(line, cause)
         for tag in scan.live:
@@ -105,14 +119,17 @@ class PageRun:
         for tag in (unclosed := unclosed_blocks(scan.live)):
             cause = f"this {{% {tag.keyword} %}} has no {{% end{tag.keyword} %}}"
             page.fail(scan.line_of(tag.start), cause)
-        template = Template(scan)
+        python, variables = PythonInTags(scan, self.body, field), self._variables(scan)
+        for tag, cause in python.syntax_errors.items():
+            page.fail(scan.line_of(tag.start), f"{cause}. {_advice_on_syntax(tag.text)}")
+        template = Template(scan, python.rewritten(variables.name_for) if variables else {})
         try:
-            return "" if unclosed else self._run(page, scan, template)
+            is_broken = unclosed or python.syntax_errors
+            return "" if is_broken else self._run(page, scan, template, variables, python.advice)
         except TemplateSyntaxError as error:
             cause = str(error.message).replace(LIVE, "").replace("\\x00", "").rstrip(".")
-            is_typographic = re.match(r"unexpected char '[^ -~]'", cause)
-            advice = _TO_TYPE_PLAINLY if is_typographic else _TO_SHOW_BRACES
-            page.fail(_line_of_syntax_error(error, template), f"{cause}. {advice}")
+            line = _line_of_syntax_error(error, template)
+            page.fail(line, f"{cause}. {python.advice.get(line) or _advice_on_syntax(cause)}")
         except Unavailable:
             pass  # The page already gets a box that names the missing analysis.
         except Exception as error:
@@ -121,10 +138,17 @@ class PageRun:
             page.fail((lines and lines[-1]) or 1, str(error))
         return ""
 
-    def _run(self, page: LivePage, scan: Scan, template: Template) -> str:
+    def _run(
+        self,
+        page: LivePage,
+        scan: Scan,
+        template: Template,
+        variables: CellVariables | None,
+        advice: dict[int, str],
+    ) -> str:
         jinja, helpers = environment(), self.helpers
         tree = jinja.parse(template.source)
-        of_cells = self._cell_names(scan, tree) if page.task else {}
+        of_cells = self._cell_names(variables, tree) if variables else {}
         helpers.written |= steps_written(tree)
         instrumenter = Instrumenter(template, helpers.results.by_name, tree)
         instrumenter.visit(tree).set_environment(jinja)
@@ -138,13 +162,18 @@ class PageRun:
             ]
             typed += [(each.line, each.expression) for each in instrumenter.typed_numbers]
             for line, number in sorted(typed):
-                advice = f"compute it, use ref(), or write {{{{ given({number}) }}}}"
-                cause = f"the number {number} is typed; {advice}"
+                remedy = f"compute it, use ref(), or write {{{{ given({number}) }}}}"
+                cause = f"the number {number} is typed; {remedy}"
                 page.warnings.append(Problem(page.source.place(line), cause))
         notation = NotationMarks(page, scan, helpers.library)
-        evaluator = Evaluator(page, instrumenter.expressions, helpers, notation, self.shown)
+        evaluator = Evaluator(page, instrumenter.expressions, helpers, notation, self.shown, advice)
         own = {RUNTIME: evaluator, NOTATION: evaluator.notation}
         return jinja.from_string(tree).render({**helpers.names, **of_cells, **own})
+
+
+def _advice_on_syntax(text: str) -> str:
+    is_typographic = re.search(r"[“”‘’，（）］［–−]|unexpected char '[^ -~]'", text)
+    return _TO_TYPE_PLAINLY if is_typographic else _TO_SHOW_BRACES
 
 
 def _line_of_syntax_error(error: TemplateSyntaxError, template: Template) -> int:

@@ -9,8 +9,10 @@ from jinja2 import nodes
 
 from ashcore.engine.cells.results import CellResults, Snapshot, snapshot_steps
 from ashcore.engine.outcome import TaskOutcome
+from ashcore.engine.worker.cells.expressions import Expression
 from ashcore.pages.evaluate.jinja.expressions import names_in
 from ashcore.pages.evaluate.jinja.language import Absent, Refusal
+from ashcore.pages.evaluate.jinja.strict_filters import PYTHON_FUNCTIONS
 from ashcore.pages.parse.scanner import Scan
 
 _BUILT_IN = ("loop", "caller", "varargs", "kwargs")
@@ -33,6 +35,16 @@ class CellVariables:
         self._scan = scan
         self._cells = CellResults.of(outcome.result.values if outcome.result else {})
         self.versions = self._cells.history
+        self._expressions: dict[str, Expression] = {}
+
+    def name_for(self, expression: Expression) -> str | None:
+        """Return a name that stands for the worker's value, or None if Jinja is to work it out."""
+        is_for_jinja = self._outcome.result and not expression.needs_python
+        if is_for_jinja and expression.name not in self.versions:
+            return None
+        name = f"_expression_{len(self._expressions)}"
+        self._expressions[name] = expression
+        return name
 
     def rewrite(self, node: nodes.Node, bound: set[str]) -> None:
         """Rename the cell variables under `node`, except the template's own, in `bound`."""
@@ -48,33 +60,42 @@ class CellVariables:
             is_outside = child in (getattr(node, "iter", None), *getattr(node, "values", ()))
             if not (is_called and isinstance(child, nodes.Name)):
                 self.rewrite(child, bound if is_outside else inner)
+            elif child.name in PYTHON_FUNCTIONS and child.name not in bound:
+                self._rename(child, PYTHON_FUNCTIONS[child.name], written=child.name)
         if isinstance(node, nodes.Assign | nodes.AssignBlock):
             bound.update(names_in(node.target))
 
     def _replace(self, node: nodes.Name) -> None:
-        name, result, task = node.name, self._outcome.result, self._outcome.task.id
+        expression, result = self._expressions.get(node.name), self._outcome.result
+        name, task = expression.name if expression else node.name, self._outcome.task.id
+        written = " ".join(expression.code.split()) if expression else name
         is_analysis = name in self._analyses or name == self._outcome.task.name
-        if name not in self.versions and (result or is_analysis):
+        if name not in self.versions and (result or is_analysis) and not expression:
             return
         key, value = f"{task}.{name}", Absent(self._outcome.status)
         if name in self._analyses:
             value = Refusal(f"'{name}' is both a variable of this page and an analysis; rename one")
-        elif result:
-            versions = self._cells.snapshots_at(name, self._cells_above(node.lineno))
+        elif result and name in self.versions:
+            versions = self._cells.stored.snapshots_at(name, self._cells_above(node.lineno))
             version = versions[0]
             if "value" in version:
                 key = ".".join((task, *snapshot_steps(name, self.versions[name].index(version))))
             if versions[1:]:
-                value = Refusal(self._describe_ambiguity(name, versions[0], versions[-1]))
+                value = Refusal(self._describe_ambiguity(name, written, versions[0], versions[-1]))
             elif "problem" in version or "on_request" in version:
                 value = Refusal(version.get("problem", f"'{name}' was too large to keep"))
             else:
                 value = version["value"] if "value" in version else result.values[name]
+            vars(node).update(compared=version.get("compared"))
+        is_test = bool(expression and expression.use == "claim")
+        self._rename(node, value, written=written, key=key, is_test=is_test)
+
+    def _rename(self, node: nodes.Name, value: Any, **notes: object) -> None:
         node.name = f"_variable_{len(self.values)}"
-        vars(node).update(written=name, key=key)
+        vars(node).update(notes)
         self.values[node.name] = value
 
-    def _describe_ambiguity(self, name: str, *versions: Snapshot) -> str:
+    def _describe_ambiguity(self, name: str, written: str, *versions: Snapshot) -> str:
         assert self._outcome.result
         final = self._outcome.result.values.get(name, "something that a page cannot show")
         both = " and then ".join(
@@ -82,7 +103,7 @@ class CellVariables:
             for each in versions
         )
         return (
-            f"'{name}' is named above the cell that defines it, and it is {both}. Move the tag "
+            f"'{written}' is named above the cell that defines it, and it is {both}. Move the tag "
             "below the one that you mean, or give them different names"
         )
 

@@ -16,7 +16,9 @@ _BLOCKS = (*OWN_BLOCKS, "for", "if", "macro", "call", "with", "filter", "block",
 CELL_INFO = r"\{[ \t]*(?i:python)(?P<attributes>[ \t,][^\n]*)?\}"
 FENCE_MARGIN = r"^(?:[ \t>]|[-*+] |\d+[.)] )*"
 _CELL_OPENER = rf"{FENCE_MARGIN}(?P<fence>`{{3,}}|~{{3,}})[ \t]*{CELL_INFO}[ \t]*$"
-_OPENER = re.compile(rf"\{{[{{%]|{_CELL_OPENER}", re.MULTILINE)
+_INLINE_START = "`{python}"  # Quarto's inline code, such as `{python} x`, starts like this.
+_INLINE = rf"(?P<inline>(?<![`\\]){re.escape(_INLINE_START)}[ \t]+[^`\s][^`\n]*`(?!`))"
+_OPENER = re.compile(rf"\{{[{{%]|{_CELL_OPENER}|{_INLINE}", re.MULTILINE)
 _STRING = r""""(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'"""
 # These never occur inside a tag, so reaching one means that the tag was not closed.
 _NEVER_INSIDE = r"\{[{%]|[`$\\]|</|-->|\n[ \t>]*(?:\n|~~~)"
@@ -24,7 +26,8 @@ _INSIDE_TAG = re.compile(rf"{_STRING}|(?P<stop>{_NEVER_INSIDE})|%\}}|[{{}}]")
 _NAME = re.compile(rf"{_STRING}|[.|]\s*\w+|(?<!\w)([^\W\d]\w*)(\s*\()?")
 _KEYWORD = re.compile(r"\{%[-+]?\s*(\w+)")
 _BINDING = re.compile(
-    r"(?s)\{%[-+]?\s*(?:(?:for|explore)\s(.*?)\sin\b|set\s([^=%]*)|macro\s([^%]*))"
+    r"(?s)\{%[-+]?\s*(?:(?:for|explore)\s(.*?)\sin\b|set\s([^=%]*)|macro\s([^%]*)"
+    r"|with\s([^=%]*)|call\s*\(([^)]*))"
 )
 
 
@@ -43,8 +46,19 @@ class Tag(NamedTuple):
         return found[1] if found else ""
 
     @property
+    def is_inline_code(self) -> bool:
+        return self.text.startswith(_INLINE_START)
+
+    @property
+    def as_jinja(self) -> str:
+        """Return the tag's text, with Quarto's inline code rewritten in double braces."""
+        return (
+            f"{{{{{self.text[len(_INLINE_START) : -1]} }}}}" if self.is_inline_code else self.text
+        )
+
+    @property
     def inside(self) -> str:
-        return " ".join(re.sub(r"^[-+]|[-+]$", "", self.text[2:-2]).split())
+        return " ".join(re.sub(r"^[-+]|[-+]$", "", self.as_jinja[2:-2]).split())
 
     @property
     def is_explicit(self) -> bool:
@@ -62,7 +76,8 @@ class Tag(NamedTuple):
 
     def names(self) -> set[str]:
         """Return the variables that the tag reads. A called name is also included as `name(`."""
-        found = _NAME.findall(self.text[2:].removeprefix("-").lstrip().removeprefix(self.keyword))
+        inside = self.as_jinja[2:].removeprefix("-").lstrip()
+        found = _NAME.findall(inside.removeprefix(self.keyword))
         return {name for name, _ in found if name} | {f"{name}(" for name, call in found if call}
 
     def binds(self) -> set[str]:
@@ -75,6 +90,7 @@ def find_tags(text: str) -> list[Tag]:
     while opener := _OPENER.search(text, at):
         start = opener.start("fence") if opener["fence"] else opener.start()
         end = _cell_end(text, opener) if opener["fence"] else _tag_end(text, start)
+        end = opener.end() if opener["inline"] else end
         at = end or opener.end()
         tag = Tag("cell" if opener["fence"] else "output", start, text[start:at])
         tag = tag._replace(kind="statement") if opener[0] == "{%" else tag

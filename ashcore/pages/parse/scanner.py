@@ -46,7 +46,7 @@ class Scan:
         find_numbers: bool = False,
         dialect: Dialect | None = None,
     ) -> None:
-        self.source, self.text = source, source.markdown
+        self.source, self.text, self.names = source, source.markdown, names
         self.tags = find_tags(self.text)
         self.checks_numbers = find_numbers
         self.typed_numbers: list[Span] = []
@@ -124,12 +124,17 @@ class Scan:
         raw = in_raw_blocks(self.tags, literal)
         live: list[Tag] = []
         depth = 0
+        has_cells = any(
+            t.kind == "cell" or t.inside.startswith(CELL) for t in {*self.tags} - literal
+        )
         for tag in (tag for tag in self.tags if tag not in raw):
             # Indenting a tag inside `for` or `if` is layout, and does not make it a code block.
             is_layout = depth > 0 and self.places[tag] == "code" and own_line(self.text, tag)
             ends_raw = tag.keyword == "endraw" and live and live[-1].keyword == "raw"
             is_tex = tag.kind != "statement" and _TEX_GROUP.match(tag.text)
             is_prose = tag not in literal and not (is_tex and self._looks_like_tex(tag))
+            if tag.is_inline_code:
+                is_prose, is_layout = has_cells and self.places[tag] in ("prose", "maths"), False
             if is_prose or is_layout or ends_raw or tag.is_explicit:
                 live.append(tag)
                 depth += tag.opens_block - tag.keyword.startswith("end")

@@ -2,6 +2,7 @@
 
 import re
 from collections import deque
+from collections.abc import Mapping
 from typing import Literal, NamedTuple
 
 from ashcore.pages.model.placeholders import LIVE
@@ -25,7 +26,9 @@ class WrittenTag(NamedTuple):
 
 
 class Template:
-    def __init__(self, scan: Scan) -> None:
+    def __init__(self, scan: Scan, rewritten: Mapping[Tag, str]) -> None:
+        """`rewritten` has new text for the tags that hold Python, which Jinja cannot read."""
+        self._rewritten = rewritten
         self.outputs: list[WrittenTag] = []
         self.blocks: list[WrittenTag] = []  # These are the `claim` and `explore` tags.
         self.tests: list[WrittenTag] = []  # These are the `if` and `elif` tags.
@@ -84,12 +87,13 @@ class Template:
             written = written._replace(context="formula", is_base=is_base)
         elif _BEFORE_URL.search(self._shown):
             written = written._replace(context="url")
-        elif tag.is_explicit and self._scan.is_in_maths(tag):
+        elif (tag.is_explicit or tag.is_inline_code) and self._scan.is_in_maths(tag):
             written = written._replace(context="maths")
         elif tag.is_explicit:
             written = written._replace(context="code")
         self.outputs.append(written)
-        text = tag.text.replace("live", "", 1) if tag.is_explicit else tag.text
+        text = self._rewritten.get(tag, tag.as_jinja)
+        text = text.replace("live", "", 1) if tag.is_explicit else text
         self._parts.append("&#36;" * price + LIVE + text)
         self._shown, self._at = self._shown + LIVE, tag.end
 
@@ -103,7 +107,7 @@ class Template:
         self._shown, self._at = "", tag.end
 
     def _add_statement(self, tag: Tag) -> None:
-        line, text = self._scan.line_of(tag.start), tag.text
+        line, text = self._scan.line_of(tag.start), self._rewritten.get(tag, tag.text)
         if tag.keyword in (*OWN_BLOCKS, "if", "elif"):
             written = WrittenTag(tag.inside.removeprefix(tag.keyword).strip(), line)
             (self.blocks if tag.keyword in OWN_BLOCKS else self.tests).append(written)

@@ -88,4 +88,5 @@ def _files_read(outcome: TaskOutcome) -> dict[str, str]:
 
 def _is_only_shown_otherwise(old: TaskOutcome, new: TaskOutcome) -> bool:
     """Return whether pages show other parts of the same result, or ask it for other variables."""
-    return bool(new.result) and (old.digest == new.digest or old.task.wanted != new.task.wanted)
+    asked = [(each.task.wanted, each.task.expressions) for each in (old, new)]
+    return bool(new.result) and (old.digest == new.digest or asked[0] != asked[1])

@@ -9,9 +9,10 @@ from itertools import dropwhile
 from typing import Any
 
 from ..hooks.tracer import Tracer
+from .expressions import Expression
 from .outputs import Outputs
+from .sentences import Sentences
 from .shell import CellShell
-from .variables import VariableHistory
 
 _INLINE_PLOTS = "module://matplotlib_inline.backend_inline"
 
@@ -31,8 +32,18 @@ def run_cells(job: dict[str, Any], tracer: Tracer, outputs: Outputs) -> dict[str
     shell = CellShell.start(outputs, journal.folder)
     if job["script"]:
         journal.add("code", job["script"], 1, "\n\n".join(code for code, _ in job["cells"]))
-    variables = VariableHistory(job["wanted"], len(job["cells"]), job["is_named"])
-    shown = []
+    sentences = Sentences(job)
+    shown: list[list[Any]] = []
+
+    def serve_sentences(code: str) -> None:
+        def announce(expression: Expression) -> None:
+            journal.add("sentence", expression.code)
+
+        sentences.after_cell(len(shown), code, shell.user_ns, shell.variables(), announce)
+        shell.events.trigger("post_execute")  # This closes the figures that sentences have drawn.
+        outputs.clear()
+
+    serve_sentences("")
     for number, (code, may_fail) in enumerate(job["cells"], 1):
         journal.add("cell", number)
         if error := shell.execute(code, f"<code cell {number}>"):
@@ -41,9 +52,9 @@ def run_cells(job: dict[str, Any], tracer: Tracer, outputs: Outputs) -> dict[str
                 raise failure from error
             outputs.add({"error": failure.args[2]})
         shown.append(outputs.take())
-        variables.note(shell.variables(), number)
-        outputs.clear()  # Discard anything that was printed while the variables were encoded.
-    final, history = variables.final_and_history()
+        serve_sentences(code)
+    journal.add("expressions", [*sentences.met.items()])
+    final, history = sentences.variables.final_and_history()
     return {"variables": final, **encode_values({"outputs": shown}), "history": history}
 
 

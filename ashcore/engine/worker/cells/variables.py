@@ -8,7 +8,11 @@ import inspect
 import io
 import pickle
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, NamedTuple
+
+from .expressions import Expression, names_read
+from .page_view import is_beyond_page
+from .stored import Stored, Wanted
 
 _SMALL_BYTES = 16_000
 _SHARED_BYTES = 2_000_000  # A page that other tasks can use stores variables up to this size.
@@ -55,17 +59,34 @@ def _fingerprint(value: Any, limit: int) -> bytes | None:
     return file.getvalue()
 
 
+class Wishes(NamedTuple):
+    """Says what a page's tags ask of its run."""
+
+    wanted: Wanted
+    expressions: list[Expression]
+    last_cell: int
+    is_named: bool
+
+    @classmethod
+    def of(cls, job: dict[str, Any]) -> "Wishes":
+        expressions = [Expression(*each) for each in job["expressions"]]
+        return cls(job["wanted"], expressions, len(job["cells"]), job["is_named"])
+
+    def places_of(self, name: str, value: Any) -> list[int]:
+        """Return the number of cells above each tag that may need the variable's stored value."""
+        plain = (e for e in self.expressions if not e.needs_python and name in names_read(e.code))
+        places = (each.place for each in plain if not is_beyond_page(each.code, name, value))
+        return [*self.wanted.get(name, ()), *places]
+
+
 class VariableHistory:
-    def __init__(self, wanted: Mapping[str, list[int]], last_cell: int, is_named: bool) -> None:
-        """`wanted` maps each name in the page's tags to the number of cells above each such tag."""
-        self._wanted = wanted
-        self._last_cell = last_cell
-        self._is_named = is_named
+    def __init__(self) -> None:
         self._versions: dict[str, list[dict[str, Any]]] = {}
         self._fingerprints: dict[str, bytes | None] = {}
+        self.stored = Stored(self._versions, {})
 
-    def note(self, namespace: Mapping[str, Any], cell: int) -> None:
-        limit = _SHARED_BYTES if self._is_named and cell == self._last_cell else _SMALL_BYTES
+    def note(self, namespace: Mapping[str, Any], cell: int, wishes: Wishes) -> None:
+        limit = _SHARED_BYTES if wishes.is_named and cell == wishes.last_cell else _SMALL_BYTES
         for name in sorted(self._fingerprints.keys() - namespace.keys()):
             del self._fingerprints[name]
             problem = f"'{name}' was deleted by a cell above"
@@ -74,19 +95,26 @@ class VariableHistory:
             if inspect.ismodule(value) or inspect.isroutine(value) or inspect.isclass(value):
                 continue
             was, self._fingerprints[name] = self._fingerprints.get(name), _fingerprint(value, limit)
-            if self._fingerprints[name] is None and not self._is_wanted(name, cell):
+            if self._fingerprints[name] is None and not self._is_wanted(name, value, cell, wishes):
                 self._add(name, cell, _ON_REQUEST)
             elif was is None or was != self._fingerprints[name]:
                 self._add(name, cell, _encoded(name, value))
 
-    def _is_wanted(self, name: str, cell: int) -> bool:
-        places = self._wanted.get(name, ())
+    def _is_wanted(self, name: str, value: Any, cell: int, wishes: Wishes) -> bool:
+        places = wishes.places_of(name, value)
         first = self._versions[name][0]["cell"] if name in self._versions else cell
         # If a tag comes before the cell that defines the variable, store every value: the tag is
         # valid only if the variable never changes.
         is_named_above = any(place < first for place in places)
-        is_final_needed = cell == self._last_cell and any(place >= cell for place in places)
+        is_final_needed = cell == wishes.last_cell and any(place >= cell for place in places)
         return cell in places or is_named_above or is_final_needed
+
+    def add_value(self, name: str, cell: int, state: dict[str, Any]) -> None:
+        """Store an expression's value. An error counts only if it has no value after any cell."""
+        if any("problem" in each for each in self._versions.get(name, ())):
+            del self._versions[name]
+        if "value" in state or name not in self._versions:
+            self._add(name, cell, state)
 
     def _add(self, name: str, cell: int, state: dict[str, Any]) -> None:
         versions = self._versions.setdefault(name, [])

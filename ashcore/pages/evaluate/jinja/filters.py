@@ -22,6 +22,13 @@ class _Formatted(str):
     __lt__ = __le__ = __gt__ = __ge__ = __mul__ = __rmul__ = _refuse
     __hash__ = str.__hash__
 
+    def _refuse_arithmetic(self, other: object) -> Any:
+        if isinstance(other, str):
+            return NotImplemented
+        raise TypeError("a filter takes only the last term; write (a + b) | fixed, with brackets")
+
+    __radd__ = __rsub__ = __rtruediv__ = _refuse_arithmetic
+
     def __eq__(self, other: object) -> bool:
         return super().__eq__(other) if isinstance(other, str) else bool(self._refuse(other))
 
@@ -47,6 +54,17 @@ def _rounded(number: Decimal, digits: int) -> str:
 
 def fixed(value: Any, digits: int = 0) -> str:
     return _rounded(_decimal(value, "fixed"), digits)
+
+
+def significant(value: Any, digits: int = 3) -> str:
+    number = _decimal(value, "significant")
+    if type(digits) is not int or digits < 1:
+        raise ValueError(f"the filter 'significant' takes 1 or more digits, not {digits!r}")
+    if not (number.is_finite() and number):
+        return _rounded(number, 0)
+    # Round first, as that can add a digit in front: 9.99 becomes 10.
+    rounded = Context(prec=digits, rounding=ROUND_HALF_UP).plus(number)
+    return _rounded(rounded, digits - 1 - rounded.adjusted())
 
 
 def grouped(value: Any, separator: str = ",") -> str:
@@ -107,4 +125,6 @@ def _for_pages(format_number: Callable[..., str]) -> Callable[..., str]:
     return lambda *arguments, **options: _Formatted(format_number(*arguments, **options))
 
 
-FILTERS = {each.__name__: _for_pages(each) for each in (fixed, grouped, percent, permille)}
+FILTERS = {
+    each.__name__: _for_pages(each) for each in (fixed, significant, grouped, percent, permille)
+}

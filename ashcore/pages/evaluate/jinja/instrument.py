@@ -177,6 +177,9 @@ class Instrumenter(NodeTransformer):
                 operand.expr = self._noted(operand.expr)
         elif isinstance(test, nodes.Test):
             return self.visit(test)  # type: ignore[no-any-return]
+        elif getattr(test, "is_test", False):  # The worker has made the whole test.
+            compared = nodes.Const(getattr(test, "compared", None) or {})
+            return _runtime("note_all", test.lineno, compared, self.visit(test))
         else:
             return self._noted(test)
         return test  # type: ignore[no-any-return]

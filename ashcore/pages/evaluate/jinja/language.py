@@ -14,10 +14,11 @@ from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from ashcore.errors import suggest
 from ashcore.pages.evaluate.jinja.filters import FILTERS
-from ashcore.pages.evaluate.jinja.strict_filters import refuse_array_arithmetic, stricter
+from ashcore.pages.evaluate.jinja.strict_filters import stricter
 from ashcore.pages.model.placeholders import LIVE
 from ashcore.results import Figure, File, Table
 from ashcore.results.decode import as_text
+from ashcore.results.libraries import refuse_array_arithmetic
 
 RUNTIME = "_ashcore"
 DEFERRED = "_ashcore_deferred"

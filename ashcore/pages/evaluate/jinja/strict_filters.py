@@ -2,7 +2,6 @@
 
 import functools
 from collections.abc import Callable, Mapping
-from numbers import Number
 from typing import Any
 
 from ashcore.results import Table
@@ -53,19 +52,6 @@ def _length(value: Any) -> int:
     return len(value)
 
 
-def refuse_array_arithmetic(operator: str, left: Any, right: Any) -> None:
-    """Refuse `*` and `+` on lists of numbers, which would repeat or join them, unlike NumPy."""
-    sizes = [
-        len(each) if isinstance(each, list) and all(isinstance(n, Number) for n in each) else 0
-        for each in (left, right)
-    ]
-    if max(sizes) > 1 and (operator == "*" or sizes[0] == sizes[1]):
-        raise ValueError(
-            f"a page sees an array as a list, and '{operator}' would not work on each number; "
-            "compute this in the code"
-        )
-
-
 def to_loop_over(value: Any) -> Any:
     if isinstance(value, NumberedSeries):
         raise ValueError(
@@ -81,3 +67,24 @@ def _not_of_labels(loop: Filter) -> Filter:
         return loop(*map(to_loop_over, arguments), **options)
 
     return strict
+
+
+def _not_of_mappings(function: Filter) -> Filter:
+    def strict(*arguments: Any, **options: Any) -> Any:
+        if any(isinstance(each, Mapping) for each in arguments):
+            name = function.__name__
+            raise ValueError(f"{name}() of a mapping would use its keys; add .values() or .keys()")
+        return function(*arguments, **options)
+
+    return strict
+
+
+# A page with cells has these for the values that its worker cannot see, such as a loop's variable.
+PYTHON_FUNCTIONS: dict[str, Filter] = {
+    "len": _length,
+    **{each.__name__: each for each in (abs, round, int, float, str, format)},
+    **{
+        f.__name__: _not_of_mappings(f)
+        for f in (min, max, sum, any, all, sorted, list, zip, enumerate)
+    },
+}

@@ -1,0 +1,120 @@
+"""Tells whether a page can work an expression out from stored variables, without the worker.
+
+Such an expression keeps the meaning that it has in Jinja, and adding one to a page runs nothing.
+The rules here mirror those of `pages/evaluate/jinja/language.py`, and a test compares the two.
+"""
+
+import ast
+from collections.abc import Mapping
+from functools import cache
+from typing import Any
+
+from .expressions import JINJA_CONSTANTS, call_of, parsed
+
+_CHANGING_METHODS = {
+    *("append", "clear", "extend", "insert", "pop", "popitem", "remove", "reverse"),
+    *("setdefault", "sort", "update"),
+}
+
+
+@cache
+def page_attributes() -> frozenset[str]:
+    """Return the name of every attribute and method that a stored value can have in a page."""
+    from datetime import datetime, time, timedelta
+    from decimal import Decimal
+    from fractions import Fraction
+
+    from ashcore.results import Figure, File, Table
+    from ashcore.results.exhibits import Rich
+
+    kinds = (str, bytes, int, float, complex, list, dict, datetime, time, timedelta, Decimal)
+    samples = (*kinds, Fraction, Table(["a"], []), Figure, File, Rich)
+    own = {"svg", "name", "data", "form", "text"}  # These are set on instances of the last three.
+    return frozenset(own.union(*map(dir, samples)) - _CHANGING_METHODS)
+
+
+def is_beyond_page(code: str, name: str, value: Any) -> bool:
+    """Return whether `code` uses a frame or an array `name` in a way that its stored form lacks.
+
+    This is a quick test on the live value, which spares storing a large one for nothing.
+    """
+    from ashcore.results.frames import is_a, is_frame
+
+    for node in ast.walk(parsed(code)) if hasattr(type(value), "shape") else ():
+        if not isinstance(node, ast.Attribute | ast.Subscript) or ast.unparse(node.value) != name:
+            continue
+        step = node.attr if isinstance(node, ast.Attribute) else getattr(node.slice, "value", None)
+        if is_frame(value) and step not in ("rows", "columns", "column", "caption", "formats"):
+            return True
+        is_label = is_a(value, "pandas", "Series") and isinstance(step, str) and step in value
+        if isinstance(node, ast.Attribute) and step not in page_attributes() and not is_label:
+            return True
+    return False
+
+
+def page_can_evaluate(code: str, variables: Mapping[str, Any]) -> bool:
+    """Try the expression on these decoded variables, as a page would."""
+    from ashcore.results.libraries import refuse_array_arithmetic
+
+    def arithmetic(operator: str, left: Any, right: Any) -> Any:
+        refuse_array_arithmetic(operator, left, right)
+        return left + right if operator == "+" else left * right
+
+    rules = {"_attribute": _attribute, "_item": _item, "_arithmetic": arithmetic, "_slice": slice}
+    rules |= {"_value": _value, "__builtins__": {"range": range, "dict": dict}}
+    tree = ast.fix_missing_locations(_AsInPage().visit(parsed(code)))
+    try:
+        eval(compile(tree, "<sentence>", "eval"), {**variables, **JINJA_CONSTANTS, **rules})
+    except Exception:
+        return False
+    return True
+
+
+def _attribute(owner: Any, name: str) -> Any:
+    if isinstance(owner, Mapping) and name in owner:
+        return owner[name]
+    if name.startswith("_") or name in _CHANGING_METHODS:
+        raise AttributeError(name)
+    return getattr(owner, name)
+
+
+def _item(owner: Any, key: Any) -> Any:
+    from ashcore.results.decode import as_text
+
+    if isinstance(owner, Mapping):
+        key = tuple(key) if isinstance(key, list) else key
+        return owner[key if key in owner else as_text(key)]
+    return _attribute(owner, key) if isinstance(key, str) else owner[key]
+
+
+def _value(found: Any) -> Any:
+    if callable(found):  # In a page, a method that is not called is an error.
+        raise TypeError(found)
+    return found
+
+
+class _AsInPage(ast.NodeTransformer):
+    def visit_Attribute(self, node: ast.Attribute) -> ast.expr:
+        return call_of("_value", self._looked_up(node))
+
+    def visit_Call(self, node: ast.Call) -> ast.expr:
+        function, node.func = node.func, ast.Constant(None)
+        self.generic_visit(node)
+        node.func = self._looked_up(function) if isinstance(function, ast.Attribute) else function
+        return node
+
+    def _looked_up(self, node: ast.Attribute) -> ast.expr:
+        return call_of("_attribute", self.visit(node.value), ast.Constant(node.attr))
+
+    def visit_Subscript(self, node: ast.Subscript) -> ast.expr:
+        return call_of("_item", self.visit(node.value), self.visit(node.slice))
+
+    def visit_Slice(self, node: ast.Slice) -> ast.expr:
+        ends = (each or ast.Constant(None) for each in (node.lower, node.upper, node.step))
+        return call_of("_slice", *map(self.visit, ends))
+
+    def visit_BinOp(self, node: ast.BinOp) -> ast.expr:
+        self.generic_visit(node)
+        operator = "+" if isinstance(node.op, ast.Add) else "*" * isinstance(node.op, ast.Mult)
+        checked = call_of("_arithmetic", ast.Constant(operator), node.left, node.right)
+        return checked if operator else node
