@@ -11,6 +11,7 @@ from ashcore.results import Check, DesignWarning
 from ashcore.results.decode import decode_values
 
 REPLACED = "replaced"  # This `Input.detail` marks a file as overwritten, not appended to.
+LOADED = "loaded"  # This one marks a result whose objects were used, and not only its values.
 
 
 class Input(NamedTuple):
@@ -21,6 +22,10 @@ class Input(NamedTuple):
     digest: str
     # The detail is extra data for the fingerprint, such as a salt or file names to ignore.
     detail: tuple[str, ...] = ()
+
+    def matches(self, digest: str | None) -> bool:
+        """Return whether a result that was used is still the same, given its `full_digest`."""
+        return digest is not None and part_used(digest, self.detail) == self.digest
 
 
 class Code(NamedTuple):
@@ -40,6 +45,7 @@ class Result:
     paths: list[list[Any]] = field(default_factory=list)
     # Each item is an expression of the page's sentences, and whether the worker evaluated it.
     expressions: list[list[Any]] = field(default_factory=list)
+    objects: str = ""  # This is the digest of the file that `ashcore.load` reads.
 
     @cached_property
     def values(self) -> dict[str, Any]:
@@ -103,6 +109,11 @@ class TaskOutcome:
         return self.result.digest if self.result else digest_data(self.trouble)
 
     @property
+    def full_digest(self) -> str:
+        """The `digest`, followed by that of the objects which `ashcore.load` gives."""
+        return f"{self.digest} {self.result.objects if self.result else ''}"
+
+    @property
     def run_inputs(self) -> list[Input]:
         """The inputs without the analysis file, which the cache tracks through `Task.key`."""
         own = own_file(self.task)
@@ -130,6 +141,8 @@ class Pending(TaskOutcome):
     """Stands for a task that a preview is still running. `seconds` is its previous run's time."""
 
     since: float = 0.0
+    cells_done: int | None = None  # This is None until a page's worker has started.
+    outputs: list[list[Any]] = field(default_factory=list)  # Those cells have shown these.
 
     @property
     def status(self) -> str:
@@ -139,6 +152,10 @@ class Pending(TaskOutcome):
 Outcomes = Mapping[str, TaskOutcome]
 # This maps a task's id to the digest of its result, or to None if the task has yet to run.
 DigestOfResult = Callable[[str], str | None]
+
+
+def part_used(full_digest: str, detail: tuple[str, ...]) -> str:
+    return full_digest if LOADED in detail[1:] else full_digest.partition(" ")[0]
 
 
 def own_file(task: Task) -> list[Input]:

@@ -1,6 +1,7 @@
 """Reads and checks the book's settings, which are under `extra: {ashcore: {…}}` in mkdocs.yml."""
 
 import os
+import re
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -20,6 +21,12 @@ def _is_text_mapping(value: Any) -> bool:
     return isinstance(value, Mapping) and _is_text_list([*value, *value.values()])
 
 
+def _bytes_in(size: object) -> float | None:
+    """Return the bytes in a size such as "1.5 GB", or None. A bare number counts megabytes."""
+    found = re.fullmatch(r"(?i)\s*(\d+(?:\.\d+)?)\s*(?:([kmgt])(?:i?b)?)?\s*", str(size))
+    return float(found[1]) * 1024.0 ** " kmgt".index((found[2] or "m").lower()) if found else None
+
+
 _FLAG = ("true or false", lambda value: type(value) is bool)
 _TOLERANCE = ("a number, 0 or more", lambda size: type(size) in (int, float) and 0 <= size < inf)
 _PATTERNS = ("a list of patterns", _is_text_list)
@@ -28,6 +35,7 @@ _RULES: dict[str, tuple[str, Callable[[Any], bool]]] = {
     "tolerance": _TOLERANCE,
     "absolute_tolerance": _TOLERANCE,
     "workers": ("a whole number, 1 or more", lambda value: type(value) is int and value >= 1),
+    "checkpoint_memory": ("a size, as in 500 MB or 4 GB, or 0", lambda v: _bytes_in(v) is not None),
     "chromium": ("a program's name or path", lambda value: isinstance(value, str)),
     "skip_pages": _PATTERNS,
     "notebooks": _PATTERNS,
@@ -50,6 +58,7 @@ class Settings:
     tolerance: float = 1e-9
     absolute_tolerance: float = 1e-12
     workers: int | None = None
+    checkpoint_memory: float | None = None  # This is in bytes.
     chromium: str | None = None
     skip_pages: Sequence[str] = ()
     notebooks: Sequence[str] = ()
@@ -97,9 +106,10 @@ def read_settings(given: object, config: Document) -> Settings:
             problems.append(f"{place}: the setting '{key}' is repeated")
         elif value is not None and not _RULES[key][1](value):
             problems.append(f"{place}: should be {_RULES[key][0]}, not {value!r}")
+        elif value is not None and key == "labels":
+            settings[key] = read_labels(value, config, [*within, typed])
         elif value is not None:
-            is_labels = key == "labels"
-            settings[key] = read_labels(value, config, [*within, typed]) if is_labels else value
+            settings[key] = _bytes_in(value) if key == "checkpoint_memory" else value
     if problems:
         raise InputError("\n".join(problems))
     return Settings(**settings)

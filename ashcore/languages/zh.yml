@@ -34,6 +34,7 @@ Design warning: 设计警告
 Design warnings: 设计警告
 "{warnings} from {analysis}": "来自{analysis}的{warnings}"
 Computing: 正在计算
+This cell is running…: 此代码单元正在运行…
 This page's cells are running: 本页的代码单元正在运行
 "The analysis '{name}' is running": "分析“{name}”正在运行"
 " ({done} of {all} combinations are done)": "（{all}种组合已完成{done}种）"

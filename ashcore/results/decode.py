@@ -4,10 +4,12 @@ import base64
 import datetime
 import hashlib
 from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
 from typing import Any
 
+from ashcore.errors import InputError
 from ashcore.results.encode import RECIPE, TABLE_EXTRAS, TYPE, encode_number
 from ashcore.results.exhibits import Figure, File, Rich, Table
 from ashcore.results.libraries import NumberedSeries
@@ -16,7 +18,27 @@ from ashcore.results.times import FineDuration, FineMoment
 Exhibit = Table | Figure | File | Rich
 Key = tuple[str, ...]
 
+
+@dataclass(frozen=True)
+class Unshowable:
+    """Stands for a returned object that a result cannot hold. Any use of it is an error."""
+
+    _cause: str
+
+    def error(self) -> InputError:
+        return InputError(f"{self._cause}. Code can get the object itself from ashcore.load")
+
+    def _refuse(self, *_: object) -> Any:
+        raise self.error()
+
+    __str__ = __bool__ = __len__ = __iter__ = __getitem__ = _refuse
+
+    def __getattr__(self, name: str) -> Any:
+        raise AttributeError(name) if name.startswith(("_", "jinja")) else self.error()
+
+
 _SCALAR_READERS: dict[str, Callable[[str], Any]] = {
+    "unshowable": Unshowable,
     "float": float,
     "integer": lambda text: int(text, 16),
     "fraction": lambda text: Fraction(*(int(part, 16) for part in text.split("/"))),
@@ -97,6 +119,8 @@ def as_text(value: Any) -> str:
     if isinstance(value, list | tuple):
         texts = (f"({as_text(v)})" if isinstance(v, list | tuple) else as_text(v) for v in value)
         return ", ".join(texts)
+    if isinstance(value, Unshowable):
+        return "(an object for ashcore.load)"
     if isinstance(value, Fraction):
         return f"{as_text(value.numerator)}/{as_text(value.denominator)}".removesuffix("/1")
     if type(value) is int:

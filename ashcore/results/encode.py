@@ -1,5 +1,6 @@
 """Encodes an analysis's values as JSON. A type that JSON lacks becomes an object with `$type`."""
 
+import json
 import math
 import sys
 from collections import deque
@@ -38,6 +39,24 @@ class UnknownType(InputError):
 
 def encode_values(returned: object, limit: int = MAX_VALUES) -> dict[str, Any]:
     """Return an analysis's values as JSON data. Raises InputError for an unsupported type."""
+    encoder = _Encoder(limit)
+    return {key: encoder.value(value, key, 1) for key, value in named_values(returned).items()}
+
+
+def encode_leniently(values: dict[str, Any]) -> dict[str, Any]:
+    """Encode the values, with a note in place of each that a page could not show."""
+    encoder = _LenientEncoder(MAX_VALUES)
+    encoded = {key: encoder.value(value, key, 1) for key, value in values.items()}
+    sizes = {key: len(json.dumps({key: value})) for key, value in encoded.items()}
+    while sum(sizes.values()) > MAX_BYTES:
+        del sizes[key := max(sizes, key=sizes.__getitem__)]
+        cause = f"'{key}' takes the result past the limit of {MAX_BYTES // 2**20} MB"
+        encoded[key] = {TYPE: "unshowable", "text": cause}
+    return encoded
+
+
+def named_values(returned: object) -> dict[str, Any]:
+    """Return what an analysis returned as a dict. Raises InputError if it has no named parts."""
     fields = _fields(returned)
     if fields is None:
         kind = "nothing" if returned is None else f"a {type(returned).__name__}"
@@ -45,8 +64,7 @@ def encode_values(returned: object, limit: int = MAX_VALUES) -> dict[str, Any]:
     by_name = {str(key): value for key, value in fields.items()}
     if len(by_name) < len(fields):
         raise InputError("two of the keys that it returned are the same when written as text")
-    encoder = _Encoder(limit)
-    return {key: encoder.value(value, key, 1) for key, value in by_name.items()}
+    return by_name
 
 
 def without_recipes(encoded: Any) -> Any:
@@ -154,10 +172,24 @@ class _Encoder:
         return encoded
 
 
+class _LenientEncoder(_Encoder):
+    def value(self, value: Any, key: str, depth: int) -> Any:
+        before = self.count
+        try:
+            return super().value(value, key, depth)
+        except InputError as error:
+            if depth > 1 and not isinstance(error, UnknownType):
+                raise  # A limit holds for the whole of a named value.
+            self.count = before
+            return {TYPE: "unshowable", "text": str(error)}
+
+
 def _is_flat(encoded: Any) -> bool:
     if isinstance(encoded, list):
         return all(map(_is_flat, encoded))
-    return not isinstance(encoded, dict) or (TYPE in encoded and "text" in encoded)
+    return not isinstance(encoded, dict) or (
+        encoded.get(TYPE, "unshowable") != "unshowable" and "text" in encoded
+    )
 
 
 def _in_order(items: Set[Any]) -> list[Any]:

@@ -34,7 +34,7 @@ def test_each_change_reruns_its_reader_alone(book, readers, tracing):
         assert (first.ran, first.values) == (sorted(readers), values)
         if readers is NATIVE_READERS and tracing == "python":
             assert all("runs on every build" in first.notices[name][0] for name in readers)
-            assert not list(book.root.glob(".ashcore/results/*/*"))
+            assert not list(book.root.glob(".ashcore/results/*/*.json"))
             return
         assert first.notices == {}
         book.write("site/index.html", "")

@@ -24,7 +24,7 @@ def growth(book):
 
 
 class Started(Listener, list):
-    def started(self, task, reason):
+    def started(self, task, *_):
         self.append(task.label)
 
 

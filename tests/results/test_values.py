@@ -120,10 +120,13 @@ def test_run_prints_strict_json_and_the_site_verifies(built):
     assert built.ashcore("verify", "site").returncode == 0
 
 
-def test_anything_else_is_refused_by_its_key(book):
+def test_anything_else_is_refused_by_its_key_where_a_page_shows_it(book):
     for name, (code, _) in REFUSED.items():
         book.analysis(name, f"return {code}", top="from ashcore import Figure, Table")
+    keys = ["a[0].b", "g", "t", "t", "f", "me", "r", "d", "v"]
+    tags = [f"{{{{ {name}.{key} }}}}" for name, key in zip(REFUSED, keys, strict=True)]
+    book.write("docs/index.md", "\n".join(tags))
     log = book.failed_build()
-    for name, (_, cause) in REFUSED.items():
-        (line,) = [line for line in log.splitlines() if f"'{name}' failed:" in line]
+    for number, (_, cause) in enumerate(REFUSED.values(), 1):
+        (line,) = [line for line in log.splitlines() if f"index.md:{number}:" in line]
         assert cause in line

@@ -14,7 +14,7 @@ from typing import Any
 
 from ashcore.engine.cache.places import Places
 from ashcore.engine.digests import digest_data, own_code_digest
-from ashcore.engine.outcome import Input, TaskOutcome
+from ashcore.engine.outcome import Input, TaskOutcome, part_used
 from ashcore.engine.settings import Settings
 from ashcore.engine.tasks import needs
 from ashcore.engine.worker import disk
@@ -120,7 +120,7 @@ class Fingerprints:
             "system": lambda name, _: self.hash_file(places.path(name)),
             "time": lambda name, _: disk.time_of(places.path(name)),
             "command": lambda name, _: self.hash_file(find_on_path(name) or ""),
-            "result": lambda name, _: self.results.get(name, disk.ABSENT),
+            "result": lambda name, how: part_used(self.results.get(name, disk.ABSENT), how),
             "output": lambda name, _: self.hash_file(places.path(name)),
             "kept": lambda name, as_left: self.hash_file(places.path(name)) or as_left[0],
             "source": lambda name, _: self.hash_file(places.path(name), as_source=True),

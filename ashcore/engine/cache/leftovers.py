@@ -41,7 +41,9 @@ class Leftovers:
         hashes = dict(Cache(root / CACHE_FOLDER).recall("hashes")) if self._kept else {}
         self._look = Fingerprints(self._places, settings, hashes)
         if self._kept:
-            self._look.results |= {i: each.digest for i, each in outcomes.items() if each.result}
+            self._look.results |= {
+                i: each.full_digest for i, each in outcomes.items() if each.result
+            }
         self._still_written = {each.name for run in outcomes.values() for each in run.wrote}
 
     def stale_files(self) -> dict[str, str]:

@@ -43,7 +43,7 @@ def _candidates(
     task: Task, cache: Cache, unstored: TaskOutcome | None, look: Fingerprints
 ) -> Iterator[TaskOutcome | None]:
     """Yield the task's stored outcomes, newest first, or None where its definition has changed."""
-    if unstored and unstored.task.key == task.key:
+    if unstored and unstored.task.key == task.key and cache.has_objects(unstored):
         yield replace(unstored, inputs=unstored.run_inputs)
     for key, stored in cache.entries(task):
         if not any(look.places.is_replaced(i.name) for i in stored.inputs if i.kind == "source"):
@@ -62,7 +62,7 @@ def _lack(task: Task, found: TaskOutcome) -> str:
 def _changed_result(inputs: list[Input], digest_of_result: DigestOfResult) -> str:
     """Return a message naming the first result used by the task that has changed, or ""."""
     # Results are checked in the order of use, as an earlier one may decide if a later is needed.
-    for _kind, name, digest, (label, *_) in (each for each in inputs if each.kind == "result"):
-        if (now := digest_of_result(name)) != digest:
-            return f"it uses '{label}', which {'may change' if now is None else 'changed'}"
+    for used in (each for each in inputs if each.kind == "result"):
+        if not used.matches(now := digest_of_result(used.name)):
+            return f"it uses '{used.detail[0]}', which {'may change' if now is None else 'changed'}"
     return ""

@@ -1,4 +1,4 @@
-"""Reads and writes the cache, `.ashcore/`, as checksummed JSON files, each written atomically."""
+"""Reads and writes the cache, `.ashcore/`, as checksummed JSON and pickles, written atomically."""
 
 import hashlib
 import json
@@ -6,7 +6,7 @@ import os
 import secrets
 import shutil
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
@@ -16,17 +16,19 @@ from typing import Any
 from ashcore.engine.digests import digest_data
 from ashcore.engine.outcome import Input, Result, TaskOutcome
 from ashcore.engine.tasks.task import Task
+from ashcore.engine.worker.disk import digest_of
 
 CACHE_FOLDER = ".ashcore"
 SET_ASIDE_FOLDER = f"{CACHE_FOLDER}/set-aside"
 KEPT_FOLDER = "kept"  # `KeptFiles` stores its records in this folder of the cache.
 MAX_CACHE_BYTES = 512 * 2**20
+_MAX_OBJECT_BYTES = 20 * 2**30
 _SMALL_FILE = 2**20
 VERSIONS_KEPT = 6  # Keep this many results per task, so that undoing an edit needs no rerun.
 
 _FORMAT = b"ashcore-cache-4"
 _PLAIN_FIELDS = ("notices", "seconds", "stderr", "computed_at")
-_UNPUBLISHED_FIELDS = ("paths", "expressions")  # `Result.to_json` leaves these out.
+_UNPUBLISHED_FIELDS = ("paths", "expressions", "objects")  # `Result.to_json` leaves these out.
 _ABANDONED_SECONDS = 3600
 
 
@@ -40,8 +42,8 @@ class Cache:
     def entries(self, task: Task) -> Iterator[tuple[str, TaskOutcome]]:
         """Yield a task's stored outcomes, newest first, each with its `Task.key` at the time."""
         for path in _latest_first(self._folder_of(task).glob("*.json")):
-            if entry := _read(path):
-                yield entry["key"], _outcome_of(task, entry)
+            if (entry := _read(path)) and self.has_objects(outcome := _outcome_of(task, entry)):
+                yield entry["key"], outcome
             else:
                 _remove(path)
 
@@ -60,9 +62,29 @@ class Cache:
         for old in _latest_first(path.parent.glob("*.json"))[VERSIONS_KEPT:]:
             _remove(old)
 
+    def objects_file(self, task: Task, digest: str) -> Path:
+        return self._folder_of(task) / f"{digest}.pickle"
+
+    def has_objects(self, outcome: TaskOutcome) -> bool:
+        digest = outcome.result and outcome.result.objects
+        return not digest or self.objects_file(outcome.task, digest).is_file()
+
+    def keep_objects(self, task: Task, pickled: Path) -> str:
+        """Move a run's pickled objects into the cache, and return their digest, or "" if none."""
+        if digest := digest_of(str(pickled), as_source=False):
+            self._place(self.objects_file(task, digest), lambda to: shutil.move(pickled, to))
+            older = _latest_first(self._folder_of(task).glob("*.pickle"))[1:]
+            _remove_beyond(older, MAX_CACHE_BYTES)
+            for path in older[VERSIONS_KEPT:]:
+                _remove(path)
+        return digest
+
     def mark_used(self, outcome: TaskOutcome) -> None:
         with suppress(OSError):
             os.utime(self._path(outcome))
+            os.utime(
+                self.objects_file(outcome.task, outcome.result.objects if outcome.result else "")
+            )
 
     def forget(self, task: Task) -> None:
         _remove(self._folder_of(task))
@@ -81,11 +103,8 @@ class Cache:
 
     def trim(self, limit: int = MAX_CACHE_BYTES) -> None:
         """Delete the oldest results beyond `limit` bytes, and files left by killed builds."""
-        for path in _latest_first(self.folder.glob("results/*/*.json")):
-            with suppress(OSError):
-                limit -= path.stat().st_size
-            if limit < 0:
-                _remove(path)
+        _remove_beyond(_latest_first(self.folder.glob("results/*/*.json")), limit)
+        _remove_beyond(_latest_first(self.folder.glob("results/*/*.pickle")), _MAX_OBJECT_BYTES)
         for path in self.folder.rglob("*.partial"):
             if time.time() - _modified(path) > _ABANDONED_SECONDS:
                 _remove(path)
@@ -102,12 +121,16 @@ class Cache:
 
     def _write(self, path: Path, data: dict[str, Any]) -> None:
         body = json.dumps(data, separators=(",", ":")).encode()
+        content = b'["%s",\n%s]' % (_checksum(body), body)
+        self._place(path, lambda partial: partial.write_bytes(content))
+
+    def _place(self, path: Path, write: Callable[[Path], object]) -> None:
         partial = path.with_name(f"{secrets.token_hex(8)}.partial")
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
             if not (self.folder / ".gitignore").exists():
                 (self.folder / ".gitignore").write_bytes(b"*\n")
-            partial.write_bytes(b'["%s",\n%s]' % (_checksum(body), body))
+            write(partial)
             partial.replace(path)
         except OSError as error:
             cause = error.strerror or error
@@ -156,6 +179,14 @@ def _modified(path: Path) -> float:
         return path.stat().st_mtime
     except OSError:  # Another build has just removed the file.
         return 0.0
+
+
+def _remove_beyond(paths: list[Path], limit: int) -> None:
+    for path in paths:
+        with suppress(OSError):
+            limit -= path.stat().st_size
+        if limit < 0:
+            _remove(path)
 
 
 def _remove(path: Path) -> None:

@@ -1,84 +1,27 @@
 """Runs out-of-date tasks in the background for a preview server, so that pages need not wait."""
 
+import sys
 import threading
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 from ashcore.engine.cache.fingerprints import Fingerprints
 from ashcore.engine.cache.places import SITE
-from ashcore.engine.outcome import Failure, Input, Outcomes, Pending, TaskOutcome
-from ashcore.engine.schedule.control import Listener
+from ashcore.engine.outcome import Input, Outcomes, Pending, TaskOutcome
+from ashcore.engine.schedule.checkpoints.store import Checkpoints
 from ashcore.engine.schedule.files import file_dependencies, overwritten
+from ashcore.engine.schedule.job import Job, MakeRunner
 from ashcore.engine.schedule.pool import Pool
 from ashcore.engine.schedule.runner import Runner, Uses, with_dependants
 from ashcore.engine.settings import Settings
 from ashcore.engine.tasks.task import Task
-from ashcore.engine.worker import disk
-from ashcore.engine.worker.journal import read_journal
+from ashcore.results.decode import decode_values
 
 _WAIT_SECONDS = 0.8  # A run that ends within this time is never shown as pending.
-# If an input is edited while its task runs, the job reruns that task only after all its other
-# tasks. The preview waits this long for that rerun, and then starts a new job for the task.
-_WAIT_FOR_REPEAT_SECONDS = 1.0
 _NOT_POLLED = ("variable", "environment", "python", "ashcore", "system", "command", "result")
-
-_MakeRunner = Callable[..., Runner]
-
-
-class Job(Listener):
-    """Runs a group of tasks in a background thread."""
-
-    def __init__(self, ids: list[str], make: _MakeRunner, on_progress: Callable[[], None]) -> None:
-        self.has_ended = False
-        self._on_progress = on_progress
-        self._outcomes: dict[str, TaskOutcome] = {}
-        self._folders: dict[str, str] = {}
-        self._finished_at: dict[str, float] = {}
-        self.runner = make(listener=self)
-        self.thread = threading.Thread(target=self._run, args=[ids], daemon=True)
-        self.thread.start()
-
-    @property
-    def has_news(self) -> bool:
-        return self.has_ended or bool(self._outcomes)
-
-    def _run(self, ids: list[str]) -> None:
-        try:
-            self._outcomes.update(self.runner.run(ids))
-        except Exception as error:  # Fail the tasks, or their pages would stay pending for ever.
-            failure = Failure(f"ashcore could not run it: {error!r}")
-            tasks = (task for id_, task in self.runner.analyses.items() if id_ in ids)
-            self._outcomes.update({task.id: TaskOutcome(task, failure=failure) for task in tasks})
-        self.has_ended = True
-        self._on_progress()
-
-    def started(self, task: Task, folder: str) -> None:
-        self._folders[task.id] = folder
-        self._finished_at.pop(task.id, None)
-
-    def finished(self, outcome: TaskOutcome) -> None:
-        self._folders.pop(outcome.task.id, None)
-        self._finished_at[outcome.task.id] = time.monotonic()
-        self._outcomes[outcome.task.id] = outcome
-
-    def take_outcomes(self) -> dict[str, TaskOutcome]:
-        return {id_: self._outcomes.pop(id_) for id_ in [*self._outcomes]}
-
-    def is_obsolete(self, task: Task, look: Fingerprints) -> bool:
-        """Return whether the task's definition, or a file it read, changed during its run."""
-        started_as = self.runner.analyses.get(task.id)
-        if started_as is None or (started_as.key, started_as.wanted) != (task.key, task.wanted):
-            return True
-        if task.id in self._finished_at:
-            return time.monotonic() - self._finished_at[task.id] > _WAIT_FOR_REPEAT_SECONDS
-        events = read_journal(self._folders[task.id]) if task.id in self._folders else []
-        written = {event[1] for event in events if event[0] in ("wrote", "made")}
-        reads = (e for e in events if e[0] in ("file", "source") and e[1] not in written)
-        in_book = (each for each in reads if disk.is_within(each[1], look.places.root))
-        return any(_has_changed(path, kind, *observed) for kind, path, _, observed in in_book)
 
 
 class Background:
@@ -90,7 +33,9 @@ class Background:
     def __init__(self, say: Callable[[str], None], on_progress: Callable[[], None]) -> None:
         self._say = say
         self._on_progress = on_progress
+        self.being_read: Collection[str] = ()  # These name the tasks of the page in the browser.
         self._pool = Pool()
+        self._checkpoints = Checkpoints() if sys.platform == "linux" else None
         self._lock = threading.RLock()
         self._runner: Runner | None = None
         self._shown: dict[str, TaskOutcome] = {}
@@ -106,6 +51,9 @@ class Background:
         make = partial(
             Runner, root, settings, self._say, unstored=known, tasks=of_pages, pool=self._pool
         )
+        make = partial(make, checkpoints=self._checkpoints)
+        if self._checkpoints:
+            self._checkpoints.set_budget(settings.checkpoint_memory)
         skipped = set() if run_pages else {task.id for task in of_pages}
         with self._lock:
             if job := self._update(make, skipped, run_pages):
@@ -116,7 +64,7 @@ class Background:
             assert self._runner
             return {id_: self._shown[id_] for id_ in self._runner.analyses if id_ not in skipped}
 
-    def _update(self, make: _MakeRunner, skipped: set[str], is_whole: bool) -> Job | None:
+    def _update(self, make: MakeRunner, skipped: set[str], is_whole: bool) -> Job | None:
         """Collect finished runs, and start a job for the stale tasks. Return that job, if any."""
         self._collect()
         runner = self._runner = make()
@@ -144,21 +92,39 @@ class Background:
         for id_ in stale:
             if id_ in self._jobs and self._jobs[id_].is_obsolete(tasks[id_], look):
                 self._stop(id_)
-        return self._run([task for id_, task in tasks.items() if id_ in stale], uses, make)
+        job = self._run([id_ for id_ in tasks if id_ in stale], uses, make)
+        for id_ in stale:
+            self._show_pending(tasks[id_], uses.get(id_, []), job, look)
+        return job
 
-    def _run(self, stale: list[Task], uses: Uses, make: _MakeRunner) -> Job | None:
+    def _run(self, stale: list[str], uses: Uses, make: MakeRunner) -> Job | None:
         # Do not start a task that depends on a running task: it would run that task a second time.
         blocked = with_dependants(set(self._jobs), uses)
-        ids = [task.id for task in stale if task.id not in blocked]
-        job = Job(ids, make, self._progressed) if ids else None
+        ids = [id_ for id_ in stale if id_ not in blocked]
+        job = Job(ids, make, self._progressed, lambda id_: id_ in self.being_read) if ids else None
         self._jobs |= dict.fromkeys(ids, job) if job else {}
-        for task in stale:
-            last = self._shown.get(task.id)
-            if not (isinstance(last, Pending) and last.task == task and task.id not in ids):
-                seconds = last.seconds if last else 0.0
-                pending = Pending(task, missing="it is running", seconds=seconds, since=time.time())
-                self._shown[task.id] = replace(pending, uses=uses.get(task.id, []))
         return job
+
+    def _show_pending(
+        self, task: Task, uses: list[str], new_job: Job | None, look: Fingerprints
+    ) -> None:
+        last, job = self._shown.get(task.id), self._jobs.get(task.id)
+        # Keep watching the files of the last result, since undoing an edit brings that back.
+        files = (each for each in (last.inputs if last else ()) if each.kind in ("file", "source"))
+        inputs = [look.take(*each[:2], each.detail) for each in files if _is_watched(each)]
+        done = job.cells_done(task.id) if job and task.cells else None
+        is_same_run = isinstance(last, Pending) and last.since and not (job and job is new_job)
+        if isinstance(last, Pending) and is_same_run:
+            if (last.task, last.cells_done, last.inputs) == (task, done, inputs):
+                return
+            pending = last
+        else:
+            seconds = last.seconds if last else 0.0
+            pending = Pending(task, missing="it is running", seconds=seconds, since=time.time())
+        outputs = decode_values({"": job.outputs(task.id, done)})[""] if job and done else []
+        self._shown[task.id] = replace(
+            pending, task=task, uses=uses, inputs=inputs, cells_done=done, outputs=outputs
+        )
 
     def _holds(self, task: Task, look: Fingerprints) -> bool:
         shown = self._shown.get(task.id)
@@ -197,6 +163,10 @@ class Background:
             if any(job.has_news or job.is_obsolete(task, look) for job, task in jobs):
                 return True
             shown = self._shown.values()
+            running = (each for each in shown if isinstance(each, Pending) and each.task.cells)
+            for each in (each for each in running if each.task.id in self._jobs):
+                if self._jobs[each.task.id].cells_done(each.task.id) != each.cells_done:
+                    return True
             inputs = {each for outcome in shown for each in outcome.inputs if _is_watched(each)}
             is_stranded = not self._jobs and any(isinstance(each, Pending) for each in shown)
             return is_stranded or bool(look.changed(inputs))
@@ -208,11 +178,15 @@ class Background:
                 if not last.traced:
                     self._unstored.pop(id_, None)
                 if not isinstance(last, Pending) and (everything or not last.traced):
-                    self._shown[id_] = Pending(last.task, seconds=last.seconds, uses=last.uses)
+                    self._shown[id_] = Pending(
+                        last.task, seconds=last.seconds, uses=last.uses, inputs=last.inputs
+                    )
 
     def close(self) -> None:
         for id_ in [*self._jobs]:
             self._stop(id_)
+        if self._checkpoints:
+            self._checkpoints.set_budget(0)
         self._pool.close()
 
 
@@ -223,9 +197,3 @@ def _is_watched(each: Input) -> bool:
     if each.name.startswith(SITE):
         return each.kind == "import"
     return each.kind not in _NOT_POLLED
-
-
-def _has_changed(path: str, kind: str, stamp: disk.Stamp | None, digest: str | None) -> bool:
-    if disk.stamp_of(path) == stamp:
-        return False
-    return digest != disk.digest_of(path, as_source=kind == "source")

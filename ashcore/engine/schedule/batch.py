@@ -2,17 +2,15 @@
 
 import threading
 from collections import Counter
-from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
 
 from ashcore.engine.cache.kept_files import KeptFiles
 from ashcore.engine.cache.lookup import look_up
-from ashcore.engine.cache.store import Cache
 from ashcore.engine.outcome import Outcomes, TaskOutcome, cancelled
-from ashcore.engine.schedule.execute import RunTools, execute
+from ashcore.engine.schedule.execute import execute
 from ashcore.engine.schedule.files import sharing_scratch_files
-from ashcore.engine.schedule.graph import After, DependencyCycle, Need, TaskGraph
+from ashcore.engine.schedule.graph import After, Need, TaskGraph
+from ashcore.engine.schedule.launch import RunTools
 from ashcore.engine.schedule.result_requests import ResultRequests
 from ashcore.engine.tasks.book import BookTasks
 from ashcore.engine.tasks.task import Task
@@ -23,10 +21,8 @@ class TaskBatch:
     """Runs tasks, first checking the cache again for each task that is not in `forced`."""
 
     tasks: BookTasks
-    cache: Cache
     unstored: Outcomes
     tools: RunTools
-    say: Callable[[str], None]
 
     def __post_init__(self) -> None:
         self._lock = threading.Lock()
@@ -34,62 +30,67 @@ class TaskBatch:
         self._kept_files = KeptFiles(self._places, self.tasks.by_id)
 
     def run(
-        self, ids: list[str], forced: dict[str, str], settled: Outcomes, after: After, slots: int
+        self,
+        ids: list[str],
+        forced: dict[str, str],
+        settled: Outcomes,
+        after: After,
+        slots: int,
+        is_one_by_one: bool = False,
     ) -> dict[str, TaskOutcome]:
         self._forced = forced
         self._left = Counter(self.tasks.by_id[id_].name for id_ in ids)
         self._expected, self._ids, self._reported = self._left.copy(), set(ids), 0
         self._ran: dict[str, list[TaskOutcome]] = {}
         graph = TaskGraph(self._update, settled, slots)
+        # Tasks that are run again because they share a scratch file must not overtake each other.
+        is_urgent = (lambda _: False) if is_one_by_one else self.tools.listener.is_urgent
         order = sorted(ids, key=self._cost, reverse=True)
-        outcomes = graph.run(order, after, self.say, self.tools.cancellation.cancel)
+        outcomes = graph.run(
+            order, after, self.tools.say, self.tools.cancellation.cancel, is_urgent
+        )
         ran = {each.task.id: each for runs in self._ran.values() for each in runs}
-        shared = sharing_scratch_files(ran) if slots > 1 else {}
+        shared = sharing_scratch_files(ran) if slots > 1 or graph.has_overtaken else {}
         for id_, outcome in ran.items():
             if any(outcome.scratch.values()) and id_ not in shared:
-                self.cache.store(outcome)
+                self.tools.cache.store(outcome)
         if shared:
             known = {**settled, **outcomes}
             others = {id_: each for id_, each in known.items() if id_ not in shared}
-            outcomes |= self.run([*shared], shared, others, after, 1)
+            outcomes |= self.run([*shared], shared, others, after, 1, is_one_by_one=True)
         return outcomes
 
     def _cost(self, id_: str) -> tuple[float, float]:
         """Return a key for starting slow tasks first: the last run's time, then the timeout."""
         task = self.tasks.by_id[id_]
-        last = self.cache.latest(task)
+        last = self.tools.cache.latest(task)
         return last.seconds if last else 0.0, task.timeout
 
     def _update(self, id_: str, need: Need) -> TaskOutcome:
         task = self.tasks.by_id[id_]
+        requests = ResultRequests(self.tasks, need, self._places, self.tools.cache)
         found: TaskOutcome | str
         if self.tools.cancellation.covers(id_):
             found = cancelled(task)
         elif id_ in self._forced and not task.problem:
             found = self._forced[id_]
         else:
-            digest_of = partial(self._digest_of_result, need)
-            found = look_up(task, self.cache, self.unstored, self.tools.look(), digest_of)
-        outcome = self._execute(task, found, need) if isinstance(found, str) else found
+            found = look_up(
+                task, self.tools.cache, self.unstored, self.tools.look(), requests.digest_of
+            )
+        outcome = self._execute(task, found, requests) if isinstance(found, str) else found
         self._report(outcome, has_run=isinstance(found, str))
         return outcome
 
-    def _digest_of_result(self, need: Need, id_: str) -> str | None:
-        try:
-            return self.tasks.result_digest(id_, lambda other: need(other).digest)
-        except DependencyCycle:
-            return None
-
-    def _execute(self, task: Task, reason: str, need: Need) -> TaskOutcome:
+    def _execute(self, task: Task, reason: str, requests: ResultRequests) -> TaskOutcome:
         with self._lock:  # Log one line for a whole matrix, not one for each combination.
             if task.name not in self._ran:
-                self.say(f"running {task.name}: {reason}")
+                self.tools.say(f"running {task.name}: {reason}")
             self._ran.setdefault(task.name, [])
-        outcome, files = execute(task, self.tools, ResultRequests(self.tasks, need, self._places))
-        digest_of = partial(self._digest_of_result, need)
-        outcome = self._kept_files.checked(outcome, files, self.tools.look(), digest_of)
+        outcome, files = execute(task, self.tools, requests)
+        outcome = self._kept_files.checked(outcome, files, self.tools.look(), requests.digest_of)
         if not any(outcome.scratch.values()):
-            self.cache.store(outcome)
+            self.tools.cache.store(outcome)
         self.tools.listener.finished(outcome)
         return outcome
 
@@ -104,11 +105,16 @@ class TaskBatch:
             self._reported += name in self._expected
             if runs := self._ran.get(name):
                 summary = _summary(runs if name in self._expected else runs[-1:])
-                self.say(f"[{self._reported}/{len(self._expected)}] {summary}")
+                self.tools.say(f"[{self._reported}/{len(self._expected)}] {summary}")
 
 
 def _summary(runs: list[TaskOutcome]) -> str:
     worst = next((each for each in runs if not each.result), runs[0])
-    took = "" if worst.missing else f" in {sum(each.seconds for each in runs):.1f} s"
+    took = (
+        ""
+        if worst.missing or worst.cancelled
+        else f" in {sum(each.seconds for each in runs):.1f} s"
+    )
     what = f"{worst.task.name} ({len(runs)} combinations)" if runs[1:] else worst.task.label
-    return f"{what} {'finished' if worst.result else worst.status}{took}"
+    ending = "finished" if worst.result else "was stopped" if worst.cancelled else worst.status
+    return f"{what} {ending}{took}"

@@ -6,13 +6,19 @@ from contextlib import contextmanager
 
 from ashcore.engine.outcome import TaskOutcome
 from ashcore.engine.tasks.task import Task
+from ashcore.engine.worker.journal import Event
 
 
 class Listener:
     """Is told when a task starts or finishes, on the thread that runs the task."""
 
-    def started(self, task: Task, folder: str) -> None:
-        """Note that `task` has started. Its worker writes a journal of events in `folder`."""
+    shows_progress = False  # If this is True, a worker writes each cell's outputs as they come.
+
+    def is_urgent(self, id_: str) -> bool:
+        return False
+
+    def started(self, task: Task, folder: str, earlier: list[Event]) -> None:
+        """Note that `task` has started. Its events are `earlier`, then the journal in `folder`."""
 
     def finished(self, outcome: TaskOutcome) -> None:
         pass

@@ -2,16 +2,12 @@
 
 import json
 import os
-import sys
-import tempfile
 import time
-from collections.abc import Callable
-from concurrent.futures import wait
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from ashcore.engine.cache.fingerprints import Fingerprints, valid_until
+from ashcore.engine.cache.fingerprints import valid_until
 from ashcore.engine.cache.kept_files import FileUses
 from ashcore.engine.cache.places import Places
 from ashcore.engine.cache.short_paths import ShortPaths
@@ -19,32 +15,18 @@ from ashcore.engine.cells.options import notebook_cells
 from ashcore.engine.cells.results import CellResults
 from ashcore.engine.outcome import Code, Failure, Result, TaskOutcome, cancelled
 from ashcore.engine.schedule import scripts
-from ashcore.engine.schedule.control import Cancellation, Listener
-from ashcore.engine.schedule.pool import CAN_FORK, Pool, Server
-from ashcore.engine.schedule.process import Exit, Worker
+from ashcore.engine.schedule.launch import RunTools, launch
+from ashcore.engine.schedule.process import Exit
 from ashcore.engine.schedule.result_requests import ResultRequests
 from ashcore.engine.tasks import needs
-from ashcore.engine.tasks.preload import modules_to_preload
 from ashcore.engine.tasks.task import Task, open_analysis_file
-from ashcore.engine.tracing.inputs import declared_events, declared_inputs, read_trace
-from ashcore.engine.worker.forkserver import UNSAFE_TO_FORK
-from ashcore.engine.worker.journal import JOB_FILE, VALUES_FILE, Event, read_journal
+from ashcore.engine.tracing.inputs import declared_inputs, read_trace
+from ashcore.engine.worker.journal import OBJECTS_FILE, VALUES_FILE, Event
 from ashcore.errors import InputError, suggest
 from ashcore.files.notebook import read_notebook
-from ashcore.programs import RESOLVED_PROGRAMS
 from ashcore.results import Check, DesignWarning
 
 _LINES_OF_OUTPUT_IN_ERRORS = 30
-
-
-@dataclass(frozen=True)
-class RunTools:
-    """Holds what all the tasks of one run share."""
-
-    pool: Pool
-    look: Callable[[], Fingerprints]
-    cancellation: Cancellation
-    listener: Listener
 
 
 def execute(
@@ -54,7 +36,7 @@ def execute(
 
     `kernel_obstacle` says why ptrace cannot be used, if so. Python's hooks then do all the tracing.
     """
-    before, started_at = tools.look(), time.time()
+    before = tools.look()
     places, root = before.places, Path(before.places.root)
     known = declared_inputs(task, before)
     programs = {name: needs.locate(name, root, before.settings) for name in task.needs}
@@ -63,31 +45,27 @@ def execute(
     started = time.monotonic()
     made: Result | Failure | str
     with (
-        tempfile.TemporaryDirectory(dir=tools.pool.folder, ignore_cleanup_errors=True) as folder,
         scripts.old_outputs_set_aside(task, root) as keep_outputs,
+        launch(task, tools, requests, programs, not kernel_obstacle) as run,
     ):
-        tools.listener.started(task, folder)
-        events = declared_events(task, places.root)
-        context = _context(task, places) | {"may_use_kernel": not kernel_obstacle}
-        job = context | _job(task, places, programs)
-        Path(folder, JOB_FILE).write_text(json.dumps(job), encoding="utf-8")
-        ended, server = Exit(1), None
-        if (root / task.cwd).is_dir():
-            ended, server = _run(task, context, folder, tools, requests)
         if tools.cancellation.covers(task.id):
             return cancelled(task), FileUses()
-        events += read_journal(folder)
+        events, ended, folder = run.events, run.ended, run.folder
         try:
             unanswered = (requests.consequence(e[1]) for e in events if e[0] == "no_result")
             trouble = next(unanswered, None) or _failure(task, events, ended, root)
             made = trouble or _result(task, events, ended, places, Path(folder, VALUES_FILE))
             if isinstance(made, Result):
                 keep_outputs(events)
+                made = replace(
+                    made, objects=tools.cache.keep_objects(task, Path(folder, OBJECTS_FILE))
+                )
         except InputError as error:
             made = Failure(str(error), bad_input=True)
     if obstacle := next((e[1] for e in events if e[0] == "needs_python_tracing"), ""):
         return execute(task, tools, requests, obstacle)
-    trace = read_trace(task, events, tools.look(), server.traces() if server else ())
+    trace = read_trace(task, events, tools.look(), run.start.inherited())
+    started_at = run.start.started_at
     if kernel_obstacle:
         trace.notices.insert(0, f"it {kernel_obstacle}, so it was traced in Python only")
     if task.max_age is not None:
@@ -110,63 +88,6 @@ def execute(
         return replace(outcome, missing=made), trace.files
     cause, details = shorten(made.cause), shorten(made.details).rstrip()
     return replace(outcome, failure=replace(made, cause=cause, details=details)), trace.files
-
-
-def _run(
-    task: Task, context: dict[str, Any], folder: str, tools: RunTools, requests: ResultRequests
-) -> tuple[Exit, Server | None]:
-    """Run the task's worker, and return its exit and the fork server that it came from."""
-    places = tools.look().places
-    wanted = modules_to_preload(task, places.root, context["path"] + sys.path, places.site)
-    modules = [name for name in wanted if name.partition(".")[0] not in UNSAFE_TO_FORK]
-    deadline, server = time.monotonic() + task.timeout, None
-    for _ in range(2):  # Try twice, as a fork server kept from an earlier build may have died.
-        if CAN_FORK:
-            asked = tools.pool.server(context, modules, tools.look)
-            while not wait([asked.ready], 0.02).done:
-                if tools.cancellation.covers(task.id) or time.monotonic() > deadline:
-                    return Exit(1, timed_out=True), None
-            if (server := asked.ready.result()) is None:
-                return Exit(1, stderr=asked.first_output()), None
-        try:
-            worker = Worker(server, folder)
-        except OSError as error:
-            failed = Exit(1, stderr=f"its worker could not be started: {error}")
-            if server:
-                tools.pool.drop(server)
-            continue
-        with tools.cancellation.stopping(task.id, worker.stop):
-            return worker.finish(task.timeout, requests.answer), server
-    return failed, None
-
-
-def _context(task: Task, places: Places) -> dict[str, Any]:
-    """Return the working folder and import paths, which a worker needs before any import."""
-    siblings = [os.path.dirname(places.path(task.script))] if task.script else []
-    siblings = [places.path(task.cwd)] if task.cells else siblings
-    return {
-        "root": places.root,
-        "cwd": places.path(task.cwd),
-        "path": [*siblings, places.root, *places.replacements.values()],
-        "site": places.site,
-        "stdlib": places.stdlib,
-    }
-
-
-def _job(task: Task, places: Places, programs: dict[str, str | None]) -> dict[str, Any]:
-    return {
-        "id": task.id,
-        "way": task.way,
-        "run": task.run,
-        "with": task.arguments | task.params,
-        "script": task.script and places.path(task.script),
-        "args": task.args,
-        "cells": task.cells,
-        "wanted": task.wanted,
-        "expressions": task.expressions,
-        "is_named": task.name.isidentifier(),
-        "variables": {RESOLVED_PROGRAMS: json.dumps(programs)},
-    }
 
 
 def _failure(task: Task, events: list[Event], ended: Exit, root: Path) -> Failure | None:

@@ -4,6 +4,7 @@ import threading
 import time
 from collections.abc import Callable, Collection, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass
 from graphlib import CycleError, TopologicalSorter
 from queue import Empty, SimpleQueue
@@ -11,6 +12,7 @@ from queue import Empty, SimpleQueue
 from ashcore.engine.outcome import Outcomes, TaskOutcome
 
 _HEARTBEAT_SECONDS = 15
+_POLL_SECONDS = 0.1
 _THREADS_PER_SLOT = 4  # Spare threads are needed, as a task that waits keeps its thread.
 
 Need = Callable[[str], TaskOutcome]
@@ -35,33 +37,55 @@ class TaskGraph:
 
     def __post_init__(self) -> None:
         self._slots = threading.Semaphore(self.slots)
+        self.has_overtaken = False
         self._lock = threading.Lock()
         self._started: dict[str, Future[TaskOutcome]] = {}
         self._waits_for: dict[str, str] = {}
 
     def run(
-        self, ids: list[str], after: After, say: Callable[[str], None], stop_all: Callable[[], None]
+        self,
+        ids: list[str],
+        after: After,
+        say: Callable[[str], None],
+        stop_all: Callable[[], None],
+        is_urgent: Callable[[str], bool] = lambda _: False,
     ) -> dict[str, TaskOutcome]:
-        """Update the tasks `ids`, each after the tasks in `after[id]`, and return outcomes."""
+        """Update the tasks `ids`, each after the tasks in `after[id]`, and return outcomes.
+
+        A task that is, or becomes, urgent does not wait for a free slot.
+        """
         rank = {id_: index for index, id_ in enumerate(ids)}
         order = _without_cycles({id_: rank.keys() & after.get(id_, ()) for id_ in ids})
         done: SimpleQueue[Future[str]] = SimpleQueue()
-        started = time.monotonic()
+        started = last_news = time.monotonic()
+        queued: set[str] = set()
         with ThreadPoolExecutor(self.slots * _THREADS_PER_SLOT) as threads:
             try:
                 while order.is_active():
                     for id_ in sorted(order.get_ready(), key=rank.__getitem__):
                         threads.submit(self._take_slot, id_).add_done_callback(done.put)
-                    try:
-                        order.done(done.get(timeout=_HEARTBEAT_SECONDS).result())
-                    except Empty:
+                        queued.add(id_)
+                    queued = {id_ for id_ in queued if id_ not in self._started}
+                    for id_ in filter(is_urgent, [*queued]):
+                        self.has_overtaken = True
+                        queued.remove(id_)
+                        threading.Thread(target=self._overtake, args=[id_]).start()
+                    with suppress(Empty):
+                        order.done(done.get(timeout=_POLL_SECONDS).result())
+                        last_news = time.monotonic()
+                    if time.monotonic() > last_news + _HEARTBEAT_SECONDS:
                         busy = [id_ for id_, run in self._started.copy().items() if not run.done()]
-                        say(f"still at {', '.join(busy)} after {time.monotonic() - started:.0f} s")
+                        last_news = time.monotonic()
+                        say(f"still at {', '.join(busy)} after {last_news - started:.0f} s")
             except BaseException:  # On Ctrl-C, stop the workers before waiting for their threads.
                 stop_all()
                 threads.shutdown(cancel_futures=True)
                 raise
         return {id_: future.result() for id_, future in self._started.items()}
+
+    def _overtake(self, id_: str) -> None:
+        with suppress(Exception):  # The task's turn in the queue reports any error.
+            self._need(id_, asker=None)
 
     def _take_slot(self, id_: str) -> str:
         with self._slots:

@@ -2,13 +2,14 @@
 
 import os
 import signal
+import socket
 import subprocess
 import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Protocol
 
 from ashcore.engine.schedule.pool import Server, start_python
 from ashcore.engine.worker.journal import ANSWER, QUESTION, pause_after, read_json, write_whole
@@ -25,6 +26,7 @@ class Exit:
     timed_out: bool = False
     stdout: str = ""
     stderr: str = ""
+    has_started: bool = True
 
     def describe(self) -> str:
         if -self.code in set(signal.Signals):
@@ -32,16 +34,26 @@ class Exit:
         return f"its process exited with status {self.code} before it had finished"
 
 
+class Watcher(Protocol):
+    """Looks after the checkpoints of one worker."""
+
+    def take_offer(self, message: bytes, descriptor: int) -> None: ...
+
+    def is_stuck(self) -> bool: ...
+
+
 class Worker:
     """A worker process, which is forked from `server` or, without a server, is a new Python."""
 
-    def __init__(self, server: Server | None, job_folder: str) -> None:
+    def __init__(self, server: Server | None, job_folder: str, watcher: Watcher | None) -> None:
         self._folder = job_folder
+        self._watcher = watcher
+        role = "worker with checkpoints" if watcher else "worker"
         self._stdout, self._stderr = _Capture(), _Capture()
         self._stopping = threading.Lock()
         ends = self._stdout.write_end, self._stderr.write_end
         try:
-            self._link = server and server.fork(["worker", job_folder, None], *ends)
+            self._link = server and server.fork([role, job_folder, None], *ends)
             if not server:
                 streams = {"stdin": subprocess.PIPE, "stdout": ends[0], "stderr": ends[1]}
                 self._process = start_python(job_folder, **streams, bufsize=0)
@@ -62,6 +74,8 @@ class Worker:
                         os.remove(path)
                         last_heard = time.monotonic()
                         deadline += last_heard - asked  # Time spent answering extends the timeout.
+                if self._watcher and self._watcher.is_stuck():
+                    self.stop()
                 if time.monotonic() > deadline + _GRACE_SECONDS and timed_out:
                     code = _KILLED
                     break
@@ -91,11 +105,15 @@ class Worker:
             return None
         self._link.settimeout(seconds)
         try:
-            return int(self._link.recv(16) or _KILLED)
+            message, descriptors, _, _ = socket.recv_fds(self._link, 64, 1)
         except TimeoutError:
             return None
         except OSError:
             return _KILLED
+        if self._watcher and descriptors:
+            self._watcher.take_offer(message, descriptors[0])
+            return None
+        return int(message or _KILLED)
 
 
 class _Capture:

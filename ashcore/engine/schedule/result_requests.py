@@ -1,11 +1,12 @@
-"""Answers one task's calls to `ashcore.result`, and records each answer as an input of the task."""
+"""Answers one task's calls to `ashcore.result` and `load`, and records each as an input."""
 
 from typing import Any
 
 from ashcore.engine.cache.places import Places
 from ashcore.engine.cache.short_paths import with_whole_paths
+from ashcore.engine.cache.store import Cache
 from ashcore.engine.cells.results import CellResults
-from ashcore.engine.outcome import Failure, Input, TaskOutcome
+from ashcore.engine.outcome import LOADED, Failure, Input, TaskOutcome, part_used
 from ashcore.engine.schedule.graph import DependencyCycle, Need, describe_cycle
 from ashcore.engine.tasks.book import BookTasks
 from ashcore.errors import InputError
@@ -13,7 +14,8 @@ from ashcore.results.decode import decode_values
 
 
 class ResultRequests:
-    def __init__(self, tasks: BookTasks, need: Need, places: Places) -> None:
+    def __init__(self, tasks: BookTasks, need: Need, places: Places, cache: Cache) -> None:
+        self._cache = cache
         self.inputs: list[Input] = []
         self.met_cycle = False
         self._tasks = tasks
@@ -21,8 +23,15 @@ class ResultRequests:
         self._places = places
         self._troubles: dict[str, Failure | TaskOutcome] = {}
 
+    def digest_of(self, id_: str) -> str | None:
+        """Return the digest of another task's result, which this brings up to date first."""
+        try:
+            return self._tasks.result_digest(id_, lambda other: self._need(other).full_digest)
+        except DependencyCycle:
+            return None
+
     def answer(self, question: Any) -> dict[str, Any]:
-        name, params = question
+        function, name, params = question
         try:
             task = self._tasks.index.one(name, decode_values(params))
             outcome = self._need(task.id)
@@ -35,7 +44,12 @@ class ResultRequests:
             cause = f"these analyses use each other in a ring: {describe_cycle(labels)}"
             self._troubles[cause] = Failure(cause, first_cause=cause)
             return {"trouble": cause}
-        self.inputs.append(Input("result", task.id, outcome.digest, (task.label,)))
+        how = (task.label, LOADED) if function == "load" else (task.label,)
+        self.inputs.append(Input("result", task.id, part_used(outcome.full_digest, how), how))
+        if outcome.result and outcome.result.objects and function == "load":
+            if not self._cache.has_objects(outcome):
+                return {"unknown": f"the objects of '{name}' were not kept: {self._cache.problem}"}
+            return {"file": str(self._cache.objects_file(task, outcome.result.objects))}
         if outcome.result:
             values = with_whole_paths(outcome.result, self._places)
             return {"values": CellResults.of(values).authors_variables() if task.cells else values}

@@ -25,6 +25,7 @@ from ashcore.engine.tasks.task import Task
 from ashcore.engine.worker.disk import names_in
 
 if TYPE_CHECKING:
+    from ashcore.engine.schedule.checkpoints.store import Checkpoints
     from ashcore.engine.schedule.pool import Pool
 
 _MAX_RUNS = 5
@@ -51,6 +52,7 @@ class Runner:
     _: KW_ONLY
     tasks: Iterable[Task] = ()
     pool: "Pool | None" = None
+    checkpoints: "Checkpoints | None" = None
     listener: Listener = field(default_factory=Listener)
 
     def __post_init__(self) -> None:
@@ -79,7 +81,7 @@ class Runner:
 
         def of_outcome(other: str) -> str | None:
             found = self.lookup(self.analyses[other], look)
-            return None if isinstance(found, str) else found.digest
+            return None if isinstance(found, str) else found.full_digest
 
         if task.id not in look.found:
             look.found[task.id] = "it is part of a ring"
@@ -146,11 +148,19 @@ class Runner:
         with ExitStack() as stack:
             pool = self.pool or stack.enter_context(Pool())
             from ashcore.engine.schedule.batch import TaskBatch
-            from ashcore.engine.schedule.execute import RunTools
+            from ashcore.engine.schedule.launch import RunTools
             from ashcore.engine.schedule.locks import running_alone
 
             stack.enter_context(running_alone(self.root, self.say, self._cancellation.covers))
-            tools = RunTools(pool, self.look, self._cancellation, self.listener)
+            tools = RunTools(
+                pool,
+                self._cache,
+                self.look,
+                self._cancellation,
+                self.listener,
+                self.say,
+                self.checkpoints,
+            )
             stale = set(forced)
             runs: Counter[str] = Counter()
             given_up: dict[str, TaskOutcome] = {}
@@ -160,7 +170,7 @@ class Runner:
                 settled = {id_: each for id_, each in outcomes.items() if id_ not in pending}
                 pool.drop_outdated(self.look())
                 unstored = self._unstored | outcomes
-                batch = TaskBatch(self.book, self._cache, unstored, tools, self.say)
+                batch = TaskBatch(self.book, unstored, tools)
                 ids = [id_ for id_ in self.analyses if id_ in pending]
                 after = file_dependencies(known)
                 outcomes |= batch.run(ids, forced, settled, after, self.settings.worker_count)
@@ -185,7 +195,7 @@ class Runner:
     def _out_of_date(self, outcomes: Outcomes) -> tuple[_Reasons, _Reasons]:
         """Return two maps of task id to reason: tasks with overwritten outputs, and all stale."""
         look = self.look()
-        look.results |= {id_: outcome.digest for id_, outcome in outcomes.items()}
+        look.results |= {id_: outcome.full_digest for id_, outcome in outcomes.items()}
         forced = overwritten(outcomes, look)
         reasons = dict(forced)
         for id_, outcome in outcomes.items():

@@ -29,7 +29,13 @@ def modules_to_preload(task: Task, root: str, import_path: list[str], site: list
     search = _Search(import_path, site)
     if task.cells:
         for code, _ in task.cells:
-            search.follow_code(_MAGIC_LINE.sub("", code).encode(errors="replace"))
+            code = _MAGIC_LINE.sub("", code)
+            # A typing mistake must not change the list, or no checkpoint could be used to show it.
+            if not (parse_quietly(code) or re.search(r"(?m)(?:^\s*|=\s*)[%!]", code)):
+                code = "\n".join(
+                    filter(parse_quietly, re.findall(r"(?m)^(?:import|from) .*", code))
+                )
+            search.follow_code(code.encode(errors="replace"))
         search.found += _FOR_CELLS
     elif task.script:
         search.follow_file(os.path.join(root, task.script), "")

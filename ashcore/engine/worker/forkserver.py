@@ -15,7 +15,9 @@ import socket
 import sys
 import threading
 import warnings
+from collections.abc import Callable
 from contextlib import suppress
+from typing import Any
 
 from . import setup, supervisor
 from .hooks.tracer import Tracer
@@ -24,36 +26,29 @@ from .kernel import ptrace
 # These packages hold threads, locks or devices that do not survive a fork, so never preload them.
 UNSAFE_TO_FORK = {"polars", "duckdb", "torch", "tensorflow", "jax", "grpc", "cupy", "gevent"}
 _ALLOCATIONS_PER_COLLECTION = 10_000  # Frequent garbage collection slows down the first chart.
-_THREADS_SAFE_TO_FORK = ("jemalloc_bg_thd",)
+THREADS_SAFE_TO_FORK = ("jemalloc_bg_thd",)
 
 
-def serve(pool_folder: str) -> tuple[str, Tracer]:
-    """Serve fork requests. This returns only in a new worker, with its job folder and tracer."""
+def serve(pool_folder: str) -> tuple[str, Tracer, socket.socket | None]:
+    """Serve fork requests. This returns only in a new worker, with its job folder and tracer.
+
+    A worker that is to leave checkpoints also gets its link to the engine.
+    """
     engine = socket.socket(fileno=os.dup(0))
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     supervisor.adopt_orphans()
     gc.disable()  # Garbage collection would take a tenth of the import time and free little.
     first, kernel = os.getpid(), ptrace.is_available()
     tracer: Tracer | None = None
-    while descriptors := _next_request(engine):
-        if _fork():
-            for descriptor in descriptors:
-                os.close(descriptor)
-            continue
-        engine.close()
-        engine = socket.socket(fileno=descriptors[0])
-        engine.set_inheritable(False)
-        for stream, descriptor in enumerate(descriptors[1:], 1):
-            os.dup2(descriptor, stream)
-            os.close(descriptor)
-        with engine.makefile("rb", buffering=0) as lines:
-            role, folder, to_load = json.loads(lines.readline() or os._exit(0))
-        if role == "worker":
+    while request := next_child(engine, _fork):
+        engine, (role, folder, to_load) = request
+        if role != "server":
             assert tracer
-            supervisor.fork_worker(engine, folder, tracer)
+            leaves_checkpoints = role == "worker with checkpoints"
+            supervisor.fork_worker(engine, folder, tracer, leaves_checkpoints)
             gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
             gc.enable()
-            return folder, tracer
+            return folder, tracer, engine if leaves_checkpoints else None
         supervisor.die_with_parent()
         if tracer is None:
             os.environ.clear()
@@ -67,6 +62,24 @@ def serve(pool_folder: str) -> tuple[str, Tracer]:
     if os.getpid() == first:
         _clean_up(pool_folder)
     os._exit(0)
+
+
+def next_child(engine: socket.socket, fork: Callable[[], int]) -> tuple[socket.socket, Any] | None:
+    """Fork for each request. Return in a child, with its link and request, or None at the end."""
+    while descriptors := _next_request(engine):
+        if fork():
+            for descriptor in descriptors:
+                os.close(descriptor)
+            continue
+        link = socket.socket(fileno=descriptors[0])
+        link.set_inheritable(False)
+        engine.close()
+        for stream, descriptor in enumerate(descriptors[1:], 1):
+            os.dup2(descriptor, stream)
+            os.close(descriptor)
+        with link.makefile("rb", buffering=0) as lines:
+            return link, json.loads(lines.readline() or os._exit(0))
+    return None
 
 
 def _next_request(engine: socket.socket) -> list[int]:
@@ -112,7 +125,7 @@ def _has_threads() -> bool:
         with suppress(OSError), open(f"/proc/self/task/{thread}/stat") as file:
             name, _, rest = file.read().partition("(")[2].rpartition(")")
             is_exiting = int(rest.split()[6]) & 4
-            if name not in _THREADS_SAFE_TO_FORK and not is_exiting:
+            if name not in THREADS_SAFE_TO_FORK and not is_exiting:
                 return True
     return threading.active_count() > 1
 

@@ -14,27 +14,34 @@ import sys
 import threading
 from collections.abc import Callable
 from contextlib import suppress
+from socket import socket
 from typing import Any
 
 from .arguments import BadField, bind
 from .hooks.tracer import Tracer
 from .journal import JOB_FILE, VALUES_FILE, Event, Journal, read_json
+from .objects import write_objects
 from .setup import begin_job
 from .stack import WORKER_FOLDER
 
 _LOCALE_CATEGORIES = ("LC_NUMERIC", "LC_TIME", "LC_COLLATE", "LC_MONETARY")
 
 
-def run(job_folder: str, tracer: Tracer) -> None:
+def run(job_folder: str, tracer: Tracer, engine: socket | None = None) -> None:
+    """Run the job. With a link to the `engine`, its cells leave checkpoints."""
     with tracer.paused():
         job = read_json(os.path.join(job_folder, JOB_FILE))
         begin_job(job_folder, tracer, job)
     atexit.register(_note_locale, tracer)
-    process = os.getpid()
     try:
-        _WAYS_TO_RUN[job["way"]](job, tracer)
+        if job["way"] == "cells":
+            _run_cells(job, tracer, engine)
+        else:
+            (_run_script if job["way"] == "script" else _run_function)(job, tracer)
     except BaseException as error:
-        if os.getpid() != process:  # A child that the task forked must not report for the worker.
+        if (
+            os.getpid() != tracer.worker
+        ):  # A child that the task forked must not report for the worker.
             raise
         with tracer.paused():
             tracer.journal.add(*_event_for(error))
@@ -88,7 +95,9 @@ def _run_script(job: dict[str, Any], tracer: Tracer) -> None:
 
 
 def _run_function(job: dict[str, Any], tracer: Tracer) -> None:
-    from ashcore.results.encode import encode_values
+    import pickle
+
+    from ashcore.results.encode import encode_leniently, named_values
 
     sys.argv = [job["run"]]
     function = _load(job["run"])
@@ -99,10 +108,12 @@ def _run_function(job: dict[str, Any], tracer: Tracer) -> None:
         import asyncio
 
         returned = asyncio.run(returned)
-    _finish(encode_values(returned), tracer)
+    named = named_values(returned)
+    write_objects(named, pickle.dump, tracer)
+    _finish(encode_leniently(named), tracer)
 
 
-def _run_cells(job: dict[str, Any], tracer: Tracer) -> None:
+def _run_cells(job: dict[str, Any], tracer: Tracer, engine: socket | None) -> None:
     from .cells.outputs import Outputs
     from .cells.run import CellFailed, run_cells
 
@@ -110,7 +121,7 @@ def _run_cells(job: dict[str, Any], tracer: Tracer) -> None:
     with tracer.paused():
         outputs = Outputs(tracer.journal.folder)
     try:
-        _finish(run_cells(job, tracer, outputs), tracer)
+        _finish(run_cells(job, tracer, outputs, engine), tracer)
     except CellFailed as failure:
         if isinstance(failure.__cause__, _no_result()):
             raise failure.__cause__ from None
@@ -137,9 +148,6 @@ def _write_values(values: dict[str, Any], tracer: Tracer) -> None:
         raise InputError(f"its result is larger than the limit of {MAX_BYTES // 2**20} MB")
     with tracer.paused(), open(os.path.join(tracer.journal.folder, VALUES_FILE), "wb") as file:
         file.write(text.encode())
-
-
-_WAYS_TO_RUN = {"function": _run_function, "script": _run_script, "cells": _run_cells}
 
 
 def _load(target: str) -> Callable[..., Any]:

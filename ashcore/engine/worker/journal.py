@@ -14,6 +14,8 @@ from typing import Any
 JOB_FILE = "job.json"
 JOURNAL_FILE = "journal.jsonl"
 VALUES_FILE = "values.json"
+OUTPUTS_FILE = "outputs-{cell}.json"  # For a preview, each cell's outputs are written at once.
+OBJECTS_FILE = "objects.pickle"
 QUESTION, ANSWER = ".question", ".answer"
 JOB_VARIABLE = "ASHCORE_JOB"
 
@@ -28,8 +30,8 @@ class Journal:
         self._descriptor = _open(folder)
 
     def move_to(self, folder: str) -> None:
-        os.close(self._descriptor)
-        self.folder, self._descriptor = folder, _open(folder)
+        old, self.folder, self._descriptor = self._descriptor, folder, _open(folder)
+        os.close(old)
 
     def add(self, kind: str, *details: object) -> None:
         """Append an event. Exit if that fails, since the result would otherwise miss an input."""

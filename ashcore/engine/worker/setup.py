@@ -42,15 +42,19 @@ def trace_child(folder: str) -> None:
 
 
 def begin_job(folder: str, tracer: Tracer, job: dict[str, Any]) -> None:
+    move_to_job(folder, tracer, job)
+    for begin in _at_start_of_task:
+        begin(job["id"])
+
+
+def move_to_job(folder: str, tracer: Tracer, job: dict[str, Any]) -> None:
     """Point a newly forked worker at its own job, and clear the import caches that it inherited."""
     tracer.journal.move_to(folder)
     os.environ.update({**job["variables"], JOB_VARIABLE: folder})
     tracer.listings.clear()
     for entry in [entry for entry in sys.path_importer_cache if not tracer.is_installed(entry)]:
         del sys.path_importer_cache[entry]
-    tracer.is_in_worker = True
-    for begin in _at_start_of_task:
-        begin(job["id"])
+    tracer.worker = os.getpid()
 
 
 def _start_tracing(folder: str, job: dict[str, Any], kernel: bool, has_seeds: bool) -> Tracer:
@@ -58,6 +62,7 @@ def _start_tracing(folder: str, job: dict[str, Any], kernel: bool, has_seeds: bo
     of_libraries: dict[str, Callable[[Any], None]]
     of_libraries = dict.fromkeys(native.to_patch(kernel), partial(native.patch, tracer))
     of_libraries["datetime"] = partial(clock.trace_datetime, tracer)
+    of_libraries["tqdm"] = _without_watcher
     if has_seeds:
         seeds = Seeds(tracer)
         of_libraries |= {"random": seeds.patch_python, "numpy.random": seeds.patch_numpy}
@@ -81,6 +86,12 @@ def _start_tracing(folder: str, job: dict[str, Any], kernel: bool, has_seeds: bo
     return tracer
 
 
+def _without_watcher(tqdm: Any) -> None:
+    """Spare tqdm the thread and the shared lock that serve a terminal, and rule out checkpoints."""
+    tqdm.tqdm.monitor_interval = 0
+    tqdm.std.TqdmDefaultWriteLock.mp_lock = None
+
+
 def _connect_findings(tracer: Tracer, findings: Any) -> None:
     def record(found: Any) -> None:
         tracer.journal.add("check" if isinstance(found, findings.Check) else "warning", *found)
@@ -91,6 +102,8 @@ def _connect_findings(tracer: Tracer, findings: Any) -> None:
 def _connect_results(tracer: Tracer, dependencies: Any) -> None:
     def ask(question: object) -> Any:
         with tracer.paused():
-            return tracer.journal.ask(question)
+            answer = tracer.journal.ask(question)
+            # Open the file here, as the cache is no input. The caller closes it.
+            return {"file": open(answer["file"], "rb")} if "file" in answer else answer
 
     dependencies.ask_engine = ask

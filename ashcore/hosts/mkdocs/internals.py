@@ -112,10 +112,21 @@ class LiveServer:
 
         def respond(environ: dict[str, str], start_response: Any) -> Any:
             url = environ["PATH_INFO"].encode("latin-1").decode(errors="ignore")
-            if not url.startswith("/livereload/"):
-                path = url.removeprefix(server.mount_path)
+            if url.startswith("/livereload/"):
+                return serve(environ, start_response)
+            path = url.removeprefix(server.mount_path)
+            # A page goes out with the number of the last rebuild, and reloads only after a later
+            # one. So no rebuild may start between bringing the page up to date and reading it.
+            while True:
+                with server._epoch_cond:
+                    server._epoch_cond.wait_for(
+                        lambda: server._visible_epoch == server._wanted_epoch
+                    )
+                    epoch = server._visible_epoch
                 before_request(f"{path}index.html" if url.endswith("/") else path)
-            return serve(environ, start_response)
+                with server._rebuild_cond:
+                    if server._wanted_epoch == epoch:
+                        return serve(environ, start_response)
 
         def with_script(html: bytes, epoch: int) -> bytes:
             head, end, tail = add_script(html, epoch).rpartition(b"</body>")

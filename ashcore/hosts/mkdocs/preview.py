@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from importlib.resources import files as package_files
 from typing import Any
+from urllib.parse import unquote
 
 from ashcore.build.build import Build
 from ashcore.build.edits import NeedsFullBuild, Stamps, has_unwatched_change, stamps_of
@@ -111,6 +112,10 @@ class Preview:
 
     def _bring_up_to_date(self, path: str) -> None:
         """Write the file that the browser is asking for, if an edit has left it out of date."""
+        pages = self.build.live_pages if self.build and path.endswith(".html") else []
+        url = path.removesuffix("index.html")
+        for page in (each for each in pages if unquote(each.source.url) in (url, path)):
+            self.compute.being_read = set(page.uses)
         if not (self.patcher and self.patcher.has_outdated_indexes):
             return
         with self._lock, suppress(NeedsFullBuild):

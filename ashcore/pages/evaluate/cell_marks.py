@@ -6,7 +6,7 @@ from typing import Any
 
 from ashcore.engine.cells.options import Cell
 from ashcore.engine.cells.results import CellResults, output_steps
-from ashcore.engine.outcome import TaskOutcome
+from ashcore.engine.outcome import Pending, TaskOutcome
 from ashcore.pages.evaluate.presenting import offers_all_rows, presented
 from ashcore.pages.model.marks import Family, Mark
 from ashcore.pages.model.shown import ResultPart, without_quoted_code
@@ -28,11 +28,14 @@ def cell_marks(
     if cell.flag("output") and cell.flag("eval"):
         key = (outcome.task.id, *output_steps(number - 1))
         hidden = (each.code for each in cells if not (each.flag("echo") and each.flag("include")))
-        made = CellResults.of(outcome.result.values).outputs[number - 1] if outcome.result else []
+        done = outcome.outputs if isinstance(outcome, Pending) else []
+        done = CellResults.of(outcome.result.values).outputs if outcome.result else done
+        made = done[number - 1] if number <= len(done) else []
         outputs = [*_outputs(cell, made, key, is_whole, "" if is_whole else "\n".join(hidden))]
         parts += _folded(outputs, "output" if cell.options.get("folded") == "output" else "")
-    if parts:
-        yield Mark("open", "cell")
+    is_running = isinstance(outcome, Pending) and outcome.cells_done == number - 1
+    if parts or is_running:
+        yield Mark("open", "cell", content=is_running)
         yield from _folded(parts, "cell" if cell.options.get("folded") == "cell" else "")
         yield Mark("close", "cell")
 

@@ -25,7 +25,7 @@ from ashcore.pages.model.marks import LivePage, Mark, TooManyMarks
 from ashcore.pages.model.placeholders import TOKEN, read_token
 from ashcore.pages.model.shown import Computed, ResultPart
 from ashcore.pages.model.tags import CELL
-from ashcore.results.decode import Exhibit, as_text
+from ashcore.results.decode import Exhibit, Unshowable, as_text
 from ashcore.results.exhibits import Rich
 from ashcore.results.findings import as_verdict
 
@@ -184,7 +184,7 @@ class Evaluator:
         return value
 
     def callee(self, value: Any, written: str) -> Any:
-        if isinstance(value, Absent):
+        if isinstance(value, Absent | Unshowable):
             raise value.error()
         if isinstance(value, StrictUndefined):
             try:
@@ -262,6 +262,8 @@ class Evaluator:
             elif isinstance(part, dict):
                 keys = ", ".join(map(as_text, list(part)[:12]))
                 raise ValueError(f"{written} holds a mapping; show one of its keys: {keys}")
+            elif isinstance(part, Unshowable):
+                raise part.error()
             elif isinstance(part, Exhibit | Mark):
                 raise ValueError(f"{written}: show each table, figure or link in a tag of its own")
             elif callable(part) and not isinstance(part, Undefined):

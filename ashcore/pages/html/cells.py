@@ -17,7 +17,12 @@ PLOTLY_PATH = "assets/ashcore/plotly.min.js"
 def edge_html(mark: Mark, words: Words) -> str:
     """Return the opening or closing HTML tag of a code cell or of a collapsible section."""
     if mark.text == "cell":
-        return '<div class="ash-cell">' if mark.kind == "open" else "</div>"
+        sign = f'<p class="ash-running">{escape(words("This cell is running…"))}</p>'
+        return (
+            f'<div class="ash-cell">{sign if mark.content else ""}'
+            if mark.kind == "open"
+            else "</div>"
+        )
     if mark.kind == "close":
         return "</details>"
     what, is_open = mark.content

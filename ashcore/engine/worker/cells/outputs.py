@@ -1,6 +1,7 @@
 """Collects what a cell prints and displays, in order."""
 
 import ctypes
+import io
 import itertools
 import os
 import re
@@ -29,7 +30,7 @@ class Outputs:
         for descriptor, stream in enumerate(("stdout", "stderr"), 1):
             path = os.path.join(folder, f"cell.{stream}")
             os.dup2(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_APPEND), descriptor)
-            self._readers[stream] = open(path, "rb")  # noqa: SIM115 (open until the worker ends)
+            self._readers[stream] = io.FileIO(path)
 
     def add(self, item: Any, display_id: str | None = None, is_update: bool = False) -> None:
         self._collect_printed()

@@ -2,13 +2,17 @@
 
 import builtins
 import getpass
+import inspect
 import os
 import traceback
 import warnings
 from itertools import dropwhile
+from socket import socket
 from typing import Any
 
 from ..hooks.tracer import Tracer
+from ..journal import OUTPUTS_FILE, write_whole
+from ..objects import write_objects
 from .expressions import Expression
 from .outputs import Outputs
 from .sentences import Sentences
@@ -21,41 +25,92 @@ class CellFailed(Exception):
     """A cell raised an error. The arguments are its number, the line, the cause and a traceback."""
 
 
-def run_cells(job: dict[str, Any], tracer: Tracer, outputs: Outputs) -> dict[str, Any]:
+def run_cells(
+    job: dict[str, Any], tracer: Tracer, outputs: Outputs, engine: socket | None
+) -> dict[str, Any]:
     """Run the job's cells, and return the fields of a `CellResults` in encoded form."""
-    from ashcore.results.encode import encode_values
-
-    journal = tracer.journal
     os.environ |= {"MPLBACKEND": _INLINE_PLOTS, "PLOTLY_RENDERER": "plotly_mimetype"}
     builtins.input = getpass.getpass = _refuse_input
     warnings.filterwarnings("ignore", "To exit: use")
-    shell = CellShell.start(outputs, journal.folder)
-    if job["script"]:
-        journal.add("code", job["script"], 1, "\n\n".join(code for code, _ in job["cells"]))
-    sentences = Sentences(job)
-    shown: list[list[Any]] = []
+    run = _Run(job, tracer, outputs)
+    if engine:
+        from ..checkpoints import Checkpoints
 
-    def serve_sentences(code: str) -> None:
-        def announce(expression: Expression) -> None:
-            journal.add("sentence", expression.code)
+        checkpoints = Checkpoints(engine, tracer)
+    run.serve_sentences("")
+    while len(run.shown) < len(run.job["cells"]):
+        code = run.next_cell()
+        if engine and (edited := checkpoints.offer(len(run.shown))):
+            run.take_over(edited)
+        run.serve_sentences(code)
+    return run.results()
 
-        sentences.after_cell(len(shown), code, shell.user_ns, shell.variables(), announce)
-        shell.events.trigger("post_execute")  # This closes the figures that sentences have drawn.
-        outputs.clear()
 
-    serve_sentences("")
-    for number, (code, may_fail) in enumerate(job["cells"], 1):
-        journal.add("cell", number)
-        if error := shell.execute(code, f"<code cell {number}>"):
+class _Run:
+    def __init__(self, job: dict[str, Any], tracer: Tracer, outputs: Outputs) -> None:
+        self.job = job
+        self.shown: list[list[Any]] = []  # This holds the outputs of each cell that has run.
+        self._tracer, self._journal, self._outputs = tracer, tracer.journal, outputs
+        self._shell = CellShell.start(outputs, tracer.journal.folder)
+        self._sentences = Sentences(job)
+
+    def next_cell(self) -> str:
+        """Run the next cell, and return its code."""
+        code, may_fail = self.job["cells"][len(self.shown)]
+        self._journal.add("cell", number := len(self.shown) + 1)
+        if error := self._shell.execute(code, f"<code cell {number}>"):
             failure = _describe(error, number)
             if not may_fail:
                 raise failure from error
-            outputs.add({"error": failure.args[2]})
-        shown.append(outputs.take())
-        serve_sentences(code)
-    journal.add("expressions", [*sentences.met.items()])
-    final, history = sentences.variables.final_and_history()
-    return {"variables": final, **encode_values({"outputs": shown}), "history": history}
+            self._outputs.add({"error": failure.args[2]})
+        self.shown.append(self._outputs.take())
+        self._show_early(number)
+        return str(code)
+
+    def take_over(self, edited: dict[str, Any]) -> None:
+        """In a worker resumed from a checkpoint, go on with the `edited` job, or else exit."""
+        if lack := self._sentences.take_over(edited, len(self.shown)):
+            self._journal.add("not_resumed", lack)
+            os._exit(1)
+        self.job = edited
+        for number in range(1, len(self.shown) + 1):
+            self._show_early(number)
+        self._journal.add("resumed", os.getpid())
+
+    def _show_early(self, cell: int) -> None:
+        from ashcore.results.encode import encode_values
+
+        if self.job["is_watched"] and cell < len(self.job["cells"]):
+            encoded = encode_values({"outputs": self.shown[cell - 1]})
+            with self._tracer.paused():
+                name = OUTPUTS_FILE.format(cell=cell)
+                write_whole(os.path.join(self._journal.folder, name), encoded)
+
+    def serve_sentences(self, code: str) -> None:
+        def announce(expression: Expression) -> None:
+            self._journal.add("sentence", expression.code)
+
+        shell = self._shell
+        self._sentences.after_cell(
+            len(self.shown), code, shell.user_ns, shell.variables(), announce
+        )
+        shell.events.trigger("post_execute")  # This closes the figures that sentences have drawn.
+        self._outputs.clear()
+
+    def results(self) -> dict[str, Any]:
+        from ashcore.results.encode import encode_values
+
+        if script := self.job["script"]:
+            self._journal.add("code", script, 1, "\n\n".join(code for code, _ in self.job["cells"]))
+        if self.job["is_named"]:
+            import cloudpickle  # Unlike `pickle`, it can keep what the cells themselves define.
+
+            variables = self._shell.variables().items()
+            objects = {name: value for name, value in variables if not inspect.ismodule(value)}
+            write_objects(objects, cloudpickle.dump, self._tracer)
+        self._journal.add("expressions", [*self._sentences.met.items()])
+        final, history = self._sentences.variables.final_and_history()
+        return {"variables": final, **encode_values({"outputs": self.shown}), "history": history}
 
 
 def _describe(error: BaseException, number: int) -> CellFailed:

@@ -19,6 +19,7 @@ from ..stack import IMPORTER, WORKER_FOLDER, called_by, callers, glob_filter, is
 # The first path means "ignore my next `open`". The second is a prefix for a file to be overwritten.
 NEXT_OPEN_IS_KNOWN = "/dev/null/ashcore"
 OVERWRITING = "/dev/null/overwriting:"
+NEW_RUN = "/dev/null/run:"  # A traced supervisor sends this prefix with the folder of its job.
 
 _READERS_OF_SOURCE = (*IMPORTER, "runpy", "pkgutil", "zipimport", "tokenize", "linecache")
 _WRITING = os.O_WRONLY | os.O_RDWR
@@ -51,7 +52,7 @@ class Tracer:
         self.journal = journal
         self.kernel = kernel
         self.listings: dict[str, set[str]] = {}  # This caches the listing of each import folder.
-        self.is_in_worker = False  # This stays False in a fork server and in a task's child Python.
+        self.worker = 0  # The worker's process id stays 0 in a fork server and in a child Python.
         self._book = _prefixes([job["root"]])
         self._cache = _prefixes([os.path.join(job["root"], ".ashcore")])
         self._site = _prefixes(job["site"])
@@ -178,7 +179,7 @@ class Tracer:
 
     def _own_stack(self) -> list[tuple[str, str, int]]:
         """Return the file, function and line of each frame of the author's code on the stack."""
-        if not self.is_in_worker or threading.current_thread() is not threading.main_thread():
+        if not self.worker or threading.current_thread() is not threading.main_thread():
             return []
         frames = filter(self.is_own_code, callers())
         return [(each.f_code.co_filename, each.f_code.co_name, each.f_lineno) for each in frames]

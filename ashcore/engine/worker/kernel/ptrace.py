@@ -77,8 +77,11 @@ def fork_traced() -> int:
     return child
 
 
-def follow(child: int, on_call: Callable[[SystemCall], object]) -> int:
-    """Call `on_call` for each traced system call until `child` exits. Return its exit code."""
+def follow(child: int | None, on_call: Callable[[SystemCall], object]) -> int:
+    """Call `on_call` for each traced system call until `child` exits. Return its exit code.
+
+    Without a `child`, go on until no process is left, and then raise ChildProcessError.
+    """
     info = ctypes.create_string_buffer(_SYSCALL_INFO.size)
     while True:
         thread, status = os.waitpid(-1, ANY_THREAD)

@@ -11,7 +11,7 @@ from ctypes import c_int
 from importlib.util import source_from_cache
 
 from .. import disk, harmless
-from ..hooks.tracer import NEXT_OPEN_IS_KNOWN, OVERWRITING, Tracer, absolute
+from ..hooks.tracer import NEW_RUN, NEXT_OPEN_IS_KNOWN, OVERWRITING, Tracer, absolute
 from ..journal import Journal
 from .ptrace import SystemCall
 
@@ -30,8 +30,8 @@ Path = tuple[str, bool]  # This is an absolute path, and whether it was given as
 class Recorder:
     """Writes traced system calls to the journal, as the events of `Tracer` prefixed by "kernel"."""
 
-    def __init__(self, worker: int, journal: Journal, tracer: Tracer) -> None:
-        self._worker = worker
+    def __init__(self, journal: Journal, tracer: Tracer) -> None:
+        self._supervisor = 0  # A supervisor's own calls, if it is traced, are not the task's.
         self._journal = journal
         self._tracer = tracer
         # This maps each recorded (kind, path) to the thread that first caused it.
@@ -66,6 +66,8 @@ class Recorder:
 
     def note_call(self, call: SystemCall) -> None:
         self._thread = call.thread
+        if call.thread == self._supervisor:
+            return
         try:
             self._handlers.get(call.name, self._on_one_path)(call)
         except PermissionError:
@@ -78,7 +80,7 @@ class Recorder:
     def _give_up(self, what: str) -> None:
         """Kill the worker and have the task rerun without ptrace, under which `what` fails."""
         self._once("needs_python_tracing", what)
-        os.killpg(self._worker, signal.SIGKILL)
+        os.killpg(os.getpgid(self._thread), signal.SIGKILL)
 
     def _on_one_path(self, call: SystemCall) -> None:
         kind, takes_folder = _ONE_PATH[call.name]
@@ -108,6 +110,11 @@ class Recorder:
         given = call.text(position)
         if given == NEXT_OPEN_IS_KNOWN:
             self._threads_to_skip.add(call.thread)
+            return None
+        if given.startswith(NEW_RUN):
+            self._journal.move_to(given.removeprefix(NEW_RUN))
+            self._supervisor = call.thread
+            self._seen.clear()
             return None
         if given.startswith(OVERWRITING):
             self._overwriting[call.thread] = os.path.splitext(given.removeprefix(OVERWRITING))[0]
