@@ -14,7 +14,8 @@ _TAG = re.compile(r"\{\{(?:(?!\{\{).){1,400}?\}\}|\{%(?:(?!\{%).){1,400}?%\}", r
 _KEYWORD = re.compile(rf"\{{%[-+]?\s*((?:end)?(?:{'|'.join(OWN_BLOCKS)}))\b")
 _USE = re.compile(r"(?<![\w.])([^\W\d]\w*)([.\[]\w*|\()")
 _IN_ADDRESS = re.compile(r"%7B%7B[\w%.+~/-]{1,400}?%7D%7D")
-_TABLE_OF_CONTENTS = re.compile(r'<div class="toc">.*?</div>', re.DOTALL)
+# A table of contents repeats the headings, and an error message may quote a tag.
+_QUOTING = re.compile(r'<div class="(?:toc|admonition danger ash-errors)">.*?</div>', re.DOTALL)
 _ESCAPED_BRACE = re.compile(r"(?:\\\{|\{\\|&#0*123;|&#x7[bB];|&l(?:brace|cub);).{0,400}")
 _LEAKED = (
     "this tag reached the finished page without being evaluated, probably in text that a plugin, "
@@ -73,4 +74,4 @@ def _leaked_tags(html: str, names: Collection[str]) -> dict[str, str]:
     html = _IN_ADDRESS.sub(lambda found: unquote_plus(found[0]), html) if "%7B" in html else html
     if "{{" not in html and "{%" not in html:
         return {}
-    return tags_in(_TABLE_OF_CONTENTS.sub(" ", LITERAL_HTML.sub(" ", html)), names)
+    return tags_in(_QUOTING.sub(" ", LITERAL_HTML.sub(" ", html)), names)

@@ -17,6 +17,7 @@ from tests.engine.runs import Run
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="checkpoints need Linux")
 
 SLOW = f"\nimport time; time.sleep({SLOW_SECONDS})"
+ADD_A_ROW = "db.execute('insert into t values (1)'); v = len([*db.execute('select * from t')])"
 
 
 class Page:
@@ -45,7 +46,11 @@ def page(book, kept_pool):
 # Each case has a slow first cell, a second cell that changes its state, and the right value.
 RESUMED = {
     "a list": ("xs = [1]", "xs.append(2); v = len(xs)", 2),
-    "a file being read": ("f = open('data.txt', 'rb', 0); f.read(2)", "v = f.read().decode()", "2\n3\n"),
+    "a file being read": (
+        "f = open('data.txt', 'rb', 0); f.read(2)",
+        "v = f.read().decode()",
+        "2\n3\n",
+    ),
     "two descriptors with one offset": (
         "import os; a = os.open('data.txt', 0); b = os.dup(a)",
         "v = (os.read(a, 2) + os.read(b, 2)).decode()",
@@ -53,7 +58,7 @@ RESUMED = {
     ),
     "a database in memory": (
         "import sqlite3; db = sqlite3.connect(':memory:'); db.execute('create table t(x)')",
-        "db.execute('insert into t values (1)'); v = db.execute('select count(*) from t').fetchone()[0]",
+        ADD_A_ROW,
         1,
     ),
     "a file that was written": ("open('o', 'w').write('a')", "v = open('o').read()", "a"),
@@ -65,7 +70,8 @@ RESUMED = {
     ),
     "a warning shown once": (
         "import warnings\ndef f(): warnings.warn('w')\nf()",
-        "import io, contextlib\nwith contextlib.redirect_stderr(s := io.StringIO()): f()\nv = s.getvalue()",
+        "import io, contextlib\nwith contextlib.redirect_stderr(s := io.StringIO()): f()\n"
+        "v = s.getvalue()",
         None,
     ),
 }
@@ -85,7 +91,7 @@ FROM_THE_TOP = {
     "a database on disk": (
         "import os, sqlite3\nif os.path.exists('d.db'): os.remove('d.db')\n"
         "db = sqlite3.connect('d.db', isolation_level=None); db.execute('create table t(x)')",
-        "db.execute('insert into t values (1)'); v = db.execute('select count(*) from t').fetchone()[0]",
+        ADD_A_ROW,
         1,
         "d.db, which the cells above wrote",
     ),
@@ -107,7 +113,12 @@ FROM_THE_TOP = {
         1,
         "memory was shared",
     ),
-    "a pipe": ("import os; r, w = os.pipe(); os.write(w, b'ab')", "v = len(os.read(r, 9))", 2, "a pipe"),
+    "a pipe": (
+        "import os; r, w = os.pipe(); os.write(w, b'ab')",
+        "v = len(os.read(r, 9))",
+        2,
+        "a pipe",
+    ),
     "threads": (
         "from concurrent.futures import ThreadPoolExecutor as T\nt = T(1); t.submit(int).result()",
         "v = t.submit(abs, -1).result()",
@@ -126,7 +137,12 @@ FROM_THE_TOP = {
         1,
         "a program that the cells started was running",
     ),
-    "the time of day": ("import datetime; datetime.datetime.now()", "v = 1", 1, "reads the time of day"),
+    "the time of day": (
+        "import datetime; datetime.datetime.now()",
+        "v = 1",
+        1,
+        "reads the time of day",
+    ),
 }
 
 
@@ -196,10 +212,18 @@ def test_a_typing_mistake_shows_at_once_but_a_removed_import_runs_from_the_top(p
 
 def test_a_new_expression_goes_on_from_the_nearest_copy_above_it(page):
     def asked(*places):
-        return [Expression(f"xs{n}()", "xs.pop()", at, "value", True) for n, at in enumerate(places)]
+        return [
+            Expression(f"xs{n}()", "xs.pop()", at, "value", True) for n, at in enumerate(places)
+        ]
 
     cells = "xs = [1, 2, 3, 4]", "v = xs[-1]" + SLOW
-    for places, last, cell in [((), 4, 0), ((2,), 4, 2), ((1, 2), 3, 1), ((1,), 3, 2), ((2, 2), 4, 1)]:
+    for places, last, cell in [
+        ((), 4, 0),
+        ((2,), 4, 2),
+        ((1, 2), 3, 1),
+        ((1,), 3, 2),
+        ((2, 2), 4, 1),
+    ]:
         assert page.run(*cells, expressions=asked(*places)) == last
         assert (f"went on after cell {cell}" in page.log) == bool(cell)
 

@@ -62,8 +62,10 @@ def obstacles(pid: int) -> Iterator[str]:
     for thread in sorted({*os.listdir(f"/proc/{pid}/task")} - {str(pid)}):
         with suppress(FileNotFoundError, ProcessLookupError):  # The thread may have just ended.
             name = Path(f"/proc/{pid}/task/{thread}/comm").read_text("utf-8", "replace").strip()
-            library = "" if name in THREADS_SAFE_TO_FORK else _library_of(pid, thread, mappings)
-            if name not in THREADS_SAFE_TO_FORK and not _SURVIVES_FORK.search(library):
+            if name in THREADS_SAFE_TO_FORK:
+                continue
+            library, is_idle = _where_it_sleeps(pid, thread, mappings)
+            if not (is_idle and _SURVIVES_FORK.search(library)):
                 package = re.search(r"-packages/_*([A-Za-z]+)", library)
                 yield f"{package[1]} had started threads" if package else "a thread was running"
     # A program that the cells started in the background now belongs to the worker's supervisor.
@@ -88,18 +90,19 @@ def _system_call(pid: int, thread: str) -> list[str]:
     return Path(f"/proc/{pid}/task/{thread}/syscall").read_text("ascii").split()[:-1]
 
 
-def _library_of(pid: int, thread: str, mappings: list[_Mapping]) -> str:
-    """Return the library in which a thread sleeps, from the return addresses on its stack."""
+def _where_it_sleeps(pid: int, thread: str, mappings: list[_Mapping]) -> tuple[str, bool]:
+    """Return the library that a thread's stack returns to, and whether it waits for work."""
     deadline = time.monotonic() + _SETTLING_SECONDS
     while not (call := _system_call(pid, thread)) or call[0] in ("-1", *_YIELD):
         if time.monotonic() > deadline:
-            return ""
+            return "", False
         time.sleep(0.005)
     with open(f"/proc/{pid}/mem", "rb", buffering=0) as memory:
         stack = os.pread(memory.fileno(), _STACK_BYTES, int(call[-1], 16))
     code = [each for each in mappings if "x" in each.mode and not _SYSTEM_LIBRARY.search(each.path)]
     words = (word for (word,) in struct.iter_unpack("Q", stack))
-    return next((each.path for word in words for each in code if each.start <= word < each.end), "")
+    libraries = (each.path for word in words for each in code if each.start <= word < each.end)
+    return next(libraries, ""), call[0] in _FUTEX
 
 
 def is_deadlocked(pid: int) -> bool:
