@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from ashcore.engine.cache.kept_files import KeptFiles
 from ashcore.engine.cache.lookup import look_up
 from ashcore.engine.outcome import Outcomes, TaskOutcome, cancelled
+from ashcore.engine.schedule.control import Listener
 from ashcore.engine.schedule.execute import execute
 from ashcore.engine.schedule.files import sharing_scratch_files
 from ashcore.engine.schedule.graph import After, Need, TaskGraph
@@ -44,11 +45,9 @@ class TaskBatch:
         self._ran: dict[str, list[TaskOutcome]] = {}
         graph = TaskGraph(self._update, settled, slots)
         # Tasks that are run again because they share a scratch file must not overtake each other.
-        is_urgent = (lambda _: False) if is_one_by_one else self.tools.listener.is_urgent
+        listener = Listener() if is_one_by_one else self.tools.listener
         order = sorted(ids, key=self._cost, reverse=True)
-        outcomes = graph.run(
-            order, after, self.tools.say, self.tools.cancellation.cancel, is_urgent
-        )
+        outcomes = graph.run(order, after, self.tools.say, self.tools.cancellation.cancel, listener)
         ran = {each.task.id: each for runs in self._ran.values() for each in runs}
         shared = sharing_scratch_files(ran) if slots > 1 or graph.has_overtaken else {}
         for id_, outcome in ran.items():

@@ -3,12 +3,16 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
 from ashcore.engine.outcome import Outcomes, TaskOutcome
+from ashcore.engine.schedule.control import Listener
 from ashcore.engine.schedule.runner import Runner
 from ashcore.engine.settings import Settings
 from ashcore.engine.tasks.task import Task
+
+if TYPE_CHECKING:
+    from ashcore.engine.schedule.pool import Pool
 
 
 class Compute(Protocol):
@@ -25,6 +29,8 @@ class RunToEnd:
     say: Callable[[str], None]
     cache_folder: Path | None = None
     replacements: Mapping[str, str] | None = None
+    pool: "Pool | None" = None
+    listener: Listener = field(default_factory=Listener)
     _so_far: dict[str, TaskOutcome] = field(default_factory=dict, init=False)
 
     def __call__(
@@ -32,7 +38,15 @@ class RunToEnd:
     ) -> Outcomes:
         known = self._so_far.values()
         runner = Runner(
-            root, settings, self.say, self.cache_folder, known, self.replacements, tasks=of_pages
+            root,
+            settings,
+            self.say,
+            self.cache_folder,
+            known,
+            self.replacements,
+            tasks=of_pages,
+            pool=self.pool,
+            listener=self.listener,
         )
         skipped = set() if run_pages else {task.id for task in of_pages}
         outcomes = runner.run(runner.analyses.keys() - skipped if skipped else None)

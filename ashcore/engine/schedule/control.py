@@ -14,6 +14,9 @@ class Listener:
 
     shows_progress = False  # If this is True, a worker writes each cell's outputs as they come.
 
+    def meanwhile(self) -> None:
+        """Do other work, on the caller's own thread, now that the first tasks are under way."""
+
     def is_urgent(self, id_: str) -> bool:
         return False
 

@@ -10,6 +10,7 @@ from graphlib import CycleError, TopologicalSorter
 from queue import Empty, SimpleQueue
 
 from ashcore.engine.outcome import Outcomes, TaskOutcome
+from ashcore.engine.schedule.control import Listener
 
 _HEARTBEAT_SECONDS = 15
 _POLL_SECONDS = 0.1
@@ -48,7 +49,7 @@ class TaskGraph:
         after: After,
         say: Callable[[str], None],
         stop_all: Callable[[], None],
-        is_urgent: Callable[[str], bool] = lambda _: False,
+        listener: Listener,
     ) -> dict[str, TaskOutcome]:
         """Update the tasks `ids`, each after the tasks in `after[id]`, and return outcomes.
 
@@ -66,13 +67,15 @@ class TaskGraph:
                         threads.submit(self._take_slot, id_).add_done_callback(done.put)
                         queued.add(id_)
                     queued = {id_ for id_ in queued if id_ not in self._started}
-                    for id_ in filter(is_urgent, [*queued]):
+                    for id_ in filter(listener.is_urgent, [*queued]):
                         self.has_overtaken = True
                         queued.remove(id_)
                         threading.Thread(target=self._overtake, args=[id_]).start()
-                    with suppress(Empty):
+                    try:
                         order.done(done.get(timeout=_POLL_SECONDS).result())
                         last_news = time.monotonic()
+                    except Empty:
+                        listener.meanwhile()
                     if time.monotonic() > last_news + _HEARTBEAT_SECONDS:
                         busy = [id_ for id_, run in self._started.copy().items() if not run.done()]
                         last_news = time.monotonic()

@@ -2,7 +2,6 @@
 
 import json
 import os
-import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
@@ -18,13 +17,11 @@ from ashcore.engine.cache.store import Cache
 from ashcore.engine.schedule.checkpoints.resuming import CheckpointWatcher, Resumer, Start
 from ashcore.engine.schedule.checkpoints.store import Checkpoints
 from ashcore.engine.schedule.control import Cancellation, Listener
-from ashcore.engine.schedule.pool import CAN_FORK, Pool
+from ashcore.engine.schedule.pool import CAN_FORK, Pool, server_for
 from ashcore.engine.schedule.process import Exit, Worker
 from ashcore.engine.schedule.result_requests import ResultRequests
-from ashcore.engine.tasks.preload import modules_to_preload
 from ashcore.engine.tasks.task import Task
 from ashcore.engine.tracing.inputs import declared_events
-from ashcore.engine.worker.forkserver import UNSAFE_TO_FORK
 from ashcore.engine.worker.journal import JOB_FILE, Event, read_journal
 from ashcore.programs import RESOLVED_PROGRAMS
 
@@ -59,10 +56,8 @@ def launch(
 ) -> Iterator[Run]:
     """Run the task's worker to its end. The folder with its results lasts as long as the block."""
     places = tools.look().places
-    context: dict[str, Any] = _context(task, places) | {"may_use_kernel": may_use_kernel}
+    context, modules = server_for(task, places, may_use_kernel)
     job = context | _job(task, places, programs) | {"is_watched": tools.listener.shows_progress}
-    wanted = modules_to_preload(task, places.root, context["path"] + sys.path, places.site)
-    modules = [name for name in wanted if name.partition(".")[0] not in UNSAFE_TO_FORK]
     with ExitStack() as stack:
         resumer = None
         if (store := tools.checkpoints) and task.cells and may_use_kernel:
@@ -125,19 +120,6 @@ class _Attempts:
             with tools.cancellation.stopping(task.id, worker.stop):
                 ended = worker.finish(task.timeout - start.seconds_saved, self.requests.answer)
         return Run(start, folder, ended, start.events + read_journal(folder))
-
-
-def _context(task: Task, places: Places) -> dict[str, Any]:
-    """Return the working folder and import paths, which a worker needs before any import."""
-    siblings = [os.path.dirname(places.path(task.script))] if task.script else []
-    siblings = [places.path(task.cwd)] if task.cells else siblings
-    return {
-        "root": places.root,
-        "cwd": places.path(task.cwd),
-        "path": [*siblings, places.root, *places.replacements.values()],
-        "site": places.site,
-        "stdlib": places.stdlib,
-    }
 
 
 def _job(task: Task, places: Places, programs: dict[str, str | None]) -> dict[str, Any]:

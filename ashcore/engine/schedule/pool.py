@@ -15,7 +15,11 @@ from pathlib import Path
 from typing import Any, Self
 
 from ashcore.engine.cache.fingerprints import Fingerprints, worker_environment
+from ashcore.engine.cache.places import Places
+from ashcore.engine.tasks.preload import modules_to_preload
+from ashcore.engine.tasks.task import Task
 from ashcore.engine.tracing.inputs import Trace, read_trace
+from ashcore.engine.worker.forkserver import UNSAFE_TO_FORK
 from ashcore.engine.worker.journal import JOB_FILE, read_journal, write_whole
 from ashcore.engine.worker.stack import WORKER_FOLDER
 
@@ -27,6 +31,19 @@ _MAX_IDLE_SERVERS = 64
 def start_python(folder: str, **options: Any) -> subprocess.Popen[bytes]:
     command = [sys.executable, "-P", "-u", os.path.join(WORKER_FOLDER, "start.py"), folder]
     return subprocess.Popen(command, env=worker_environment(), **options)
+
+
+def server_for(
+    task: Task, places: Places, may_use_kernel: bool
+) -> tuple[dict[str, Any], list[str]]:
+    """Return the folder and paths that a task's fork server needs, and the modules to preload."""
+    siblings = [os.path.dirname(places.path(task.script))] if task.script else []
+    siblings = [places.path(task.cwd)] if task.cells else siblings
+    path = [*siblings, places.root, *places.replacements.values()]
+    context = {"root": places.root, "cwd": places.path(task.cwd), "path": path}
+    others = {"site": places.site, "stdlib": places.stdlib, "may_use_kernel": may_use_kernel}
+    wanted = modules_to_preload(task, places.root, path + sys.path, places.site)
+    return context | others, [name for name in wanted if name.split(".")[0] not in UNSAFE_TO_FORK]
 
 
 class Server:

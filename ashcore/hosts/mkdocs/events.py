@@ -1,5 +1,6 @@
 """Connects each MkDocs plugin event to a step of the build."""
 
+import gc
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -16,21 +17,25 @@ from mkdocs.structure.pages import Page
 
 from ashcore.build.build import BuildRequest
 from ashcore.engine.schedule.computing import RunToEnd
+from ashcore.engine.schedule.head_start import head_start
 from ashcore.errors import InputError
 from ashcore.hosts.mkdocs import neighbours
 from ashcore.hosts.mkdocs.edition import Edition
 from ashcore.hosts.mkdocs.guard import PluginGuard
 from ashcore.hosts.mkdocs.internals import skip_hidden_folders
 from ashcore.hosts.mkdocs.other_formats import adopt_files
-from ashcore.hosts.mkdocs.reading import false_metadata, saved_text
+from ashcore.hosts.mkdocs.reading import false_metadata, root_of, saved_text
 from ashcore.hosts.mkdocs.site import BUILD_KEY, REQUEST_KEY, SiteBuild, say
 from ashcore.hosts.mkdocs.staging import Staging
+from ashcore.hosts.mkdocs.warming import ThemeWarmer
 from ashcore.pages.parse.conversion import LiveTags
 from ashcore.publish.site_files import remove_own_files, with_styles
 
 if TYPE_CHECKING:
+    from ashcore.engine.schedule.pool import Pool
     from ashcore.hosts.mkdocs.preview import Preview
 
+_ALLOCATIONS_PER_COLLECTION = 50_000  # A build makes little garbage, and looking for it is slow.
 # Other plugins use priorities from -100 to 100, so these two always run first and last.
 _first, _last = event_priority(1000), event_priority(-1000)
 
@@ -41,6 +46,7 @@ class AshcorePlugin(BasePlugin):  # type: ignore[no-untyped-call, type-arg]
     _site: SiteBuild
     _preview: "Preview | None" = None
     _staging: Staging | None = None
+    _pool: "Pool | None" = None
     _is_serving = _is_dirty_build = _is_building = False
 
     def __init__(self) -> None:
@@ -53,6 +59,8 @@ class AshcorePlugin(BasePlugin):  # type: ignore[no-untyped-call, type-arg]
     def on_startup(self, *, command: Literal["build", "gh-deploy", "serve"], dirty: bool) -> None:
         self._is_serving, self._is_dirty_build = command == "serve", dirty
         self._is_building = command in ("build", "gh-deploy")
+        if self._is_building:
+            gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
         # Without live reload, a result computed in the background would never appear.
         if self._is_serving and "--no-livereload" not in sys.argv:
             self._start_preview()
@@ -71,6 +79,10 @@ class AshcorePlugin(BasePlugin):  # type: ignore[no-untyped-call, type-arg]
         self._abandon_new_site()  # Ctrl-C may have left a half-written site.
         if self._preview:
             self._preview.close()
+        if self._pool:
+            self._pool.close()
+        if self._is_building:
+            gc.freeze()  # This spares the exiting process a last, slow search for garbage.
 
     @_first
     def _stage_early(self, config: MkDocsConfig) -> None:
@@ -80,6 +92,8 @@ class AshcorePlugin(BasePlugin):  # type: ignore[no-untyped-call, type-arg]
         this.
         """
         if self._is_building:
+            if not self._staging:
+                self._pool = head_start(root_of(config), Path(config.docs_dir))
             self._stage(config=config)
 
     @_first
@@ -108,7 +122,9 @@ class AshcorePlugin(BasePlugin):  # type: ignore[no-untyped-call, type-arg]
         self._editions.append(self._site.begin_edition())
 
     def _begin_site(self, config: MkDocsConfig) -> None:
-        request = BuildRequest("preview" if self._is_serving else "site", RunToEnd(say))
+        compute = RunToEnd(say, pool=self._pool)
+        compute.listener = ThemeWarmer(config) if self._is_building else compute.listener
+        request = BuildRequest("preview" if self._is_serving else "site", compute)
         if self._preview:
             self._preview.watch_from_now(filter(None, [config.docs_dir, config.config_file_path]))
             request.compute = self._preview.compute
