@@ -23,6 +23,7 @@ _CELL = re.compile(r"(?ms)^```\{python\}\n(.*?)^```")
 
 def head_start(root: Path, docs: Path) -> "Pool | None":
     """Return a pool that is already at work, or None if the book may have nothing to run."""
+    root = root.resolve()
     if (root / CACHE_FOLDER / "results").exists() or not (task := _first_task(root, docs)):
         return None
     from ashcore.engine.schedule.pool import CAN_FORK, Pool, server_for
@@ -31,7 +32,9 @@ def head_start(root: Path, docs: Path) -> "Pool | None":
         return None
     pool, places = Pool(), Places(root)
     with suppress(OSError):
-        pool.server(*server_for(task, places, True), lambda: Fingerprints(places, Settings(), {}))
+        pool.server(
+            *server_for(task, places, True), lambda: Fingerprints(places, Settings(), pool.hashes)
+        )
     return pool
 
 

@@ -11,12 +11,13 @@ import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 from contextlib import suppress
+from itertools import groupby
 from pathlib import Path
 from typing import Any, Self
 
 from ashcore.engine.cache.fingerprints import Fingerprints, worker_environment
 from ashcore.engine.cache.places import Places
-from ashcore.engine.tasks.preload import modules_to_preload
+from ashcore.engine.tasks.preload import modules_to_preload, package_of
 from ashcore.engine.tasks.task import Task
 from ashcore.engine.tracing.inputs import Trace, read_trace
 from ashcore.engine.worker.forkserver import UNSAFE_TO_FORK
@@ -93,6 +94,7 @@ class Pool:
     def __init__(self) -> None:
         self.folder = os.path.realpath(tempfile.mkdtemp(prefix="ashcore-"))
         self._servers: dict[tuple[str, ...], Server] = {}
+        self.hashes: dict[str, Any] = {}  # All who use the pool share these digests of files.
         self._lock = threading.RLock()
         self._first = Server(None, self.folder)
         self._first.ready.set_result(self._first)
@@ -119,8 +121,9 @@ class Pool:
         with self._lock:
             # Apple's system libraries are not safe to fork once they have been used.
             preloaded = modules if sys.platform == "linux" else []
-            for step in [json.dumps([context, environment]), *preloaded]:
-                key = (*key, step)
+            packages = groupby(preloaded, package_of)
+            for step in [[context, environment], *([*names] for _, names in packages)]:
+                key = (*key, json.dumps(step))
                 if key not in self._servers:
                     new = self._servers[key] = Server(server, tempfile.mkdtemp(dir=self.folder))
                     write_whole(os.path.join(new.folder, JOB_FILE), context)

@@ -61,7 +61,8 @@ class Runner:
         self._cache = Cache(self.cache_folder or self.root / CACHE_FOLDER)
         self._unstored = {outcome.task.id: outcome for outcome in self.unstored}
         self._indexes = {name: self._cache.recall(name) for name in ("hashes", "fields")}
-        self._hashes = dict(self._indexes["hashes"])
+        self._hashes = self.pool.hashes if self.pool else {}
+        self._hashes |= self._indexes["hashes"] | self._hashes
         self.book = BookTasks(self.root, self._indexes["fields"], self.tasks)
 
     @property

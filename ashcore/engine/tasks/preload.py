@@ -21,6 +21,7 @@ _BACKENDS = ("matplotlib.backends.backend_agg", "matplotlib.backends.backend_svg
 _COMPANIONS = {"matplotlib.pyplot": _BACKENDS}
 _FOR_CELLS = ("IPython", "IPython.core.interactiveshell")
 _MAGIC_LINE = re.compile(r"(?m)^(?:%(?!%|cd|env|set_env|pip|conda)|!(?!pip)).*")
+_WARMER = ".warm_"  # The worker has a module with this prefix that exercises each of two packages.
 _END = ""
 
 
@@ -47,10 +48,15 @@ def modules_to_preload(task: Task, root: str, import_path: list[str], site: list
         modules.insert(0, "numpy")
     rank = {name: index for index, name in enumerate(_COMMON)}
     modules = sorted(dict.fromkeys(modules), key=lambda m: rank.get(m.partition(".")[0], len(rank)))
-    if "matplotlib.pyplot" in modules:
-        last = max(at for at, name in enumerate(modules) if name.startswith("matplotlib"))
-        modules.insert(last + 1, ".warm_plots")
+    for name in {"pandas", "matplotlib.pyplot"}.intersection(modules):
+        package = name.partition(".")[0]
+        last = max(at for at, each in enumerate(modules) if package_of(each) == package)
+        modules.insert(last + 1, f"{_WARMER}{package}")
     return modules
+
+
+def package_of(module: str) -> str:
+    return module.removeprefix(_WARMER).partition(".")[0]
 
 
 @dataclass

@@ -1,7 +1,7 @@
 """Runs fork servers: processes that wait, with packages imported, to be forked into workers.
 
 The servers form a tree. The root has imported only this package. Each child of the root has its own
-working folder and import path. Each deeper server has imported one more module than its parent.
+working folder and import path. Each deeper server has imported one more package than its parent.
 
 To request a fork, the engine sends a server three file descriptors: a socket, stdout and stderr.
 The child then reads from that socket whether to become a server or a worker.
@@ -98,16 +98,17 @@ def _fork() -> int:
         return os.fork()
 
 
-def _preload(module: str, folder: str, tracer: Tracer) -> bool:
-    """Import `module`, and return whether this process can still be forked safely."""
+def _preload(modules: list[str], folder: str, tracer: Tracer) -> bool:
+    """Import the `modules`, and return whether this process can still be forked safely."""
     with tracer.paused():
         tracer.journal.move_to(folder)
     before = set(sys.modules)
     try:
-        importlib.import_module(module, __package__)
+        for module in modules:
+            importlib.import_module(module, __package__)
     except BaseException:
         return False  # The worker will hit the same import error, and report it.
-    added = set(sys.modules) - before - {f"{__package__}{module}"}
+    added = set(sys.modules) - before - {f"{__package__}{module}" for module in modules}
     files = [getattr(sys.modules[name], "__dict__", {}).get("__file__") for name in added]
     with tracer.paused():
         return (
@@ -120,7 +121,8 @@ def _preload(module: str, folder: str, tracer: Tracer) -> bool:
 
 def _has_threads() -> bool:
     """Return whether other threads are running. Fork first, which stops OpenBLAS's threads."""
-    os.waitpid(_fork() or os._exit(0), 0)
+    if len(os.listdir("/proc/self/task")) > 1:
+        os.waitpid(_fork() or os._exit(0), 0)
     for thread in set(os.listdir("/proc/self/task")) - {str(os.getpid())}:
         with suppress(OSError), open(f"/proc/self/task/{thread}/stat") as file:
             name, _, rest = file.read().partition("(")[2].rpartition(")")

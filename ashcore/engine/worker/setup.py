@@ -31,7 +31,8 @@ def prepare(folder: str, kernel: bool) -> Tracer:
     os.chdir(job["cwd"])
     sys.path[:0] = job["path"]
     tracer = _start_tracing(folder, job, kernel, has_seeds=True)
-    importlib.import_module("ashcore.results.encode")
+    for name in ("ashcore.results.encode", "ashcore.results.svg"):
+        importlib.import_module(name)
     return tracer
 
 

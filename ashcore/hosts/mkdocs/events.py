@@ -1,4 +1,8 @@
-"""Connects each MkDocs plugin event to a step of the build."""
+"""Connects each MkDocs plugin event to a step of the build.
+
+The modules that read pages are imported where they are first needed, so that a cold build's workers
+can start on their own imports before them.
+"""
 
 import gc
 import sys
@@ -15,27 +19,23 @@ from mkdocs.structure.files import File, Files
 from mkdocs.structure.nav import Navigation
 from mkdocs.structure.pages import Page
 
-from ashcore.build.build import BuildRequest
-from ashcore.engine.schedule.computing import RunToEnd
 from ashcore.engine.schedule.head_start import head_start
 from ashcore.errors import InputError
 from ashcore.hosts.mkdocs import neighbours
-from ashcore.hosts.mkdocs.edition import Edition
 from ashcore.hosts.mkdocs.guard import PluginGuard
 from ashcore.hosts.mkdocs.internals import skip_hidden_folders
-from ashcore.hosts.mkdocs.other_formats import adopt_files
-from ashcore.hosts.mkdocs.reading import false_metadata, root_of, saved_text
-from ashcore.hosts.mkdocs.site import BUILD_KEY, REQUEST_KEY, SiteBuild, say
-from ashcore.hosts.mkdocs.staging import Staging
 from ashcore.hosts.mkdocs.warming import ThemeWarmer
 from ashcore.pages.parse.conversion import LiveTags
-from ashcore.publish.site_files import remove_own_files, with_styles
 
 if TYPE_CHECKING:
     from ashcore.engine.schedule.pool import Pool
+    from ashcore.hosts.mkdocs.edition import Edition
     from ashcore.hosts.mkdocs.preview import Preview
+    from ashcore.hosts.mkdocs.site import SiteBuild
+    from ashcore.hosts.mkdocs.staging import Staging
 
 _ALLOCATIONS_PER_COLLECTION = 50_000  # A build makes little garbage, and looking for it is slow.
+_THREAD_TURN_SECONDS = 0.001  # The threads that start workers must not wait long for their turn.
 # Other plugins use priorities from -100 to 100, so these two always run first and last.
 _first, _last = event_priority(1000), event_priority(-1000)
 
@@ -43,9 +43,9 @@ _first, _last = event_priority(1000), event_priority(-1000)
 class AshcorePlugin(BasePlugin):  # type: ignore[no-untyped-call, type-arg]
     """Takes no options: settings go under `extra: {ashcore: …}`, where a hook can read them too."""
 
-    _site: SiteBuild
+    _site: "SiteBuild"
     _preview: "Preview | None" = None
-    _staging: Staging | None = None
+    _staging: "Staging | None" = None
     _pool: "Pool | None" = None
     _is_serving = _is_dirty_build = _is_building = False
 
@@ -61,6 +61,7 @@ class AshcorePlugin(BasePlugin):  # type: ignore[no-untyped-call, type-arg]
         self._is_building = command in ("build", "gh-deploy")
         if self._is_building:
             gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
+            sys.setswitchinterval(_THREAD_TURN_SECONDS)
         # Without live reload, a result computed in the background would never appear.
         if self._is_serving and "--no-livereload" not in sys.argv:
             self._start_preview()
@@ -93,11 +94,17 @@ class AshcorePlugin(BasePlugin):  # type: ignore[no-untyped-call, type-arg]
         """
         if self._is_building:
             if not self._staging:
-                self._pool = head_start(root_of(config), Path(config.docs_dir))
+                self._pool = head_start(
+                    Path(config.config_file_path or "").parent, Path(config.docs_dir)
+                )
             self._stage(config=config)
 
     @_first
     def _stage(self, *, config: MkDocsConfig) -> None:
+        from ashcore.hosts.mkdocs.site import REQUEST_KEY
+        from ashcore.hosts.mkdocs.staging import Staging
+        from ashcore.publish.site_files import remove_own_files
+
         if not (self._staging or self._is_serving or REQUEST_KEY in config.extra):
             self._staging = Staging(config, self._is_dirty_build)
             # `--dirty` starts from a copy of the last site.
@@ -122,6 +129,10 @@ class AshcorePlugin(BasePlugin):  # type: ignore[no-untyped-call, type-arg]
         self._editions.append(self._site.begin_edition())
 
     def _begin_site(self, config: MkDocsConfig) -> None:
+        from ashcore.build.build import BuildRequest
+        from ashcore.engine.schedule.computing import RunToEnd
+        from ashcore.hosts.mkdocs.site import BUILD_KEY, REQUEST_KEY, SiteBuild, say
+
         compute = RunToEnd(say, pool=self._pool)
         compute.listener = ThemeWarmer(config) if self._is_building else compute.listener
         request = BuildRequest("preview" if self._is_serving else "site", compute)
@@ -140,6 +151,8 @@ class AshcorePlugin(BasePlugin):  # type: ignore[no-untyped-call, type-arg]
 
     @_last
     def on_files(self, files: Files, /, *, config: MkDocsConfig) -> None:
+        from ashcore.hosts.mkdocs.other_formats import adopt_files
+
         adopt_files(files, config, self._site.build.settings)
         self._editions[-1].add_catalog(files)
 
@@ -153,6 +166,8 @@ class AshcorePlugin(BasePlugin):  # type: ignore[no-untyped-call, type-arg]
 
     @_first
     def _restore_first_lines(self, markdown: str, /, *, page: Page, **_: Any) -> str:
+        from ashcore.hosts.mkdocs.reading import false_metadata, saved_text
+
         if head := false_metadata(saved_text(page.file)):
             page.meta.clear()
         return head + markdown
@@ -193,6 +208,8 @@ class AshcorePlugin(BasePlugin):  # type: ignore[no-untyped-call, type-arg]
 
     @_first
     def _finish_page(self, output: str, /, *, page: Page, **_: Any) -> str:
+        from ashcore.publish.site_files import with_styles
+
         finished = self._editions[-1].book.references.finish_file(output, page.url)
         return with_styles(finished, page.url)
 
