@@ -63,16 +63,24 @@ class Server:
         edited = lambda mark: f"{before}\nmark{mark}.\n"  # noqa: E731
         return self.time_edits(f"docs/{name}.md", f"{name}/", edited, count, rest)
 
-    def megabytes(self) -> float:
-        processes = [self._process, *self._process.children(recursive=True)]
-        return float(sum(each.memory_full_info().pss for each in processes)) / 2**20
+    def megabytes(self, name: str | None = None) -> float:
+        """Return the memory of the server and its descendants, or of those with this name."""
+        total = 0
+        for each in [self._process, *self._process.children(recursive=True)]:
+            with suppress(psutil.Error):  # A worker may have just ended.
+                total += each.memory_full_info().pss if name in (None, each.name()) else 0
+        return total / 2**20
+
+
+def free_port() -> int:
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return int(probe.getsockname()[1])
 
 
 @contextmanager
 def serving(book: Path) -> Iterator[Server]:
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        address = f"127.0.0.1:{probe.getsockname()[1]}"
+    address = f"127.0.0.1:{free_port()}"
     command = [sys.executable, "-m", "mkdocs", "serve", "--quiet", "--dev-addr", address]
     with subprocess.Popen(command, cwd=book) as process:
         try:

@@ -114,6 +114,7 @@ class Fingerprints:
         self.found: dict[str, TaskOutcome | str] = {}  # Cache lookups are stored here, by task id.
         self.results: dict[str, str] = {}  # This holds each known outcome's digest, by task id.
         self._names_in = cache(disk.names_in)
+        self._name_set = cache(lambda folder: frozenset(self._names_in(folder) or ()))
         self._known: dict[tuple[str, str, tuple[str, ...]], str] = {}
         self._readers: dict[str, Callable[[str, tuple[str, ...]], str]] = {
             "file": lambda name, _: self.hash_file(places.path(name)),
@@ -180,7 +181,7 @@ class Fingerprints:
     def _import(self, name: str, _: tuple[str, ...]) -> str:
         folder_name, _slash, module = name.rpartition("/")
         folder = self.places.path(folder_name)
-        return disk.module_candidates(folder, module, self._names_in(folder) or ())
+        return disk.module_candidates(folder, module, self._name_set(folder))
 
     def _variables(self, prefixes: str, salt: tuple[str, ...]) -> str:
         """Return a line `NAME=HASH` for each environment variable that starts with a given prefix.

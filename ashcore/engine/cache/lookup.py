@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from ashcore.engine.cache.comments import reuse_if_only_comments_changed
 from ashcore.engine.cache.fingerprints import Fingerprints
+from ashcore.engine.cache.places import SITE
 from ashcore.engine.cache.reasons import explain
 from ashcore.engine.cache.store import Cache
 from ashcore.engine.cells.results import CellResults
@@ -25,9 +26,11 @@ def look_up(
         if found is None:
             misses.append((1, f"{task.file} changed"))
             continue
-        changes = look.changed(each for each in found.inputs if each.kind != "result")
+        # Most edits are to the author's files, so check those before a package's thousands.
+        changes = look.changed(each for each in found.inputs if _is_authors(each))
         if changes and (same := reuse_if_only_comments_changed(found, changes, look.places)):
             found, changes = same, []
+        changes = changes or look.changed(e for e in found.inputs if e.name.startswith(SITE))
         if changes:
             misses.append((len(changes), explain(changes)))
         elif reason := _lack(task, found) or _changed_result(found.inputs, digest_of):
@@ -39,6 +42,10 @@ def look_up(
     return min(misses, key=lambda miss: miss[0])[1] if misses else "no stored result"
 
 
+def _is_authors(each: Input) -> bool:
+    return each.kind != "result" and not each.name.startswith(SITE)
+
+
 def _candidates(
     task: Task, cache: Cache, unstored: TaskOutcome | None, look: Fingerprints
 ) -> Iterator[TaskOutcome | None]:
@@ -46,7 +53,8 @@ def _candidates(
     if unstored and unstored.task.key == task.key and cache.has_objects(unstored):
         yield replace(unstored, inputs=unstored.run_inputs)
     for key, stored in cache.entries(task):
-        if not any(look.places.is_replaced(i.name) for i in stored.inputs if i.kind == "source"):
+        modules = (each.name for each in stored.inputs if each.kind == "source")
+        if not (look.places.replacements and any(map(look.places.is_replaced, modules))):
             yield stored if key == task.key else None
 
 

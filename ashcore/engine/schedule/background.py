@@ -41,6 +41,7 @@ class Background:
         self._shown: dict[str, TaskOutcome] = {}
         # These are failed and untraced outcomes, which the disk cache does not keep.
         self._unstored: dict[str, TaskOutcome] = {}
+        self._watched: dict[str, tuple[TaskOutcome, set[Input]]] = {}
         self._jobs: dict[str, Job] = {}
         self._is_waiting = False
 
@@ -58,7 +59,7 @@ class Background:
         with self._lock:
             if job := self._update(make, skipped, run_pages):
                 self._is_waiting = True
-                job.thread.join(_WAIT_SECONDS)
+                job.ended.wait(_WAIT_SECONDS)
                 self._is_waiting = False
                 self._update(make, skipped, run_pages)
             assert self._runner
@@ -73,7 +74,7 @@ class Background:
         for id_ in {*self._shown, *self._jobs} - set(tasks) if is_whole else ():
             self._stop(id_)
             self._shown.pop(id_, None)
-        unchecked = {id_ for id_, task in tasks.items() if not self._holds(task, look)}
+        unchecked = tasks.keys() - self._unchanged(tasks, look)
         uses = {id_: outcome.uses for id_, outcome in self._shown.items()}
         if unchecked and not self._shown:
             uses = runner.known_uses()
@@ -126,15 +127,23 @@ class Background:
             pending, task=task, uses=uses, inputs=inputs, cells_done=done, outputs=outputs
         )
 
-    def _holds(self, task: Task, look: Fingerprints) -> bool:
-        shown = self._shown.get(task.id)
-        if shown is None or isinstance(shown, Pending) or shown.task != task:
-            return False
-        return not look.changed(filter(_is_watched, shown.inputs))
+    def _unchanged(self, tasks: dict[str, Task], look: Fingerprints) -> set[str]:
+        """Return the tasks whose shown outcomes still hold."""
+        changed = {was for was, _ in look.changed(self._watched_inputs())}
+        done = {i: each for i, each in self._shown.items() if not isinstance(each, Pending)}
+        same = (id_ for id_, each in done.items() if each.task == tasks.get(id_))
+        return {id_ for id_ in same if changed.isdisjoint(self._watched[id_][1])}
+
+    def _watched_inputs(self) -> set[Input]:
+        """Return the inputs to poll. Tasks share most of them, so each is checked only once."""
+        for id_, outcome in self._shown.items():
+            if id_ not in self._watched or self._watched[id_][0] is not outcome:
+                self._watched[id_] = outcome, set(filter(_is_watched, outcome.inputs))
+        return set[Input]().union(*(self._watched[id_][1] for id_ in self._shown))
 
     def _collect(self) -> None:
         for job in set(self._jobs.values()):
-            has_ended = job.has_ended
+            has_ended = job.ended.is_set()
             for id_, outcome in job.take_outcomes().items():
                 if self._jobs.get(id_, job) is job and not outcome.cancelled:
                     self._unstored.pop(id_, None)
@@ -167,9 +176,8 @@ class Background:
             for each in (each for each in running if each.task.id in self._jobs):
                 if self._jobs[each.task.id].cells_done(each.task.id) != each.cells_done:
                     return True
-            inputs = {each for outcome in shown for each in outcome.inputs if _is_watched(each)}
             is_stranded = not self._jobs and any(isinstance(each, Pending) for each in shown)
-            return is_stranded or bool(look.changed(inputs))
+            return is_stranded or bool(look.changed(self._watched_inputs()))
 
     def recheck_at_next_update(self, *, everything: bool) -> None:
         """Make the next update rerun uncacheable tasks and, with `everything`, recheck all."""

@@ -37,8 +37,9 @@ def file_dependencies(outcomes: Outcomes, with_made_folders: bool = True) -> Fil
                 if os.path.isabs(folder) or folder.endswith(".."):
                     break  # Stop at the first folder outside the book, or all tasks would link.
     found: FileDependencies = {}
+    names = {name for _, name in written}
     for reader, outcome in outcomes.items() if written else ():
-        for each in outcome.inputs:
+        for each in [each for each in outcome.inputs if each.name in names]:
             kind = "file" if each.kind in ("source", "system", "log") else each.kind
             for writer, file in written.get((kind, each.name), ()):
                 if writer != reader:

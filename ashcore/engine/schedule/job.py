@@ -19,6 +19,7 @@ from ashcore.engine.worker.journal import OUTPUTS_FILE, Event, read_journal, rea
 # If an input is edited while its task runs, the job reruns that task only after all its other
 # tasks. The preview waits this long for that rerun, and then starts a new job for the task.
 _WAIT_FOR_REPEAT_SECONDS = 1.0
+_TIDY_AFTER_SECONDS = 0.5  # The new results are shown first.
 
 MakeRunner = Callable[..., Runner]
 
@@ -33,18 +34,17 @@ class Job(Listener):
         on_progress: Callable[[], None],
         is_urgent: Callable[[str], bool],
     ) -> None:
-        self.has_ended = False
+        self.ended = threading.Event()
         self._on_progress, self._is_urgent = on_progress, is_urgent
         self._outcomes: dict[str, TaskOutcome] = {}
         self._running: dict[str, tuple[str, list[Event]]] = {}
         self._finished_at: dict[str, float] = {}
         self.runner = make(listener=self)
-        self.thread = threading.Thread(target=self._run, args=[ids], daemon=True)
-        self.thread.start()
+        threading.Thread(target=self._run, args=[ids], daemon=True).start()
 
     @property
     def has_news(self) -> bool:
-        return self.has_ended or bool(self._outcomes)
+        return self.ended.is_set() or bool(self._outcomes)
 
     def _run(self, ids: list[str]) -> None:
         try:
@@ -53,8 +53,10 @@ class Job(Listener):
             failure = Failure(f"ashcore could not run it: {error!r}")
             tasks = (task for id_, task in self.runner.analyses.items() if id_ in ids)
             self._outcomes.update({task.id: TaskOutcome(task, failure=failure) for task in tasks})
-        self.has_ended = True
+        self.ended.set()
         self._on_progress()
+        time.sleep(_TIDY_AFTER_SECONDS)
+        self.runner.trim_cache()
 
     def is_urgent(self, id_: str) -> bool:
         return self._is_urgent(id_)

@@ -63,7 +63,7 @@ class Runner:
         self._indexes = {name: self._cache.recall(name) for name in ("hashes", "fields")}
         self._hashes = self.pool.hashes if self.pool else {}
         self._hashes |= self._indexes["hashes"] | self._hashes
-        self.book = BookTasks(self.root, self._indexes["fields"], self.tasks)
+        self.book = BookTasks(self.root, self._indexes["fields"], self.tasks, self.look().hash_file)
 
     @property
     def analyses(self) -> dict[str, Task]:
@@ -183,8 +183,12 @@ class Runner:
                 outcomes |= given_up
                 stale = set(reasons) - set(given_up)
                 forced = {id_: reason for id_, reason in forced.items() if id_ in stale}
-            self._cache.trim()
+            if not self.listener.shows_progress:
+                self.trim_cache()
             self._remember_touched(files_touched(outcomes.values(), self.settings.docs_folder))
+
+    def trim_cache(self) -> None:
+        self._cache.trim()
 
     def _remember_touched(self, names: set[str]) -> None:
         """Remember which files under docs/ tasks have used, so that they are never published."""

@@ -1,6 +1,7 @@
 """Collects all the tasks of a book, from its analysis files and from its pages' cells."""
 
 import keyword
+import os
 import re
 from collections.abc import Callable, Iterable
 from dataclasses import replace
@@ -28,7 +29,14 @@ _RESERVED = {
 class BookTasks:
     """Holds a book's tasks. `validated` caches validated analysis files, as pydantic is slow."""
 
-    def __init__(self, root: Path, validated: dict[str, Any], added: Iterable[Task] = ()) -> None:
+    def __init__(
+        self,
+        root: Path,
+        validated: dict[str, Any],
+        added: Iterable[Task] = (),
+        hash_file: Callable[..., str] = digest_of,
+    ) -> None:
+        self._hash_file = hash_file
         self._root = root
         self._validated_before = validated
         self._added = list(added)
@@ -58,7 +66,7 @@ class BookTasks:
 
     def _load(self, file: str) -> list[Task]:
         """Return a task for each combination of the matrix. The last parameter changes fastest."""
-        name, digest = Path(file).stem, self._digest(file)
+        name, digest = os.path.splitext(os.path.basename(file))[0], self._digest(file)
         try:
             check_name(name, file)
             fields = dict(self._fields(file, digest))
@@ -82,7 +90,7 @@ class BookTasks:
         return has_changed or analysis_files(self._root) != self.files
 
     def _digest(self, file: str) -> str:
-        return digest_of(str(self._root / file), as_source=True)
+        return self._hash_file(os.path.join(self._root, file), as_source=True)
 
     def _fields(self, file: str, digest: str) -> dict[str, Any]:
         key = digest_data([digest, own_code_digest("engine"), own_code_digest("files")])

@@ -19,9 +19,10 @@ _COMMON = ("IPython", "numpy", "pandas", "matplotlib", "scipy")
 # Preloading pyplot also preloads the backends that saving a figure needs.
 _BACKENDS = ("matplotlib.backends.backend_agg", "matplotlib.backends.backend_svg")
 _COMPANIONS = {"matplotlib.pyplot": _BACKENDS}
-_FOR_CELLS = ("IPython", "IPython.core.interactiveshell")
+_OF_SHELL = ("interactiveshell", "application", "completer", "completerlib", "magics", "oinspect")
+_FOR_CELLS = ("IPython", *(f"IPython.core.{name}" for name in _OF_SHELL))
 _MAGIC_LINE = re.compile(r"(?m)^(?:%(?!%|cd|env|set_env|pip|conda)|!(?!pip)).*")
-_WARMER = ".warm_"  # The worker has a module with this prefix that exercises each of two packages.
+_WARMER = ".warm_"  # The worker's modules with this prefix each exercise one package.
 _END = ""
 
 
@@ -48,7 +49,7 @@ def modules_to_preload(task: Task, root: str, import_path: list[str], site: list
         modules.insert(0, "numpy")
     rank = {name: index for index, name in enumerate(_COMMON)}
     modules = sorted(dict.fromkeys(modules), key=lambda m: rank.get(m.partition(".")[0], len(rank)))
-    for name in {"pandas", "matplotlib.pyplot"}.intersection(modules):
+    for name in {"IPython", "pandas", "matplotlib.pyplot"}.intersection(modules):
         package = name.partition(".")[0]
         last = max(at for at, each in enumerate(modules) if package_of(each) == package)
         modules.insert(last + 1, f"{_WARMER}{package}")

@@ -108,7 +108,7 @@ def _preload(modules: list[str], folder: str, tracer: Tracer) -> bool:
             importlib.import_module(module, __package__)
     except BaseException:
         return False  # The worker will hit the same import error, and report it.
-    added = set(sys.modules) - before - {f"{__package__}{module}" for module in modules}
+    added = {name for name in sys.modules.keys() - before if not name.startswith(f"{__package__}.")}
     files = [getattr(sys.modules[name], "__dict__", {}).get("__file__") for name in added]
     with tracer.paused():
         return (
