@@ -61,7 +61,8 @@ def page_can_evaluate(code: str, variables: Mapping[str, Any]) -> bool:
         return left + right if operator == "+" else left * right
 
     rules = {"_attribute": _attribute, "_item": _item, "_arithmetic": arithmetic, "_slice": slice}
-    rules |= {"_value": _value, "__builtins__": {"range": range, "dict": dict}}
+    known = {"range": range, "dict": dict, "__import__": __import__}  # `strftime` imports `time`.
+    rules |= {"_value": _value, "__builtins__": known}
     tree = ast.fix_missing_locations(_AsInPage().visit(parsed(code)))
     try:
         eval(compile(tree, "<sentence>", "eval"), {**variables, **JINJA_CONSTANTS, **rules})

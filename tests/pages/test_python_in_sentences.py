@@ -1,0 +1,203 @@
+"""Tags and claims that hold Python, which the worker evaluates among a page's cells."""
+
+import datetime
+import json
+import random
+import re
+
+import pytest
+
+from ashcore import Table
+from ashcore.engine.worker.cells.page_view import page_can_evaluate
+from ashcore.pages.evaluate.jinja.language import environment
+from ashcore.pages.evaluate.python.splitting import needs_python
+from ashcore.pages.model.placeholders import LIVE
+from tests.books import PLAIN_CONFIG, Book, words
+
+SETUP = """\
+import datetime, math, numpy as np, pandas as pd
+df = pd.DataFrame({"pay": [10.0, 20.0, 61.0], "team": list("aab"), "secret": ["s3cr3t"] * 3})
+means, array = df.groupby("team").pay.mean(), np.arange(4)
+db, day, a, b = {"host": "h", "items": 3}, datetime.date(2020, 3, 1), 1, 3
+def bracket(x): return f"<{x}>\""""
+# A page must show each of these as Python's `str` does.
+LIKE_PYTHON = [
+    *(
+        "len(df)",
+        "df.pay.mean()",
+        'df["pay"].max()',
+        "df.shape[0]",
+        "df.pay.dtype",
+        "means.idxmax()",
+    ),
+    *('day.strftime("%B %Y")', 'f"{df.pay.sum():,.1f}"', "sum(x * x for x in array)", "np.pi"),
+    *("math.sqrt(2)", "bracket(a)", "a is not None", "-df.pay.min() ** 2", "means.size"),
+    *('((df.pay > 50) | (df.team == "a")).sum()', "(~(df.pay > 50)).sum()", "array @ array"),
+    *('", ".join(df.team.unique())', 'df.loc[df.team == "b", "pay"].iloc[0]', "round(a / b, 2)"),
+    *('"many" if len(df) > 2 else "few"', "(lambda n: n + 1)(a)", "len({1, 2, a})", 'r"\\d"'),
+]
+WITH_JINJA = {
+    "df.pay.mean() | fixed(1)": "30.3",
+    "df.pay.sum() / len(df) | fixed(1)": "30.3",
+    "100 * df.pay.mean() | round(1)": "3033.3",
+    "len(df) + len(array) | grouped": "7",
+    "a / b | percent": "33.3%",
+    '"$" + df.pay.max() | fixed(2)': "$61.00",
+    '"£" ~ df.pay.max()': "£61.0",
+    '[2 * x for x in array if x] | join("/")': "2/4/6",
+    "df.pay.mean() / national.mean | significant(2)": "0.61",
+    "len(national.years)": "3",
+    "len(db.host)": "1",
+    # These meant something before tags could hold Python, and still do.
+    "db.items": "3",
+    'db.port | default("none")': "none",
+    "b - array | length": "-1",
+    "means.a": "15.0",
+    "df.columns[0]": "pay",
+}
+
+
+def cell(code):
+    return f"```{{python}}\n#| echo: false\n{code}\n```\n\n"
+
+
+@pytest.fixture(scope="module")
+def built(tmp_path_factory):
+    book = Book(tmp_path_factory.mktemp("sentences"), PLAIN_CONFIG)
+    book.analysis("national", "return {'mean': 50.0, 'years': [1, 2, 3]}")
+    tags = [f"{{{{ {each} }}}}" for each in (*LIKE_PYTHON, *WITH_JINJA)]
+    rest = """
+Summary: {{ len(fixed) }}. `{python} len(df)`, `` `{python} x` ``.
+{% claim (df.pay > 0).all() %}Paid.{% endclaim %}
+{% claim df.shape == (3, 3) %}Square.{% endclaim %}
+{% for team, pay in df.groupby("team").pay.max().items() if pay > 0 %}
+{{ team }}={{ round(pay) }}
+{% endfor %}
+{% if len(df) > 2 and not df.empty %}Many.{% endif %} {% set top = df.pay.max() %}{{ top }}
+
+{{ table(df[["team"]].head(1), caption="Teams") }}
+
+"""
+    ending = (
+        cell("later, fixed = [1, 2, 3], 'four'")
+        + "{{ later.pop() }} {{ later.pop() }} {{ len(later) }}"
+    )
+    text = cell(SETUP) + "".join(f"- {tag}\n" for tag in tags) + rest
+    book.write("docs/index.md", f"---\ntitle: 'Of {{{{ len(df) }}}}'\n---\n{text}{ending}")
+    book.build("--strict")
+    return book
+
+
+def test_an_expression_shows_what_python_gives_and_filters_apply(built):
+    exec(SETUP, namespace := {})
+    right = [str(eval(each, namespace)) for each in LIKE_PYTHON] + [*WITH_JINJA.values()]
+    assert [words(item) for item in built.page()("li")] == right
+
+
+def test_statements_claims_titles_and_inline_code_take_python_too(built):
+    text = built.text()
+    assert "Summary: 4. 3, `{python} x`. Paid. Square. a=20 b=61 Many. 61.0 Table 1. Teams" in text
+    assert text.endswith("3 2 1")
+    assert ">Of 3</a>" in built.read("site/index.html")
+
+
+def test_only_the_values_are_published_and_the_site_verifies(built):
+    assert not [name for name, data in built.files().items() if b"s3cr3t" in data]
+    assert built.ashcore("verify", "site").returncode == 0
+
+
+def test_an_error_gives_the_line_and_pythons_message(book):
+    tags = {
+        "{{ df.pya.mean() }}": "AttributeError: 'DataFrame' object has no attribute 'pya'",
+        "{{ len(dff) }}": "NameError: name 'dff' is not defined; did you mean 'df'?",
+        "{{ db.hots }}": "did you mean 'host'?",
+        "{{ df.pay.mean }}": "is a function; call it",
+        "{% claim df.pay.mean() > 2 * b ** 4 %}x{% endclaim %}": "df.pay.mean() is 30.3",
+        "{% claim means > 0 %}x{% endclaim %}": "ValueError: The truth value of a Series",
+        "{% if df.pay > 0 %}x{% endif %}": "ValueError: The truth value of a Series",
+        "{% for t in 'ab' %}{{ df[df.team == t].pay.sum() }}{% endfor %}": "Python cannot use 't'",
+        "{{ a + b | fixed(1) }}": "write (a + b) | fixed",
+        "{{ len(grows) }}": "'len(grows)' is named above the cell that defines it, and it is 1",
+    }
+    head = cell(SETUP)
+    tail = cell("grows = [1]") + cell("grows.append(2)")
+    book.write("docs/index.md", head + "\n".join(tags) + "\n\n" + tail)
+    book.write("docs/syntax.md", cell("x = 1") + "{{ [n for n in range(x) if] }}")
+    log = book.failed_build()
+    for line, cause in enumerate(tags.values(), head.count("\n") + 1):
+        assert cause in re.search(rf"index.md:{line}: .*", log)[0]
+    assert re.search("syntax.md:6: .*SyntaxError", log)
+
+
+def test_a_sentence_runs_the_page_only_if_it_needs_python(book):
+    start = cell("import datetime\nxs, db, day = [3, 1], {'k': 'v'}, datetime.date(2020, 3, 1)")
+    for sentence, shown, has_run in [
+        ("Nothing.", "Nothing.", True),
+        ("{{ xs[0] + 1 }} {{ db.k.upper() }} {{ day.strftime('%B') }}", "4 V March", False),
+        ("{{ xs.pop() }} {{ sum(xs) }}", "1 3", True),
+        ("Reworded: {{ xs.pop() }}, {{ sum(xs) | fixed(1) }}", "Reworded: 1, 3.0", False),
+        ("{{ sum(xs) }}", "4", True),
+    ]:
+        book.write("docs/index.md", start + sentence)
+        assert (bool(book.build().ran), book.text()) == (has_run, shown)
+
+
+def test_a_large_frame_stays_in_the_worker(book):
+    code = "import pandas as pd\ndf = pd.DataFrame({'pay': range(50_000)})"
+    text = "{{ df.pay.mean() }} {{ df.shape[0] }} {{ df['pay'][7] }}"
+    cells = [{"cell_type": "code", "source": code}, {"cell_type": "markdown", "source": text}]
+    book.write("docs/book.ipynb", json.dumps({"nbformat": 4, "cells": cells}))
+    book.settings("notebooks: ['*.ipynb']")
+    book.build()
+    assert "24999.5 50000 7" in book.text("book")
+    assert not [f for f in book.root.glob(".ashcore/results/*/*") if b"49999" in f.read_bytes()]
+
+
+def test_the_worker_and_jinja_agree_on_what_a_page_can_work_out():
+    values = {"d": {"k": [1, 2], "items": 3, "1": "one"}, "xs": [1.5, 2.5], "s": "Ab", "n": 2}
+    values |= {"t": Table(["c"], [[1]]), "day": datetime.date(2020, 3, 1)}
+    steps = [".k", ".items", ".items()", ".rows", ".year", ".upper()", ".upper", ".pop()", ".nope"]
+    steps += [
+        "[0]",
+        "[1]",
+        "[-1]",
+        "[:1]",
+        "['k']",
+        "['year']",
+        ".count(1)",
+        " * n",
+        " + xs",
+        " > n",
+    ]
+    chance, agreed = random.Random(0), set()
+    for _ in range(1500):
+        code = chance.choice([*values]) + "".join(chance.choices(steps, k=chance.randint(1, 2)))
+        if " " in code and not code.endswith(("n", "xs")):
+            continue
+        try:
+            template = environment().from_string(f"{LIVE}{{{{ keep({code}) }}}}")
+            works = (
+                template.render(values, keep=lambda v: bool(f"{v} ") and not callable(v)) == "True"
+            )
+        except Exception:
+            works = False
+        assert (not needs_python(code) and page_can_evaluate(code, values)) == works, code
+        agreed.add(works)
+    assert agreed == {True, False}
+
+
+@pytest.mark.parametrize(
+    ("number", "digits", "right"),
+    [
+        (3.14159, 3, "3.14"),
+        (123456, 2, "120000"),
+        (9.996, 3, "10.0"),
+        (0.00012345, 4, "0.0001235"),
+        (-2.5, 1, "-3"),
+        (0, 3, "0"),
+        (1.5, 4, "1.500"),
+        (float("nan"), 2, "NaN"),
+    ],
+)
+def test_significant_rounds_halves_away_from_zero_and_keeps_zeros(number, digits, right):
+    assert str(environment().filters["significant"](number, digits)) == right
