@@ -144,6 +144,7 @@ nav:
       - manual/exploring.md
       - manual/charts.md
       - manual/cache.md
+      - manual/slow.md
       - manual/privacy.md
       - manual/reviewing.md
       - manual/publishing.md

@@ -50,14 +50,14 @@ def test_the_examples_of_analysis_files(book):
     assert book.read("site/results/retire/rows.csv") == "year,balance\n2030,1000.5\n"
 
 
-@pytest.mark.parametrize("page", ["cache.md", "cells.md", "privacy.md", "reviewing.md"])
+@pytest.mark.parametrize("page", ["cache.md", "cells.md", "privacy.md", "reviewing.md", "slow.md"])
 def test_the_examples_of_a_page(page, book):
     follow(page, book)
 
 
 def test_the_table_of_filters(book):
     rows = re.findall(r"(?m)^\| `([\d.]+ \\\| [^`]+)` \| (\S+) \|", manual("pages.md"))
-    assert len(rows) == 5
+    assert len(rows) == 6
     tags = ("{{ " + expression.replace("\\", "") + " }}" for expression, _ in rows)
     book.write("docs/index.md", " ".join(tags))
     book.build()

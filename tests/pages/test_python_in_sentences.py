@@ -64,6 +64,7 @@ def cell(code):
 @pytest.fixture(scope="module")
 def built(tmp_path_factory):
     book = Book(tmp_path_factory.mktemp("sentences"), PLAIN_CONFIG)
+    book.write("docs/other.md", "# Other")
     book.analysis("national", "return {'mean': 50.0, 'years': [1, 2, 3]}")
     tags = [f"{{{{ {each} }}}}" for each in (*LIKE_PYTHON, *WITH_JINJA)]
     rest = """
@@ -98,7 +99,7 @@ def test_statements_claims_titles_and_inline_code_take_python_too(built):
     text = built.text()
     assert "Summary: 4. 3, `{python} x`. Paid. Square. a=20 b=61 Many. 61.0 Table 1. Teams" in text
     assert text.endswith("3 2 1")
-    assert ">Of 3</a>" in built.read("site/index.html")
+    assert "Of 3" in built.read("site/404.html")
 
 
 def test_only_the_values_are_published_and_the_site_verifies(built):
