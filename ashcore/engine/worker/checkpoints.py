@@ -36,7 +36,7 @@ class _OpenFile(NamedTuple):
     shares_offset_with: int | None
 
 
-class Checkpoints:
+class CopyMaker:
     def __init__(self, engine: socket.socket, tracer: Tracer) -> None:
         self._engine = engine
         self._tracer = tracer

@@ -11,7 +11,7 @@ from urllib.parse import unquote
 
 from ashcore.build.build import Build
 from ashcore.build.edits import NeedsFullBuild, Stamps, has_unwatched_change, stamps_of
-from ashcore.engine.schedule.background import Background
+from ashcore.engine.schedule.preview.background import Background
 from ashcore.hosts.mkdocs.edition import Edition
 from ashcore.hosts.mkdocs.internals import LiveServer
 from ashcore.hosts.mkdocs.patching import Patcher

@@ -15,7 +15,7 @@ from ashcore.errors import suggest
 from ashcore.pages.evaluate.claims import enclose
 from ashcore.pages.evaluate.exploring import explore
 from ashcore.pages.evaluate.helpers import Helpers, Marks
-from ashcore.pages.evaluate.jinja.instrument import Expression
+from ashcore.pages.evaluate.jinja.instrument import TagExpression
 from ashcore.pages.evaluate.jinja.language import Absent, Fragment, Unavailable, describe_missing
 from ashcore.pages.evaluate.notation_marks import NotationMarks
 from ashcore.pages.evaluate.results import Run, find_run, runs_of
@@ -42,7 +42,7 @@ class Evaluator:
     """Evaluates expressions. `Instrumenter` rewrites a page's template to call these methods."""
 
     _page: LivePage
-    _expressions: list[Expression]
+    _expressions: list[TagExpression]
     _helpers: Helpers
     _notation: NotationMarks
     _shown: ShownLog
@@ -108,7 +108,7 @@ class Evaluator:
             self._last = self._recorded(self._expressions[index], bool(self._last))
         return isinstance(self._last, Absent)
 
-    def _recorded(self, where: Expression, verdict: bool) -> bool:
+    def _recorded(self, where: TagExpression, verdict: bool) -> bool:
         computed = self._shown.computed(where.tag.expression, verdict, where.keys)
         self._shown.add(computed)
         return bool(computed.value)
@@ -205,7 +205,7 @@ class Evaluator:
             return f"there is no analysis or variable '{unknown[1]}'{hint}"
         return str(error) or type(error).__name__
 
-    def _attempt(self, where: Expression, compute: Deferred) -> Any:
+    def _attempt(self, where: TagExpression, compute: Deferred) -> Any:
         try:
             return compute()
         except Unavailable as absence:
@@ -217,7 +217,7 @@ class Evaluator:
             self._page.fail(where.tag.line, ". ".join(said))
             return Absent("error")
 
-    def _token(self, value: Any, where: Expression) -> str:
+    def _token(self, value: Any, where: TagExpression) -> str:
         if isinstance(value, Fragment):
             return value.markdown
         if isinstance(value, Absent):
@@ -245,7 +245,7 @@ class Evaluator:
         mark = replace(mark, content=value) if where.tag.context == "text" else mark
         return self._page.add(mark) if text or where.keys else ""
 
-    def _add(self, mark: Mark, where: Expression) -> str:
+    def _add(self, mark: Mark, where: TagExpression) -> str:
         keys = (".".join(mark.key),) if mark.key else mark.keys
         keys = where.keys if mark.kind in ("formula", "equation") else keys
         self._page.keys_read.update(keys)

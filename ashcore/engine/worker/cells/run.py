@@ -34,9 +34,9 @@ def run_cells(
     warnings.filterwarnings("ignore", "To exit: use")
     run = _Run(job, tracer, outputs)
     if engine:
-        from ..checkpoints import Checkpoints
+        from ..checkpoints import CopyMaker
 
-        checkpoints = Checkpoints(engine, tracer)
+        checkpoints = CopyMaker(engine, tracer)
     run.serve_sentences("")
     while len(run.shown) < len(run.job["cells"]):
         code = run.next_cell()

@@ -29,7 +29,7 @@ _NOT_SUPPORTED: dict[type[nodes.Node], str] = {
 }
 
 
-class Expression(NamedTuple):
+class TagExpression(NamedTuple):
     """One tag's expression, with the result keys that it reads."""
 
     tag: WrittenTag
@@ -38,7 +38,7 @@ class Expression(NamedTuple):
 
 class Instrumenter(NodeTransformer):
     def __init__(self, template: Template, analyses: Collection[str], tree: nodes.Template) -> None:
-        self.expressions: list[Expression] = []
+        self.expressions: list[TagExpression] = []
         self.uses: dict[str, int] = {}
         self.typed_numbers: list[WrittenTag] = []
         self._outputs, self._blocks = iter(template.outputs), iter(template.blocks)
@@ -219,7 +219,7 @@ class Instrumenter(NodeTransformer):
     ) -> nodes.Call:
         line = tag.line if tag else expression.lineno
         tag = tag or WrittenTag(label(expression), line)
-        self.expressions.append(Expression(tag, keys_behind(expression, self._keys)))
+        self.expressions.append(TagExpression(tag, keys_behind(expression, self._keys)))
         ways = {"claim": self._explained, "show": self._followed}
         checked = ways[method](expression) if method in ways else self.visit(expression)
         deferred = nodes.Call(nodes.Name(DEFERRED, "load"), [checked], [], None, None)

@@ -13,8 +13,8 @@ from ashcore.engine.cache.places import SITE
 from ashcore.engine.outcome import Input, Outcomes, Pending, TaskOutcome
 from ashcore.engine.schedule.checkpoints.store import Checkpoints
 from ashcore.engine.schedule.files import file_dependencies, overwritten
-from ashcore.engine.schedule.job import Job, MakeRunner
 from ashcore.engine.schedule.pool import Pool
+from ashcore.engine.schedule.preview.job import Job, MakeRunner
 from ashcore.engine.schedule.runner import Runner, Uses, with_dependants
 from ashcore.engine.settings import Settings
 from ashcore.engine.tasks.task import Task

@@ -1,0 +1,1 @@
+"""Runs tasks in the background for a preview server."""
