@@ -100,6 +100,8 @@ class _Encoder:
             return value
         if type(value) in (int, float):
             return encode_number(value)
+        if is_a(value, "ashcore.results.decode", "Unshowable"):
+            return {TYPE: "unshowable", "text": value._cause}
         if depth > MAX_DEPTH:
             name = key.split(".")[0]
             raise InputError(f"'{name}' holds itself, or is nested deeper than {MAX_DEPTH} levels")

@@ -1,7 +1,6 @@
 """Converts values from NumPy, pandas, Polars and Matplotlib, without importing those libraries."""
 
 import sys
-from numbers import Number
 from typing import Any
 
 from ashcore.errors import InputError
@@ -15,19 +14,6 @@ class NumberedSeries(dict[Any, Any]):
 
     A page refuses to loop over one, as it would get the labels where Python gives the values.
     """
-
-
-def refuse_array_arithmetic(operator: str, left: Any, right: Any) -> None:
-    """Refuse `*` and `+` on lists of numbers, which would repeat or join them, unlike NumPy."""
-    sizes = [
-        len(each) if isinstance(each, list) and all(isinstance(n, Number) for n in each) else 0
-        for each in (left, right)
-    ]
-    if max(sizes) > 1 and (operator == "*" or sizes[0] == sizes[1]):
-        raise ValueError(
-            f"a page sees an array as a list, and '{operator}' would not work on each number; "
-            "compute this in the code"
-        )
 
 
 def from_library(value: Any) -> Any:

@@ -62,6 +62,7 @@ RESUMED = {
         1,
     ),
     "a file that was written": ("open('o', 'w').write('a')", "v = open('o').read()", "a"),
+    "Polars, only imported": ("import polars as pl", "v = pl.Series([1, 1]).unique().len()", 1),
     "a log": ("open('log', 'a').write('1')", "v = open('log', 'a').write('2')", 1),
     "a folder for outputs": (
         "import os; os.makedirs('out', exist_ok=True)",

@@ -36,6 +36,12 @@ def test_frames_and_models_arrive_whole_between_builds_and_are_never_published(b
     assert not [name for name, data in book.files().items() if b"s3cr3t" in data]
     assert book.ashcore("verify", "site").returncode == 0
     assert "ashcore.load" in book.ashcore("run", "clean").stdout
+    book.commit()
+    book.write("docs/index.md", "Nothing.")
+    book.replace("clean_code.py", "'score': 0.5", "'score': object(), 'new': Model(1)")
+    for options in ([], ["--json"]):
+        assert "fit.new" in book.ashcore("diff", "HEAD", *options).stdout
+    book.git("checkout", ".")
     book.write("docs/index.md", "\n{{ clean.fit.model }}\n{{ clean.fit.values() | join }}")
     log = book.failed_build()
     assert all(f"index.md:{line}: 'fit.model' is a Model" in log for line in (2, 3))

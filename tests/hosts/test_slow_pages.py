@@ -215,3 +215,18 @@ def test_a_page_opened_at_any_moment_of_a_rebuild_ends_on_the_new_number(book, b
             page.goto(f"{server.url}z/", wait_until="commit")
             page.wait_for_selector(f".ash-value >> text='{number}'")
             page.wait_for_selector(".ash-errors", state="attached" if number % 2 else "detached")
+
+
+def test_an_analysis_that_a_page_needs_at_the_start_runs_only_once(book):
+    slow = f"open('runs.log', 'a').write('.')\n{gate('go').replace('../', '')}return {{'v': 7}}"
+    book.analysis("fit", slow)
+    book.analysis("user", "return {'v': ashcore.load('fit')['v'] + 1}", top="import ashcore")
+    book.write(
+        "docs/index.md", cell("import ashcore\nashcore.load('fit')['v']") + "\n\n{{ user.v }}"
+    )
+    with book.serve() as server:
+        server.wait_for("This cell is running")
+        book.write(".ashcore/go", "")
+        server.wait_for("7 8")
+        assert book.read("runs.log") == "."
+        assert "failed" not in server.log

@@ -261,4 +261,4 @@ def test_arithmetic_on_an_array_is_numpys_and_a_series_does_not_give_its_labels(
     assert sorted(set(re.findall(r"index.md:(\d+)", book.failed_build()))) == ["9"]
     book.replace("docs/index.md", "{{ by_year | last }}", "")
     book.build()
-    assert "14, 16; 16; 98, 112; 7, 8, 1 14" in book.text()
+    assert "14, 16; 16; 98, 112; 8, 9 14" in book.text()

@@ -3,6 +3,7 @@
 import threading
 from collections import Counter
 from dataclasses import dataclass
+from functools import partial
 
 from ashcore.engine.cache.kept_files import KeptFiles
 from ashcore.engine.cache.lookup import look_up
@@ -66,18 +67,22 @@ class TaskBatch:
         return last.seconds if last else 0.0, task.timeout
 
     def _update(self, id_: str, need: Need) -> TaskOutcome:
-        task = self.tasks.by_id[id_]
-        requests = ResultRequests(self.tasks, need, self._places, self.tools.cache)
-        found: TaskOutcome | str
-        if self.tools.cancellation.covers(id_):
-            found = cancelled(task)
-        elif id_ in self._forced and not task.problem:
-            found = self._forced[id_]
-        else:
-            found = look_up(
-                task, self.tools.cache, self.unstored, self.tools.look(), requests.digest_of
-            )
-        outcome = self._execute(task, found, requests) if isinstance(found, str) else found
+        task, tools = self.tasks.by_id[id_], self.tools
+
+        def asking(other: str) -> TaskOutcome:
+            with tools.pool.turns.asking(id_, other):
+                return need(other)
+
+        requests = ResultRequests(self.tasks, asking, self._places, tools.cache)
+        is_cancelled = partial(tools.cancellation.covers, id_)
+        with tools.pool.turns.taking(id_, is_cancelled) as requests.is_alone:
+            found: TaskOutcome | str = self._forced.get(id_, "")
+            if (task.problem or not found) and not tools.cancellation.covers():
+                found = look_up(task, tools.cache, self.unstored, tools.look(), requests.digest_of)
+            # A preview also cancels a task that another job has run, so look in the cache first.
+            if isinstance(found, str) and is_cancelled():
+                found = cancelled(task)
+            outcome = self._execute(task, found, requests) if isinstance(found, str) else found
         self._report(outcome, has_run=isinstance(found, str))
         return outcome
 

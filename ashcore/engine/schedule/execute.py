@@ -48,7 +48,7 @@ def execute(
         scripts.old_outputs_set_aside(task, root) as keep_outputs,
         launch(task, tools, requests, programs, not kernel_obstacle) as run,
     ):
-        if tools.cancellation.covers(task.id):
+        if tools.cancellation.covers(task.id) or requests.met_cancelled:
             return cancelled(task), FileUses()
         events, ended, folder = run.events, run.ended, run.folder
         try:

@@ -60,9 +60,10 @@ def launch(
     job = context | _job(task, places, programs) | {"is_watched": tools.listener.shows_progress}
     with ExitStack() as stack:
         resumer = None
-        if (store := tools.checkpoints) and task.cells and may_use_kernel:
-            has_turn = stack.enter_context(store.turn_of(task))
-            resumer = Resumer(task, store, tools.look, requests, tools.say) if has_turn else None
+        store = tools.checkpoints
+        if store and store.budget != 0 and task.cells and may_use_kernel and requests.is_alone:
+            resumer = Resumer(task, store, tools.look, requests, tools.say)
+            stack.callback(store.trim)
         attempt = _Attempts(task, job, tools, requests, resumer, stack)
         for start in resumer.starts(modules) if resumer else ():
             assert resumer

@@ -17,6 +17,7 @@ from typing import Any, Self
 
 from ashcore.engine.cache.fingerprints import Fingerprints, worker_environment
 from ashcore.engine.cache.places import Places
+from ashcore.engine.schedule.turns import Turns
 from ashcore.engine.tasks.preload import modules_to_preload, package_of
 from ashcore.engine.tasks.task import Task
 from ashcore.engine.tracing.inputs import Trace, read_trace
@@ -95,6 +96,7 @@ class Pool:
         self.folder = os.path.realpath(tempfile.mkdtemp(prefix="ashcore-"))
         self._servers: dict[tuple[str, ...], Server] = {}
         self.hashes: dict[str, Any] = {}  # All who use the pool share these digests of files.
+        self.turns = Turns()
         self._lock = threading.RLock()
         self._first = Server(None, self.folder)
         self._first.ready.set_result(self._first)

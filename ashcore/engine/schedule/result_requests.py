@@ -17,7 +17,8 @@ class ResultRequests:
     def __init__(self, tasks: BookTasks, need: Need, places: Places, cache: Cache) -> None:
         self._cache = cache
         self.inputs: list[Input] = []
-        self.met_cycle = False
+        self.met_cycle = self.met_cancelled = False
+        self.is_alone = True  # This is False while another job runs the same task.
         self._tasks = tasks
         self._need = need
         self._places = places
@@ -53,6 +54,7 @@ class ResultRequests:
         if outcome.result:
             values = with_whole_paths(outcome.result, self._places)
             return {"values": CellResults.of(values).authors_variables() if task.cells else values}
+        self.met_cancelled |= outcome.cancelled
         is_knock_on = bool(outcome.failure and outcome.failure.first_cause)
         self.met_cycle |= is_knock_on and not outcome.traced
         self._troubles[outcome.trouble] = outcome

@@ -19,6 +19,7 @@ from ashcore.hosts.mkdocs.site import log, say
 from ashcore.pages.formats import PAGE_SUFFIXES
 
 _OWN_FILES = ("results/", "assets/ashcore/explore/", "assets/ashcore/plotly")
+_REPEATS_FOR_LOST_FILES = 3
 _POLL_SECONDS = 0.1
 _BROWSER_SECONDS = 0.25  # After an edit, idle work waits this long for the browser's reload.
 
@@ -72,9 +73,16 @@ class Preview:
                     if is_by_author and any(path.endswith(edited) for path in changed):
                         self.compute.recheck_at_next_update(everything=True)
                     self.patcher = None
-                    server.build_all()
+                    self._build_all(server)
         finally:
             self._busy_until = time.monotonic() + _BROWSER_SECONDS
+
+    def _build_all(self, server: LiveServer) -> None:
+        # A running cell may delete a file under docs/ after MkDocs has listed it.
+        for _ in range(_REPEATS_FOR_LOST_FILES):
+            with suppress(FileNotFoundError):
+                return server.build_all()
+        return server.build_all()
 
     def _patch(self, changed: list[str], has_same_files: bool, is_by_author: bool) -> bool:
         if not (self.patcher and has_same_files):

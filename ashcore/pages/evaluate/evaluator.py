@@ -46,7 +46,7 @@ class Evaluator:
     _helpers: Helpers
     _notation: NotationMarks
     _shown: ShownLog
-    _advice: dict[int, str]  # This has, by line, a sentence to add to an error.
+    _advice: dict[int, str]  # This has, by line, a sentence to put before an error.
     # For an expression `a[k]`, this maps the expression's index to the values `[a, k]`.
     _sources: dict[int, list[Any]] = field(default_factory=dict)
     _given: dict[int, ResultPart | Computed] = field(default_factory=dict)
@@ -213,8 +213,8 @@ class Evaluator:
         except TooManyMarks:
             raise
         except Exception as error:
-            said = filter(None, [self._reworded(error), self._advice.get(where.tag.line)])
-            self._page.fail(where.tag.line, ". ".join(said))
+            said = filter(None, [self._advice.get(where.tag.line), self._reworded(error)])
+            self._page.fail(where.tag.line, ". In the page: ".join(said))
             return Absent("error")
 
     def _token(self, value: Any, where: TagExpression) -> str:

@@ -129,7 +129,7 @@ class PageRun:
         except TemplateSyntaxError as error:
             cause = str(error.message).replace(LIVE, "").replace("\\x00", "").rstrip(".")
             line = _line_of_syntax_error(error, template)
-            page.fail(line, f"{cause}. {python.advice.get(line) or _advice_on_syntax(cause)}")
+            page.fail(line, python.advice.get(line) or f"{cause}. {_advice_on_syntax(cause)}")
         except Unavailable:
             pass  # The page already gets a box that names the missing analysis.
         except Exception as error:
@@ -172,6 +172,8 @@ class PageRun:
 
 
 def _advice_on_syntax(text: str) -> str:
+    if re.search(r":,?\.\d+[f%]\s*\}", text):
+        return "To round a number, write x | fixed(1)"
     is_typographic = re.search(r"[“”‘’，（）］［–−]|unexpected char '[^ -~]'", text)
     return _TO_TYPE_PLAINLY if is_typographic else _TO_SHOW_BRACES
 

@@ -32,6 +32,7 @@ class Checkpoint:
     server: Server | None = None
     pid: int = 0
     loss: str = ""  # If there is no copy, this says why.
+    is_passed_over: bool = False  # The log has said that its cells have changed.
     _digests: dict[str, str] = field(default_factory=dict)  # The author's files that were read.
     _written: dict[str, str] = field(default_factory=dict)
     _appended: set[str] = field(default_factory=set)
@@ -87,8 +88,9 @@ class Checkpoint:
             yield "its first cells ran longer ago than 'max_age'"
         for path, digest in (self._digests | self._written).items():
             if look.hash_file(path) != digest:
+                fate = "changed since" if disk.kind_of(path) else "been deleted"
                 use = "wrote or held open" if path in self._written else "read"
-                yield f"{look.places.name(path)}, which the cells above {use}, has changed since"
+                yield f"{look.places.name(path)}, which the cells above {use}, has {fate}"
         for path, names in self._folders.items():
             if (names is None) != (disk.names_in(path) is None):
                 yield f"{look.places.name(path)}, which the cells above made, has changed since"

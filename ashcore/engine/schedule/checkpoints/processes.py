@@ -17,6 +17,8 @@ from ashcore.engine.worker.supervisor import CHECKPOINT_NAME
 
 # The threads of these libraries are idle between calls, and are started again after a fork.
 _SURVIVES_FORK = re.compile(r"/pyarrow/|/libarrow|openblas")
+# These only tidy up. Polars starts the last on import, and so does any package that imports Polars.
+_NEVER_MISSED = (*THREADS_SAFE_TO_FORK, "polars-ooc-clea")
 _SYSTEM_LIBRARY = re.compile(r"/(?:libc|libpthread|libstdc\+\+|libgcc_s|ld)[-.][^/]*$|^\[")
 _HARMLESS_DEVICES = ("/dev/null", "/dev/zero", "/dev/random", "/dev/urandom")
 _SETTLING_SECONDS = 0.3  # A library's threads may spin for a moment before they sleep.
@@ -62,7 +64,7 @@ def obstacles(pid: int) -> Iterator[str]:
     for thread in sorted({*os.listdir(f"/proc/{pid}/task")} - {str(pid)}):
         with suppress(FileNotFoundError, ProcessLookupError):  # The thread may have just ended.
             name = Path(f"/proc/{pid}/task/{thread}/comm").read_text("utf-8", "replace").strip()
-            if name in THREADS_SAFE_TO_FORK:
+            if name in _NEVER_MISSED:
                 continue
             library, is_idle = _where_it_sleeps(pid, thread, mappings)
             if not (is_idle and _SURVIVES_FORK.search(library)):

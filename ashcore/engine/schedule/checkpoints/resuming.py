@@ -60,7 +60,9 @@ class Resumer:
             look = self.look()
             found = each.obstacles(self.task, preloaded, look, self.requests.digest_of)
             if why := next(found, ""):
-                self._why_not = why
+                is_old_news = each.is_passed_over and each.differs_from(self.task)
+                each.is_passed_over = bool(each.differs_from(self.task))
+                self._why_not = self._why_not if is_old_news else why
                 continue
             self.store.mark_used(each)
             self._leftovers = each.leftovers()

@@ -1,9 +1,6 @@
 """Holds a preview's checkpoints within a memory budget."""
 
 import threading
-from collections import defaultdict
-from collections.abc import Iterator
-from contextlib import contextmanager
 
 import psutil
 
@@ -13,7 +10,6 @@ from ashcore.engine.tasks.task import Task
 
 _MOST_COPIES = 64
 _SHARE_OF_MEMORY = 4  # The default budget is the machine's memory divided by this.
-_TURN_SECONDS = 2.0
 
 
 class Checkpoints:
@@ -23,20 +19,6 @@ class Checkpoints:
         self.budget: float | None = None
         self._all: list[Checkpoint] = []  # The least recently used comes first.
         self._lock = threading.RLock()
-        self._turns: dict[str, threading.Lock] = defaultdict(threading.Lock)
-
-    @contextmanager
-    def turn_of(self, task: Task) -> Iterator[bool]:
-        """Wait for a stopped run of the task to end. Yield whether checkpoints may now be used."""
-        with self._lock:
-            turn = self._turns[task.id]
-        has_turn = self.budget != 0 and turn.acquire(timeout=_TURN_SECONDS)
-        try:
-            yield has_turn
-        finally:
-            if has_turn:
-                turn.release()
-                self.trim()
 
     def of(self, task: Task) -> list[Checkpoint]:
         """Return the task's checkpoints, the furthest first."""

@@ -2,6 +2,7 @@
 
 Such an expression keeps the meaning that it has in Jinja, and adding one to a page runs nothing.
 The rules here mirror those of `pages/evaluate/jinja/language.py`, and a test compares the two.
+They are stricter about operators on lists, where Python may mean something else.
 """
 
 import ast
@@ -54,13 +55,13 @@ def is_beyond_page(code: str, name: str, value: Any) -> bool:
 
 def page_can_evaluate(code: str, variables: Mapping[str, Any]) -> bool:
     """Try the expression on these decoded variables, as a page would."""
-    from ashcore.results.libraries import refuse_array_arithmetic
-
-    def arithmetic(operator: str, left: Any, right: Any) -> Any:
-        refuse_array_arithmetic(operator, left, right)
-        return left + right if operator == "+" else left * right
-
-    rules = {"_attribute": _attribute, "_item": _item, "_arithmetic": arithmetic, "_slice": slice}
+    rules: dict[str, Any] = {
+        "_attribute": _attribute,
+        "_item": _item,
+        "_slice": slice,
+        "_single": _single,
+    }
+    rules |= {"_compare": _compare}
     known = {"range": range, "dict": dict, "__import__": __import__}  # `strftime` imports `time`.
     rules |= {"_value": _value, "__builtins__": known}
     tree = ast.fix_missing_locations(_AsInPage().visit(parsed(code)))
@@ -94,6 +95,25 @@ def _value(found: Any) -> Any:
     return found
 
 
+def _single(operand: Any) -> Any:
+    """Refuse a stored list or mapping, as it may have been an array, with other operators."""
+    if isinstance(operand, list | dict):
+        raise TypeError(operand)
+    return operand
+
+
+def _compare(left: Any, *steps: Any) -> bool:
+    from ashcore.results.operators import compare_stored
+
+    for first, name, second in zip((left, *steps[1::2]), steps[::2], steps[1::2], strict=False):
+        are_alike = isinstance(first, list | tuple | dict) == isinstance(
+            second, list | tuple | dict
+        )
+        if name not in ("in", "notin") and not (name in ("eq", "ne") and are_alike):
+            _single(first), _single(second)
+    return compare_stored(left, *steps)
+
+
 class _AsInPage(ast.NodeTransformer):
     def visit_Attribute(self, node: ast.Attribute) -> ast.expr:
         return call_of("_value", self._looked_up(node))
@@ -116,6 +136,15 @@ class _AsInPage(ast.NodeTransformer):
 
     def visit_BinOp(self, node: ast.BinOp) -> ast.expr:
         self.generic_visit(node)
-        operator = "+" if isinstance(node.op, ast.Add) else "*" * isinstance(node.op, ast.Mult)
-        checked = call_of("_arithmetic", ast.Constant(operator), node.left, node.right)
-        return checked if operator else node
+        if isinstance(node.op, ast.Add | ast.Mult):
+            node.left, node.right = call_of("_single", node.left), call_of("_single", node.right)
+        return node
+
+    def visit_Compare(self, node: ast.Compare) -> ast.expr:
+        names = [
+            ast.Constant(type(each).__name__.lower().replace("te", "teq")) for each in node.ops
+        ]
+        steps = zip(names, map(self.visit, node.comparators), strict=True)
+        return call_of(
+            "_compare", self.visit(node.left), *(part for step in steps for part in step)
+        )

@@ -18,7 +18,7 @@ from ashcore.pages.evaluate.jinja.strict_filters import stricter
 from ashcore.pages.model.placeholders import LIVE
 from ashcore.results import Figure, File, Table
 from ashcore.results.decode import as_text
-from ashcore.results.libraries import refuse_array_arithmetic
+from ashcore.results.operators import compare_stored, refuse_array_arithmetic
 
 RUNTIME = "_ashcore"
 DEFERRED = "_ashcore_deferred"
@@ -96,6 +96,18 @@ class _Claims(Extension):
         return nodes.CallBlock(test, [], [], body).set_lineno(line)
 
 
+class _TagParser(Parser):
+    def parse_pow(self) -> nodes.Expr:
+        """Read powers as Python and mathematics do. Jinja makes `-2**2` 4, and `2**3**2` 64."""
+        line, is_signed = self.stream.current.lineno, self.stream.current.type == "sub"
+        base = self.parse_unary()
+        if not self.stream.skip_if("pow"):
+            return base
+        if is_signed and isinstance(base, nodes.Neg):
+            return nodes.Neg(nodes.Pow(base.node, self.parse_pow(), lineno=line), lineno=line)
+        return nodes.Pow(base, self.parse_pow(), lineno=line)
+
+
 class _Generator(CodeGenerator):
     """Compiles each tag's expression to a lambda, so that its error can be caught on its own."""
 
@@ -107,12 +119,24 @@ class _Generator(CodeGenerator):
         else:
             super().visit_Call(node, frame, forward_caller=forward_caller)
 
+    def visit_Compare(self, node: nodes.Compare, frame: Frame) -> None:
+        self.write("environment.compare(")
+        self.visit(node.expr, frame)
+        for each in node.ops:
+            self.write(f", {each.op!r}, ")
+            self.visit(each.expr, frame)
+        self.write(")")
+
 
 class _Environment(ImmutableSandboxedEnvironment):
     """A Jinja sandbox that cannot change values, since all pages share one copy of the results."""
 
     code_generator_class = _Generator
     intercepted_binops = frozenset("+*")
+    compare = staticmethod(compare_stored)
+
+    def parse(self, source: str, *_: Any) -> nodes.Template:
+        return _TagParser(self, source).parse()
 
     def call_binop(self, context: Context, operator: str, left: Any, right: Any) -> Any:
         refuse_array_arithmetic(operator, left, right)

@@ -74,7 +74,10 @@ class Splitter:
             elif self._word(at) in _CLOSERS and opened:
                 self._closer[opened.pop()] = at
         everything = range(len(self._tokens))
-        self.page_names = [self._word(at) for at in everything if self._is_name_of_page(at)]
+        found = (self._word(at) for at in everything if self._is_name_of_page(at))
+        self.page_names = [
+            name for each in found for name in re.findall(r"\w+", each) if name in of_page
+        ]
         self._is_jinja = [self._is_name_of_page(at) or self._is_jinja_sign(at) for at in everything]
         self.is_all_python = not any(self._is_jinja)
         self.bracketed: list[Span] = []
@@ -91,6 +94,8 @@ class Splitter:
 
     def _is_name_of_page(self, at: int) -> bool:
         word, after = self._word(at), self._word(at + 1)
+        if self._tokens[at]["quote"] and in_python(word):  # An f-string can read names too.
+            return not names_read(word).isdisjoint(self._of_page)
         is_known = word in self._of_page or (after == "(" and f"{word}(" in self._of_page)
         return is_known and self._word(at - 1) not in (".", "|") and after != "="
 

@@ -59,7 +59,7 @@ class PythonInTags:
         if split.page_names and (needs_python(text) if in_python(text) else not in_jinja(text)):
             self.advice[line] = (
                 f"Python cannot use '{split.page_names[0]}', which is no variable of the cells; "
-                "compute this in a cell"
+                "use filters, or compute this in a cell or in the loop's header"
             )
         is_for_python = split.is_all_python and tag.keyword != "for" and text.strip()
         if is_for_python and not (in_python(text) or in_jinja(text)):
