@@ -17,6 +17,7 @@ TYPE = "$type"
 RECIPE = "recipe"
 MAX_DEPTH = 100
 MAX_VALUES = 10_000_000
+MAX_ARRAY_VALUES = 1_000_000  # A larger frame or array that is returned is only for `ashcore.load`.
 MAX_BYTES = 256 * 2**20
 TABLE_EXTRAS = {  # Each optional key of an encoded table stores this attribute of `Table`.
     "labels": "_labels",
@@ -34,7 +35,7 @@ _ALLOWED = (
 
 
 class UnknownType(InputError):
-    """A value has a type that a result cannot hold."""
+    """One value is of a kind that a result cannot hold."""
 
 
 def encode_values(returned: object, limit: int = MAX_VALUES) -> dict[str, Any]:
@@ -167,6 +168,9 @@ class _Encoder:
         return {TYPE: "table", **head, "rows": rows} | {k: v for k, v in extras.items() if v}
 
     def _cell(self, value: Any, key: str, depth: int = 1) -> Any:
+        if type(value) in (str, int, float):  # Most cells are, and a table may have millions.
+            self._count(1, key)
+            return value if isinstance(value, str) else encode_number(value)
         is_symbolic = is_a(value, "sympy", "Basic")
         encoded = self.value(str(value) if is_symbolic else value, key, depth + 1)
         if not _is_flat(encoded):
@@ -178,12 +182,20 @@ class _LenientEncoder(_Encoder):
     def value(self, value: Any, key: str, depth: int) -> Any:
         before = self.count
         try:
+            if _array_size(value) > MAX_ARRAY_VALUES:
+                cause = f"has more than {MAX_ARRAY_VALUES:,} values, which is too many for a page"
+                raise UnknownType(f"'{key}' {cause}")
             return super().value(value, key, depth)
         except InputError as error:
             if depth > 1 and not isinstance(error, UnknownType):
                 raise  # A limit holds for the whole of a named value.
             self.count = before
             return {TYPE: "unshowable", "text": str(error)}
+
+
+def _array_size(value: object) -> int:
+    is_array = type(value).__module__.partition(".")[0] in ("numpy", "pandas", "polars", "pyarrow")
+    return math.prod(getattr(value, "shape", ())) if is_array else 0
 
 
 def _is_flat(encoded: Any) -> bool:

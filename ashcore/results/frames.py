@@ -40,6 +40,8 @@ def cells_of(column: Any) -> list[Any]:
         cells = column.to_pylist()
         narrow = sys.modules["numpy"].float32 if str(column.type) == "float" else None
         return [cell and narrow(cell) for cell in cells] if narrow else list(cells)
+    if str(column.dtype) in ("float64", "int64", "bool"):
+        return list(column.tolist())
     cells = list(column.array if is_a(column, "pandas", "Series") else column)
     if any(isinstance(cell, str) for cell in cells) or str(column.dtype) in ("str", "category"):
         return [None if isinstance(cell, float) and cell != cell else cell for cell in cells]

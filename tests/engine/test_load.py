@@ -85,3 +85,13 @@ def test_the_limit_holds_for_each_object(book, kept_pool):
         "'over' of 'big' could not be kept: it is larger than the limit of 2 GB"
         in Run(book).values["user"]
     )
+
+
+def test_a_huge_frame_is_kept_for_loading_and_not_converted_for_pages(book, kept_pool):
+    top = "import ashcore, numpy as np, pandas as pd"
+    book.analysis("big", "return {'frame': pd.DataFrame(np.ones((300_000, 4))), 'v': 1}", top=top)
+    for name, function in [("loads", "load"), ("reads", "result")]:
+        book.analysis(name, f"return {{'v': len(ashcore.{function}('big')['frame'])}}", top=top)
+    values = Run(book).values
+    assert (values["big"], values["loads"]) == (1, 300_000)
+    assert "more than 1,000,000 values" in values["reads"]
