@@ -26,7 +26,7 @@ class Unshowable:
     _cause: str
 
     def error(self) -> InputError:
-        return InputError(f"{self._cause}. Code can get the object itself from ashcore.load")
+        return InputError(self._cause)
 
     def _refuse(self, *_: object) -> Any:
         raise self.error()

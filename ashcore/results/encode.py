@@ -28,6 +28,7 @@ TABLE_EXTRAS = {  # Each optional key of an encoded table stores this attribute 
 }
 
 _LONGEST_INTEGER_BITS = 12_000  # Longer integers are stored in hex, as Python will not print them.
+_TO_LOAD = "Code can get the object itself from ashcore.load"
 _ALLOWED = (
     "numbers, text, dates, lists, mappings, dataclasses, frames, tables, figures, files, "
     "and objects that draw themselves in a notebook"
@@ -52,7 +53,7 @@ def encode_leniently(values: dict[str, Any]) -> dict[str, Any]:
     while sum(sizes.values()) > MAX_BYTES:
         del sizes[key := max(sizes, key=sizes.__getitem__)]
         cause = f"'{key}' takes the result past the limit of {MAX_BYTES // 2**20} MB"
-        encoded[key] = {TYPE: "unshowable", "text": cause}
+        encoded[key] = {TYPE: "unshowable", "text": f"{cause}. {_TO_LOAD}"}
     return encoded
 
 
@@ -145,9 +146,9 @@ class _Encoder:
         ]
         if len({str(name) for name, _ in items}) < len(items):
             raise InputError(f"two keys of '{key}' are the same when written as text")
-        if all(isinstance(name, str) and name != TYPE for name, _ in items):
-            return dict(items)
         extra = {"series": True} if isinstance(fields, NumberedSeries) else {}
+        if not extra and all(isinstance(name, str) and name != TYPE for name, _ in items):
+            return dict(items)
         return {TYPE: "mapping", "items": items, **extra}
 
     def _exhibit(self, exhibit: Table | Figure | File, key: str, depth: int) -> dict[str, Any]:
@@ -190,7 +191,7 @@ class _LenientEncoder(_Encoder):
             if depth > 1 and not isinstance(error, UnknownType):
                 raise  # A limit holds for the whole of a named value.
             self.count = before
-            return {TYPE: "unshowable", "text": str(error)}
+            return {TYPE: "unshowable", "text": f"{error}. {_TO_LOAD}"}
 
 
 def _array_size(value: object) -> int:

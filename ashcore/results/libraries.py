@@ -10,7 +10,7 @@ from ashcore.results.plots import matplotlib_figure
 
 
 class NumberedSeries(dict[Any, Any]):
-    """Marks a pandas series whose labels are numbers, such as years.
+    """Marks a pandas series whose labels are numbers, such as years, or that a sentence computed.
 
     A page refuses to loop over one, as it would get the labels where Python gives the values.
     """

@@ -50,3 +50,11 @@ def compare_stored(left: Any, *steps: Any) -> bool:
 
 def _as_stored(value: Any) -> Any:
     return [*map(_as_stored, value)] if isinstance(value, list | tuple) else value
+
+
+def truth_of(value: Any) -> bool:
+    """Return `bool(value)`, but refuse many tests at once, which would always count as true."""
+    items = [*value.values()] if isinstance(value, dict) else value
+    if isinstance(items, list) and items and all(isinstance(each, bool) for each in items):
+        raise TypeError("it needs one test that can be false, and got many; use any() or all()")
+    return bool(value)

@@ -349,3 +349,13 @@ def test_a_page_may_not_show_a_stale_file_that_the_book_no_longer_writes(book, f
     assert cause in book.ashcore("verify", "site").stdout.replace("\n", " ")
     book.settings(f"publish_files: [{file}]")
     book.build("--strict")
+
+
+def test_a_file_that_an_earlier_run_left_is_not_counted_in_a_listing(book, kept_pool):
+    code = "for n in {}: open(f'{{n}}.csv', 'w').close()\nreturn {{'v': len(glob.glob('*.{}'))}}"
+    book.analysis("a", code.format([1, 2], "csv"), top="import glob")
+    assert Run(book).values["a"] == 2
+    book.analysis("a", code.format([1], "tsv"), top="import glob")
+    assert Run(book).values["a"] == 0
+    book.analysis("a", code.format([1], "csv"), top="import glob")
+    assert "it read back 2.csv" in Run(book).values["a"]

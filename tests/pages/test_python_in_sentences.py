@@ -19,7 +19,7 @@ import datetime, math, numpy as np, pandas as pd
 df = pd.DataFrame({"pay": [10.0, 20.0, 61.0], "team": list("aab"), "secret": ["s3cr3t"] * 3})
 means, array = df.groupby("team").pay.mean(), np.arange(4)
 db, day, a, b = {"host": "h", "items": 3}, datetime.date(2020, 3, 1), 1, 3
-pair = (1, 2)
+pair, part, mask = (1, 2), df[df.pay > 10], df.pay > 99
 def bracket(x): return f"<{x}>\""""
 # A page must show each of these as Python's `str` does.
 LIKE_PYTHON = [
@@ -51,6 +51,8 @@ WITH_JINJA = {
     "df.pay.mean() / national.mean | significant(2)": "0.61",
     "len(national.years)": "3",
     "len(db.host)": "1",
+    "df[1:].columns[0]": "pay",
+    "part.columns | length": "3",
     "(array == 1) | sum": "1",
     "(array > array[::-1]) | sum": "2",
     "-national.mean**2": "-2500.0",
@@ -109,6 +111,24 @@ def test_statements_claims_titles_and_inline_code_take_python_too(built):
     assert "Of 3" in built.read("site/404.html")
 
 
+def test_python_can_use_the_variables_of_loops(book):
+    loops = """\
+{% for team, group in df.groupby("team") if len(group) %}
+{{ loop.index }} {{ team }} {{ group.pay.mean() | fixed(1) }} {{ len(df[df.team == team]) }}
+{% for pay in group.pay %}
+{{ f"{team}{pay:.0f}" }} {% claim pay <= group.pay.max() %}ok{% endclaim %}
+{% endfor %}
+{% for team in "x" %}{{ team.upper() }}{% endfor %}
+{% endfor %}
+{% for n in range(2) %}{% if n %}{{ math.log(n) }}{% endif %}{% endfor %}
+{% for row in df.rows[:1] %}{{ round(row[0]) }}{% endfor %}
+"""
+    book.write("docs/index.md", cell(SETUP) + loops)
+    book.build()
+    assert book.text() == "1 a 15.0 2 a10 ok a20 ok X 2 b 61.0 1 b61 ok X 0.0 10"
+    assert not [name for name, data in book.files().items() if b"s3cr3t" in data]
+
+
 def test_only_the_values_are_published_and_the_site_verifies(built):
     assert not [name for name, data in built.files().items() if b"s3cr3t" in data]
     assert built.ashcore("verify", "site").returncode == 0
@@ -123,7 +143,12 @@ def test_an_error_gives_the_line_and_pythons_message(book):
         "{% claim df.pay.mean() > 2 * b ** 4 %}x{% endclaim %}": "df.pay.mean() is 30.3",
         "{% claim means > 0 %}x{% endclaim %}": "ValueError: The truth value of a Series",
         "{% if df.pay > 0 %}x{% endif %}": "ValueError: The truth value of a Series",
-        "{% for t in 'ab' %}{{ df[df.team == t].pay.sum() }}{% endfor %}": "Python cannot use 't'",
+        "{% set t = 'a' %}{{ df[df.team == t].pay.sum() }}": "Python cannot use 't'",
+        "{% for n in [1, 0] %}{{ math.log(n) }}{% endfor %}": "math.log(n): ValueError",
+        "{% for n in [1] %}{% claim math.isnan(n) %}x{% endclaim %}{% endfor %}": "is false",
+        "{% if mask %}x{% endif %}": "it needs one test",
+        "{{ 1 if mask else 2 }}": "ValueError: The truth value of a Series",
+        "{{ means.abs() | join }}": "would go through a series' labels",
         "{% claim array != 0 %}x{% endclaim %}": "ValueError: The truth value of an array",
         "{% for xs in [array] %}{{ xs != 0 }}{% endfor %}": "compares many values with one number",
         "{{ a + b | fixed(1) }}": "write (a + b) | fixed",
@@ -133,7 +158,7 @@ def test_an_error_gives_the_line_and_pythons_message(book):
     tail = cell("grows = [1]") + cell("grows.append(2)")
     book.write("docs/index.md", head + "\n".join(tags) + "\n\n" + tail)
     book.write("docs/syntax.md", cell("x = 1") + "{{ [n for n in range(x) if] }}")
-    book.write("docs/loop.md", cell("x = 1") + "{% for x in [2] %}{{ f'{x}' }}{% endfor %}")
+    book.write("docs/loop.md", cell("x = 1") + "{% set x = 2 %}{{ f'{x}' }}")
     log = book.failed_build()
     assert "loop.md:6: Python cannot use 'x'" in log
     for line, cause in enumerate(tags.values(), head.count("\n") + 1):

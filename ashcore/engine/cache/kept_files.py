@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ashcore.engine.cache.code_so_far import CELLS, Frame, Parts, has_changed, parts_that_ran
-from ashcore.engine.cache.fingerprints import Fingerprints, valid_until
+from ashcore.engine.cache.fingerprints import Fingerprints, listing_digest, valid_until
 from ashcore.engine.cache.own_caches import cached_names
 from ashcore.engine.cache.places import Places, is_machine_file
 from ashcore.engine.cache.reasons import explain
@@ -161,6 +161,14 @@ class KeptFiles:
                     yield path, origin
             elif is_cache and os.path.exists(path):
                 yield path, None
+        # A listing also depends on the files that earlier runs of the task left in the folder.
+        listings = [each for each in uses.read if each.kind == "folder"]
+        for path in self.made_by(task) - uses.written.keys() if listings else ():
+            folder, name = os.path.split(path)
+            of_folder = (each.detail for each in listings if self._places.path(each.name) == folder)
+            is_listed = any(listing_digest([name], d) != listing_digest([], d) for d in of_folder)
+            if is_listed and self._origins[path].run["id"] == task.id and self.is_as_written(path):
+                yield path, self._origins[path]
 
     def _why_stale(
         self, task: Task, origin: _Origin, sources: list[Input], look: Fingerprints

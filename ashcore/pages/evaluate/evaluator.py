@@ -18,6 +18,7 @@ from ashcore.pages.evaluate.helpers import Helpers, Marks
 from ashcore.pages.evaluate.jinja.instrument import TagExpression
 from ashcore.pages.evaluate.jinja.language import Absent, Fragment, Unavailable, describe_missing
 from ashcore.pages.evaluate.notation_marks import NotationMarks
+from ashcore.pages.evaluate.python.loops import TURN
 from ashcore.pages.evaluate.results import Run, find_run, runs_of
 from ashcore.pages.evaluate.showing import ShownLog
 from ashcore.pages.model.latex import value_as_latex
@@ -28,6 +29,7 @@ from ashcore.pages.model.tags import CELL
 from ashcore.results.decode import Exhibit, Unshowable, as_text
 from ashcore.results.exhibits import Rich
 from ashcore.results.findings import as_verdict
+from ashcore.results.operators import truth_of
 
 Deferred = Callable[[], Any]
 
@@ -104,8 +106,8 @@ class Evaluator:
         return isinstance(self._last, Absent)
 
     def test_fails(self, index: int, compute: Deferred) -> bool:
-        if not self.fails(index, compute):
-            self._last = self._recorded(self._expressions[index], bool(self._last))
+        if not self.fails(index, lambda: truth_of(_definite(compute()))):
+            self._last = self._recorded(self._expressions[index], self._last)
         return isinstance(self._last, Absent)
 
     def _recorded(self, where: TagExpression, verdict: bool) -> bool:
@@ -168,7 +170,8 @@ class Evaluator:
         return self._notation.markdown(index, body, tuple(dict.fromkeys(self._keys_in_formula)))
 
     def note(self, written: str, value: Any) -> Any:
-        self._compared[written] = _short.repr(value := _definite(value))
+        value = _definite(value)
+        self._compared |= {} if written.startswith(TURN) else {written: _short.repr(value)}
         return value
 
     def note_all(self, compared: dict[str, str], verdict: bool) -> bool:
@@ -289,6 +292,5 @@ def _as_data(value: Any) -> Any:
 
 
 def _verdict(value: Any) -> bool:
-    if isinstance(value, dict) and all(isinstance(each, bool) for each in value.values()):
-        value = [*value.values()]  # This was a series of tests, which would always count as true.
+    truth_of(value)
     return as_verdict(repr(value) if isinstance(value, Exhibit) else value)

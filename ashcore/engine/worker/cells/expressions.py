@@ -9,6 +9,10 @@ from functools import lru_cache
 from itertools import islice
 from typing import Any, Literal, NamedTuple
 
+Use = Literal["value", "if", "claim"]
+
+DOT = "\N{ONE DOT LEADER}"  # This stands for a dot in a stored name, since dots separate keys.
+IN_LOOP = "_ashcore_in_loop"  # This function gives a value for one turn of a loop.
 JINJA_CONSTANTS = {"true": True, "false": False, "none": None}
 
 _ATTRIBUTE, _OPERAND = "_ashcore_attribute", "_ashcore_operand"
@@ -22,7 +26,7 @@ class Expression(NamedTuple):
     name: str
     code: str
     place: int  # This is the number of cells above the tag.
-    use: Literal["value", "if", "claim"]
+    use: Use
     # If this is False, the page may be able to work the value out from the stored variables.
     needs_python: bool
 
@@ -34,7 +38,7 @@ def names_read(code: str) -> frozenset[str]:
     names = [each for each in nodes if isinstance(each, ast.Name)]
     bound = {each.id for each in names if isinstance(each.ctx, ast.Store)}
     bound |= {each.arg for each in nodes if isinstance(each, ast.arg)}
-    return frozenset(each.id for each in names) - bound - JINJA_CONSTANTS.keys()
+    return frozenset(each.id for each in names) - bound - {IN_LOOP, *JINJA_CONSTANTS}
 
 
 def parsed(code: str) -> ast.Expression:
@@ -43,28 +47,47 @@ def parsed(code: str) -> ast.Expression:
 
 def evaluate(expression: Expression, namespace: dict[str, Any]) -> dict[str, Any]:
     """Return the fields of a snapshot: the encoded value, or else the problem."""
-    from ashcore.results.findings import as_verdict
+    from ashcore.results.decode import Unshowable, decode_values
 
-    compared: dict[str, str] = {}
+    compared: dict[str, Any] = {}
 
     def operand(written: str, value: Any) -> Any:
         compared[written] = value
         return value
 
-    namespace |= {_ATTRIBUTE: _attribute, _OPERAND: operand}
+    def in_loop(compute: Callable[[], Any], use: Use, code: str) -> Any:
+        """Return a value as the page will get it. An error counts only if the page uses it."""
+        found = _attempt(compute, use, code, namespace)
+        return decode_values(found)["value"] if "value" in found else Unshowable(found["problem"])
+
+    namespace |= {_ATTRIBUTE: _attribute, _OPERAND: operand, IN_LOOP: in_loop}
     tree = parsed(expression.code)
     if expression.use == "claim":
         tree.body = _with_operands_noted(tree.body)
     tree = ast.fix_missing_locations(_ForSentences().visit(tree))
-    uses: dict[str, Callable[[Any], Any]] = {"if": bool, "claim": as_verdict}
+    written = expression.name.replace(DOT, ".") if IN_LOOP in expression.code else expression.code
+    found = _attempt(
+        lambda: eval(compile(tree, "<sentence>", "eval"), namespace),
+        expression.use,
+        written,
+        namespace,
+    )
+    if found.get("value") is False and compared:
+        found["compared"] = {code: _brief(value) for code, value in compared.items()}
+    return found
+
+
+def _attempt(
+    compute: Callable[[], Any], use: Use, code: str, namespace: Mapping[str, Any]
+) -> dict[str, Any]:
+    from ashcore.results.findings import as_verdict
+
     try:
-        value = _as_list(eval(compile(tree, "<sentence>", "eval"), namespace))
-        value = uses.get(expression.use, lambda same: same)(value)
+        value = _as_list(compute())
+        value = bool(value) if use == "if" else as_verdict(value) if use == "claim" else value
     except BaseException as error:
-        return {"problem": f"{expression.code}: {_describe(error, namespace)}"}
-    if value is False and compared:
-        return {"value": False, "compared": {k: _brief(v) for k, v in compared.items()}}
-    return _encoded(expression.code, value)
+        return {"problem": f"{code}: {_describe(error, namespace)}"}
+    return _encoded(code, value)
 
 
 def _as_list(value: Any) -> Any:
@@ -77,9 +100,13 @@ def _as_list(value: Any) -> Any:
 
 def _encoded(code: str, value: Any) -> dict[str, Any]:
     from ashcore.results.encode import UnknownType, encode_values
+    from ashcore.results.frames import is_a
+    from ashcore.results.libraries import NumberedSeries, from_library
 
     if inspect.isroutine(value):
         return {"problem": f"{code} is a function; call it, as in {code}()"}
+    if is_a(value, "pandas", "Series") and isinstance(labelled := from_library(value), dict):
+        value = NumberedSeries(labelled)  # A page must not loop over its labels by mistake.
     try:
         return {"value": encode_values({code: value})[code]}
     except UnknownType as error:
@@ -97,13 +124,15 @@ def _brief(value: Any) -> str:
 
 def _describe(error: BaseException, namespace: Mapping[str, Any]) -> str:
     from ashcore.errors import suggest
+    from ashcore.results.frames import is_frame, names_of
     from ashcore.results.rich import without_addresses
 
     hint = ""
     if isinstance(error, NameError | AttributeError) and error.name:
         owner = error.obj if isinstance(error, AttributeError) else namespace
         known = owner if isinstance(owner, Mapping) else dir(owner)
-        hint = suggest(error.name, (name for name in map(str, known) if name[:1] != "_"))
+        hint = suggest(error.name, names_of(owner)) if is_frame(owner) else ""
+        hint = hint or suggest(error.name, (name for name in map(str, known) if name[:1] != "_"))
     return without_addresses(f"{type(error).__name__}: {error}".removesuffix(": ")) + hint
 
 

@@ -6,12 +6,14 @@ They are stricter about operators on lists, where Python may mean something else
 """
 
 import ast
+import re
 from collections.abc import Mapping
 from functools import cache
 from typing import Any
 
 from .expressions import JINJA_CONSTANTS, call_of, parsed
 
+_UNNAMED = ("index", "level_0")  # pandas gives these names to an index that has none.
 _CHANGING_METHODS = {
     *("append", "clear", "extend", "insert", "pop", "popitem", "remove", "reverse"),
     *("setdefault", "sort", "update"),
@@ -55,6 +57,8 @@ def is_beyond_page(code: str, name: str, value: Any) -> bool:
 
 def page_can_evaluate(code: str, variables: Mapping[str, Any]) -> bool:
     """Try the expression on these decoded variables, as a page would."""
+    from ashcore.results.operators import truth_of
+
     rules: dict[str, Any] = {
         "_attribute": _attribute,
         "_item": _item,
@@ -66,6 +70,9 @@ def page_can_evaluate(code: str, variables: Mapping[str, Any]) -> bool:
     rules |= {"_value": _value, "__builtins__": known}
     tree = ast.fix_missing_locations(_AsInPage().visit(parsed(code)))
     try:
+        if re.search(r"\b(?:not|and|or|if)\b", code):
+            for value in variables.values():
+                truth_of(value)
         eval(compile(tree, "<sentence>", "eval"), {**variables, **JINJA_CONSTANTS, **rules})
     except Exception:
         return False
@@ -76,6 +83,14 @@ def _attribute(owner: Any, name: str) -> Any:
     if isinstance(owner, Mapping) and name in owner:
         return owner[name]
     if name.startswith("_") or name in _CHANGING_METHODS:
+        raise AttributeError(name)
+    # A frame's stored table has an empty caption, and may have a made-up column for its row labels.
+    is_made_up = (
+        name == "columns" and getattr(owner, "_labels", None) and owner.columns[0] in _UNNAMED
+    )
+    if getattr(owner, "_is_frame", False) and (
+        is_made_up or (name == "caption" and name in owner.columns)
+    ):
         raise AttributeError(name)
     return getattr(owner, name)
 

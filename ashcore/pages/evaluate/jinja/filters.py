@@ -40,7 +40,7 @@ def _decimal(value: Any, name: str) -> Decimal:
     if isinstance(value, Fraction):
         return Context(prec=_FRACTION_DIGITS).divide(value.numerator, value.denominator)
     if isinstance(value, bool) or not isinstance(value, int | float | Decimal):
-        raise TypeError(f"the filter '{name}' takes a number, not {value!r}")
+        raise TypeError(f"the filter '{name}' takes a number, not {value!r:.60}")
     # Round a float from its printed form, so that 2.675 is not treated as 2.67499999….
     return Decimal(repr(value)) if isinstance(value, float) else Decimal(value)
 
