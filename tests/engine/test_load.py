@@ -95,3 +95,13 @@ def test_a_huge_frame_is_kept_for_loading_and_not_converted_for_pages(book, kept
     values = Run(book).values
     assert (values["big"], values["loads"]) == (1, 300_000)
     assert "more than 1,000,000 values" in values["reads"]
+
+
+def test_verify_looks_for_the_cause_in_the_analysis_whose_objects_were_loaded(book):
+    book.write("slope.txt", "2")
+    book.analysis("fit", "return {'m': Model(int(open('slope.txt').read()))}", top=MODEL)
+    book.analysis("user", "return {'v': ashcore.load('fit')['m'].predict(1)}", top="import ashcore")
+    book.write("docs/index.md", "{{ user.v }}")
+    book.build()
+    book.write("slope.txt", "3")
+    assert "but a private one may" in book.ashcore("verify", "site").stdout

@@ -81,7 +81,11 @@ def verification_report(done: Verification, is_posted: bool = False) -> Findings
         for link in chain:
             chain += [u for u in done.uses.get(link, ()) if u in differing and u not in chain]
         inputs = [text for link in chain for text in verdicts[link].differs]
-        has_private = any(map(done.has_private_inputs, chain))
+        # The objects that a task loads can differ although the values beside them agree.
+        used = [other for other in done.uses.get(id_, ()) if other in verdicts]
+        if id_ in differing and not inputs:
+            inputs = [text for other in used for text in verdicts[other].differs]
+        has_private = any(map(done.has_private_inputs, [*chain, *used]))
         unexplained = _MAYBE_PRIVATE if has_private else _NO_INPUT_DIFFERS
         inputs = inputs or [unexplained] * (id_ in differing)
         is_cause = id_ in differing or id_ in unverified

@@ -124,7 +124,8 @@ class Verification:
         return {each.steps[0] for each in self.differences} | in_expressions
 
     def has_private_inputs(self, id_: str) -> bool:
-        return id_ in self._manifest.analyses and self._manifest.analyses[id_].private_inputs > 0
+        entry = self._manifest.analyses.get(id_)
+        return bool(entry and (entry.private_inputs or entry.publish == "nothing"))
 
     @property
     def install_line(self) -> str:
