@@ -20,6 +20,7 @@ df = pd.DataFrame({"pay": [10.0, 20.0, 61.0], "team": list("aab"), "secret": ["s
 means, array = df.groupby("team").pay.mean(), np.arange(4)
 db, day, a, b = {"host": "h", "items": 3}, datetime.date(2020, 3, 1), 1, 3
 pair, part, mask = (1, 2), df[df.pay > 10], df.pay > 99
+wide, by_day = pd.DataFrame({2020: [1]}), pd.Series([1], pd.to_datetime([day]))
 def bracket(x): return f"<{x}>\""""
 # A page must show each of these as Python's `str` does.
 LIKE_PYTHON = [
@@ -32,6 +33,7 @@ LIKE_PYTHON = [
         "means.idxmax()",
     ),
     *('day.strftime("%B %Y")', 'f"{df.pay.sum():,.1f}"', "sum(x * x for x in array)", "np.pi"),
+    *("2020 in wide.columns", "wide.columns[-1] == 2020", '"2020-03-01" in by_day', '"a" in means'),
     *("-b**2", "2**b**2", "2**-a", "pair == (1, 2)", "pair in [(1, 2)]", "0 < a <= b != 3"),
     *("a >= 1", "a <= 0", "a not in pair"),
     *("math.sqrt(2)", "bracket(a)", "a is not None", "-df.pay.min() ** 2", "means.size"),
@@ -121,11 +123,15 @@ def test_python_can_use_the_variables_of_loops(book):
 {% for team in "x" %}{{ team.upper() }}{% endfor %}
 {% endfor %}
 {% for n in range(2) %}{% if n %}{{ math.log(n) }}{% endif %}{% endfor %}
+{% for c in ["pay"] %}{{ df[c].max() }}{% endfor %}
+{% for c in ["pay"] %}{{ df.loc[0, c] }}{% endfor %}
+{% for i, r in df[2:].iterrows() %}{{ r.name }}{% endfor %}
+{% for v in means.head(1) %}{{ v }}{% endfor %}
 {% for row in df.rows[:1] %}{{ round(row[0]) }}{% endfor %}
 """
     book.write("docs/index.md", cell(SETUP) + loops)
     book.build()
-    assert book.text() == "1 a 15.0 2 a10 ok a20 ok X 2 b 61.0 1 b61 ok X 0.0 10"
+    assert book.text() == "1 a 15.0 2 a10 ok a20 ok X 2 b 61.0 1 b61 ok X 0.0 61.0 10.0 2 15.0 10"
     assert not [name for name, data in book.files().items() if b"s3cr3t" in data]
 
 

@@ -9,6 +9,7 @@ import ast
 import re
 from collections.abc import Mapping
 from functools import cache
+from numbers import Number
 from typing import Any
 
 from .expressions import JINJA_CONSTANTS, call_of, parsed
@@ -33,7 +34,8 @@ def page_attributes() -> frozenset[str]:
     kinds = (str, bytes, int, float, complex, list, dict, datetime, time, timedelta, Decimal)
     samples = (*kinds, Fraction, Table(["a"], []), Figure, File, Rich)
     own = {"svg", "name", "data", "form", "text"}  # These are set on instances of the last three.
-    return frozenset(own.union(*map(dir, samples)) - _CHANGING_METHODS)
+    # `min` and `max` are almost always those of pandas, and a Decimal's are the same in Python.
+    return frozenset(own.union(*map(dir, samples)) - _CHANGING_METHODS - {"min", "max"})
 
 
 def is_beyond_page(code: str, name: str, value: Any) -> bool:
@@ -117,15 +119,25 @@ def _single(operand: Any) -> Any:
     return operand
 
 
+def _kind(value: Any) -> type:
+    kind = list if isinstance(value, tuple) else type(value)
+    return Number if isinstance(value, Number) else kind
+
+
 def _compare(left: Any, *steps: Any) -> bool:
     from ashcore.results.operators import compare_stored
 
     for first, name, second in zip((left, *steps[1::2]), steps[::2], steps[1::2], strict=False):
-        are_alike = isinstance(first, list | tuple | dict) == isinstance(
-            second, list | tuple | dict
-        )
-        if name not in ("in", "notin") and not (name in ("eq", "ne") and are_alike):
-            _single(first), _single(second)
+        if name in ("in", "notin"):
+            others: Any = second if isinstance(second, list | dict) else ()
+        elif name in ("eq", "ne"):
+            others = [second]
+        else:
+            others = [_single(each) for each in (first, second)]
+        # Storing makes labels text and arrays lists, so only values of one kind compare as before.
+        kinds = {_kind(each) for each in others if each is not None}
+        if kinds and first is not None and _kind(first) not in kinds:
+            raise TypeError(first)
     return compare_stored(left, *steps)
 
 

@@ -56,7 +56,7 @@ def to_loop_over(value: Any) -> Any:
     if isinstance(value, NumberedSeries):
         raise ValueError(
             "this would go through a series' labels, and not its values. "
-            "Add .values(), .keys() or .items()"
+            "Add .values(), .keys() or .items(); after a call in Python, add .tolist()"
         )
     return value
 

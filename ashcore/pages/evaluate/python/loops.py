@@ -13,12 +13,14 @@ from ashcore.pages.evaluate.jinja.strict_filters import PYTHON_FUNCTIONS
 from ashcore.pages.evaluate.python.splitting import in_python, needs_python
 
 TURN = "_turn_"  # The names that stand for values of one turn start with this.
+_OF_FRAMES = re.compile(r"\.(?:i?loc|i?at)\[")
 
 
 @dataclass
 class PythonLoop:
     header: str  # This is the tag's text after `for`.
     targets: set[str]
+    items: str  # This is the expression to loop over.
     values: dict[str, tuple[str, str]] = field(default_factory=dict)  # Each has its code and use.
 
     def add(self, code: str, use: str, depth: int) -> str:
@@ -39,13 +41,13 @@ def loop_over(header: str) -> PythonLoop | None:
     if not isinstance(node := in_python(f"[0 for {header}]"), ast.ListComp):
         return None
     names = (each for each in ast.walk(node.generators[0].target) if isinstance(each, ast.Name))
-    return PythonLoop(header, {each.id for each in names})
+    return PythonLoop(header, {each.id for each in names}, ast.unparse(node.generators[0].iter))
 
 
 def is_too_much_for_page(code: str, targets: set[str]) -> bool:
     """Return whether `code` uses a loop's variables in a way that only Python can."""
     names = names_read(code)
     if names.isdisjoint(targets) or not needs_python(code):
-        return False
+        return bool(names & targets and _OF_FRAMES.search(code))
     without_calls = re.sub(rf"(?<![\w.])(?:{'|'.join(PYTHON_FUNCTIONS)})\(", "range(", code)
     return needs_python(without_calls) or bool(names - targets - PYTHON_FUNCTIONS.keys())

@@ -83,6 +83,8 @@ class PythonInTags:
             return None
         if not self._split(tag, self._targets() | loop.targets)[2].is_all_python:
             return None
+        if needs_python(loop.items) or names_read(loop.items) & self._targets():
+            return loop
         targets = loop.targets.union(*(each.binds() for each in inside if each.keyword == "for"))
         splits = (self._split(each, self._targets() | targets) for each in inside)
         parts = (text[start:end] for _, text, split in splits for start, end in split.parts)
