@@ -74,7 +74,9 @@ def whole_book_cold(folder: Path) -> Run:
 def light_chapters(work: Path) -> list[Target]:
     names = ("ashcore", "markdown-exec")
     books = {name: make_light(WRITERS[name](work / name, CHAPTERS)) for name in names}
-    runs = in_turn(ROUNDS, **{f"light, cold: {n}": partial(cold, b) for n, b in books.items()})
+    runs = in_turn(
+        QUICK_ROUNDS, **{f"light, cold: {n}": partial(cold, b) for n, b in books.items()}
+    )
     print_runs(runs)
     ours, theirs = (run.seconds for run in runs.values())
     return [at_least("light chapters, cold, against markdown-exec", theirs / ours, 1)]

@@ -9,13 +9,12 @@ from concurrent.futures import wait
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ashcore.engine.cache.fingerprints import Fingerprints
 from ashcore.engine.cache.places import Places
 from ashcore.engine.cache.store import Cache
-from ashcore.engine.schedule.checkpoints.resuming import CheckpointWatcher, Resumer, Start
-from ashcore.engine.schedule.checkpoints.store import Checkpoints
+from ashcore.engine.schedule.checkpoints.checkpoint import Start
 from ashcore.engine.schedule.control import Cancellation, Listener
 from ashcore.engine.schedule.pool import CAN_FORK, Pool, server_for
 from ashcore.engine.schedule.process import Exit, Worker
@@ -24,6 +23,10 @@ from ashcore.engine.tasks.task import Task
 from ashcore.engine.tracing.inputs import declared_events
 from ashcore.engine.worker.journal import JOB_FILE, Event, read_journal
 from ashcore.programs import RESOLVED_PROGRAMS
+
+if TYPE_CHECKING:  # Only a preview needs these, and they are slow to import.
+    from ashcore.engine.schedule.checkpoints.resuming import Resumer
+    from ashcore.engine.schedule.checkpoints.store import Checkpoints
 
 
 @dataclass(frozen=True)
@@ -36,7 +39,7 @@ class RunTools:
     cancellation: Cancellation
     listener: Listener
     say: Callable[[str], None]
-    checkpoints: Checkpoints | None
+    checkpoints: "Checkpoints | None"
 
 
 class Run(NamedTuple):
@@ -62,6 +65,8 @@ def launch(
         resumer = None
         store = tools.checkpoints
         if store and store.budget != 0 and task.cells and may_use_kernel and requests.is_alone:
+            from ashcore.engine.schedule.checkpoints.resuming import Resumer
+
             resumer = Resumer(task, store, tools.look, requests, tools.say)
             stack.callback(store.trim)
         attempt = _Attempts(task, job, tools, requests, resumer, stack)
@@ -82,7 +87,7 @@ class _Attempts:
     job: dict[str, Any]
     tools: RunTools
     requests: ResultRequests
-    resumer: Resumer | None
+    resumer: "Resumer | None"
     stack: ExitStack
 
     def from_the_top(self, context: dict[str, Any], modules: list[str]) -> Run:
@@ -112,7 +117,7 @@ class _Attempts:
         folder = self.stack.enter_context(made)
         Path(folder, JOB_FILE).write_text(json.dumps(self.job), encoding="utf-8")
         tools.listener.started(task, folder, start.events)
-        watcher = CheckpointWatcher(self.resumer, start, folder) if self.resumer else None
+        watcher = self.resumer.watcher(start, folder) if self.resumer else None
         try:
             worker = Worker(start.server, folder, watcher)
         except OSError as error:

@@ -1,6 +1,7 @@
 """Turns on tracing in a process, and connects `check`, `warn` and `result` to the engine."""
 
 import importlib
+import inspect
 import os
 import sys
 from collections.abc import Callable
@@ -31,8 +32,10 @@ def prepare(folder: str, kernel: bool) -> Tracer:
     os.chdir(job["cwd"])
     sys.path[:0] = job["path"]
     tracer = _start_tracing(folder, job, kernel, has_seeds=True)
-    for name in ("ashcore.results.encode", "ashcore.results.svg"):
+    # Do once, before the forks, what nearly every worker would otherwise do for itself.
+    for name in ("ashcore.results.encode", "ashcore.results.svg", "pickle"):
         importlib.import_module(name)
+    inspect.getblock(["def f(): pass\n"])  # This compiles the tokenizer's patterns.
     return tracer
 
 

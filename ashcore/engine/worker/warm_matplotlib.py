@@ -11,5 +11,7 @@ with suppress(ImportError):  # Do Matplotlib 3.9's slow search for backends now,
     backend_registry.list_all()  # type: ignore[no-untyped-call]
 
 _figure = Figure()
-_figure.subplots().plot([0, 1])
+_axes = _figure.subplots()
+_axes.plot([0, 1])
+_axes.bar(["a"], [1])
 _figure.savefig(io.StringIO(), format="svg")

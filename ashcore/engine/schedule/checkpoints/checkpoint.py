@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 
 from ashcore.engine.cache.fingerprints import Fingerprints
@@ -129,6 +129,22 @@ class Checkpoint:
                 if is_listed or (disk.is_within(path, each) and not is_added_to):
                     return each
         return ""
+
+
+@dataclass
+class Start:
+    """Says where a worker starts, and what came before: a fork server's imports, or whole cells."""
+
+    server: Server | None
+    events: list[Event]
+    inherited: Callable[[], list[Trace]]
+    preloaded: list[str]
+    started_at: float = field(default_factory=time.time)
+    checkpoint: Checkpoint | None = None
+
+    @property
+    def seconds_saved(self) -> float:
+        return self.checkpoint.seconds if self.checkpoint else 0.0
 
 
 def _path_events(events: list[Event]) -> Iterator[tuple[str, str, Event]]:

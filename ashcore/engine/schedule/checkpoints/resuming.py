@@ -5,39 +5,22 @@ import socket
 import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
 import psutil
 
 from ashcore.engine.cache.fingerprints import Fingerprints
-from ashcore.engine.schedule.checkpoints.checkpoint import Checkpoint
+from ashcore.engine.schedule.checkpoints.checkpoint import Checkpoint, Start
 from ashcore.engine.schedule.checkpoints.processes import descriptors_of, is_deadlocked, obstacles
 from ashcore.engine.schedule.checkpoints.store import Checkpoints
 from ashcore.engine.schedule.pool import Server
 from ashcore.engine.schedule.process import Exit
 from ashcore.engine.schedule.result_requests import ResultRequests
 from ashcore.engine.tasks.task import Task
-from ashcore.engine.tracing.inputs import Trace
 from ashcore.engine.worker.disk import is_within
 from ashcore.engine.worker.journal import Event, read_journal
 
 _CHECK_SECONDS = 1.0  # A resumed worker is checked for a deadlock this often.
-
-
-@dataclass
-class Start:
-    """Says where a worker starts, and what came before: a fork server's imports, or whole cells."""
-
-    server: Server | None
-    events: list[Event]
-    inherited: Callable[[], list[Trace]]
-    preloaded: list[str]
-    started_at: float = field(default_factory=time.time)
-    checkpoint: Checkpoint | None = None
-
-    @property
-    def seconds_saved(self) -> float:
-        return self.checkpoint.seconds if self.checkpoint else 0.0
 
 
 @dataclass
@@ -91,6 +74,9 @@ class Resumer:
             self.say(f"{self.task.label} went on after cell {checkpoint.cell}")
             return True
         return False
+
+    def watcher(self, start: Start, folder: str) -> "CheckpointWatcher":
+        return CheckpointWatcher(self, start, folder)
 
 
 class CheckpointWatcher:
