@@ -164,11 +164,13 @@ class Pool:
                 self.drop(child)
             self._servers = {key: each for key, each in self._servers.items() if each is not server}
             server.close()
-            if server is not self._first:
-                shutil.rmtree(server.folder, ignore_errors=True)
+            shutil.rmtree(server.folder, ignore_errors=True)
 
     def close(self) -> None:
-        self.drop(self._first)
+        with self._lock:
+            for server in [*self._servers.values(), self._first]:
+                server.close()
+            self._servers = {}
         # The root fork server deletes the pool's folder once the other servers have exited.
         if self._process:
             threading.Thread(target=self._process.wait, daemon=True).start()
