@@ -119,6 +119,12 @@ class TaskOutcome:
         own = own_file(self.task)
         return [each for each in self.inputs if each not in own]
 
+    @cached_property
+    def own_files_read(self) -> list[Input]:
+        """The files and modules that the run read, except a package's, such as `<site>/…`."""
+        read = (each for each in self.inputs if each.kind in ("file", "source"))
+        return [each for each in read if not each.name.startswith("<")]
+
     @property
     def results_used(self) -> set[str]:
         """The ids of the tasks whose results this run got from `ashcore.result`."""

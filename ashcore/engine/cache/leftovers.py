@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ashcore.engine.cache.fingerprints import Fingerprints
-from ashcore.engine.cache.places import ASHCORE, SITE, Places, is_in_book
+from ashcore.engine.cache.places import Places, is_in_book
 from ashcore.engine.cache.store import CACHE_FOLDER, KEPT_FOLDER, Cache
 from ashcore.engine.outcome import Failure, Outcomes, TaskOutcome
 from ashcore.engine.settings import Settings
@@ -59,8 +59,7 @@ class Leftovers:
             (id_, f"it read {read.name}, {why}. {advice} {outcome.task.options_place}")
             for id_, outcome in checked.items()
             if self._kept and outcome.result and outcome.task.max_age is None
-            for read in outcome.inputs
-            if read.kind in ("file", "source") and not read.name.startswith((SITE, ASHCORE))
+            for read in outcome.own_files_read
             if (why := self._why_stale(read.name, outcome.task))
         ]
         for id_, cause in causes:

@@ -47,11 +47,14 @@ def file_dependencies(outcomes: Outcomes, with_made_folders: bool = True) -> Fil
     return found
 
 
-def overwritten(outcomes: Outcomes, look: Fingerprints) -> dict[str, str]:
+def overwritten(
+    outcomes: Outcomes, look: Fingerprints, links: FileDependencies | None = None
+) -> dict[str, str]:
     """Return the tasks whose output files have changed since they ran, each with a message.
 
     A task whose result is reused writes nothing, so its files may hold what a run with other inputs
     wrote. The task must run again, because another task or a page may read those files.
+    A caller that has the outcomes' `file_dependencies` can pass them as `links`.
     """
     reasons = {}
     as_left = {(file.name, file.digest) for each in outcomes.values() for file in each.wrote}
@@ -60,7 +63,7 @@ def overwritten(outcomes: Outcomes, look: Fingerprints) -> dict[str, str]:
         changes = look.changed(each for each in replaced if is_in_book(each.name))
         if changes := [pair for pair in changes if pair[1].digest and pair[1][1:3] not in as_left]:
             reasons[id_] = f"its output {explain(changes)}"
-    for writers in file_dependencies(outcomes).values():
+    for writers in (file_dependencies(outcomes) if links is None else links).values():
         for writer, files in writers.items():
             if changes := look.changed(files):
                 reasons[writer] = f"its output {explain(changes)}, and another analysis reads it"

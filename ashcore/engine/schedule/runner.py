@@ -4,6 +4,7 @@ import os
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Mapping
 from contextlib import ExitStack
+from copy import copy
 from dataclasses import KW_ONLY, dataclass, field, replace
 from functools import partial
 from pathlib import Path
@@ -41,6 +42,7 @@ class Runner:
 
     `unstored` outcomes are reused like cached ones. `tasks` are run in addition to the analysis
     files. Without a `pool`, each call of `run` that has work to do starts its own fork servers.
+    `read_already` spares reading the analysis files that another runner has just read.
     """
 
     root: Path
@@ -52,6 +54,7 @@ class Runner:
     _: KW_ONLY
     tasks: Iterable[Task] = ()
     pool: "Pool | None" = None
+    read_already: BookTasks | None = None
     checkpoints: "Checkpoints | None" = None
     listener: Listener = field(default_factory=Listener)
 
@@ -63,7 +66,9 @@ class Runner:
         self._indexes = {name: self._cache.recall(name) for name in ("hashes", "fields")}
         self._hashes = self.pool.hashes if self.pool else {}
         self._hashes |= self._indexes["hashes"] | self._hashes
-        self.book = BookTasks(self.root, self._indexes["fields"], self.tasks, self.look().hash_file)
+        self.book = copy(self.read_already) or BookTasks(
+            self.root, self._indexes["fields"], self.tasks, self.look().hash_file
+        )
 
     @property
     def analyses(self) -> dict[str, Task]:
@@ -175,7 +180,8 @@ class Runner:
                 ids = [id_ for id_ in self.analyses if id_ in pending]
                 after = file_dependencies(known)
                 outcomes |= batch.run(ids, forced, settled, after, self.settings.worker_count)
-                self.book.reload()
+                if self.book.is_outdated():
+                    self.book.reload()
                 for id_ in set(outcomes) - set(self.analyses):
                     del outcomes[id_]
                 forced, reasons = self._out_of_date(outcomes)

@@ -83,7 +83,7 @@ class Background:
         held = {i: o for i, o in (self._shown | found).items() if isinstance(o, TaskOutcome)}
         writers = file_dependencies(held) if found else {}
         stale = {id_ for id_, each in found.items() if isinstance(each, str)}
-        stale |= set(overwritten(held if found else {}, look)) & set(tasks)
+        stale |= set(overwritten(held if found else {}, look, writers)) & set(tasks)
         uses_or_reads = uses | {id_: [*others] for id_, others in writers.items()}
         stale = with_dependants(stale, uses_or_reads) & set(tasks)
         for id_ in found.keys() - stale:
@@ -93,6 +93,7 @@ class Background:
         for id_ in stale:
             if id_ in self._jobs and self._jobs[id_].is_obsolete(tasks[id_], look):
                 self._stop(id_)
+        make = partial(make, read_already=runner.book)
         job = self._run([id_ for id_ in tasks if id_ in stale], uses, make)
         for id_ in stale:
             self._show_pending(tasks[id_], uses.get(id_, []), job, look)
