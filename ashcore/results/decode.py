@@ -12,7 +12,7 @@ from typing import Any
 from ashcore.errors import InputError
 from ashcore.results.encode import RECIPE, TABLE_EXTRAS, TYPE, encode_number
 from ashcore.results.exhibits import Figure, File, Rich, Table
-from ashcore.results.libraries import NumberedSeries
+from ashcore.results.libraries import LabelledSeries
 from ashcore.results.times import FineDuration, FineMoment
 
 Exhibit = Table | Figure | File | Rich
@@ -66,7 +66,7 @@ def _decode(data: Any) -> Any:
             return decode_values(data)
         case "mapping":
             mapping = {_hashable(_decode(key)): _decode(value) for key, value in data["items"]}
-            return NumberedSeries(mapping) if data.get("series") else mapping
+            return LabelledSeries(mapping) if data.get("series") else mapping
         case "table":
             rows = _decode(data["rows"])
             table = Table(data["columns"], rows, data["caption"], formats=data["formats"])

@@ -11,7 +11,7 @@ from typing import Any
 from ashcore.errors import InputError
 from ashcore.results.exhibits import Figure, File, Rich, Table
 from ashcore.results.frames import is_a
-from ashcore.results.libraries import NumberedSeries, from_library
+from ashcore.results.libraries import LabelledSeries, from_library
 
 TYPE = "$type"
 RECIPE = "recipe"
@@ -146,7 +146,7 @@ class _Encoder:
         ]
         if len({str(name) for name, _ in items}) < len(items):
             raise InputError(f"two keys of '{key}' are the same when written as text")
-        extra = {"series": True} if isinstance(fields, NumberedSeries) else {}
+        extra = {"series": True} if isinstance(fields, LabelledSeries) else {}
         if not extra and all(isinstance(name, str) and name != TYPE for name, _ in items):
             return dict(items)
         return {TYPE: "mapping", "items": items, **extra}

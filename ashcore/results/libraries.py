@@ -9,8 +9,8 @@ from ashcore.results.frames import cells_of, is_a, is_frame, names_of
 from ashcore.results.plots import matplotlib_figure
 
 
-class NumberedSeries(dict[Any, Any]):
-    """Marks a pandas series whose labels are numbers, such as years, or that a sentence computed.
+class LabelledSeries(dict[Any, Any]):
+    """Marks a pandas series whose labels are not text, such as years, or that a sentence computed.
 
     A page refuses to loop over one, as it would get the labels where Python gives the values.
     """
@@ -31,7 +31,8 @@ def from_library(value: Any) -> Any:
         if is_list or not value.index.is_unique:
             return cells_of(value)
         pairs = zip(value.index, cells_of(value), strict=True)
-        return NumberedSeries(pairs) if value.index.dtype.kind in "iuf" else dict(pairs)
+        has_text_labels = all(isinstance(label, str) for label in value.index)
+        return dict(pairs) if has_text_labels else LabelledSeries(pairs)
     is_array = is_a(value, "pandas.api.extensions", "ExtensionArray")
     if is_array or is_a(value, "pandas", "Index", "Categorical") or is_a(value, "polars", "Series"):
         return cells_of(value)

@@ -154,13 +154,23 @@ def test_an_error_gives_the_line_and_pythons_message(book):
         "{% for n in [1] %}{% claim math.isnan(n) %}x{% endclaim %}{% endfor %}": "is false",
         "{% if mask %}x{% endif %}": "it needs one test",
         "{{ 1 if mask else 2 }}": "ValueError: The truth value of a Series",
+        "{{ lenn(df) }}": "did you mean 'len'?",
+        "{% claim mask.any %}x{% endclaim %}": "is a function; call it",
+        "{% if mask.any %}x{% endif %}": "is a function; call it",
+        "{{ by_day | last }}": "would go through a series' labels",
+        "{{ by_test | join }}": "would go through a series' labels",
+        "{{ by_band | first }}": "would go through a series' labels",
         "{{ means.abs() | join }}": "would go through a series' labels",
         "{% claim array != 0 %}x{% endclaim %}": "ValueError: The truth value of an array",
         "{% for xs in [array] %}{{ xs != 0 }}{% endfor %}": "compares many values with one number",
         "{{ a + b | fixed(1) }}": "write (a + b) | fixed",
         "{{ len(grows) }}": "'len(grows)' is named above the cell that defines it, and it is 1",
+        "{% for n in by_month %}{{ n }}{% endfor %}": "would go through a series' labels",
     }
-    head = cell(SETUP)
+    head = cell(SETUP) + cell(
+        "by_month, by_test = by_day.to_period('M'), df.groupby(mask).size()\n"
+        "by_band = df.groupby(pd.cut(df.pay, 2), observed=True).size()"
+    )
     tail = cell("grows = [1]") + cell("grows.append(2)")
     book.write("docs/index.md", head + "\n".join(tags) + "\n\n" + tail)
     book.write("docs/syntax.md", cell("x = 1") + "{{ [n for n in range(x) if] }}")

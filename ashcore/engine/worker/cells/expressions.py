@@ -1,6 +1,7 @@
 """Evaluates the Python expressions of a page's sentences, in the namespace of its cells."""
 
 import ast
+import builtins
 import inspect
 import re
 import reprlib
@@ -83,7 +84,8 @@ def _attempt(
     from ashcore.results.findings import as_verdict
 
     try:
-        value = _as_list(compute())
+        if inspect.isroutine(value := _as_list(compute())):
+            return {"problem": f"{code} is a function; call it, as in {code}()"}
         value = bool(value) if use == "if" else as_verdict(value) if use == "claim" else value
     except BaseException as error:
         return {"problem": f"{code}: {_describe(error, namespace)}"}
@@ -101,12 +103,10 @@ def _as_list(value: Any) -> Any:
 def _encoded(code: str, value: Any) -> dict[str, Any]:
     from ashcore.results.encode import UnknownType, encode_values
     from ashcore.results.frames import is_a
-    from ashcore.results.libraries import NumberedSeries, from_library
+    from ashcore.results.libraries import LabelledSeries, from_library
 
-    if inspect.isroutine(value):
-        return {"problem": f"{code} is a function; call it, as in {code}()"}
     if is_a(value, "pandas", "Series") and isinstance(labelled := from_library(value), dict):
-        value = NumberedSeries(labelled)  # A page must not loop over its labels by mistake.
+        value = LabelledSeries(labelled)  # A page must not loop over its labels by mistake.
     try:
         return {"value": encode_values({code: value})[code]}
     except UnknownType as error:
@@ -129,7 +129,7 @@ def _describe(error: BaseException, namespace: Mapping[str, Any]) -> str:
 
     hint = ""
     if isinstance(error, NameError | AttributeError) and error.name:
-        owner = error.obj if isinstance(error, AttributeError) else namespace
+        owner = error.obj if isinstance(error, AttributeError) else {**vars(builtins), **namespace}
         known = owner if isinstance(owner, Mapping) else dir(owner)
         hint = suggest(error.name, names_of(owner)) if is_frame(owner) else ""
         hint = hint or suggest(error.name, (name for name in map(str, known) if name[:1] != "_"))

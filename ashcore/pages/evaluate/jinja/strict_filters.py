@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from ashcore.results import Table
-from ashcore.results.libraries import NumberedSeries
+from ashcore.results.libraries import LabelledSeries
 
 Filter = Callable[..., Any]
 
@@ -53,7 +53,7 @@ def _length(value: Any) -> int:
 
 
 def to_loop_over(value: Any) -> Any:
-    if isinstance(value, NumberedSeries):
+    if isinstance(value, LabelledSeries):
         raise ValueError(
             "this would go through a series' labels, and not its values. "
             "Add .values(), .keys() or .items(); after a call in Python, add .tolist()"

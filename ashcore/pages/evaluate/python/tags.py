@@ -21,6 +21,7 @@ _BEFORE_EXPRESSION = re.compile(
     r"(?s)\{\{-?|\{%[-+]?\s*(?:(?:if|elif|claim)\b|for\s.*?\sin\b|set\s[^=]*=)"
 )
 _END = re.compile(r"[-+]?%\}$|-?\}\}$")
+_FOR_LOOPS = "write the loop's header in Python, over the cells' variables and without filters"
 _USES: dict[str, Use] = {"if": "if", "elif": "if", "claim": "claim"}
 
 
@@ -126,9 +127,11 @@ class PythonInTags:
             if needs_python(code) or ".columns" not in code or ".rows" not in self._scan.text:
                 parts.append(((offset + start, offset + end), self._part(tag, code, use, code)))
         if split.page_names and (needs_python(text) if in_python(text) else not in_jinja(text)):
+            name = split.page_names[0]
+            is_of_loop = any(t.keyword == "for" and name in t.binds() for t in self._bound)
             self.advice[self._line_of(tag)] = (
-                f"Python cannot use '{split.page_names[0]}', which is no variable of the cells; "
-                "use filters, or compute this in a cell"
+                f"Python cannot use '{name}', which is no variable of the cells; "
+                + (_FOR_LOOPS if is_of_loop else "use filters, or compute this in a cell")
             )
 
     def _line_of(self, tag: Tag) -> int:
