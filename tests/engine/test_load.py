@@ -3,7 +3,7 @@
 import shutil
 
 from ashcore.engine.tasks.task import Task
-from ashcore.engine.worker import objects
+from ashcore.engine.worker.objects import writing as objects
 from tests.engine.runs import Run
 
 MODEL = """\
@@ -105,3 +105,23 @@ def test_verify_looks_for_the_cause_in_the_analysis_whose_objects_were_loaded(bo
     book.build()
     book.write("slope.txt", "3")
     assert "but a private one may" in book.ashcore("verify", "site").stdout
+
+
+def test_a_formula_model_keeps_the_values_and_functions_that_its_formula_named(book):
+    top = """\
+import numpy as np, pandas as pd, statsmodels.formula.api as smf
+data = pd.DataFrame({'x': range(1, 9), 'y': [1, 2, 1, 9, 8, 9, 7, 9], 'g': list('abababab')})
+def after(x): return x > 3
+"""
+    fit = "smf.ols('y ~ I(x > start) + after(x + 2) + center(np.log(x)) + C(g)', data).fit()"
+    guess = "{}.predict(pd.DataFrame({{'x': [5], 'g': ['a']}}))[0].round(6)".format
+    scope = {}
+    exec(f"{top}start = 3\nmodel = {fit}", scope)
+    book.analysis("fit", f"start = 3\nreturn {{'model': {fit}}}", top=top)
+    cell = f"```{{python}}\n{top}start = 3\nmodel = {fit}\n```\n"
+    book.write("docs/a.md", f"---\nashcore: {{name: page}}\n---\n{cell}")
+    loads = "a, b = (ashcore.load(name)['model'] for name in ('fit', 'page'))"
+    cell = f"```{{python}}\n#| echo: false\nimport ashcore, pandas as pd\nstart = 7\n{loads}\n```\n"
+    book.write("docs/index.md", f"{cell}{{{{ {guess('a')} }}}} {{{{ {guess('b')} }}}}")
+    book.build()
+    assert book.text().split() == [str(eval(guess("model"), scope))] * 2

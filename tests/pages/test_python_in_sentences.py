@@ -154,6 +154,7 @@ def test_an_error_gives_the_line_and_pythons_message(book):
         "{% for n in [1] %}{% claim math.isnan(n) %}x{% endclaim %}{% endfor %}": "is false",
         "{% if mask %}x{% endif %}": "it needs one test",
         "{{ 1 if mask else 2 }}": "ValueError: The truth value of a Series",
+        "{{ db.pop('items') }} {{ db.host }}": "a tag near this one changes 'db'",
         "{{ lenn(df) }}": "did you mean 'len'?",
         "{% claim mask.any %}x{% endclaim %}": "is a function; call it",
         "{% if mask.any %}x{% endif %}": "is a function; call it",

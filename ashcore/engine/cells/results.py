@@ -28,6 +28,7 @@ class Snapshot(TypedDict):
     problem: NotRequired[str]  # This message says why a page cannot show the value.
     on_request: NotRequired[bool]  # True if the value is large and unused, so was not stored.
     is_deleted: NotRequired[bool]
+    changed_by_tag_after: NotRequired[int]  # A tag below this cell changed the value in place.
     compared: NotRequired[dict[str, str]]  # A false claim keeps the values that it compared.
 
 

@@ -20,7 +20,7 @@ from typing import Any
 from .arguments import BadField, bind
 from .hooks.tracer import Tracer
 from .journal import JOB_FILE, VALUES_FILE, Event, Journal, read_json
-from .objects import write_objects
+from .objects.writing import write_objects
 from .setup import begin_job
 from .stack import WORKER_FOLDER
 

@@ -82,6 +82,10 @@ class CellVariables:
                 key = ".".join((task, *snapshot_steps(name, self.versions[name].index(version))))
             if versions[1:]:
                 value = Refusal(self._describe_ambiguity(name, written, versions[0], versions[-1]))
+            elif version.get("changed_by_tag_after") == self._cells_above(node.lineno):
+                value = Refusal(
+                    f"a tag near this one changes '{name}'; change it in a cell instead"
+                )
             elif "problem" in version or "on_request" in version:
                 value = Refusal(version.get("problem", f"'{name}' was too large to keep"))
             else:

@@ -12,7 +12,7 @@ from typing import Any
 
 from ..hooks.tracer import Tracer
 from ..journal import OUTPUTS_FILE, write_whole
-from ..objects import write_objects
+from ..objects.writing import write_objects
 from .expressions import Expression
 from .outputs import Outputs
 from .sentences import Sentences

@@ -69,4 +69,5 @@ class Sentences:
             if is_due:
                 announce(each)
                 self.variables.add_value(each.name, cell, evaluate(each, namespace))
+                self.variables.note_changes_by_tag(names, cell, variables)
         self._defined |= namespace.keys()

@@ -7,7 +7,7 @@ large value or a picture is stored only where a tag on the page uses it.
 import inspect
 import io
 import pickle
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
 from .expressions import Expression, names_read
@@ -99,6 +99,15 @@ class VariableHistory:
                 self._add(name, cell, _ON_REQUEST)
             elif was is None or was != self._fingerprints[name]:
                 self._add(name, cell, _encoded(name, value))
+
+    def note_changes_by_tag(
+        self, names: Iterable[str], cell: int, variables: Mapping[str, Any]
+    ) -> None:
+        """Mark each stored value that an expression has just changed, as `xs.pop()` does."""
+        for name in (each for each in names if each in variables):
+            was = self._fingerprints.get(name)
+            if was and was != _fingerprint(variables[name], len(was) + _SMALL_BYTES):
+                self._versions[name][-1]["changed_by_tag_after"] = cell
 
     def _is_wanted(self, name: str, value: Any, cell: int, wishes: Wishes) -> bool:
         places = wishes.places_of(name, value)

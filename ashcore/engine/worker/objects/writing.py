@@ -1,11 +1,12 @@
 """Pickles the objects that a task made, so that other tasks can get them from `ashcore.load`."""
 
 import os
+import sys
 from collections.abc import Callable, Mapping
 from typing import IO, Any
 
-from .hooks.tracer import Tracer
-from .journal import OBJECTS_FILE
+from ..hooks.tracer import Tracer
+from ..journal import OBJECTS_FILE
 
 MAX_GIGABYTES = 2
 
@@ -28,6 +29,10 @@ class _LimitedFile:
 
 def write_objects(objects: Mapping[str, Any], dump: Callable[..., None], tracer: Tracer) -> None:
     """Write the objects that `dump` can pickle, and for each of the others the reason why not."""
+    if "statsmodels" in sys.modules:
+        from . import formula_models
+
+        dump = formula_models.dump
     with tracer.paused():
         file = open(os.path.join(tracer.journal.folder, OBJECTS_FILE), "wb")  # noqa: SIM115
     with file:

@@ -1,0 +1,1 @@
+"""Keeps the objects that a task made, for `ashcore.load`."""
