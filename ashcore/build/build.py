@@ -12,6 +12,7 @@ from typing import Literal
 from ashcore.build.messages import Messages
 from ashcore.build.page_tasks import PageFile, PageTasks
 from ashcore.engine.cache.leftovers import Leftovers
+from ashcore.engine.frozen.computing import FrozenFirst
 from ashcore.engine.outcome import Outcomes, TaskOutcome
 from ashcore.engine.schedule.computing import Compute
 from ashcore.engine.settings import Settings
@@ -21,6 +22,7 @@ from ashcore.pages.model.marks import LivePage, Problem
 from ashcore.pages.model.shown import Substitutes
 from ashcore.pages.parse.conversion import SiteMarkdown
 from ashcore.pages.parse.scanner import Scan
+from ashcore.publish.excerpts import shown_of
 from ashcore.publish.policy import PublishingPolicy
 
 
@@ -56,7 +58,9 @@ class Build:
         self.stale_files: dict[str, str] = {}  # This maps a file's path to why it is out of date.
         self._compute = request.compute
         shared = self._outcome_of_cells, self.policy, request.substitutes, self.problems
-        self._setup = BookSetup(root, settings, markdown, *shared)
+        self._frozen = request.compute if isinstance(request.compute, FrozenFirst) else None
+        is_freezing = bool(self._frozen and self._frozen.is_freezing)
+        self._setup = BookSetup(root, settings, markdown, *shared, is_freezing)
         self._as_computed: Outcomes = {}
 
     @property
@@ -95,6 +99,25 @@ class Build:
         self._as_computed = self._compute(self.root, self.settings, tasks, run_pages=True)
         self.outcomes, self.stale_files = self._check_leftovers(self._as_computed)
         self.messages.give_notices(self.outcomes.values())
+
+    def thaw(self, book: Book) -> list[str]:
+        """Run each frozen task that lacks what a page asks for. Return the pages to redo."""
+        pages = [*book.pages.values()][::-1]
+        asked = {id_: why for page in pages for id_, why in [*page.unfrozen_asks()][::-1]}
+        if not (self._frozen and self._frozen.thaw(asked)):
+            return []
+        was = self.outcomes
+        self.compute_again()
+        book.take_results(now := self.outcomes)
+        changed = {each.task.name for id_, each in now.items() if was.get(id_) is not each}
+        for page in (p for other in self.books if other is not book for p in other.pages.values()):
+            # Another language is finished, so it must not disagree with what is published now.
+            for id_ in {part.key[0] for part in page.shows.parts if part.key[0] in asked}:
+                parts = [part for part in page.shows.parts if part.key[0] == id_]
+                if now[id_].result and shown_of(was[id_], parts) != shown_of(now[id_], parts):
+                    cause = f"'{id_}' now gives other values than were frozen; run 'ashcore freeze'"
+                    self.problems.append(Problem(page.name, cause))
+        return [name for name, page in book.pages.items() if not changed.isdisjoint(page.uses)]
 
     def has_leftover_changed(self) -> bool:
         """Return whether any generated file whose task is gone has become stale or up to date."""

@@ -15,6 +15,7 @@ _MODULE_OF_COMMAND = {
     "new": "new",
     "run": "analyses",
     "status": "analyses",
+    "freeze": "freeze",
     "verify": "review",
     "diff": "review",
     "pdf": "printing",

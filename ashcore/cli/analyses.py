@@ -9,6 +9,7 @@ from typing import Any
 
 import click
 
+from ashcore.build.freezing import check_frozen
 from ashcore.cli.common import (
     EXIT_FINDING,
     EXIT_UNUSABLE,
@@ -22,7 +23,7 @@ from ashcore.engine.cells.results import CellResults
 from ashcore.engine.outcome import Result, TaskOutcome
 from ashcore.engine.schedule.runner import Runner
 from ashcore.engine.tasks.needs import describe_missing, locate
-from ashcore.engine.tasks.task import ANALYSES_FOLDER, Task
+from ashcore.engine.tasks.task import ANALYSES_FOLDER, FROZEN_FOLDER, Task
 from ashcore.engine.worker.kernel.ptrace import is_available
 from ashcore.errors import InputError, suggest
 from ashcore.hosts.mkdocs.project import Project
@@ -132,10 +133,17 @@ def status(config_file: Path | None, as_json: bool) -> None:
     project = Project(config_file)
     runner = Runner(project.root, project.settings, progress, tasks=project.page_tasks())
     look = runner.look()
+    frozen = check_frozen(project) if (project.root / FROZEN_FOLDER).is_dir() else None
 
     def state(analysis: Task) -> dict[str, Any]:
         if analysis.problem:
             return {"state": "invalid", "reason": analysis.problem}
+        of_frozen = frozen.state_of(analysis) if frozen else None
+        if of_frozen and of_frozen[0] != "stale":
+            return {"state": of_frozen[0], "reason": of_frozen[1] or None}
+        return unfrozen_state(analysis) | ({"reason": of_frozen[1]} if of_frozen else {})
+
+    def unfrozen_state(analysis: Task) -> dict[str, Any]:
         if absent := [n for n in analysis.needs if not locate(n, project.root, project.settings)]:
             return {"state": "stale", "reason": describe_missing(absent)}
         found = runner.lookup(analysis, look)

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from ashcore.cli.common import EXIT_FINDING, config_option, progress
+from ashcore.engine.frozen.computing import FrozenFirst
 from ashcore.engine.schedule.computing import RunToEnd
 from ashcore.errors import InputError, suggest
 from ashcore.hosts.mkdocs.print_project import PrintProject
@@ -77,7 +78,7 @@ def _manuscript(project: Project, output: Path, language: str | None, strict: bo
 
     gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
     with tempfile.TemporaryDirectory(prefix="ashcore-") as site:
-        built = project.build(RunToEnd(progress), Path(site))
+        built = project.build(FrozenFirst(RunToEnd(progress), progress), Path(site))
         edition = _edition(built, language)
         for warning in dict.fromkeys(built.warnings):
             progress(f"warning: {warning}")

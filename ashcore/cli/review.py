@@ -53,6 +53,9 @@ _Review = TypeVar("_Review", Verification, Diff)
     multiple=True,
     help="Verify one analysis and its pages, or one page and its analyses. May be repeated.",
 )
+@click.option(
+    "--skip-frozen", is_flag=True, help="Take frozen results as they are, and recompute the rest."
+)
 @markdown_option
 @html_option
 @config_option
@@ -61,6 +64,7 @@ def verify(
     site: str,
     tolerance: float | None,
     only: tuple[str, ...],
+    skip_frozen: bool,
     markdown: bool,
     html: Path | None,
     config_file: Path | None,
@@ -79,7 +83,7 @@ def verify(
     if not math.isfinite(relative):
         raise InputError("--tolerance must be a finite number")
     allowed = Tolerance(relative, project.settings.absolute_tolerance)
-    done = Verification(project, PublishedSite(site), allowed, progress, only)
+    done = Verification(project, PublishedSite(site), allowed, progress, only, skip_frozen)
     further, left_out = {}, []
     for other in others:
         folder = os.path.relpath(other.settings.site_folder, project.settings.site_folder)
@@ -87,7 +91,9 @@ def verify(
             left_out.append(f"Left out: {other.config_file.name}; give it with -f to verify it.")
         else:
             within = PublishedSite(f"{site.rstrip('/')}/{Path(folder).as_posix()}")
-            further[other.config_file.name] = Verification(other, within, allowed, progress)
+            further[other.config_file.name] = Verification(
+                other, within, allowed, progress, (), skip_frozen
+            )
     report = _joined(verification_report, done, further, left_out, is_posted=False)
     posted = _joined(verification_report, done, further, left_out, is_posted=True)
     if as_json:

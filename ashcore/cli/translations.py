@@ -6,6 +6,7 @@ from pathlib import Path
 import click
 
 from ashcore.cli.common import EXIT_FINDING, config_option, json_option, print_json, progress
+from ashcore.engine.frozen.computing import FrozenFirst
 from ashcore.engine.schedule.computing import RunToEnd
 from ashcore.errors import InputError, suggest
 from ashcore.hosts.mkdocs.project import Project
@@ -59,7 +60,7 @@ def _editions(project: Project) -> list[BuiltEdition]:
     """Build the book in each of its languages, and return the original language first."""
     editions: dict[str, BuiltEdition] = {}
     for each in project.in_every_language():
-        built = each.build(RunToEnd(progress))
+        built = each.build(FrozenFirst(RunToEnd(progress), progress))
         if built.problems:
             raise InputError("\n".join(["the book does not build:", *map(str, built.problems)]))
         for edition in built.editions:

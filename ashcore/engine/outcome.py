@@ -11,6 +11,7 @@ from ashcore.results import Check, DesignWarning
 from ashcore.results.decode import decode_values
 
 REPLACED = "replaced"  # This `Input.detail` marks a file as overwritten, not appended to.
+ASKED_BY_AUTHOR = "own"  # This one marks a variable that the author's own code read.
 LOADED = "loaded"  # This one marks a result whose objects were used, and not only its values.
 
 
@@ -100,6 +101,7 @@ class TaskOutcome:
     # These are the ids of the tasks whose results or files this task read.
     uses: list[str] = field(default_factory=list)
     cancelled: bool = False
+    warning: str = ""  # This says that the task ran as its frozen result is out of date.
     # This is when the task ran. It stays 0 unless `max_age` limits how long the result is reused.
     computed_at: float = 0.0
 

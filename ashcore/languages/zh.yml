@@ -66,6 +66,7 @@ Uses: 依赖
 Inputs: 输入
 Private inputs: 非公开输入
 Computed: 计算时间
+Frozen: 冻结时间
 The manifest lists the rest.: 其余见清单。
 
 # The list of analyses

@@ -62,6 +62,7 @@ class BookSetup(NamedTuple):
     policy: Policy
     substitutes: Substitutes
     problems: list[Problem]
+    is_freezing: bool
 
 
 class Book:
@@ -140,7 +141,10 @@ class Book:
         library = self._citing.library if self._settings.bibliography else None
         setup = self._setup
         helpers = Helpers(self.results, page, setup.root, library, setup.policy.is_whole)
-        PageRun(page, scan, helpers, ShownLog(page, setup.substitutes)).evaluate(fields)
+        records_answers = setup.is_freezing or self.results.has_frozen
+        PageRun(page, scan, helpers, ShownLog(page, setup.substitutes), records_answers).evaluate(
+            fields
+        )
         if raised := [m for m in page.marks if m.kind == "output" and m.content == "error"]:
             cause = f"{len(raised)} of its cells raised an exception, which is allowed and shown"
             self.notices.append(Problem(source.place(raised[0].line), cause))
@@ -257,15 +261,17 @@ class Book:
 
     def problems(self) -> list[Problem]:
         of_pages = [page.problems for page in self.pages.values()]
+        asks = (why for page in self.pages.values() for _, why in page.unfrozen_asks())
+        of_pages += [[Problem("", why) for why in asks]]
         of_pages += [*self._late_problems.values(), *self._problems_in_html.values()]
         return self.book_problems() + [problem for problems in of_pages for problem in problems]
 
     def warnings(self) -> list[Problem]:
         return [
             *(
-                Problem(o.task.file, o.trouble)
+                Problem(o.task.file, o.warning or o.trouble)
                 for o in self.results.outcomes.values()
-                if o.status == "not run"
+                if o.warning or o.status == "not run"
             ),
             *self._citing.warnings,
             *(warning for page in self.pages.values() for warning in page.warnings),

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from ashcore.engine.cells.results import CellResults, has_history, output_steps, snapshot_in
+from ashcore.engine.frozen.result import frozen_in
 from ashcore.engine.outcome import Result, TaskOutcome
 from ashcore.pages.model.shown import (
     MAX_LINES_SHOWN,
@@ -16,35 +17,40 @@ from ashcore.pages.model.shown import (
 from ashcore.results.decode import as_text, decode_values
 from ashcore.results.encode import TYPE, without_recipes
 from ashcore.results.redaction.cropping import without_cropped_parts
+from ashcore.results.withheld import GAP, is_gap, kept_of
 
 _NO_OUTPUT = {"stdout": ""}  # This replaces a cell's output that no page shows.
 
 
 @dataclass
-class _Branch:
+class Branch:
     """A tree that mirrors a result, and records which of its values pages show."""
 
     parts: list[ResultPart] = field(default_factory=list)
-    inside: dict[str, "_Branch"] = field(default_factory=dict)
+    inside: dict[str, "Branch"] = field(default_factory=dict)
+
+
+def branches_of(parts: Iterable[ResultPart]) -> Branch:
+    top = Branch()
+    for part in parts:
+        branch = top
+        for step in part.key[1:]:
+            branch = branch.inside.setdefault(step, Branch())
+        branch.parts.append(part)
+    return top
 
 
 def shown_of(outcome: TaskOutcome, parts: Iterable[ResultPart]) -> Result | None:
     """Return a result with only `parts`. A partly shown list becomes a mapping by index."""
     if (result := outcome.result) is None:
         return None
-    top, kinds = _Branch(), set()
-    for part in parts:
-        kinds.add(part.kind)
-        branch = top
-        for step in part.key[1:]:
-            branch = branch.inside.setdefault(step, _Branch())
-        branch.parts += [part] if branch is not top else []
+    top = branches_of(parts)
+    kinds = {part.kind for part in top.parts}
     [outputs_key] = output_steps()
     values = {
-        key: _chosen(value, top.inside[key])
-        for at, (own_key, value) in enumerate(result.encoded.items())
-        for key in (own_key, step_by_position(at))
-        if key in top.inside and not (key == outputs_key and outcome.task.cells)
+        key: _chosen(value, branch)
+        for key, value, branch in chosen_values(outcome, top)
+        if not (key == outputs_key and outcome.task.cells)
     }
     if outcome.task.cells and outputs_key in top.inside:
         cells = top.inside[outputs_key].inside
@@ -67,19 +73,38 @@ def shown_of(outcome: TaskOutcome, parts: Iterable[ResultPart]) -> Result | None
     )
 
 
-def _chosen(encoded: Any, branch: _Branch) -> Any:
-    if branch.parts:
-        return _as_shown(without_recipes(encoded), branch.parts)
-    items = [
-        [key, _chosen(value, branch.inside[step])]
-        for at, (own_step, own_key, value) in enumerate(_items(encoded))
-        for step, key in {step_by_position(at): step_by_position(at), own_step: own_key}.items()
-        if step in branch.inside
-    ]
-    if isinstance(encoded, list) and len(items) == len(encoded):
+def chosen_values(outcome: TaskOutcome, top: Branch) -> list[tuple[Any, Any, Branch]]:
+    """Return `chosen_items` for the top level of a result."""
+    assert outcome.result
+    is_part = (frozen := frozen_in(outcome)) and not frozen.is_whole
+    encoded = outcome.result.encoded
+    return chosen_items(GAP | {"known": encoded} if is_part else encoded, top)
+
+
+def chosen_items(encoded: Any, branch: Branch) -> list[tuple[Any, Any, Branch]]:
+    """Return the published key, the value and the branch of each item that `branch` leads into."""
+    found = []
+    for at, (own_step, own_key, value) in enumerate(_items(kept_of(encoded))):
+        # What is left of a frozen list or mapping already has keys such as `item-3`.
+        by_position = {} if is_gap(encoded) else {step_by_position(at): step_by_position(at)}
+        for step, key in (by_position | {own_step: own_key}).items():
+            found += [(key, value, branch.inside[step])] if step in branch.inside else []
+    return found
+
+
+def container_like(encoded: Any, items: list[list[Any]]) -> Any:
+    """Return the [key, value] `items`, which were chosen from `encoded`, as an encoded value."""
+    if isinstance(encoded := kept_of(encoded), list) and len(items) == len(encoded):
         return [value for _, value in items]
     is_plain = isinstance(encoded, dict) and TYPE not in encoded
     return dict(items) if is_plain else {TYPE: "mapping", "items": items}
+
+
+def _chosen(encoded: Any, branch: Branch) -> Any:
+    if branch.parts:
+        return as_shown(without_recipes(kept_of(encoded)), branch.parts)
+    items = chosen_items(encoded, branch)
+    return container_like(encoded, [[key, _chosen(value, inner)] for key, value, inner in items])
 
 
 def _items(encoded: Any) -> list[tuple[str, Any, Any]]:
@@ -91,7 +116,7 @@ def _items(encoded: Any) -> list[tuple[str, Any, Any]]:
     return [(key, key, value) for key, value in encoded.items()]
 
 
-def _as_shown(encoded: Any, parts: list[ResultPart]) -> Any:
+def as_shown(encoded: Any, parts: list[ResultPart]) -> Any:
     if parts[0].kind == "printed":
         code = parts[0].hidden_code
         return {n: _first_lines(without_quoted_code(text, code)) for n, text in encoded.items()}
@@ -125,7 +150,17 @@ def whole_of(outcome: TaskOutcome, keys_read: Collection[str]) -> Result | None:
     if has_history(values):
         read = {key.removeprefix(prefix) for key in keys_read if key.startswith(prefix)}
         values = _variables_read(CellResults.of(values), read).as_values()
-    return replace(result, encoded=without_recipes(values))
+    if frozen_in(outcome):
+        values = _without_gaps(values)
+    fields = result.output, result.checks, result.warnings, result.code
+    return Result(without_recipes(values), *fields)
+
+
+def _without_gaps(encoded: Any) -> Any:
+    if isinstance(encoded := kept_of(encoded), list):
+        return [*map(_without_gaps, encoded)]
+    is_mapping = isinstance(encoded, dict)
+    return {key: _without_gaps(each) for key, each in encoded.items()} if is_mapping else encoded
 
 
 def _variables_read(cells: CellResults, read: set[str]) -> CellResults:

@@ -84,6 +84,7 @@ def _entry(published: PublishedTask) -> dict[str, Any]:
         **entry,
         "private_inputs": published.private_inputs,
         **({"computed": as_time(published.computed_at)} if published.computed_at else {}),
+        **({"frozen": published.frozen_at} if published.frozen_at else {}),
         **({"analysis": analysis.name, "params": analysis.params} if analysis.params else {}),
         **({"cells": cells_digest(analysis)} if analysis.cells else {}),
         **({"memos": memos} if (memos := _named(kept, published)) else {}),

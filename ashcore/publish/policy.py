@@ -17,6 +17,7 @@ from typing import Any, Literal
 from ashcore.engine.cache.leftovers import kept_files_of
 from ashcore.engine.cache.places import Places, is_in_book
 from ashcore.engine.cache.store import CACHE_FOLDER, Cache
+from ashcore.engine.frozen.result import frozen_in
 from ashcore.engine.outcome import Result, TaskOutcome, files_touched
 from ashcore.engine.settings import Settings
 from ashcore.engine.tasks.task import Task
@@ -38,7 +39,7 @@ _OF_ANALYSES = re.compile(
     re.IGNORECASE,
 )
 # These environment variables describe the machine, and are not treated as private data.
-_OF_THE_MACHINE = re.compile(
+OF_THE_MACHINE = re.compile(
     r"_|HOME|PATH|PWD|OLDPWD|SHELL|USER|TERM|TZ|LANG(UAGE)?|TE?MP(DIR)?|CI|SOURCE_DATE_EPOCH"
     r"|VIRTUAL_ENV|MPLBACKEND|NO_MKDOCS_2_WARNING|(LC_|XDG_|PYTHON)\w+"
 )
@@ -121,7 +122,8 @@ class PublishingPolicy:
         read = by_kind["file"] | by_kind["source"]
         read = {name: digest for name, digest in read.items() if digest not in (ABSENT, FOLDER)}
         moved_with_book = {digest for name, digest in read.items() if os.path.isabs(name)}
-        files, private = {}, set()
+        frozen = frozen_in(runs[0])
+        files, private = {}, set(frozen.unseen_inputs if frozen else ())
         for name, digest in read.items():
             if not (is_in_book(name) or self._places.is_authors(self._places.path(name))):
                 continue
@@ -141,9 +143,11 @@ class PublishingPolicy:
 
     def rests_on_private_data(self, run: TaskOutcome) -> bool:
         """Return whether a run read an untracked file, the network or an environment variable."""
+        if frozen_in(run):  # What it holds is in the repository.
+            return False
         if self.inputs_of([run])[1] or not run.traced or run.computed_at:
             return True
-        own = {k: v for k, v in os.environ.items() if v and not _OF_THE_MACHINE.fullmatch(k)}
+        own = {k: v for k, v in os.environ.items() if v and not OF_THE_MACHINE.fullmatch(k)}
         if any(each.kind == "variable" and each.name in own for each in run.inputs):
             return True
         # Many libraries read the whole environment. Count that as private data only if a variable's

@@ -69,14 +69,18 @@ def named_values(returned: object) -> dict[str, Any]:
     return by_name
 
 
-def without_recipes(encoded: Any) -> Any:
-    """Return encoded values without each chart's recipe, the raw data that it was drawn from."""
+def without_recipes(encoded: Any, mark: str = "") -> Any:
+    """Return encoded values without each chart's recipe, the raw data that it was drawn from.
+
+    A `mark` takes the recipe's place.
+    """
     if isinstance(encoded, list):
-        return [without_recipes(each) for each in encoded]
+        return [without_recipes(each, mark) for each in encoded]
     if not isinstance(encoded, dict) or encoded.get(TYPE) == "table":
         return encoded
-    hidden = RECIPE if encoded.get(TYPE) == "figure" else None
-    return {key: without_recipes(each) for key, each in encoded.items() if key != hidden}
+    if encoded.get(TYPE) == "figure" and RECIPE in encoded:
+        return {k: mark if k == RECIPE else v for k, v in encoded.items() if mark or k != RECIPE}
+    return {key: without_recipes(each, mark) for key, each in encoded.items()}
 
 
 def _fields(value: Any) -> Mapping[Any, Any] | None:

@@ -94,7 +94,7 @@ class Figure(_Exhibit):
     With `format="png"` a Matplotlib figure is drawn as a bitmap, as its dense marks always are.
     """
 
-    _recipe: dict[str, Any] | None = None  # The recipe records the call that drew an ashcore chart.
+    _recipe: Any = None  # The recipe records the call that drew an ashcore chart.
 
     def __init__(
         self, svg: Element | str | bytes | Any, caption: str = "", *, format: str = "svg"

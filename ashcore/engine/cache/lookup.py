@@ -9,7 +9,15 @@ from ashcore.engine.cache.places import SITE
 from ashcore.engine.cache.reasons import explain
 from ashcore.engine.cache.store import Cache
 from ashcore.engine.cells.results import CellResults
-from ashcore.engine.outcome import DigestOfResult, Failure, Input, Outcomes, TaskOutcome, own_file
+from ashcore.engine.outcome import (
+    DigestOfResult,
+    Failure,
+    Input,
+    Outcomes,
+    Result,
+    TaskOutcome,
+    own_file,
+)
 from ashcore.engine.tasks.task import Task
 from ashcore.engine.worker.cells.expressions import Expression
 
@@ -63,8 +71,12 @@ def _lack(task: Task, found: TaskOutcome) -> str:
     if not found.result:  # An expression may be what made the run fail.
         is_same = found.task.expressions == task.expressions
         return "" if is_same or found.missing else "the Python in its sentences changed"
-    met = {Expression(*fields): is_evaluated for fields, is_evaluated in found.result.expressions}
-    return CellResults.of(found.result.encoded).stored.lack(task.wanted, task.expressions, met)
+    return lack_of_tags(task, found.result)
+
+
+def lack_of_tags(task: Task, result: Result) -> str:
+    met = {Expression(*fields): is_evaluated for fields, is_evaluated in result.expressions}
+    return CellResults.of(result.encoded).stored.lack(task.wanted, task.expressions, met)
 
 
 def _changed_result(inputs: list[Input], digest_of_result: DigestOfResult) -> str:

@@ -1,6 +1,6 @@
 """Defines `Compute`, the function that a build calls to get the outcomes of its tasks."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence, Set
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
@@ -22,6 +22,20 @@ class Compute(Protocol):
         """Return outcomes by task id. Without `run_pages`, run only pages that analyses use."""
 
 
+class RunSome(Protocol):
+    def __call__(
+        self,
+        root: Path,
+        settings: Settings,
+        of_pages: Sequence[Task],
+        /,
+        *,
+        run_pages: bool,
+        skip: Set[str] = frozenset(),
+    ) -> Outcomes:
+        """Like `Compute`, but run the tasks in `skip` only if another asks for their results."""
+
+
 @dataclass(eq=False)
 class RunToEnd:
     """A `Compute` that runs every out-of-date task at most once, and waits for all to finish."""
@@ -31,10 +45,18 @@ class RunToEnd:
     replacements: Mapping[str, str] | None = None
     pool: "Pool | None" = None
     listener: Listener = field(default_factory=Listener)
+    only: Set[str] | None = None  # If this is given, it has the ids of the tasks to run.
     _so_far: dict[str, TaskOutcome] = field(default_factory=dict, init=False)
 
     def __call__(
-        self, root: Path, settings: Settings, of_pages: Sequence[Task], /, *, run_pages: bool
+        self,
+        root: Path,
+        settings: Settings,
+        of_pages: Sequence[Task],
+        /,
+        *,
+        run_pages: bool,
+        skip: Set[str] = frozenset(),
     ) -> Outcomes:
         known = self._so_far.values()
         runner = Runner(
@@ -48,7 +70,8 @@ class RunToEnd:
             pool=self.pool,
             listener=self.listener,
         )
-        skipped = set() if run_pages else {task.id for task in of_pages}
+        skipped = {*skip, *(() if run_pages else (task.id for task in of_pages))}
+        skipped |= set() if self.only is None else runner.analyses.keys() - self.only
         outcomes = runner.run(runner.analyses.keys() - skipped if skipped else None)
         self._so_far |= outcomes
         return outcomes

@@ -12,7 +12,7 @@ from ashcore.engine.cache.fingerprints import Fingerprints
 from ashcore.engine.cache.places import Places
 from ashcore.engine.cache.store import CACHE_FOLDER
 from ashcore.engine.settings import Settings
-from ashcore.engine.tasks.task import Task, analysis_files
+from ashcore.engine.tasks.task import FROZEN_FOLDER, Task, analysis_files
 
 if TYPE_CHECKING:
     from ashcore.engine.schedule.pool import Pool
@@ -24,7 +24,8 @@ _CELL = re.compile(r"(?ms)^```\{python\}\n(.*?)^```")
 def head_start(root: Path, docs: Path) -> "Pool | None":
     """Return a pool that is already at work, or None if the book may have nothing to run."""
     root = root.resolve()
-    if (root / CACHE_FOLDER / "results").exists() or not (task := _first_task(root, docs)):
+    has_results = (root / CACHE_FOLDER / "results").exists() or (root / FROZEN_FOLDER).exists()
+    if has_results or not (task := _first_task(root, docs)):
         return None
     from ashcore.engine.schedule.pool import CAN_FORK, Pool, server_for
 

@@ -124,7 +124,7 @@ class Runner:
         forced = forced or overwritten(outcomes, look)
         if forced or len(outcomes) < len(chosen):
             self._settle(outcomes, names, forced)
-        self._save_indexes()
+        self.save_indexes()
         if self._cache.problem:
             self.say(f"notice: {ShortPaths(self._places).in_text(self._cache.problem)}")
         # `uses` is published, so leave out the dependencies that vary between builds.
@@ -242,7 +242,7 @@ class Runner:
 
             put_back_abandoned(self.analyses.values(), self.root)
 
-    def _save_indexes(self) -> None:
+    def save_indexes(self) -> None:
         """Save the caches of file hashes and of validated analysis files, if they have changed."""
         if self.book.validated != self._indexes["fields"]:
             self._cache.remember("fields", self.book.validated)

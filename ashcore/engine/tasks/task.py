@@ -13,6 +13,7 @@ from ashcore.files.documents import Document, load_document
 from ashcore.files.text import MEGABYTE
 
 ANALYSES_FOLDER = "config/analyses"
+FROZEN_FOLDER = "config/frozen"
 DEFAULT_TIMEOUT = 600.0
 
 _SUFFIXES = (".yml", ".yaml", ".json")

@@ -18,7 +18,7 @@ from ashcore.engine.cache.fingerprints import (
 )
 from ashcore.engine.cache.kept_files import FileUses, WrittenFile
 from ashcore.engine.cache.places import SITE, is_in_book, is_machine_file
-from ashcore.engine.outcome import REPLACED, Input, own_file
+from ashcore.engine.outcome import ASKED_BY_AUTHOR, REPLACED, Input, own_file
 from ashcore.engine.tasks.task import Task
 from ashcore.engine.tracing import unseen
 from ashcore.engine.tracing.kernel import merged
@@ -117,8 +117,10 @@ class _TraceBuilder:
         self._made: dict[str, int] = {}
         self._first_cells: dict[str, int] = {}
         variables = [*_ALWAYS_READ, *(e[1] for e in events if e[0] == "variable")]
+        own_variables = {event[1] for event in events if event[0] == "own_variable"}
         for name in set(variables) - {RESOLVED_PROGRAMS, JOB_VARIABLE}:
-            self.trace.inputs.append(after.take("variable", name, self._salt))
+            detail = (*self._salt, ASKED_BY_AUTHOR) if name in own_variables else self._salt
+            self.trace.inputs.append(after.take("variable", name, detail))
         self._add_reads(events)
         self._add_packages()
         self._add_outputs(events)
@@ -296,7 +298,8 @@ class _TraceBuilder:
     def _add_packages(self) -> None:
         files = [each for each in self.trace.inputs if each.kind in ("file", "source")]
         installed = (each.name.removeprefix(SITE) for each in files if each.name.startswith(SITE))
-        for package in self._after.packages.owning(installed):
+        # A search for plugins reads the metadata of packages that the task never uses.
+        for package in self._after.packages.owning(n for n in installed if ".dist-info/" not in n):
             self.trace.inputs.append(self._after.take("package", package))
         if any(each.kind == "source" and os.path.isabs(each.name) for each in files):
             self.trace.inputs.append(self._after.take("editable", ""))

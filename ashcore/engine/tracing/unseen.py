@@ -67,7 +67,7 @@ def found_in_code(
     """Yield an event for each untraceable dependency in the task's cells, commands and scripts."""
     hands_on_variables = any(event[0] == "environment" for event in events)
     commands = [(".sh", event[1]) for event in events if event[0] == "command_line"]
-    scripts = [(path, _script_text(path)) for path in files]
+    scripts = [(path, script_text(path)) for path in files]
     texts = [("", "\n".join(code for code, _ in task.cells)), *commands, *scripts]
     views = {name: sql for path, _ in scripts for name, sql in _views_in(path)}
     for path, text in texts:
@@ -87,7 +87,7 @@ def found_in_code(
                 yield ["untraced", f"uses {name}, which reads from native code"]
 
 
-def _script_text(path: str) -> str:
+def script_text(path: str) -> str:
     """Return the text of `path` if the file is a script, and "" if it is data."""
     suffix = os.path.splitext(path)[1].lower()
     if (suffix in _SCRIPT_SUFFIXES or not suffix) and os.path.isfile(path):

@@ -133,6 +133,15 @@ class Edition:
         page.markdown = readable_markdown(live, live.markdown)
         return self.book.write(live, html)
 
+    def thaw(self) -> list[str]:
+        """Redo the pages of each frozen task that lacked a value and has now run. Return them."""
+        redone: list[str] = []
+        while names := self._build.thaw(self.book):
+            redone += names
+            for name in names:
+                internals.convert_page(self.pages[name], self._config, self.files)
+        return redone
+
     def finish(self, redone: Collection[str] | None = None) -> list[str]:
         """Fill in the figure numbers, and return the names of the pages whose HTML changed.
 

@@ -129,12 +129,13 @@ class AshcorePlugin(BasePlugin):  # type: ignore[no-untyped-call, type-arg]
 
     def _begin_site(self, config: MkDocsConfig) -> None:
         from ashcore.build.build import BuildRequest
+        from ashcore.engine.frozen.computing import FrozenFirst
         from ashcore.engine.schedule.computing import RunToEnd
         from ashcore.hosts.mkdocs.site import BUILD_KEY, REQUEST_KEY, SiteBuild, say
 
         compute = RunToEnd(say, pool=self._pool)
         compute.listener = ThemeWarmer(config) if self._is_building else compute.listener
-        request = BuildRequest("preview" if self._is_serving else "site", compute)
+        request = BuildRequest("preview" if self._is_serving else "site", FrozenFirst(compute, say))
         if self._preview:
             self._preview.watch_from_now(filter(None, [config.docs_dir, config.config_file_path]))
             request.compute = self._preview.compute
@@ -199,6 +200,8 @@ class AshcorePlugin(BasePlugin):  # type: ignore[no-untyped-call, type-arg]
     @_first
     def on_env(self, env: Any, /, *, config: MkDocsConfig, **_: Any) -> None:
         self._parts.append(env)
+        with _as_plugin_errors():
+            self._editions[-1].thaw()
         self._editions[-1].finish()
         self._site.build.report(self._editions[-1].book)
         if "i18n" not in config.plugins:  # With several languages, wait for all their errors.

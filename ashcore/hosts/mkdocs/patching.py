@@ -69,7 +69,7 @@ class Patcher:
         in_navigation = [(page.title, page.meta) for page in redone.values()]
         for page in redone.values():
             internals.convert_page(page, self._config, self._files)
-        if not has_same_results(build, edition.book):
+        if edition.thaw() or not has_same_results(build, edition.book):
             raise NeedsFullBuild
         stale = edition.finish(redone)
         if in_navigation != [(page.title, page.meta) for page in redone.values()]:

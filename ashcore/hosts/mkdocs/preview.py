@@ -11,6 +11,7 @@ from urllib.parse import unquote
 
 from ashcore.build.build import Build
 from ashcore.build.edits import NeedsFullBuild, Stamps, has_unwatched_change, stamps_of
+from ashcore.engine.frozen.computing import FrozenFirst
 from ashcore.engine.schedule.preview.background import Background
 from ashcore.hosts.mkdocs.edition import Edition
 from ashcore.hosts.mkdocs.internals import LiveServer
@@ -28,7 +29,8 @@ class Preview:
     """Holds the state of `mkdocs serve`. The list `editions` is shared with the plugin."""
 
     def __init__(self, editions: list[Edition]) -> None:
-        self.compute = Background(say, self._ask_for_rebuild)
+        self._background = Background(say, self._ask_for_rebuild)
+        self.compute = FrozenFirst(self._background, say)
         self.build: Build | None = None
         self.patcher: Patcher | None = None
         self._editions = editions
@@ -55,7 +57,7 @@ class Preview:
         self._closed.set()
         with self._lock:
             self.patcher = None
-            self.compute.close()
+            self._background.close()
 
     def _ask_for_rebuild(self) -> None:
         if self._server:
@@ -68,10 +70,12 @@ class Preview:
                 before, self._stamps = self._stamps, stamps_of(self._watched)
                 changed = [p for p in before | self._stamps if before.get(p) != self._stamps.get(p)]
                 is_by_author = bool(set(changed) - self._written_by_tasks())
+                if is_by_author:
+                    self.compute.retry_failed()
                 if not self._patch(changed, before.keys() == self._stamps.keys(), is_by_author):
                     edited = (*PAGE_SUFFIXES, ".yml", ".yaml")
                     if is_by_author and any(path.endswith(edited) for path in changed):
-                        self.compute.recheck_at_next_update(everything=True)
+                        self._background.recheck_at_next_update(everything=True)
                     self.patcher = None
                     self._build_all(server)
         finally:
@@ -90,7 +94,7 @@ class Preview:
         started = time.monotonic()
         pages = [path for path in changed if path.endswith(PAGE_SUFFIXES)]
         if is_by_author and pages:
-            self.compute.recheck_at_next_update(everything=False)
+            self._background.recheck_at_next_update(everything=False)
         try:
             with self._patching() as patcher:
                 edited = patcher.convert(changed, self._has_news())
@@ -123,7 +127,7 @@ class Preview:
         pages = self.build.live_pages if self.build and path.endswith(".html") else []
         url = path.removesuffix("index.html")
         for page in (each for each in pages if unquote(each.source.url) in (url, path)):
-            self.compute.being_read = set(page.uses)
+            self._background.being_read = set(page.uses)
         if not (self.patcher and self.patcher.has_outdated_indexes):
             return
         with self._lock, suppress(NeedsFullBuild):
@@ -165,7 +169,8 @@ class Preview:
         return False
 
     def _has_news(self) -> bool:
-        return bool(self.build and has_unwatched_change(self.build)) or self.compute.has_news()
+        has_change = bool(self.build and has_unwatched_change(self.build))
+        return has_change or self._background.has_news() or self.compute.has_news()
 
     def _written_by_tasks(self) -> set[str]:
         build = self.build

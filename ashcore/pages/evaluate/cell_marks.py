@@ -13,6 +13,7 @@ from ashcore.pages.model.shown import ResultPart, without_quoted_code
 from ashcore.results import File, Table
 from ashcore.results.decode import Exhibit, Key
 from ashcore.results.exhibits import Rich
+from ashcore.results.withheld import opened
 
 
 def cell_marks(
@@ -53,7 +54,7 @@ def _outputs(
     seen = {"tbl": 0, "fig": 0}
     for at, output in enumerate(outputs):
         key = (*of_cell, str(at))
-        if isinstance(output, Exhibit):
+        if isinstance(output := opened(output), Exhibit):
             family = _family(output, cell)
             mark = _exhibit(output, key, cell, family, seen[family], label, is_whole)
             seen[family] += mark.family is not None
@@ -61,9 +62,9 @@ def _outputs(
             continue
         ((stream, text),) = output.items()
         if cell.options.get("output") == "asis" and stream == "stdout":
-            rich, part = Rich("markdown", text), ResultPart("value", key)
+            rich, part = Rich("markdown", str(text)), ResultPart("value", key)
             yield Mark("exhibit", keys=(".".join(key),), exhibit=rich, key=key, part=part)
-        elif text.strip() and (stream != "stderr" or cell.flag("warning")):
+        elif (stream != "stderr" or cell.flag("warning")) and str(text).strip():
             part = ResultPart("printed", key, hidden_code=hidden_code if stream == "stderr" else "")
             text = without_quoted_code(text, part.hidden_code)
             yield Mark("output", text, keys=(".".join(key),), content=stream, part=part)

@@ -26,10 +26,11 @@ from ashcore.pages.model.marks import LivePage, Mark, TooManyMarks
 from ashcore.pages.model.placeholders import TOKEN, read_token
 from ashcore.pages.model.shown import Computed, ResultPart
 from ashcore.pages.model.tags import CELL
-from ashcore.results.decode import Exhibit, Unshowable, as_text
+from ashcore.results.decode import Exhibit, Key, Unshowable, as_text
 from ashcore.results.exhibits import Rich
 from ashcore.results.findings import as_verdict
 from ashcore.results.operators import truth_of
+from ashcore.results.withheld import Withheld
 
 Deferred = Callable[[], Any]
 
@@ -76,13 +77,18 @@ class Evaluator:
 
     def gave(self, index: int, value: Any, variable: str) -> Any:
         """Record the value that tag `index` shows. `variable` is its key, if a cell defined it."""
-        where, key_of = self._expressions[index], self._helpers.results.key_of
+        return self._give(index, definite(value), self._key_shown(index, variable))
+
+    def _key_shown(self, index: int, variable: str) -> Key:
         holder, step = self._sources.pop(index, (None, 0))
-        key = tuple(variable.split(".")) if variable else ()
-        if isinstance(holder, dict | list) and key_of(holder):
+        above = self._helpers.results.key_of(holder)
+        if above and isinstance(holder, dict | list | Withheld):
             is_from_end = isinstance(holder, list) and isinstance(step, int) and step < 0
-            key = (*key_of(holder), as_text(len(holder) + step if is_from_end else step))
-        value = _definite(value)
+            return (*above, as_text(len(holder) + step if is_from_end else step))
+        return tuple(variable.split(".")) if variable else ()
+
+    def _give(self, index: int, value: Any, key: Key) -> Any:
+        where = self._expressions[index]
         if isinstance(value, Rich) and value.form == "latex":
             self._given[index] = ResultPart("value", self._helpers.published_key(value))
         elif isinstance(value, Exhibit | Mark | Marks | Fragment | Absent) or not where.keys:
@@ -90,7 +96,7 @@ class Evaluator:
         elif key and self._helpers.is_written(key):
             self._given[index] = ResultPart("value", key)
         else:
-            data = _as_data(value)
+            data = as_data(value)
             name = key and self._helpers.results.outcomes[key[0]].task.name
             keys = (".".join([name, *key[1:]]),) if name else where.keys
             computed = self._shown.computed(where.tag.expression, data, keys)
@@ -99,14 +105,14 @@ class Evaluator:
         return value
 
     def assign(self, index: int, compute: Deferred) -> Any:
-        return self._attempt(self._expressions[index], lambda: _definite(compute()))
+        return self._attempt(self._expressions[index], lambda: definite(compute()))
 
     def fails(self, index: int, compute: Deferred) -> bool:
         self._last = self.assign(index, compute)
         return isinstance(self._last, Absent)
 
     def test_fails(self, index: int, compute: Deferred) -> bool:
-        if not self.fails(index, lambda: truth_of(_definite(compute()))):
+        if not self.fails(index, lambda: truth_of(definite(compute()))):
             self._last = self._recorded(self._expressions[index], self._last)
         return isinstance(self._last, Absent)
 
@@ -124,7 +130,7 @@ class Evaluator:
     def claim(self, index: int, test: Deferred, caller: Callable[[], str]) -> str:
         where = self._expressions[index]
         self._compared = {}
-        verdict = self._attempt(where, lambda: _verdict(_definite(test())))
+        verdict = self._attempt(where, lambda: verdict_of(definite(test())))
         holds = None if isinstance(verdict, Absent) else self._recorded(where, verdict)
         if holds is False:
             values = ", ".join(f"{name} is {text}" for name, text in self._compared.items())
@@ -170,7 +176,7 @@ class Evaluator:
         return self._notation.markdown(index, body, tuple(dict.fromkeys(self._keys_in_formula)))
 
     def note(self, written: str, value: Any) -> Any:
-        value = _definite(value)
+        value = definite(value)
         self._compared |= {} if written.startswith(TURN) else {written: _short.repr(value)}
         return value
 
@@ -196,8 +202,11 @@ class Evaluator:
                 raise UndefinedError(f"{written}: {self._reworded(error)}") from None
         return value
 
-    def written_out(self, markdown: str) -> str:
-        return TOKEN.sub(lambda token: self._page.marks[read_token(token[0])[1]].text, markdown)
+    def fragment(self, markdown: str) -> Any:
+        marks = self._page.marks
+        fragment = Fragment(TOKEN.sub(lambda token: marks[read_token(token[0])[1]].text, markdown))
+        fragment.markdown = markdown
+        return fragment
 
     def refuse(self, cause: str) -> None:
         raise UndefinedError(cause)
@@ -235,7 +244,7 @@ class Evaluator:
         if isinstance(value, Mark | Marks):
             marks = [value] if isinstance(value, Mark) else value
             return "".join(self._add(mark, where) for mark in marks)
-        text = self._text(value := _definite(value), where.tag.expression)
+        text = self._text(value := definite(value), where.tag.expression)
         if where.tag.context == "url":
             return quote(text, safe="/:#?=&%@+,;")
         if where.tag.context == "formula":
@@ -276,21 +285,21 @@ class Evaluator:
         return as_text(value)
 
 
-def _definite(value: Any) -> Any:
+def definite(value: Any) -> Any:
     """Turn a generator into a list, since a generator is always true and can be read only once."""
     if isinstance(value, StrictUndefined):
         str(value)
     return list(value) if isinstance(value, Iterator | MappingView | range) else value  # type: ignore[arg-type]
 
 
-def _as_data(value: Any) -> Any:
+def as_data(value: Any) -> Any:
     """Return a value in a form that a result can hold. Anything unusual becomes its text."""
     if isinstance(value, list | tuple):
-        return [*map(_as_data, value)]
+        return [*map(as_data, value)]
     is_usual = isinstance(value, Number | date | time | timedelta | None)
     return value if is_usual else str(value) if not isinstance(value, Mark) else ""
 
 
-def _verdict(value: Any) -> bool:
+def verdict_of(value: Any) -> bool:
     truth_of(value)
     return as_verdict(repr(value) if isinstance(value, Exhibit) else value)

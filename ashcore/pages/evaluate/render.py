@@ -2,8 +2,9 @@
 
 import re
 import traceback
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from jinja2 import TemplateSyntaxError, nodes
@@ -21,10 +22,12 @@ from ashcore.pages.evaluate.variables import CellVariables
 from ashcore.pages.formats.markdown import MarkdownSource
 from ashcore.pages.model.marks import LivePage, Problem
 from ashcore.pages.model.placeholders import LIVE
+from ashcore.pages.model.shown import Unfrozen
 from ashcore.pages.model.sources import PageSource
 from ashcore.pages.model.tags import CELL, unclosed_blocks
 from ashcore.pages.parse.scanner import Scan
 from ashcore.pages.parse.template import NOTATION, Template
+from ashcore.results.withheld import NotFrozen
 
 _MOST_FAILURES = 3
 _TO_TYPE_PLAINLY = "A tag takes plain quotes, commas and brackets"
@@ -44,6 +47,7 @@ class PageRun:
     body: Scan
     helpers: Helpers
     shown: ShownLog
+    records_answers: bool  # This is True if results are frozen, or about to be.
 
     def evaluate(self, fields: Iterable[str]) -> None:
         """Evaluate the page's body, and `fields`, the front matter entries that contain tags."""
@@ -130,12 +134,12 @@ class PageRun:
             cause = str(error.message).replace(LIVE, "").replace("\\x00", "").rstrip(".")
             line = _line_of_syntax_error(error, template)
             page.fail(line, python.advice.get(line) or f"{cause}. {_advice_on_syntax(cause)}")
+        except NotFrozen as gap:
+            self.shown.add(Unfrozen(gap.args[0], _line_of_error(gap), "a value"))
         except Unavailable:
             pass  # The page already gets a box that names the missing analysis.
         except Exception as error:
-            frames = traceback.extract_tb(error.__traceback__)
-            lines = [frame.lineno for frame in frames if frame.filename == "<template>"]
-            page.fail((lines and lines[-1]) or 1, str(error))
+            page.fail(_line_of_error(error), str(error))
         return ""
 
     def _run(
@@ -150,7 +154,7 @@ class PageRun:
         tree = jinja.parse(template.source)
         of_cells = self._cell_names(variables, tree) if variables else {}
         helpers.written |= steps_written(tree)
-        instrumenter = Instrumenter(template, helpers.results.by_name, tree)
+        instrumenter, make_evaluator = self._machinery(scan, template, tree)
         instrumenter.visit(tree).set_environment(jinja)
         page.uses |= instrumenter.uses
         page.keys_read.update(
@@ -166,9 +170,34 @@ class PageRun:
                 cause = f"the number {number} is typed; {remedy}"
                 page.warnings.append(Problem(page.source.place(line), cause))
         notation = NotationMarks(page, scan, helpers.library)
-        evaluator = Evaluator(page, instrumenter.expressions, helpers, notation, self.shown, advice)
+        evaluator = make_evaluator(
+            page, instrumenter.expressions, helpers, notation, self.shown, advice
+        )
         own = {RUNTIME: evaluator, NOTATION: evaluator.notation}
         return jinja.from_string(tree).render({**helpers.names, **of_cells, **own})
+
+    def _machinery(
+        self, scan: Scan, template: Template, tree: nodes.Template
+    ) -> tuple[Instrumenter, Callable[..., Evaluator]]:
+        results = self.helpers.results
+        if not self.records_answers:
+            return Instrumenter(template, results.by_name, tree), Evaluator
+        from ashcore.pages.evaluate.frozen.answers import AnswerCodec
+        from ashcore.pages.evaluate.frozen.evaluator import ReplayingEvaluator
+        from ashcore.pages.evaluate.frozen.instrument import ReplayInstrumenter
+        from ashcore.pages.evaluate.frozen.questions import Questions
+
+        own_task = self.page.task and results.outcomes[self.page.task].task.name
+        names = Questions(scan, results.by_name, own_task)
+        made = ReplayInstrumenter(template, results.by_name, tree, names, scan.live)
+        codec = AnswerCodec(self.helpers)
+        return made, partial(ReplayingEvaluator, _questions=made.questions, _codec=codec)
+
+
+def _line_of_error(error: Exception) -> int:
+    frames = traceback.extract_tb(error.__traceback__)
+    lines = [frame.lineno for frame in frames if frame.filename == "<template>"]
+    return (lines and lines[-1]) or 1
 
 
 def _advice_on_syntax(text: str) -> str:

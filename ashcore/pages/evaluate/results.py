@@ -1,13 +1,15 @@
 """Looks up the tasks' results for pages, by an analysis' name and parameters."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
+from ashcore.engine.frozen.result import frozen_in
 from ashcore.engine.outcome import TaskOutcome
 from ashcore.errors import suggest
 from ashcore.pages.evaluate.jinja.language import Absent
 from ashcore.pages.model.shown import step_by_position
 from ashcore.results.decode import Exhibit, Key, as_text, children
+from ashcore.results.withheld import Withheld, known_part
 
 Run = tuple[dict[str, Any], Any]  # A run is a pair of parameters and result values.
 
@@ -66,6 +68,8 @@ class Results:
     def __init__(self, outcomes: Mapping[str, TaskOutcome]) -> None:
         self.outcomes: dict[str, TaskOutcome] = {}
         self.by_name: dict[str, Any] = {}
+        self.has_frozen = False
+        self._by_id: dict[str, Any] = {}
         self._ids: dict[str, list[str]] = {}
         self._keys: dict[int, tuple[Key, object]] = {}
         for outcome in outcomes.values():
@@ -73,8 +77,12 @@ class Results:
 
     def add(self, outcome: TaskOutcome) -> None:
         task = outcome.task
-        values = outcome.result.values if outcome.result else Absent(outcome.status)
+        values: Any = outcome.result.values if outcome.result else Absent(outcome.status)
+        if frozen := frozen_in(outcome):
+            self.has_frozen = True
+            values = values if frozen.is_whole else Withheld(task.id, values)
         self.outcomes[task.id] = outcome
+        self._by_id[task.id] = values
         self._note_keys(values, (task.id,))
         if task.params:
             self._ids.setdefault(task.name, []).append(task.id)
@@ -85,9 +93,10 @@ class Results:
             self.by_name[task.name] = values
 
     def _note_keys(self, value: object, key: Key) -> None:
-        self._keys[id(value)] = key, value
-        for step, child in children(value):
-            if isinstance(child, dict | list | Exhibit):
+        known = known_part(value)
+        self._keys[id(value)], self._keys[id(known)] = (key, value), (key, known)
+        for step, child in children(known):
+            if isinstance(child, dict | list | Exhibit | Withheld):
                 self._note_keys(child, (*key, step))
 
     def of(self, name: str) -> list[TaskOutcome]:
@@ -97,13 +106,19 @@ class Results:
     def key_of(self, value: object) -> Key:
         return self._keys.get(id(value), ((), None))[0]
 
+    def value_at(self, key: Sequence[str]) -> Any:
+        value = self._by_id[key[0]]
+        for step in key[1:]:
+            value = dict(children(known_part(value)))[step]
+        return value
+
     def without_unwritten(self, key: Key, written: Collection[str]) -> Key:
         """Hide the parts of `key` that are not in `written`: the third key becomes `item-3`."""
-        result = self.outcomes[key[0]].result
-        value, steps = result and result.values, [key[0]]
+        value, steps = self._by_id[key[0]], [key[0]]
         for step in key[1:]:
-            inside = dict(children(value))
-            is_named = step in written or isinstance(value, list)
+            inside = dict(children(known_part(value)))
+            # The keys in a frozen result have been through this already.
+            is_named = step in written or isinstance(value, list | Withheld)
             steps.append(step if is_named else step_by_position([*inside].index(step)))
             value = inside[step]
         return tuple(steps)

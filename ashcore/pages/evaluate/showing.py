@@ -5,14 +5,14 @@ from typing import Any
 
 from ashcore.pages.model.marks import LivePage
 from ashcore.pages.model.placeholders import TOKEN
-from ashcore.pages.model.shown import Computed, ResultPart, Substitutes
+from ashcore.pages.model.shown import Computed, ShownItem, Substitutes
 
 
 class ShownLog:
     """Records the values that reach the page. A value that a macro made and dropped is left out."""
 
     def __init__(self, page: LivePage, substitutes: Substitutes) -> None:
-        self.waiting: list[tuple[str, ResultPart | Computed]] = []
+        self.waiting: list[tuple[str, ShownItem]] = []
         self._page = page
         self._substitutes = substitutes
         self._turns: Counter[str] = Counter()
@@ -24,7 +24,7 @@ class ShownLog:
         value = self._substitutes.get((self._page.name, expression, turn), value)
         return Computed(expression, turn, value, keys)
 
-    def add(self, shown: ResultPart | Computed | None, token: str = "") -> None:
+    def add(self, shown: ShownItem | None, token: str = "") -> None:
         """Queue a value for `keep_those_in`. `token` is its placeholder, or "" if always shown."""
         if shown:
             self.waiting.append((token, shown))
@@ -33,8 +33,5 @@ class ShownLog:
         """Record as shown each queued value, from index `first`, whose token is in `markdown`."""
         tokens, shows = {"", *TOKEN.findall(markdown)}, self._page.shows
         for shown in (each for token, each in self.waiting[first:] if token in tokens):
-            if isinstance(shown, Computed):
-                shows.computed.append(shown)
-            else:
-                shows.parts.append(shown)
+            shows.add(shown)
         del self.waiting[first:]

@@ -8,12 +8,14 @@ from typing import Any
 from jinja2 import nodes
 
 from ashcore.engine.cells.results import CellResults, Snapshot, snapshot_steps
+from ashcore.engine.frozen.result import frozen_in
 from ashcore.engine.outcome import TaskOutcome
 from ashcore.engine.worker.cells.expressions import Expression
 from ashcore.pages.evaluate.jinja.expressions import names_in
 from ashcore.pages.evaluate.jinja.language import Absent, Refusal
 from ashcore.pages.evaluate.jinja.strict_filters import PYTHON_FUNCTIONS
 from ashcore.pages.parse.scanner import Scan
+from ashcore.results.withheld import Withheld
 
 _BUILT_IN = ("loop", "caller", "varargs", "kwargs")
 
@@ -72,7 +74,8 @@ class CellVariables:
         is_analysis = name in self._analyses or name == self._outcome.task.name
         if name not in self.versions and (result or is_analysis) and not expression:
             return
-        key, value = f"{task}.{name}", Absent(self._outcome.status)
+        key = f"{task}.{name}"
+        value: Any = Absent(self._outcome.status)
         if name in self._analyses:
             value = Refusal(f"'{name}' is both a variable of this page and an analysis; rename one")
         elif result and name in self.versions:
@@ -80,7 +83,9 @@ class CellVariables:
             version = versions[0]
             if "value" in version:
                 key = ".".join((task, *snapshot_steps(name, self.versions[name].index(version))))
-            if versions[1:]:
+            if versions[1:] and frozen_in(self._outcome):
+                value = Withheld(task)
+            elif versions[1:]:
                 value = Refusal(self._describe_ambiguity(name, written, versions[0], versions[-1]))
             elif version.get("changed_by_tag_after") == self._cells_above(node.lineno):
                 value = Refusal(

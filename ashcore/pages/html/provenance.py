@@ -42,6 +42,7 @@ PANEL_WORDS = {
     "inputs": "Inputs",
     "privateInputs": "Private inputs",
     "computed": "Computed",
+    "frozen": "Frozen",
     "moreInputs": "The manifest lists the rest.",
 }
 
@@ -109,6 +110,7 @@ def _about(tasks: Mapping[str, PublishedTask], name: str, catalog_url: str) -> d
         "hasMoreInputs": len(data_first) > _INPUTS_LISTED,
         "privateInputs": first.private_inputs,
         "computed": as_time(computed_at) if computed_at else None,
+        "frozen": first.frozen_at or None,
         "volatile": analysis.volatile,
         "details": f"{ROOT}{catalog_url}#{quote(analysis.name)}",
         "json": first.outcome.result and ROOT + quote(result_path(analysis.id)),

@@ -4,6 +4,7 @@ In the Markdown, each mark is a placeholder of two private-use characters, calle
 and highlighters pass those through unchanged, so no value is ever read as markup.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
@@ -149,6 +150,12 @@ class LivePage:
         problem = Problem(self.source.place(line), cause, details)
         if problem not in self.problems:  # A loop would report the same error many times.
             self.problems.append(problem)
+
+    def unfrozen_asks(self) -> Iterator[tuple[str, str]]:
+        """Yield the id of each frozen task that lacks what a tag asks for, with a message."""
+        for each in self.shows.unfrozen:
+            place = self.source.place(each.line)
+            yield each.task_id, f"{place} asks for {each.expression}, which was not frozen"
 
     def translated_files(self) -> dict[str, bytes]:
         """Return the contents of the files that were translated for this page, by site path."""

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
+from ashcore.engine.frozen.result import frozen_in
 from ashcore.engine.outcome import Result, TaskOutcome
 from ashcore.engine.tasks.task import Task
 from ashcore.results.decode import Key
@@ -22,6 +23,15 @@ class ResultPart(NamedTuple):
     has_row_labels: bool = True
     has_caption: bool = True
     hidden_code: str = ""  # Lines of this code are removed from the warnings that a cell printed.
+
+    @property
+    def leaves_out(self) -> set[str]:
+        has = {
+            "caption": self.has_caption,
+            "labels": self.has_row_labels,
+            "rows": self.has_all_rows,
+        }
+        return {name for name in has if not has[name]}
 
 
 def without_quoted_code(printed: str, code: str) -> str:
@@ -44,6 +54,25 @@ class Computed(NamedTuple):
     keys: tuple[str, ...]
 
 
+class Answer(NamedTuple):
+    """What a tag worked out. A frozen result keeps it, as it does not keep the data behind it."""
+
+    tag: str
+    context: str  # This stands for all else in the page that the value depends on.
+    turn: int
+    value: dict[str, Any]
+    needs: frozenset[str]  # These name the tasks that the value may depend on.
+    taken_from: str = ""  # This is the id of the frozen task that gave the answer, if one did.
+
+
+class Unfrozen(NamedTuple):
+    """A tag that asks a frozen task for something that was not frozen."""
+
+    task_id: str
+    line: int
+    expression: str
+
+
 # These replace expressions' values, by (page, expression, turn). `verify` uses them to keep a
 # site's own value where a difference is allowed, as in a timing.
 Substitutes = Mapping[tuple[str, str, int], Any]
@@ -53,6 +82,16 @@ Substitutes = Mapping[tuple[str, str, int], Any]
 class Shown:
     parts: list[ResultPart] = field(default_factory=list)
     computed: list[Computed] = field(default_factory=list)
+    answers: list[Answer] = field(default_factory=list)
+    unfrozen: list[Unfrozen] = field(default_factory=list)
+
+    def add(self, shown: "ShownItem") -> None:
+        lists: dict[type, list[Any]] = {ResultPart: self.parts, Computed: self.computed}
+        lists[Answer], lists[Unfrozen] = self.answers, self.unfrozen
+        lists[type(shown)].append(shown)
+
+
+ShownItem = ResultPart | Computed | Answer | Unfrozen
 
 
 @dataclass(frozen=True)
@@ -78,6 +117,11 @@ class PublishedTask:
     def outcome(self) -> TaskOutcome:
         """Return the first of `members` that has no result, or else the first member."""
         return next((each for each in self.members if not each.result), self.members[0])
+
+    @property
+    def frozen_at(self) -> str:
+        """Return when the result was frozen, or "" if it was not."""
+        return frozen.record.frozen if (frozen := frozen_in(self.members[0])) else ""
 
     @property
     def computed_at(self) -> float:

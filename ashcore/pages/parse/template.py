@@ -23,6 +23,7 @@ class WrittenTag(NamedTuple):
     line: int
     context: Literal["text", "code", "maths", "formula", "url"] = "text"
     is_base: bool = False  # In a formula, a `^` follows the tag.
+    source: Tag | None = None
 
 
 class Template:
@@ -81,7 +82,7 @@ class Template:
     def _add_output(self, tag: Tag) -> None:
         price = is_price(self._scan.text, tag)
         self._add_text(tag.start - price)
-        written = WrittenTag(tag.inside, self._scan.line_of(tag.start))
+        written = WrittenTag(tag.inside, self._scan.line_of(tag.start), source=tag)
         if self._scan.notation_around(tag):
             is_base = self._scan.text[tag.end :].lstrip(" ").startswith("^")
             written = written._replace(context="formula", is_base=is_base)
@@ -101,7 +102,7 @@ class Template:
         """Add the call that shows a cell, and then an empty line to start a new Markdown block."""
         self._add_text(tag.start)
         call = f"{CELL}({self._scan.cell_tags.index(tag) + 1})"
-        self.outputs.append(WrittenTag(call, self._scan.line_of(tag.start)))
+        self.outputs.append(WrittenTag(call, self._scan.line_of(tag.start), source=tag))
         lines = "\n" * (tag.text.count("\n") - 1)
         self._parts += [f"{LIVE}{{{{ {call}{lines} }}}}", f"\n{tag.margin.rstrip()}"]
         self._shown, self._at = "", tag.end
@@ -109,7 +110,7 @@ class Template:
     def _add_statement(self, tag: Tag) -> None:
         line, text = self._scan.line_of(tag.start), self._rewritten.get(tag, tag.text)
         if tag.keyword in (*OWN_BLOCKS, "if", "elif"):
-            written = WrittenTag(tag.inside.removeprefix(tag.keyword).strip(), line)
+            written = WrittenTag(tag.inside.removeprefix(tag.keyword).strip(), line, source=tag)
             (self.blocks if tag.keyword in OWN_BLOCKS else self.tests).append(written)
         # A raw block needs no action: its tags are left as text.
         elif tag.keyword in ("raw", "endraw"):

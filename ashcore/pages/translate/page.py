@@ -1,18 +1,24 @@
 """Translates what a page shows, after its claims have been tested on the original values."""
 
+import copy
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
+from ashcore.engine.frozen.result import frozen_in
+from ashcore.engine.outcome import TaskOutcome
 from ashcore.languages.phrasebook import has_words
+from ashcore.pages.evaluate.frozen.answers import frozen_answer
 from ashcore.pages.evaluate.jinja.language import Joined
 from ashcore.pages.evaluate.results import Results
 from ashcore.pages.model.downloads import exhibit_path, slug
 from ashcore.pages.model.marks import Explorable, LivePage, Mark
+from ashcore.pages.model.shown import Answer, Unfrozen
 from ashcore.pages.translate.exhibits import has_outlined_text, translated
 from ashcore.results import Figure, File, Table
 from ashcore.results.decode import Exhibit, as_text, children
+from ashcore.results.withheld import NO_RECIPE, NotFrozen, known_part
 
 OUTLINED = "a Matplotlib figure's letters are shapes; set rcParams['svg.fonttype'] = 'none'"
 
@@ -50,7 +56,8 @@ class PageTranslator:
         if mark.kind != "exhibit" or mark.exhibit is None:
             return mark
         try:
-            made = translated(mark.exhibit, say, self._language)
+            is_chart = isinstance(mark.exhibit, Figure) and mark.exhibit._recipe and mark.key
+            made = self._chart(mark) if is_chart else translated(mark.exhibit, say, self._language)
         except ValueError as error:
             self._page.fail(mark.line, f"{mark.expression} cannot be translated: {error}")
             return mark
@@ -61,6 +68,31 @@ class PageTranslator:
             folder = exhibit_path(mark.key, made).removesuffix(made.name)
             mark = replace(mark, path=f"{folder}{slug((self._language.tag,))}/{made.name}")
         return replace(mark, exhibit=made)
+
+    def _chart(self, mark: Mark) -> Exhibit:
+        """Redraw a chart. A frozen one has no raw data, so its drawing is a frozen answer."""
+        assert isinstance(mark.exhibit, Figure)
+        name, texts = self._results.outcomes[mark.key[0]].task.name, {}
+        answer = Answer(".".join(mark.key), self._language.tag, 0, {}, frozenset([name]))
+        is_shown, made = mark.part in self._page.shows.parts, copy.copy(mark.exhibit)
+
+        def say(text: str) -> str:
+            texts[text] = self._say(mark.line, text)
+            return texts[text]
+
+        if made._recipe != NO_RECIPE:
+            made.svg = vars(translated(made, say, self._language))["svg"]
+        elif is_shown:
+            try:
+                frozen = frozen_answer(self._results, mark.key[0], *answer[:3])
+                if any(say(text) != said for text, said in frozen["texts"].items()):
+                    raise NotFrozen
+                made.svg, answer = frozen["svg"], answer._replace(taken_from=mark.key[0])
+            except NotFrozen:
+                self._page.shows.add(Unfrozen(mark.key[0], mark.line, "this chart's translation"))
+        if is_shown:
+            self._page.shows.add(answer._replace(value={"texts": texts, "svg": made.svg}))
+        return made
 
     def _value(self, value: Any, mark: Mark) -> str:
         words = self._language.words
@@ -84,8 +116,7 @@ class PageTranslator:
     def _texts_of(self, name: str) -> set[str]:
         if name not in self._produced:
             runs = self._results.of(name)
-            sources = [[each.task.params, each.result and each.result.values] for each in runs]
-            self._produced[name] = {text.casefold() for text in _texts(sources)}
+            self._produced[name] = texts_produced(runs)
         return self._produced[name]
 
     def _passage(self, passage: Explorable, line: int) -> None:
@@ -96,7 +127,15 @@ class PageTranslator:
                 passage.shown_as[text] = self._say(line, text)
 
 
+def texts_produced(runs: list[TaskOutcome]) -> set[str]:
+    """Return every text in these runs' parameters and results, in lower case."""
+    sources: list[Any] = [[each.task.params, each.result and each.result.values] for each in runs]
+    sources += [frozen.record.texts] if (frozen := frozen_in(runs[0])) else []
+    return {text.casefold() for text in _texts(sources)}
+
+
 def _texts(value: Any) -> Iterator[str]:
+    value = known_part(value)
     if isinstance(value, str):
         yield value
     elif isinstance(value, Exhibit):

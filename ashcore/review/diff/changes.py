@@ -9,11 +9,14 @@ from pathlib import Path
 from ashcore.build.checkout import Checkout
 from ashcore.engine.cache.store import CACHE_FOLDER
 from ashcore.engine.cells.results import snapshot_in
+from ashcore.engine.frozen.computing import FrozenFirst
+from ashcore.engine.frozen.result import frozen_in
 from ashcore.engine.outcome import TaskOutcome
 from ashcore.engine.schedule.computing import RunToEnd, already
 from ashcore.engine.schedule.runner import with_dependants
+from ashcore.pages.model.shown import ResultPart
 from ashcore.publish.built import BuiltBook
-from ashcore.publish.excerpts import whole_of, with_excerpt
+from ashcore.publish.excerpts import shown_of, whole_of, with_excerpt
 from ashcore.publish.policy import PublishingPolicy
 from ashcore.review.change import Change
 from ashcore.review.compare import reconcile
@@ -38,11 +41,12 @@ class Diff:
             tree = self._tree = EarlierTree(checkout.root, ref, folder / "tree")
             self.commit = tree.commit
             earlier = checkout.copy_at(tree.root, ref)
-            today = checkout.build(RunToEnd(say))
+            today = checkout.build(FrozenFirst(RunToEnd(say), say))
             new = today.outcomes
             then = self._run_earlier(earlier, new, lambda message: say(f"at {ref}: {message}"))
             old, self.outcomes = then.outcomes, then.outcomes | new
             self._keys_read = _comparable_keys(then.keys_read, today.keys_read)
+            self._parts_on_both = _parts_on_both(then, today)
             self._old_uses = {id_: each.uses for id_, each in old.items()}
             self.pages_on_private_data, self.has_private_data = self._find_private_data(then)
             self.added = [name for name in new if name not in old]
@@ -104,7 +108,9 @@ class Diff:
         cache = self._root / CACHE_FOLDER
         with self._tree.restoring(products):
             while True:
-                built = earlier.build(RunToEnd(say, cache, self._tree.replacements()))
+                # What was frozen then is what was published then, whatever today's private data is.
+                run = RunToEnd(say, cache, self._tree.replacements())
+                built = earlier.build(FrozenFirst(run, say, checks_private=False))
                 if not self._tree.copy_ignored(built.outcomes, products):
                     return built
 
@@ -129,6 +135,12 @@ class Diff:
             self.not_compared[name] = f"at {self.ref}, {old.trouble}"
         elif old and (file := self._tree.read_from_working_tree(old)):
             self.not_compared[name] = f"at {self.ref} it read {file} from the working tree"
+        elif old and (frozen_in(old) or frozen_in(new)):
+            parts = self._parts_on_both.get(id_, [])
+            was, now = shown_of(old, parts), shown_of(new, parts)
+            assert was and now
+            self.differences += reconcile(new.task, was, now, self._tolerance)[1]
+            return old, new
         elif old:
             was, now = map(whole_of, (old, new), self._keys_read)
             assert was and now and new.result
@@ -137,6 +149,15 @@ class Diff:
             self.differences += differences
             return old, replace(new, result=with_excerpt(new.result, now, merged))
         return old and replace(new, task=old.task), new
+
+
+def _parts_on_both(old: BuiltBook, new: BuiltBook) -> dict[str, list[ResultPart]]:
+    """Return what both sides' pages show of each task, which is all that a frozen result holds."""
+    was, now = ({p for page in side.live_pages for p in page.shows.parts} for side in (old, new))
+    by_id: dict[str, list[ResultPart]] = {}
+    for part in sorted(was & now):
+        by_id.setdefault(part.key[0], []).append(part)
+    return by_id
 
 
 def _comparable_keys(old: set[str], new: set[str]) -> list[set[str]]:

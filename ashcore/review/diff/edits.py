@@ -5,6 +5,8 @@ import os
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
+from ashcore.engine.frozen.checking import describe
+from ashcore.engine.frozen.result import frozen_in
 from ashcore.engine.outcome import TaskOutcome
 from ashcore.review.causes import Cause, differing_files, grouped, plain_name
 from ashcore.review.change import Change
@@ -24,12 +26,14 @@ class Edits:
         old: Mapping[str, TaskOutcome],
         new: Mapping[str, TaskOutcome],
         differences: Iterable[Change],
-        changes: Iterable[Change],
+        changes: Sequence[Change],
     ) -> list[Cause]:
         """Return the edits behind each changed analysis, including edits to those that it uses."""
         files = tuple(change.file for change in changes if change.kind == "file")
         changed = {each.steps[0] for each in differences}
         changed |= {id_ for id_, each in new.items() if not each.result}
+        pages = {change.keys[0].partition(".")[0] for change in changes if change.keys}
+        changed |= {i for i, each in new.items() if frozen_in(each) and each.task.name in pages}
         writers = {id_ for id_, each in new.items() for w in each.wrote if w.name.endswith(files)}
         products = {each.name for outcome in new.values() for each in outcome.wrote}
         quoted: dict[str, list[Line]] = {}
@@ -44,8 +48,14 @@ class Edits:
                     texts.append(text := f"The cells of {now.task.file} changed")
                     code = ("\n".join(code for code, _ in side.task.cells) for side in (was, now))
                     quoted[text] = line_changes(*code)
+                texts += _private_changes(was, now)
                 for name, _ in differing_files(_files_read(was), _files_read(now)):
-                    if name not in products and (verb := self._what_happened(name)):
+                    is_private = any(name in _private_digests(side) for side in (was, now))
+                    if (
+                        name not in products
+                        and not is_private
+                        and (verb := self._what_happened(name))
+                    ):
                         texts.append(text := f"{name} {verb}")
                         quoted[text] = quoted.get(text) or self._edited_lines(name)
                         named[text] = name
@@ -73,6 +83,23 @@ class Edits:
             return []
         was, now = (file.read_text(encoding="utf-8", errors="replace") for file in files)
         return [] if "\0" in was + now else line_changes(was, now)
+
+
+def _private_digests(outcome: TaskOutcome) -> dict[str, str]:
+    inputs = frozen.record.inputs if (frozen := frozen_in(outcome)) else []
+    return {describe(each): each["digest"] for each in inputs if each.get("private")}
+
+
+def _private_changes(old: TaskOutcome, new: TaskOutcome) -> list[str]:
+    """Return the private inputs that changed, which two frozen results can tell without them."""
+    was, now = frozen_in(old), frozen_in(new)
+    if was and now and was.record.salt == now.record.salt:
+        before, after = _private_digests(old), _private_digests(new)
+        names = (name for name in before if after.get(name, before[name]) != before[name])
+        return [f"The private input {name} changed" for name in names]
+    return ["Its frozen result rests on private inputs, which may have changed"] * bool(
+        was and _private_digests(old)
+    )
 
 
 def is_edited(old: TaskOutcome, new: TaskOutcome) -> bool:

@@ -58,8 +58,10 @@ def verification_report(done: Verification, is_posted: bool = False) -> Findings
     verdicts = done.analyses
     differing = done.differing
     unverified = {id_: each for id_, each in verdicts.items() if each.status == "not verified"}
-    good = len(verdicts) - len(differing) - len(unverified)
-    partly = " in part" if done.pages_left_out or done.analyses_left_out else ""
+    frozen = [id_ for id_, each in verdicts.items() if each.status == "frozen"]
+    good = len(verdicts) - len({*differing, *unverified, *frozen})
+    is_selection = done.pages_left_out or done.analyses_left_out
+    partly = " in part" if is_selection or frozen else ""
     found = _count(done.claims, done.changes, "differs", "differ")
     verdict = (
         f"{f'Verified{partly}' if done.ok else 'NOT verified'}: {good} of {len(verdicts)} analyses "
@@ -69,7 +71,10 @@ def verification_report(done: Verification, is_posted: bool = False) -> Findings
         f"Floats, printed ones too, were held to a relative tolerance of {done.tolerance.relative} "
         f"or an absolute one of {done.tolerance.absolute}."
     ]
-    if partly:
+    if frozen:
+        names = listed(list(dict.fromkeys(map(name_of, frozen))))
+        summary.insert(0, f"Frozen, so compared with the site but not computed again: {names}.")
+    if is_selection:
         analyses = list(dict.fromkeys(map(name_of, done.analyses_left_out)))
         parts = (analyses, "analysis", "analyses"), (done.pages_left_out, "page", "pages")
         left = [f"{counted(len(n), *noun)} ({listed(n, 4)})" for n, *noun in parts if n]

@@ -1,14 +1,14 @@
 """Runs `verify --only`: recomputes some analyses, and takes the others from the site."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from ashcore.build.checkout import Checkout
 from ashcore.engine.cells.results import CellResults, Snapshot
+from ashcore.engine.frozen.computing import FrozenFirst
 from ashcore.engine.outcome import Outcomes, TaskOutcome
-from ashcore.engine.schedule.computing import already
-from ashcore.engine.schedule.runner import Runner
+from ashcore.engine.schedule.computing import RunToEnd, already
 from ashcore.engine.settings import Settings
 from ashcore.engine.tasks.book import BookTasks
 from ashcore.engine.tasks.task import Task
@@ -80,7 +80,7 @@ class Selection:
         own = page.path.removesuffix("index.html").strip("/")
         return (root / page.name).resolve() in files or address in (own, page.path)
 
-    def run(self, say: Callable[[str], None], cache: Path) -> tuple[BuiltBook, Outcomes]:
+    def run(self, runner: RunToEnd, compute: FrozenFirst) -> tuple[BuiltBook, Outcomes]:
         """Run the chosen analyses and those that they use. Return the book and the outcomes."""
         tasks = {id_: outcome.task for id_, outcome in self.published.items()}
         ids = [id_ for id_, task in tasks.items() if task.name in self.names]
@@ -90,6 +90,7 @@ class Selection:
             used = entry.uses if entry else []
             ids += [i for i, t in tasks.items() if (i in used or t.name in used) and i not in ids]
         of_pages = [task for task in tasks.values() if task.way == "cells" and not task.script]
-        runner = Runner(self._checkout.root, self._checkout.settings, say, cache, tasks=of_pages)
-        outcomes = runner.run(ids)
+        runner.only = set(ids)
+        found = compute(self._checkout.root, self._checkout.settings, of_pages, run_pages=True)
+        outcomes = {id_: found[id_] for id_ in found if id_ in ids}
         return self._checkout.build(already({**self.published, **outcomes})), outcomes

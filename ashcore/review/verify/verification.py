@@ -8,6 +8,8 @@ from typing import Any, Literal
 
 from ashcore.build.checkout import Checkout
 from ashcore.engine.cells.results import TIMINGS, is_history
+from ashcore.engine.frozen.computing import FrozenFirst
+from ashcore.engine.frozen.result import frozen_in
 from ashcore.engine.outcome import Result, TaskOutcome
 from ashcore.engine.schedule.computing import RunToEnd, already
 from ashcore.pages.model.downloads import MANIFEST_PATH, exhibit_bytes, exhibit_path, result_path
@@ -34,10 +36,12 @@ from ashcore.review.verify.selection import Selection
 from ashcore.review.verify.site import ManifestEntry, PublishedSite, SiteResult
 from ashcore.review.wording import Part, kept, listed, sides
 
+_GOOD = ("verified", "frozen")  # A frozen result is not computed again, but it must match the site.
+
 
 @dataclass
 class TaskVerdict:
-    status: Literal["verified", "mismatch", "not verified"]
+    status: Literal["verified", "mismatch", "not verified", "frozen"]
     reason: str = ""
     volatile: list[str] = field(default_factory=list)
     differs: list[str] = field(default_factory=list)  # These inputs and versions differ.
@@ -58,6 +62,7 @@ class Verification:
         tolerance: Tolerance,
         say: Callable[[str], None],
         only: Sequence[str] = (),
+        skips_frozen: bool = False,
     ) -> None:
         self.site = site.location
         self.tolerance = tolerance
@@ -80,10 +85,12 @@ class Verification:
         selection = Selection(checkout, site, self._manifest, only) if only else None
         with tempfile.TemporaryDirectory(prefix="ashcore-") as scratch:
             cache, folder = Path(scratch, "cache"), Path(scratch, "site")
+            run = RunToEnd(say, cache)
+            compute = FrozenFirst(run, say, prefers_to_run=lambda *_: not skips_frozen)
             if selection:
-                first, outcomes = selection.run(say, cache)
+                first, outcomes = selection.run(run, compute)
             else:
-                outcomes = (first := checkout.build(RunToEnd(say, cache))).outcomes
+                outcomes = (first := checkout.build(compute)).outcomes
             self.outcomes = {id_: self._as_site_has_it(each) for id_, each in outcomes.items()}
             here = self.policy.published(self.outcomes, first.live_pages)
             expected = {**(selection.published if selection else {}), **self.outcomes}
@@ -109,13 +116,13 @@ class Verification:
         keys = [key for each in (*self.in_downloads, *in_pages) for key in each.keys[:1]]
         for id_ in self.differing.union(key.partition(".")[0] for key in keys):
             verdict = self.analyses.get(id_)
-            if verdict and verdict.status == "verified":
+            if verdict and verdict.status in _GOOD:
                 verdict.status = "mismatch"
 
     @property
     def ok(self) -> bool:
         is_equal = not (self.differences or self.problems or self.changes or self.claims)
-        return is_equal and all(each.status == "verified" for each in self.analyses.values())
+        return is_equal and all(each.status in _GOOD for each in self.analyses.values())
 
     @property
     def differing(self) -> set[str]:
@@ -130,7 +137,7 @@ class Verification:
     @property
     def install_line(self) -> str:
         """Return a pip command for the site's package versions, if an analysis did not verify."""
-        failed = [name for name, verdict in self.analyses.items() if verdict.status != "verified"]
+        failed = [name for name, verdict in self.analyses.items() if verdict.status not in _GOOD]
         pins = {k: v for name in failed for k, v in self._other_packages.get(name, {}).items()}
         published = self._manifest.versions.get("ashcore", "")
         if not self.ok and published != versions()["ashcore"]:
@@ -187,7 +194,7 @@ class Verification:
             found = compare_expressions(here, there.expressions, self._by_name, tolerance)
             self._in_expressions += found[0]
             self._substitutes |= found[1]
-            verdict.status = "verified"
+            verdict.status = "frozen" if frozen_in(outcome) else "verified"
         self._compare_copies(task.id, merged, entry)
         if verdict.differs and entry.publish == "all":
             merged = replace(merged, code=there.result.code)
@@ -195,7 +202,7 @@ class Verification:
         if verdict.reason and entry.publish != "all":
             self._without_stand_in.add(task.name)
             return _not_run(here, "it failed")
-        if outcome.task.id != task.id:
+        if outcome.task.id != task.id or frozen_in(outcome):
             return {}
         if here.result and outcome.result:
             merged = with_excerpt(outcome.result, here.result, merged)

@@ -3,7 +3,7 @@
 import sys
 import threading
 import time
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Sequence, Set
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -46,7 +46,14 @@ class Background:
         self._is_waiting = False
 
     def __call__(
-        self, root: Path, settings: Settings, of_pages: Sequence[Task], /, *, run_pages: bool
+        self,
+        root: Path,
+        settings: Settings,
+        of_pages: Sequence[Task],
+        /,
+        *,
+        run_pages: bool,
+        skip: Set[str] = frozenset(),
     ) -> Outcomes:
         known = self._unstored.values()  # This dict view stays current for later runners.
         make = partial(
@@ -55,7 +62,7 @@ class Background:
         make = partial(make, checkpoints=self._checkpoints)
         if self._checkpoints:
             self._checkpoints.set_budget(settings.checkpoint_memory)
-        skipped = set() if run_pages else {task.id for task in of_pages}
+        skipped = {*skip, *(() if run_pages else (task.id for task in of_pages))}
         with self._lock:
             if job := self._update(make, skipped, run_pages):
                 self._is_waiting = True

@@ -27,7 +27,7 @@ class Stored(NamedTuple):
 
     def is_enough_for(self, expression: Expression, cells_run: int) -> bool:
         """Return whether a page can work the expression out, after `cells_run` cells."""
-        from ashcore.results.decode import decode_values
+        from ashcore.results.withheld import decode_with_gaps
 
         names = names_read(expression.code) - {"range", "dict"}
         if expression.needs_python or not names <= self.history.keys():
@@ -36,7 +36,7 @@ class Stored(NamedTuple):
         if any("on_request" in each or "problem" in each for n in names for each in found[n]):
             return False
         values = {name: found[name][0].get("value", self.finals.get(name)) for name in names}
-        return page_can_evaluate(expression.code, decode_values(values))
+        return page_can_evaluate(expression.code, decode_with_gaps(values, ""))
 
     def lack(self, wanted: Wanted, expressions: Iterable[Expression], met: Met) -> str:
         """Return why the page must run again to answer these tags, or "" if it need not."""

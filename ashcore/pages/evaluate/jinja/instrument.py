@@ -104,7 +104,7 @@ class Instrumenter(NodeTransformer):
         branches = []
         for branch in [node, *node.elif_]:
             branches.append(self._unless_failed(branch.test, "test_fails", next(self._tests)))
-            test = _runtime("last", branch.lineno)
+            test = runtime_call("last", branch.lineno)
             branches.append(nodes.If(test, self._visit_all(branch.body), [], []))
         first, *rest = branches
         first.elif_, first.else_ = rest, self._visit_all(node.else_)
@@ -114,7 +114,7 @@ class Instrumenter(NodeTransformer):
         outer, keys = dict(self._keys), keys_behind(node.iter, self._keys)
         guard = self._unless_failed(node.iter, "fails")
         self._bind([node.target], keys)
-        node.iter = _runtime("last", node.lineno)
+        node.iter = runtime_call("last", node.lineno)
         guard.else_ = [self.generic_visit(node)]
         node.iter = nodes.Filter(node.iter, "_to_loop_over", [], [], None, None, lineno=node.lineno)
         for name in names_in(node.target):
@@ -129,7 +129,7 @@ class Instrumenter(NodeTransformer):
         known = environment().filters if kind == "filter" else environment().tests
         if node.name not in known:
             cause = f"there is no {kind} '{node.name}'{suggest(node.name, known)}"
-            return _runtime("refuse", node.lineno, nodes.Const(cause))
+            return runtime_call("refuse", node.lineno, nodes.Const(cause))
         return self._visit_around(node, "" if node.name in _ACCEPT_UNDEFINED else "known")
 
     visit_Test = visit_Filter
@@ -163,7 +163,7 @@ class Instrumenter(NodeTransformer):
         root = link.name if isinstance(link, nodes.Name) else ""
         if self._keys.get(root) == (root,):
             self.uses.setdefault(root, link.lineno)
-        return _runtime(check, chain.lineno, chain, nodes.Const(written)) if check else chain
+        return runtime_call(check, chain.lineno, chain, nodes.Const(written)) if check else chain
 
     def _explained(self, test: Any) -> nodes.Expr:
         """Rewrite a claim's test to record its operands, so that an error can show their values."""
@@ -179,7 +179,7 @@ class Instrumenter(NodeTransformer):
             return self.visit(test)  # type: ignore[no-any-return]
         elif getattr(test, "is_test", False):  # The worker has made the whole test.
             compared = nodes.Const(getattr(test, "compared", None) or {})
-            return _runtime("note_all", test.lineno, compared, self.visit(test))
+            return runtime_call("note_all", test.lineno, compared, self.visit(test))
         else:
             return self._noted(test)
         return test  # type: ignore[no-any-return]
@@ -188,7 +188,7 @@ class Instrumenter(NodeTransformer):
         if isinstance(operand, nodes.Const):
             return operand
         written = nodes.Const(label(operand))
-        return _runtime("note", operand.lineno, written, self.visit(operand))
+        return runtime_call("note", operand.lineno, written, self.visit(operand))
 
     def _followed(self, expression: Any) -> nodes.Expr:
         """Rewrite a tag's expression to report the value that it shows, and that value's key.
@@ -201,18 +201,21 @@ class Instrumenter(NodeTransformer):
             wrapper, core = core, inner
         visited = self.visit(expression)
         if isinstance(core, nodes.Getitem) and not isinstance(core.arg, nodes.Slice):
-            core.node = _runtime("holder", line, index, core.node)
-            core.arg = _runtime("step", line, index, core.arg)
+            core.node = runtime_call("holder", line, index, core.node)
+            core.arg = runtime_call("step", line, index, core.arg)
         elif isinstance(core, nodes.Getattr):
-            core.node = _runtime("holder", line, index, core.node, nodes.Const(core.attr))
+            core.node = runtime_call("holder", line, index, core.node, nodes.Const(core.attr))
         variable = nodes.Const(getattr(core, "key", "") if isinstance(core, nodes.Name) else "")
         if wrapper is None:
-            return _runtime("gave", line, index, visited, variable)
+            return self._gave(line, index, visited, variable)
         if isinstance(wrapper, nodes.Filter):
-            wrapper.node = _runtime("gave", line, index, wrapper.node, variable)  # type: ignore[arg-type]
+            wrapper.node = self._gave(line, index, wrapper.node, variable)  # type: ignore[arg-type]
         else:
-            wrapper.args[0] = _runtime("gave", line, index, wrapper.args[0], variable)
+            wrapper.args[0] = self._gave(line, index, wrapper.args[0], variable)
         return visited  # type: ignore[no-any-return]
+
+    def _gave(self, line: int, index: nodes.Expr, core: nodes.Expr, key: nodes.Expr) -> nodes.Expr:
+        return runtime_call("gave", line, index, core, key)
 
     def _evaluate(
         self, method: str, expression: nodes.Node, tag: WrittenTag | None = None
@@ -222,14 +225,13 @@ class Instrumenter(NodeTransformer):
         self.expressions.append(TagExpression(tag, keys_behind(expression, self._keys)))
         ways = {"claim": self._explained, "show": self._followed}
         checked = ways[method](expression) if method in ways else self.visit(expression)
-        deferred = nodes.Call(nodes.Name(DEFERRED, "load"), [checked], [], None, None)
-        return _runtime(method, line, nodes.Const(len(self.expressions) - 1), deferred)
+        return runtime_call(method, line, nodes.Const(len(self.expressions) - 1), deferred(checked))
 
     def _unless_failed(
         self, expression: nodes.Node, method: str, tag: WrittenTag | None = None
     ) -> nodes.If:
         test = self._evaluate(method, expression, tag)
-        gap: list[nodes.Expr] = [_runtime("gap", test.lineno)]
+        gap: list[nodes.Expr] = [runtime_call("gap", test.lineno)]
         # If the tag was alone on its line, give its error marker a line of its own too.
         if test.lineno in self._margins:
             gap = [nodes.TemplateData(self._margins[test.lineno]), *gap, nodes.TemplateData("\n")]
@@ -253,7 +255,12 @@ def _written_out_by(node: nodes.Expr) -> nodes.Expr | None:
     return None
 
 
-def _runtime(method: str, line: int, *arguments: nodes.Expr) -> nodes.Call:
+def deferred(expression: nodes.Expr) -> nodes.Call:
+    """Return a node that compiles to a function, which evaluates `expression` when called."""
+    return nodes.Call(nodes.Name(DEFERRED, "load"), [expression], [], None, None)
+
+
+def runtime_call(method: str, line: int, *arguments: nodes.Expr) -> nodes.Call:
     callee = nodes.Getattr(nodes.Name(RUNTIME, "load"), method, "load")
     call = nodes.Call(callee, list(arguments), [], None, None)
     call.lineno = callee.lineno = callee.node.lineno = line

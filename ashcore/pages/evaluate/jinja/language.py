@@ -19,6 +19,7 @@ from ashcore.pages.model.placeholders import LIVE
 from ashcore.results import Figure, File, Table
 from ashcore.results.decode import as_text
 from ashcore.results.operators import compare_stored, refuse_array_arithmetic
+from ashcore.results.withheld import Withheld
 
 RUNTIME = "_ashcore"
 DEFERRED = "_ashcore_deferred"
@@ -38,12 +39,15 @@ class Joined(str):
     parts: list[Any]
     separator: str
 
+    @classmethod
+    def of(cls, parts: list[Any], separator: str) -> "Joined":
+        joined = cls(separator.join(map(str, parts)))
+        joined.parts, joined.separator = parts, separator
+        return joined
+
 
 def _join(values: Any, d: Any = "", attribute: Any = None) -> Joined:
-    parts = list(map(make_attrgetter(environment(), attribute), values))
-    joined = Joined(str(d).join(map(str, parts)))
-    joined.parts, joined.separator = parts, str(d)
-    return joined
+    return Joined.of(list(map(make_attrgetter(environment(), attribute), values)), str(d))
 
 
 class Unavailable(Exception):
@@ -145,7 +149,7 @@ class _Environment(ImmutableSandboxedEnvironment):
     def getattr(self, obj: Any, attribute: str) -> Any:
         if isinstance(obj, Absent):
             raise obj.error()
-        if isinstance(obj, Mapping) and attribute in obj:
+        if isinstance(obj, Withheld) or (isinstance(obj, Mapping) and attribute in obj):
             return obj[attribute]
         found = super().getattr(obj, attribute)
         return self._missing(obj, attribute) if isinstance(found, StrictUndefined) else found
@@ -153,6 +157,8 @@ class _Environment(ImmutableSandboxedEnvironment):
     def getitem(self, obj: Any, argument: Any) -> Any:
         if isinstance(obj, Absent):
             raise obj.error()
+        if isinstance(obj, Withheld):
+            return obj[argument]
         if isinstance(obj, Mapping):
             key = tuple(argument) if isinstance(argument, list) else argument
             if key in obj:
@@ -173,10 +179,8 @@ class _Environment(ImmutableSandboxedEnvironment):
 
 
 @pass_context
-def _fragment(context: Context, markdown: str) -> Fragment:
-    fragment = Fragment(context[RUNTIME].written_out(markdown))
-    fragment.markdown = markdown
-    return fragment
+def _fragment(context: Context, markdown: str) -> Any:
+    return context[RUNTIME].fragment(markdown)
 
 
 def describe_missing(obj: Any, key: Any, as_value: bool = False) -> str:

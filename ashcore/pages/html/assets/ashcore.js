@@ -7,7 +7,7 @@
    *   holds: boolean | null}} Mark
    * @typedef {{file: string, command: string, code: string | null, codePlace: string,
    *   inputs: string[], hasMoreInputs: boolean, uses: string[], volatile: string[],
-   *   privateInputs: number, computed: string | null, details: string,
+   *   privateInputs: number, computed: string | null, frozen: string | null, details: string,
    *   json: string | null}} About
    * @typedef {Record<string, string>} Words
    * @typedef {{marks: Record<string, Mark>, analyses: Record<string, About>, words: Words}} Provenance
@@ -68,6 +68,7 @@
         [words.definedIn, [code(about.file)]],
         [words.reproduce, [command(about.command, words)]],
         [words.computed, about.computed ? [about.computed] : []],
+        [words.frozen, about.frozen ? [about.frozen] : []],
         [words.volatile, about.volatile.length ? [code(about.volatile.join(", "))] : []],
         [words.code, about.code ? [code(about.codePlace), listing(about.code)] : []],
         [words.uses, about.uses.length ? [listing(about.uses.join("\n"))] : []],

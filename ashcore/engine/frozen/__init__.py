@@ -1,0 +1,1 @@
+"""Frozen results: what pages show of a task, committed so that the task need not run elsewhere."""

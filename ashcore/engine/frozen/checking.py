@@ -1,0 +1,139 @@
+"""Compares the inputs that a frozen result lists with what is on this machine.
+
+The kinds of input are: "file" (its content), "log" (the same for SQLite's log, where empty means
+absent), "exists" (only that it is there), "module" (that `import` finds none in this folder),
+"variable" (in the environment), and "folder" and "pattern" (a list of files). An empty digest means
+that there was none.
+"""
+
+import os
+import posixpath
+import re
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from fnmatch import fnmatch
+
+from ashcore.engine.cache.fingerprints import matching_files
+from ashcore.engine.digests import digest_data
+from ashcore.engine.frozen.digests import PortableDigests
+from ashcore.engine.frozen.record import FrozenInput
+from ashcore.engine.frozen.ways import OUTSIDE, follow
+from ashcore.engine.outcome import Input
+from ashcore.engine.tasks.task import FROZEN_FOLDER
+from ashcore.engine.worker import disk
+
+LISTINGS = ("folder", "pattern")
+
+# Systems and tools leave these in a folder, so they never count as part of its list of files.
+_LITTER = re.compile(r"(?i)(?:^|/)(?:\.[^/]*|~\$[^/]*|thumbs\.db|desktop\.ini)$")
+
+
+@dataclass
+class InputCheck:
+    changes: list[str] = field(default_factory=list)  # Each says what has changed.
+    absent: list[FrozenInput] = field(default_factory=list)  # These private inputs are not here.
+
+
+class InputChecker:
+    """`seen` collects all that was looked at, so that a preview can tell when to look again."""
+
+    def __init__(self, digests: PortableDigests) -> None:
+        self.digests = digests
+        self.seen: set[Input] = set()
+        self.is_visible: Callable[[str], bool] = lambda path: True
+        self._look, self._places = digests.look, digests.look.places
+
+    def check(self, inputs: Iterable[FrozenInput], salt: str) -> InputCheck:
+        found = InputCheck()
+        for each in inputs:
+            states = [*filter(None, self.states_of(each, salt))]
+            if states and all(self.digests.matches(s, each["digest"], salt) for s in states):
+                continue
+            is_cloned = "if_cloned" in each and states
+            if is_cloned and self.digests.matches(states[0], each["if_cloned"], salt):
+                states = []
+            if not states and each.get("private"):
+                found.absent.append(each)
+            elif states or each["digest"]:
+                found.changes.append(_change(each, bool(states)))
+        return found
+
+    def states_of(self, each: FrozenInput, salt: str) -> list[str]:
+        """Return the input's state at each place where it may be, or "" where it is absent."""
+        if each["kind"] == "variable":
+            return [digest_data(os.environ[each["name"]]) if each["name"] in os.environ else ""]
+        return [self._state(each, path) for path in self._paths(each, salt)]
+
+    def _paths(self, each: FrozenInput, salt: str) -> list[str]:
+        if "ways" not in each:
+            return [self._places.path(each["name"])]
+        found = follow(each["ways"], self._places.root, salt)
+        return [path for path in found if _is_same_name(each, path)]
+
+    def _state(self, each: FrozenInput, path: str) -> str:
+        kind = {"module": "import"}.get(each["kind"], each["kind"])
+        name = each["name"] if kind == "pattern" else self._places.name(path)
+        self.seen.add(taken := self._look.take(kind, name))
+        if kind in LISTINGS:
+            names = self.names_listed(each, path)
+            if not names >= (public := set(each.get("public", ()))):
+                return "lacks a file"
+            return listing_state(names - public)
+        is_content = kind in ("file", "log") and taken.digest
+        return self.digests.of_file(path) if is_content else taken.digest
+
+    def names_listed(self, each: FrozenInput, path: str) -> set[str]:
+        root, is_pattern = self._places.root, each["kind"] == "pattern"
+        names = matching_files(root, each["name"]) if is_pattern else disk.names_in(path) or []
+        own = [self._places.path(n) for n in (FROZEN_FOLDER, self._look.settings.site_folder)]
+        paths = {n: os.path.normpath(os.path.join(root if is_pattern else path, n)) for n in names}
+        return {
+            name
+            for name, whole in paths.items()
+            if re.match(each.get("only", ""), name) and not _LITTER.search(name)
+            if not any(disk.is_within(whole, folder) for folder in own) and self.is_visible(whole)
+        }.difference(each.get("ignore", ()))
+
+
+def listing_state(names: Iterable[str]) -> str:
+    return digest_data(listed) if (listed := sorted(names)) else ""
+
+
+def describe(each: FrozenInput) -> str:
+    words = {
+        "variable": "the environment variable {}",
+        "folder": "the files in {}/",
+        "pattern": "the files matching {}",
+        "module": "the module {}",
+    }
+    return words.get(each["kind"], "{}").format(each["name"].removeprefix("./"))
+
+
+def _change(each: FrozenInput, is_there: bool) -> str:
+    if each["kind"] in LISTINGS or (is_there and each["digest"]):
+        return f"{describe(each)} changed"
+    return f"{describe(each)} {'appeared' if is_there else 'is gone'}"
+
+
+def _is_same_name(each: FrozenInput, path: str) -> bool:
+    return os.path.basename(path).casefold() == each["name"].removeprefix(OUTSIDE).casefold()
+
+
+def was_looked_for(absent: FrozenInput, inputs: Iterable[Input]) -> bool:
+    """Return whether a run with these `inputs` would have found the `absent` one, were it here."""
+    name = absent["name"]
+    for each in inputs:
+        if (each.kind == "variable") != (absent["kind"] == "variable"):
+            is_found = each[:2] == ("environment", "") and absent["kind"] == "variable"
+        elif "ways" in absent:
+            is_found = _is_same_name(absent, each.name)
+        elif each.kind == "pattern":
+            is_found = name == each.name or fnmatch(name, f"{each.name}*")
+        else:
+            is_listed = each.kind == "folder" and each.name == (posixpath.dirname(name) or ".")
+            is_on_the_way = not each.digest and name.startswith(f"{each.name}/")
+            is_module = each.kind == "import" and name == f"{each.name.removeprefix('./')}.py"
+            is_found = name == each.name or is_listed or is_on_the_way or is_module
+        if is_found:
+            return True
+    return False

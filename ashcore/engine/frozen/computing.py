@@ -1,0 +1,228 @@
+"""Gives a build the frozen results that are up to date, and runs only the other tasks.
+
+To thaw a task is to set its frozen result aside and run it. That is done when the result is out of
+date, when a page asks for a value that was not frozen, or when a running task needs all of it.
+"""
+
+import shlex
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ashcore.engine.frozen.record import Record, record_name
+from ashcore.engine.frozen.result import frozen_in
+from ashcore.engine.outcome import Failure, Outcomes, Pending, TaskOutcome
+from ashcore.engine.schedule.computing import RunSome
+from ashcore.engine.schedule.files import file_dependencies
+from ashcore.engine.schedule.runner import Runner, with_dependants
+from ashcore.engine.settings import Settings
+from ashcore.engine.tasks.task import FROZEN_FOLDER, Task
+
+if TYPE_CHECKING:
+    from ashcore.engine.frozen.shelf import FrozenState, Shelf
+
+
+@dataclass(eq=False)
+class FrozenFirst:
+    """A `Compute` that passes to `run` only the tasks that have no usable frozen result.
+
+    `prefers_to_run` may thaw any task for a purpose of its own, such as verifying it. After a call,
+    `reasons` says by file why each frozen result is out of date.
+    """
+
+    run: RunSome
+    say: Callable[[str], None]
+    prefers_to_run: Callable[[str, "Shelf", Runner], bool] = lambda *_: False
+    checks_private: bool = True
+    is_freezing: bool = False
+    shelf: "Shelf | None" = field(default=None, init=False)
+    reasons: dict[str, str] = field(default_factory=dict, init=False)
+
+    def __post_init__(self) -> None:
+        # This maps a file to the record that was set aside, why, and whether that is its fault.
+        self._thawed: dict[str, tuple[Record, str, bool]] = {}
+        self._given: dict[str, TaskOutcome] = {}
+        self._said: set[str] = set()
+        self._folder: Path | None = None
+        self._has_news = False
+
+    def __call__(
+        self, root: Path, settings: Settings, of_pages: Sequence[Task], /, *, run_pages: bool
+    ) -> Outcomes:
+        run = partial(self.run, root, settings, of_pages, run_pages=run_pages)
+        self._folder, self._has_news = root / FROZEN_FOLDER, False
+        if not self._folder.is_dir():
+            self.shelf = None
+            return run()
+        from ashcore.engine.frozen.shelf import Shelf
+        from ashcore.engine.frozen.written_files import restore_files
+
+        runner = self._runner = Runner(root, settings, self.say, tasks=of_pages)
+        tasks = [task for task in runner.analyses.values() if not task.problem]
+        shelf = self.shelf = Shelf(tasks, runner.look(), run_pages, self.checks_private)
+        states = {file: shelf.state(file) for file in shelf.by_file}
+        usable = self._usable(states, shelf, runner)
+        restore_files(root, usable.values())
+        damaged = {} if self.is_freezing else self._damaged(states, shelf)
+        runner.save_indexes()
+        while True:
+            frozen = {
+                i: o for f, each in usable.items() for i, o in shelf.outcomes(f, each).items()
+            }
+            ran = run(skip={*frozen, *damaged})
+            if not (needed := self._needed_whole(ran, usable, shelf)):
+                break
+            self._thawed |= {file: (usable.pop(file), why, False) for file, why in needed.items()}
+        shelf.save_digests()
+        if run_pages:
+            self._report(usable, shelf)
+        outcomes = {**self._judged(ran, states, frozen), **frozen, **damaged}
+        order = {id_: outcomes[id_] for id_ in runner.analyses if id_ in outcomes} | outcomes
+        # A preview tells what changed by which objects are new, so keep those that are the same.
+        self._given = {i: _or_same(each, self._given.get(i)) for i, each in order.items()}
+        return dict(self._given)
+
+    def _usable(
+        self, states: Mapping[str, "FrozenState"], shelf: "Shelf", runner: Runner
+    ) -> dict[str, Record]:
+        held = {file: state.record for file, state in states.items() if state.record}
+        self._thawed = {f: t for f, t in self._thawed.items() if held.get(f, t[0]) == t[0]}
+        self.reasons = {file: why for file, (_, why, is_stale) in self._thawed.items() if is_stale}
+        self.reasons |= {file: state.reason for file, state in states.items() if state.reason}
+        fresh = (file for file in held if file not in self.reasons and file not in self._thawed)
+        return {file: held[file] for file in fresh if not self.prefers_to_run(file, shelf, runner)}
+
+    def _damaged(self, states: Mapping[str, "FrozenState"], shelf: "Shelf") -> Outcomes:
+        return {
+            task.id: TaskOutcome(task, failure=Failure(str(state.error), bad_input=True))
+            for file, state in states.items()
+            for task in (shelf.by_file[file] if state.error else ())
+        }
+
+    def _needed_whole(
+        self, ran: Outcomes, usable: Mapping[str, Record], shelf: "Shelf"
+    ) -> dict[str, str]:
+        """Return the frozen tasks that must run as others need their results or their files."""
+        needed = {}
+        for file, record in usable.items() if ran else ():
+            lost = [e["name"] for e in record.wrote if not shelf.is_as_written(e, record)]
+            folders = {name[:at] for name in lost for at, char in enumerate(name) if char == "/"}
+            for each in ran.values():
+                if not each.results_used.isdisjoint(record.runs):
+                    needed[file] = f"'{each.task.name}' runs, and uses its whole result"
+                for read in each.inputs if lost else ():
+                    is_sought = read.name in folders and (read.kind == "folder" or not read.digest)
+                    if read.name in lost or is_sought:
+                        needed[file] = f"'{each.task.name}' runs, and needs it to write {read.name}"
+        return needed
+
+    def _report(self, usable: Mapping[str, Record], shelf: "Shelf") -> None:
+        lines = [f"using the frozen results of {len(usable)} analyses"] * bool(usable)
+        for record in usable.values():
+            if others := shelf.other_packages(record):
+                lines.append(f"notice: '{record.task}' was frozen with {', '.join(others)}")
+        for line in (each for each in lines if each not in self._said):
+            self._said.add(line)
+            self.say(line)
+
+    def _judged(
+        self, ran: Outcomes, states: Mapping[str, "FrozenState"], frozen: Outcomes
+    ) -> Outcomes:
+        """Return the outcomes that ran, failing those that lacked what their frozen run had."""
+        writers = file_dependencies({**frozen, **ran}, with_made_folders=False) if ran else {}
+        judged, refused = dict(ran), set()
+        for id_, outcome in ran.items():
+            file = outcome.task.file
+            if more := writers.get(id_, {}).keys() - set(outcome.uses):
+                judged[id_] = replace(outcome, uses=sorted({*outcome.uses, *more}))
+            if isinstance(outcome, Pending) or not (file in states and states[file].record):
+                continue
+            if lacking := self._lacking(outcome, states[file]):
+                judged[id_] = _failed(outcome, self._refusal(outcome.task, lacking))
+                refused.add(id_)
+            elif file in self.reasons and outcome.result:
+                advice = f"Run '{freeze_command(outcome.task)}'"
+                cause = f"its frozen result is out of date: {self.reasons[file]}. {advice}"
+                judged[id_] = replace(judged[id_], warning=cause)
+        for id_ in with_dependants(refused, {i: each.uses for i, each in judged.items()}):
+            if judged[id_].result:
+                first = min(refused.intersection(judged[id_].uses) or refused)
+                judged[id_] = _failed(
+                    judged[id_], f"it uses '{ran[first].task.label}', which failed"
+                )
+        return judged
+
+    def _lacking(self, outcome: TaskOutcome, state: "FrozenState") -> str:
+        """Return what a run lacked. Code that does without its data must not give a result."""
+        from ashcore.engine.frozen.checking import describe, was_looked_for
+
+        assert self.shelf and state.record
+        sought = [each for each in state.absent if was_looked_for(each, outcome.inputs)]
+        if absent := sought or ([] if outcome.result else state.absent):
+            return f"{describe(absent[0])}, which is private and not here"
+        if outcome.failure and "ModuleNotFoundError" in outcome.failure.cause:
+            version = self.shelf.look.packages.version
+            if packages := [name for name in state.record.packages if not version(name)]:
+                return f"the packages {', '.join(packages)}, which are not installed"
+        return outcome.missing.removeprefix("it needs ")
+
+    def _refusal(self, task: Task, lacking: str) -> str:
+        cannot = f"cannot run without {lacking}"
+        if task.file in self.reasons:
+            return (
+                f"its frozen result is out of date: {self.reasons[task.file]}. It {cannot}. "
+                f"Someone who has that must run '{freeze_command(task)}', and commit "
+                f"{record_name(task.file)}. If it can do without, delete that file"
+            )
+        if task.file in self._thawed:
+            why = self._thawed[task.file][1]
+            return f"{why}, but it {cannot}. Someone who has that must run 'ashcore freeze'"
+        return f"it is frozen, and {cannot}"
+
+    def thaw(self, asked: Mapping[str, str]) -> bool:
+        """Set frozen results aside, given why by task id. Return whether any was still in use."""
+        before = len(self._thawed)
+        for id_, why in asked.items():
+            if frozen := frozen_in(self._given[id_]):
+                self._thawed.setdefault(self._given[id_].task.file, (frozen.record, why, True))
+        return len(self._thawed) > before
+
+    def state_of(self, task: Task) -> tuple[str, str] | None:
+        """Return "frozen", "stale" or "invalid" with a remark, or None if it was never frozen."""
+        state = self.shelf.state(task.file) if self.shelf else None
+        if state and state.error:
+            return "invalid", str(state.error)
+        if not (self.shelf and state and state.record):
+            return None
+        if task.file in self.reasons:
+            return "stale", f"its frozen result is out of date: {self.reasons[task.file]}"
+        if task.file in self._thawed:
+            return "stale", self._thawed[task.file][1]
+        others = ", ".join(self.shelf.other_packages(state.record))
+        return "frozen", f"frozen on {state.record.frozen}{others and ', with '}{others}"
+
+    def retry_failed(self) -> None:
+        """Go back to the frozen result of each thawed task that failed, as pages were edited."""
+        for file in {each.task.file for each in self._given.values() if each.failure}:
+            self._has_news |= self._thawed.pop(file, None) is not None
+
+    def has_news(self) -> bool:
+        """Return whether a frozen file, or an input of one, has changed since the last call."""
+        if self.shelf is None:
+            return bool(self._folder and self._folder.is_dir())
+        return self._has_news or bool(self._runner.look().changed(self.shelf.checker.seen))
+
+
+def freeze_command(task: Task) -> str:
+    return f"ashcore freeze {task.name if task.name.isidentifier() else shlex.quote(task.file)}"
+
+
+def _failed(outcome: TaskOutcome, cause: str) -> TaskOutcome:
+    failure = Failure(cause, outcome.failure.cause if outcome.failure else "")
+    return replace(outcome, result=None, missing="", failure=failure)
+
+
+def _or_same(new: TaskOutcome, old: TaskOutcome | None) -> TaskOutcome:
+    return old if old is not None and new == old else new

@@ -1,0 +1,148 @@
+"""Holds a book's frozen results, and says which of them are out of date and why."""
+
+import time
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import lru_cache
+from pathlib import Path
+
+from ashcore.engine.cache.fingerprints import Fingerprints
+from ashcore.engine.cache.lookup import lack_of_tags
+from ashcore.engine.cache.store import CACHE_FOLDER, Cache
+from ashcore.engine.frozen.checking import InputChecker
+from ashcore.engine.frozen.digests import PortableDigests
+from ashcore.engine.frozen.record import (
+    FrozenInput,
+    Record,
+    definition_of,
+    parse_record,
+    record_name,
+)
+from ashcore.engine.frozen.result import FrozenResult
+from ashcore.engine.outcome import Input, TaskOutcome
+from ashcore.engine.tasks.task import Task
+from ashcore.errors import InputError
+
+_REASONS_LISTED = 3
+_MEMO = "frozen-digests"
+
+_parsed = lru_cache(maxsize=512)(parse_record)  # A preview reads the same files after each edit.
+
+
+@dataclass
+class FrozenState:
+    """What became of one frozen file. It has a `record`, or else an `error`."""
+
+    record: Record | None = None
+    error: InputError | None = None
+    reason: str = ""  # This says why the result is out of date.
+    absent: list[FrozenInput] = field(default_factory=list)  # These private inputs are not here.
+
+
+class Shelf:
+    """Checks frozen results against `tasks`, which is the whole book only if `has_all_tasks`.
+
+    Without `checks_private`, private inputs are taken to be absent.
+    """
+
+    def __init__(
+        self, tasks: Iterable[Task], look: Fingerprints, has_all_tasks: bool, checks_private: bool
+    ) -> None:
+        self.look, self.root = look, Path(look.places.root)
+        self.by_file: dict[str, list[Task]] = {}
+        for task in tasks:
+            self.by_file.setdefault(task.file, []).append(task)
+        self._has_all_tasks, self._checks_private = has_all_tasks, checks_private
+        self._cache = Cache(self.root / CACHE_FOLDER)
+        self._remembered = self._cache.recall(_MEMO)
+        self.checker = InputChecker(PortableDigests(look, dict(self._remembered)))
+        self._states: dict[str, FrozenState] = {}
+
+    def save_digests(self) -> None:
+        if self.checker.digests.memo != self._remembered:
+            self._cache.remember(_MEMO, self.checker.digests.memo)
+
+    def state(self, file: str) -> FrozenState:
+        """Return the state of the frozen result of the task that `file` defines."""
+        if file not in self._states:
+            state = self._states[file] = FrozenState()
+            name = record_name(file)
+            self.checker.seen.add(self.look.take("file", name))
+            try:
+                state.record = _parsed((self.root / name).read_bytes(), name)
+            except (FileNotFoundError, NotADirectoryError):
+                pass
+            except OSError as error:
+                state.error = InputError(f"{name} cannot be read: {error.strerror}")
+            except InputError as error:
+                state.error = error
+            if state.record:
+                reasons = self._changes(file, state.record, state)
+                more = len(reasons) - _REASONS_LISTED
+                state.reason = "; ".join(reasons[:_REASONS_LISTED])
+                state.reason += f"; and {more} more" * (more > 0)
+        return self._states[file]
+
+    def _changes(self, file: str, record: Record, state: FrozenState) -> list[str]:
+        inputs = [each for each in record.inputs if self._checks_private or "private" not in each]
+        found = self.checker.check(inputs, record.salt)
+        state.absent = found.absent + [each for each in record.inputs if each not in inputs]
+        reasons = self._changes_of_definition(file, record) + found.changes
+        if record.valid_until:
+            self.checker.seen.add(self.look.take("period", "", ("0", str(record.valid_until))))
+            reasons += ["it is older than 'max_age'"] * (time.time() >= record.valid_until)
+        for used, stamp in record.uses.items():
+            other = self.state(used)
+            if other.reason:
+                reasons.append(f"it uses {used}, of which {other.reason}")
+            elif not other.record or other.record.stamp != stamp:
+                reasons.append(f"it uses {used}, which was frozen apart from it")
+        return reasons
+
+    def _changes_of_definition(self, file: str, record: Record) -> list[str]:
+        if file not in self.by_file:
+            is_gone = self._has_all_tasks or not (self.root / file).exists()
+            return ["the task is gone"] * is_gone
+        tasks = self.by_file[file]
+        now = definition_of(tasks, self.look.settings)
+        parts = [name for name in now if now[name] != record.definition.get(name)]
+        words = {"publish": "the setting 'publish'"}
+        if parts or any(task.id not in record.runs for task in tasks):
+            return [f"{words.get(part, f'its {part}')} changed" for part in parts or ["name"]]
+        lack = tasks[0].cells and lack_of_tags(tasks[0], FrozenResult.of(record, tasks[0].id, []))
+        return [lack] if lack else []
+
+    def other_packages(self, record: Record) -> list[str]:
+        """Describe each package that is installed here in another version than was used."""
+        here = {name: self.look.packages.version(name) for name in record.packages}
+        others = (name for name in here if here[name] not in ("", record.packages[name]))
+        return [f"{name} {record.packages[name]} (here {here[name]})" for name in others]
+
+    def outcomes(self, file: str, record: Record) -> dict[str, TaskOutcome]:
+        """Return the outcomes of a frozen task, with those inputs and files that are here."""
+        read = (e for e in record.inputs if e["kind"] == "file" and e["digest"])
+        inputs, unseen = [], []
+        for name, is_outside in ((each["name"], "ways" in each) for each in read):
+            kind = "source" if name.endswith(".py") else "file"
+            if not is_outside and (found := self.look.take(kind, name)).digest:
+                inputs.append(found)
+            else:
+                unseen.append(name)
+        inputs += [Input("package", *each) for each in record.packages.items()]
+        inputs += [Input("program", name, f" {v}") for name, v in record.programs.items()]
+        names = [*record.files, *(e["name"] for e in record.wrote if self.is_as_written(e, record))]
+        wrote = [self.look.take("file", name) for name in names]
+        return {
+            task.id: TaskOutcome(
+                task,
+                FrozenResult.of(record, task.id, unseen),
+                inputs=[Input("source", file, task.digest)] * bool(task.digest) + inputs,
+                wrote=wrote,
+                uses=record.runs[task.id]["uses"],
+                computed_at=record.computed_at,
+            )
+            for task in self.by_file[file]
+        }
+
+    def is_as_written(self, written: FrozenInput, record: Record) -> bool:
+        return not self.checker.check([written], record.salt).changes

@@ -1,0 +1,1 @@
+"""Decides what a frozen file holds: what the site would publish, and what tells it is stale."""

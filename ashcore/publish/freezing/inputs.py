@@ -1,0 +1,168 @@
+"""Lists what a task read in a form that another machine can check, and that gives nothing away.
+
+The machine's own files and variables are left out, and packages are only noted.
+"""
+
+import os
+import posixpath
+import re
+import sys
+from collections.abc import Collection, Iterable, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from ashcore.engine.cache.fingerprints import ONLY_MATCHING
+from ashcore.engine.cache.places import is_machine_file
+from ashcore.engine.frozen.checking import LISTINGS, InputChecker, listing_state
+from ashcore.engine.frozen.record import FrozenInput
+from ashcore.engine.frozen.ways import OUTSIDE, ways_to
+from ashcore.engine.outcome import ASKED_BY_AUTHOR, Input, TaskOutcome
+from ashcore.engine.tasks.task import FROZEN_FOLDER
+from ashcore.engine.tracing.unseen import script_text
+from ashcore.engine.worker.disk import FOLDER, is_within
+from ashcore.engine.worker.harmless import SESSION_VARIABLES
+from ashcore.errors import InputError
+from ashcore.publish import git
+from ashcore.publish.policy import OF_THE_MACHINE
+
+_KINDS = {"source": "file", "import": "module"}
+_KINDS |= {kind: kind for kind in ("file", "log", "exists", *LISTINGS)}
+_VARIABLE_NAMED = re.compile(r"""["'$]\{?([A-Z][A-Z\d_]{2,})\b""")
+
+
+class InputLister:
+    """An input that git tracks gets a plain digest. Any other gets a slow one, and may be absent
+    elsewhere, unless it is code that only has yet to be committed.
+    """
+
+    def __init__(self, checker: InputChecker, salt: str) -> None:
+        self._checker, self._salt = checker, salt
+        self._places = checker.digests.look.places
+        self._top = root = Path(self._places.root)
+        self._tracked = git.tracked_files(root) or set()
+        self._ignored: list[str] = []
+        with suppress(InputError):
+            self._top = git.top_of(root)
+            self._ignored = git.ignored_paths(self._top)
+        self._in_git = self._tracked | {str(f) for p in self._tracked for f in Path(p).parents}
+
+    def is_in_git(self, path: str) -> bool:
+        """Return whether a fresh clone would have this file or folder."""
+        return path in self._in_git
+
+    def is_ignored(self, path: str) -> bool:
+        return any(is_within(path, each) for each in self._ignored)
+
+    def code_of(self, runs: Sequence[TaskOutcome]) -> str:
+        """Return the text of the author's code that these runs ran, and of their definition."""
+        task, read = runs[0].task, {each.name for run in runs for each in run.own_files_read}
+        paths = filter(self._places.is_authors, map(self._places.path, sorted(read)))
+        own = [task.arguments, task.args, task.outputs, *(code for code, _ in task.cells)]
+        return "\n".join([*map(str, own), *map(script_text, paths)])
+
+    def inputs_of(
+        self, runs: Sequence[TaskOutcome], products: Collection[str], named: Collection[str]
+    ) -> list[FrozenInput]:
+        """List the inputs. Tasks wrote the `products`, and records name those in `named`."""
+        code = self.code_of(runs)
+        read = sorted({each for run in runs for each in run.run_inputs})
+        by_place: dict[tuple[str, str, str], list[Input]] = {}
+        for each in (e for e in read if e.kind in _KINDS and not e.name.startswith("<")):
+            only = "".join(d[2:] for d in each.detail if d.startswith(ONLY_MATCHING))
+            path = each.name if each.kind == "pattern" else self._places.path(each.name)
+            if path not in products and self._counts(each, path, code):
+                by_place.setdefault((_KINDS[each.kind], path, only), []).append(each)
+        found = [
+            self._entry(kind, path, only, inputs, named)
+            for (kind, path, only), inputs in by_place.items()
+            if kind != "exists" or ("file", path, "") not in by_place
+        ]
+        found += [self.sealed(self._bare("variable", n)) for n in _variables(read, code)]
+        return sorted(found, key=lambda each: (each["name"], each["kind"], str(each)))
+
+    def _counts(self, each: Input, path: str, code: str) -> bool:
+        name = os.path.basename(path)
+        if each.kind == "pattern":
+            return True
+        if each.digest == FOLDER or ".git" in Path(path).parts or self._is_not_authors(path):
+            return False
+        if each.kind == "import":  # The module's own file is an input if there was one.
+            return not each.digest and self._is_inside(path) and name in re.findall(r"\w+", code)
+        if self._is_inside(path):
+            return True
+        if is_machine_file(path.replace(os.sep, "/")):  # Libraries download data to ~/.cache.
+            return each.kind == "file" and bool(each.digest) and is_within(path, str(Path.home()))
+        return bool(each.digest) or name in code
+
+    def _is_not_authors(self, path: str) -> bool:
+        software = (p for p in (sys.prefix, sys.base_prefix) if not is_within(str(self._top), p))
+        return any(is_within(path, f) for f in (*software, self._places.path(FROZEN_FOLDER)))
+
+    def _is_inside(self, path: str) -> bool:
+        return is_within(path, str(self._top))
+
+    def _bare(self, kind: str, name: str) -> FrozenInput:
+        return FrozenInput(kind=kind, name=name, digest="")
+
+    def _entry(
+        self, kind: str, path: str, only: str, inputs: list[Input], named: Collection[str]
+    ) -> FrozenInput:
+        entry = self._bare(kind, path)
+        if kind != "pattern" and self._is_inside(path):
+            entry["name"] = self._places.name(path, relative=True)
+        elif kind != "pattern":
+            moves = {"book" for each in inputs if not os.path.isabs(each.name)}
+            moves |= set() if is_machine_file(path.replace(os.sep, "/")) else {"home"}
+            entry["name"] = OUTSIDE + os.path.basename(path)
+            entry["ways"] = ways_to(path, self._places.root, self._salt, moves)
+        elif os.path.isabs(path):  # Such a pattern names a folder, so only its files are listed.
+            return self._entry("folder", _fixed_part(path), "", inputs, named)
+        if kind in LISTINGS:
+            return self._listing(entry, path, only, named)
+        is_code = any(each.kind == "source" for each in inputs) or bool(script_text(path))
+        is_needed = is_code and self._is_inside(path) and not self.is_ignored(path)
+        return self.sealed(entry, path, is_needed)
+
+    def sealed(self, entry: FrozenInput, path: str = "", is_needed: bool = False) -> FrozenInput:
+        """Give an input its present digest."""
+        state = next(iter(self._checker.states_of(entry, self._salt)), "")
+        if not state or {path, os.path.realpath(path)} <= self._tracked:
+            return entry | {"digest": state}
+        slow = entry | {"digest": self._checker.digests.slow(state, self._salt)}
+        return slow if is_needed else slow | {"private": True}
+
+    def file(self, name: str, is_needed: bool = True) -> FrozenInput:
+        return self.sealed(self._bare("file", name), self._places.path(name), is_needed)
+
+    def _listing(
+        self, entry: FrozenInput, path: str, only: str, named: Collection[str]
+    ) -> FrozenInput:
+        if only:
+            entry["only"] = only.replace(r"\z", r"\Z")  # Only Python 3.14 knows the first.
+        folder = self._places.root if entry["kind"] == "pattern" else path
+        names = sorted(self._checker.names_listed(entry, path))
+        paths = {name: os.path.normpath(os.path.join(folder, name)) for name in names}
+        written = [self._places.path(name) for name in named]
+        is_written = {n: any(is_within(w, paths[n]) for w in written) for n in names}
+        entry["ignore"] = [name for name in names if is_written[name]]
+        entry["public"] = [n for n in names if not is_written[n] and self.is_in_git(paths[n])]
+        others = [n for n in names if not is_written[n] and not self.is_in_git(paths[n])]
+        uncommitted = [name for name in others if not self.is_ignored(paths[name])]
+        if uncommitted and uncommitted != others:
+            entry["if_cloned"] = self._checker.digests.slow(listing_state(uncommitted), self._salt)
+        return self.sealed(entry)
+
+
+def _fixed_part(pattern: str) -> str:
+    return os.path.normpath(posixpath.dirname(re.split(r"[*?\[]", pattern)[0]))
+
+
+def _variables(read: Iterable[Input], code: str) -> list[str]:
+    """Return the environment variables that the author's code or programs asked for."""
+    names = set()
+    for each in read:
+        if each.kind == "variable" and ASKED_BY_AUTHOR in each.detail:
+            names.add(each.name)
+        elif each[:2] == ("environment", ""):
+            names.update(_VARIABLE_NAMED.findall(code))
+    return [n for n in names if not (OF_THE_MACHINE.fullmatch(n) or SESSION_VARIABLES.fullmatch(n))]
