@@ -56,6 +56,11 @@ class Result:
     def digest(self) -> str:
         return digest_data(self.encoded)
 
+    @property
+    def tally(self) -> list[int]:
+        """The numbers of checks, of checks that hold, and of different warnings."""
+        return [len(self.checks), sum(each.ok for each in self.checks), len(set(self.warnings))]
+
     def to_json(self) -> dict[str, Any]:
         return {
             "values": self.encoded,

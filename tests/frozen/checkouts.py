@@ -11,7 +11,8 @@ PAY = f"name,team,pay\n{SECRET}-a,red,10\n{SECRET}-b,red,21\n{SECRET}-c,blue,765
 FIT = """\
 import csv
 from ashcore import Table
-rows = [each | {"pay": int(each["pay"])} for each in csv.DictReader(open("private/pay.csv"))]
+with open("private/pay.csv") as file:
+    rows = [each | {"pay": int(each["pay"])} for each in csv.DictReader(file)]
 teams = {team: [r["pay"] for r in rows if r["team"] == team] for team in ("red", "blue")}
 print("fitted")
 return {

@@ -3,6 +3,7 @@ import json
 import pytest
 
 from tests.books import MATERIAL_CONFIG, Book, words
+from tests.frozen.checkouts import frozen_files, publish, shown_by
 
 I18N = "{i18n: {languages: [{locale: en, name: En, default: true}, {locale: zh, name: Zh}]}}"
 ANALYSIS = """
@@ -216,3 +217,20 @@ def test_verify_and_diff_cover_each_config_file(tmp_path):
     book.replace(book.chinese, "首页", "主页")
     done = book.ashcore("diff", "HEAD", "--exit-code")
     assert (done.returncode, done.stdout[:13]) == (1, "Changes since"), done.log
+
+
+@pytest.mark.parametrize("way", ["after", "two configs"])
+def test_a_frozen_book_is_translated_without_its_raw_data(tmp_path, way):
+    book = bilingual(tmp_path / "book", way)
+    book.write("config/analyses/a.yml", "run: a_code:analyse")
+    book.write(book.chinese, book.read(book.chinese) + "\n{{ a.kinds | first }}")
+    configs = ["mkdocs.yml", "mkdocs.zh.yml"][: 1 + (way == "two configs")]
+    book.commit()
+    assert [name for each in configs for name in book.build("-f", each).ran] == ["a"]
+    clone = publish(book)
+    assert str(9.8 / 7.7).encode() not in frozen_files(clone)["config/frozen/a.json"]
+    assert [name for each in configs for name in clone.build("--strict", "-f", each).ran] == []
+    assert shown_by(clone) == shown_by(book)
+    clone.replace("config/translations/zh.yml", "策略{k}", "战略{k}")
+    assert clone.build("-f", configs[-1]).ran == ["a"]
+    assert "战略x" in clone.read("site/zh/index.html")

@@ -1,5 +1,6 @@
 """A marker is planted in everything that no page shows, and must be found in nothing that is
-published: the site, the PDF, the EPUB, and the report that `diff` writes for a pull request."""
+published: the site, the PDF, the EPUB, the report that `diff` writes for a pull request, and the
+frozen results."""
 
 import gzip
 import hashlib
@@ -14,6 +15,7 @@ import zipfile
 import pytest
 
 from tests.books import MATERIAL_CONFIG, Book
+from tests.frozen.checkouts import clone_of, freeze, frozen_files, shown_by
 from tests.publish.printed import tool
 
 MARKER = "zqxj"
@@ -264,3 +266,13 @@ def test_no_marker_is_published(tmp_path, seed):
     assert [each for each in planter.shown if each not in whole_site] == []
     assert "spare" in report.stdout
     assert book.ashcore("verify", "site").returncode == 0
+
+    unfrozen = shown_by(book)
+    freeze(book)
+    frozen = b"".join(frozen_files(book).values()).decode()
+    assert [each for each in needles if each in frozen] == [".ignored"]  # Only inputs' names.
+    book.commit()
+    clone = clone_of(book)
+    clone.env["HOME"] = str(tmp_path / "another home")
+    assert clone.build().ran == []
+    assert shown_by(clone) == unfrozen

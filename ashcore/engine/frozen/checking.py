@@ -9,7 +9,7 @@ that there was none.
 import os
 import posixpath
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from fnmatch import fnmatch
 
@@ -43,7 +43,7 @@ class InputChecker:
         self.is_visible: Callable[[str], bool] = lambda path: True
         self._look, self._places = digests.look, digests.look.places
 
-    def check(self, inputs: Iterable[FrozenInput], salt: str) -> InputCheck:
+    def check(self, inputs: Sequence[FrozenInput], salt: str) -> InputCheck:
         found = InputCheck()
         for each in inputs:
             states = [*filter(None, self.states_of(each, salt))]
@@ -56,6 +56,10 @@ class InputChecker:
                 found.absent.append(each)
             elif states or each["digest"]:
                 found.changes.append(_change(each, bool(states)))
+        # If the other private files of a list are here, a missing one was removed on purpose.
+        lists = (each for each in inputs if each["kind"] in LISTINGS and each.get("private"))
+        here = [each for each in lists if each not in found.absent]
+        found.absent = [e for e in found.absent if not any(_is_in(e, each) for each in here)]
         return found
 
     def states_of(self, each: FrozenInput, salt: str) -> list[str]:
@@ -113,6 +117,17 @@ def _change(each: FrozenInput, is_there: bool) -> str:
     if each["kind"] in LISTINGS or (is_there and each["digest"]):
         return f"{describe(each)} changed"
     return f"{describe(each)} {'appeared' if is_there else 'is gone'}"
+
+
+def _is_in(file: FrozenInput, listing: FrozenInput) -> bool:
+    folder, name = posixpath.split(file["name"])
+    if listing["kind"] == "pattern":
+        return fnmatch(file["name"], f"{listing['name']}*")
+    ways = [way[:-1] for way in file.get("ways", ())]
+    is_inside = (folder or ".") == listing["name"] or any(
+        w in ways for w in listing.get("ways", ())
+    )
+    return is_inside and bool(re.match(listing.get("only", ""), name))
 
 
 def _is_same_name(each: FrozenInput, path: str) -> bool:

@@ -146,12 +146,14 @@ class FrozenFirst:
                 advice = f"Run '{freeze_command(outcome.task)}'"
                 cause = f"its frozen result is out of date: {self.reasons[file]}. {advice}"
                 judged[id_] = replace(judged[id_], warning=cause)
-        for id_ in with_dependants(refused, {i: each.uses for i, each in judged.items()}):
-            if judged[id_].result:
-                first = min(refused.intersection(judged[id_].uses) or refused)
-                judged[id_] = _failed(
-                    judged[id_], f"it uses '{ran[first].task.label}', which failed"
-                )
+        for id_ in with_dependants(refused, {i: each.uses for i, each in judged.items()}) - refused:
+            outcome = judged[id_]
+            first = ran[min(refused.intersection(outcome.uses) or refused)].task
+            why = self.reasons.get(outcome.task.file)
+            stale = f"its frozen result is out of date: {why}. To run, " if why else ""
+            if not isinstance(outcome, Pending):
+                cause = f"{stale}it needs '{first.label}', which cannot run here"
+                judged[id_] = _failed(replace(outcome, failure=None), cause)
         return judged
 
     def _lacking(self, outcome: TaskOutcome, state: "FrozenState") -> str:

@@ -36,6 +36,10 @@ class FrozenResult(Result):
     def values(self) -> dict[str, Any]:
         return {key: decode_with_gaps(each, self.task_id) for key, each in self.encoded.items()}
 
+    @property
+    def tally(self) -> list[int]:
+        return list(self.record.runs[self.task_id]["tally"])
+
     @cached_property
     def answers(self) -> Mapping[tuple[str, str], dict[str, Any]]:
         return {(each["tag"], each["context"]): each for each in self.record.answers}

@@ -94,7 +94,7 @@ class Shelf:
         for used, stamp in record.uses.items():
             other = self.state(used)
             if other.reason:
-                reasons.append(f"it uses {used}, of which {other.reason}")
+                reasons.append(f"it uses {used}, for which {other.reason}")
             elif not other.record or other.record.stamp != stamp:
                 reasons.append(f"it uses {used}, which was frozen apart from it")
         return reasons
@@ -139,6 +139,7 @@ class Shelf:
                 inputs=[Input("source", file, task.digest)] * bool(task.digest) + inputs,
                 wrote=wrote,
                 uses=record.runs[task.id]["uses"],
+                notices=record.runs[task.id]["notices"],
                 computed_at=record.computed_at,
             )
             for task in self.by_file[file]

@@ -69,16 +69,15 @@ def _row(published: PublishedTask, words: Words) -> str:
     """Return an analysis' row in the summary table, with its status and its count of checks."""
     outcome = published.outcome
     analysis, result = outcome.task, outcome.result
-    checks = result.checks if result else []
+    checks, held, warnings = result.tally if result else (0, 0, 0)
     tiers = {"S": words("simulation"), "B": words("benchmark")}
     tiers |= {"P": words("port"), "W": words("browser")}
     statuses = {"ok": words("ok"), "failed": words("failed"), "not run": words("not run")}
-    held = sum(check.ok for check in checks)
     texts = (
         words("{tier} ({name})", tier=analysis.tier, name=tiers[analysis.tier]),
         statuses.get(outcome.status, outcome.status),
-        words("{held} of {all} hold", held=held, all=len(checks)) if checks else "–",
-        str(len(set(result.warnings))) if result and result.warnings else "–",
+        words("{held} of {all} hold", held=held, all=checks) if checks else "–",
+        str(warnings or "–"),
     )
     cells = f'<a href="#{quote(analysis.name)}">{escape(analysis.name)}</a>', *map(escape, texts)
     return f"<tr>{''.join(f'<td>{cell}</td> ' for cell in cells)}</tr>\n"

@@ -154,7 +154,7 @@ class RecordMaker:
         """Return whether the record's lists of files allow for those that git tracks by now."""
         checker, sees_all = self._shelf.checker, self._shelf.checker.is_visible
         checker.is_visible = self._lister.is_in_git
-        lists = (each for each in record.inputs if each["kind"] in LISTINGS and "ways" not in each)
+        lists = [each for each in record.inputs if each["kind"] in LISTINGS and "ways" not in each]
         changes, checker.is_visible = checker.check(lists, record.salt).changes, sees_all
         return not changes
 

@@ -52,6 +52,7 @@ def frozen_run(
         result.code if "code" in kinds else None,
     )
     about = {"is_whole": is_whole and not has_cells, "kinds": kinds, "uses": outcome.uses}
+    about |= {"tally": result.tally, "notices": outcome.notices if is_whole else []}
     return kept.to_json() | about | {"expressions": result.expressions}
 
 

@@ -1,0 +1,2 @@
+run: fit_code:analyse
+

@@ -1,0 +1,2 @@
+run: grid_size_code:analyse
+

@@ -1,0 +1,2 @@
+def analyse():
+    return {"n": 3}

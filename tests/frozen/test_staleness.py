@@ -1,0 +1,187 @@
+"""A frozen result is used while its code and inputs hold. Otherwise its task runs, or fails."""
+
+import json
+import shutil
+
+import pytest
+
+from tests.frozen.checkouts import PAY, author_of, clone_of, freeze, frozen_files, publish
+
+
+def states(book):
+    found = json.loads(book.ashcore("status", "--json").stdout)["analyses"]
+    return {name: (each["state"], each["reason"]) for name, each in found.items()}
+
+
+def test_changed_code_runs_with_a_warning_where_it_can_and_fails_elsewhere(book):
+    clone = publish(author_of(book))
+    for each in (book, clone):
+        each.replace("fit_code.py", "min(", "2 * min(")
+        done = each.ashcore("freeze", "--check")
+        assert done.returncode == 1 and "out of date: fit_code.py changed" in done.stdout
+        assert states(each)["fit"][0] == "stale"
+    assert (
+        "WARNING -  config/analyses/fit.yml: its frozen result is out of date" in book.build().log
+    )
+    assert book.text() == "20"
+    log = clone.failed_build()
+    assert "fit_code.py changed. It cannot run without private/pay.csv" in log
+    assert "must run 'ashcore freeze fit'" in log
+    before = frozen_files(clone)
+    assert clone.ashcore("freeze").returncode == 1 and frozen_files(clone) == before
+
+
+def test_a_new_sentence_uses_a_frozen_value_or_else_needs_a_run(book):
+    clone = publish(author_of(book, "{{ fit.low }} {{ fit.rows | length }}"))
+    clone.write("docs/new.md", "{{ fit.rows | length | fixed(1) }} {{ 2 * fit.low }}")
+    assert (clone.build().ran, clone.text("new")) == ([], "3.0 20")
+    for tag in ("fit.high", "fit.rows | first | length", "'high' in fit", "output(fit)"):
+        clone.write("docs/new.md", f"\n{{{{ {tag} }}}}")
+        assert f"docs/new.md:2 asks for `{tag}`, which was not frozen" in clone.failed_build()
+    book.write("docs/new.md", "{{ fit.high }}")
+    assert book.ashcore("freeze", "--check").returncode == 1
+    shutil.rmtree(book.root / ".ashcore")
+    done = book.build()
+    assert (done.ran, book.text("new")) == (["fit"], "7654321") and "WARNING" in done.log
+    assert "frozen" not in book.read("site/results/manifest.json")
+    freeze(book)
+    book.write("docs/new.md", "Nothing.")
+    shutil.rmtree(book.root / ".ashcore")
+    assert freeze(book).ran == []
+    assert b"7654321" not in frozen_files(book)["config/frozen/fit.json"]
+
+
+READERS = {
+    "a file": ("open('private/pay.csv').read()", "private/pay.csv"),
+    "a file outside": ("open(FAR + '/pay.csv').read()", "../far/pay.csv"),
+    "a file beside the book": ("open('../far/pay.csv').read()", "../far/pay.csv"),
+    "a file at home": ("open(os.path.expanduser('~/pay.csv')).read()", "../far/pay.csv"),
+    "a new file in a folder": ("str(os.listdir('private'))", "private/more.csv"),
+    "a new match": ("str(glob.glob('private/*.csv'))", "private/more.csv"),
+    "a file that was not there": ("str(os.path.exists('extra.csv'))", "extra.csv"),
+    "a module that hides another": ("str(__import__('colorsys'))[:9]", "colorsys.py"),
+}
+
+
+@pytest.mark.parametrize("case", READERS)
+def test_each_kind_of_input_is_checked_where_it_is_and_not_missed_elsewhere(book, case):
+    code, edited = READERS[case]
+    far = book.write("../far/pay.csv", PAY).parent.resolve()
+    author_of(book, "{{ fit.n }}").env["HOME"] = str(far)
+    book.analysis("fit", f"return {{'n': len({code})}}", top=f"import glob, os\nFAR = {str(far)!r}")
+    clone = publish(book)
+    assert b"far" not in frozen_files(book)["config/frozen/fit.json"]
+    shutil.rmtree(book.root / ".ashcore")
+    assert states(book)["fit"][0] == "frozen"
+    book.write(edited, "x = 1")
+    assert states(book)["fit"][0] == "stale"
+    shutil.rmtree(far)
+    assert clone.build("--strict").ran == []
+
+
+def test_code_that_does_without_its_data_gives_no_result(book):
+    author_of(book, "{{ fit.n }}").env["RATE"] = "5"
+    body = "return {'n': len(glob.glob('private/*.csv')) * int(os.environ.get('RATE', 1))}"
+    book.analysis("fit", body, top="import glob, os")
+    clone = publish(book)
+    assert (clone.build().ran, clone.text()) == ([], "5")
+    clone.replace("fit_code.py", "len(", "2 * len(")
+    assert "cannot run without the environment variable RATE" in clone.failed_build()
+    clone.env["RATE"] = "5"
+    assert "cannot run without the files in private/" in clone.failed_build()
+    book.env["RATE"] = "6"
+    assert states(book)["fit"][1].endswith("the environment variable RATE changed")
+
+
+def test_line_endings_do_not_matter_and_code_must_be_committed(book):
+    author_of(book, "{{ fit.n }}").write("public.csv", "a\nb\n")
+    book.write("helper.py", "N = 1\n")
+    book.analysis(
+        "fit", "return {'n': len(open('public.csv').read()) + N}", top="from helper import N"
+    )
+    freeze(book)
+    book.commit()
+    clone = clone_of(book, "--config", "core.autocrlf=true")
+    assert b"\r\n" in frozen_files(clone)["config/frozen/fit.json"]
+    assert clone.build("--strict").ran == []
+    (clone.root / "helper.py").unlink()
+    assert "helper.py is gone" in states(clone)["fit"][1]
+
+
+def test_a_name_freezes_what_it_needs_and_a_running_task_gets_the_whole_result(book):
+    author_of(book, "{{ user.n }}")
+    book.analysis("user", "return {'n': len(ashcore.result('fit')['rows'])}", top="import ashcore")
+    book.analysis("other", "return {}")
+    assert "user.yml is not frozen" in freeze(book, "fit").stdout
+    book.commit()
+    assert "'user' runs, and uses its whole result" in clone_of(book).failed_build()
+    assert "WARNING" not in book.build().log
+    clone = publish(book, "index.md")
+    assert sorted(frozen_files(clone)) == ["config/frozen/fit.json", "config/frozen/user.json"]
+    assert (clone.build().ran, clone.text()) == (["other"], "3")
+    assert "did you mean 'user'" in book.ashcore("freeze", "usr").stderr
+    (book.root / "config/analyses/user.yml").unlink()
+    book.write("docs/index.md", "Nothing.")
+    assert "user.json: removed" in freeze(book).stdout
+
+
+def test_written_files_come_back_if_published_and_are_never_read_stale(book):
+    author_of(book, "[Total](total.txt) {{ reader.n }}")
+    book.write(".gitignore", book.read(".gitignore") + "*.txt\ndocs/made.md\n")
+    files = "{'docs/total.txt': '1', 'docs/made.md': 'Made', 'clean.txt': 'unshown1'}"
+    book.analysis(
+        "fit", f"for name, text in {files}.items(): open(name, 'w').write(text)\nreturn {{}}"
+    )
+    book.analysis("reader", "return {'n': open('clean.txt').read()[-1]}")
+    book.write("docs/other.md", "[Made](made.md)")
+    clone = publish(book)
+    assert b"unshown" not in b"".join(frozen_files(book).values())
+    assert (clone.build("--strict").ran, clone.read("site/total.txt")) == ([], "1")
+    assert clone.text("made") == "Made"
+    clone.write("clean.txt", "stale9")
+    clone.replace("reader_code.py", "[-1]", "[-1] * 2")
+    assert ("fit" in clone.build().ran, clone.text()) == (True, "Total 11")
+
+
+@pytest.mark.parametrize("reads", ["time.strftime('%H:%M')", "str(datetime.date.today())"])
+def test_a_result_that_depends_on_the_clock_needs_an_age(book, reads):
+    author_of(book, "{{ fit.now }}")
+    book.analysis("fit", f"return {{'now': {reads}}}", top="import datetime, time")
+    done = book.ashcore("freeze", "fit")
+    assert done.returncode == 1 and "max_age" in done.stdout and not frozen_files(book)
+    book.write("config/analyses/fit.yml", "run: fit_code:analyse\nmax_age: forever")
+    assert publish(book).build().ran == []
+    book.write("config/analyses/fit.yml", "run: fit_code:analyse\nmax_age: 0.01s")
+    freeze(book)
+    assert "older than 'max_age'" in states(book)["fit"][1]
+
+
+def test_diff_compares_frozen_results_without_the_data(book):
+    publish(author_of(book, "{{ fit.low }} of {{ fit.rows | length }}"))
+    book.write("private/pay.csv", PAY + "d,red,4\n")
+    done = publish(book).ashcore("diff", "HEAD^", "--markdown")
+    assert (done.returncode, done.ran) == (0, []), done.log
+    assert "private input private/pay.csv changed" in done.stdout.replace("\\", "")
+    changes = json.loads(book.ashcore("diff", "HEAD^", "--json").stdout)
+    assert changes["values"] == [{"key": "fit.low", "kind": "value", "old": 10, "new": 4}]
+    assert [(each["old"], each["new"]) for each in changes["sentences"]] == [
+        ("10", "4"),
+        ("3", "4"),
+    ]
+
+
+def test_a_preview_follows_sentences_data_and_freezes(book):
+    clone = publish(author_of(book))
+    with clone.serve() as server:
+        server.wait_for("10")
+        clone.write("docs/index.md", "{{ fit.high }}")
+        server.wait_for("which was not frozen")
+        clone.write("docs/index.md", "Again {{ fit.low }}")
+        server.wait_for("Again 10")
+        clone.write("private/pay.csv", PAY.replace(",10", ",11"))
+        server.wait_for("Again 11")
+        book.write("private/pay.csv", PAY.replace(",10", ",12"))
+        freeze(book)
+        shutil.rmtree(clone.root / "private")
+        shutil.copy(book.root / "config/frozen/fit.json", clone.root / "config/frozen")
+        server.wait_for("Again 12")
