@@ -9,6 +9,7 @@ from tests import warm_python
 
 ROOT = Path(__file__).parent.parent
 CASES = ROOT / "tests" / "cases"
+ON_WINDOWS = os.name == "nt"
 
 
 def run_module(module, *arguments, cwd=ROOT, env=None, python=sys.executable):

@@ -11,7 +11,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-_CONTEXT = multiprocessing.get_context("forkserver" if os.name == "posix" else "spawn")
+_CONTEXT = multiprocessing.get_context("forkserver" if sys.platform == "linux" else "spawn")
 _CONTEXT.set_forkserver_preload(["tests.warm_python", "tests.warm_imports"])
 
 
@@ -24,7 +24,9 @@ _AT_START = _read_at_start(os.environ)
 
 def can_run(env):
     """A fork cannot obey a new value of a variable that Python reads as it starts."""
-    return os.name == "posix" and _read_at_start(env) == _read_at_start(os.environ) == _AT_START
+    return (
+        sys.platform == "linux" and _read_at_start(env) == _read_at_start(os.environ) == _AT_START
+    )
 
 
 class Forked:

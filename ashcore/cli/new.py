@@ -3,6 +3,7 @@
 import json
 import os
 import shlex
+import subprocess
 from importlib import metadata
 from pathlib import Path
 
@@ -41,7 +42,9 @@ def new(folder: Path) -> None:
     except OSError as error:
         raise InputError(f"{error.filename}: cannot be written: {error.strerror}") from None
     click.echo(f"Wrote a book to {folder}. To read it:\n")
-    click.echo(f"  cd {shlex.quote(str(folder))}\n  mkdocs serve")
+    # Both cmd.exe and PowerShell understand double quotes.
+    quoted = subprocess.list2cmdline([folder]) if os.name == "nt" else shlex.quote(str(folder))
+    click.echo(f"  cd {quoted}\n  mkdocs serve")
 
 
 def _requirements() -> str:

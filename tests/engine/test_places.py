@@ -2,13 +2,16 @@
 
 import json
 import os
+import shutil
 import site
 from pathlib import Path
 
+import matplotlib
 import pytest
 
 from ashcore.engine.cache.places import Places
 from ashcore.engine.cache.short_paths import ShortPaths
+from tests.books import Book
 from tests.engine.runs import Run
 
 
@@ -79,3 +82,55 @@ def test_packages_are_named_from_their_own_folder_on_windows(tmp_path, monkeypat
     monkeypatch.setattr(site, "PREFIXES", [str(tmp_path)])
     monkeypatch.setattr(site, "getsitepackages", lambda: [str(tmp_path), str(packages)])
     assert Places(Path("/docs")).name(str(packages / "thing.py")) == "<site>/thing.py"
+
+
+def test_a_cache_holds_in_another_folder_for_another_user(book, tmp_path):
+    book.write("docs/index.md", "```{python}\nx = 6 * 7\n```\n{{ x }}")
+    plot = (
+        "import pandas as pd, matplotlib.pyplot as plt\npd.read_csv('../a.csv').plot(); plt.show()"
+    )
+    book.write("docs/plot.md", f"```{{python}}\n{plot}\n```")
+    book.write("a.csv", "a\n1\n")
+    top = "import os, pathlib, subprocess, pandas"
+    book.analysis("program", "return {'v': subprocess.getoutput('sort a.csv')}", "inputs: []", top)
+    book.analysis("at_home", "return {'v': len(pandas.read_csv('~/a.csv'))}", top=top)
+    book.analysis("user", "return {'v': pathlib.Path.home().name}", top=top)
+    book.analysis("paths", "return {'v': pathlib.Path('a.csv').resolve()}", top=top)
+
+    def log_in(book, user, rows):
+        home = tmp_path / user
+        book.write(home / "a.csv", "a\n" + "1\n" * rows)
+        path = os.pathsep.join([str(book.root / "bin"), str(home / "bin"), os.environ["PATH"]])
+        book.env |= {"HOME": str(home), "USERPROFILE": str(home), "USER": user, "TERM": user}
+        book.env |= {"PATH": path, "MPLCONFIGDIR": matplotlib.get_cachedir()}
+
+    log_in(book, "one", 1)
+    assert len(book.build().ran) == 6
+    moved = Book(shutil.copytree(book.root, tmp_path / "two/at/some/depth"), config=None)
+    log_in(moved, "two", 2)
+    assert moved.build().ran == ["at_home", "paths", "user"]
+
+
+@pytest.mark.parametrize("test", ["exists", "lexists", "isfile"])
+def test_each_test_of_a_path_is_an_input(book, test):
+    book.analysis("a", f"return {{'v': os.path.{test}('x')}}", top="import os")
+    assert Run(book).values == {"a": False}
+    book.write("x", "")
+    assert Run(book).values == {"a": True}
+
+
+def test_a_variable_in_lower_case_and_the_null_device(book, monkeypatch):
+    body = "open(os.devnull).read(); open(os.devnull.upper(), 'w') if os.name == 'nt' else 0\n"
+    book.analysis("a", body + "return {'v': os.environ.get('rate')}", top="import os")
+    monkeypatch.setenv("rate", "1")
+    assert (Run(book).values, Run(book).ran) == ({"a": "1"}, [])
+    monkeypatch.setenv("rate", "2")
+    assert Run(book).values == {"a": "2"}
+
+
+def test_paths_are_published_with_forward_slashes_on_every_system(book):
+    book.write("docs/my files/d.txt", "")
+    body = "p = os.path.abspath('docs/my files/d.txt')\nreturn {'v': [p, f'read {p}, {p!r} ok']}"
+    book.analysis("a", body, top="import os")
+    path = "docs/my files/d.txt"
+    assert Run(book).values == {"a": [path, f"read {path}, '{path}' ok"]}

@@ -9,14 +9,16 @@ import psutil
 import pytest
 
 from tests.books import Book, eventually
+from tests.support import ON_WINDOWS
 
 LEAVE_CHILD = """
 import os, subprocess, sys
+FORKS = sys.platform == "linux" and os.environ["ASHCORE_WORKERS"] == "fork"
 def leave_child(name):
     sleep = [sys.executable, "-c", "import time; time.sleep(300)"]
-    child = subprocess.Popen(sleep, start_new_session=sys.platform == "linux")
+    child = subprocess.Popen(sleep, start_new_session=FORKS)
     with open(f"{name}.partial", "w") as file:
-        file.write(f"{os.getpid()} {os.getppid()} {child.pid}")
+        file.write(f"{os.getpid()} {child.pid} " + str(os.getppid()) * FORKS)
     os.rename(f"{name}.partial", f"{name}.pids")
 """
 FAULTS = {
@@ -24,11 +26,11 @@ FAULTS = {
     "exits": ("sys.exit(0)", "it called sys.exit(0)", 'exits_code.py", line'),
     "vanishes": ("os._exit(0)", "its process exited with status 0 before it had finished", ""),
     "crashes": (
-        "import ctypes; ctypes.string_at(0)",
-        "it crashed with SIGSEGV",
+        "import faulthandler; faulthandler._read_null()",
+        "it crashed with " + ("the exception 0xC0000005" if ON_WINDOWS else "SIGSEGV"),
         'crashes_code.py"',
     ),
-    "killed": ("os.kill(os.getpid(), 9)", "it crashed with SIGKILL", ""),
+    "killed": ("os.kill(os.getpid(), 9)", "its" if ON_WINDOWS else "it crashed with SIGKILL", ""),
     "hangs": ("while True: sum(range(10**12))", "it timed out after 2 s", 'hangs_code.py", line'),
     "reads_input": ("input()", "EOFError", ""),
     "forgets": ("pass", "it returned nothing; return a mapping or a dataclass", ""),
@@ -47,9 +49,16 @@ def survivors(book):
     return [process for process in alive if process.info["status"] != psutil.STATUS_ZOMBIE]
 
 
+@pytest.fixture(scope="module", params=["fork", "spawn"][sys.platform != "linux" :])
+def workers(request):
+    """Linux can start its workers in the way that the other systems do."""
+    return {"ASHCORE_WORKERS": request.param}
+
+
 @pytest.fixture(scope="module")
-def failed(tmp_path_factory):
+def failed(tmp_path_factory, workers):
     book = Book(tmp_path_factory.mktemp("faults"))
+    book.env |= workers
     for name, (code, *_) in FAULTS.items():
         extra = "timeout: 2" if name == "hangs" else ""
         book.analysis(name, f"leave_child('{name}')\n{code}", extra, LEAVE_CHILD)
@@ -70,18 +79,19 @@ def test_no_process_is_left(failed):
     assert survivors(failed) == []
 
 
-@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+@pytest.mark.parametrize("stop", ["SIGTERM"] if ON_WINDOWS else ["SIGINT", "SIGTERM", "SIGKILL"])
 @pytest.mark.parametrize("command", ["build", "serve --dev-addr 127.0.0.1:1"])
-def test_stopping_mkdocs_stops_its_workers(book, command, stop):
+def test_stopping_mkdocs_stops_its_workers(book, command, stop, workers):
     book.analysis("slow", "leave_child('slow')\nsum(range(10**12))", top=LEAVE_CHILD)
     mkdocs = subprocess.Popen(
         [sys.executable, "-m", "mkdocs", *command.split()],
         cwd=book.root,
         stderr=subprocess.DEVNULL,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        env=book.environment() | workers,
+        preexec_fn=None if ON_WINDOWS else lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     )
     eventually((book.root / "slow.pids").exists)
-    mkdocs.send_signal(stop)
+    mkdocs.send_signal(getattr(signal, stop))
     mkdocs.wait(30)
     eventually(lambda: not survivors(book))
 

@@ -14,7 +14,7 @@ from typing import Any
 
 from ashcore.engine.cache.places import Places
 from ashcore.engine.digests import digest_data, own_code_digest
-from ashcore.engine.outcome import Input, TaskOutcome, part_used
+from ashcore.engine.outcome import ASKED_BY_AUTHOR, Input, TaskOutcome, part_used
 from ashcore.engine.settings import Settings
 from ashcore.engine.tasks import needs
 from ashcore.engine.worker import disk
@@ -131,7 +131,8 @@ class Fingerprints:
             "folder": lambda name, skip: listing_digest(self._names_in(places.path(name)), skip),
             "import": self._import,
             "pattern": lambda name, skip: listing_digest(matching_files(places.root, name), skip),
-            "variable": lambda name, salt: self._secret(self._environment.get(name), salt),
+            "variable": self._variable,
+            "location": lambda *_: digest_data(places.root),
             "environment": self._variables,
             "period": lambda _, ends: (
                 "" if float(ends[0]) <= time.time() < float(ends[1]) else "over"
@@ -183,6 +184,12 @@ class Fingerprints:
         folder = self.places.path(folder_name)
         return disk.module_candidates(folder, module, self._name_set(folder))
 
+    def _variable(self, name: str, detail: tuple[str, ...]) -> str:
+        value = self._environment.get(name)
+        # A library only finds files through a folder's name, and those files are inputs themselves.
+        is_exact = value is None or ASKED_BY_AUTHOR in detail
+        return self._secret(value if is_exact else self.places.portable(value or ""), detail)
+
     def _variables(self, prefixes: str, salt: tuple[str, ...]) -> str:
         """Return a line `NAME=HASH` for each environment variable that starts with a given prefix.
 
@@ -192,7 +199,7 @@ class Fingerprints:
         wanted = tuple(prefixes.split()) or ""
         values = self._environment
         names = (n for n in values if n.startswith(wanted) and not SESSION_VARIABLES.fullmatch(n))
-        return "\n".join(f"{n}={self._secret(values[n], salt)[:16]}" for n in sorted(names))
+        return "\n".join(f"{n}={self._variable(n, salt)[:16]}" for n in sorted(names))
 
     def _secret(self, value: object, salt: tuple[str, ...]) -> str:
         return disk.ABSENT if value is None else digest_data([salt, value])

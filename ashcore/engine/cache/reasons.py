@@ -44,6 +44,8 @@ def _reason(was: Input, now: Input) -> str:
             name = f"the result of '{was.detail[0]}'"
         case "program" | "command":
             name = f"the program {name}"
+        case "location":
+            return "the book has moved, and its objects hold paths"
         case "editable":
             return "an editable install changed"
         case "ashcore":

@@ -21,6 +21,8 @@ from ashcore.results.encode import TYPE
 
 _PYTHON, _HOME = "<python>/", "~/"
 _TEXT_FILES = (".html", ".htm", ".svg", ".txt", ".csv", ".tsv", ".json", ".md", ".log", ".tex")
+# This matches folders, each with its slash. A name may have spaces, but no sign that paths refuse.
+_WINDOWS_FOLDERS = r"""(?:[^\\/:*?"'<>|,\n]*[^\\/:*?"'<>|,\s](?:/|\\{1,2}))*"""
 
 Steps = list[Any]  # Steps are the keys and indexes that lead to a value inside a result.
 
@@ -127,12 +129,17 @@ def _rename(text: str, spelling: str, prefix: str, folder_to_check: str) -> str:
     """
 
     def renamed(found: re.Match[str]) -> str:
-        name = re.compile(r"[^/\\\s'\"<>:,;)]*").match(text, found.end())
+        name = re.compile(r"[^/\\\s'\"<>:,;)]*").match(
+            text, max(found.start("rest"), 0) or found.end()
+        )
         if folder_to_check and name and not os.path.lexists(f"{folder_to_check}/{name[0]}"):
             return found[0]
-        return prefix if found[1] is None else prefix.removesuffix("/") or "."
+        if found["rest"] is None:
+            return prefix.removesuffix("/") or "."
+        return prefix + re.sub(r"\\{1,2}", "/", found["rest"])
 
-    slash = r"(?:/|\\{1,2})" if os.name == "nt" else "/"
-    end = rf"(?:{slash}(?=\S)|({slash}?)(?![\w-]|\.\w))"
+    # On Windows the rest of the path gets forward slashes, so that every system publishes the same.
+    slash, rest = (r"(?:/|\\{1,2})", _WINDOWS_FOLDERS) if os.name == "nt" else ("/", "")
+    end = rf"(?:{slash}(?=\S)(?P<rest>{rest})|{slash}?(?![\w-]|\.\w))"
     start = r"(?<![\w.~-])(?<!<site>)(?<!<python>)(?<!<ashcore>)(?<!:/)"
     return re.sub(start + re.escape(spelling) + end, renamed, text)

@@ -1,8 +1,11 @@
 """Runs one task in a worker process, and turns the worker's journal into an outcome."""
 
 import json
+import mmap
 import os
+import re
 import time
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -57,9 +60,9 @@ def execute(
             made = trouble or _result(task, events, ended, places, Path(folder, VALUES_FILE))
             if isinstance(made, Result):
                 keep_outputs(events)
-                made = replace(
-                    made, objects=tools.cache.keep_objects(task, Path(folder, OBJECTS_FILE))
-                )
+                objects = Path(folder, OBJECTS_FILE)
+                known += [before.take("location", "")] if _mentions(objects, root) else []
+                made = replace(made, objects=tools.cache.keep_objects(task, objects))
         except InputError as error:
             made = Failure(str(error), bad_input=True)
     if obstacle := next((e[1] for e in events if e[0] == "needs_python_tracing"), ""):
@@ -88,6 +91,19 @@ def execute(
         return replace(outcome, missing=made), trace.files
     cause, details = shorten(made.cause), shorten(made.details).rstrip()
     return replace(outcome, failure=replace(made, cause=cause, details=details)), trace.files
+
+
+def _mentions(pickled: Path, root: Path) -> bool:
+    """Return whether pickled objects may hold a path in the book, which may move."""
+    # A `Path` may be pickled as its parts, which are then a few bytes apart.
+    parts = rb"(?s:.{1,3})".join(re.escape(os.fsencode(part)) for part in root.parts[1:])
+    with (
+        suppress(OSError, ValueError),
+        pickled.open("rb") as file,
+        mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content,
+    ):
+        return bool(parts) and re.search(parts, content) is not None
+    return False
 
 
 def _failure(task: Task, events: list[Event], ended: Exit, root: Path) -> Failure | None:

@@ -27,9 +27,9 @@ def head_start(root: Path, docs: Path) -> "Pool | None":
     has_results = (root / CACHE_FOLDER / "results").exists() or (root / FROZEN_FOLDER).exists()
     if has_results or not (task := _first_task(root, docs)):
         return None
-    from ashcore.engine.schedule.pool import CAN_FORK, Pool, server_for
+    from ashcore.engine.schedule.pool import Pool, can_fork, server_for
 
-    if not CAN_FORK:
+    if not can_fork():
         return None
     pool, places = Pool(), Places(root)
     with suppress(OSError):

@@ -16,7 +16,7 @@ from ashcore.engine.cache.places import Places
 from ashcore.engine.cache.store import Cache
 from ashcore.engine.schedule.checkpoints.checkpoint import Start
 from ashcore.engine.schedule.control import Cancellation, Listener
-from ashcore.engine.schedule.pool import CAN_FORK, Pool, server_for
+from ashcore.engine.schedule.pool import Pool, server_for
 from ashcore.engine.schedule.process import Exit, Worker
 from ashcore.engine.schedule.result_requests import ResultRequests
 from ashcore.engine.tasks.task import Task
@@ -97,7 +97,7 @@ class _Attempts:
         if not os.path.isdir(context["cwd"]):
             return Run(start, "", Exit(1), start.events)
         for _ in range(2):  # Try twice, as a fork server kept from an earlier build may have died.
-            if CAN_FORK:
+            if tools.pool.forks:
                 asked = tools.pool.server(context, modules, tools.look)
                 while not wait([asked.ready], 0.02).done:
                     if tools.cancellation.covers(task.id) or time.monotonic() > deadline:
@@ -119,12 +119,12 @@ class _Attempts:
         tools.listener.started(task, folder, start.events)
         watcher = self.resumer.watcher(start, folder) if self.resumer else None
         try:
-            worker = Worker(start.server, folder, watcher)
+            worker = Worker(start.server, folder, watcher, task.timeout - start.seconds_saved)
         except OSError as error:
             ended = Exit(1, stderr=f"its worker could not be started: {error}", has_started=False)
         else:
             with tools.cancellation.stopping(task.id, worker.stop):
-                ended = worker.finish(task.timeout - start.seconds_saved, self.requests.answer)
+                ended = worker.finish(self.requests.answer)
         return Run(start, folder, ended, start.events + read_journal(folder))
 
 

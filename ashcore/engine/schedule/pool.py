@@ -25,14 +25,17 @@ from ashcore.engine.worker.forkserver import UNSAFE_TO_FORK
 from ashcore.engine.worker.journal import JOB_FILE, read_journal, write_whole
 from ashcore.engine.worker.stack import WORKER_FOLDER
 
-CAN_FORK = sys.platform != "win32"
-
 _MAX_IDLE_SERVERS = 64
 
 
-def start_python(folder: str, **options: Any) -> subprocess.Popen[bytes]:
-    command = [sys.executable, "-P", "-u", os.path.join(WORKER_FOLDER, "start.py"), folder]
-    return subprocess.Popen(command, env=worker_environment(), **options)
+def can_fork() -> bool:
+    """Return whether workers are forked. Windows cannot, and on macOS it is unsafe."""
+    return sys.platform == "linux" and os.environ.get("ASHCORE_WORKERS") != "spawn"
+
+
+def start_python(*arguments: str, **options: Any) -> subprocess.Popen[bytes]:
+    command = [sys.executable, "-P", "-u", os.path.join(WORKER_FOLDER, "start.py"), *arguments]
+    return subprocess.Popen(command, env=worker_environment(), start_new_session=True, **options)
 
 
 def server_for(
@@ -101,11 +104,12 @@ class Pool:
         self._first = Server(None, self.folder)
         self._first.ready.set_result(self._first)
         self._process = None
-        if CAN_FORK:
+        self.forks = can_fork()
+        if self.forks:
             self._first.link, theirs = socket.socketpair()
             with theirs:
                 streams = {"stdin": theirs.fileno(), "stdout": subprocess.DEVNULL}
-                self._process = start_python(self.folder, **streams, start_new_session=True)
+                self._process = start_python(self.folder, **streams)
 
     def __enter__(self) -> Self:
         return self
@@ -121,9 +125,7 @@ class Pool:
         key: tuple[str, ...] = ()
         server = self._first
         with self._lock:
-            # Apple's system libraries are not safe to fork once they have been used.
-            preloaded = modules if sys.platform == "linux" else []
-            packages = groupby(preloaded, package_of)
+            packages = groupby(modules, package_of)
             for step in [[context, environment], *([*names] for _, names in packages)]:
                 key = (*key, json.dumps(step))
                 if key not in self._servers:

@@ -13,11 +13,13 @@ from typing import Any, Protocol
 
 from ashcore.engine.schedule.pool import Server, start_python
 from ashcore.engine.worker.journal import ANSWER, QUESTION, pause_after, read_json, write_whole
+from ashcore.engine.worker.spawned import Leash
 
 MAX_OUTPUT_BYTES = 16 * 2**20
 
 _GRACE_SECONDS = 5
 _KILLED = -9
+_WINDOWS_EXCEPTION = 0xC0000000
 
 
 @dataclass(frozen=True)
@@ -29,6 +31,8 @@ class Exit:
     has_started: bool = True
 
     def describe(self) -> str:
+        if self.code >= _WINDOWS_EXCEPTION:
+            return f"it crashed with the exception {self.code:#X}".replace("0X", "0x")
         if -self.code in set(signal.Signals):
             return f"it crashed with {signal.Signals(-self.code).name}"
         return f"its process exited with status {self.code} before it had finished"
@@ -45,7 +49,10 @@ class Watcher(Protocol):
 class Worker:
     """A worker process, which is forked from `server` or, without a server, is a new Python."""
 
-    def __init__(self, server: Server | None, job_folder: str, watcher: Watcher | None) -> None:
+    def __init__(
+        self, server: Server | None, job_folder: str, watcher: Watcher | None, timeout: float
+    ) -> None:
+        self._timeout = timeout
         self._folder = job_folder
         self._watcher = watcher
         role = "worker with checkpoints" if watcher else "worker"
@@ -55,16 +62,18 @@ class Worker:
         try:
             self._link = server and server.fork([role, job_folder, None], *ends)
             if not server:
-                streams = {"stdin": subprocess.PIPE, "stdout": ends[0], "stderr": ends[1]}
-                self._process = start_python(job_folder, **streams, bufsize=0)
+                streams = {"stdin": subprocess.DEVNULL, "stdout": ends[0], "stderr": ends[1]}
+                self._leash = Leash(job_folder)
+                self._process = start_python(job_folder, str(time.time() + timeout), **streams)
+                self._leash.attach(self._process.pid)
         finally:
             for end in ends:
                 os.close(end)
 
-    def finish(self, timeout: float, answer: Callable[[Any], object]) -> Exit:
+    def finish(self, answer: Callable[[Any], object]) -> Exit:
         """Wait for the worker to exit, calling `answer` for each `ashcore.result` request."""
         last_heard = time.monotonic()
-        deadline, timed_out = last_heard + timeout, False
+        deadline, timed_out = last_heard + self._timeout, False
         try:
             while (code := self._wait(pause_after(time.monotonic() - last_heard))) is None:
                 for name in os.listdir(self._folder):
@@ -84,15 +93,18 @@ class Worker:
                     self.stop(with_traceback=True)
         finally:
             with self._stopping:
-                self._link.close() if self._link else self._process.kill()
+                self._link.close() if self._link else self._end_process()
         return Exit(code, timed_out, self._stdout.text(), self._stderr.text())
+
+    def _end_process(self) -> None:
+        self._leash.end()
+        self._process.kill()
 
     def stop(self, with_traceback: bool = False) -> None:
         """Kill the worker and every process that it started. Any thread may call this method."""
         with self._stopping, suppress(OSError, ValueError):
             if not self._link:
-                assert self._process.stdin
-                self._process.stdin.write(b"!")
+                self._end_process()
             elif with_traceback:
                 self._link.sendall(b"!")
             else:

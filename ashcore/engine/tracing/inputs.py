@@ -23,6 +23,7 @@ from ashcore.engine.tasks.task import Task
 from ashcore.engine.tracing import unseen
 from ashcore.engine.tracing.kernel import merged
 from ashcore.engine.worker import disk
+from ashcore.engine.worker.harmless import SESSION_VARIABLES
 from ashcore.engine.worker.journal import JOB_VARIABLE, Event
 from ashcore.programs import RESOLVED_PROGRAMS
 
@@ -116,9 +117,11 @@ class _TraceBuilder:
         # This maps each file that the task created to the number of inputs read before that.
         self._made: dict[str, int] = {}
         self._first_cells: dict[str, int] = {}
-        variables = [*_ALWAYS_READ, *(e[1] for e in events if e[0] == "variable")]
         own_variables = {event[1] for event in events if event[0] == "own_variable"}
-        for name in set(variables) - {RESOLVED_PROGRAMS, JOB_VARIABLE}:
+        read = (
+            e[1] for e in events if e[0] == "variable" and not SESSION_VARIABLES.fullmatch(e[1])
+        )
+        for name in {*_ALWAYS_READ, *read, *own_variables} - {RESOLVED_PROGRAMS, JOB_VARIABLE}:
             detail = (*self._salt, ASKED_BY_AUTHOR) if name in own_variables else self._salt
             self.trace.inputs.append(after.take("variable", name, detail))
         self._add_reads(events)
@@ -222,6 +225,8 @@ class _TraceBuilder:
                 detail += (os.path.basename(site),)
             kind, digest = "folder", listing_digest(others, detail)
         elif kind in ("exists", "link", "time") and path in self._own:
+            return
+        if kind in ("exists", "link") and self._places.is_always_there(path):
             return
         if digest is None:
             return

@@ -107,8 +107,6 @@ class _PathClassifier:
             yield ["command", name]
         if kind == "program" and name == "date" and is_file:
             yield ["unrepeatable", "reads the time of day"]
-        if kind in ("exists", "link") and disk.is_within(self._places.root, path):
-            return  # The book's parent folders always exist, so they are not inputs.
         if is_file and self._is_software(path):
             yield ["system", path, from_cwd, observed]
         elif kind == "folder":

@@ -80,8 +80,9 @@ def found_in_code(
         in_shell = path.endswith(".sh") and _SHELL_READS_CLOCK.search(code)
         if in_sql or in_shell or _READS_CLOCK.search(code):
             yield ["unrepeatable", "reads the time of day"]
-        for name in set(SESSION_VARIABLES.findall(code)) - {"_"} if hands_on_variables else ():
-            yield ["variable", name]
+        variables = {*SESSION_VARIABLES.findall(code), *re.findall(r"\bHOME\b", code)} - {"_"}
+        for name in variables if hands_on_variables else ():
+            yield ["own_variable", name]
         for name, pattern in () if has_kernel else _NATIVE_READERS.items():
             if re.search(pattern, code):
                 yield ["untraced", f"uses {name}, which reads from native code"]

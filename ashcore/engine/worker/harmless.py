@@ -14,6 +14,7 @@ _OWN_STATE = ("/proc/self/", "/sys/fs/cgroup/")  # These paths describe the runn
 
 _DEVICES = {
     *("/dev", "/dev/null", "/dev/zero", "/dev/full"),  # These devices never change.
+    r"\\.\nul",
     *("/dev/random", "/dev/urandom"),  # Code that reads these wants a new value each time.
     # These are the process's own streams.
     *("/dev/tty", "/dev/ptmx", "/dev/stdin", "/dev/stdout", "/dev/stderr"),
@@ -31,6 +32,7 @@ SESSION_VARIABLES = re.compile(
     | TMUX(?:_PANE)? | STY | GPG_TTY | GNOME_TERMINAL_\w+ | VSCODE_\w+
     | NO_MKDOCS_2_WARNING  # Material sets this variable in a build, but not in other commands.
     | USER | LOGNAME | MAIL | HOSTNAME | SSH_\w+ | XDG_SESSION_\w+ | SECURITYSESSIONID
+    | USERNAME | SUDO_\w+ | XDG_RUNTIME_DIR | VIRTUAL_ENV_PROMPT
     | DBUS_SESSION_BUS_ADDRESS | INVOCATION_ID | JOURNAL_STREAM | SYSTEMD_EXEC_PID
     | GITHUB_\w+ | RUNNER_\w+ | ACTIONS_\w+ | GITLAB_\w+ | READTHEDOCS_\w+
     | CI_(?:JOB|PIPELINE|COMMIT|RUNNER|CONCURRENT)_\w+
@@ -46,7 +48,7 @@ def is_machine_state(path: str) -> bool:
 def is_kernel_file(path: str) -> bool:
     """Return whether `path` is a virtual file or device that holds no data, like /dev/null."""
     is_in_folder = f"{path}/".startswith((*_MACHINE_STATE, *_DEVICE_FOLDERS))
-    return is_in_folder or path in _DEVICES or bool(_GRAPHICS_CARD.fullmatch(path))
+    return is_in_folder or path.lower() in _DEVICES or bool(_GRAPHICS_CARD.fullmatch(path))
 
 
 def is_desktop_socket(path: str) -> bool:

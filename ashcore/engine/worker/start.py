@@ -1,4 +1,4 @@
-"""Starts the root fork server, when run as `python start.py FOLDER`."""
+"""Starts the root fork server as `python start.py FOLDER`, or a worker if a deadline follows."""
 
 import importlib
 import importlib.util
@@ -19,8 +19,9 @@ def load(module: str) -> Any:
 
 
 if __name__ == "__main__":
-    if sys.platform == "win32":  # Windows cannot fork, so start one worker for the job in FOLDER.
-        load("supervisor").exit_when_told()
-        load("job").run(sys.argv[1], load("setup").prepare(sys.argv[1], kernel=False))
+    folder, *deadline = sys.argv[1:]
+    if deadline:
+        load("spawned").begin(folder, float(deadline[0]))
+        load("job").run(folder, load("setup").prepare(folder, kernel=False))
     else:
-        load("job").run(*load("forkserver").serve(sys.argv[1]))
+        load("job").run(*load("forkserver").serve(folder))

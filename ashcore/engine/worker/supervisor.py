@@ -8,7 +8,6 @@ import faulthandler
 import os
 import signal
 import socket
-import sys
 import threading
 import time
 import warnings
@@ -34,20 +33,6 @@ def adopt_orphans() -> None:
 
 def die_with_parent() -> None:
     seccomp.prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
-
-
-def exit_when_told() -> None:
-    """On Windows, start a thread that kills this worker when its stdin gets data or closes."""
-    link = os.dup(0)
-    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-    faulthandler.enable()
-
-    def watch() -> None:
-        os.read(link, 1)
-        faulthandler.dump_traceback()
-        os.system(f"taskkill /F /T /PID {os.getpid()} >NUL")
-
-    threading.Thread(target=watch, daemon=True).start()
 
 
 def fork_worker(
@@ -119,7 +104,7 @@ def _kill_descendants(group: int) -> None:
     with suppress(OSError):
         os.killpg(group, signal.SIGKILL)
     # Reap the rest. On Linux, orphans that left the group, as browsers do, are now our children.
-    options = os.WNOHANG | (ptrace.ANY_THREAD if sys.platform == "linux" else 0)
+    options = os.WNOHANG | ptrace.ANY_THREAD
     with suppress(ChildProcessError):
         while True:
             if os.waitpid(-1, options)[0] == 0:  # `waitpid` raises once no child is left.

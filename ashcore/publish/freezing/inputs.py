@@ -12,7 +12,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from ashcore.engine.cache.fingerprints import ONLY_MATCHING
-from ashcore.engine.cache.places import is_machine_file
+from ashcore.engine.cache.places import ASHCORE, SITE, is_machine_file
 from ashcore.engine.frozen.checking import LISTINGS, InputChecker, listing_state
 from ashcore.engine.frozen.record import FrozenInput
 from ashcore.engine.frozen.ways import OUTSIDE, ways_to
@@ -67,7 +67,9 @@ class InputLister:
         code = self.code_of(runs)
         read = sorted({each for run in runs for each in run.run_inputs})
         by_place: dict[tuple[str, str, str], list[Input]] = {}
-        for each in (e for e in read if e.kind in _KINDS and not e.name.startswith("<")):
+        for each in (
+            e for e in read if e.kind in _KINDS and not e.name.startswith((SITE, ASHCORE))
+        ):
             only = "".join(d[2:] for d in each.detail if d.startswith(ONLY_MATCHING))
             path = each.name if each.kind == "pattern" else self._places.path(each.name)
             if path not in products and self._counts(each, path, code):
@@ -90,7 +92,7 @@ class InputLister:
             return not each.digest and self._is_inside(path) and name in re.findall(r"\w+", code)
         if self._is_inside(path):
             return True
-        if is_machine_file(path.replace(os.sep, "/")):  # Libraries download data to ~/.cache.
+        if is_machine_file(path):  # Libraries download data to ~/.cache.
             return each.kind == "file" and bool(each.digest) and is_within(path, str(Path.home()))
         return bool(each.digest) or name in code
 
@@ -111,8 +113,8 @@ class InputLister:
         if kind != "pattern" and self._is_inside(path):
             entry["name"] = self._places.name(path, relative=True)
         elif kind != "pattern":
-            moves = {"book" for each in inputs if not os.path.isabs(each.name)}
-            moves |= set() if is_machine_file(path.replace(os.sep, "/")) else {"home"}
+            moves = {"book" for each in inputs if each.name.startswith("..")}
+            moves |= set() if is_machine_file(path) else {"home"}
             entry["name"] = OUTSIDE + os.path.basename(path)
             entry["ways"] = ways_to(path, self._places.root, self._salt, moves)
         elif os.path.isabs(path):  # Such a pattern names a folder, so only its files are listed.

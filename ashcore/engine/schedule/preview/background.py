@@ -1,6 +1,5 @@
 """Runs out-of-date tasks in the background for a preview server, so that pages need not wait."""
 
-import sys
 import threading
 import time
 from collections.abc import Callable, Collection, Sequence, Set
@@ -35,7 +34,7 @@ class Background:
         self._on_progress = on_progress
         self.being_read: Collection[str] = ()  # These name the tasks of the page in the browser.
         self._pool = Pool()
-        self._checkpoints = Checkpoints() if sys.platform == "linux" else None
+        self._checkpoints = Checkpoints() if self._pool.forks else None
         self._lock = threading.RLock()
         self._runner: Runner | None = None
         self._shown: dict[str, TaskOutcome] = {}

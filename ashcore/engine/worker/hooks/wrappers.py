@@ -70,8 +70,10 @@ def trace_path_tests(tracer: Tracer) -> None:
         for name in [name for name in sys.modules if name.split(".")[0] in ("glob", "pathlib")]:
             del sys.modules[name]
     if os.name == "nt":  # On Windows these functions are written in C, and bypass `os.stat`.
-        for name in ("exists", "isfile", "isdir"):
+        for name in ("exists", "lexists", "isfile", "isdir"):
             wrap(os.path, name, lambda path: tracer.read(path, "exists"))
+        for name in {"islink", "isjunction"}.intersection(vars(os.path)):
+            wrap(os.path, name, lambda path: tracer.read(path, "link"))
 
 
 class _Entry:
@@ -149,7 +151,7 @@ def trace_environment(tracer: Tracer) -> None:
     class TracedEnvironment(base):  # type: ignore[misc]
         def __getitem__(self, key: Any) -> Any:
             if isinstance(key, str | bytes) and not read_whole:
-                name = os.fsdecode(key)
+                name = os.fsdecode(key).upper() if os.name == "nt" else os.fsdecode(key)
                 # A library that reads PATH while it is imported does not make PATH an input.
                 is_search = name == "PATH" and tracer.is_library_start_up()
                 if not is_search and not is_handed_on():
