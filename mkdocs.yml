@@ -145,9 +145,11 @@ nav:
       - manual/charts.md
       - manual/cache.md
       - manual/slow.md
+      - manual/frozen.md
       - manual/privacy.md
       - manual/reviewing.md
       - manual/publishing.md
+      - manual/properdocs.md
       - manual/printing.md
       - manual/languages.md
       - manual/troubleshooting.md

@@ -25,6 +25,7 @@ from benchmarks.sample_books import (
     WRITERS,
     make_light,
     write_ashcore,
+    write_cells,
     write_explored_matrix,
     write_finished,
     write_many_files,
@@ -180,7 +181,26 @@ def busy_chapters(work: Path) -> list[Target]:
     ]
 
 
+def frozen_chapters(work: Path) -> list[Target]:
+    """Build frozen books with no cache: one of analysis files, and one of pages with cells."""
+    books = {"files": write_ashcore(work / "files", CHAPTERS)}
+    books["cells"] = write_cells(work / "cells", CHAPTERS)
+    build(books["files"])
+    jobs = {"plain": partial(build, write_finished(work / "plain", books["files"]))}
+    for name, book in books.items():
+        for command in (["git", "init"], ["git", "add", "--all"], [*ASHCORE, "freeze"]):
+            measure(command, cwd=book)
+        jobs[f"frozen {name}"] = partial(cold, book)
+    runs = in_turn(QUICK_ROUNDS, **jobs)
+    print_runs(runs)
+    if any((book / ".ashcore/results").exists() for book in books.values()):
+        raise SystemExit("a frozen book ran an analysis")
+    plain = runs.pop("plain").seconds
+    return [under(f"{name}, over plain MkDocs", r.seconds / plain, 1.3) for name, r in runs.items()]
+
+
 PARTS = {
+    "frozen": frozen_chapters,
     "busy": busy_chapters,
     "light": light_chapters,
     "tracing": tracing,

@@ -99,6 +99,12 @@ def write_ashcore(folder: Path, chapters: int) -> Path:
     return _book(folder, chapters, "ashcore", live_part)
 
 
+def write_cells(folder: Path, chapters: int) -> Path:
+    cell = "```{python}\n#| echo: false\nimport NAME\nfound = NAME.as_results()\n```"
+    tags = "The total is {{ found.total }}.\n\n{{ found.table }}\n\n{{ found.chart }}"
+    return _book(folder, chapters, "ashcore", f"{cell}\n\n{tags}")
+
+
 def write_markdown_exec(folder: Path, chapters: int) -> Path:
     live_part = '```python exec="on"\nimport NAME\nprint(NAME.as_markdown())\n```'
     return _book(folder, chapters, "markdown-exec", live_part)

@@ -50,7 +50,9 @@ def test_the_examples_of_analysis_files(book):
     assert book.read("site/results/retire/rows.csv") == "year,balance\n2030,1000.5\n"
 
 
-@pytest.mark.parametrize("page", ["cache.md", "cells.md", "privacy.md", "reviewing.md", "slow.md"])
+@pytest.mark.parametrize(
+    "page", ["cache.md", "cells.md", "frozen.md", "privacy.md", "reviewing.md", "slow.md"]
+)
 def test_the_examples_of_a_page(page, book):
     follow(page, book)
 

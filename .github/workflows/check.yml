@@ -23,6 +23,24 @@ jobs:
       - name: Run the linters, a strict build and the tests
         run: bash .ci/run
 
+  systems:
+    strategy:
+      fail-fast: false
+      matrix:
+        system: [ubuntu-latest, macos-latest, windows-latest]
+        python: ["3.11", "3.14"]
+    runs-on: ${{ matrix.system }}
+    steps:
+      - uses: actions/checkout@v6
+      - uses: actions/setup-python@v6
+        with:
+          python-version: ${{ matrix.python }}
+      - run: pip install -c constraints.txt -e ".[dev]"
+      - run: npm install --no-package-lock --no-audit --no-fund
+      - run: python -m pytest -n auto
+        env:
+          CI: "false" # A test skips if this system lacks a program that it needs.
+
   diff:
     if: github.event_name == 'pull_request'
     runs-on: ubuntu-latest

@@ -25,11 +25,13 @@ jobs:
           key: ashcore-${{ github.sha }}
           restore-keys: ashcore-
       - run: pip install -r requirements.txt
+      # For code that is slow or reads private data, run `ashcore freeze` and commit config/frozen/.
+      - run: ashcore freeze --check
       - name: Say what the pull request changes in the book
         if: github.event_name == 'pull_request'
         run: ashcore diff HEAD^ --markdown >> "$GITHUB_STEP_SUMMARY"
       - run: mkdocs build --strict
-      - run: ashcore verify site
+      - run: ashcore verify site --skip-frozen
       - uses: actions/upload-pages-artifact@v4
         with:
           path: site

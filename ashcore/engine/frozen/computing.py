@@ -8,20 +8,20 @@ import shlex
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
+from itertools import product
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+from ashcore.engine.frozen.checking import describe, was_looked_for
 from ashcore.engine.frozen.record import Record, record_name
 from ashcore.engine.frozen.result import frozen_in
+from ashcore.engine.frozen.shelf import FrozenState, Shelf
+from ashcore.engine.frozen.written_files import restore_files
 from ashcore.engine.outcome import Failure, Outcomes, Pending, TaskOutcome
 from ashcore.engine.schedule.computing import RunSome
 from ashcore.engine.schedule.files import file_dependencies
 from ashcore.engine.schedule.runner import Runner, with_dependants
 from ashcore.engine.settings import Settings
 from ashcore.engine.tasks.task import FROZEN_FOLDER, Task
-
-if TYPE_CHECKING:
-    from ashcore.engine.frozen.shelf import FrozenState, Shelf
 
 
 @dataclass(eq=False)
@@ -34,10 +34,10 @@ class FrozenFirst:
 
     run: RunSome
     say: Callable[[str], None]
-    prefers_to_run: Callable[[str, "Shelf", Runner], bool] = lambda *_: False
+    prefers_to_run: Callable[[str, Shelf, Runner], bool] = lambda *_: False
     checks_private: bool = True
     is_freezing: bool = False
-    shelf: "Shelf | None" = field(default=None, init=False)
+    shelf: Shelf | None = field(default=None, init=False)
     reasons: dict[str, str] = field(default_factory=dict, init=False)
 
     def __post_init__(self) -> None:
@@ -56,9 +56,6 @@ class FrozenFirst:
         if not self._folder.is_dir():
             self.shelf = None
             return run()
-        from ashcore.engine.frozen.shelf import Shelf
-        from ashcore.engine.frozen.written_files import restore_files
-
         runner = self._runner = Runner(root, settings, self.say, tasks=of_pages)
         tasks = [task for task in runner.analyses.values() if not task.problem]
         shelf = self.shelf = Shelf(tasks, runner.look(), run_pages, self.checks_private)
@@ -85,7 +82,7 @@ class FrozenFirst:
         return dict(self._given)
 
     def _usable(
-        self, states: Mapping[str, "FrozenState"], shelf: "Shelf", runner: Runner
+        self, states: Mapping[str, FrozenState], shelf: Shelf, runner: Runner
     ) -> dict[str, Record]:
         held = {file: state.record for file, state in states.items() if state.record}
         self._thawed = {f: t for f, t in self._thawed.items() if held.get(f, t[0]) == t[0]}
@@ -94,7 +91,7 @@ class FrozenFirst:
         fresh = (file for file in held if file not in self.reasons and file not in self._thawed)
         return {file: held[file] for file in fresh if not self.prefers_to_run(file, shelf, runner)}
 
-    def _damaged(self, states: Mapping[str, "FrozenState"], shelf: "Shelf") -> Outcomes:
+    def _damaged(self, states: Mapping[str, FrozenState], shelf: Shelf) -> Outcomes:
         return {
             task.id: TaskOutcome(task, failure=Failure(str(state.error), bad_input=True))
             for file, state in states.items()
@@ -102,24 +99,22 @@ class FrozenFirst:
         }
 
     def _needed_whole(
-        self, ran: Outcomes, usable: Mapping[str, Record], shelf: "Shelf"
+        self, ran: Outcomes, usable: Mapping[str, Record], shelf: Shelf
     ) -> dict[str, str]:
         """Return the frozen tasks that must run as others need their results or their files."""
         needed = {}
-        for file, record in usable.items() if ran else ():
-            lost = [e["name"] for e in record.wrote if not shelf.is_as_written(e, record)]
-            folders = {name[:at] for name in lost for at, char in enumerate(name) if char == "/"}
-            for each in ran.values():
-                if not each.results_used.isdisjoint(record.runs):
-                    needed[file] = f"'{each.task.name}' runs, and uses its whole result"
-                for read in each.inputs if lost else ():
-                    is_sought = read.name in folders and (read.kind == "folder" or not read.digest)
-                    if read.name in lost or is_sought:
-                        needed[file] = f"'{each.task.name}' runs, and needs it to write {read.name}"
+        for (file, record), outcome in product(usable.items(), ran.values()):
+            user = f"'{outcome.task.name}' runs, and"
+            if not outcome.results_used.isdisjoint(record.runs):
+                needed[file] = f"{user} uses its whole result"
+            for each in record.wrote:
+                if was_looked_for(each, outcome.inputs) and not shelf.is_as_written(each, record):
+                    needed[file] = f"{user} needs it to write {each['name']}"
         return needed
 
-    def _report(self, usable: Mapping[str, Record], shelf: "Shelf") -> None:
-        lines = [f"using the frozen results of {len(usable)} analyses"] * bool(usable)
+    def _report(self, usable: Mapping[str, Record], shelf: Shelf) -> None:
+        noun = "analysis" if len(usable) == 1 else "analyses"
+        lines = [f"using the frozen results of {len(usable)} {noun}"] * bool(usable)
         for record in usable.values():
             if others := shelf.other_packages(record):
                 lines.append(f"notice: '{record.task}' was frozen with {', '.join(others)}")
@@ -128,7 +123,7 @@ class FrozenFirst:
             self.say(line)
 
     def _judged(
-        self, ran: Outcomes, states: Mapping[str, "FrozenState"], frozen: Outcomes
+        self, ran: Outcomes, states: Mapping[str, FrozenState], frozen: Outcomes
     ) -> Outcomes:
         """Return the outcomes that ran, failing those that lacked what their frozen run had."""
         writers = file_dependencies({**frozen, **ran}, with_made_folders=False) if ran else {}
@@ -156,10 +151,8 @@ class FrozenFirst:
                 judged[id_] = _failed(replace(outcome, failure=None), cause)
         return judged
 
-    def _lacking(self, outcome: TaskOutcome, state: "FrozenState") -> str:
+    def _lacking(self, outcome: TaskOutcome, state: FrozenState) -> str:
         """Return what a run lacked. Code that does without its data must not give a result."""
-        from ashcore.engine.frozen.checking import describe, was_looked_for
-
         assert self.shelf and state.record
         sought = [each for each in state.absent if was_looked_for(each, outcome.inputs)]
         if absent := sought or ([] if outcome.result else state.absent):

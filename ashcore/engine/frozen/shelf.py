@@ -3,7 +3,7 @@
 import time
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 
 from ashcore.engine.cache.fingerprints import Fingerprints
@@ -130,8 +130,13 @@ class Shelf:
                 unseen.append(name)
         inputs += [Input("package", *each) for each in record.packages.items()]
         inputs += [Input("program", name, f" {v}") for name, v in record.programs.items()]
-        names = [*record.files, *(e["name"] for e in record.wrote if self.is_as_written(e, record))]
-        wrote = [self.look.take("file", name) for name in names]
+        # A page may show a file under docs/, so that must be as it was. A task that reads any other
+        # has it checked then.
+        docs, names = f"{self.look.settings.docs_folder}/", [*record.files]
+        for each in record.wrote:
+            is_sound = not each["name"].startswith(docs) or self.is_as_written(each, record)
+            names += [each["name"]] * is_sound
+        wrote = [each for each in map(partial(self.look.take, "file"), names) if each.digest]
         return {
             task.id: TaskOutcome(
                 task,
