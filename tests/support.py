@@ -5,11 +5,16 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 from tests import warm_python
 
 ROOT = Path(__file__).parent.parent
 CASES = ROOT / "tests" / "cases"
 ON_WINDOWS = os.name == "nt"
+needs_unix = pytest.mark.skipif(
+    ON_WINDOWS, reason="it uses symbolic links, signals or a Unix shell"
+)
 
 
 def run_module(module, *arguments, cwd=ROOT, env=None, python=sys.executable):
@@ -38,3 +43,9 @@ def ashcore(*arguments, **options):
 
 def manual(name):
     return (ROOT / "docs" / "manual" / name).read_text(encoding="utf-8")
+
+
+def link_or_skip(link, target):
+    if ON_WINDOWS:
+        pytest.skip("symbolic links need privileges on Windows")
+    link.symlink_to(target)

@@ -4,7 +4,6 @@ import difflib
 import re
 import tempfile
 from collections.abc import Callable, Collection, Iterator, Sequence, Set
-from contextlib import suppress
 from pathlib import Path
 
 from ashcore.build.checkout import Checkout
@@ -12,16 +11,15 @@ from ashcore.engine.frozen.computing import FrozenFirst
 from ashcore.engine.frozen.record import (
     NewerFormat,
     Record,
+    orphans,
     parse_record,
     record_name,
     record_names,
     write_whole,
 )
 from ashcore.engine.frozen.shelf import Shelf
-from ashcore.engine.outcome import Outcomes, TaskOutcome
 from ashcore.engine.schedule.computing import RunToEnd, already
 from ashcore.engine.schedule.runner import Runner
-from ashcore.engine.settings import Settings
 from ashcore.engine.tasks.task import FROZEN_FOLDER, Task
 from ashcore.errors import InputError, suggest
 from ashcore.pages.html.boxes import END_OF_PAGE
@@ -66,6 +64,8 @@ class Freezer:
             self._shelf = Shelf(tasks.values(), look, has_all_tasks=True, checks_private=True)
             self._maker = RecordMaker([*zip(self._books, sites, strict=True)], self._shelf)
             self._choose_and_prove()
+        for record in self.records.values():  # This notes that the private inputs were here.
+            self._shelf.checker.check(record.inputs, record.salt)
         self._shelf.save_digests()
 
     def _refuse_newer_files(self) -> None:
@@ -200,13 +200,9 @@ class Freezer:
                 yield name, "written"
         for path in (self.root / FROZEN_FOLDER).rglob(".*.partial"):  # A killed run left these.
             path.unlink()
-        for name in () if self._names else [*record_names(self.root)]:
-            with suppress(InputError):
-                if not (
-                    self.root / parse_record((self.root / name).read_bytes(), name).file
-                ).exists():
-                    (self.root / name).unlink()
-                    yield name, "removed, as its task is gone"
+        for name in () if self._names else map(record_name, orphans(self.root)):
+            (self.root / name).unlink()
+            yield name, "removed, as its task is gone"
 
 
 def _differences(book: BuiltBook, trial: BuiltBook) -> Iterator[Problem]:
@@ -226,28 +222,3 @@ def _differences(book: BuiltBook, trial: BuiltBook) -> Iterator[Problem]:
             lines = [line[:200] for line in difflib.unified_diff(old, new, lineterm="", n=0)][3:9]
             cause = f"this page would not be the same if it were frozen. {advice}"
             yield Problem(was.name, cause, "\n".join(lines))
-
-
-def check_frozen(checkout: Checkout) -> FrozenFirst:
-    """Go through a book's pages, running nothing, to learn which frozen results are stale."""
-
-    def from_cache(
-        root: Path,
-        settings: Settings,
-        of_pages: Sequence[Task],
-        /,
-        *,
-        run_pages: bool,
-        skip: Set[str] = frozenset(),
-    ) -> Outcomes:
-        runner = Runner(root, settings, lambda _: None, tasks=of_pages)
-        look, outcomes = runner.look(), {}
-        for task in (task for id_, task in runner.analyses.items() if id_ not in skip):
-            found = runner.lookup(task, look)
-            outcomes[task.id] = (
-                TaskOutcome(task, missing=found) if isinstance(found, str) else found
-            )
-        return outcomes
-
-    checkout.build(compute := FrozenFirst(from_cache, lambda _: None))
-    return compute

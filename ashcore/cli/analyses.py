@@ -9,7 +9,7 @@ from typing import Any
 
 import click
 
-from ashcore.build.freezing import check_frozen
+from ashcore.build.frozen_check import check_frozen
 from ashcore.cli.common import (
     EXIT_FINDING,
     EXIT_UNUSABLE,

@@ -5,11 +5,12 @@ from pathlib import Path
 
 import click
 
-from ashcore.build.freezing import CannotFreeze, Freezer, check_frozen
+from ashcore.build.freezing import CannotFreeze, Freezer
+from ashcore.build.frozen_check import check_frozen
 from ashcore.cli.common import EXIT_FINDING, config_option, progress
 from ashcore.engine.frozen.checking import describe
 from ashcore.engine.frozen.computing import freeze_command
-from ashcore.engine.frozen.record import record_name
+from ashcore.engine.frozen.record import orphans, record_name
 from ashcore.engine.tasks.task import FROZEN_FOLDER
 from ashcore.errors import InputError
 from ashcore.hosts.mkdocs.project import Project
@@ -64,6 +65,9 @@ def _check(projects: list[Project]) -> bool:
             count |= {file} if state.record else set()
             if file in frozen.reasons:
                 stale[file] = f"{frozen.reasons[file]}. Run '{freeze_command(tasks[0])}'"
+    for file in orphans(projects[0].root):
+        count.add(file)
+        stale[file] = f"{file} is gone. Run 'ashcore freeze'"
     for file, why in stale.items():
         click.echo(f"{record_name(file)} is out of date: {why}.")
     click.echo(f"{len(count) - len(stale)} of {counted(len(count), 'frozen result')} up to date.")

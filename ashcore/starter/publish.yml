@@ -29,6 +29,7 @@ jobs:
       - run: ashcore freeze --check
       - name: Say what the pull request changes in the book
         if: github.event_name == 'pull_request'
+        continue-on-error: true # the base may be stale, and the build below judges the change
         run: ashcore diff HEAD^ --markdown >> "$GITHUB_STEP_SUMMARY"
       - run: mkdocs build --strict
       - run: ashcore verify site --skip-frozen

@@ -20,7 +20,8 @@ def test_it_writes_a_workflow_and_what_that_installs(tmp_path):
     workflow = yaml.safe_load((tmp_path / ".github/workflows/publish.yml").read_text())
     commands = [step["run"] for step in workflow["jobs"]["build"]["steps"] if "run" in step]
     assert commands[0] == "pip install -r requirements.txt"
-    assert commands[-2:] == ["mkdocs build --strict", "ashcore verify site"]
+    assert commands[-2:] == ["mkdocs build --strict", "ashcore verify site --skip-frozen"]
+    assert "ashcore freeze --check" in commands
     requirements = (tmp_path / "requirements.txt").read_text()
     assert "ashcore" in requirements
     assert "file:" not in requirements

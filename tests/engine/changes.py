@@ -9,6 +9,8 @@ from typing import NamedTuple
 import pyarrow
 import pyarrow.parquet
 
+from tests.support import ON_WINDOWS
+
 
 class Reader(NamedTuple):
     code: str  # ends in an expression
@@ -223,6 +225,14 @@ NATIVE_READERS = {
         shell("tools/say"), lambda book, n: book.write("tools/say", f"echo {n}").chmod(0o755)
     ),
 }
+
+if ON_WINDOWS:  # These need a Unix shell, `fork` or a symbolic link.
+    READERS["declared"] = READERS["declared"]._replace(code=shell("type hidden\\x"))
+    for each in ("linked", "forked", "needed"):
+        del READERS[each]
+    for each in ("under_joblib", "piped", "counted", "tested", "executed"):
+        del NATIVE_READERS[each]
+    NATIVE_READERS["typed"] = Reader(shell("cd deep && type x"), text("deep/x"))
 
 
 def fill(book, readers):

@@ -1,6 +1,7 @@
 """Analyses that use each other, by `ashcore.result` or through files."""
 
 import json
+import sys
 
 import pytest
 
@@ -57,8 +58,9 @@ def test_rings_failures_and_wrong_names_give_their_first_cause(book, workers):
 
 
 def test_waiting_does_not_count_against_a_time_limit(book):
-    book.analysis("slow", "import time; time.sleep(3)\nreturn {'v': 1}")
-    book.analysis("a", "return result('slow')", "timeout: 2.5", TOP)
+    limit = 2.5 if sys.platform == "linux" else 15  # Elsewhere, starting Python counts too.
+    book.analysis("slow", f"import time; time.sleep({limit + 0.5})\nreturn {{'v': 1}}")
+    book.analysis("a", "return result('slow')", f"timeout: {limit}", TOP)
     assert Run(book).values == {"a": 1, "slow": 1}
 
 

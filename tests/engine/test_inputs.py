@@ -17,6 +17,7 @@ from tests.engine.changes import (
     fill,
 )
 from tests.engine.runs import Run
+from tests.support import needs_unix
 
 pytestmark = pytest.mark.usefixtures("tracing")
 
@@ -135,6 +136,7 @@ def test_a_commit_that_is_only_in_sqlites_log_is_seen(book):
         ("import os; os.listdir(os.open('docs', 0))", "through its descriptor"),
     ],
 )
+@needs_unix
 def test_what_cannot_be_traced_gets_a_notice_and_is_not_reused(
     book, kept_pool, code, what, tracing
 ):
@@ -166,6 +168,7 @@ def test_native_code_of_a_package_may_read_the_variables_named_for_it(book, kept
         assert Run(book).values == {"a": threads}
 
 
+@needs_unix
 def test_the_state_of_the_machine_is_never_reused(book, kept_pool):
     book.analysis("own", "return {'v': open('/proc/uptime').read()}")
     book.analysis("program", "import os\nreturn {'v': os.popen('cat /proc/uptime').read()}")
@@ -191,7 +194,8 @@ def test_traced_folder_entries_behave_as_real_ones(book):
             [entry] = entries
         shutil.copy2(entry, "copy.txt")
         facts = [isinstance(entry, os.DirEntry), entry.is_file(), open(entry).read(), entry.name]
-        return {"v": " ".join(map(str, facts)), "walked": len([*os.fwalk("data")])}
+        walk = getattr(os, "fwalk", os.walk)
+        return {"v": " ".join(map(str, facts)), "walked": len([*walk("data")])}
     """
     book.analysis("a", body, top="import os, shutil")
     book.write("docs/index.md", "{{ a.v }} {{ a.walked }}")

@@ -10,6 +10,7 @@ import pytest
 
 from tests.books import Book, eventually
 from tests.engine.runs import Run
+from tests.support import link_or_skip
 
 KEEPS_A_PICKLE = """
 import glob, os, pickle
@@ -151,7 +152,8 @@ def test_a_cache_that_is_rewritten_in_each_run_cannot_hide_a_change(book, kept_p
 def test_a_reader_never_gets_the_file_of_another_run(book, kept_pool, written, read):
     for folder in ("data", "../data"):
         (book.root / folder).mkdir()
-    (book.root / "link").symlink_to("data")
+    if "link" in written + read:
+        link_or_skip(book.root / "link", "data")
     book.write(written, "V = 0")
     body = f"open({written!r}, 'w').write('V = ' + open('rate').read())\nreturn {{}}"
     book.analysis("prep", body)

@@ -4,18 +4,19 @@ import sysconfig
 import venv
 
 from tests.books import part_of_the_real_book
+from tests.support import ON_WINDOWS
 
 
 def test_installed_packages_are_inputs(book, tmp_path):
-    venv.create(tmp_path / "venv", symlinks=True)
-    (packages,) = (tmp_path / "venv").glob("lib/*/site-packages")
+    venv.create(tmp_path / "venv", symlinks=not ON_WINDOWS)
+    (packages,) = (tmp_path / "venv").rglob("site-packages")
     (packages / "ours.pth").write_text(
         f"import site; site.addsitedir({sysconfig.get_path('purelib')!r})"
     )
     (packages / "thing.py").write_text("V = 1")
     (packages / "thing-1.0.dist-info").mkdir()
     (packages / "thing-1.0.dist-info/RECORD").write_text("thing.py,,\n")
-    book.python = tmp_path / "venv/bin/python"
+    book.python = tmp_path / ("venv/Scripts/python.exe" if ON_WINDOWS else "venv/bin/python")
     book.analysis("a", "import thing\nreturn {'v': thing.V}")
     book.analysis("b", "return {}")
     book.build()

@@ -9,7 +9,7 @@ import psutil
 import pytest
 
 from tests.books import Book, eventually
-from tests.support import ON_WINDOWS
+from tests.support import ON_WINDOWS, needs_unix
 
 LEAVE_CHILD = """
 import os, subprocess, sys
@@ -21,6 +21,7 @@ def leave_child(name):
         file.write(f"{os.getpid()} {child.pid} " + str(os.getppid()) * FORKS)
     os.rename(f"{name}.partial", f"{name}.pids")
 """
+LIMIT = 10 if ON_WINDOWS else 2
 FAULTS = {
     "raises": ("raise KeyError('k')", "KeyError: 'k'", 'raises_code.py", line'),
     "exits": ("sys.exit(0)", "it called sys.exit(0)", 'exits_code.py", line'),
@@ -31,7 +32,11 @@ FAULTS = {
         'crashes_code.py"',
     ),
     "killed": ("os.kill(os.getpid(), 9)", "its" if ON_WINDOWS else "it crashed with SIGKILL", ""),
-    "hangs": ("while True: sum(range(10**12))", "it timed out after 2 s", 'hangs_code.py", line'),
+    "hangs": (
+        "while True: sum(range(10**12))",
+        f"it timed out after {LIMIT} s",
+        'hangs_code.py", line',
+    ),
     "reads_input": ("input()", "EOFError", ""),
     "forgets": ("pass", "it returned nothing; return a mapping or a dataclass", ""),
     "false_check": (
@@ -60,7 +65,7 @@ def failed(tmp_path_factory, workers):
     book = Book(tmp_path_factory.mktemp("faults"))
     book.env |= workers
     for name, (code, *_) in FAULTS.items():
-        extra = "timeout: 2" if name == "hangs" else ""
+        extra = f"timeout: {LIMIT}" if name == "hangs" else ""
         book.analysis(name, f"leave_child('{name}')\n{code}", extra, LEAVE_CHILD)
     book.analysis("succeeds", "leave_child('succeeds')\nreturn {}", top=LEAVE_CHILD)
     book.log = book.failed_build()
@@ -145,6 +150,7 @@ def test_a_missing_program_is_explained_and_fails_only_a_strict_build(book):
     assert book.ashcore("run", "a").returncode == 1
 
 
+@needs_unix
 def test_a_setting_gives_chromium(book):
     book.write("bin/browser", "#!/bin/sh\necho Browser 1\n").chmod(0o755)
     book.analysis(

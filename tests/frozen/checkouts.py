@@ -2,7 +2,7 @@
 
 import json
 import re
-import shutil
+import tempfile
 
 from tests.books import Book
 
@@ -51,7 +51,8 @@ def publish(book, *names):
 
 def clone_of(book, *options):
     root = book.root.parent / "elsewhere/deeper/clone"
-    shutil.rmtree(root, ignore_errors=True)
+    if root.exists():  # Windows cannot delete git's read-only files.
+        root.rename(tempfile.mkdtemp(dir=root.parent) + "/old")
     book.git("clone", *options, ".", root)
     return Book(root, config=None)
 

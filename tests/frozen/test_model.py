@@ -11,6 +11,7 @@ import pytest
 
 from tests.books import Book
 from tests.frozen.checkouts import clone_of, freeze
+from tests.support import needs_unix
 
 PAGES = ("", "cells", "light")
 TAGS = [
@@ -122,6 +123,7 @@ def clean_build(clone, data, folder):
 
 
 @pytest.mark.parametrize("seed", range(int(os.environ.get("FROZEN_SEEDS", 1))))
+@needs_unix
 def test_a_clone_shows_the_last_freeze_or_says_why_not(book, python_without_tabulate, seed):
     author = Author(book, chance := random.Random(seed))
     freeze(book)

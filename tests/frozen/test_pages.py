@@ -86,10 +86,9 @@ short = pd.DataFrame({"a": [1, 2, 3]}, index=df.name)
 """
 
 
-@pytest.fixture(scope="module", params=["shown", "all"])
-def pair(request, tmp_path_factory):
-    book = author_of(Book(tmp_path_factory.mktemp("frozen") / "book", PLAIN_CONFIG), TAGS)
-    book.settings(f"math: true, publish: {request.param}")
+def frozen_book(root, publishes="shown"):
+    book = author_of(Book(root, PLAIN_CONFIG), TAGS)
+    book.settings(f"math: true, publish: {publishes}")
     book.write(".gitignore", book.read(".gitignore") + "*.png\n")
     body = "return {'twice': 2 * rate, 'hidden': open('private/pay.csv').read()}"
     book.analysis("grid", body, "matrix: {rate: [1, 2, 3]}")
@@ -99,9 +98,15 @@ def pair(request, tmp_path_factory):
     book.write("docs/other.md", "{{ pay.n }} {{ pay.by.names | length }}")
     book.commit()
     book.build("--strict")
-    book.unfrozen, book.publishes = shown_by(book), request.param
+    book.unfrozen, book.publishes = shown_by(book), publishes
     freeze(book)
     book.commit()
+    return book
+
+
+@pytest.fixture(scope="module", params=["shown", "all"])
+def pair(request, tmp_path_factory):
+    book = frozen_book(tmp_path_factory.mktemp("frozen") / "book", request.param)
     return book, clone_of(book)
 
 

@@ -67,7 +67,7 @@ READERS = {
 def test_each_kind_of_input_is_checked_where_it_is_and_not_missed_elsewhere(book, case):
     code, edited = READERS[case]
     far = book.write("../far/pay.csv", PAY).parent.resolve()
-    author_of(book, "{{ fit.n }}").env["HOME"] = str(far)
+    author_of(book, "{{ fit.n }}").env |= dict.fromkeys(["HOME", "USERPROFILE"], str(far))
     book.analysis("fit", f"return {{'n': len({code})}}", top=f"import glob, os\nFAR = {str(far)!r}")
     clone = publish(book)
     assert b"far" not in frozen_files(book)["config/frozen/fit.json"]
@@ -185,3 +185,53 @@ def test_a_preview_follows_sentences_data_and_freezes(book):
         shutil.rmtree(clone.root / "private")
         shutil.copy(book.root / "config/frozen/fit.json", clone.root / "config/frozen")
         server.wait_for("Again 12")
+
+
+@pytest.mark.parametrize("optional", ["file", "variable", "only file"])
+def test_an_optional_input_that_the_author_removes_is_a_change(book, optional):
+    author_of(book, "{{ fit.n }}").env["MORE"] = "x"
+    more = book.write("private/more.txt", "x")
+    body = "n = len(open('private/more.txt').read()) if os.path.exists('private/more.txt') else 0\n"
+    if optional != "only file":
+        body += "n += len(os.environ.get('MORE', '')) + 0 * len(open('private/pay.csv').read())\n"
+    book.analysis("fit", body + "return {'n': n}", top="import os")
+    freeze(book)
+    book.build()
+    before = int(book.text())
+    book.env.pop("MORE") if optional == "variable" else more.unlink()
+    if optional == "only file":
+        assert book.build("--strict").ran == []
+        book.ashcore("run", "fit")
+    assert "is gone" in book.build().log and int(book.text()) == before - 1
+    freeze(book)
+    assert (book.build("--strict").ran, int(book.text())) == ([], before - 1)
+
+
+def test_a_needed_input_that_the_author_removes_is_only_absent(book):
+    author_of(book, "{{ fit.n }}").write("private/more.txt", "abc")
+    book.analysis("fit", "return {'n': len(open('private/more.txt').read()[: len(PAY)])}")
+    book.write("fit_code.py", "PAY = open('private/pay.csv').read()" + book.read("fit_code.py"))
+    freeze(book)
+    (book.root / "private/more.txt").unlink()
+    book.build("--strict")
+    assert book.text() == "3" and "unchanged" in freeze(book).stdout
+
+
+def test_the_authors_diff_runs_an_earlier_commit_that_was_not_frozen_again(book):
+    publish(author_of(book))
+    book.replace("fit_code.py", "min(", "2 * min(")
+    book.commit()
+    publish(book)
+    done = book.ashcore("diff", "HEAD^")
+    assert done.returncode == 0 and "No changes" in done.stdout, done.log
+
+
+def test_a_tag_keeps_its_answer_among_cells_and_other_blocks(book):
+    loop = "{% for name, team in fit.teams.items() %}{{ team.size }} {% endfor %}"
+    cell = "```{python}\n#| include: false\nx = 1\n```\n"
+    author_of(book, "{{ fit.rows | length }} " + loop).write("docs/cell.md", cell)
+    clone = publish(book)
+    clone.write("docs/cell.md", cell + "{% if true %}{{ fit.rows | length }}{% endif %} " + loop)
+    assert (clone.build("--strict").ran, clone.text("cell")) == ([], "3 2 1")
+    (clone.root / "docs/cell.md").rename(clone.root / "docs/moved.md")
+    assert "docs/cell.md is gone" in clone.ashcore("freeze", "--check").stdout

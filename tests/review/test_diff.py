@@ -6,6 +6,7 @@ import pytest
 
 from tests.books import Book, part_of_the_real_book
 from tests.review.example import example_book
+from tests.support import link_or_skip, needs_unix
 
 
 @pytest.fixture
@@ -107,7 +108,7 @@ def test_both_sides_see_what_git_does_not_keep(book, tmp_path):
     book.write("out/1.txt", "1")
     book.write("out/2.txt", "2")
     book.write("../beside/n", "10")
-    (book.root / "linked").symlink_to("../beside")
+    link_or_skip(book.root / "linked", "../beside")
     body = "len(glob.glob('out/*')) + int(open('linked/n').read()) + int(open('out/%d.txt').read())"
     book.analysis("a", f"return {{'v': {body % 1}}}", top="import glob")
     book.analysis("b", "return {'v': open('out/deep/old').read()}")
@@ -248,6 +249,7 @@ def test_filters_line_endings_and_moved_submodules_make_no_false_change(book):
     assert not diff(book)["changed"]
 
 
+@needs_unix
 def test_a_book_in_a_sub_folder_from_a_worktrees_hook(tmp_path):
     repository = Book(tmp_path / "main", config=None)
     Book(repository.root / "book").analysis("a", "return {'v': 1}")

@@ -8,6 +8,7 @@ import json
 import os
 import random
 import re
+import shutil
 from collections import Counter
 from typing import NamedTuple
 
@@ -22,6 +23,7 @@ from ashcore.review.tolerance import Tolerance
 from ashcore.review.verify.site import PublishedSite
 from ashcore.review.verify.verification import Verification
 from tests.books import MATERIAL_CONFIG, Book
+from tests.support import ON_WINDOWS
 from tests.themes import with_compiled_templates
 
 COUNT = int(os.environ.get("MUTATIONS", 120))
@@ -133,7 +135,9 @@ class BuiltOnce(Project):
         if key not in self._builds:
             self._builds[key] = super().build(compute, self._folder / key, substitutes)
         if site:
-            site.symlink_to(self._folder / key)
+            shutil.copytree(self._folder / key, site) if ON_WINDOWS else site.symlink_to(
+                self._folder / key
+            )
         return self._builds[key]
 
 

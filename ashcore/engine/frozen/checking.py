@@ -47,6 +47,8 @@ class InputChecker:
         found = InputCheck()
         for each in inputs:
             states = [*filter(None, self.states_of(each, salt))]
+            if states and each.get("private"):
+                self.digests.memo[_had(each)] = True
             if states and all(self.digests.matches(s, each["digest"], salt) for s in states):
                 continue
             is_cloned = "if_cloned" in each and states
@@ -61,6 +63,10 @@ class InputChecker:
         here = [each for each in lists if each not in found.absent]
         found.absent = [e for e in found.absent if not any(_is_in(e, each) for each in here)]
         return found
+
+    def has_seen(self, each: FrozenInput) -> bool:
+        """Return whether this checkout is known to have had a private input."""
+        return _had(each) in self.digests.memo
 
     def states_of(self, each: FrozenInput, salt: str) -> list[str]:
         """Return the input's state at each place where it may be, or "" where it is absent."""
@@ -97,6 +103,10 @@ class InputChecker:
             if re.match(each.get("only", ""), name) and not _LITTER.search(name)
             if not any(disk.is_within(whole, folder) for folder in own) and self.is_visible(whole)
         }.difference(each.get("ignore", ()))
+
+
+def _had(each: FrozenInput) -> str:
+    return f"had {describe(each)}"
 
 
 def listing_state(names: Iterable[str]) -> str:

@@ -43,6 +43,10 @@ class FrozenFirst:
     def __post_init__(self) -> None:
         # This maps a file to the record that was set aside, why, and whether that is its fault.
         self._thawed: dict[str, tuple[Record, str, bool]] = {}
+        self._removed: set[str] = set()  # These run without inputs that this checkout once had.
+        self._on_trial: set[str] = set()  # These have no other reason to run.
+        self._needs_them: dict[str, Record] = {}  # These were tried so, and failed.
+        self._waiting_for: dict[str, set[str]] = {}  # This maps an id to those it needs files of.
         self._given: dict[str, TaskOutcome] = {}
         self._said: set[str] = set()
         self._folder: Path | None = None
@@ -69,6 +73,10 @@ class FrozenFirst:
                 i: o for f, each in usable.items() for i, o in shelf.outcomes(f, each).items()
             }
             ran = run(skip={*frozen, *damaged})
+            if back := self._failed_trials(ran, states):
+                usable |= back
+                restore_files(root, back.values())
+                continue
             if not (needed := self._needed_whole(ran, usable, shelf)):
                 break
             self._thawed |= {file: (usable.pop(file), why, False) for file, why in needed.items()}
@@ -88,8 +96,30 @@ class FrozenFirst:
         self._thawed = {f: t for f, t in self._thawed.items() if held.get(f, t[0]) == t[0]}
         self.reasons = {file: why for file, (_, why, is_stale) in self._thawed.items() if is_stale}
         self.reasons |= {file: state.reason for file, state in states.items() if state.reason}
+
+        def is_cached(file: str) -> bool:
+            return not any(
+                isinstance(runner.lookup(t, shelf.look), str) for t in shelf.by_file[file]
+            )
+
+        untried = (file for file in held if self._needs_them.get(file) != held[file])
+        self._removed = {
+            f for f in untried if shelf.may_be_removed(states[f], partial(is_cached, f))
+        }
+        self._on_trial = self._removed - self.reasons.keys() - self._thawed.keys()
+        self.reasons |= {f: f"{describe(states[f].absent[0])} is gone" for f in self._on_trial}
         fresh = (file for file in held if file not in self.reasons and file not in self._thawed)
         return {file: held[file] for file in fresh if not self.prefers_to_run(file, shelf, runner)}
+
+    def _failed_trials(self, ran: Outcomes, states: Mapping[str, FrozenState]) -> dict[str, Record]:
+        """Return the frozen results to use after all, as their absent inputs were not optional."""
+        ended = (each for each in ran.values() if not (each.result or isinstance(each, Pending)))
+        files = self._on_trial & {each.task.file for each in ended}
+        back = {file: record for file in files if (record := states[file].record)}
+        self._on_trial -= files
+        self._needs_them |= back
+        self.reasons = {file: why for file, why in self.reasons.items() if file not in back}
+        return back
 
     def _damaged(self, states: Mapping[str, FrozenState], shelf: Shelf) -> Outcomes:
         return {
@@ -110,6 +140,7 @@ class FrozenFirst:
             for each in record.wrote:
                 if was_looked_for(each, outcome.inputs) and not shelf.is_as_written(each, record):
                     needed[file] = f"{user} needs it to write {each['name']}"
+                    self._waiting_for.setdefault(outcome.task.id, set()).update(record.runs)
         return needed
 
     def _report(self, usable: Mapping[str, Record], shelf: Shelf) -> None:
@@ -141,9 +172,10 @@ class FrozenFirst:
                 advice = f"Run '{freeze_command(outcome.task)}'"
                 cause = f"its frozen result is out of date: {self.reasons[file]}. {advice}"
                 judged[id_] = replace(judged[id_], warning=cause)
-        for id_ in with_dependants(refused, {i: each.uses for i, each in judged.items()}) - refused:
+        uses = {id_: [*each.uses, *self._waiting_for.get(id_, ())] for id_, each in judged.items()}
+        for id_ in with_dependants(refused, uses) - refused:
             outcome = judged[id_]
-            first = ran[min(refused.intersection(outcome.uses) or refused)].task
+            first = ran[min(refused.intersection(uses[id_]) or refused)].task
             why = self.reasons.get(outcome.task.file)
             stale = f"its frozen result is out of date: {why}. To run, " if why else ""
             if not isinstance(outcome, Pending):
@@ -154,7 +186,10 @@ class FrozenFirst:
     def _lacking(self, outcome: TaskOutcome, state: FrozenState) -> str:
         """Return what a run lacked. Code that does without its data must not give a result."""
         assert self.shelf and state.record
-        sought = [each for each in state.absent if was_looked_for(each, outcome.inputs)]
+        is_deliberate = outcome.task.file in self._removed
+        sought = [
+            e for e in state.absent if not is_deliberate and was_looked_for(e, outcome.inputs)
+        ]
         if absent := sought or ([] if outcome.result else state.absent):
             return f"{describe(absent[0])}, which is private and not here"
         if outcome.failure and "ModuleNotFoundError" in outcome.failure.cause:

@@ -5,6 +5,7 @@ import os
 import re
 import secrets
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any, NotRequired, TypedDict
@@ -91,6 +92,15 @@ def record_name(file: str) -> str:
 def record_names(root: Path) -> Iterator[str]:
     paths = sorted((root / FROZEN_FOLDER).rglob("*.json"))
     return (path.relative_to(root).as_posix() for path in paths if path.name[0] != ".")
+
+
+def orphans(root: Path) -> Iterator[str]:
+    """Yield each analysis file or page that has a frozen result, and no longer exists."""
+    for name in record_names(root):
+        with suppress(InputError):
+            file = parse_record((root / name).read_bytes(), name).file
+            if record_name(file) == name and not (root / file).exists():
+                yield file
 
 
 def parse_record(content: bytes, name: str) -> Record:

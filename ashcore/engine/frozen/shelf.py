@@ -1,7 +1,7 @@
 """Holds a book's frozen results, and says which of them are out of date and why."""
 
 import time
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import lru_cache, partial
 from pathlib import Path
@@ -42,7 +42,7 @@ class FrozenState:
 class Shelf:
     """Checks frozen results against `tasks`, which is the whole book only if `has_all_tasks`.
 
-    Without `checks_private`, private inputs are taken to be absent.
+    Without `checks_private`, a change to a private input does not count.
     """
 
     def __init__(
@@ -84,9 +84,12 @@ class Shelf:
         return self._states[file]
 
     def _changes(self, file: str, record: Record, state: FrozenState) -> list[str]:
-        inputs = [each for each in record.inputs if self._checks_private or "private" not in each]
-        found = self.checker.check(inputs, record.salt)
-        state.absent = found.absent + [each for each in record.inputs if each not in inputs]
+        found = self.checker.check(record.inputs, record.salt)
+        state.absent = found.absent
+        if not self._checks_private:
+            found = self.checker.check(
+                [e for e in record.inputs if "private" not in e], record.salt
+            )
         reasons = self._changes_of_definition(file, record) + found.changes
         if record.valid_until:
             self.checker.seen.add(self.look.take("period", "", ("0", str(record.valid_until))))
@@ -111,6 +114,18 @@ class Shelf:
             return [f"{words.get(part, f'its {part}')} changed" for part in parts or ["name"]]
         lack = tasks[0].cells and lack_of_tags(tasks[0], FrozenResult.of(record, tasks[0].id, []))
         return [lack] if lack else []
+
+    def may_be_removed(self, state: FrozenState, has_run_without: Callable[[], bool]) -> bool:
+        """Return whether the absent inputs may have been taken away on purpose, as optional ones.
+
+        This checkout must have had them. If all of the private files are gone, it is more likely
+        that a drive is not mounted, unless the author has run the task since.
+        """
+        if not (state.record and state.absent and all(map(self.checker.has_seen, state.absent))):
+            return False
+        files = [e for e in state.record.inputs if e.get("private") and e["kind"] != "variable"]
+        has_data = not files or any(each not in state.absent for each in files)
+        return self._checks_private and (has_data or (not state.reason and has_run_without()))
 
     def other_packages(self, record: Record) -> list[str]:
         """Describe each package that is installed here in another version than was used."""

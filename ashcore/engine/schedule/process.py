@@ -79,8 +79,12 @@ class Worker:
                 for name in os.listdir(self._folder):
                     if name.endswith(QUESTION):
                         asked, path = time.monotonic(), os.path.join(self._folder, name)
-                        write_whole(path.removesuffix(QUESTION) + ANSWER, answer(read_json(path)))
-                        os.remove(path)
+                        try:
+                            question = read_json(path)
+                            os.remove(path)
+                        except PermissionError:  # Windows locks the file while it is renamed.
+                            continue
+                        write_whole(path.removesuffix(QUESTION) + ANSWER, answer(question))
                         last_heard = time.monotonic()
                         deadline += last_heard - asked  # Time spent answering extends the timeout.
                 if self._watcher and self._watcher.is_stuck():

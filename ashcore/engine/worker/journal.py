@@ -7,6 +7,7 @@ Child processes append to the same journal.
 import errno
 import json
 import os
+import sys
 import time
 from contextlib import suppress
 from typing import Any
@@ -51,13 +52,22 @@ class Journal:
         write_whole(stem + QUESTION, question)
         started = time.monotonic()
         while True:
-            with suppress(FileNotFoundError):
+            with suppress(FileNotFoundError, PermissionError):  # Windows locks it during a rename.
                 return read_json(stem + ANSWER)
             time.sleep(pause_after(time.monotonic() - started))
 
 
 def _open(folder: str) -> int:
-    return os.open(os.path.join(folder, JOURNAL_FILE), os.O_WRONLY | os.O_APPEND | os.O_CREAT)
+    path = os.path.join(folder, JOURNAL_FILE)
+    if sys.platform == "win32":
+        import _winapi
+        import msvcrt
+
+        # There O_APPEND seeks and then writes, so two processes could overwrite each other's lines.
+        only_append, shared_with_all, open_or_create = 0x100004, 7, 4
+        handle = _winapi.CreateFile(path, only_append, shared_with_all, 0, open_or_create, 0, 0)
+        return msvcrt.open_osfhandle(handle, os.O_WRONLY)
+    return os.open(path, os.O_WRONLY | os.O_APPEND | os.O_CREAT)
 
 
 def pause_after(waited: float) -> float:

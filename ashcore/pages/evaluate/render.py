@@ -1,5 +1,6 @@
 """Runs one page's template."""
 
+import keyword
 import re
 import traceback
 from collections.abc import Callable, Iterable
@@ -24,7 +25,7 @@ from ashcore.pages.model.marks import LivePage, Problem
 from ashcore.pages.model.placeholders import LIVE
 from ashcore.pages.model.shown import Unfrozen
 from ashcore.pages.model.sources import PageSource
-from ashcore.pages.model.tags import CELL, unclosed_blocks
+from ashcore.pages.model.tags import CELL, FUNCTIONS, unclosed_blocks
 from ashcore.pages.parse.scanner import Scan
 from ashcore.pages.parse.template import NOTATION, Template
 from ashcore.results.withheld import NotFrozen
@@ -188,7 +189,10 @@ class PageRun:
         from ashcore.pages.evaluate.frozen.questions import Questions
 
         own_task = self.page.task and results.outcomes[self.page.task].task.name
-        names = Questions(scan, results.by_name, own_task)
+        code = "\n".join(cell.code for cell in self.body.cells)
+        variables = {*re.findall(r"(?<![\w.])\w+", code), *self.helpers.hints} - {*keyword.kwlist}
+        variables -= {*results.by_name, *FUNCTIONS} - {own_task}
+        names = Questions(scan, results.by_name, own_task, variables if own_task else ())
         made = ReplayInstrumenter(template, results.by_name, tree, names, scan.live)
         codec = AnswerCodec(self.helpers)
         return made, partial(ReplayingEvaluator, _questions=made.questions, _codec=codec)

@@ -111,7 +111,10 @@ class Verification:
         self.pages_left_out = sorted({page.name for page in built.pages.values()} - {*self.pages})
         self.analyses_left_out = sorted(expected.keys() - outcomes.keys())
         for name in () if selection else self._manifest.analyses.keys() - here.keys():
-            self.analyses[name] = TaskVerdict("not verified", "this checkout has no such analysis")
+            why = "this checkout has no such analysis"
+            if name in outcomes:  # It is a combination of a matrix, which no page here could show.
+                why = "no page shows it" if outcomes[name].result else outcomes[name].trouble
+            self.analyses[name] = TaskVerdict("not verified", why)
         in_pages = (each for each in self.unexplained if each.kind != "page")
         keys = [key for each in (*self.in_downloads, *in_pages) for key in each.keys[:1]]
         for id_ in self.differing.union(key.partition(".")[0] for key in keys):

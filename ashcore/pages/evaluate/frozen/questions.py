@@ -4,12 +4,11 @@ Frozen files store these names, so the way in which they are made must not chang
 """
 
 import re
-from bisect import bisect_left
 from collections.abc import Collection
 from typing import NamedTuple
 
 from ashcore.engine.digests import digest_data
-from ashcore.pages.model.tags import Tag
+from ashcore.pages.model.tags import Tag, with_openers
 from ashcore.pages.parse.scanner import Scan
 
 _SET_BY_JINJA = {"loop", "caller", "varargs", "kwargs"}
@@ -27,30 +26,55 @@ class Question(NamedTuple):
 
 
 class Questions:
-    """Names the tags of `scan`. `own_task` is the name of the task of the page's cells, or "".
+    """Names the tags of `scan`. `own_task` runs the page's cells, which define `variables`.
 
-    A tag that names only results is identified by its text, and by the number of cells above it.
-    One that uses a variable of a loop, a `set` or a macro is also identified by its place among all
-    such statements of the page, so an edit to any of those makes it a new question.
+    A tag that names only analyses is identified by its text. One that names a cell's variable is
+    also identified by the number of cells above it. One that names a variable of a loop, a `set` or
+    a macro is also identified by its place among the statements that may affect it: those of the
+    outermost block around it, and of each that sets a variable or has a macro. An edit to any of
+    those makes it a new question.
     """
 
-    def __init__(self, scan: Scan, analyses: Collection[str], own_task: str) -> None:
-        self._scan, self._analyses, self._own_task = scan, analyses, own_task
+    def __init__(
+        self, scan: Scan, analyses: Collection[str], own_task: str, variables: Collection[str]
+    ) -> None:
+        self._scan, self._analyses = scan, analyses
+        self._own_task, self._variables = own_task, variables
         self._bound = _SET_BY_JINJA.union(*(tag.binds() for tag in scan.live))
         calls = {f"{name}(" for name in self._bound}
-        statements = (t for t in scan.live if t.keyword not in _WITHOUT_EFFECT)
-        self._frame = [t for t in statements if t.kind != "output" or t.names() & calls]
-        texts = ["cell" if tag.kind == "cell" else tag.inside for tag in self._frame]
-        self._digest = digest_data(texts)[:16]
-        self._in_frame = {n for tag in self._frame if tag.kind != "cell" for n in tag.names()}
+        self._outermost: dict[Tag, Tag] = {}
+        ends, top = {opener: tag for tag, opener in with_openers(scan.live)}, None
+        for tag in scan.live:
+            top = top if top and top.opens_block and tag.start <= ends[top].start else tag
+            self._outermost[tag] = top
+        self._statements = [
+            tag
+            for tag in scan.live
+            if tag.kind != "cell" and tag.keyword not in _WITHOUT_EFFECT
+            if tag.kind == "statement" or tag.names() & calls
+        ]
+        lasting = (
+            t for t in self._statements if t.keyword in ("set", "macro") or t.names() & calls
+        )
+        self._lasting = {self._outermost[tag] for tag in lasting}
 
     def about(self, tag: Tag, is_formatted: bool = False) -> Question:
         """`is_formatted` says that the tag's whole value passes through a filter like `fixed`."""
-        text, names = _FORMATS.sub("", tag.inside) if is_formatted else tag.inside, tag.names()
-        cells = self._scan.cells_above(self._scan.line_of(tag.start))
-        context = f"{self._own_task}, below cell {cells}" if self._own_task else ""
-        if varies := not names.isdisjoint(self._bound):
-            place = bisect_left(self._frame, tag.start, key=lambda each: each.start)
-            context, names = f"{self._own_task} {self._digest} {place}", names | self._in_frame
-        needs = {self._own_task, *names.intersection(self._analyses)} - {""}
+        text = _FORMATS.sub("", tag.inside) if is_formatted else tag.inside
+        tags, context = [tag], self._below(tag)
+        if varies := not tag.names().isdisjoint(self._bound):
+            blocks = {*self._lasting, self._outermost[tag]}
+            frame = [each for each in self._statements if self._outermost[each] in blocks]
+            digest = digest_data([[each.inside, self._below(each)] for each in frame])[:16]
+            context += f" {digest} {sum(each.start < tag.start for each in frame)}"
+            tags += frame
+        needs = {name for each in tags for name in each.names() if name in self._analyses}
+        needs |= {self._own_task} if any(map(self._below, tags)) else set()
         return Question(text, context.strip(), frozenset(needs), varies)
+
+    def _below(self, tag: Tag) -> str:
+        if tag.names().isdisjoint(self._variables):
+            return ""
+        return (
+            f"{self._own_task}, below cell {self._scan.cells_above(self._scan.line_of(tag.start))}"
+        )
