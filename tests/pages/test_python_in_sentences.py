@@ -256,3 +256,16 @@ def test_the_worker_and_jinja_agree_on_what_a_page_can_work_out():
 )
 def test_significant_rounds_halves_away_from_zero_and_keeps_zeros(number, digits, right):
     assert str(environment().filters["significant"](number, digits)) == right
+
+
+def test_a_pages_variable_can_pick_from_what_python_gives(book):
+    code = "import pandas as pd\nclass Fit: bse = pd.Series({'a': 0.26, 'b': 2})\n"
+    code += "fit, terms = Fit(), ['b']"
+    loops = [
+        "{% for t in fit.bse.index %}{{ fit.bse[t] | fixed(1) }} {% endfor %}",
+        "{% for t in terms %}{{ fit.bse[t] }} {{ 2 * fit.bse[t] }}{% endfor %}",
+        "{% set t = 'a' %}{{ fit.bse[t] }} {{ fit.bse.round()[t] }}",
+    ]
+    book.write("docs/index.md", cell(code) + " ".join(loops))
+    book.build()
+    assert book.text() == "0.3 2.0 2.0 4.0 0.26 0.0"

@@ -343,7 +343,7 @@ def test_a_posted_report_never_prints_what_earlier_code_makes_of_todays_private_
     [
         "os.environ['TOKEN'][::-1][::-1]",
         "[*dict(os.environ).values()]",
-        "subprocess.getoutput('printenv TOKEN | tr s S')",
+        pytest.param("subprocess.getoutput('printenv TOKEN | tr s S')", marks=needs_unix),
     ],
 )
 def test_a_posted_report_never_prints_what_earlier_code_makes_of_todays_variables(book, read):

@@ -15,6 +15,7 @@ SITE = "<site>/"
 ASHCORE = "<ashcore>/"
 HOME = "<home>/"
 _PYTHON, _ENVIRONMENT = "<python>/", "<environment>/"
+_OF_THE_SYSTEM = ("/usr/", "/etc/", "/lib", "/bin/", "/System/", "/Library/", "/private/etc/")
 _SYSTEM_WIDE = ("/usr", "/usr/local")
 
 
@@ -112,9 +113,9 @@ def is_machine_file(name: str) -> bool:
     """Return whether a file, by its path or its name, is the system's, as fonts and caches are."""
     name, home = (each.replace(os.sep, "/") for each in (name, os.path.expanduser("~")))
     name = name.replace(HOME, f"{home}/", 1)
-    if name.startswith(("/usr/", "/etc/", "/lib", "/bin/", "/System/", "/Library/")):
-        return True
-    if name.startswith((_PYTHON, _ENVIRONMENT)) or re.match(r"(?i)[a-z]:/windows/", name):
+    if name.startswith((*_OF_THE_SYSTEM, _PYTHON, _ENVIRONMENT)) or re.match(
+        r"(?i)[a-z]:/windows/", name
+    ):
         return True
     is_temporary = name.startswith(f"{home}/AppData/Local/Temp/")
     return (

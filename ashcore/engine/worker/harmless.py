@@ -22,6 +22,8 @@ _DEVICES = {
 # These folders hold the process's own streams, and graphics cards.
 _DEVICE_FOLDERS = ("/dev/fd/", "/dev/pts/", "/dev/dri/")
 _GRAPHICS_CARD = re.compile(r"/dev/(kfd|dxg|nvidia(\d+|ctl|-uvm|-uvm-tools|-modeset))")
+# Matplotlib's index of fonts. Outside Linux, it lies beside the user's settings, which are inputs.
+_FONT_LIST = re.compile(r"matplotlib[/\\]fontlist-v[\d.]+\.json[^/\\]*$")
 
 # These variables describe the terminal, the login or the CI job, so a change to them reruns
 # nothing. Such a variable is still an input if the book's code or a command line names it.
@@ -73,6 +75,8 @@ def is_browser_cleanup(program: str, folder: str) -> bool:
 def is_system_bookkeeping(kind: str, path: str) -> bool:
     """Return whether the system or a well-known program keeps this file for its own use."""
     shared_folders, paths = _bookkeeping()
+    if _FONT_LIST.search(path):
+        return True
     return f"{path}{os.sep}".startswith(paths) or (kind == "exists" and path in shared_folders)
 
 

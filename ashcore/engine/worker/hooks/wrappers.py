@@ -1,6 +1,7 @@
 """Records reads that raise no audit event: `os.stat` and its kin, and environment variables."""
 
 import functools
+import importlib
 import os
 import sys
 from collections.abc import Callable, Iterator
@@ -72,6 +73,8 @@ def trace_path_tests(tracer: Tracer) -> None:
     if os.name == "nt":  # On Windows these functions are written in C, and bypass `os.stat`.
         for name in ("exists", "lexists", "isfile", "isdir"):
             wrap(os.path, name, lambda path: tracer.read(path, "exists"))
+        # Without this function, `shutil.copy2` opens its files in Python, where that is seen.
+        vars(importlib.import_module("_winapi")).pop("CopyFile2", None)
         for name in {"islink", "isjunction"}.intersection(vars(os.path)):
             wrap(os.path, name, lambda path: tracer.read(path, "link"))
 

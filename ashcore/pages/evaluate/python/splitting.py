@@ -26,6 +26,7 @@ _TOKEN = re.compile(
     r"|\.?\d[\d_]*(?:\.\d*)?(?:[eE][-+]?\d+)?\w*|\w+|[=!<>:]=|\S"
 )
 _OPENERS, _CLOSERS = ("(", "[", "{"), (")", "]", "}")
+_INDEXERS = ("loc", "iloc", "at", "iat")
 _FOR_MISSING_VALUES = re.compile(r"\s*(?:\|\s*d(?:efault)?|is\s+(?:not\s+)?(?:un)?defined)\b")
 
 
@@ -159,8 +160,19 @@ class Splitter:
             if not (is_filter or any(self._is_jinja[start:at])) and in_python(code):
                 yield from self._in_expression(start, at)
                 continue
+            if not is_filter:
+                yield from self._before_lookup(start, at)
             for opener in filter(self._closer.__contains__, self._outside_brackets(start, at)):
                 yield from self._in_arguments(opener + 1, self._closer[opener])
+
+    def _before_lookup(self, start: int, end: int) -> Iterator[Span]:
+        """Yield `fit.bse` of `fit.bse[term]`, where only the page knows `term`."""
+        for at in self._outside_brackets(start, end):
+            if any(self._is_jinja[at : self._closer.get(at, at) + 1]):
+                is_lookup = self._word(at) == "[" and self._word(at - 1) not in _INDEXERS
+                if is_lookup and at > start:
+                    yield from self._in_expression(start, at)
+                return
 
     def _end_of_operand(self, at: int, end: int) -> int:
         """Return the end of a name, constant or bracket, with the lookups and calls after it."""
