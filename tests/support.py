@@ -12,9 +12,7 @@ from tests import warm_python
 ROOT = Path(__file__).parent.parent
 CASES = ROOT / "tests" / "cases"
 ON_WINDOWS = os.name == "nt"
-needs_unix = pytest.mark.skipif(
-    ON_WINDOWS, reason="it uses symbolic links, signals or a Unix shell"
-)
+needs_unix = pytest.mark.skipif(ON_WINDOWS, reason="it uses fork, symbolic links or Unix programs")
 
 
 def run_module(module, *arguments, cwd=ROOT, env=None, python=sys.executable):

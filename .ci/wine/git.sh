@@ -1,6 +1,9 @@
 #!/bin/bash
 # The Linux half of git.c. It turns Windows' paths into Linux's, and runs git.
-as_linux() { if [[ $1 == [Zz]:* ]]; then path=${1:2} && path=${path//\\//}; else path=$1; fi; }
+as_linux() {
+  path=${1/#file:\/\/\/Z:/file:\/\/}
+  if [[ $1 == [Zz]:* ]]; then path=${1:2} && path=${path//\\//}; fi
+}
 arguments=()
 for each; do as_linux "$each" && arguments+=("$path"); done
 for name in GIT_DIR GIT_WORK_TREE GIT_INDEX_FILE; do

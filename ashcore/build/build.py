@@ -11,8 +11,10 @@ from typing import Literal
 
 from ashcore.build.messages import Messages
 from ashcore.build.page_tasks import PageFile, PageTasks
+from ashcore.build.stale_files import unfrozen_files
 from ashcore.engine.cache.leftovers import Leftovers
 from ashcore.engine.frozen.computing import FrozenFirst
+from ashcore.engine.frozen.result import frozen_in
 from ashcore.engine.outcome import Outcomes, TaskOutcome
 from ashcore.engine.schedule.computing import Compute
 from ashcore.engine.settings import Settings
@@ -20,6 +22,7 @@ from ashcore.errors import InputError
 from ashcore.pages.book import Book, BookSetup
 from ashcore.pages.model.marks import LivePage, Problem
 from ashcore.pages.model.shown import Substitutes
+from ashcore.pages.model.sources import PageSource
 from ashcore.pages.parse.conversion import SiteMarkdown
 from ashcore.pages.parse.scanner import Scan
 from ashcore.publish.excerpts import shown_of
@@ -100,23 +103,30 @@ class Build:
         self.outcomes, self.stale_files = self._check_leftovers(self._as_computed)
         self.messages.give_notices(self.outcomes.values())
 
-    def thaw(self, book: Book) -> list[str]:
-        """Run each frozen task that lacks what a page asks for. Return the pages to redo."""
+    def thaw(self, book: Book, contents: Iterable[tuple[PageSource, str]]) -> list[str]:
+        """Run each frozen task that lacks what a page asks for. Return the pages to redo.
+
+        `contents` has each page with its HTML.
+        """
         pages = [*book.pages.values()][::-1]
         asked = {id_: why for page in pages for id_, why in [*page.unfrozen_asks()][::-1]}
+        frozen = ((id_, frozen_in(each)) for id_, each in self.outcomes.items())
+        records = {i: f.record for i, f in frozen if f and (f.record.wrote or f.record.also_wrote)}
+        for page, html in contents if records else ():
+            asked.update(unfrozen_files(page, html, records, self.settings.docs_folder))
         if not (self._frozen and self._frozen.thaw(asked)):
             return []
         was = self.outcomes
         self.compute_again()
         book.take_results(now := self.outcomes)
         changed = {each.task.name for id_, each in now.items() if was.get(id_) is not each}
-        for page in (p for other in self.books if other is not book for p in other.pages.values()):
+        for done in (p for other in self.books if other is not book for p in other.pages.values()):
             # Another language is finished, so it must not disagree with what is published now.
-            for id_ in {part.key[0] for part in page.shows.parts if part.key[0] in asked}:
-                parts = [part for part in page.shows.parts if part.key[0] == id_]
+            for id_ in {part.key[0] for part in done.shows.parts if part.key[0] in asked}:
+                parts = [part for part in done.shows.parts if part.key[0] == id_]
                 if now[id_].result and shown_of(was[id_], parts) != shown_of(now[id_], parts):
                     cause = f"'{id_}' now gives other values than were frozen; run 'ashcore freeze'"
-                    self.problems.append(Problem(page.name, cause))
+                    self.problems.append(Problem(done.name, cause))
         return [name for name, page in book.pages.items() if not changed.isdisjoint(page.uses)]
 
     def has_leftover_changed(self) -> bool:

@@ -12,6 +12,7 @@ import pytest
 
 from tests.books import static_server
 from tests.engine.runs import Run
+from tests.support import ON_WINDOWS, needs_unix
 
 TOP = "import datetime, os, sqlite3, time, logging\nfrom datetime import date, datetime as moment"
 TIME_OF_DAY = [
@@ -33,7 +34,7 @@ TIME_OF_DAY = [
     "sqlite3.connect(':memory:').execute(\"select date('now')\").fetchone()",
     "sqlite3.connect(':memory:').execute('select julianday(?)', ['now']).fetchone()",
     "sqlite3.connect(':memory:').execute('select julianday(\"now\")').fetchone()",
-    "os.popen('date +%H').read()",
+    *["os.popen('date +%H').read()"] * (not ON_WINDOWS),
 ]
 DATE = [
     "date.today().isoformat()",
@@ -112,6 +113,7 @@ def test_a_max_age_that_is_no_time_is_refused(book, age):
     assert "a.yml:2: max_age: should be a time such as 30m, 12h or 7d" in Run(book).values["a"]
 
 
+@needs_unix
 def test_a_local_server_counts_whatever_its_socket_is_called(book, tracing, monkeypatch):
     (book.root / "pulse-survey").mkdir()
     monkeypatch.chdir(book.root)
@@ -145,6 +147,7 @@ def analyse(n=0):
 """
 
 
+@needs_unix
 def test_unseeded_streams_repeat_and_differ_from_each_other(book):
     book.write("config/analyses/a.yml", "run: draws:analyse\nmatrix: {n: [1, 2]}")
     book.write("config/analyses/b.yml", "run: draws:analyse")

@@ -35,7 +35,13 @@ def test_a_new_sentence_uses_a_frozen_value_or_else_needs_a_run(book):
     clone = publish(author_of(book, "{{ fit.low }} {{ fit.rows | length }}"))
     clone.write("docs/new.md", "{{ fit.rows | length | fixed(1) }} {{ 2 * fit.low }}")
     assert (clone.build().ran, clone.text("new")) == ([], "3.0 20")
-    for tag in ("fit.high", "fit.rows | first | length", "'high' in fit", "output(fit)"):
+    for tag in (
+        "fit.high",
+        "fit.rows | first | length",
+        "'high' in fit",
+        "output(fit)",
+        "source(fit)",
+    ):
         clone.write("docs/new.md", f"\n{{{{ {tag} }}}}")
         assert f"docs/new.md:2 asks for `{tag}`, which was not frozen" in clone.failed_build()
     book.write("docs/new.md", "{{ fit.high }}")
@@ -235,3 +241,28 @@ def test_a_tag_keeps_its_answer_among_cells_and_other_blocks(book):
     assert (clone.build("--strict").ran, clone.text("cell")) == ([], "3 2 1")
     (clone.root / "docs/cell.md").rename(clone.root / "docs/moved.md")
     assert "docs/cell.md is gone" in clone.ashcore("freeze", "--check").stdout
+
+
+def test_a_tag_on_a_cells_variable_can_be_copied(book):
+    cell = "```{python}\ng = {'a': len(open('../private/pay.csv').read()) * 0 + 1, 'b': 2}\n```\n\n"
+    tags = "{{ g.values() | max }} {% for k, v in g.items() %}{{ k }}{% endfor %} "
+    clone = publish(author_of(book, cell + tags))
+    clone.write("docs/index.md", cell + tags * 2)
+    assert clone.build("--strict").ran == [] and clone.text().endswith("2 ab 2 ab")
+    clone.write("docs/index.md", cell + "{{ g.values() | sum }}")
+    assert "docs/index.md:5 asks for `g.values() | sum`" in clone.failed_build()
+
+
+@pytest.mark.parametrize("name", ["'docs/raw.png'", "'docs/' + 'war'[::-1] + '.png'"])
+def test_a_link_to_a_written_file_that_was_not_frozen_needs_a_run(book, name):
+    author_of(book).write(".gitignore", book.read(".gitignore") + "*.png\n")
+    book.replace("fit_code.py", "print(", f"open({name}, 'w').write('x')\n    print(")
+    clone = publish(book)
+    assert (b"raw.png" in frozen_files(book)["config/frozen/fit.json"]) == ("raw" in name)
+    for each in (book, clone):
+        each.write("docs/other.md", "![Raw](raw.png)")
+        assert (
+            "shows docs/raw.png, which was not frozen" in each.ashcore("freeze", "--check").stdout
+        )
+    assert "cannot run without private/pay.csv" in clone.failed_build()
+    assert publish(book).build("--strict").ran == []

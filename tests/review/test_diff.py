@@ -1,6 +1,5 @@
 import json
 import os
-import shutil
 
 import pytest
 
@@ -150,7 +149,7 @@ def test_code_that_reaches_into_the_working_tree_is_not_taken_for_unchanged(book
 def test_an_unknown_ref_or_no_repository_is_refused(committed):
     done = committed.ashcore("diff", "nope")
     assert (done.returncode, "'nope' is not a commit" in done.stderr) == (2, True)
-    shutil.rmtree(committed.root / ".git")
+    (committed.root / ".git").rename(committed.root / "no longer git")
     done = committed.ashcore("diff", "HEAD")
     assert (done.returncode, "not a git repository" in done.stderr) == (2, True)
 
@@ -222,7 +221,7 @@ def test_a_new_cell_is_one_change_and_a_used_result_passes_on_its_cause(book):
 def test_a_folder_that_cannot_be_made_is_refused_before_anything_runs(committed):
     done = committed.ashcore("diff", "HEAD", "--figures", "spec.json/out")
     assert (done.returncode, done.ran) == (2, [])
-    assert "spec.json/out: this folder cannot be made" in done.stderr
+    assert "out: this folder cannot be made" in done.stderr
 
 
 def test_filters_line_endings_and_moved_submodules_make_no_false_change(book):

@@ -4,6 +4,7 @@ import json
 
 from tests.books import MATERIAL_CONFIG, Book
 from tests.review.example import example_book
+from tests.support import needs_unix
 
 
 def manifest(book):
@@ -53,6 +54,7 @@ def test_the_manifest_records_results_inputs_versions_and_the_commit(tmp_path):
     assert manifest(book)["git"]["dirty"]
 
 
+@needs_unix
 def test_gh_deploy_publishes_a_site_that_verifies(tmp_path):
     book = example_book(tmp_path / "book")
     book.git("init", "--bare", tmp_path / "remote.git")

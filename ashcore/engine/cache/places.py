@@ -15,7 +15,17 @@ SITE = "<site>/"
 ASHCORE = "<ashcore>/"
 HOME = "<home>/"
 _PYTHON, _ENVIRONMENT = "<python>/", "<environment>/"
-_OF_THE_SYSTEM = ("/usr/", "/etc/", "/lib", "/bin/", "/System/", "/Library/", "/private/etc/")
+_OF_THE_SYSTEM = (
+    "/usr/",
+    "/etc/",
+    "/lib/",
+    "/lib32/",
+    "/lib64/",
+    "/bin/",
+    "/System/",
+    "/Library/",
+    "/private/etc/",
+)
 _SYSTEM_WIDE = ("/usr", "/usr/local")
 
 

@@ -180,7 +180,7 @@ class FrozenFirst:
             stale = f"its frozen result is out of date: {why}. To run, " if why else ""
             if not isinstance(outcome, Pending):
                 cause = f"{stale}it needs '{first.label}', which cannot run here"
-                judged[id_] = _failed(replace(outcome, failure=None), cause)
+                judged[id_] = _failed(outcome, cause)
         return judged
 
     def _lacking(self, outcome: TaskOutcome, state: FrozenState) -> str:
@@ -190,7 +190,7 @@ class FrozenFirst:
         sought = [
             e for e in state.absent if not is_deliberate and was_looked_for(e, outcome.inputs)
         ]
-        if absent := sought or ([] if outcome.result else state.absent):
+        if absent := sought or ([] if outcome.result or is_deliberate else state.absent):
             return f"{describe(absent[0])}, which is private and not here"
         if outcome.failure and "ModuleNotFoundError" in outcome.failure.cause:
             version = self.shelf.look.packages.version
@@ -250,8 +250,7 @@ def freeze_command(task: Task) -> str:
 
 
 def _failed(outcome: TaskOutcome, cause: str) -> TaskOutcome:
-    failure = Failure(cause, outcome.failure.cause if outcome.failure else "")
-    return replace(outcome, result=None, missing="", failure=failure)
+    return replace(outcome, result=None, missing="", failure=Failure(cause))
 
 
 def _or_same(new: TaskOutcome, old: TaskOutcome | None) -> TaskOutcome:

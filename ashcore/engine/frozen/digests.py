@@ -49,6 +49,11 @@ class PortableDigests:
         return digest == (self.slow(state, salt) if digest.startswith(SLOW) else state)
 
 
+def short_digest(name: str, salt: str, digits: int = 8) -> str:
+    """Return a few digits by which a file's name can be recognised, and not read."""
+    return digest_data([salt, name.casefold()])[:digits]
+
+
 def with_lf(content: bytes) -> bytes:
     return content if b"\0" in content[:_SNIFFED_BYTES] else content.replace(b"\r\n", b"\n")
 

@@ -53,6 +53,7 @@ class Record:
     computed_at: float
     valid_until: float | None
     wrote: list[FrozenInput]  # The task wrote these files, which the site does not publish.
+    also_wrote: list[str]  # These stand for such files under docs/ whose names may be private.
     uses: dict[str, str] = field(default_factory=dict)  # This maps a task's file to its stamp.
     runs: dict[str, dict[str, Any]] = field(default_factory=dict)  # The keys are task ids.
     answers: list[dict[str, Any]] = field(default_factory=list)  # Pages worked these out.

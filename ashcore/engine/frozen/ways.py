@@ -7,7 +7,7 @@ has the way `["/", "91c2", "07be", "d4a0"]`, which is followed by listing each f
 import os
 from pathlib import Path
 
-from ashcore.engine.digests import digest_data
+from ashcore.engine.frozen.digests import short_digest
 from ashcore.engine.worker.disk import is_within, names_in
 
 OUTSIDE = "<outside>/"
@@ -40,4 +40,4 @@ def follow(ways: list[list[str]], root: str, salt: str) -> list[str]:
 
 
 def _step(name: str, salt: str) -> str:
-    return digest_data([salt, name.casefold()])[:4]
+    return short_digest(name, salt, digits=4)

@@ -136,7 +136,8 @@ class Edition:
     def thaw(self) -> list[str]:
         """Redo the pages of each frozen task that lacked a value and has now run. Return them."""
         redone: list[str] = []
-        while names := self._build.thaw(self.book):
+        contents = [(each, self.pages[n].content or "") for n, each in self._sources.items()]
+        while names := self._build.thaw(self.book, contents):
             redone += names
             for name in names:
                 internals.convert_page(self.pages[name], self._config, self.files)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from ashcore.engine.frozen.result import FrozenResult
 from ashcore.engine.outcome import Input, Result
 from ashcore.engine.tasks.task import Task
 from ashcore.engine.worker.disk import digest_of
@@ -20,6 +21,7 @@ from ashcore.pages.model.tags import FUNCTIONS
 from ashcore.results import Figure, File, Table
 from ashcore.results.decode import Exhibit, Key
 from ashcore.results.exhibits import Rich
+from ashcore.results.withheld import NotFrozen
 
 
 class Marks(list[Mark]):
@@ -157,6 +159,8 @@ class Helpers:
             code = find_code(target, self._root, self._note_read)
             return Mark("listing", content=code)
         task, result = self._result(target, "source")
+        if isinstance(result, FrozenResult) and "code" not in result.kinds:
+            raise NotFrozen(task.id)
         if result.code is None:
             raise ValueError(f"the function of '{task.name}' has no Python source")
         return Mark("listing", content=result.code, part=ResultPart("code", (task.id,)))

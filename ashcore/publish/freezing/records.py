@@ -14,6 +14,7 @@ from ashcore.engine.cache.fingerprints import MAX_AGE
 from ashcore.engine.cache.places import is_in_book
 from ashcore.engine.digests import digest_data
 from ashcore.engine.frozen.checking import LISTINGS
+from ashcore.engine.frozen.digests import short_digest
 from ashcore.engine.frozen.record import Record, definition_of
 from ashcore.engine.frozen.result import frozen_in
 from ashcore.engine.frozen.shelf import Shelf
@@ -131,6 +132,8 @@ class RecordMaker:
         ends = (float(e.detail[1]) for run in runs for e in run.inputs if e[:2] == MAX_AGE)
         versions = self._policy.inputs_of(runs)[0]
         hidden = sorted(own.intersection(self._named_files).difference(self._shown(runs)))
+        docs = f"{self._settings.docs_folder}/"
+        unnamed = [name for name in own - self._named_files if name.startswith(docs)]
         new = Record(
             task=runs[0].task.name,
             file=file,
@@ -144,6 +147,7 @@ class RecordMaker:
             computed_at=min(filter(None, (run.computed_at for run in runs)), default=0.0),
             valid_until=min((end for end in ends if end < float("inf")), default=None),
             wrote=[lister.file(name) for name in hidden],
+            also_wrote=sorted(short_digest(name, self._salt) for name in unnamed),
             uses=stamps,
         )
         if old.record is None or old.reason or _essence(old.record) != _essence(new):
@@ -219,7 +223,14 @@ def _files_written(runs: Sequence[TaskOutcome]) -> list[str]:
 
 def _essence(record: Record) -> object:
     names = [each["name"] for each in record.wrote]
-    return record.stamp, record.packages, record.programs, record.valid_until, names
+    return (
+        record.stamp,
+        record.packages,
+        record.programs,
+        record.valid_until,
+        names,
+        record.also_wrote,
+    )
 
 
 def _texts_in(answer: Any) -> Iterator[str]:

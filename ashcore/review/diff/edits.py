@@ -59,6 +59,8 @@ class Edits:
                         texts.append(text := f"{name} {verb}")
                         quoted[text] = quoted.get(text) or self._edited_lines(name)
                         named[text] = name
+            if not texts and any(_private_digests(old[link]) for link in chain if link in old):
+                texts.append("A private input may have changed since it was frozen")
             if not texts and id_ not in writers and _is_only_shown_otherwise(old[id_], new[id_]):
                 del by_analysis[plain_name(new[id_].task)]
         causes = grouped({name: texts or [_UNEXPLAINED] for name, texts in by_analysis.items()})
@@ -97,9 +99,7 @@ def _private_changes(old: TaskOutcome, new: TaskOutcome) -> list[str]:
         before, after = _private_digests(old), _private_digests(new)
         names = (name for name in before if after.get(name, before[name]) != before[name])
         return [f"The private input {name} changed" for name in names]
-    return ["Its frozen result rests on private inputs, which may have changed"] * bool(
-        was and _private_digests(old)
-    )
+    return []
 
 
 def is_edited(old: TaskOutcome, new: TaskOutcome) -> bool:

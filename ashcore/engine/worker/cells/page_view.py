@@ -60,6 +60,7 @@ def is_beyond_page(code: str, name: str, value: Any) -> bool:
 def page_can_evaluate(code: str, variables: Mapping[str, Any]) -> bool:
     """Try the expression on these decoded variables, as a page would."""
     from ashcore.results.operators import truth_of
+    from ashcore.results.withheld import NotFrozen
 
     rules: dict[str, Any] = {
         "_attribute": _attribute,
@@ -76,6 +77,8 @@ def page_can_evaluate(code: str, variables: Mapping[str, Any]) -> bool:
             for value in variables.values():
                 truth_of(value)
         eval(compile(tree, "<sentence>", "eval"), {**variables, **JINJA_CONSTANTS, **rules})
+    except NotFrozen:  # The page has a frozen answer for this, or else says which tag lacks one.
+        return True
     except Exception:
         return False
     return True
