@@ -64,7 +64,7 @@ def test_shortening_values_loses_no_key(tmp_path):
 
 
 def test_another_task_gets_a_path_that_it_can_open(book, monkeypatch, tmp_path):
-    monkeypatch.setenv("HOME", str(tmp_path / "home"))
+    monkeypatch.setenv("USERPROFILE" if os.name == "nt" else "HOME", str(tmp_path / "home"))
     paths = [str(book.write(name, name)) for name in ("in", "../beside", "../home/.hidden")]
     book.analysis("a", f"return {{'v': {[*map(os.path.normpath, paths), 'in']}}}")
     body = "*paths, word = ashcore.result('a')['v']\nreturn {'v': [word, *map(read, paths)]}"

@@ -56,6 +56,7 @@ def test_only_what_is_installed_safe_and_sure_to_be_imported_is_preloaded(book):
     assert Run(book).values == {name: warm for name, (*_, warm) in cases.items()}
 
 
+@linux_only
 def test_a_kept_pool_sees_a_module_that_now_hides_an_installed_one(book):
     book.analysis("a", "return {'v': hasattr(yaml, 'load')}", top="import yaml")
     with Pool() as pool:

@@ -168,6 +168,9 @@ def test_diff_compares_frozen_results_without_the_data(book):
     done = publish(book).ashcore("diff", "HEAD^", "--markdown")
     assert (done.returncode, done.ran) == (0, []), done.log
     assert "private input private/pay.csv changed" in done.stdout.replace("\\", "")
+    book.write("docs/index.md", "{{ fit.low | fixed(1) }} of {{ fit.rows | length }}")
+    assert "private input" not in book.ashcore("diff", "HEAD").stdout
+    book.git("checkout", ".")
     changes = json.loads(book.ashcore("diff", "HEAD^", "--json").stdout)
     assert changes["values"] == [{"key": "fit.low", "kind": "value", "old": 10, "new": 4}]
     assert [(each["old"], each["new"]) for each in changes["sentences"]] == [

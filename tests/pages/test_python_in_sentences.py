@@ -260,12 +260,18 @@ def test_significant_rounds_halves_away_from_zero_and_keeps_zeros(number, digits
 
 def test_a_pages_variable_can_pick_from_what_python_gives(book):
     code = "import pandas as pd\nclass Fit: bse = pd.Series({'a': 0.26, 'b': 2})\n"
+    code += "import math; import numpy as np\nfrom os import path\nxs = [4]\n"
     code += "fit, terms = Fit(), ['b']"
     loops = [
         "{% for t in fit.bse.index %}{{ fit.bse[t] | fixed(1) }} {% endfor %}",
         "{% for t in terms %}{{ fit.bse[t] }} {{ 2 * fit.bse[t] }}{% endfor %}",
         "{% set t = 'a' %}{{ fit.bse[t] }} {{ fit.bse.round()[t] }}",
+        "{% for x in xs %}{{ np.sqrt(x) | fixed(1) }}{% endfor %}",
+        "{% for x in xs %}{% claim math.sqrt(x) > 1 %}ok{% endclaim %}{% endfor %}",
+        "{% for t in terms %}{{ path.split(t)[1] }}{% endfor %}",
+        "{% for t in fit.bse.index %}{{ np.exp(fit.bse[t]) | fixed(0) }}{% endfor %}",
+        "{% for t in ['b'] %}{{ fit.bse.get(t) }}{% endfor %}",
     ]
     book.write("docs/index.md", cell(code) + " ".join(loops))
     book.build()
-    assert book.text() == "0.3 2.0 2.0 4.0 0.26 0.0"
+    assert book.text() == "0.3 2.0 2.0 4.0 0.26 0.0 2.0 ok b 17 2.0"

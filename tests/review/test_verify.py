@@ -247,9 +247,9 @@ def test_a_compressed_site_verifies_and_a_response_cut_short_is_no_mismatch(buil
 
 
 def test_rounding_noise_passes_but_another_way_to_write_a_number_does_not(book):
-    body = "print('sum', sum(p), 'version', v, object())\nreturn {'rest': sum(p) - 0.6}"
-    book.analysis("a", body, top="p, v = [0.1, 0.2, 0.3], '3.1'")
-    cell = "```{python}\nimport a_code\nprint(sum(a_code.p))\n```"
+    body = "print('sum', total, 'version', v, object())\nreturn {'rest': total - 0.6}"
+    book.analysis("a", body, top="p, v = [0.1, 0.2, 0.3], '3.1'\ntotal = p[0] + p[1] + p[2]")
+    cell = "```{python}\nimport a_code\nprint(a_code.total)\n```"
     book.write("docs/index.md", cell + "\n\n{{ a.rest }}\n\n{{ output(a) }}")
     book.build()
     assert "0.6000000000000001" in book.text()

@@ -8,6 +8,7 @@ import errno
 import json
 import os
 import sys
+import threading
 import time
 from contextlib import suppress
 from typing import Any
@@ -38,7 +39,7 @@ class Journal:
         """Append an event. Exit if that fails, since the result would otherwise miss an input."""
         line = json.dumps([kind, *details]).encode() + b"\n"
         try:
-            if os.write(self._descriptor, line) < len(line):
+            if _append(self._descriptor, line) < len(line):
                 raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
         except OSError as error:
             message = f"what it reads cannot be recorded in {self.folder}: {error}\n"
@@ -58,16 +59,31 @@ class Journal:
 
 
 def _open(folder: str) -> int:
-    path = os.path.join(folder, JOURNAL_FILE)
-    if sys.platform == "win32":
-        import _winapi
-        import msvcrt
+    return os.open(os.path.join(folder, JOURNAL_FILE), os.O_WRONLY | os.O_APPEND | os.O_CREAT)
 
-        # There O_APPEND seeks and then writes, so two processes could overwrite each other's lines.
-        only_append, shared_with_all, open_or_create = 0x100004, 7, 4
-        handle = _winapi.CreateFile(path, only_append, shared_with_all, 0, open_or_create, 0, 0)
-        return msvcrt.open_osfhandle(handle, os.O_WRONLY)
-    return os.open(path, os.O_WRONLY | os.O_APPEND | os.O_CREAT)
+
+if sys.platform == "win32":
+    import msvcrt
+
+    _turn = threading.RLock()
+    _FAR_PAST_THE_END = 2**31 - 2
+
+    def _append(descriptor: int, line: bytes) -> int:
+        """Write under a lock. Here O_APPEND seeks and then writes, so processes can lose lines."""
+        with _turn:
+            os.lseek(descriptor, _FAR_PAST_THE_END, os.SEEK_SET)
+            for _ in range(10_000):
+                with suppress(PermissionError):
+                    msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)
+                    break
+                time.sleep(0.001)
+            written = os.write(descriptor, line)
+            os.lseek(descriptor, _FAR_PAST_THE_END, os.SEEK_SET)
+            msvcrt.locking(descriptor, msvcrt.LK_UNLCK, 1)
+            return written
+
+else:
+    _append = os.write
 
 
 def pause_after(waited: float) -> float:

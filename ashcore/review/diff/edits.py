@@ -33,7 +33,9 @@ class Edits:
         changed = {each.steps[0] for each in differences}
         changed |= {id_ for id_, each in new.items() if not each.result}
         pages = {change.keys[0].partition(".")[0] for change in changes if change.keys}
-        changed |= {i for i, each in new.items() if frozen_in(each) and each.task.name in pages}
+        changed |= {
+            i for i in old if i in new and new[i].task.name in pages and _ran_anew(old[i], new[i])
+        }
         writers = {id_ for id_, each in new.items() for w in each.wrote if w.name.endswith(files)}
         products = {each.name for outcome in new.values() for each in outcome.wrote}
         quoted: dict[str, list[Line]] = {}
@@ -85,6 +87,12 @@ class Edits:
             return []
         was, now = (file.read_text(encoding="utf-8", errors="replace") for file in files)
         return [] if "\0" in was + now else line_changes(was, now)
+
+
+def _ran_anew(old: TaskOutcome, new: TaskOutcome) -> bool:
+    """Return whether a frozen result comes from another run than the other side's result does."""
+    was, now = ((each := frozen_in(side)) and each.record.stamp for side in (old, new))
+    return was != now
 
 
 def _private_digests(outcome: TaskOutcome) -> dict[str, str]:

@@ -6,13 +6,17 @@
 
 import ast
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
+from ashcore.engine.syntax import parse_quietly
 from ashcore.engine.worker.cells.expressions import IN_LOOP, names_read
 from ashcore.pages.evaluate.jinja.strict_filters import PYTHON_FUNCTIONS
 from ashcore.pages.evaluate.python.splitting import in_python, needs_python
 
 TURN = "_turn_"  # The names that stand for values of one turn start with this.
+_DEEP_CALL = re.compile(r"\w\.\w+\.\w+\(")
+_IMPORT = re.compile(r"(?m)(?:^|;)\s*\b(?:from [\w.]+ )?import (?:\([^)]*\)|[\w., ]+)")
 _OF_FRAMES = re.compile(r"\.(?:i?loc|i?at)\[")
 
 
@@ -44,9 +48,23 @@ def loop_over(header: str) -> PythonLoop | None:
     return PythonLoop(header, {each.id for each in names}, ast.unparse(node.generators[0].iter))
 
 
-def is_too_much_for_page(code: str, targets: set[str]) -> bool:
+def imported_names(codes: Iterable[str]) -> set[str]:
+    """Return the names that these cells import. No page can see those, or their functions."""
+    statements = (m[0].strip("; \n\t") for code in codes for m in _IMPORT.finditer(code))
+    trees = filter(None, map(parse_quietly, statements))
+    aliases = (node for tree in trees for node in ast.walk(tree) if isinstance(node, ast.alias))
+    return {each.asname or each.name.partition(".")[0] for each in aliases}
+
+
+def is_too_much_for_page(
+    code: str, loop: PythonLoop, targets: set[str], imported: set[str]
+) -> bool:
     """Return whether `code` uses a loop's variables in a way that only Python can."""
     names = names_read(code)
+    # `np.sqrt(x)` and `fit.params.get(x)` look like methods that a stored value has.
+    has_deep_call = not loop.items.isidentifier() and _DEEP_CALL.search(code) and names - targets
+    if names & targets and (has_deep_call or ("(" in code and names & imported)):
+        return True
     if names.isdisjoint(targets) or not needs_python(code):
         return bool(names & targets and _OF_FRAMES.search(code))
     without_calls = re.sub(rf"(?<![\w.])(?:{'|'.join(PYTHON_FUNCTIONS)})\(", "range(", code)

@@ -5,7 +5,12 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 
 from ashcore.engine.worker.cells.expressions import DOT, Expression, Use, names_read, parsed
-from ashcore.pages.evaluate.python.loops import PythonLoop, is_too_much_for_page, loop_over
+from ashcore.pages.evaluate.python.loops import (
+    PythonLoop,
+    imported_names,
+    is_too_much_for_page,
+    loop_over,
+)
 from ashcore.pages.evaluate.python.splitting import (
     Span,
     Splitter,
@@ -21,7 +26,10 @@ _BEFORE_EXPRESSION = re.compile(
     r"(?s)\{\{-?|\{%[-+]?\s*(?:(?:if|elif|claim)\b|for\s.*?\sin\b|set\s[^=]*=)"
 )
 _END = re.compile(r"[-+]?%\}$|-?\}\}$")
-_FOR_LOOPS = "write the loop's header in Python, over the cells' variables and without filters"
+_FOR_LOOPS = (
+    "have Python run the loop, with a header such as `for x in list(xs)` that uses the cells' "
+    "variables and no filter"
+)
 _USES: dict[str, Use] = {"if": "if", "elif": "if", "claim": "claim"}
 
 
@@ -35,7 +43,7 @@ class PythonInTags:
         self.expressions: list[Expression] = []
         self.advice: dict[int, str] = {}
         self.syntax_errors: dict[Tag, str] = {}
-        self._scan, self._field = scan, field
+        self._scan, self._field, self._cells = scan, field, body.cells
         self._parts: dict[Tag, list[tuple[Span, Expression | str]]] = {}
         self._loops: dict[Tag, PythonLoop] = {}  # These are the open loops that Python evaluates.
         self._bracketed: dict[Tag, list[Span]] = {}
@@ -89,7 +97,10 @@ class PythonInTags:
         targets = loop.targets.union(*(each.binds() for each in inside if each.keyword == "for"))
         splits = (self._split(each, self._targets() | targets) for each in inside)
         parts = (text[start:end] for _, text, split in splits for start, end in split.parts)
-        return loop if any(is_too_much_for_page(code, targets) for code in parts) else None
+        imported = imported_names(cell.code for cell in self._cells)
+        return (
+            loop if any(is_too_much_for_page(c, loop, targets, imported) for c in parts) else None
+        )
 
     def _end_loop(self, tag: Tag) -> None:
         texts = self.rewritten(lambda _: "0")
