@@ -218,6 +218,10 @@ def _differences(book: BuiltBook, trial: BuiltBook) -> Iterator[Problem]:
         old, new = (_PANEL_DATA.sub("", page.content).split(">") for page in (was, now))
         if asks:
             yield Problem("", f"{asks[0].replace('was not', 'cannot be')}. {advice}")
+        elif errors := [
+            p for p in (now.live.problems if now.live else ()) if p not in book.problems
+        ]:
+            yield Problem(errors[0].place, f"this cannot be frozen: {errors[0].cause}. {advice}")
         elif old != new and not was.name.endswith(CATALOG_PAGE):
             lines = [line[:200] for line in difflib.unified_diff(old, new, lineterm="", n=0)][3:9]
             cause = f"this page would not be the same if it were frozen. {advice}"

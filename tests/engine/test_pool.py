@@ -16,7 +16,7 @@ from ashcore.engine.tasks.task import Task
 from tests.books import eventually
 from tests.engine.runs import Run
 
-linux_only = pytest.mark.skipif(sys.platform != "linux", reason="only Linux preloads")
+linux_only = pytest.mark.skipif(sys.platform != "linux", reason="only Linux has fork servers")
 WAS_LOADED = "from sys import modules\nWARM = '{0}' in modules\n"
 
 
@@ -89,6 +89,7 @@ def test_one_run_can_be_cancelled_while_added_tasks_go_on(book):
     assert runner.lookup(added, runner.look()).result
 
 
+@linux_only
 def test_a_pool_leaves_nothing_when_its_owner_is_killed(book):
     book.analysis("slow", "open('began', 'w')\nsum(range(10**12))", top="import yaml")
     command = [sys.executable, "-m", "ashcore", "run", "slow"]

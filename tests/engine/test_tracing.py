@@ -9,6 +9,7 @@ import pytest
 
 from tests.engine.changes import shell
 from tests.engine.runs import Run, untraced
+from tests.support import needs_unix
 
 MISSES = "for i in $(seq 400); do true & [ -f d.txt ] || echo MISS; done | wc -l; wait"
 BUSY_TIMER = """
@@ -32,6 +33,7 @@ OWN_CLASSES = """
 """
 
 
+@needs_unix
 def test_signals_and_the_clock_behave_as_without_tracing(book, tracing):
     book.write("d.txt", "")
     bodies = {"timer": BUSY_TIMER, "stops": STOP_AND_GO, "classes": OWN_CLASSES}
@@ -63,6 +65,7 @@ def test_a_program_that_gains_privileges_does_so(book, kernel):
     assert Run(book).values == {"a": int(subprocess.check_output([program, "-u"]))}
 
 
+@needs_unix
 def test_a_journal_that_cannot_be_written_fails_the_task(book, tracing):
     body = """
         signal.signal(signal.SIGXFSZ, signal.SIG_IGN)

@@ -18,7 +18,7 @@ def leave_child(name):
     sleep = [sys.executable, "-c", "import time; time.sleep(300)"]
     child = subprocess.Popen(sleep, start_new_session=FORKS)
     with open(f"{name}.partial", "w") as file:
-        file.write(f"{os.getpid()} {child.pid} " + str(os.getppid()) * FORKS)
+        file.write(f"{os.getpid()} {child.pid} " + (str(os.getppid()) if FORKS else ""))
     os.rename(f"{name}.partial", f"{name}.pids")
 """
 LIMIT = 10 if ON_WINDOWS else 2

@@ -30,7 +30,7 @@ from ashcore.results.decode import Exhibit, Key, Unshowable, as_text
 from ashcore.results.exhibits import Rich
 from ashcore.results.findings import as_verdict
 from ashcore.results.operators import truth_of
-from ashcore.results.withheld import Withheld
+from ashcore.results.withheld import Withheld, known_part
 
 Deferred = Callable[[], Any]
 
@@ -83,6 +83,8 @@ class Evaluator:
         holder, step = self._sources.pop(index, (None, 0))
         above = self._helpers.results.key_of(holder)
         if above and isinstance(holder, dict | list | Withheld):
+            if isinstance(step, Number) and isinstance(keys := known_part(holder), dict):
+                step = next((each for each in keys if each == step), step)  # 1950 finds 1950.0.
             is_from_end = isinstance(holder, list) and isinstance(step, int) and step < 0
             return (*above, as_text(len(holder) + step if is_from_end else step))
         return tuple(variable.split(".")) if variable else ()
