@@ -9,7 +9,7 @@ from ashcore.build.freezing import CannotFreeze, Freezer
 from ashcore.build.frozen_check import check_frozen
 from ashcore.cli.common import EXIT_FINDING, config_option, progress
 from ashcore.engine.frozen.checking import describe
-from ashcore.engine.frozen.computing import freeze_command
+from ashcore.engine.frozen.judging import freeze_command
 from ashcore.engine.frozen.record import orphans, record_name
 from ashcore.engine.tasks.task import FROZEN_FOLDER
 from ashcore.errors import InputError

@@ -61,7 +61,8 @@ n, top, by = 1, df.pay.max(), {"low": 1, "names": list(df.name)}
 print("\\n".join([*map(str, range(1000)), *df.name]))
 ```
 
-{{ n }} {{ by.low }} {{ years[1950] }} {{ years[1951.0] }} {{ n / top < 1 }} {% claim (df.pay > 0).all() %}All are paid.{% endclaim %}
+{{ n }} {{ by.low }} {{ years[1950] }} {{ years[1951.0] }}
+{{ n / top < 1 }} {% claim (df.pay > 0).all() %}All are paid.{% endclaim %}
 {% for team, group in df.groupby("team") %}{{ team }}: {{ group.pay.size }} {% endfor %}
 
 ```{python}

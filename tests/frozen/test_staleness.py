@@ -198,7 +198,8 @@ def test_a_preview_follows_sentences_data_and_freezes(book):
 
 @pytest.mark.parametrize("optional", ["file", "variable", "only file"])
 def test_an_optional_input_that_the_author_removes_is_a_change(book, optional):
-    author_of(book, "{{ fit.n }}").env["MORE"] = "x"
+    author_of(book, "{{ user.n }}").env["MORE"] = "x"
+    book.analysis("user", "return ashcore.result('fit')", top="import ashcore")
     more = book.write("private/more.txt", "x")
     body = "n = len(open('private/more.txt').read()) if os.path.exists('private/more.txt') else 0\n"
     if optional != "only file":

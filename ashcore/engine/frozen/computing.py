@@ -4,24 +4,30 @@ To thaw a task is to set its frozen result aside and run it. That is done when t
 date, when a page asks for a value that was not frozen, or when a running task needs all of it.
 """
 
-import shlex
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import partial
 from itertools import product
 from pathlib import Path
+from typing import NamedTuple
 
 from ashcore.engine.frozen.checking import describe, was_looked_for
-from ashcore.engine.frozen.record import Record, record_name
+from ashcore.engine.frozen.judging import RunJudge
+from ashcore.engine.frozen.record import Record
 from ashcore.engine.frozen.result import frozen_in
 from ashcore.engine.frozen.shelf import FrozenState, Shelf
 from ashcore.engine.frozen.written_files import restore_files
 from ashcore.engine.outcome import Failure, Outcomes, Pending, TaskOutcome
 from ashcore.engine.schedule.computing import RunSome
-from ashcore.engine.schedule.files import file_dependencies
-from ashcore.engine.schedule.runner import Runner, with_dependants
+from ashcore.engine.schedule.runner import Runner
 from ashcore.engine.settings import Settings
 from ashcore.engine.tasks.task import FROZEN_FOLDER, Task
+
+
+class _Thawed(NamedTuple):
+    record: Record
+    why: str
+    is_stale: bool  # This is False if the record holds, and another task needs more than it has.
 
 
 @dataclass(eq=False)
@@ -41,10 +47,10 @@ class FrozenFirst:
     reasons: dict[str, str] = field(default_factory=dict, init=False)
 
     def __post_init__(self) -> None:
-        # This maps a file to the record that was set aside, why, and whether that is its fault.
-        self._thawed: dict[str, tuple[Record, str, bool]] = {}
+        self._thawed: dict[str, _Thawed] = {}
         self._removed: set[str] = set()  # These run without inputs that this checkout once had.
         self._on_trial: set[str] = set()  # These have no other reason to run.
+        self._resting_on_trials: set[str] = set()  # These use one of those, which has succeeded.
         self._needs_them: dict[str, Record] = {}  # These were tried so, and failed.
         self._waiting_for: dict[str, set[str]] = {}  # This maps an id to those it needs files of.
         self._given: dict[str, TaskOutcome] = {}
@@ -77,13 +83,19 @@ class FrozenFirst:
                 usable |= back
                 restore_files(root, back.values())
                 continue
+            if self._thaw_users_of_trials(ran, usable):
+                continue
             if not (needed := self._needed_whole(ran, usable, shelf)):
                 break
-            self._thawed |= {file: (usable.pop(file), why, False) for file, why in needed.items()}
+            self._thawed |= {
+                file: _Thawed(usable.pop(file), why, False) for file, why in needed.items()
+            }
         shelf.save_digests()
         if run_pages:
             self._report(usable, shelf)
-        outcomes = {**self._judged(ran, states, frozen), **frozen, **damaged}
+        needed = {file: each.why for file, each in self._thawed.items()}
+        judge = RunJudge(shelf, self.reasons, needed, self._removed, self._waiting_for)
+        outcomes = {**judge.judged(ran, frozen), **frozen, **damaged}
         order = {id_: outcomes[id_] for id_ in runner.analyses if id_ in outcomes} | outcomes
         # A preview tells what changed by which objects are new, so keep those that are the same.
         self._given = {i: _or_same(each, self._given.get(i)) for i, each in order.items()}
@@ -93,7 +105,7 @@ class FrozenFirst:
         self, states: Mapping[str, FrozenState], shelf: Shelf, runner: Runner
     ) -> dict[str, Record]:
         held = {file: state.record for file, state in states.items() if state.record}
-        self._thawed = {f: t for f, t in self._thawed.items() if held.get(f, t[0]) == t[0]}
+        self._thawed = {f: t for f, t in self._thawed.items() if held.get(f, t.record) == t.record}
         self.reasons = {file: why for file, (_, why, is_stale) in self._thawed.items() if is_stale}
         self.reasons |= {file: state.reason for file, state in states.items() if state.reason}
 
@@ -107,6 +119,7 @@ class FrozenFirst:
             f for f in untried if shelf.may_be_removed(states[f], partial(is_cached, f))
         }
         self._on_trial = self._removed - self.reasons.keys() - self._thawed.keys()
+        self._resting_on_trials = set()
         self.reasons |= {f: f"{describe(states[f].absent[0])} is gone" for f in self._on_trial}
         fresh = (file for file in held if file not in self.reasons and file not in self._thawed)
         return {file: held[file] for file in fresh if not self.prefers_to_run(file, shelf, runner)}
@@ -120,6 +133,17 @@ class FrozenFirst:
         self._needs_them |= back
         self.reasons = {file: why for file, why in self.reasons.items() if file not in back}
         return back
+
+    def _thaw_users_of_trials(self, ran: Outcomes, usable: dict[str, Record]) -> bool:
+        """Set aside each result that rests on one now proved stale. Return whether any does."""
+        stale = {each.task.file for each in ran.values() if each.result} & self._on_trial
+        stale |= self._resting_on_trials
+        users = {file: min(used) for file, each in usable.items() if (used := stale & {*each.uses})}
+        for file, used in users.items():
+            del usable[file]
+            self._resting_on_trials.add(file)
+            self.reasons[file] = f"it uses {used}, for which {self.reasons[used]}"
+        return bool(users)
 
     def _damaged(self, states: Mapping[str, FrozenState], shelf: Shelf) -> Outcomes:
         return {
@@ -153,70 +177,14 @@ class FrozenFirst:
             self._said.add(line)
             self.say(line)
 
-    def _judged(
-        self, ran: Outcomes, states: Mapping[str, FrozenState], frozen: Outcomes
-    ) -> Outcomes:
-        """Return the outcomes that ran, failing those that lacked what their frozen run had."""
-        writers = file_dependencies({**frozen, **ran}, with_made_folders=False) if ran else {}
-        judged, refused = dict(ran), set()
-        for id_, outcome in ran.items():
-            file = outcome.task.file
-            if more := writers.get(id_, {}).keys() - set(outcome.uses):
-                judged[id_] = replace(outcome, uses=sorted({*outcome.uses, *more}))
-            if isinstance(outcome, Pending) or not (file in states and states[file].record):
-                continue
-            if lacking := self._lacking(outcome, states[file]):
-                judged[id_] = _failed(outcome, self._refusal(outcome.task, lacking))
-                refused.add(id_)
-            elif file in self.reasons and outcome.result:
-                advice = f"Run '{freeze_command(outcome.task)}'"
-                cause = f"its frozen result is out of date: {self.reasons[file]}. {advice}"
-                judged[id_] = replace(judged[id_], warning=cause)
-        uses = {id_: [*each.uses, *self._waiting_for.get(id_, ())] for id_, each in judged.items()}
-        for id_ in with_dependants(refused, uses) - refused:
-            outcome = judged[id_]
-            first = ran[min(refused.intersection(uses[id_]) or refused)].task
-            why = self.reasons.get(outcome.task.file)
-            stale = f"its frozen result is out of date: {why}. To run, " if why else ""
-            if not isinstance(outcome, Pending):
-                cause = f"{stale}it needs '{first.label}', which cannot run here"
-                judged[id_] = _failed(outcome, cause)
-        return judged
-
-    def _lacking(self, outcome: TaskOutcome, state: FrozenState) -> str:
-        """Return what a run lacked. Code that does without its data must not give a result."""
-        assert self.shelf and state.record
-        is_deliberate = outcome.task.file in self._removed
-        sought = [
-            e for e in state.absent if not is_deliberate and was_looked_for(e, outcome.inputs)
-        ]
-        if absent := sought or ([] if outcome.result or is_deliberate else state.absent):
-            return f"{describe(absent[0])}, which is private and not here"
-        if outcome.failure and "ModuleNotFoundError" in outcome.failure.cause:
-            version = self.shelf.look.packages.version
-            if packages := [name for name in state.record.packages if not version(name)]:
-                return f"the packages {', '.join(packages)}, which are not installed"
-        return outcome.missing.removeprefix("it needs ")
-
-    def _refusal(self, task: Task, lacking: str) -> str:
-        cannot = f"cannot run without {lacking}"
-        if task.file in self.reasons:
-            return (
-                f"its frozen result is out of date: {self.reasons[task.file]}. It {cannot}. "
-                f"Someone who has that must run '{freeze_command(task)}', and commit "
-                f"{record_name(task.file)}. If it can do without, delete that file"
-            )
-        if task.file in self._thawed:
-            why = self._thawed[task.file][1]
-            return f"{why}, but it {cannot}. Someone who has that must run 'ashcore freeze'"
-        return f"it is frozen, and {cannot}"
-
     def thaw(self, asked: Mapping[str, str]) -> bool:
         """Set frozen results aside, given why by task id. Return whether any was still in use."""
         before = len(self._thawed)
         for id_, why in asked.items():
             if frozen := frozen_in(self._given[id_]):
-                self._thawed.setdefault(self._given[id_].task.file, (frozen.record, why, True))
+                self._thawed.setdefault(
+                    self._given[id_].task.file, _Thawed(frozen.record, why, True)
+                )
         return len(self._thawed) > before
 
     def state_of(self, task: Task) -> tuple[str, str] | None:
@@ -229,7 +197,7 @@ class FrozenFirst:
         if task.file in self.reasons:
             return "stale", f"its frozen result is out of date: {self.reasons[task.file]}"
         if task.file in self._thawed:
-            return "stale", self._thawed[task.file][1]
+            return "stale", self._thawed[task.file].why
         others = ", ".join(self.shelf.other_packages(state.record))
         return "frozen", f"frozen on {state.record.frozen}{others and ', with '}{others}"
 
@@ -243,14 +211,6 @@ class FrozenFirst:
         if self.shelf is None:
             return bool(self._folder and self._folder.is_dir())
         return self._has_news or bool(self._runner.look().changed(self.shelf.checker.seen))
-
-
-def freeze_command(task: Task) -> str:
-    return f"ashcore freeze {task.name if task.name.isidentifier() else shlex.quote(task.file)}"
-
-
-def _failed(outcome: TaskOutcome, cause: str) -> TaskOutcome:
-    return replace(outcome, result=None, missing="", failure=Failure(cause))
 
 
 def _or_same(new: TaskOutcome, old: TaskOutcome | None) -> TaskOutcome:

@@ -56,7 +56,7 @@ def to_loop_over(value: Any) -> Any:
     if isinstance(value, LabelledSeries):
         raise ValueError(
             "this would go through a series' labels, and not its values. "
-            "Add .values(), .keys() or .items(); after a call in Python, add .tolist()"
+            "Add .values(), .keys() or .items(); after a call or a slice, add .tolist()"
         )
     return value
 
