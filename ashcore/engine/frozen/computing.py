@@ -139,10 +139,10 @@ class FrozenFirst:
         stale = {each.task.file for each in ran.values() if each.result} & self._on_trial
         stale |= self._resting_on_trials
         users = {file: min(used) for file, each in usable.items() if (used := stale & {*each.uses})}
-        for file, used in users.items():
+        for file, other in users.items():
             del usable[file]
             self._resting_on_trials.add(file)
-            self.reasons[file] = f"it uses {used}, for which {self.reasons[used]}"
+            self.reasons[file] = f"it uses {other}, for which {self.reasons[other]}"
         return bool(users)
 
     def _damaged(self, states: Mapping[str, FrozenState], shelf: Shelf) -> Outcomes:

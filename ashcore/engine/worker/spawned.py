@@ -18,7 +18,7 @@ if sys.platform == "win32":
     _kernel = ctypes.WinDLL("kernel32")
     _kernel.CreateJobObjectW.restype = _kernel.OpenJobObjectW.restype = ctypes.c_void_p
 
-    class Leash:
+    class _JobObject:
         """Holds a job object. Windows kills the processes in it when nobody holds it any longer."""
 
         def __init__(self, job_folder: str) -> None:
@@ -35,6 +35,8 @@ if sys.platform == "win32":
                 _kernel.CloseHandle(self._job)
                 self._job.value = None
 
+    Leash = _JobObject
+
     def _join(job_folder: str) -> None:
         job = ctypes.c_void_p(_kernel.OpenJobObjectW(_MAY_ASSIGN, False, _job_name(job_folder)))
         if not job:  # The engine has ended already.
@@ -44,7 +46,7 @@ if sys.platform == "win32":
 
 else:
 
-    class Leash:
+    class _Watchdog:
         """Holds a pipe to a shell, which kills the worker's process group when the pipe closes."""
 
         def __init__(self, job_folder: str) -> None:
@@ -59,6 +61,8 @@ else:
             if shell := self._shell:
                 self._shell = None
                 shell.communicate()
+
+    Leash = _Watchdog
 
     def _join(job_folder: str) -> None:
         """Do nothing, as the worker was started in a process group of its own."""
