@@ -7,14 +7,15 @@ import sys
 import psutil
 import pytest
 
+if sys.platform != "linux":
+    pytest.skip("checkpoints need Linux", allow_module_level=True)
+
 from ashcore.engine.schedule.checkpoints.store import Checkpoints
 from ashcore.engine.tasks.task import Task
 from ashcore.engine.worker.cells.expressions import Expression
 from ashcore.engine.worker.checkpoints import SLOW_SECONDS
 from tests.books import eventually
 from tests.engine.runs import Run
-
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="checkpoints need Linux")
 
 SLOW = f"\nimport time; time.sleep({SLOW_SECONDS})"
 ADD_A_ROW = "db.execute('insert into t values (1)'); v = len([*db.execute('select * from t')])"

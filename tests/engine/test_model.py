@@ -24,6 +24,10 @@ from tests.engine.changes import (
     text,
 )
 from tests.engine.runs import Run, untraced
+from tests.support import ON_WINDOWS
+
+if ON_WINDOWS:
+    pytest.skip("the model uses a Unix shell and symbolic links", allow_module_level=True)
 
 CHOSEN = ("own_file", "indirect", "optional", "data", "exists", "globbed", "sqlite")
 CHOSEN += ("spawned", "connection", "piped")
