@@ -33,7 +33,7 @@ class Exit:
     def describe(self) -> str:
         if self.code >= _WINDOWS_EXCEPTION:
             return f"it crashed with the exception {self.code:#X}".replace("0X", "0x")
-        if -self.code in set(signal.Signals):
+        if self.code < 0 and -self.code in set(signal.Signals):
             return f"it crashed with {signal.Signals(-self.code).name}"
         return f"its process exited with status {self.code} before it had finished"
 
