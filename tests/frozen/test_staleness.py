@@ -270,3 +270,11 @@ def test_a_link_to_a_written_file_that_was_not_frozen_needs_a_run(book, name):
         )
     assert "cannot run without private/pay.csv" in clone.failed_build()
     assert publish(book).build("--strict").ran == []
+
+
+@pytest.mark.parametrize("edit", [("fit.high", "fit.low"), ("Top", "Highest")])
+def test_an_edit_inside_a_block_that_is_used_as_a_value_loses_the_answer(book, edit):
+    clone = publish(author_of(book, "{% set s %}Top {{ fit.high }}{% endset %}{{ s | length }}"))
+    assert (clone.build().ran, clone.text()) == ([], "11")
+    clone.replace("docs/index.md", *edit)
+    assert "which was not frozen" in clone.failed_build()

@@ -123,7 +123,10 @@ def _describe(error: BaseException, number: int) -> CellFailed:
     here = [frame.lineno for frame in report.stack if frame.filename == f"<code cell {number}>"]
     line = (here[0] if here else getattr(error, "lineno", None)) or 1
     message = error.msg if isinstance(error, SyntaxError) else error
-    cause = without_addresses(f"{type(error).__name__}: {message}".removesuffix(": "))
+    # Newer Pythons raise a private subclass of SyntaxError for a bracket that is never closed.
+    is_unclosed = isinstance(error, SyntaxError) and "Incomplete" in type(error).__name__
+    kind = "SyntaxError" if is_unclosed else type(error).__name__
+    cause = without_addresses(f"{kind}: {message}".removesuffix(": "))
     return CellFailed(number, line, cause, "".join(report.format()))
 
 

@@ -47,11 +47,16 @@ class Questions:
         for tag in scan.live:
             top = top if top and top.opens_block and tag.start <= ends[top].start else tag
             self._outermost[tag] = top
+        # What a macro or a `set` block writes can be used as a value, so all of its text counts.
+        writers = (t for t in ends if t.opens_block and t.keyword in ("set", "macro", "call"))
+        self._texts = {tag: scan.text[tag.start : ends[tag].end] for tag in writers}
         self._statements = [
             tag
             for tag in scan.live
             if tag.kind != "cell" and tag.keyword not in _WITHOUT_EFFECT
-            if tag.kind == "statement" or tag.names() & calls
+            if tag.kind == "statement"
+            or tag.names() & calls
+            or any(0 < tag.start - each.start < len(text) for each, text in self._texts.items())
         ]
         lasting = (
             t for t in self._statements if t.keyword in ("set", "macro") or t.names() & calls
@@ -65,7 +70,9 @@ class Questions:
         if varies := not tag.names().isdisjoint(self._bound):
             blocks = {*self._lasting, self._outermost[tag]}
             frame = [each for each in self._statements if self._outermost[each] in blocks]
-            digest = digest_data([[each.inside, self._below(each)] for each in frame])[:16]
+            digest = digest_data([[self._texts.get(t, t.inside), self._below(t)] for t in frame])[
+                :16
+            ]
             context += f" {digest} {sum(each.start < tag.start for each in frame)}"
             tags += frame
         needs = {name for each in tags for name in each.names() if name in self._analyses}
