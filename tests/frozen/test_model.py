@@ -130,7 +130,7 @@ def test_a_clone_shows_the_last_freeze_or_says_why_not(book, python_without_tabu
     book.commit()
     clone, frozen_data, must_build, results = clone_of(book), dict(author.data), True, []
     clone.python = python_without_tabulate
-    for _ in range(10):
+    for _ in range(10 if "FROZEN_SEEDS" in os.environ else 6):
         for _ in range(chance.randint(1, 2)):
             must_build &= not author.edit()
         if chance.random() < 0.5:

@@ -9,6 +9,7 @@ import urllib.request
 import psutil
 import pytest
 
+from ashcore.engine.schedule.pool import can_fork
 from tests.books import MATERIAL_CONFIG, Book, eventually, ran_in
 
 MODULE = """\
@@ -138,7 +139,7 @@ def test_a_long_run_blocks_nothing_and_undoing_it_brings_the_numbers_back(
         set_module(served, "1 / 0")
         page.wait_for_selector(".ash-error-sign >> text=ZeroDivisionError")
         workers = psutil.Process(server.process.pid).children(recursive=True)
-    assert workers
+    assert workers or not can_fork()  # Only fork servers wait between runs.
     eventually(
         lambda: not [w for w in workers if w.is_running() and w.status() != psutil.STATUS_ZOMBIE]
     )
