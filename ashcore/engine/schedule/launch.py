@@ -113,7 +113,9 @@ class _Attempts:
 
     def run(self, start: Start) -> Run:
         task, tools = self.task, self.tools
-        made = tempfile.TemporaryDirectory(dir=tools.pool.folder, ignore_cleanup_errors=True)
+        made = tempfile.TemporaryDirectory(
+            prefix="ashcore-", dir=tools.pool.folder, ignore_cleanup_errors=True
+        )
         folder = self.stack.enter_context(made)
         Path(folder, JOB_FILE).write_text(json.dumps(self.job), encoding="utf-8")
         tools.listener.started(task, folder, start.events)

@@ -96,7 +96,12 @@ class Pool:
     """Holds fork servers, which builds and threads may share, until `close` or the process ends."""
 
     def __init__(self) -> None:
-        self.folder = os.path.realpath(tempfile.mkdtemp(prefix="ashcore-"))
+        self.forks = can_fork()
+        # Only a fork server can remove a shared folder after a kill, so without one there is none.
+        self._own_folder = (
+            os.path.realpath(tempfile.mkdtemp(prefix="ashcore-")) if self.forks else ""
+        )
+        self.folder = self._own_folder or os.path.realpath(tempfile.gettempdir())
         self._servers: dict[tuple[str, ...], Server] = {}
         self.hashes: dict[str, Any] = {}  # All who use the pool share these digests of files.
         self.turns = Turns()
@@ -104,7 +109,6 @@ class Pool:
         self._first = Server(None, self.folder)
         self._first.ready.set_result(self._first)
         self._process = None
-        self.forks = can_fork()
         if self.forks:
             self._first.link, theirs = socket.socketpair()
             with theirs:
@@ -176,5 +180,5 @@ class Pool:
         # The root fork server deletes the pool's folder once the other servers have exited.
         if self._process:
             threading.Thread(target=self._process.wait, daemon=True).start()
-        if not self._process or self._process.poll() is not None:
-            shutil.rmtree(self.folder, ignore_errors=True)
+        if self._process and self._process.poll() is not None:
+            shutil.rmtree(self._own_folder, ignore_errors=True)

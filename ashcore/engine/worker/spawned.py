@@ -69,7 +69,7 @@ else:
 
 
 def _job_name(job_folder: str) -> str:
-    return "-".join(job_folder.split(os.sep)[-2:])
+    return os.path.basename(job_folder)
 
 
 def begin(job_folder: str, deadline: float) -> None:
