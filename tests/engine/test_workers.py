@@ -85,7 +85,7 @@ def test_no_process_is_left(failed):
 
 
 @pytest.mark.parametrize("stop", ["SIGTERM"] if ON_WINDOWS else ["SIGINT", "SIGTERM", "SIGKILL"])
-@pytest.mark.parametrize("command", ["build", "serve --dev-addr 127.0.0.1:1"])
+@pytest.mark.parametrize("command", ["build", "serve --dev-addr 127.0.0.1:0"])
 def test_stopping_mkdocs_stops_its_workers(book, command, stop, workers):
     book.analysis("slow", "leave_child('slow')\nsum(range(10**12))", top=LEAVE_CHILD)
     mkdocs = subprocess.Popen(
