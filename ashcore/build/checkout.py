@@ -20,3 +20,10 @@ class Checkout(Protocol):
     ) -> BuiltBook: ...
 
     def copy_at(self, root: Path, ref: str) -> "Checkout": ...
+
+
+def is_path_of(checkout: Checkout, typed: str, file: str) -> bool:
+    """Return whether a user's path leads to `file`, from here, from the book or from its docs."""
+    root = checkout.root
+    folders = Path(), root, root / checkout.settings.docs_folder
+    return (root / file).resolve() in {(folder / typed).resolve() for folder in folders}

@@ -4,9 +4,10 @@ import difflib
 import re
 import tempfile
 from collections.abc import Callable, Collection, Iterator, Sequence, Set
+from functools import partial
 from pathlib import Path
 
-from ashcore.build.checkout import Checkout
+from ashcore.build.checkout import Checkout, is_path_of
 from ashcore.engine.frozen.computing import FrozenFirst
 from ashcore.engine.frozen.record import (
     NewerFormat,
@@ -47,26 +48,31 @@ class Freezer:
         self, checkouts: Sequence[Checkout], names: Collection[str], say: Callable[[str], None]
     ) -> None:
         self._checkouts, self._names, self._say = checkouts, names, say
-        self.root = checkouts[0].root
+        self.root, self._is_path_of = checkouts[0].root, partial(is_path_of, checkouts[0])
         self.records: dict[str, Record] = {}
         self.skipped: dict[str, str] = {}
         self.still_using: list[str] = []  # These tasks are not frozen, and use one that is.
         self._refuse_newer_files()
-        with tempfile.TemporaryDirectory(prefix="ashcore-") as scratch:
-            sites = [Path(scratch, str(at)) for at in range(len(checkouts))]
-            self._books = [*map(self._build, checkouts, sites)]
-            tasks = {
-                each.task.file + id_: each.task
-                for b in self._books
-                for id_, each in b.outcomes.items()
-            }
-            look = Runner(self.root, checkouts[0].settings, say).look()
-            self._shelf = Shelf(tasks.values(), look, has_all_tasks=True, checks_private=True)
-            self._maker = RecordMaker([*zip(self._books, sites, strict=True)], self._shelf)
-            self._choose_and_prove()
+        self._must_run: set[str] = set()
+        while True:
+            self._make_records()
+            if not (outdated := self._maker.outdated(self.records) - self._must_run):
+                break
+            self._must_run |= outdated
         for record in self.records.values():  # This notes that the private inputs were here.
             self._shelf.checker.check(record.inputs, record.salt)
         self._shelf.save_digests()
+
+    def _make_records(self) -> None:
+        with tempfile.TemporaryDirectory(prefix="ashcore-") as scratch:
+            sites = [Path(scratch, str(at)) for at in range(len(self._checkouts))]
+            self._books = [*map(self._build, self._checkouts, sites)]
+            outcomes = (each for book in self._books for each in book.outcomes.values())
+            tasks = {(each.task.file, each.task.id): each.task for each in outcomes}
+            look = Runner(self.root, self._checkouts[0].settings, self._say).look()
+            self._shelf = Shelf(tasks.values(), look, has_all_tasks=True, checks_private=True)
+            self._maker = RecordMaker([*zip(self._books, sites, strict=True)], self._shelf)
+            self._choose_and_prove()
 
     def _refuse_newer_files(self) -> None:
         for name in record_names(self.root):
@@ -81,8 +87,8 @@ class Freezer:
         def prefers_to_run(file: str, shelf: Shelf, runner: Runner) -> bool:
             """Take a result from the cache if it is there, and renew one after an upgrade."""
             state, tasks = shelf.state(file), shelf.by_file[file]
-            if state.absent or not state.record:
-                return False
+            if file in self._must_run or state.absent or not state.record:
+                return file in self._must_run
             if shelf.other_packages(state.record) and (not self._names or self._is_named(tasks[0])):
                 return all(map(shelf.look.packages.version, state.record.packages))
             return not any(isinstance(runner.lookup(task, shelf.look), str) for task in tasks)
@@ -92,10 +98,6 @@ class Freezer:
 
     def _is_named(self, task: Task) -> bool:
         return any(name == task.name or self._is_path_of(name, task.file) for name in self._names)
-
-    def _is_path_of(self, name: str, file: str) -> bool:
-        folders = Path(), self.root, self.root / self._checkouts[0].settings.docs_folder
-        return (self.root / file).resolve() in {(folder / name).resolve() for folder in folders}
 
     def _asked_for(self) -> set[str]:
         """Return the tasks that were named. A page's name stands for all that the page uses."""

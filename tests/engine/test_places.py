@@ -134,3 +134,16 @@ def test_paths_are_published_with_forward_slashes_on_every_system(book):
     book.analysis("a", body, top="import os")
     path = "docs/my files/d.txt"
     assert Run(book).values == {"a": [path, f"read {path}, '{path}' ok"]}
+
+
+@pytest.mark.skipif(os.name == "nt", reason="making a link needs a privilege there")
+def test_a_link_on_the_way_to_the_home_folder_is_an_input(book, tmp_path, monkeypatch, tracing):
+    for name in "ab":
+        (tmp_path / name / "ann").mkdir(parents=True)
+    (link := tmp_path / "homes").symlink_to("a")
+    monkeypatch.setenv("HOME", str(link / "ann"))
+    book.analysis("a", f"return {{'v': os.readlink({str(link)!r})}}", top="import os")
+    assert Run(book).values == {"a": "a"}
+    link.unlink()
+    link.symlink_to("b")
+    assert Run(book).values == {"a": "b"}

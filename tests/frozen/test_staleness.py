@@ -278,3 +278,52 @@ def test_an_edit_inside_a_block_that_is_used_as_a_value_loses_the_answer(book, e
     assert (clone.build().ran, clone.text()) == ([], "11")
     clone.replace("docs/index.md", *edit)
     assert "which was not frozen" in clone.failed_build()
+
+
+def test_a_folder_whose_existence_was_tested_is_an_input(book):
+    author_of(book, "{{ fit.n }}").write("switch/on.txt", "")
+    book.analysis("fit", "return {'n': os.path.isdir('switch')}", top="import os")
+    book.commit()
+    clone = publish(book)
+    assert (clone.build("--strict").ran, clone.text()) == ([], "True")
+    shutil.rmtree(clone.root / "switch")
+    assert states(clone)["fit"][1].endswith("switch is gone")
+
+
+def test_an_absolute_pattern_covers_its_subfolders_and_only_what_it_matches(book):
+    far = book.write("../far/2020/a.csv", "1").parent.parent.resolve()
+    pattern = json.dumps([f"{far.as_posix()}/**/*.csv"])
+    author_of(book, "{{ fit.n }}").analysis("fit", "return {'n': 1}", f"inputs: {pattern}")
+    clone = publish(book)
+    book.write("../far/notes.txt", "")
+    assert states(book)["fit"][0] == "frozen"
+    book.write("../far/2020/b.csv", "2")
+    assert states(book)["fit"][0] == "stale"
+    shutil.rmtree(far)
+    assert clone.build("--strict").ran == []
+
+
+def test_a_result_is_not_frozen_again_on_top_of_another_that_has_changed(book):
+    author_of(book, "{{ fit.n }} {{ user.n }}")
+    book.analysis("fit", "return {'n': secrets.token_hex()}", top="import secrets")
+    book.analysis("user", "return {'n': ashcore.result('fit')['n']}", top="import ashcore")
+    freeze(book)
+    shutil.rmtree(book.root / ".ashcore")
+    assert book.ashcore("run", "fit", "--fresh").ran == ["fit"]
+    clone = publish(book, "fit")
+    assert clone.build("--strict").ran == [] and len(set(clone.text().split())) == 1
+
+
+def test_a_variable_that_a_library_reads_for_the_author_is_an_input(book):
+    body = (
+        "return {'n': [click.Option(['-n'], envvar=v).resolve_envvar_value(None) for v in NAMES]}"
+    )
+    top = "import click\nNAMES = 'RATE', 'GITHUB_SHA'"
+    author_of(book, "{{ fit.n | join(' ') }}").analysis("fit", body, top=top)
+    book.env |= {"RATE": "1", "GITHUB_SHA": "a"}
+    book.build()
+    book.env["GITHUB_SHA"] = "b"
+    assert (book.build().ran, book.text()) == (["fit"], "1 b")
+    freeze(book)
+    book.env["RATE"] = "2"
+    assert states(book)["fit"][1].endswith("the environment variable RATE changed")

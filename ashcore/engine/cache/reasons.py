@@ -10,7 +10,10 @@ _LISTED_FIRST = ("python", "package")
 
 def explain(changes: list[tuple[Input, Input]]) -> str:
     ordered = sorted(changes, key=lambda change: change[0].kind not in _LISTED_FIRST)
-    reasons = list(dict.fromkeys(_reason(*change) for change in ordered))
+    return first_few(list(dict.fromkeys(_reason(*change) for change in ordered)))
+
+
+def first_few(reasons: list[str]) -> str:
     more = len(reasons) - _REASONS_LISTED
     return "; ".join(reasons[:_REASONS_LISTED]) + (f"; and {more} more" if more > 0 else "")
 

@@ -6,6 +6,7 @@ absent), "exists" (only that it is there), "module" (that `import` finds none in
 that there was none.
 """
 
+import glob
 import os
 import posixpath
 import re
@@ -83,6 +84,8 @@ class InputChecker:
     def _state(self, each: FrozenInput, path: str) -> str:
         kind = {"module": "import"}.get(each["kind"], each["kind"])
         name = each["name"] if kind == "pattern" else self._places.name(path)
+        if "below" in each:
+            name = f"{glob.escape(path)}/{each['below']}"
         self.seen.add(taken := self._look.take(kind, name))
         if kind in LISTINGS:
             names = self.names_listed(each, path)
@@ -92,11 +95,16 @@ class InputChecker:
         is_content = kind in ("file", "log") and taken.digest
         return self.digests.of_file(path) if is_content else taken.digest
 
+    def folder_listed(self, each: FrozenInput, path: str) -> str:
+        """Return the folder from which the names in a list of files start."""
+        return self._places.root if each["kind"] == "pattern" and "below" not in each else path
+
     def names_listed(self, each: FrozenInput, path: str) -> set[str]:
-        root, is_pattern = self._places.root, each["kind"] == "pattern"
-        names = matching_files(root, each["name"]) if is_pattern else disk.names_in(path) or []
+        folder, pattern = self.folder_listed(each, path), each.get("below", each["name"])
+        is_pattern = each["kind"] == "pattern"
+        names = matching_files(folder, pattern) if is_pattern else disk.names_in(path) or []
         own = [self._places.path(n) for n in (FROZEN_FOLDER, self._look.settings.site_folder)]
-        paths = {n: os.path.normpath(os.path.join(root if is_pattern else path, n)) for n in names}
+        paths = {n: os.path.normpath(os.path.join(folder, n)) for n in names}
         return {
             name
             for name, whole in paths.items()
@@ -120,7 +128,8 @@ def describe(each: FrozenInput) -> str:
         "pattern": "the files matching {}",
         "module": "the module {}",
     }
-    return words.get(each["kind"], "{}").format(each["name"].removeprefix("./"))
+    name = f"{each['name']}/{each['below']}" if "below" in each else each["name"]
+    return words.get(each["kind"], "{}").format(name.removeprefix("./"))
 
 
 def _change(each: FrozenInput, is_there: bool) -> str:
@@ -131,6 +140,8 @@ def _change(each: FrozenInput, is_there: bool) -> str:
 
 def _is_in(file: FrozenInput, listing: FrozenInput) -> bool:
     folder, name = posixpath.split(file["name"])
+    if "below" in listing:
+        return any(way[: len(w)] == w for w in listing["ways"] for way in file.get("ways", ()))
     if listing["kind"] == "pattern":
         return fnmatch(file["name"], f"{listing['name']}*")
     ways = [way[:-1] for way in file.get("ways", ())]
@@ -150,6 +161,8 @@ def was_looked_for(absent: FrozenInput, inputs: Iterable[Input]) -> bool:
     for each in inputs:
         if (each.kind == "variable") != (absent["kind"] == "variable"):
             is_found = each[:2] == ("environment", "") and absent["kind"] == "variable"
+        elif "below" in absent:
+            is_found = each.kind == "pattern" and each.name.endswith(absent["below"])
         elif "ways" in absent:
             is_found = _is_same_name(absent, each.name)
         elif each.kind == "pattern":

@@ -29,6 +29,7 @@ class FrozenInput(TypedDict):
     digest: str
     private: NotRequired[bool]  # If this is True, the input need not be there.
     ways: NotRequired[list[list[str]]]  # These lead to a file outside the repository.
+    below: NotRequired[str]  # This is the rest of an absolute pattern, after where `ways` lead.
     # The rest describe a list of files: a pattern for the names that count, the names that do not,
     # those that git tracks, and the digest that the others have if git's ignored ones are absent.
     only: NotRequired[str]

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from ashcore.engine.cache.fingerprints import Fingerprints
 from ashcore.engine.cache.lookup import lack_of_tags
+from ashcore.engine.cache.reasons import first_few
 from ashcore.engine.cache.store import CACHE_FOLDER, Cache
 from ashcore.engine.frozen.checking import InputChecker
 from ashcore.engine.frozen.digests import PortableDigests
@@ -23,7 +24,6 @@ from ashcore.engine.outcome import Input, TaskOutcome
 from ashcore.engine.tasks.task import Task
 from ashcore.errors import InputError
 
-_REASONS_LISTED = 3
 _MEMO = "frozen-digests"
 
 _parsed = lru_cache(maxsize=512)(parse_record)  # A preview reads the same files after each edit.
@@ -77,10 +77,7 @@ class Shelf:
             except InputError as error:
                 state.error = error
             if state.record:
-                reasons = self._changes(file, state.record, state)
-                more = len(reasons) - _REASONS_LISTED
-                state.reason = "; ".join(reasons[:_REASONS_LISTED])
-                state.reason += f"; and {more} more" * (more > 0)
+                state.reason = first_few(self._changes(file, state.record, state))
         return self._states[file]
 
     def _changes(self, file: str, record: Record, state: FrozenState) -> list[str]:

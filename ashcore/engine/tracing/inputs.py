@@ -226,12 +226,10 @@ class _TraceBuilder:
             kind, digest = "folder", listing_digest(others, detail)
         elif kind in ("exists", "link", "time") and path in self._own:
             return
-        if kind in ("exists", "link") and self._places.is_always_there(path):
-            return
-        if digest is None:
+        is_on_the_way = (kind, digest) in (("exists", disk.FOLDER), ("link", disk.ABSENT))
+        if digest is None or (is_on_the_way and self._places.is_always_there(path)):
             return
         names = self._places.names(path, relative=relative)
-        is_on_the_way = (kind, digest) in (("exists", disk.FOLDER), ("link", disk.ABSENT))
         # A path may be recorded both in full and from the book's root, in case the book moves.
         # One name is enough for a system file, or for a folder on the way to a file.
         if kind == "system" or is_on_the_way:

@@ -46,6 +46,7 @@ _SQL_READS_CLOCK = re.compile(
     r"(?is)\b(?:select|insert|update)\b.*?"
     r"(?:\Wnow\\?['\"]|\bcurrent_(?:date|time|timestamp)\b|(?<![.\w])(?:now|today)\(\))"
 )
+_QUOTED_NAME = re.compile(r"""["'](\w+)["']""")
 _STRING = re.compile(r"""(?s)("{3}|'{3})(.*?)\1|(["'])((?:\\.|[^\\\n])*?)\3""")
 
 # Environment variables read by native code cannot be traced. So a native package is assumed to read
@@ -66,6 +67,7 @@ def found_in_code(
 ) -> Iterator[Event]:
     """Yield an event for each untraceable dependency in the task's cells, commands and scripts."""
     hands_on_variables = any(event[0] == "environment" for event in events)
+    variables_read = {event[1] for event in events if event[0] == "variable"}
     commands = [(".sh", event[1]) for event in events if event[0] == "command_line"]
     scripts = [(path, script_text(path)) for path in files]
     texts = [("", "\n".join(code for code, _ in task.cells)), *commands, *scripts]
@@ -82,6 +84,9 @@ def found_in_code(
             yield ["unrepeatable", "reads the time of day"]
         variables = {*SESSION_VARIABLES.findall(code), *re.findall(r"\bHOME\b", code)} - {"_"}
         for name in variables if hands_on_variables else ():
+            yield ["own_variable", name]
+        # A library may read a variable for the author, whose code then has its name in quotes.
+        for name in variables_read.intersection(_QUOTED_NAME.findall(code)):
             yield ["own_variable", name]
         for name, pattern in () if has_kernel else _NATIVE_READERS.items():
             if re.search(pattern, code):

@@ -13,6 +13,8 @@ import time
 from contextlib import suppress
 from typing import Any
 
+from .spawned import timeout_paused
+
 JOB_FILE = "job.json"
 JOURNAL_FILE = "journal.jsonl"
 VALUES_FILE = "values.json"
@@ -52,10 +54,11 @@ class Journal:
         stem = os.path.join(self.folder, os.urandom(8).hex())
         write_whole(stem + QUESTION, question)
         started = time.monotonic()
-        while True:
-            with suppress(FileNotFoundError, PermissionError):  # Windows locks it during a rename.
-                return read_json(stem + ANSWER)
-            time.sleep(pause_after(time.monotonic() - started))
+        with timeout_paused():
+            while True:
+                with suppress(FileNotFoundError, PermissionError):  # Windows locks it in a rename.
+                    return read_json(stem + ANSWER)
+                time.sleep(pause_after(time.monotonic() - started))
 
 
 def _open(folder: str) -> int:

@@ -9,10 +9,12 @@ import os
 import subprocess
 import sys
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 
 _EXTENDED_LIMITS, _KILL_ON_JOB_CLOSE, _MAY_ASSIGN = 9, 0x2000, 0x1
 _DUMP_SECONDS = 0.3
+_deadline: list[float] = []  # This is empty in a worker that was forked.
 
 if sys.platform == "win32":
     _kernel = ctypes.WinDLL("kernel32")
@@ -76,5 +78,24 @@ def begin(job_folder: str, deadline: float) -> None:
     """Prepare the worker. It prints its traceback if it crashes, or is about to run out of time."""
     _join(job_folder)
     faulthandler.enable()
+    _deadline.append(deadline)
+    _dump_before_deadline()
+
+
+@contextmanager
+def timeout_paused() -> Iterator[None]:
+    """Leave out of the task's time a wait for another task, as the engine does."""
+    began = time.time()
+    if _deadline:
+        faulthandler.cancel_dump_traceback_later()
+    try:
+        yield
+    finally:
+        if _deadline:
+            _deadline[0] += time.time() - began
+            _dump_before_deadline()
+
+
+def _dump_before_deadline() -> None:
     with suppress(OverflowError):
-        faulthandler.dump_traceback_later(max(deadline - time.time() - _DUMP_SECONDS, 0.01))
+        faulthandler.dump_traceback_later(max(_deadline[0] - time.time() - _DUMP_SECONDS, 0.01))

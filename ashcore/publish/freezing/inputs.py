@@ -7,7 +7,7 @@ import os
 import posixpath
 import re
 import sys
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence, Set
 from contextlib import suppress
 from pathlib import Path
 
@@ -39,12 +39,12 @@ class InputLister:
         self._checker, self._salt = checker, salt
         self._places = checker.digests.look.places
         self._top = root = Path(self._places.root)
-        self._tracked = git.tracked_files(root) or set()
+        tracked = git.tracked_files(root) or set()
         self._ignored: list[str] = []
         with suppress(InputError):
             self._top = git.top_of(root)
             self._ignored = git.ignored_paths(self._top)
-        self._in_git = self._tracked | {str(f) for p in self._tracked for f in Path(p).parents}
+        self._in_git = tracked | {str(f) for p in tracked for f in Path(p).parents}
 
     def is_in_git(self, path: str) -> bool:
         """Return whether a fresh clone would have this file or folder."""
@@ -65,6 +65,7 @@ class InputLister:
     ) -> list[FrozenInput]:
         """List the inputs. Tasks wrote the `products`, and records name those in `named`."""
         code = self.code_of(runs)
+        words = set(re.findall(r"\w+", code))
         read = sorted({each for run in runs for each in run.run_inputs})
         by_place: dict[tuple[str, str, str], list[Input]] = {}
         for each in (
@@ -72,24 +73,36 @@ class InputLister:
         ):
             only = "".join(d[2:] for d in each.detail if d.startswith(ONLY_MATCHING))
             path = each.name if each.kind == "pattern" else self._places.path(each.name)
-            if path not in products and self._counts(each, path, code):
+            if path not in products and self._counts(each, path, code, words):
                 by_place.setdefault((_KINDS[each.kind], path, only), []).append(each)
+        # Reading or writing a file implies that the file and the folders above it exist.
+        there = [
+            path
+            for (kind, path, _), each in by_place.items()
+            if kind != "exists" and each[0].digest
+        ]
+        implied = {
+            str(each) for path in (*there, *products) for each in (path, *Path(path).parents)
+        }
         found = [
             self._entry(kind, path, only, inputs, named)
             for (kind, path, only), inputs in by_place.items()
-            if kind != "exists" or ("file", path, "") not in by_place
+            if kind != "exists" or not (path in implied or ("file", path, "") in by_place)
         ]
         found += [self.sealed(self._bare("variable", n)) for n in _variables(read, code)]
         return sorted(found, key=lambda each: (each["name"], each["kind"], str(each)))
 
-    def _counts(self, each: Input, path: str, code: str) -> bool:
+    def _counts(self, each: Input, path: str, code: str, words: Set[str]) -> bool:
         name = os.path.basename(path)
         if each.kind == "pattern":
             return True
-        if each.digest == FOLDER or ".git" in Path(path).parts or self._is_not_authors(path):
+        if ".git" in Path(path).parts or self._is_not_authors(path):
             return False
+        if each.digest == FOLDER:  # Libraries test many folders, so the code must name this one.
+            is_named = re.search(rf"""["'/]{re.escape(name)}["'/]""", code)
+            return each.kind == "exists" and bool(is_named) and not is_machine_file(path)
         if each.kind == "import":  # The module's own file is an input if there was one.
-            return not each.digest and self._is_inside(path) and name in re.findall(r"\w+", code)
+            return not each.digest and self._is_inside(path) and name in words
         if self._is_inside(path):
             return True
         if is_machine_file(path):  # Libraries download data to ~/.cache.
@@ -110,15 +123,16 @@ class InputLister:
         self, kind: str, path: str, only: str, inputs: list[Input], named: Collection[str]
     ) -> FrozenInput:
         entry = self._bare(kind, path)
-        if kind != "pattern" and self._is_inside(path):
-            entry["name"] = self._places.name(path, relative=True)
-        elif kind != "pattern":
+        if kind == "pattern" and os.path.isabs(path):
+            folder = posixpath.dirname(re.split(r"[*?\[]", path)[0])
+            entry["below"], path = path[len(folder) :].lstrip("/"), os.path.normpath(folder)
+        if "below" in entry or (kind != "pattern" and not self._is_inside(path)):
             moves = {"book" for each in inputs if each.name.startswith("..")}
             moves |= set() if is_machine_file(path) else {"home"}
             entry["name"] = OUTSIDE + os.path.basename(path)
             entry["ways"] = ways_to(path, self._places.root, self._salt, moves)
-        elif os.path.isabs(path):  # Such a pattern names a folder, so only its files are listed.
-            return self._entry("folder", _fixed_part(path), "", inputs, named)
+        elif kind != "pattern":
+            entry["name"] = self._places.name(path, relative=True)
         if kind in LISTINGS:
             return self._listing(entry, path, only, named)
         is_code = any(each.kind == "source" for each in inputs) or bool(script_text(path))
@@ -128,20 +142,20 @@ class InputLister:
     def sealed(self, entry: FrozenInput, path: str = "", is_needed: bool = False) -> FrozenInput:
         """Give an input its present digest."""
         state = next(iter(self._checker.states_of(entry, self._salt)), "")
-        if not state or {path, os.path.realpath(path)} <= self._tracked:
+        if not state or {path, os.path.realpath(path)} <= self._in_git:
             return entry | {"digest": state}
         slow = entry | {"digest": self._checker.digests.slow(state, self._salt)}
         return slow if is_needed else slow | {"private": True}
 
-    def file(self, name: str, is_needed: bool = True) -> FrozenInput:
-        return self.sealed(self._bare("file", name), self._places.path(name), is_needed)
+    def file(self, name: str) -> FrozenInput:
+        return self.sealed(self._bare("file", name), self._places.path(name), is_needed=True)
 
     def _listing(
         self, entry: FrozenInput, path: str, only: str, named: Collection[str]
     ) -> FrozenInput:
         if only:
             entry["only"] = only.replace(r"\z", r"\Z")  # Only Python 3.14 knows the first.
-        folder = self._places.root if entry["kind"] == "pattern" else path
+        folder = self._checker.folder_listed(entry, path)
         names = sorted(self._checker.names_listed(entry, path))
         paths = {name: os.path.normpath(os.path.join(folder, name)) for name in names}
         written = [self._places.path(name) for name in named]
@@ -153,10 +167,6 @@ class InputLister:
         if uncommitted and uncommitted != others:
             entry["if_cloned"] = self._checker.digests.slow(listing_state(uncommitted), self._salt)
         return self.sealed(entry)
-
-
-def _fixed_part(pattern: str) -> str:
-    return os.path.normpath(posixpath.dirname(re.split(r"[*?\[]", pattern)[0]))
 
 
 def _variables(read: Iterable[Input], code: str) -> list[str]:

@@ -4,7 +4,7 @@ import json
 import os
 import secrets
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -94,6 +94,11 @@ class RecordMaker:
             answers = [a for page in pages for a in page.shows.answers if name in a.needs]
             self._made[file] = self.with_answers(file, answers, {})
         return self._made[file]
+
+    def outdated(self, records: Mapping[str, Record]) -> set[str]:
+        """Return the tasks that did not run, though a task that they use has a new result."""
+        earlier = {file: frozen_in(next(iter(self.runs[file].values()))) for file in records}
+        return {f for f, was in earlier.items() if was and was.record.uses != records[f].uses}
 
     def with_answers(self, file: str, answers: list[Answer], stamps: dict[str, str]) -> Record:
         """Return the record with these answers. Each holds while the tasks in `stamps` do."""

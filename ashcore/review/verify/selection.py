@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from ashcore.build.checkout import Checkout
+from ashcore.build.checkout import Checkout, is_path_of
 from ashcore.engine.cells.results import CellResults, Snapshot
 from ashcore.engine.frozen.computing import FrozenFirst
 from ashcore.engine.outcome import Outcomes, TaskOutcome
@@ -74,11 +74,9 @@ class Selection:
 
     def _is_called(self, page: BuiltPage, wanted: str) -> bool:
         """Return whether `wanted` names this page, either by a path to its file or by its URL."""
-        root, docs = self._checkout.root, self._checkout.settings.docs_folder
-        files = {(folder / wanted).resolve() for folder in (Path(), root, root / docs)}
         address = wanted.partition("#")[0].removeprefix(self._site.location).strip("/")
         own = page.path.removesuffix("index.html").strip("/")
-        return (root / page.name).resolve() in files or address in (own, page.path)
+        return is_path_of(self._checkout, wanted, page.name) or address in (own, page.path)
 
     def run(self, runner: RunToEnd, compute: FrozenFirst) -> tuple[BuiltBook, Outcomes]:
         """Run the chosen analyses and those that they use. Return the book and the outcomes."""
