@@ -40,6 +40,7 @@ class BuildRequest:
     purpose: Literal["site", "preview", "command"]
     compute: Compute
     substitutes: Substitutes = field(default_factory=dict)
+    is_printing: bool = False
 
 
 class Build:

@@ -65,13 +65,19 @@ class Freezer:
 
     def _make_records(self) -> None:
         with tempfile.TemporaryDirectory(prefix="ashcore-") as scratch:
-            sites = [Path(scratch, str(at)) for at in range(len(self._checkouts))]
+            sites = [Path(scratch, str(at)) for at in range(2 * len(self._checkouts))]
             self._books = [*map(self._build, self._checkouts, sites)]
+            pairs = zip(self._checkouts, self._books, strict=True)
+            printed = [
+                c.for_print() for c, b in pairs if any(p.differs_in_print for p in b.live_pages)
+            ]
+            self._books += map(self._build, printed, sites[len(self._books) :])
+            self._built_from = [*self._checkouts, *printed]
             outcomes = (each for book in self._books for each in book.outcomes.values())
             tasks = {(each.task.file, each.task.id): each.task for each in outcomes}
             look = Runner(self.root, self._checkouts[0].settings, self._say).look()
             self._shelf = Shelf(tasks.values(), look, has_all_tasks=True, checks_private=True)
-            self._maker = RecordMaker([*zip(self._books, sites, strict=True)], self._shelf)
+            self._maker = RecordMaker([*zip(self._books, sites, strict=False)], self._shelf)
             self._choose_and_prove()
 
     def _refuse_newer_files(self) -> None:
@@ -174,7 +180,7 @@ class Freezer:
         Return True if an answer turned out to need a task that is not frozen yet.
         """
         taken: dict[str, list[Answer]] = {file: [] for file in self.records}
-        for checkout, book in zip(self._checkouts, self._books, strict=True):
+        for checkout, book in zip(self._built_from, self._books, strict=True):
             files = {each.task.name: each.task.file for each in book.outcomes.values()}
             outcomes = dict(book.outcomes)
             for file in self.records.keys() & files.values():

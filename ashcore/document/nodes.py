@@ -8,6 +8,7 @@ from xml.etree.ElementTree import Element
 BlockKind = Literal[
     "heading", "paragraph", "group", "quote", "aside", "code", "rule", "table", "figure", "caption",
     "equation", "bullets", "numbered", "definitions", "item", "term", "definition",
+    "box", "panels", "index",
 ]  # fmt: skip
 TablePartKind = Literal["rows", "row", "cell", "header_cell"]
 InlineKind = Literal["text", "span", "style", "link", "break", "token", "image", "formula"]
@@ -33,11 +34,12 @@ class Node:
     label: str = ""  # This is an image's description, an input's value or a control's name.
     tooltip: str = ""
     mark: str = ""  # This is the key of the node's entry in the page's provenance data.
-    number: int = 1  # This is a heading's level, or the number of a list's first item.
+    number: int = 1  # This is a heading's level, a list's first number, or a count of columns.
     size: tuple[float, float] = (1, 1)  # This is an image's width in pixels, or a cell's spans.
+    share: float = 0  # A picture takes this part of the text's width, if its author said so.
     values: tuple[str, ...] = ()  # These are the values that a reader can choose with a control.
     xml: Element = field(default_factory=lambda: Element("none"))  # This is MathML or SVG.
-    is_number: bool = False  # The node shows the number of a figure, a table or an equation.
+    is_number: bool = False  # The node shows the number of a section, a figure, a box or the like.
     is_icon: bool = False
     is_checked: bool = False
     is_folded: bool = False

@@ -24,6 +24,7 @@ _PROVENANCE = "script.ash-provenance"
 _NEVER_SHOWN = f"{_PROVENANCE}, template, .sk-text-repr-fallback > b"
 _HIDING = re.compile(r"display:\s*none|visibility:\s*hidden")
 _ALIGNMENT = re.compile(r"text-align:\s*(right|center)")
+_COLUMNS, _PERCENT = re.compile(r"--columns: ?([1-9]\d?)"), re.compile(r"\d*\.?\d+%")
 _DEEPEST = 200  # An element that is nested deeper than this is read as plain text.
 
 
@@ -117,6 +118,14 @@ def _read_details(node: Node, element: LexborNode, classes: list[str]) -> None:
         case "aside":
             node.variant = next((each for each in classes if each != "admonition"), "")
             node.is_folded = element.tag == "details" and "open" not in element.attributes
+        case "box":
+            node.variant, node.is_folded = _attribute(element, "data-box"), element.tag == "details"
+        case "panels":
+            node.number = int((_COLUMNS.findall(_attribute(element, "style")) or [1])[0])
+        case "group" if node.variant == "picture":
+            width = _attribute(element, "style").removeprefix("width: ")
+            node.share = min(float(width[:-1]) / 100, 1) if _PERCENT.fullmatch(width) else 0
+            node.size = pixels(width) or 0, 0
         case "token":
             node.variant = " ".join(classes)
         case "cell" | "header_cell":

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from math import inf
 from typing import Any
 
+from ashcore.engine.cells.options import BOOK_OPTIONS, check_options
 from ashcore.errors import InputError, suggest
 from ashcore.files.documents import Document, fold
 from ashcore.languages.words import Labels, read_labels
@@ -42,6 +43,8 @@ _RULES: dict[str, tuple[str, Callable[[Any], bool]]] = {
     "publish": ("'shown' or 'all'", lambda value: value in ("shown", "all")),
     "publish_files": _PATTERNS,
     "labels": ("a mapping, as in {de: {Figure: Abbildung}}", lambda v: isinstance(v, Mapping)),
+    "numbering": ("'book' or 'chapter'", lambda value: value in ("book", "chapter")),
+    "cells": ("a mapping, as in {echo: false}", lambda value: isinstance(value, Mapping)),
     "math": _FLAG,
     "math_macros": ("a mapping of names to LaTeX", _is_text_mapping),
     "bibliography": ("a .bib file, or a list of them", _is_text_list),
@@ -65,6 +68,8 @@ class Settings:
     publish: str = "shown"
     publish_files: Sequence[str] = ()
     labels: Labels = field(default_factory=dict)
+    numbering: str = "book"
+    cells: Mapping[str, Any] = field(default_factory=dict)
     math: bool = False
     math_macros: Mapping[str, str] = field(default_factory=dict)
     bibliography: Sequence[str] = ()
@@ -76,6 +81,7 @@ class Settings:
     has_own_maths: bool = False
     docs_folder: str = "docs"
     site_folder: str = "site"
+    is_printing: bool = False  # The command that makes a PDF or an EPUB sets this one.
 
     @property
     def worker_count(self) -> int:
@@ -98,7 +104,7 @@ def read_settings(given: object, config: Document) -> Settings:
                 value = float(value)
         if key in ("bibliography", "publish_files") and isinstance(value, str):
             value = [value]
-        if key == "publish" and isinstance(value, str):
+        if key in ("publish", "numbering") and isinstance(value, str):
             value = value.strip().lower()
         if key not in _RULES:
             problems.append(f"{place}: unknown setting{suggest(key, _RULES)}")
@@ -108,6 +114,12 @@ def read_settings(given: object, config: Document) -> Settings:
             problems.append(f"{place}: should be {_RULES[key][0]}, not {value!r}")
         elif value is not None and key == "labels":
             settings[key] = read_labels(value, config, [*within, typed])
+        elif value is not None and key == "cells":
+            settings[key], errors, unknown = check_options(value)
+            errors += [f"'{n}' is for one cell" for n in settings[key] if n not in BOOK_OPTIONS]
+            problems += [
+                f"{place}: {e.replace('is ignored', 'is unknown')}" for e in errors + unknown
+            ]
         elif value is not None:
             settings[key] = _bytes_in(value) if key == "checkpoint_memory" else value
     if problems:

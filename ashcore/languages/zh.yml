@@ -4,6 +4,25 @@
 Figure: 图
 Table: 表
 Equation: 式
+Theorem: 定理
+Lemma: 引理
+Corollary: 推论
+Proposition: 命题
+Definition: 定义
+Assumption: 假设
+Example: 例
+Remark: 注
+Algorithm: 算法
+Exercise: 习题
+Proof: 证明
+Solution: 解答
+Appendix: 附录
+"Proof of {subject}": "{subject}的证明"
+"Solution to {subject}": "{subject}的解答"
+" ({title})": "（{title}）"
+"Chapter {number}": "第{number}章"
+"Section {number}": "第{number}节"
+"{number}.": "第{number}章"
 "{noun} {number}": "{noun}{number}"
 "{label}.": "{label}"
 "{first}, {second}": "{first}、{second}"

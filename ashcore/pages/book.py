@@ -1,11 +1,13 @@
 """All the computed pages of a book in one language: their errors, numbering and finished HTML.
 
-The caller uses `evaluate` and `write` for each page in turn, then `number` once, then `finish`.
+The caller uses `evaluate`, `number_headings` and `write` for each page in turn, then `number` once,
+and then `finish`.
 """
 
 import json
 import re
 from collections.abc import Callable, Iterable, Mapping
+from functools import partial
 from html import escape
 from pathlib import Path
 from typing import NamedTuple, Protocol
@@ -25,12 +27,15 @@ from ashcore.pages.html.catalog import absence_box, catalog_html, warnings_box
 from ashcore.pages.html.exhibits import notebook_link
 from ashcore.pages.html.explorable import as_files
 from ashcore.pages.html.output_links import with_site_links
+from ashcore.pages.html.plain import written_out
 from ashcore.pages.html.provenance import provenance_html
+from ashcore.pages.html.textbook import with_section_numbers
 from ashcore.pages.html.writer import PageWriter
 from ashcore.pages.leaks import LeakCheck, tags_in
 from ashcore.pages.model.citing import Citing
 from ashcore.pages.model.marks import LivePage, Problem
 from ashcore.pages.model.notation import MathsRules
+from ashcore.pages.model.outline import Outline, option_problems, role_of
 from ashcore.pages.model.shown import PublishedTask, Substitutes
 from ashcore.pages.model.sources import PageSource
 from ashcore.pages.model.tags import in_raw_blocks, is_ours, own_names
@@ -73,6 +78,7 @@ class Book:
         self.results = Results({})
         self.names: set[str] = set()
         self.pages: dict[str, LivePage] = {}
+        self.outlines: dict[str, Outline] = {}  # Pages with nothing to evaluate have one too.
         self.files: dict[str, dict[str, bytes]] = {}  # These are each page's extra site files.
         self.notices: list[Problem] = []
         self.catalog_url = ""
@@ -110,7 +116,7 @@ class Book:
         return self._setup.policy.published(used, [page])
 
     def forget(self, name: str) -> None:
-        for kept in (self.pages, self.files, self._passages, self._problems_in_html):
+        for kept in (self.pages, self.outlines, self.files, self._passages, self._problems_in_html):
             kept.pop(name, None)
         self._leaks.forget(name)
 
@@ -127,7 +133,7 @@ class Book:
             if isinstance(text := source.front_matter.get(key), str)
             and (tags_in(text, self.names) or (scan.cells and "{{" in text))
         ]
-        page = LivePage(source, self._numbers.setdefault(source.name, len(self._numbers)))
+        page = LivePage(scan.source, self._number_of(source))
         page.maths, page.language = self._maths, self.language_of(source)
         self._note_tags_in_maths(scan, page)
         has_problems = page.problems or scan.fence_problems
@@ -140,7 +146,8 @@ class Book:
             page.uses[page.task] = scan.line_of(scan.cell_tags[0].start) if scan.cell_tags else 1
         library = self._citing.library if self._settings.bibliography else None
         setup = self._setup
-        helpers = Helpers(self.results, page, setup.root, library, setup.policy.is_whole)
+        is_whole, is_printing = setup.policy.is_whole, self._settings.is_printing
+        helpers = Helpers(self.results, page, setup.root, library, is_whole, is_printing)
         records_answers = setup.is_freezing or self.results.has_frozen
         PageRun(page, scan, helpers, ShownLog(page, setup.substitutes), records_answers).evaluate(
             fields
@@ -155,6 +162,9 @@ class Book:
         page.code_read |= self._citing.files_read()
         self.pages[source.name] = self.references.pages[page.number] = page
         return page
+
+    def _number_of(self, source: PageSource) -> int:
+        return self._numbers.setdefault(source.name, len(self._numbers))
 
     def language_of(self, source: PageSource) -> Language:
         return self._languages.of(source.language or self.language)
@@ -173,6 +183,18 @@ class Book:
                     self.notices.append(Problem(page.source.place(line), cause))
                 elif is_ours(tag, ()):
                     page.fail(line, "this tag is inside maths; write a price's dollar as \\$")
+
+    def number_headings(self, source: PageSource, html: str, is_listed: bool) -> str:
+        """Read any page's headings, and return its HTML with placeholders for their numbers.
+
+        `is_listed` says that the navigation has the page, without which it is no chapter.
+        """
+        role = role_of(source) if is_listed and self._settings.numbering == "chapter" else ""
+        outline = self.outlines[source.name] = Outline(source, self._number_of(source), role)
+        page = self.pages.get(source.name)
+        outline.read(html, partial(written_out, page) if page else str)
+        self.add_problems(source.name, option_problems(source))
+        return with_section_numbers(html, outline)
 
     def write(self, page: LivePage, html: str) -> str:
         """Replace the placeholders in a page's HTML with values. Figure numbers come later."""
@@ -195,18 +217,24 @@ class Book:
         return catalog_html(self.published(), self.catalog_url, self._languages.of(self.language))
 
     def number(self, order: Iterable[str]) -> bool:
-        """Number all figures. Return True if no number, citation or book-wide error changed."""
+        """Number the whole book. Return True if no number, citation or book-wide error changed."""
         pages = self.pages.values()
-        self.references.renumber([self.pages[n] for n in dict.fromkeys(order) if n in self.pages])
-        numbering, citations = self.references.numbering, self.references.citations
+        outlines = [self.outlines[name] for name in dict.fromkeys(order) if name in self.outlines]
+        self.references.renumber(outlines, self.pages)
+        find_problems = self.references.numbering.problems
         # Broken references are not reported if any page failed, as that page may hold the target.
         is_sound = not any(page.problems or page.shown_marks("gap") for page in pages)
         is_sound &= all(each.result for each in self.results.outcomes.values())
-        self._late_problems = {p.name: [*numbering.problems(p)] for p in pages if is_sound}
+        names = self.outlines if is_sound else ()
+        self._late_problems = {n: [*find_problems(n, self.pages.get(n))] for n in names}
         self._general = self.book_problems()
         self._placed_warnings = {name for page in pages for name in page.placed_warnings}
         was = self._shared
-        self._shared = numbering.targets, is_sound, self._general, self._placed_warnings, citations
+        errors = (
+            self._general,
+            {name: found for name, found in self._late_problems.items() if found},
+        )
+        self._shared = self.references.shared(), errors, self._placed_warnings
         return was == self._shared
 
     def finish(self, name: str, url: str, html: str) -> str:

@@ -1,16 +1,19 @@
-"""Fills in what a page takes from the other pages: figure numbers, references and citations."""
+"""Fills in what a page takes from the other pages: numbers, references, citations and the index."""
 
 import re
 from collections.abc import Callable, Sequence
-from html import unescape
+from functools import partial
+from html import escape, unescape
 
 from ashcore.languages.words import Words
 from ashcore.pages.html import late
+from ashcore.pages.html.book_index import BookIndex
 from ashcore.pages.html.references import References
 from ashcore.pages.html.writer import PageWriter
 from ashcore.pages.model.bibliography import Library
 from ashcore.pages.model.marks import LivePage
-from ashcore.pages.model.numbering import Numbering, Target
+from ashcore.pages.model.numbering import Numbering
+from ashcore.pages.model.outline import Outline
 from ashcore.pages.model.placeholders import TOKEN, read_token
 
 
@@ -18,23 +21,26 @@ class CrossReferences:
     def __init__(self, library: Callable[[], Library | None], words: Words) -> None:
         self.pages: dict[int, LivePage] = {}  # The keys are the page numbers used in placeholders.
         self._library, self._words = library, words
-        self.renumber([])
+        self.renumber([], {})
 
-    def renumber(self, in_order: Sequence[LivePage]) -> None:
-        self.numbering = Numbering(in_order)
-        self.citations = References(in_order, self._library, self._words)
+    def renumber(self, outlines: Sequence[Outline], pages: dict[str, LivePage]) -> None:
+        """Number the book. `outlines` has every page in order, and `pages` the computed ones."""
+        live = [(each, pages[each.source.name]) for each in outlines if each.source.name in pages]
+        self._outlines = {each.number: each for each in outlines}
+        self.numbering = Numbering(outlines, pages)
+        self.citations = References([page for _, page in live], self._library, self._words)
+        self.index = BookIndex(live, self.numbering)
+
+    def shared(self) -> object:
+        """Return all that one page can take from another, to be compared after an edit."""
+        numbers = self.numbering.targets, self.numbering.chapters, self.numbering.solutions
+        return numbers, self.citations, self.index.entries
 
     def fill_numbers(self, text: str, url: str) -> str:
         """Replace the placeholders for numbers and citations, in text that is served at `url`."""
-
-        def cited(number: int, index: int) -> str | None:
-            if not (page := self._page_with(number, index)):
-                return None
-            if page.marks[index].kind == "bibliography":
-                return self.citations.of_book(url)
-            return self.citations.citation(page, index, url)
-
-        return late.fill_numbers(late.fill_html(text, cited), url, self._target)
+        for _ in range(2):  # A reference may quote a heading that has a placeholder of its own.
+            text = late.fill(text, partial(self._filled, url))
+        return text
 
     def finish_file(self, text: str, url: str) -> str:
         """Replace every placeholder in a file. It may quote other pages, as a blog's index does."""
@@ -42,13 +48,49 @@ class CrossReferences:
             text = PageWriter(self.pages[number], quoted_at=url).write(text)
         return late.fill_for_file(self.fill_numbers(text, url), url)
 
-    def _page_with(self, number: int, index: int) -> LivePage | None:
+    def _filled(self, url: str, letter: str, number: int, index: int) -> str | None:
+        if letter == "s":
+            return escape(self._heading_number(number, index))
         page = self.pages.get(number)
-        return page if page and index < len(page.marks) else None
+        if page is None or index >= len(page.marks):
+            return None
+        mark = page.marks[index]
+        if letter == "h":
+            return self._html(page, index, url)
+        if mark.kind == "citation":
+            return escape(unescape(re.sub(r"<[^>]*>", "", self._html(page, index, url))))
+        target = self.numbering.target(mark, page)
+        if letter == "a":
+            return escape(late.address_of(target, url))
+        is_bare = letter == "n" or (mark.kind == "ref" and mark.content)
+        return escape(
+            (is_bare and target.number) or self.numbering.name(target, page.language.words)
+        )
 
-    def _target(self, number: int, index: int) -> Target | None:
-        page = self._page_with(number, index)
-        if page and page.marks[index].kind == "citation":
-            html = self.citations.citation(page, index, "")
-            return Target(unescape(re.sub(r"<[^>]*>", "", html)), page.source.url, "")
-        return self.numbering.target(page.marks[index], page) if page else None
+    def _html(self, page: LivePage, index: int, url: str) -> str:
+        mark = page.marks[index]
+        if mark.kind == "bibliography":
+            return self.citations.of_book(url)
+        if mark.kind == "index":
+            return self.index.html(url)
+        if mark.kind == "citation":
+            return self.citations.citation(page, index, url)
+        if not (solution := self.numbering.solutions.get(mark.label)):
+            return ""
+        address, words = late.address_of(solution, url), page.language.words("Solution")
+        return f'<p class="ash-to-solution"><a href="{escape(address)}">{escape(words)}</a></p>'
+
+    def _heading_number(self, number: int, index: int) -> str:
+        if not (target := self.numbering.chapters.get(number)):
+            return ""
+        outline, words = self._outlines[number], self._words
+        if index:
+            target = self.numbering.section(outline, outline.headings[index - 1])
+        if target.kind == "chapter":
+            return words("{number}.", number=target.number)
+        is_appendix = target.kind == "appendix"
+        return (
+            words("{label}.", label=self.numbering.name(target, words))
+            if is_appendix
+            else target.number
+        )

@@ -42,7 +42,9 @@ def task_of(scan: Scan, used_elsewhere: Mapping[str, set[str]]) -> Task | None:
 def keys_written(texts: Iterable[str]) -> dict[str, set[str]]:
     """Return the keys that tags use on each name: `{{ a.b }}` gives `{"a": {"b"}}`."""
     keys: dict[str, set[str]] = {}
-    for tag in (tag for text in texts for tag in find_tags(text) if tag.kind != "cell"):
+    tags = [tag for text in texts for tag in find_tags(text)]
+    in_captions = [inner for t in tags if t.kind == "cell" for inner in find_tags(t.text[3:])]
+    for tag in (tag for tag in (*tags, *in_captions) if tag.kind != "cell"):
         for name, key in re.findall(r"""(?<![\w.])(\w+)(?:\.|\[["'])(\w+)""", tag.text):
             keys.setdefault(name, set()).add(key)
     return keys

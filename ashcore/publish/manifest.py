@@ -98,7 +98,7 @@ def _named(kept_files: set[str], published: PublishedTask) -> list[str]:
 
 def cells_digest(task: Task) -> str:
     """Return a digest of a page's cells, so that `verify` can tell when their code changed."""
-    return digest_data(task.cells)
+    return digest_data([*task.cells, *task.figure_sizes.items()])
 
 
 def _json(data: Any, indent: int | None = None) -> bytes:

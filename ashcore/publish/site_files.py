@@ -18,7 +18,7 @@ from ashcore.results.decode import exhibits
 from ashcore.results.exhibits import Rich
 
 _ASSETS = {
-    STYLE_PATH: ["ashcore.css", "cells.css", "charts.css", "maths.css"],
+    STYLE_PATH: ["ashcore.css", "cells.css", "charts.css", "maths.css", "textbook.css"],
     SCRIPT_PATH: ["ashcore.js", "cells.js", "charts.js"],
     explorable.SCRIPT_PATH: ["explore.js"],
 }

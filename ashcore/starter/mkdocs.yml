@@ -6,6 +6,7 @@ extra:
   ashcore:
     typed_numbers: true # warn of digits typed where a computed value should stand
     math: true # typeset $…$ and $$…$$
+    numbering: book # `chapter` numbers chapters and sections, and gives "Figure 4.3"
 
 theme:
   name: material
@@ -24,4 +25,11 @@ theme:
 markdown_extensions:
   - ashcore # stops a site generator that ignores plugins, and would publish raw tags
   - admonition
+  - attr_list
+  - def_list
+  - footnotes
+  - md_in_html
+  - pymdownx.details
   - pymdownx.superfences
+  - pymdownx.tabbed: {alternate_style: true}
+  - toc: {permalink: true}

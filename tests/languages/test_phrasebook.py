@@ -6,6 +6,7 @@ from ashcore.files.documents import load_document
 from ashcore.languages.language import Languages
 from ashcore.languages.phrasebook import PLACEHOLDER, Phrasebook
 from ashcore.pages.html.provenance import PANEL_WORDS
+from ashcore.pages.model.numbering import NOUNS
 from tests.support import ROOT
 
 BOOK = Phrasebook(
@@ -84,7 +85,7 @@ def test_a_file_reads_the_same_however_it_was_saved(tmp_path, encoding):
 
 
 def test_chinese_has_every_word_that_the_source_says():
-    said = set(PANEL_WORDS.values())
+    said = {*PANEL_WORDS.values(), *NOUNS.values()}
     for path in (ROOT / "ashcore").rglob("*.py"):
         for node in ast.walk(ast.parse(path.read_bytes())):
             name = ast.unparse(node.func) if isinstance(node, ast.Call) else ""

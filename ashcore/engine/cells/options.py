@@ -1,5 +1,6 @@
 """Reads a code cell and its options from a page or a notebook."""
 
+import json
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
@@ -10,10 +11,17 @@ from ashcore.files.notebook import NotebookCell
 from ashcore.files.yaml_data import compose, to_data
 
 FLAGS = ("echo", "output", "include", "eval", "error", "warning")
-OPTIONS = (*FLAGS, "code-fold", "label", "fig-cap", "fig-alt", "tbl-cap")
+CAPTION_OPTIONS = ("code-summary", "fig-cap", "fig-subcap", "tbl-cap", "tbl-subcap")
+_COUNTS, _INCHES = ("layout-ncol", "layout-nrow"), ("fig-width", "fig-height")
+# These options make sense for many cells at once, so a book can set them.
+BOOK_OPTIONS = (*FLAGS, "code-fold", "code-summary", "out-width", *_INCHES)
+OPTIONS = (*dict.fromkeys((*BOOK_OPTIONS, *CAPTION_OPTIONS, *_COUNTS, "label", "fig-alt")),)
+
+FigureSize = tuple[float | None, float | None]
 
 _OPTION_LINES = re.compile(r"\A(?:[ \t]*\n)*(?:# ?\|.*(?:\n|\Z))*")
 _ATTRIBUTE = re.compile(r"""([\w.-]+) *= *("[^"]*"|'[^']*'|[^\s,]+)|([^\s,]+)""")
+_WIDTH = re.compile(r"(?=.*[1-9])\d*\.?\d+(?:%|px|pt|in|cm|mm|)")
 _OPTIONS_OF_TAG: dict[str, dict[str, Any]] = {
     "hide-input": {"code-fold": True},
     "hide-output": {"folded": "output"},
@@ -40,6 +48,10 @@ class Cell:
     def to_run(self) -> tuple[str, bool]:
         """The code to run (empty with `eval: false`), and whether the cell may raise an error."""
         return self.code if self.flag("eval") else "", self.flag("error")
+
+    @property
+    def figure_size(self) -> FigureSize:
+        return self.options.get("fig-width"), self.options.get("fig-height")
 
     def flag(self, name: str) -> bool:
         return bool(self.options.get(name, name != "error"))  # Only `error` is off by default.
@@ -69,7 +81,8 @@ def _from_attributes(attributes: str) -> dict[str, Any]:
     for key, value, word in _ATTRIBUTE.findall(attributes):
         if key:
             flags = {"true": True, "t": True, "false": False, "f": False}
-            options[key] = flags.get(value.lower(), value.strip("\"'"))
+            number = re.fullmatch(r"(?:0|[1-9]\d*)(?:\.\d+)?", value) and json.loads(value)
+            options[key] = flags.get(value.lower(), number or value.strip("\"'"))
         elif word.lstrip("#").startswith(("fig-", "tbl-")):
             options["label"] = word.lstrip("#")
     return options
@@ -87,11 +100,22 @@ def check_options(given: Mapping[str, Any]) -> tuple[dict[str, Any], list[str], 
             options[name] = value
         elif name in (*FLAGS, "code-fold") and not isinstance(value, bool):
             errors.append(f"the cell option '{typed}' should be true or false, not {value!r}")
+        elif name in _COUNTS and not (type(value) is int and 0 < value <= 12):
+            errors.append(f"the cell option '{typed}' should be from 1 to 12, not {value!r}")
+        elif name in _INCHES and not (type(value) in (int, float) and 0 < value <= 100):
+            errors.append(f"the cell option '{typed}' should be inches, as in 6.5, not {value!r}")
+        elif name == "out-width" and not _WIDTH.fullmatch(str(value)):
+            errors.append(f"the cell option '{typed}' should be like 80% or 300px, not {value!r}")
         elif isinstance(value, dict) or is_bad_label:
             errors.append(f"the cell option '{typed}' cannot be {value!r}")
         elif value is not None:
             options[name] = value
     return options, errors, warnings
+
+
+def figure_sizes(cells: Iterable[Cell]) -> dict[str, FigureSize]:
+    """Return the `fig-width` and `fig-height` of each cell that has one, by the cell's number."""
+    return {str(at): cell.figure_size for at, cell in enumerate(cells, 1) if any(cell.figure_size)}
 
 
 def notebook_cells(

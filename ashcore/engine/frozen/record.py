@@ -76,7 +76,7 @@ def definition_of(tasks: Sequence[Task], settings: Settings) -> dict[str, str]:
     task = tasks[0]
     options = task.name, task.run, task.script, task.cwd, task.tier, task.max_age
     parts = {
-        "cells": task.cells,
+        "cells": [*task.cells, *task.figure_sizes.items()],
         "parameters": [task.arguments, task.args, [each.params for each in tasks]],
         "options": [*options, task.outputs, task.output_options, task.inputs, task.needs],
     }

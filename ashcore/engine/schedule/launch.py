@@ -139,6 +139,7 @@ def _job(task: Task, places: Places, programs: dict[str, str | None]) -> dict[st
         "script": task.script and places.path(task.script),
         "args": task.args,
         "cells": task.cells,
+        "figure_sizes": task.figure_sizes,
         "wanted": task.wanted,
         "expressions": task.expressions,
         "is_named": task.name.isidentifier(),

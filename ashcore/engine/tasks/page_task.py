@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from ashcore.engine.cells.options import OPTIONS, Cell, check_options
+from ashcore.engine.cells.options import OPTIONS, Cell, check_options, figure_sizes
 from ashcore.engine.cells.results import TIMINGS
 from ashcore.engine.syntax import parse_quietly
 from ashcore.engine.tasks.book import check_name
@@ -17,11 +17,9 @@ from ashcore.files.documents import Document, fold
 
 _TASK_OPTIONS = ("timeout", "inputs", "needs", "volatile", "tier", "max_age", "publish")
 
+OUTLINE_OPTIONS = ("numbered", "appendix")
+
 _Wanted = Mapping[str, Iterable[int]]
-
-
-def cell_defaults(options: object) -> dict[str, Any]:
-    return check_options(options)[0] if isinstance(options, Mapping) else {}
 
 
 def page_task(
@@ -40,7 +38,7 @@ def page_task(
         own_name, file, "", cwd=folder, cells=code, wanted=in_order, expressions=expressions
     )
     try:
-        task = replace(task, **_fields(options, file))
+        task = replace(task, figure_sizes=figure_sizes(cells), **_fields(options, file))
     except InputError as error:
         return replace(task, problem=str(error))
     varying = {key.partition(".")[0] for key in task.volatile}
@@ -53,10 +51,10 @@ def _fields(options: object, file: str) -> dict[str, Any]:
     if not isinstance(options, Mapping | None):
         raise InputError(f"{place}: should be a mapping, as in 'ashcore: {{name: growth}}'")
     given = {fold(key): value for key, value in (options or {}).items()}
-    for key in given.keys() - {"name", *_TASK_OPTIONS}:
+    for key in given.keys() - {"name", *_TASK_OPTIONS, *OUTLINE_OPTIONS}:
         usable, errors, _ = check_options({key: given[key]})
         if not usable:
-            hint = suggest(key, ("name", *_TASK_OPTIONS, *OPTIONS))
+            hint = suggest(key, ("name", *_TASK_OPTIONS, *OUTLINE_OPTIONS, *OPTIONS))
             raise InputError(f"{place}: {errors[0] if errors else f'unknown key {key!r}{hint}'}")
     fields = {key: given[key] for key in _TASK_OPTIONS if key in given}
     if fields:
@@ -98,7 +96,8 @@ def shared_runs(tasks: Iterable[Task]) -> dict[str, Task]:
 
 def _sharing_key(task: Task) -> object:
     given_name = task.name if task.name.isidentifier() else ""
-    return given_name, [(_without_comments(code), may_raise) for code, may_raise in task.cells]
+    cells = [(_without_comments(code), may_raise) for code, may_raise in task.cells]
+    return given_name, cells, task.figure_sizes
 
 
 def _without_comments(code: str) -> str:

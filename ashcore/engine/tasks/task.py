@@ -50,6 +50,8 @@ class Task:
     output_options: dict[str, dict[str, Any]] = field(default_factory=dict)
     # Each cell is its code and a flag that says whether it may raise an error.
     cells: list[tuple[str, bool]] = field(default_factory=list)
+    # This maps a cell's number to the width and height of its figures, in inches.
+    figure_sizes: dict[str, tuple[float | None, float | None]] = field(default_factory=dict)
     # `wanted` maps each name in the page's tags to the number of cells above each tag that uses it.
     wanted: dict[str, list[int]] = field(default_factory=dict)
     expressions: list[Expression] = field(default_factory=list)  # The tags hold this Python.

@@ -20,6 +20,8 @@ from ashcore.pages.html import late
 from ashcore.pages.html.boxes import highlighted
 from ashcore.pages.html.catalog import CATALOG_PAGE, catalog_markdown
 from ashcore.pages.html.plain import readable_markdown, written_out
+from ashcore.pages.model.marks import LivePage
+from ashcore.pages.model.outline import Outline
 from ashcore.pages.model.placeholders import TOKEN
 from ashcore.pages.model.sources import PageSource
 from ashcore.publish.built import BuiltEdition, BuiltPage, NavEntry, TitlePage
@@ -57,6 +59,8 @@ class Edition:
         self._build, self._settings = build, build.settings
         self._catalog: File | None = None
         self._order: list[str] = []
+        self._listed: set[str] = set()
+        self._given_titles: dict[str, str | None] = {}  # The navigation gave numbered pages these.
         self._drafts: dict[str, _Draft] = {}
         self._finished: dict[str, str] = {}
         # This maps a page's name to its text before and after its includes are expanded.
@@ -85,12 +89,15 @@ class Edition:
     def note_order(self, nav: Navigation, files: Files) -> None:
         self._navigation = nav.items
         in_order = [*(page.file for page in nav.pages), *files.documentation_pages()]
+        self._listed = {self.name_of(page) for page in nav.pages if page.file is not self._catalog}
         self._order = [page_name(file, self._settings) for file in in_order]
 
     def expect(self, page: Page, markdown: str) -> None:
         """Note the text that MkDocs will convert next, so that `rewrite` can recognise it."""
         self.book.forget(self.name_of(page))
         self._including.pop(self.name_of(page), None)
+        if self.name_of(page) in self._given_titles:
+            internals.set_title(page, self._given_titles.pop(self.name_of(page)))
         self._next = page, markdown
 
     def rewrite(self, markdown: Markdown, given: str, with_includes: str) -> str:
@@ -118,9 +125,29 @@ class Edition:
         if page.file is self._catalog:
             page.present_anchor_ids = None  # MkDocs will not check links to this page's anchors.
             return html
-        live = self.book.pages.get(self.name_of(page))
-        if live is None:
-            return html
+        name = self.name_of(page)
+        source = self._sources.get(name) or page_source(page.file, page.meta, "", self._settings)
+        html = self.book.number_headings(source, html, name in self._listed)
+        if live := self.book.pages.get(name):
+            self._write_titles(page, live)
+            html = self.book.write(live, html)
+        if (outline := self.book.outlines[name]).role:
+            self._number_titles(page, outline)
+        return html
+
+    def _number_titles(self, page: Page, outline: Outline) -> None:
+        """Put placeholders for their numbers before the page's titles in the theme's menus."""
+        numbers = {
+            each.anchor: late.section(outline.number, at)
+            for at, each in enumerate(outline.headings, 1)
+            if each.place is not None
+        }
+        for heading in (each for each in _headings(page.toc) if each.id in numbers):
+            heading.title = f"{numbers[heading.id]} {heading.title}"
+        numbered = f"{late.section(outline.number, 0)} {page.title}"
+        self._given_titles[self.name_of(page)] = internals.set_title(page, numbered)
+
+    def _write_titles(self, page: Page, live: LivePage) -> None:
         as_title = partial(written_out, live, protect=late.for_title)
         for heading in _headings(page.toc):
             heading.title, heading.id = as_title(heading.title), written_out(live, heading.id)
@@ -131,7 +158,6 @@ class Edition:
         anchors = {written_out(live, anchor) for anchor in page.present_anchor_ids or ()}
         page.present_anchor_ids = None if live.problems else anchors
         page.markdown = readable_markdown(live, live.markdown)
-        return self.book.write(live, html)
 
     def thaw(self) -> list[str]:
         """Redo the pages of each frozen task that lacked a value and has now run. Return them."""
@@ -165,6 +191,8 @@ class Edition:
                     page.content = self._finished[name] = content
                     self._fill_copies(name, page)
                     changed.append(name)
+                else:
+                    self._fill_titles(name, page)
         return changed
 
     def restored(self, name: str) -> Page:
@@ -178,12 +206,14 @@ class Edition:
         return [name for name, (given, then) in including if markdown.with_includes(given) != then]
 
     def _fill_copies(self, name: str, page: Page) -> None:
-        """Fill in figure numbers in the page's title and headings, and in other plugins' copies."""
+        """Fill in numbers in the page's title and headings, and in other plugins' copies."""
+        self._fill_titles(name, page)
         if name in self.book.pages:
-            fill = partial(self.book.references.fill_numbers, url=page.url)
-            for fields, key, text in self._drafts[name].unfilled:
-                fields[key] = fill(text)
             neighbours.update_print_copy(page, self._config)
+
+    def _fill_titles(self, name: str, page: Page) -> None:
+        for fields, key, text in self._drafts[name].unfilled:
+            fields[key] = self.book.references.fill_numbers(text, page.url)
 
     def built_pages(self) -> list[BuiltPage]:
         pages = []

@@ -46,6 +46,13 @@ def change_title(page: Page, change: Callable[[str | None], str | None]) -> None
     page._title_from_render = change(page._title_from_render)
 
 
+def set_title(page: Page, title: str | None) -> str | None:
+    """Give a page a title as the navigation does, or take it away. Return the one that it had."""
+    was: str | None = vars(page).pop("title", None)
+    vars(page).update({} if title is None else {"title": title})
+    return was
+
+
 def change_class(file: File, subclass: type[_File]) -> _File:
     """Change `file`'s class to `subclass` in place, keeping attributes that plugins have set."""
     file.__class__ = subclass

@@ -22,6 +22,8 @@ _EMPTY_PAGE = "<html><head></head><body></body></html>"
 class PrintProject(Project):
     """Builds a book for printing. It uses a language's own config, as mkdocs.zh.yml, if any."""
 
+    _is_printing = True
+
     def __init__(self, config_file: Path | None, language: str | None) -> None:
         super().__init__(config_file)
         self._language = language
@@ -52,13 +54,13 @@ class _Shortcuts(BasePlugin):  # type: ignore[no-untyped-call, type-arg]
     def on_page_markdown(
         self, markdown: str, /, *, page: Page, config: MkDocsConfig, **_: Any
     ) -> str:
-        """Blank out unprinted pages to save time, but keep any whose claims must be tested."""
+        """Blank out unprinted pages to save time, but keep any with claims or labels."""
         language = language_of(config)
         if self._only_language and not is_same_language(language, self._only_language):
             return ""
         is_skipped = is_skipped_in_print(page.file.src_uri, language, self._settings)
         is_static = is_left_alone(page.file, page.meta, self._settings)
-        return "" if is_skipped and is_static else markdown
+        return "" if is_skipped and is_static and "#sec-" not in markdown else markdown
 
     @event_priority(-500)
     def on_env(self, env: Environment, /, **_: Any) -> Environment:

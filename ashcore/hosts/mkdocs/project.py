@@ -1,5 +1,6 @@
 """Finds a book's config file, and builds the book through MkDocs for ashcore's commands."""
 
+import copy
 import logging
 import re
 import tempfile
@@ -32,6 +33,8 @@ class _TasksFound(Exception):
 
 
 class Project:
+    _is_printing = False
+
     def __init__(self, config_file: Path | None = None) -> None:
         self.config_file = (config_file or _find_config()).absolute()
         self.root = self.config_file.parent.resolve()
@@ -46,6 +49,12 @@ class Project:
         if not (root / self.config_file.name).is_file():
             raise InputError(f"there is no {self.config_file.name} at {ref}")
         return Project(root / self.config_file.name)
+
+    def for_print(self) -> "Project":
+        """Return this book with the text that `{% if printing %}` chooses."""
+        printed = copy.copy(self)
+        printed._is_printing = True
+        return printed
 
     def in_every_language(self) -> list["Project"]:
         """Return the original project, then one for each config file such as mkdocs.zh.yml."""
@@ -87,8 +96,9 @@ class Project:
 
         from ashcore.hosts.mkdocs.site import BUILD_KEY, REQUEST_KEY, SiteBuild
 
+        request = BuildRequest("command", compute, substitutes or {}, self._is_printing)
         with self._loaded(site) as config:
-            config.extra[REQUEST_KEY] = BuildRequest("command", compute, substitutes or {})
+            config.extra[REQUEST_KEY] = request
             config.plugins.on_startup(command="build", dirty=False)
             try:
                 build(config)

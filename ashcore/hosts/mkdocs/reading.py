@@ -69,6 +69,7 @@ def page_source(
         url=file.url.removeprefix("./"),
         file_text=saved_text(file),
         front_matter=meta,
+        book_options=settings.cells,
         language=getattr(file, "locale", ""),  # The static-i18n plugin adds these two attributes.
         shared_path=getattr(file, "norm_src_uri", file.src_uri),
     )

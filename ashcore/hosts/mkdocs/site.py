@@ -3,6 +3,7 @@
 import logging
 import os
 import re
+from dataclasses import replace
 from pathlib import Path
 
 from mkdocs.config.defaults import MkDocsConfig
@@ -42,7 +43,7 @@ class SiteBuild:
         self._left_out: set[str] = set()
         is_preview, problems = request.purpose == "preview", []
         try:
-            settings = settings_of(config, site_dir)
+            settings = replace(settings_of(config, site_dir), is_printing=request.is_printing)
         except InputError as error:
             if not is_preview:
                 raise

@@ -25,7 +25,7 @@ from ashcore.pages.model.latex import value_as_latex
 from ashcore.pages.model.marks import LivePage, Mark, TooManyMarks
 from ashcore.pages.model.placeholders import TOKEN, read_token
 from ashcore.pages.model.shown import Computed, ResultPart
-from ashcore.pages.model.tags import CELL
+from ashcore.pages.parse.template import WrittenTag
 from ashcore.results.decode import Exhibit, Key, Unshowable, as_text
 from ashcore.results.exhibits import Rich
 from ashcore.results.findings import as_verdict
@@ -55,17 +55,30 @@ class Evaluator:
     _given: dict[int, ResultPart | Computed] = field(default_factory=dict)
     _keys_in_formula: list[str] = field(default_factory=list)
     _compared: dict[str, str] = field(default_factory=dict)
+    # This has the last tag that was shown, and those of its captions that are not converted yet.
+    _uncaptioned: tuple[WrittenTag, list[str]] = (WrittenTag("", 0), [])
     _last: Any = None
     _is_exploring: bool = False
 
     def show(self, index: int, compute: Deferred) -> str:
-        where = self._expressions[index]
+        where, first = self._expressions[index], len(self._page.marks)
         shown = self._attempt(where, lambda: self._token(compute(), where))
+        self._uncaptioned = where.tag, [each.caption for each in self._page.marks[first:]]
         given = self._given.pop(index, None)
         if isinstance(shown, Absent):
             return self._page.add(Mark("gap", shown.why))
         self._shown.add(given, "".join(TOKEN.findall(shown)[:1]))
-        return str(shown)
+        return _as_block(str(shown), where.tag.margin) if where.tag.is_box_edge else str(shown)
+
+    def caption(self, index: int, caller: Callable[[], str]) -> str:
+        """Return a Markdown caption between two placeholders, if the last tag showed its owner."""
+        (owner, captions), text = self._uncaptioned, self._notation.scan.captions[index].text
+        if text not in captions:
+            return ""
+        captions.remove(text)
+        markdown = self._page.add(Mark("caption", text)) + caller()
+        self._uncaptioned = owner, captions
+        return _as_block(markdown + self._page.add(Mark("caption_end")), owner.margin)
 
     def holder(self, index: int, holder: Any, *step: Any) -> Any:
         self._sources[index] = [holder, *step]
@@ -263,7 +276,7 @@ class Evaluator:
         keys = (".".join(mark.key),) if mark.key else mark.keys
         keys = where.keys if mark.kind in ("formula", "equation") else keys
         self._page.keys_read.update(keys)
-        written = where.tag.expression.replace(CELL, "cell")
+        written = where.tag.expression.removeprefix("_ashcore_")
         token = self._page.add(replace(mark, expression=written, line=where.tag.line, keys=keys))
         self._shown.add(mark.part, token)
         return token
@@ -285,6 +298,12 @@ class Evaluator:
 
         refuse_unprintable(value)
         return as_text(value)
+
+
+def _as_block(markdown: str, margin: str | None) -> str:
+    """Put empty lines around some Markdown, unless `margin` is None."""
+    gap = "" if margin is None else f"\n{margin.rstrip()}\n{margin}"
+    return gap + markdown + gap
 
 
 def definite(value: Any) -> Any:

@@ -3,23 +3,24 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, cast, get_args
 
 from ashcore.engine.frozen.result import FrozenResult
 from ashcore.engine.outcome import Input, Result
 from ashcore.engine.tasks.task import Task
 from ashcore.engine.worker.disk import digest_of
+from ashcore.errors import suggest
 from ashcore.pages.evaluate.jinja.language import Unavailable
 from ashcore.pages.evaluate.presenting import check_label, offers_all_rows, presented, restyled
 from ashcore.pages.evaluate.results import Results, Run, find_run, runs_of
 from ashcore.pages.evaluate.sources import find_code
 from ashcore.pages.model.bibliography import Library
 from ashcore.pages.model.latex import undelimited, value_as_latex
-from ashcore.pages.model.marks import Family, LivePage, Mark
+from ashcore.pages.model.marks import Family, IndexTerm, LivePage, Mark, NumberedBox
 from ashcore.pages.model.shown import ResultPart
-from ashcore.pages.model.tags import FUNCTIONS
+from ashcore.pages.model.tags import BOX, BOX_END, FUNCTIONS, PRINTING
 from ashcore.results import Figure, File, Table
-from ashcore.results.decode import Exhibit, Key
+from ashcore.results.decode import Exhibit, Key, as_text
 from ashcore.results.exhibits import Rich
 from ashcore.results.withheld import NotFrozen
 
@@ -35,11 +36,13 @@ class Helpers:
     _root: Path
     library: Callable[[], Library | None] | None
     is_whole: Callable[[Task], bool]
+    is_printing: bool
 
     def __post_init__(self) -> None:
-        self.names = {name: getattr(self, name) for name in FUNCTIONS} | self.results.by_name
+        own = {PRINTING: self.is_printing, BOX: self.box, BOX_END: lambda: Mark("box_end")}
+        self.names = {name: getattr(self, name) for name in FUNCTIONS} | own | self.results.by_name
         self.written: set[str] = set()  # These are the keys that tags name, as `b` in `a.b`.
-        self.hints = [*self.results.by_name, *FUNCTIONS]  # These are offered for a misspelt name.
+        self.hints = [*self.results.by_name, *FUNCTIONS, PRINTING]  # A misspelling suggests these.
 
     def is_written(self, key: Key) -> bool:
         """Return whether `key` is public: tags spell it out, or the whole result is published."""
@@ -102,12 +105,40 @@ class Helpers:
         mark = Mark("exhibit", exhibit=file, key=key, height=int(height), family="figure")
         return replace(mark, part=ResultPart("value", key), identity=self.results.key_of(file))
 
-    def ref(self, target: Any) -> Mark:
+    def ref(self, target: Any, bare: bool = False) -> Mark:
         if isinstance(target, str) and target:
-            return Mark("ref", label=target)
+            return Mark("ref", label=target, content=bool(bare))
         if not isinstance(target, Exhibit):
             raise TypeError("ref() takes a table, a figure or a label")
-        return Mark("ref", exhibit=target, key=self.results.key_of(target))
+        return Mark("ref", exhibit=target, key=self.results.key_of(target), content=bool(bare))
+
+    def box(self, kind: Any = "", /, **given: Any) -> Mark:
+        kinds, name = (*get_args(NumberedBox), "proof", "solution"), str(kind).lower()
+        if name not in kinds:
+            raise ValueError(f"there is no box {kind!r}{suggest(name, kinds)}")
+        is_numbered = name not in ("proof", "solution")
+        options = ("label", "title") if is_numbered else ("label", "title", "of")
+        for unknown in sorted(given.keys() - options):
+            raise TypeError(f"this box has no option '{unknown}'{suggest(unknown, options)}")
+        label, title, of = (str(given.get(each) or "") for each in ("label", "title", "of"))
+        if name == "solution" and not of:
+            raise ValueError(
+                'a solution names its exercise, as in {% box "solution", of="exr-1" %}'
+            )
+        check_label(label)
+        family = cast(Family, name) if is_numbered else None
+        identity = "box", self._page.name, str(len(self._page.marks))
+        made = Mark("box", name, content=of, family=family, label=label, identity=identity)
+        return replace(made, caption=title)
+
+    def indexed(self, term: Any, sub: Any = "", sort: Any = "") -> Mark:
+        texts = [" ".join(as_text(each).split()) for each in (term, sub, sort)]
+        if not texts[0]:
+            raise ValueError('indexed() takes a term, as in indexed("interest")')
+        return Mark("indexed", content=IndexTerm(*texts))
+
+    def book_index(self) -> Mark:
+        return Mark("index")
 
     def math(self, formula: Any, display: bool = False, label: str = "") -> Mark:
         is_latex = isinstance(formula, Rich) and formula.form == "latex"

@@ -19,14 +19,14 @@ _OWN_LABEL = re.compile(r"\\label\{(eq-[\w:.-]+)\}")
 @dataclass
 class NotationMarks:
     _page: LivePage
-    _scan: Scan
+    scan: Scan
     _library: Callable[[], Library | None] | None
 
     def markdown(self, index: int, body: str, keys: tuple[str, ...]) -> str:
         """Return the Markdown that replaces formula or citation number `index`. `body` is its
         LaTeX."""
-        found, add = self._scan.notation[index], self._page.add
-        line = self._scan.line_of(found.start)
+        found, add = self.scan.notation[index], self._page.add
+        line = self.scan.line_of(found.start)
         if found.kind == "image":
             head = add(Mark("still", line=line, family="figure", label=found.label))
             number = Mark("still_caption", line=line, label=found.label)
@@ -47,10 +47,10 @@ class NotationMarks:
         for tag in self._forgotten_values(found):
             cause = f"maths is literal; for the value write {{{{ live({tag.inside}) }}}}"
             self._page.fail(line, cause)
-        margin = self._scan.text[self._scan.text.rfind("\n", 0, found.start) + 1 : found.start]
+        margin = self.scan.text[self.scan.text.rfind("\n", 0, found.start) + 1 : found.start]
         depth = re.sub(r"[^ \t>].*", "", margin).count(">")
         tex = re.sub(rf"\n(?:[ \t]*>){{0,{depth}}}", "\n", body)
-        written = " ".join(self._scan.text[found.start : found.end].split())
+        written = " ".join(self.scan.text[found.start : found.end].split())
         if found.kind == "formula":
             return add(Mark("formula", tex, written, line, keys))
         label = found.label or "".join(_OWN_LABEL.findall(tex)[:1])
@@ -58,6 +58,6 @@ class NotationMarks:
         return add(Mark("equation", tex, written, line, keys, family=family, label=label))  # type: ignore[arg-type]
 
     def _forgotten_values(self, formula: Notation) -> list[Tag]:
-        inside = (tag for tag in self._scan.tags if formula.start <= tag.start < formula.end)
+        inside = (tag for tag in self.scan.tags if formula.start <= tag.start < formula.end)
         found = [tag for tag in inside if tag.kind == "output" and _VALUE.match(tag.text)]
-        return [tag for tag in found if tag not in in_raw_blocks(self._scan.tags)]
+        return [tag for tag in found if tag not in in_raw_blocks(self.scan.tags)]

@@ -2,6 +2,7 @@
 
 import copy
 import re
+from dataclasses import replace
 from typing import Any, TypeGuard
 
 from ashcore.pages.model.downloads import is_image
@@ -40,7 +41,8 @@ def presented(
         exhibit = copy.copy(exhibit)
         exhibit.caption = str(caption)
     part = ResultPart("value", key, has_caption=caption is None, **limits)
-    return Mark("exhibit", exhibit=exhibit, key=key, family=family, label=label, part=part)
+    mark = Mark("exhibit", exhibit=exhibit, key=key, family=family, label=label, part=part)
+    return replace(mark, caption="" if caption is None else str(caption))
 
 
 def offers_all_rows(exhibit: Exhibit, is_whole: bool) -> bool:

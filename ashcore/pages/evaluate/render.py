@@ -25,7 +25,7 @@ from ashcore.pages.model.marks import LivePage, Problem
 from ashcore.pages.model.placeholders import LIVE
 from ashcore.pages.model.shown import Unfrozen
 from ashcore.pages.model.sources import PageSource
-from ashcore.pages.model.tags import CELL, FUNCTIONS, unclosed_blocks
+from ashcore.pages.model.tags import CAPTION, CELL, FUNCTIONS, PRINTING, unclosed_blocks
 from ashcore.pages.parse.scanner import Scan
 from ashcore.pages.parse.template import NOTATION, Template
 from ashcore.results.withheld import NotFrozen
@@ -54,6 +54,7 @@ class PageRun:
         """Evaluate the page's body, and `fields`, the front matter entries that contain tags."""
         page = self.page
         self._note_cell_problems()
+        page.differs_in_print = any(PRINTING in tag.names() for tag in self.body.live)
         page.markdown = self._evaluate(page, self.body)
         if page.problems and not page.markdown:  # A failed page keeps its title for the menu.
             title = re.search(r"(?m)^# [^{]+?$", self.body.text)
@@ -174,7 +175,7 @@ class PageRun:
         evaluator = make_evaluator(
             page, instrumenter.expressions, helpers, notation, self.shown, advice
         )
-        own = {RUNTIME: evaluator, NOTATION: evaluator.notation}
+        own = {RUNTIME: evaluator, NOTATION: evaluator.notation, CAPTION: evaluator.caption}
         return jinja.from_string(tree).render({**helpers.names, **of_cells, **own})
 
     def _machinery(
@@ -191,8 +192,9 @@ class PageRun:
         own_task = self.page.task and results.outcomes[self.page.task].task.name
         code = "\n".join(cell.code for cell in self.body.cells)
         variables = {*re.findall(r"(?<![\w.])\w+", code), *self.helpers.hints} - {*keyword.kwlist}
-        variables -= {*results.by_name, *FUNCTIONS} - {own_task}
-        names = Questions(scan, results.by_name, own_task, variables if own_task else ())
+        variables -= {*results.by_name, *FUNCTIONS, PRINTING} - {own_task}
+        own = variables if own_task else ()
+        names = Questions(scan, results.by_name, own_task, own, self.helpers.is_printing)
         made = ReplayInstrumenter(template, results.by_name, tree, names, scan.live)
         codec = AnswerCodec(self.helpers)
         return made, partial(ReplayingEvaluator, _questions=made.questions, _codec=codec)

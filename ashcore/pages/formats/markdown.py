@@ -6,9 +6,9 @@ from difflib import SequenceMatcher
 from functools import cached_property
 
 from ashcore.engine.cells.options import Cell, read_cell
-from ashcore.engine.tasks.page_task import cell_defaults
 from ashcore.pages.model.sources import LineOf, PageSource
 from ashcore.pages.model.tags import CELL_INFO, Tag, find_tags, in_raw_blocks, is_ours, with_openers
+from ashcore.pages.parse.captions import without_caption_blocks
 
 
 class MarkdownSource(PageSource):
@@ -20,7 +20,7 @@ class MarkdownSource(PageSource):
         return f"{self.name}:{self._origin(line)[0]}"
 
     def cells(self, cell_tags: list[Tag], line_of: LineOf) -> list[Cell]:
-        cells, defaults = [], cell_defaults(self.options)
+        cells, defaults = [], self.cell_defaults
         for tag in cell_tags:
             margin = re.compile(rf"^[ \t>]{{0,{len(tag.margin)}}}")
             code = "\n".join(margin.sub("", line) for line in tag.text.split("\n")[1:-1])
@@ -58,7 +58,8 @@ class MarkdownSource(PageSource):
 
         Included blocks are numbered from 1. The number is 0 for a line of the file itself.
         """
-        saved, lines = (self.file_text or self.markdown).split("\n"), self.markdown.split("\n")
+        text = without_caption_blocks(self.markdown)
+        saved, lines = (self.file_text or text).split("\n"), text.split("\n")
         # Nothing was included; only the front matter was removed.
         if saved[-len(lines) :] == lines:
             return [(at + 1, 0) for at in range(len(saved) - len(lines), len(saved))]

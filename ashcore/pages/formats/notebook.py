@@ -7,7 +7,6 @@ from dataclasses import dataclass, field
 from markdown import Markdown
 
 from ashcore.engine.cells.options import Cell, notebook_cells
-from ashcore.engine.tasks.page_task import cell_defaults
 from ashcore.errors import InputError
 from ashcore.files.notebook import Notebook, NotebookCell, read_notebook
 from ashcore.pages.formats.jupyter import CELL_BREAK, read_as_jupyter
@@ -33,7 +32,7 @@ class NotebookSource(PageSource):
         return f"{self.name}: cell {len(above)}, line {len(above[-1].splitlines()) or 1}"
 
     def cells(self, cell_tags: list[Tag], line_of: LineOf) -> list[Cell]:
-        return notebook_cells(self.notebook.cells, self.name, cell_defaults(self.options))
+        return notebook_cells(self.notebook.cells, self.name, self.cell_defaults)
 
     def own_tags(self, tags: list[Tag], names: Collection[str], line_of: LineOf) -> list[Tag]:
         """Leave out braces such as `{{1, 2}, {3}}`, which are ordinary text in Jupyter."""

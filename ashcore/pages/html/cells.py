@@ -14,7 +14,7 @@ from ashcore.results.exhibits import Rich
 PLOTLY_PATH = "assets/ashcore/plotly.min.js"
 
 
-def edge_html(mark: Mark, words: Words) -> str:
+def edge_html(mark: Mark, summary: str, words: Words) -> str:
     """Return the opening or closing HTML tag of a code cell or of a collapsible section."""
     if mark.text == "cell":
         sign = f'<p class="ash-running">{escape(words("This cell is running…"))}</p>'
@@ -27,7 +27,7 @@ def edge_html(mark: Mark, words: Words) -> str:
         return "</details>"
     what, is_open = mark.content
     summaries = {"code": words("Code"), "output": words("Output"), "cell": words("Code and output")}
-    summary = f"<summary>{escape(summaries[what])}</summary>"
+    summary = f"<summary>{summary or escape(summaries[what])}</summary>"
     return f'<details class="ash-fold"{" open" * is_open}>{summary}'
 
 

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from decimal import Decimal
 from fractions import Fraction
 from html import escape
+from typing import NamedTuple
 
 from ashcore.languages.phrasebook import fill
 from ashcore.languages.words import Words
@@ -28,9 +29,12 @@ def notebook_link(url: str, words: Words) -> str:
     return f'<p class="ash-notebook">{download_link(url, text, False)}</p>'
 
 
-def exhibit_html(
-    mark: Mark, number: str, url: str, attributes: str, scope: str, maths: PageMaths, words: Words
-) -> str:
+class ExhibitParts(NamedTuple):
+    body: str
+    after_caption: str  # This has the download link, and a note on any rows that are left out.
+
+
+def exhibit_parts(mark: Mark, url: str, scope: str, maths: PageMaths, words: Words) -> ExhibitParts:
     exhibit, note = mark.exhibit, ""
     assert exhibit
     described = mark.text or exhibit.caption
@@ -43,14 +47,30 @@ def exhibit_html(
         body, download = rich_html(exhibit, maths), ""
     else:
         body, download = _file(exhibit, url, mark.height, described), exhibit.name
+    if mark.width:
+        width = f"{mark.width}px" if mark.width[-1].isdigit() else mark.width
+        body = body.replace(
+            '<div class="ash-picture', f'<div style="width: {width}" class="ash-picture', 1
+        )
     stop = words(".") if note and exhibit.caption[-1:].isalnum() else ""
-    lead = number and caption_lead(number, words)
     link = download and download_link(url, download, searched=False)
-    text = maths.text(exhibit.caption)
-    caption = f"<figcaption>{lead}{text}{escape(stop + note)} {link}</figcaption>"
-    content = caption + body if mark.family == "table" else body + caption
-    classes = "ash-exhibit" if number else "ash-exhibit ash-unnumbered"
+    return ExhibitParts(body, f"{escape(stop + note)} {link}")
+
+
+def figure_html(mark: Mark, body: str, caption: str, attributes: str) -> str:
+    caption = f"<figcaption>{caption}</figcaption>"
+    is_table = mark.family == "table" or (mark.letter and isinstance(mark.exhibit, Table))
+    classes = "ash-exhibit" if mark.family or mark.letter else "ash-exhibit ash-unnumbered"
+    content = caption + body if is_table else body + caption
     return f'<figure class="{classes}"{attributes}>{content}</figure>'
+
+
+def panels_html(whole: Mark, caption: str, attributes: str) -> tuple[str, str]:
+    """Return the HTML that goes before and after a figure's panels."""
+    caption = caption and f"<figcaption>{caption}</figcaption>"
+    above, below = (caption, "") if whole.family == "table" else ("", caption)
+    grid = f'<div class="ash-panels" style="--columns: {whole.content}">'
+    return f'<figure class="ash-exhibit"{attributes}>{above}{grid}', f"</div>{below}</figure>"
 
 
 def _about_rows(table: Table, offers_all: bool, words: Words) -> tuple[str, str]:

@@ -15,8 +15,7 @@ from ashcore.pages.model.numbering import Target
 PREFIX = "ashlate"
 ROOT = f"{PREFIX}r0x"  # This becomes the relative path to the site's root, such as `../../`.
 
-_OF_MARK = re.compile(rf"{PREFIX}([wan])(\d+)x(\d+)x")
-_OF_HTML = re.compile(rf"{PREFIX}h(\d+)x(\d+)x")
+_OF_PAGE = re.compile(rf"{PREFIX}([wanhs])(\d+)x(\d+)x")
 _OF_CHARACTER = re.compile(rf"{PREFIX}c(\d+)x")
 _MARKUP = re.compile(r'[<>"]|&(?=#?\w+;)')
 
@@ -34,8 +33,13 @@ def number(page: LivePage, index: int) -> str:
 
 
 def html(page: LivePage, index: int) -> str:
-    """Return the placeholder for a citation's HTML, or for the list of references."""
+    """Return the placeholder for a citation, the references, the index or a link to a solution."""
     return f"{PREFIX}h{page.number}x{index}x"
+
+
+def section(page_number: int, heading: int) -> str:
+    """Return the placeholder for a heading's number. 0 is the title, and 1 the first heading."""
+    return f"{PREFIX}s{page_number}x{heading}x"
 
 
 def files(index: int) -> str:
@@ -53,24 +57,20 @@ def link(from_url: str, url: str) -> str:
     return "../" * from_url.count("/") + url or "."
 
 
-def fill_numbers(text: str, url: str, find: Callable[[int, int], Target | None]) -> str:
+def address_of(target: Target, url: str) -> str:
+    """Return a link to `target` from the page at `url`."""
+    page = link(url, target.url) if target.url != url or not target.anchor else ""
+    return f"{page}#{target.anchor}" if target.anchor else page
+
+
+def fill(text: str, find: Callable[[str, int, int], str | None]) -> str:
+    """Replace placeholders with what `find` gives for their letter, page number and index."""
+
     def filled(found: re.Match[str]) -> str:
-        target = find(int(found[2]), int(found[3]))
-        if target is None:
-            return found[0]
-        if found[1] != "a":
-            return escape(target.words if found[1] == "w" else target.number)
-        return escape(f"{'' if target.url == url else link(url, target.url)}#{target.anchor}")
-
-    return _OF_MARK.sub(filled, text)
-
-
-def fill_html(text: str, find: Callable[[int, int], str | None]) -> str:
-    def filled(found: re.Match[str]) -> str:
-        made = find(int(found[1]), int(found[2]))
+        made = find(found[1], int(found[2]), int(found[3]))
         return found[0] if made is None else made
 
-    return _OF_HTML.sub(filled, text)
+    return _OF_PAGE.sub(filled, text)
 
 
 def fill_for_file(text: str, url: str) -> str:

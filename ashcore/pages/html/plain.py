@@ -18,6 +18,8 @@ def written_out(page: LivePage, text: str, protect: Callable[[str], str] = str) 
 
 
 def readable_markdown(page: LivePage, markdown: str) -> str:
+    converted = {mark.text for mark in page.marks if mark.kind == "caption"}
+
     def markdown_of(index: int) -> str:
         mark = page.marks[index]
         if mark.kind in ("formula", "equation"):
@@ -26,9 +28,12 @@ def readable_markdown(page: LivePage, markdown: str) -> str:
         words = _as_markdown(words_of(page, index))
         if mark.kind in ("code", "output"):
             return f"\n````{'python' * (mark.kind == 'code')}\n{mark.text}\n````\n"
+        if mark.kind == "caption":
+            return " "
         if mark.kind != "exhibit" or not mark.exhibit:
             return words
-        caption = f"{words}. {_as_markdown(mark.exhibit.caption)}".strip(". ")
+        own = "" if mark.caption in converted else _as_markdown(mark.exhibit.caption)
+        caption = f"{words}. {own}".strip(". ")
         return f"{caption}\n\n{_grid(mark.exhibit)}" if isinstance(mark.exhibit, Table) else caption
 
     return _replace(page, markdown, markdown_of)

@@ -1,14 +1,17 @@
 """Citations and lists of references, linked both ways. They are made once every page is read."""
 
+import os
 import re
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from html import escape, unescape
 
 from ashcore.errors import InputError
 from ashcore.languages.words import Words
 from ashcore.pages.html import late
-from ashcore.pages.model.bibliography import Formatted, Library
+from ashcore.pages.model.bibliography import Library
 from ashcore.pages.model.marks import LivePage, Problem
+from ashcore.pages.model.pandoc import Formatted
 
 _Spot = tuple[LivePage, int]  # A spot is a citation's page and its index in that page's `marks`.
 
@@ -39,10 +42,15 @@ class References:
             for index in dict.fromkeys(i for i in page.shown if page.marks[i].kind == "citation"):
                 home = page.source.url if self._home is None else self._home
                 scopes.setdefault(home, []).append((page, index))
+        if not (found := scopes and library()):
+            return
+        lists = ([page.marks[index].content for page, index in each] for each in scopes.values())
         try:
-            for url, spots in scopes.items():
-                if found := library():
-                    self._take(url, spots, found.format([p.marks[i].content for p, i in spots]))
+            with ThreadPoolExecutor(os.cpu_count()) as threads:  # Each list takes a run of Pandoc.
+                for (url, spots), made in zip(
+                    scopes.items(), threads.map(found.format, lists), strict=True
+                ):
+                    self._take(url, spots, made)
         except InputError as error:
             self.problems.append(Problem("", str(error)))
 
@@ -55,7 +63,9 @@ class References:
             self._citations[page.number, index] = html, url
             for work in page.marks[index].content.works:
                 citing.setdefault(work.key, []).append((page.source.url, index))
-        self._lists[url] = [(key, html, citing[key]) for key, html in formatted.entries.items()]
+        self._lists[url] = [
+            (key, html, citing.get(key, [])) for key, html in formatted.entries.items()
+        ]
 
     def citation(self, page: LivePage, index: int, url: str) -> str:
         """Return a citation's HTML, with links that are relative to the page at `url`."""

@@ -16,7 +16,7 @@ def without_stray_spaces(html: str, page: LivePage) -> str:
     def is_word(token: str) -> bool:
         number, index = read_token(token)
         marks = page.marks[index : index + 1] if number == page.number else []
-        return not any(mark.is_claim_edge for mark in marks)
+        return not any(mark.is_unseen for mark in marks)
 
     def joined(run: re.Match[str]) -> str:
         if run[1]:

@@ -55,7 +55,7 @@ class Swap:
                 run, has_text = "", False
             else:
                 run += piece
-                has_text |= not mark.is_claim_edge if mark else bool(piece.strip())
+                has_text |= not mark.is_unseen if mark else bool(piece.strip())
         return done
 
     def _in_markup(self, markup: str) -> str:

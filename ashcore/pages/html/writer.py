@@ -3,12 +3,20 @@
 import copy
 import re
 from collections.abc import Callable
-from html import escape
+from dataclasses import replace
+from html import escape, unescape
 from urllib.parse import quote
 
-from ashcore.pages.html import boxes, late
+from ashcore.pages.html import boxes, late, textbook
+from ashcore.pages.html.book_index import index_anchor
 from ashcore.pages.html.cells import edge_html
-from ashcore.pages.html.exhibits import caption_lead, download_link, exhibit_html
+from ashcore.pages.html.exhibits import (
+    caption_lead,
+    download_link,
+    exhibit_parts,
+    figure_html,
+    panels_html,
+)
 from ashcore.pages.html.explorable import explorable_html
 from ashcore.pages.html.maths import PageMaths
 from ashcore.pages.html.references import citation_anchor
@@ -17,10 +25,15 @@ from ashcore.pages.html.swap import Swap
 from ashcore.pages.model.downloads import exhibit_url
 from ashcore.pages.model.marks import Explorable, LivePage
 from ashcore.pages.model.numbering import anchor_of, fixed_words
+from ashcore.pages.model.placeholders import TOKEN, read_token
 from ashcore.results.exhibits import Rich
 
 _NOTATION = ("formula", "equation", "citation", "bibliography")
 _IMAGE_PARTS = ("still", "still_caption", "still_end")
+_TEXTBOOK_PARTS = ("box", "box_end", "panels", "panels_end", "indexed", "index")
+_MISPLACED = (
+    "a box's {% box %} and {% endbox %} must have the same indentation as the text around them"
+)
 
 
 def words_of(page: LivePage, index: int) -> str:
@@ -49,12 +62,57 @@ class PageWriter:
         self._pictures = 0
         self._maths = PageMaths(page)
         self._wordings: dict[int, list[str]] = {}
+        self._captions: dict[int, str] = {}  # This has Markdown captions, by their owner's index.
+        self._endings: list[str] = []  # This has the closing HTML of each open box or figure.
 
     def write(self, html: str) -> str:
+        page = self._page
+        if page.language.words.has_no_spaces:
+            html = without_stray_spaces(html, page)
+        kinds = {mark.kind for mark in page.marks}
+        if {"box", "box_end"} & kinds and "gap" not in kinds and not self._is_quoted:
+            for edge in textbook.misplaced_edges(page, html)[:1]:
+                page.fail(edge.line, _MISPLACED)
+        html = self._without_wordings(html)
+        html = self._swapped(self._without_captions(html) if "caption" in kinds else html)
+        unclosed, self._endings = self._endings[::-1], []
+        return html + "".join(unclosed)
+
+    def _swapped(self, html: str) -> str:
         swap = Swap(self._page, self._mark_html, lambda index: words_of(self._page, index))
-        if self._page.language.words.has_no_spaces:
-            html = without_stray_spaces(html, self._page)
-        return swap.apply(self._without_wordings(html), mark_claims=not self._is_quoted)
+        return swap.apply(html, mark_claims=not self._is_quoted)
+
+    def _without_captions(self, html: str) -> str:
+        """Cut each Markdown caption out of the HTML, and give it to the mark that it describes."""
+        page, owners = self._page, []
+        for index, mark in enumerate(page.marks):
+            owners += [index] if mark.caption else []
+            if mark.kind == "caption":
+                start, shown = index, [*owners]
+            elif mark.kind == "caption_end":
+                before, _, rest = html.partition(page.token(start))
+                caption, is_found, after = rest.partition(page.token(index))
+                line, text = page.marks[shown[-1]].line, page.marks[start].text
+                same = [
+                    i for i in shown if (page.marks[i].line, page.marks[i].caption) == (line, text)
+                ]
+                self._captions[same[0]] = caption
+                owners = [each for each in owners if each != same[0]]
+                html = before + after if is_found else html
+        return html.replace("<p></p>", "")
+
+    def _caption(self, index: int) -> str:
+        """Return a mark's caption as HTML. One that an analysis returned is text with formulas."""
+        mark = self._page.marks[index]
+        if index in self._captions:
+            return self._swapped(self._captions[index])
+        return self._maths.text(mark.exhibit.caption if mark.exhibit else mark.caption)
+
+    def _lead(self, index: int) -> str:
+        mark, words = self._page.marks[index], self._page.language.words
+        if mark.letter:
+            return f"({mark.letter}) "
+        return caption_lead(late.words(self._page, index), words) if mark.family else ""
 
     def _without_wordings(self, html: str) -> str:
         """Cut each slider passage's alternative texts out of the HTML, into `_wordings`."""
@@ -77,13 +135,15 @@ class PageWriter:
         self._maths.line = mark.line
         if mark.kind in (*_NOTATION, *_IMAGE_PARTS):
             return self._notation_html(index, traced if mark.keys else "")
+        if mark.kind in _TEXTBOOK_PARTS:
+            return self._textbook_html(index)
         words = escape(words_of(page, index), quote=False)
         if mark.kind == "gap":
             return f'<span class="ash-gap">{words}</span>'
         if mark.kind == "ref":
             return f'<a class="ash-ref" href="{late.address(page, index)}">{words}</a>'
         if mark.kind in ("open", "close"):
-            return edge_html(mark, page.language.words)
+            return edge_html(mark, self._caption(index), page.language.words)
         if mark.kind == "explore":
             return self._passage_html(index, mark.content) if index in self._wordings else ""
         if mark.exhibit:
@@ -100,14 +160,39 @@ class PageWriter:
         if mark.kind == "link":
             return download_link(url, words)
         self._pictures += 1
-        attributes = (self._id(anchor_of(mark)) if mark.family else "") + traced
-        scope = f"{self._scope}{self._pictures}"
-        language = self._page.language
-        html = exhibit_html(mark, words, url, attributes, scope, self._maths, language.words)
-        return self._mend_links(html) if isinstance(mark.exhibit, Rich) else html
+        attributes, scope = self._id(anchor_of(mark)) + traced, f"{self._scope}{self._pictures}"
+        if index in self._captions:  # A screen reader gets the caption's words, without markup.
+            plain = TOKEN.sub(
+                lambda t: words_of(self._page, read_token(t[0])[1]), self._captions[index]
+            )
+            mark = replace(mark, text=mark.text or unescape(re.sub(r"<[^>]*>", "", plain)))
+        caption, language = self._lead(index) + self._caption(index), self._page.language
+        parts = exhibit_parts(mark, url, scope, self._maths, language.words)
+        body = self._mend_links(parts.body) if isinstance(mark.exhibit, Rich) else parts.body
+        return figure_html(mark, body, caption + parts.after_caption, attributes)
+
+    def _textbook_html(self, index: int) -> str:
+        mark, page = self._page.marks[index], self._page
+        match mark.kind:
+            case "box":
+                self._endings.append(textbook.box_end(page, index))
+                own_id = self._id(anchor_of(mark))
+                return textbook.box_start(page, index, own_id, self._caption(index))
+            case "panels":
+                caption = self._lead(index) + self._caption(index)
+                start, end = panels_html(mark, caption, self._id(anchor_of(mark)))
+                self._endings.append(end)
+                return start
+            case "indexed":
+                for text in mark.content[:2]:  # A faulty formula is reported here, at its line.
+                    self._maths.text(text)
+                return f'<span class="ash-indexed"{self._id(index_anchor(page, index))}></span>'
+            case "index":
+                return late.html(page, index)
+        return self._endings.pop() if self._endings else ""
 
     def _id(self, anchor: str) -> str:
-        is_first = anchor not in self._anchors and not self._is_quoted
+        is_first = anchor and anchor not in self._anchors and not self._is_quoted
         self._anchors.add(anchor)
         return f' id="{escape(anchor)}"' if is_first else ""
 

@@ -44,8 +44,8 @@ class Citing:
 
     def _load(self) -> None:
         self._library, self.problems = None, []
-        if not bibliography.is_installed():
-            self.warnings = [Problem("", bibliography.NOT_INSTALLED)]
+        if missing := bibliography.what_is_missing():
+            self.warnings = [Problem("", missing)]
             return
         try:
             self._library = bibliography.read_library(*self._arguments)

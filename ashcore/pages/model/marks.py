@@ -21,10 +21,18 @@ Kind = Literal[
     "text", "value", "ref", "link", "claim", "claim_end", "gap",
     "exhibit", "listing", "output", "checks", "warnings", "code", "open", "close", "explore",
     "formula", "equation", "citation", "bibliography", "still", "still_caption", "still_end",
+    "box", "box_end", "panels", "panels_end", "caption", "caption_end", "indexed", "index",
 ]  # fmt: skip
-Family = Literal["table", "figure", "equation"]
+NumberedBox = Literal[
+    "theorem", "lemma", "corollary", "proposition", "definition", "assumption", "example", "remark",
+    "algorithm", "exercise",
+]  # fmt: skip
+Family = Literal["table", "figure", "equation"] | NumberedBox
 
-_INLINE = ("text", "value", "ref", "link", "claim", "claim_end", "gap", "formula", "citation")
+_INLINE = (
+    *("text", "value", "ref", "link", "claim", "claim_end", "gap", "formula", "citation"),
+    *("caption", "caption_end", "indexed"),
+)
 
 
 class TooManyMarks(Exception):
@@ -46,8 +54,11 @@ class Mark:
     height: int | None = None  # This is the height of an embedded frame.
     holds: bool | None = None  # This is a claim's verdict, or None if it could not be tested.
     content: Any = None  # This is extra data for the mark's kind, such as a listing's code.
-    family: Family | None = None  # This says whether it is numbered as a figure, table or equation.
+    family: Family | None = None  # This says what it is numbered among, such as the figures.
     label: str = ""
+    caption: str = ""  # The page gave this caption, or this title of a box.
+    letter: str = ""  # This names a figure's panel, as the "b" of "Figure 3 (b)".
+    width: str = ""  # A picture is shown at this CSS width.
     path: str = ""  # This is the site path of a file's translated copy.
     slot: tuple[Any, ...] = ()  # All slider variants of one figure have the same slot.
     part: ResultPart | None = None  # Showing this mark makes this part of a result public.
@@ -64,6 +75,10 @@ class Mark:
         return self.kind in ("claim", "claim_end")
 
     @property
+    def is_unseen(self) -> bool:
+        return self.is_claim_edge or self.kind == "indexed"
+
+    @property
     def analyses(self) -> list[str]:
         return list(dict.fromkeys(key.partition(".")[0] for key in self.keys))
 
@@ -76,6 +91,14 @@ class Mark:
         is_retitled = self.part and not self.part.has_caption
         titled = ("caption", result, self.exhibit.caption) if is_retitled and self.exhibit else ()
         return [each for each in (label, self.slot, titled, result) if each]
+
+
+class IndexTerm(NamedTuple):
+    """An entry of the book's index. `sort` stands in for `term` when the entries are ordered."""
+
+    term: str
+    sub: str
+    sort: str
 
 
 class Variation(NamedTuple):
@@ -131,6 +154,7 @@ class LivePage:
     untranslated: dict[str, int] = field(default_factory=dict)  # Each text maps to its line.
     code_read: set[Input] = field(default_factory=set)
     maths: MathsRules = field(default_factory=MathsRules)
+    differs_in_print: bool = False
 
     @property
     def name(self) -> str:
@@ -167,4 +191,6 @@ class LivePage:
         return [self.marks[index] for index in self.shown if self.marks[index].kind == kind]
 
     def numbered_marks(self) -> list[Mark]:
-        return [self.marks[index] for index in self.shown if self.marks[index].family]
+        """Return what a reference can lead to, which includes panels, proofs and solutions."""
+        shown = (self.marks[index] for index in self.shown)
+        return [each for each in shown if each.family or each.letter or each.kind == "box"]

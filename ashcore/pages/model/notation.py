@@ -15,7 +15,7 @@ class Cited(NamedTuple):
 
     key: str
     prefix: str = ""
-    locator: str = ""
+    suffix: str = ""  # This follows the key, and usually gives a page.
     hides_author: bool = False
 
 

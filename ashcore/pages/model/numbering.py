@@ -1,81 +1,171 @@
-"""Numbers the tables, figures and equations in one sequence each through the whole book."""
+"""Numbers a book's chapters, sections, figures and boxes, and finds what each label names."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 from ashcore.errors import suggest
+from ashcore.languages.words import Words
 from ashcore.pages.model.downloads import slug
 from ashcore.pages.model.latex import as_words
 from ashcore.pages.model.marks import LivePage, Mark, Problem
+from ashcore.pages.model.outline import Heading, Outline
 from ashcore.results import File
+
+NOUNS = {
+    "table": "Table", "figure": "Figure", "equation": "Equation", "theorem": "Theorem",
+    "lemma": "Lemma", "corollary": "Corollary", "proposition": "Proposition",
+    "definition": "Definition", "assumption": "Assumption", "example": "Example",
+    "remark": "Remark", "algorithm": "Algorithm", "exercise": "Exercise", "proof": "Proof",
+    "solution": "Solution", "appendix": "Appendix",
+}  # fmt: skip
+_SOLVED = ("exercise", "example")
+_PROVED = NOUNS.keys() - {"table", "figure", "proof", "solution", "appendix"}
 
 
 class Target(NamedTuple):
-    """The numbered table, figure or equation that a cross-reference points to."""
+    """What a cross-reference points to. `kind` is a family, "section", "proof" or the like."""
 
-    words: str
+    kind: str
     url: str
     anchor: str
-    number: str = "?"
+    number: str = ""
+    title: str = ""  # A heading's own words name it if it has no number.
+    of: str = ""  # This is the label of what a proof proves, or a solution solves.
+
+
+class _Labelled(NamedTuple):
+    place: str
+    identities: list[tuple[Any, ...]]
 
 
 class Numbering:
-    """Numbers the tables, figures and equations. One that is shown twice keeps its first number."""
+    """Numbers `outlines` in order, with what `pages` show. A thing shown twice has one number."""
 
-    def __init__(self, pages: Iterable[LivePage] = ()) -> None:
+    def __init__(self, outlines: Iterable[Outline], pages: Mapping[str, LivePage]) -> None:
         self.targets: dict[tuple[Any, ...], Target] = {}
-        self._labelled: dict[str, tuple[str, Mark]] = {}
-        self._repeated: list[tuple[LivePage, Problem]] = []
-        counts: Counter[str] = Counter()
-        for page in pages:
-            for mark in page.numbered_marks():
-                assert mark.family
-                target = self.targets.get(mark.identities[0])
-                if target is None:
-                    counts[mark.family] += 1
-                    number = str(counts[mark.family])
-                    target = Target(mark.family, page.source.url, anchor_of(mark), number)
-                for identity in mark.identities:
-                    self.targets.setdefault(identity, target)
-                self._note_label(page, mark)
+        self.chapters: dict[int, Target] = {}  # The key is a page's number in placeholders.
+        self.solutions: dict[str, Target] = {}  # The key is the exercise's label.
+        self._labelled: dict[str, _Labelled] = {}
+        self._repeated: dict[str, list[Problem]] = {}
+        self._counts: Counter[tuple[str, str]] = Counter()
+        for outline in outlines:
+            source, number = outline.source, ""
+            if outline.role:
+                count = self._count("", outline.role)
+                number = letters(count).upper() if outline.role == "appendix" else str(count)
+                self.chapters[outline.number] = Target(outline.role, source.url, "", number)
+            for heading in (each for each in outline.headings if each.line):
+                self.targets.setdefault(("label", heading.anchor), self.section(outline, heading))
+                self._note_label(source.name, heading.anchor, source.place(heading.line), [])
+            if page := pages.get(source.name):
+                self._number_marks(page, number)
 
-    def _note_label(self, page: LivePage, mark: Mark) -> None:
-        place = page.source.place(mark.line)
-        first_place, first = self._labelled.setdefault(mark.label, (place, mark))
-        is_another = first is not mark and set(first.identities[1:]).isdisjoint(mark.identities)
-        if mark.label and is_another:
-            cause = f"the label '{mark.label}' is taken, at {first_place}"
-            self._repeated.append((page, Problem(place, cause)))
+    def _count(self, chapter: str, kind: str) -> int:
+        self._counts[chapter, kind] += 1
+        return self._counts[chapter, kind]
+
+    def _number_marks(self, page: LivePage, chapter: str) -> None:
+        whole = Target("figure", "", "")
+        for mark in (each for each in page.numbered_marks() if each.identities):
+            target = self.targets.get(mark.identities[0])
+            if target is None:
+                target = Target(mark.family or mark.text, page.source.url, anchor_of(mark))
+                if mark.letter:
+                    number = f"{whole.number} ({mark.letter})"
+                    target = target._replace(kind=whole.kind, number=number)
+                elif mark.family:
+                    count = self._count(chapter, mark.family)
+                    target = target._replace(number=f"{chapter}.{count}".lstrip("."))
+                else:
+                    target = target._replace(of=mark.content)
+            whole = target if mark.kind == "panels" else whole
+            if target.kind == "solution":
+                self.solutions.setdefault(target.of, target)
+            for identity in mark.identities[: 1 if mark.letter else None]:
+                self.targets.setdefault(identity, target)
+            if mark.label:
+                place = page.source.place(mark.line)
+                self._note_label(page.name, mark.label, place, mark.identities[1:])
+
+    def _note_label(
+        self, page: str, label: str, place: str, identities: list[tuple[Any, ...]]
+    ) -> None:
+        """Note a label's use. It may be repeated only on another showing of the same result."""
+        first = self._labelled.setdefault(label, own := _Labelled(place, identities))
+        if first is not own and set(first.identities).isdisjoint(identities):
+            cause = f"the label '{label}' is taken, at {first.place}"
+            self._repeated.setdefault(page, []).append(Problem(place, cause))
+
+    def section(self, outline: Outline, heading: Heading) -> Target:
+        found = Target("section", outline.source.url, heading.anchor, title=heading.words)
+        if heading.place is None or not (chapter := self.chapters.get(outline.number)):
+            return found
+        number = ".".join([chapter.number, *map(str, heading.place)])
+        return found._replace(kind="section" if heading.place else chapter.kind, number=number)
 
     def target(self, mark: Mark, page: LivePage) -> Target:
-        """Return a reference's target, named in the page's language. Prefer a copy on this page."""
-        found = self.targets.get(mark.identities[0], Target("?", page.source.url, ""))
-        for shown in page.numbered_marks():
-            if self.targets.get(shown.identities[0]) is found:
-                found = found._replace(url=page.source.url, anchor=anchor_of(shown))
-                break
-        words = page.language.words
-        nouns = {"table": words("Table"), "figure": words("Figure"), "equation": words("Equation")}
-        noun = nouns.get(found.words)
-        named = words("{noun} {number}", noun=noun, number=found.number) if noun else found.words
-        return found._replace(words=named)
+        """Return what a mark refers to, or else its own target. Prefer a copy on this page."""
+        is_about_another = mark.kind == "box" and mark.content
+        identity = ("label", mark.content) if is_about_another else mark.identities[0]
+        found = self.targets.get(identity, Target("", page.source.url, "", title="?"))
+        for shown in page.numbered_marks() if found.kind in ("table", "figure") else ():
+            if shown.identities and self.targets.get(shown.identities[0]) is found:
+                return found._replace(url=page.source.url, anchor=anchor_of(shown))
+        return found
 
-    def problems(self, page: LivePage) -> Iterator[Problem]:
-        yield from (problem for owner, problem in self._repeated if owner is page)
-        for mark in page.marks:
-            if mark.kind == "ref" and mark.identities[0] not in self.targets:
-                cause = f"no page shows {'.'.join(mark.key)} with a number"
-                if mark.label:
-                    hint = suggest(mark.label, filter(None, self._labelled))
-                    cause = f"nothing has the label '{mark.label}'{hint}"
+    def name(self, target: Target, words: Words) -> str:
+        """Return what a reference to `target` says, such as "Section 4.2"."""
+        about = self.targets.get(("label", target.of))
+        if about and about.number:
+            return with_subject(target.kind, self.name(about, words), words)
+        if not target.number:
+            return words(NOUNS[target.kind]) if target.kind in NOUNS else target.title
+        if target.kind == "chapter":
+            return words("Chapter {number}", number=target.number)
+        if target.kind == "section":
+            return words("Section {number}", number=target.number)
+        return words("{noun} {number}", noun=words(NOUNS[target.kind]), number=target.number)
+
+    def problems(self, name: str, page: LivePage | None) -> Iterator[Problem]:
+        yield from self._repeated.get(name, ())
+        for mark in page.marks if page else ():
+            if page and (cause := self._flaw(mark)):
                 yield Problem(page.source.place(mark.line), f"{mark.expression}: {cause}")
+
+    def _flaw(self, mark: Mark) -> str:
+        if mark.kind == "ref" and mark.identities[0] not in self.targets:
+            if not mark.label:
+                return f"no page shows {'.'.join(mark.key)} with a number"
+            return f"nothing has the label '{mark.label}'{suggest(mark.label, self._labelled)}"
+        if mark.kind == "box" and mark.content:
+            kinds = _SOLVED if mark.text == "solution" else _PROVED
+            valid = [each for each in self._labelled if self.targets["label", each].kind in kinds]
+            if mark.content not in valid:
+                what = "no exercise" if mark.text == "solution" else "nothing to prove"
+                return f"{what} has the label '{mark.content}'{suggest(mark.content, valid)}"
+        return ""
+
+
+def with_subject(kind: str, subject: str, words: Words) -> str:
+    """Return the title of a proof or a solution, such as "Proof of Theorem 4.1"."""
+    if kind == "proof":
+        return words("Proof of {subject}", subject=subject)
+    return words("Solution to {subject}", subject=subject)
+
+
+def letters(count: int) -> str:
+    """Return "a" for 1, "z" for 26 and "aa" for 27."""
+    return letters((count - 1) // 26) + chr(ord("a") + (count - 1) % 26) if count else ""
 
 
 def anchor_of(mark: Mark) -> str:
-    if mark.slot and not mark.label:
+    """Return the id of a mark's element. A box that nothing can refer to has none."""
+    if mark.label or mark.kind == "box":
+        return mark.label or (f"solution-{mark.content}" if mark.text == "solution" else "")
+    if mark.slot:
         return f"{mark.family}-{slug(mark.key[1:])}-{mark.slot[1]}-{mark.slot[-1]}"
-    return mark.label or f"{mark.family}-{slug(mark.key)}"
+    return f"{mark.family}-{slug(mark.key or mark.identity)}" if mark.family else ""
 
 
 def fixed_words(mark: Mark) -> str | None:
@@ -84,8 +174,8 @@ def fixed_words(mark: Mark) -> str | None:
         return mark.exhibit.name
     if mark.kind in ("formula", "equation"):
         return as_words(mark.text)
-    if mark.kind in ("ref", "citation", "still_caption") or (mark.family and mark.exhibit):
+    if mark.kind in ("ref", "citation", "still_caption") or (mark.family and mark.kind != "still"):
         return None
     if mark.kind == "gap":
         return f"[{mark.text}]"
-    return "" if mark.is_block else mark.text
+    return "" if mark.is_block or mark.kind == "caption" else mark.text

@@ -7,7 +7,7 @@ from typing import ClassVar, Literal
 
 from markdown import Markdown
 
-from ashcore.engine.cells.options import Cell
+from ashcore.engine.cells.options import Cell, check_options
 from ashcore.pages.model.tags import Tag
 
 LineOf = Callable[[int], int]  # This gives the line number for an offset in the page's Markdown.
@@ -26,6 +26,7 @@ class PageSource(ABC):
     language: str = ""  # This is empty unless the page's language differs from its edition's.
     shared_path: str = ""  # A page and all its translations have this path in common.
     read_error: str = ""
+    book_options: Mapping[str, object] = field(default_factory=dict)  # These are for all its cells.
 
     # This is True for a format, like a notebook, that the site's Markdown extensions do not parse.
     has_own_markdown: ClassVar[bool] = False
@@ -47,6 +48,11 @@ class PageSource(ABC):
     @abstractmethod
     def own_tags(self, tags: list[Tag], names: Collection[str], line_of: LineOf) -> list[Tag]:
         """Return the tags that are meant for ashcore. `names` has its analyses and functions."""
+
+    @property
+    def cell_defaults(self) -> dict[str, object]:
+        own = check_options(self.options)[0] if isinstance(self.options, Mapping) else {}
+        return {**self.book_options, **own}
 
     def sections(self) -> list[tuple[int, int]]:
         """Return the start and end of each part of `markdown`. No formula spans two parts."""

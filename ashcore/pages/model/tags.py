@@ -5,11 +5,16 @@ from collections.abc import Collection, Iterator, Sequence
 from typing import Literal, NamedTuple
 
 CELL = "_ashcore_cell"  # This internal template function shows a cell.
+BOX, BOX_END = "_ashcore_box", "_ashcore_endbox"  # These show the two edges of a box.
+CAPTION = "_ashcore_caption"
+# `parse/captions.py` puts this after a tag or a cell, around a copy of its Markdown caption.
+CAPTION_START, CAPTION_END = f"{{% call {CAPTION}(", "{% endcall %}"
 FUNCTIONS = (
     *("ref", "output", "source", "given", "embed", "checks", "warnings"),
-    *("table", "figure", "pick", "runs", "math", "bibliography"),
+    *("table", "figure", "pick", "runs", "math", "bibliography", "indexed", "book_index"),
 )
-OWN_BLOCKS = ("claim", "explore")
+PRINTING = "printing"  # This variable is true while the PDF or the EPUB is made.
+OWN_BLOCKS = ("claim", "explore", "box")
 _BLOCKS = (*OWN_BLOCKS, "for", "if", "macro", "call", "with", "filter", "block", "set", "raw")
 
 # This matches the text after a cell's fence, such as `{python}` or `{python, echo=FALSE}`.
@@ -19,11 +24,11 @@ _CELL_OPENER = rf"{FENCE_MARGIN}(?P<fence>`{{3,}}|~{{3,}})[ \t]*{CELL_INFO}[ \t]
 _INLINE_START = "`{python}"  # Quarto's inline code, such as `{python} x`, starts like this.
 _INLINE = rf"(?P<inline>(?<![`\\]){re.escape(_INLINE_START)}[ \t]+[^`\s][^`\n]*`(?!`))"
 _OPENER = re.compile(rf"\{{[{{%]|{_CELL_OPENER}|{_INLINE}", re.MULTILINE)
-_STRING = r""""(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'"""
+STRING = r""""(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'"""
 # These never occur inside a tag, so reaching one means that the tag was not closed.
 _NEVER_INSIDE = r"\{[{%]|[`$\\]|</|-->|\n[ \t>]*(?:\n|~~~)"
-_INSIDE_TAG = re.compile(rf"{_STRING}|(?P<stop>{_NEVER_INSIDE})|%\}}|[{{}}]")
-_NAME = re.compile(rf"{_STRING}|[.|]\s*\w+|(?<!\w)([^\W\d]\w*)(\s*\()?")
+_INSIDE_TAG = re.compile(rf"{STRING}|(?P<stop>{_NEVER_INSIDE})|%\}}|[{{}}]")
+_NAME = re.compile(rf"{STRING}|[.|]\s*\w+|(?<!\w)([^\W\d]\w*)(\s*\()?")
 _KEYWORD = re.compile(r"\{%[-+]?\s*(\w+)")
 _BINDING = re.compile(
     r"(?s)\{%[-+]?\s*(?:(?:for|explore)\s(.*?)\sin\b|set\s([^=%]*)|macro\s([^%]*)"
@@ -50,8 +55,15 @@ class Tag(NamedTuple):
         return self.text.startswith(_INLINE_START)
 
     @property
+    def is_box_edge(self) -> bool:
+        return self.kind == "statement" and self.keyword in ("box", "endbox")
+
+    @property
     def as_jinja(self) -> str:
-        """Return the tag's text, with Quarto's inline code rewritten in double braces."""
+        """Return the tag's text, with Quarto's inline code or a box's edge in double braces."""
+        if self.is_box_edge:
+            given = re.sub(r"[-+]?%\}$", "", self.text.partition(self.keyword)[2]).strip(" ")
+            return f"{{{{ {BOX if self.keyword == 'box' else BOX_END}({given}) }}}}"
         return (
             f"{{{{{self.text[len(_INLINE_START) : -1]} }}}}" if self.is_inline_code else self.text
         )
@@ -100,7 +112,8 @@ def find_tags(text: str) -> list[Tag]:
 
 def _cell_end(text: str, opener: re.Match[str]) -> int | None:
     """Return where a cell's closing fence ends. A longer fence does not close the cell."""
-    closers = re.compile(rf"^[ \t>]*{opener['fence']}([`~]*)(?=[ \t]*$)", re.MULTILINE)
+    after = rf"(?=[ \t]*$|{re.escape(CAPTION_START)})"
+    closers = re.compile(rf"^[ \t>]*{opener['fence']}([`~]*){after}", re.MULTILINE)
     closer = closers.search(text, opener.end())
     return closer.end() if closer and not closer[1] else None
 
@@ -121,7 +134,14 @@ def _tag_end(text: str, start: int) -> int | None:
 
 def own_names(analyses: Collection[str]) -> set[str]:
     """Return the analysis and function names that mark a tag as ashcore's, such as `ref(`."""
-    return {*analyses, "live(", f"{CELL}(", *(f"{name}(" for name in FUNCTIONS)}
+    return {
+        *analyses,
+        PRINTING,
+        "live(",
+        f"{CELL}(",
+        f"{CAPTION}(",
+        *(f"{name}(" for name in FUNCTIONS),
+    }
 
 
 def is_ours(tag: Tag, names: Collection[str]) -> bool:

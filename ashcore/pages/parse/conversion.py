@@ -1,13 +1,16 @@
 """Hooks into Python-Markdown to evaluate tags, and makes converters for trial conversions."""
 
+import re
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from functools import cached_property
 from html import escape
 from typing import Any
+from xml.etree.ElementTree import Element
 
 from markdown import Extension, Markdown
 from markdown.preprocessors import Preprocessor
+from markdown.treeprocessors import Treeprocessor
 
 from ashcore.pages.model.sources import PageSource
 from ashcore.pages.parse.markdown_internals import skip_highlighting, switch_off
@@ -15,6 +18,10 @@ from ashcore.pages.parse.markdown_internals import skip_highlighting, switch_off
 # Include extensions have priority 32 or more and fences 31.1 or less, so we run between.
 _AFTER_INCLUDES = 31.5
 _BEFORE_ALL = 10_000
+_BEFORE_ATTRIBUTE_LISTS = 9
+
+_HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
+_HEADING_LABELS = re.compile(r" *\{:?((?: *(?:#sec-[\w:.-]++|\.unnumbered|-))+) *\} *$")
 
 # A rewrite takes the converter, a page's text, and that text with includes expanded.
 Rewrite = Callable[[Markdown, str, str], str]
@@ -39,6 +46,19 @@ class LiveTags(Extension):
         md.preprocessors.register(_Step(remember), "ashcore_source", _BEFORE_ALL)
         rewrite = _Step(lambda text: self._rewrite(md, given, text))
         md.preprocessors.register(rewrite, "ashcore", _AFTER_INCLUDES)
+        md.treeprocessors.register(_HeadingLabels(), "ashcore", _BEFORE_ATTRIBUTE_LISTS)
+
+
+class _HeadingLabels(Treeprocessor):
+    """Reads `{#sec-growth}`, `{.unnumbered}` and `{-}`, whether or not the site has attr_list."""
+
+    def run(self, root: Element) -> None:
+        for heading in (each for each in root.iter() if each.tag in _HEADINGS):
+            holder, name = (heading[-1], "tail") if len(heading) else (heading, "text")
+            if found := _HEADING_LABELS.search(text := getattr(holder, name) or ""):
+                setattr(holder, name, text[: found.start()])
+                for word in found[1].split():
+                    heading.set(*(("id", word[1:]) if word[0] == "#" else ("class", "unnumbered")))
 
 
 class _Step(Preprocessor):

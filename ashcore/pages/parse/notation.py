@@ -40,7 +40,7 @@ _IMAGE = r"""(?P<image>!\[)(?=(?P<caption>(?:[^\[\]]|\[[^\[\]]*\])*)
     \{:?\ *(?P<before>[^{}\n]*?)\#(?P<figure>fig-[\w:.-]+)(?P<after>[^{}\n]*)\}))"""
 _KEY = r"(?<![A-Za-z0-9_.@/\\])@(\{[^{}\s]+\}|\w+(?:[:.#%&+?~/-]\w+)*)"
 _CITATION = rf"""\[(?!\^)(?P<group>(?:{_SAME_PARAGRAPH}[^\[\]@])*@[^\[\]]+)\](?!\(|\[(?![@^]))
-    | (?P<bare>{_KEY})
+    | (?P<at_sign>\\@) | (?P<bare>{_KEY})
       (?:\ \[(?P<locator>[^\[\]@^\n]*\d[^\[\]@\n]*)\](?![(\[]))?"""
 _NOT_TEXT = r"""\\[^\n] | \[@[^\[\]]*(?=\][(\[])
     | \]\([^()\s]*\) | ^\ *\[[^\]^\n]+\]:\ *\S+ | \b(?:https?|mailto):[!-~]+
@@ -55,7 +55,7 @@ _GROUPS = ("dollars", "environment", "brackets", "inline", "spaced", "round")
 class Notation(NamedTuple):
     """A formula, citation or labelled image, found from `start` to `end` in a page's text."""
 
-    kind: Literal["formula", "equation", "citation", "image", "image_end", "dollar"]
+    kind: Literal["formula", "equation", "citation", "image", "image_end", "escape"]
     start: int
     end: int
     body: tuple[int, int] = (0, 0)  # This is where a formula's LaTeX starts and ends.
@@ -77,7 +77,7 @@ def find_notation(
     wanted = [
         bool(dialect.maths) and re.search(r"\$|\\[(\[]|\\begin\{", text),
         dialect.labels_images and "#fig-" in text,
-        dialect.known_keys and re.search(_KEY, text),
+        dialect.known_keys and re.search(rf"{_KEY}|\\@", text),
     ]
     if not any(wanted):
         return []
@@ -126,8 +126,8 @@ def _found(
             kind: Literal["formula", "equation"]
             kind = "formula" if name in ("inline", "spaced", "round") else "equation"
             yield Notation(kind, start, at, found.span(name), groups["label"] or "")
-        elif groups.get("dollar"):
-            yield Notation("dollar", start, at)
+        elif groups.get("dollar") or groups.get("at_sign"):
+            yield Notation("escape", start, at)
         elif groups.get("image"):
             tail = found.span("tail")
             yield Notation("image", start, at, label=found["figure"], text=_image(found))
@@ -145,7 +145,9 @@ def _found(
             locator = (written == found["bare"] and found["locator"]) or ""
             at = at if locator else start + len(written)
             if (key := written[1:].strip("{}")) in dialect.known_keys():
-                citation = Citation((Cited(key, locator=locator),), is_in_text=True)
+                citation = Citation(
+                    (Cited(key, suffix=" ".join(locator.split())),), is_in_text=True
+                )
                 yield Notation("citation", start, at, text=text[start:at], citation=citation)
 
 
@@ -161,5 +163,5 @@ def _works(group: str) -> tuple[Cited, ...]:
     works = []
     for part in filter(None, parts) if all(parts) else ():
         key, prefix, rest = part[3].strip("{}"), part["prefix"].strip(), part["rest"]
-        works.append(Cited(key, prefix, rest.lstrip(",， "), bool(part["hide"])))
+        works.append(Cited(key, prefix, re.sub("^ *，", ", ", rest), bool(part["hide"])))
     return tuple(works)

@@ -63,10 +63,14 @@ def probe(
     markers = dict(zip(tags, (c for c in map(chr, PROBE_MARKERS) if c not in taken), strict=False))
     edits = [(*span, _NUMBER_MARKER.format(at)) for at, span in enumerate(numbers)]
     for tag, marker in markers.items():
-        if tag in dropped:
+        if tag.is_box_edge and (line := own_line(text, tag)):  # It ends a block, as a cell does.
+            margin = text[line[0] : tag.start]
+            edits.append((tag.start, tag.end, f"\n{margin}{marker}\n{margin.rstrip()}"))
+        elif tag in dropped:
             edits.append((*(own_line(text, tag) or (tag.start, tag.end)), ""))
         elif tag.kind == "cell":  # Add a blank line, as fenced code ends a Markdown block.
-            edits.append((tag.start, tag.end, f"{marker}\n{tag.margin.rstrip()}"))
+            end = f"{text}\n".index("\n", tag.end)
+            edits += [(tag.start, tag.end, marker), (end, end, f"\n{tag.margin.rstrip()}")]
         elif is_price(text, tag):
             edits.append((tag.start - 1, tag.end, f"&#36;{marker}"))
         else:

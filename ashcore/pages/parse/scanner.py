@@ -3,7 +3,7 @@
 import bisect
 import re
 from collections.abc import Collection
-from functools import cached_property
+from dataclasses import replace
 
 from markdown import Markdown
 
@@ -16,6 +16,7 @@ from ashcore.pages.model.tags import (
     in_raw_blocks,
     is_ours,
 )
+from ashcore.pages.parse.captions import Caption, with_caption_blocks
 from ashcore.pages.parse.fences import fence_problems
 from ashcore.pages.parse.notation import Dialect, Notation, find_notation
 from ashcore.pages.parse.probe import Place, Span, own_line, probe
@@ -46,9 +47,18 @@ class Scan:
         find_numbers: bool = False,
         dialect: Dialect | None = None,
     ) -> None:
-        self.source, self.text, self.names = source, source.markdown, names
+        self.names, self.checks_numbers = names, find_numbers
+        self.captions: list[Caption] = []
+        self._read(source, markdown, dialect)
+        cells = dict(zip(self.cell_tags, self.cells, strict=False))
+        text, captions = with_caption_blocks(self.text, self.live, cells, self.line_of)
+        if captions and markdown:
+            self.captions = captions
+            self._read(replace(source, markdown=text), markdown, dialect)
+
+    def _read(self, source: PageSource, markdown: Markdown | None, dialect: Dialect | None) -> None:
+        self.source, self.text, names = source, source.markdown, self.names
         self.tags = find_tags(self.text)
-        self.checks_numbers = find_numbers
         self.typed_numbers: list[Span] = []
         self._line_starts = [0, *(found.end() for found in re.finditer("\n", self.text))]
         self.places: dict[Tag, Place] = dict.fromkeys(self.tags, "prose")
@@ -56,6 +66,7 @@ class Scan:
         if markdown and dialect:
             self.notation = find_notation(source, self.tags, markdown, dialect)
         self._is_typeset = bool(dialect and dialect.maths == "page")
+        self._tex = self._find_tex() if self.tags else []
         if markdown and self.tags:
             self._ask(markdown, names)
         self.live = self._live_tags(names)
@@ -65,17 +76,14 @@ class Scan:
         spans = [(a.start, b.end) for a, b in zip(raw[::2], raw[1::2], strict=False)]
         in_raw = [n for n in self.notation for start, end in spans if start < n.start < end]
         self.notation = [each for each in self.notation if not (each.citation and each in in_raw)]
+        self.cell_tags = [t for t in self.live if t.kind == "cell" or t.inside.startswith(CELL)]
+        self.cells: list[Cell] = source.cells(self.cell_tags, self.line_of)
 
     def line_of(self, offset: int) -> int:
+        at = bisect.bisect(self.captions, offset, key=lambda each: each.start)
+        if at and offset < self.captions[at - 1].end and not self.source.has_own_markdown:
+            return self.captions[at - 1].line
         return bisect.bisect(self._line_starts, offset)
-
-    @cached_property
-    def cells(self) -> list[Cell]:
-        return self.source.cells(self.cell_tags, self.line_of)
-
-    @cached_property
-    def cell_tags(self) -> list[Tag]:
-        return [tag for tag in self.live if tag.kind == "cell" or tag.inside.startswith(CELL)]
 
     def cells_above(self, line: int) -> int:
         return bisect.bisect_left(self.cell_tags, line, key=lambda tag: self.line_of(tag.start))
@@ -89,8 +97,7 @@ class Scan:
         place = self.places[tag]
         return place == "maths" or (place == "prose" and self._looks_like_tex(tag))
 
-    @cached_property
-    def _tex(self) -> list[Span]:
+    def _find_tex(self) -> list[Span]:
         if self._is_typeset or not ("$" in self.text or "\\" in self.text):
             return []
         found = (f for s in self.source.sections() for f in _LOOKS_LIKE_TEX.finditer(self.text, *s))
@@ -102,6 +109,7 @@ class Scan:
     def _ask(self, markdown: Markdown, names: Collection[str]) -> None:
         skipped = [*((tag.start, tag.end) for tag in self.tags), *self._tex]
         skipped += [(each.start, each.end) for each in self.notation]
+        skipped += [(each.start, each.end) for each in self.captions]
         numbers = typed_numbers(self.text, skipped) if self.checks_numbers else []
         self.places, self.typed_numbers = probe(markdown, self.text, self.tags, numbers)
         self._place_in_formulas()

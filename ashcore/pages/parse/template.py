@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from typing import Literal, NamedTuple
 
 from ashcore.pages.model.placeholders import LIVE
-from ashcore.pages.model.tags import CELL, OWN_BLOCKS, Tag
+from ashcore.pages.model.tags import CELL, FENCE_MARGIN, OWN_BLOCKS, Tag
 from ashcore.pages.parse.notation import Notation
 from ashcore.pages.parse.probe import is_price, own_line
 from ashcore.pages.parse.scanner import Scan
@@ -24,6 +24,13 @@ class WrittenTag(NamedTuple):
     context: Literal["text", "code", "maths", "formula", "url"] = "text"
     is_base: bool = False  # In a formula, a `^` follows the tag.
     source: Tag | None = None
+    margin: str | None = (
+        None  # A cell or a box's edge is a block of its own, with this indentation.
+    )
+
+    @property
+    def is_box_edge(self) -> bool:
+        return bool(self.source and self.source.is_box_edge)
 
 
 class Template:
@@ -52,7 +59,7 @@ class Template:
             tag = self._waiting.popleft()
             if tag.start < self._at:
                 continue
-            if tag.kind == "output":
+            if tag.kind == "output" or tag.is_box_edge:
                 self._add_output(tag)
             elif tag.kind == "statement":
                 self._add_statement(tag)
@@ -62,8 +69,8 @@ class Template:
     def _add_notation(self, index: int, notation: Notation) -> None:
         """Add a formula or citation as a Jinja `call` block, so that its tags are evaluated."""
         self._add_text(notation.start)
-        if notation.kind == "dollar":
-            self._parts.append("&#36;")
+        if notation.kind == "escape":
+            self._parts.append(f"&#{ord(self._scan.text[notation.end - 1])};")
         else:
             start, end = notation.body if notation.body[1] else (notation.end, notation.end)
             lines = "\n" * self._scan.text.count("\n", notation.start, start)
@@ -83,7 +90,9 @@ class Template:
         price = is_price(self._scan.text, tag)
         self._add_text(tag.start - price)
         written = WrittenTag(tag.inside, self._scan.line_of(tag.start), source=tag)
-        if self._scan.notation_around(tag):
+        if tag.is_box_edge or tag in self._scan.cell_tags:
+            written = written._replace(margin=self._margin(tag))
+        elif self._scan.notation_around(tag):
             is_base = self._scan.text[tag.end :].lstrip(" ").startswith("^")
             written = written._replace(context="formula", is_base=is_base)
         elif _BEFORE_URL.search(self._shown):
@@ -98,11 +107,18 @@ class Template:
         self._parts.append("&#36;" * price + LIVE + text)
         self._shown, self._at = self._shown + LIVE, tag.end
 
+    def _margin(self, tag: Tag) -> str:
+        """Return the indentation of a tag's line. A list marker counts as four spaces."""
+        text = self._scan.text
+        line = text[text.rfind("\n", 0, tag.start) + 1 : tag.start]
+        return re.sub(r"(?:[-*+]|\d+[.)]) +", "    ", re.findall(FENCE_MARGIN, line)[0])
+
     def _add_cell(self, tag: Tag) -> None:
         """Add the call that shows a cell, and then an empty line to start a new Markdown block."""
         self._add_text(tag.start)
         call = f"{CELL}({self._scan.cell_tags.index(tag) + 1})"
-        self.outputs.append(WrittenTag(call, self._scan.line_of(tag.start), source=tag))
+        line = self._scan.line_of(tag.start)
+        self.outputs.append(WrittenTag(call, line, source=tag, margin=tag.margin))
         lines = "\n" * (tag.text.count("\n") - 1)
         self._parts += [f"{LIVE}{{{{ {call}{lines} }}}}", f"\n{tag.margin.rstrip()}"]
         self._shown, self._at = "", tag.end

@@ -11,7 +11,7 @@ from ashcore.results.decode import as_text
 
 _NOUNS = {"value": "value", "claim": "claim", "exhibit": "figure", "link": "download"}
 _NOUNS |= {"formula": "value", "equation": "equation", "still": "figure", "citation": "citation"}
-_NOUNS |= {"explore": "explorable passage"}
+_NOUNS |= {"explore": "explorable passage", "box": "box", "panels": "figure"}
 _NOUNS |= dict.fromkeys(("output", "checks", "warnings"), "block")
 _WORDING = re.compile(r"\s|\\(?:text\w*|mbox)\{[^{}]*\}|[.,]\s*$")
 
@@ -62,6 +62,8 @@ def _identity(mark: Mark, page: LivePage) -> Any:
         return mark.kind, re.sub(r"\s", "", mark.expression).replace("'", '"')
     if mark.kind == "citation":
         return mark.kind, frozenset(work.key for work in mark.content.works)
+    if mark.kind == "box":
+        return mark.kind, mark.text, mark.label, mark.content
     if mark.kind == "equation":
         return mark.kind, mark.label, _WORDING.sub("", mark.text)
     keys = frozenset(key.removeprefix(f"{page.task}.") for key in mark.keys)
@@ -72,5 +74,7 @@ def _identity(mark: Mark, page: LivePage) -> Any:
 
 
 def _named(mark: Mark) -> str:
+    if mark.kind == "box":
+        return f"the {mark.text} `{mark.label or mark.content}`".removesuffix(" ``")
     name = mark.expression or mark.label or written(mark.text)
     return f"the {mark.family or _NOUNS[mark.kind]} `{name}`"

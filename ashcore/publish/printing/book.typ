@@ -37,6 +37,9 @@
   [#before#page-of(id)#after]
 }
 #let refer(id, is-far, body) = link(label(id), body + if is-far { on-page(words.on_page, id) })
+#let pages-of(ids) = context {
+  for id in ids.dedup(key: id => locate(label(id)).page()) [, #link(label(id), page-of(id))]
+}
 #let cited-on(id) = link(label(id), box(text(fill: faint, size: 0.9em, on-page(words.cited_on, id))))
 
 // Pages
@@ -83,10 +86,13 @@
 }
 #let chapter(depth, ids, title, body, starts-page) = {
   if starts-page { pagebreak(weak: true) }
-  opening(title)
-  ids.map(anchor).join()
-  v(calc.max(depth, 3) * 11pt)
-  block(below: 1.6em, titled(depth, 21pt, body))
+  // The title floats too, so that a figure which floats to the top of this page stays below it.
+  place(top, float: true, clearance: 1.6em, block(width: 100%, {
+    opening(title)
+    ids.map(anchor).join()
+    v(calc.max(depth, 3) * 11pt)
+    titled(depth, 21pt, body)
+  }))
 }
 #let section(depth, rank, is-listed, anchors, body) = block(
   sticky: true, breakable: false, above: if rank == 1 { 1.7em } else { 1.3em }, below: 0.85em,
@@ -132,6 +138,23 @@
     )
   }
 }
+#let pointer-line(body) = block(above: 0.7em, width: 100%, align(right, text(size: 0.9em, fill: faint, body)))
+#let theorem(kind, is-small, body) = block(
+  width: 100%, spacing: 1.3em, breakable: not is-small,
+  ..if kind == "proof" { (:) }
+    else if kind == "solution" { (stroke: (left: 1.5pt + luma(150)), inset: (left: 10pt, y: 3pt)) }
+    else if kind in ("exercise", "example", "remark", "algorithm") { (stroke: hairline, inset: 9pt, radius: 2pt) }
+    else { (fill: accent.lighten(93%), inset: 9pt, radius: 2pt) },
+  body + if kind == "proof" { block(above: 0.4em, width: 100%, align(right, $square$)) },
+)
+#let book-index(body) = columns(2, {
+  set text(size: 0.92em)
+  set par(justify: false, hanging-indent: 1.5em, spacing: 0.6em)
+  set list(marker: none, indent: 0pt, body-indent: 0pt, spacing: 0.6em)
+  show list: it => { show list: pad.with(left: 1em); it }
+  show strong: it => pad(top: 0.6em, it)
+  body
+})
 
 // Code
 
@@ -156,6 +179,8 @@
 // Figures, tables and equations
 
 #let exhibit(is-long, body) = block(width: 100%, breakable: is-long, spacing: 1.4em, body)
+#let floating(body) = place(auto, float: true, clearance: 1.6em, block(width: 100%, body))
+#let panels(count, parts) = grid(columns: (1fr,) * count, gutter: 10pt, ..parts)
 #let caption(above: false, body) = {
   set par(justify: false)
   block(width: 100%, sticky: above, spacing: 0.8em, align(center, text(size: 9pt, body)))
@@ -164,6 +189,7 @@
 #let icon(name) = box(baseline: 15%, image(name, height: 1em))
 #let drawn(name, alt, width, shape) = box(layout(room => {
   let tallest = (given.height - 230) * 1pt
+  let width = if type(width) == ratio { width * room.width } else { width }
   image(name, alt: alt, width: calc.min(width, room.width, tallest / shape))
 }))
 #let grid-of(size, columns, heads, head, body, is-short) = {

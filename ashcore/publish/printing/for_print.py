@@ -81,8 +81,10 @@ class PageForPrint:
             case "heading":
                 own_id = self._id(node)
                 return [Node("heading", "", self._inlines(node), id=own_id, number=node.number)]
-            case "paragraph" if node.variant == "title":
-                return [self._title(node)]
+            case "paragraph" if node.variant in ("title", "pointer"):
+                return [Node("paragraph", node.variant, self._inlines(node))]
+            case "panels":
+                return [Node("panels", "", self._blocks(node), number=node.number)]
             case "bullets" | "numbered" | "definitions":
                 return [self._list(node)]
             case "table":
@@ -92,6 +94,13 @@ class PageForPrint:
         if node.kind in BLOCK_KINDS and node.kind not in _GROUPS:
             return [self._with_blocks(node, node.kind, node.variant)]
         group = self._with_blocks(node, "group")
+        for image in group.find("image") if node.variant == "picture" else ():
+            (width, height), image.share = image.size, node.share
+            image.size = (
+                (round(node.size[0]), round(node.size[0] * height / width))
+                if node.size[0]
+                else image.size
+            )
         return [group] if group.id and node.variant != "picture" else group.children
 
     def _with_blocks(self, node: Node, kind: Kind, variant: str = "") -> Node:
@@ -138,9 +147,10 @@ class PageForPrint:
         captions = node.parts("caption")[:1]
         is_above = captions == [each for each in node.children if each.kind != "text"][:1]
         node.children = [each for each in node.children if each not in captions]
-        figure = self._with_blocks(node, "figure")
+        is_numbered = any(part.is_number for each in captions for part in each.children[:1])
+        figure = self._with_blocks(node, "figure", "numbered" * is_numbered)
         for caption in (Node("caption", children=self._inlines(each)) for each in captions):
-            if caption.plain_text().strip():
+            if caption.plain_text().strip() or caption.find("formula"):
                 figure.children.insert(0 if is_above else len(figure.children), caption)
         return figure
 
@@ -231,7 +241,7 @@ class PageForPrint:
                 return [Node("link", "note", as_nodes(node.plain_text()), address=f"#{note}")]
             case "link", _ if node.address and not self._is_in_link:
                 return self._link(node)
-            case ("style", _) | ("span", "value"):
+            case ("style", _) | ("span", "value" | "places"):
                 return [Node(node.kind, node.variant, self._inlines(node))]
         return self._inlines(node)
 

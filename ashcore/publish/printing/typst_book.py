@@ -57,7 +57,7 @@ class TypstWriter:
         self._ids = ids
         self._room = room
         self._lists_sections = lists_sections
-        self._before_figure: set[Node] = set()
+        self._before_figure: dict[Node, Node] = {}
         self._footnotes_set: set[str] = set()
         # This maps each node, and each id, to the number of characters before it in the division.
         self._offsets: dict[Node | str, int] = {division.id: 0}
@@ -74,7 +74,9 @@ class TypstWriter:
         return f"#{division.kind}({given})"
 
     def blocks(self, parent: Node) -> str:
-        self._before_figure |= {a for a, b in pairwise(parent.children) if b.kind == "figure"}
+        for before, after in pairwise(parent.children):
+            if after.kind == "figure":
+                self._before_figure[before] = after
         return "\n\n".join(map(self._block, parent.children))
 
     def _indented(self, parent: Node) -> str:
@@ -106,6 +108,16 @@ class TypstWriter:
             case "aside":
                 is_small = _height(node) <= _LINES_KEPT_TOGETHER
                 return f"#aside({string(node.variant)}, {flag(is_small)})[{self._indented(node)}]"
+            case "box":
+                is_small = _height(node) <= _LINES_KEPT_TOGETHER
+                return f"#theorem({string(node.variant)}, {flag(is_small)})[{self._indented(node)}]"
+            case "panels":
+                self._room /= node.number
+                panels = array([f"[{self._block(each)}]" for each in node.children])
+                self._room *= node.number
+                return f"#panels({node.number}, {panels})"
+            case "index":
+                return f"#book-index[{self.blocks(node)}]"
             case "code":
                 return anchor + _code(node)
             case "rule":
@@ -129,7 +141,9 @@ class TypstWriter:
         if node.variant:
             return "picture" if node.variant == "picture" else f"{node.variant}-line"
         text = node.plain_text()
-        is_before_figure = node in self._before_figure and len(text) < 2 * _CHARACTERS_PER_LINE
+        if (figure := self._before_figure.get(node)) and self._floats(figure):
+            return "par"
+        is_before_figure = figure and len(text) < 2 * _CHARACTERS_PER_LINE
         return "lead-in" if is_before_figure or text.rstrip().endswith((":", "：")) else "par"
 
     def _list(self, node: Node) -> str:
@@ -138,19 +152,24 @@ class TypstWriter:
         function = node.variant or ("enum" if start else "list")
         is_loose = not node.variant and any(each.parts("paragraph")[1:] for each in node.children)
         listed = f"{_anchor(node)}#{function}({start}{'spacing: 1.4em, ' * is_loose}..{items})"
-        return f"#whole[{listed}]" if _height(node) <= _LINES_OF_A_FIGURE else listed
+        return f"#whole[{listed}]" if _height(node) <= _LINES_KEPT_TOGETHER else listed
 
     def _cell(self, cell: Node) -> str:
         is_one_line = [(each.kind, each.variant) for each in cell.children] == [("paragraph", "")]
         return self._line(cell.children[0]) if is_one_line else self.blocks(cell)
 
+    def _floats(self, figure: Node) -> bool:
+        """Return whether a figure may leave its place. One in a box or a list has to stay."""
+        is_free = figure.variant == "numbered" and figure in self._division.body.children
+        return is_free and not _is_long(figure)
+
     def _figure(self, figure: Node) -> str:
         """Return a figure. A long one may span pages, but its caption stays with its first part."""
-        is_long = _height(figure) > _LINES_OF_A_FIGURE or len(figure.find("header_cell")) > 12
         head, blocks = _anchor(figure), figure.children
         if blocks and blocks[0].kind == "caption":
             head, blocks = f"#caption(above: true)[{head}{self._line(blocks[0])}]", blocks[1:]
-        return f"#exhibit({flag(is_long)})[{head}{''.join(map(self._block, blocks))}]"
+        function = "floating" if self._floats(figure) else f"exhibit({flag(_is_long(figure))})"
+        return f"#{function}[{head}{''.join(map(self._block, blocks))}]"
 
     def _line(self, node: Node) -> str:
         """Return the markup of inline nodes, with white space collapsed as a browser would."""
@@ -192,8 +211,12 @@ class TypstWriter:
                 return f"#icon({string(node.address)})"
             case "image":
                 width, height = node.size
-                size = f"{width * _POINTS_PER_PIXEL:.1f}pt, {height / width:.4f}"
+                across = f"{node.share:.1%}" if node.share else f"{width * _POINTS_PER_PIXEL:.1f}pt"
+                size = f"{across}, {height / width:.4f}"
                 return f"#drawn({string(node.address)}, {string(node.label)}, {size})"
+            case "span" if node.variant == "places":
+                ids = (each.address[1:] for each in node.find("link") if each.address[0] == "#")
+                return f"#pages-of({array([*map(string, ids)])})"
             case "link" if node.variant == "back" and target in self._ids:
                 return f"#cited-on({string(target)})"
             case "link" if node.variant == "note" and target in self._footnotes_set:
@@ -217,8 +240,18 @@ class TypstWriter:
         return f"#refer({string(node.address[1:])}, {flag(is_far and not node.variant)})[", "]"
 
 
+def _is_long(figure: Node) -> bool:
+    return _height(figure) > _LINES_OF_A_FIGURE or len(figure.find("header_cell")) > 12
+
+
 def _height(node: Node) -> int:
     """Estimate how many lines a node takes when printed, erring on the high side."""
+    for panels in node.parts("panels"):  # Small panels are shorter, and a row of them counts once.
+        heights, columns = [*map(_height, panels.children)], panels.number
+        return (
+            sum(max(heights[at : at + columns]) for at in range(0, len(heights), columns))
+            // columns
+        )
     kinds = Counter(each.kind for each in node.walk())
     in_cells = sum(len(each.parts("paragraph")) for each in node.find("cell", "header_cell"))
     in_code = sum(each.plain_text().count("\n") for each in node.find("code"))

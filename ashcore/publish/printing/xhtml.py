@@ -43,6 +43,12 @@ def _empty_element(node: Node) -> ET.Element:
             return element("p", kind=variant)
         case "group" | "equation":
             return element("div", kind=variant if kind == "group" else kind)
+        case "box":
+            return element("div", kind=f"box {variant}")
+        case "index":
+            return element("div", kind=kind)
+        case "panels":
+            return element("div", kind=kind, style=f"--columns: {node.number}")
         case "aside" | "figure" | "table" | "span":
             return element(kind, kind=variant)
         case "code":
@@ -73,7 +79,9 @@ def _empty_element(node: Node) -> ET.Element:
             return element("a", "", variant, href=node.address, **role)
         case "image":
             width, height = map(str, node.size)
-            return element("img", src=node.address, alt=node.label, width=width, height=height)
+            style = {"style": f"width: {node.share:.0%}"} if node.share else {}
+            sized = {"width": width, "height": height, **style}
+            return element("img", src=node.address, alt=node.label, **sized)
         case "formula":
             math = copy.deepcopy(node.xml)
             math.set("xmlns", _MATHML_NAMESPACE)

@@ -123,7 +123,7 @@ class _Flattener:
                 "heading" | "paragraph" | "group" | "quote" | "aside" | "code" | "rule" | "figure"
                 | "caption" | "equation" | "bullets" | "numbered" | "definitions" | "item" | "term"
                 | "definition" | "rows" | "row" | "cell" | "header_cell" | "listing" | "tabs"
-                | "footnotes" | "controls" | "widget"
+                | "footnotes" | "controls" | "widget" | "box" | "panels" | "index"
             ):  # fmt: skip
                 self._as_block(node)
             case _:
@@ -222,7 +222,7 @@ def _inside(outer: Block, node: Node) -> Block:
 
 def _container_name(node: Node) -> str:
     """Return what a reader would call a node that holds other blocks, or "" for any other node."""
-    if node.kind == "aside":
+    if node.kind in ("aside", "box"):
         kind = "" if node.variant.startswith("ash-") else node.variant
         return " ".join(filter(None, ("folded" * node.is_folded, kind, "box")))
     if node.kind == "numbered":

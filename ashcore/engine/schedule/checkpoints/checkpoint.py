@@ -72,9 +72,11 @@ class Checkpoint:
     def differs_from(self, task: Task) -> str:
         """Return how the task's options or first cells differ from those that ran, or ""."""
         for number, cell in enumerate(self.task.cells, 1):
-            if [cell] != task.cells[number - 1 : number]:
+            sizes = {each.figure_sizes.get(str(number)) for each in (task, self.task)}
+            if [cell] != task.cells[number - 1 : number] or len(sizes) > 1:
                 return f"cell {number} changed"
-        free = {name: getattr(self.task, name) for name in ("cells", "timeout", "volatile", "tier")}
+        names = "cells", "figure_sizes", "timeout", "volatile", "tier"
+        free = {name: getattr(self.task, name) for name in names}
         return "" if replace(task, **free).key == self.task.key else "its options changed"
 
     def obstacles(

@@ -6,6 +6,8 @@ import inspect
 import os
 import traceback
 import warnings
+from importlib import import_module
+from importlib.util import find_spec
 from itertools import dropwhile
 from socket import socket
 from typing import Any
@@ -53,11 +55,14 @@ class _Run:
         self._tracer, self._journal, self._outputs = tracer, tracer.journal, outputs
         self._shell = CellShell.start(outputs, tracer.journal.folder)
         self._sentences = Sentences(job)
+        self._figure_size: list[float | None] | None = None
+        self._unsized: Any = None  # This was Matplotlib's size before a cell's option changed it.
 
     def next_cell(self) -> str:
         """Run the next cell, and return its code."""
         code, may_fail = self.job["cells"][len(self.shown)]
         self._journal.add("cell", number := len(self.shown) + 1)
+        self._size_figures(self.job["figure_sizes"].get(str(number)))
         if error := self._shell.execute(code, f"<code cell {number}>"):
             failure = _describe(error, number)
             if not may_fail:
@@ -66,6 +71,16 @@ class _Run:
         self.shown.append(self._outputs.take())
         self._show_early(number)
         return str(code)
+
+    def _size_figures(self, size: list[float | None] | None) -> None:
+        """Set Matplotlib's default size when a cell's options differ from the last cell's."""
+        if size != self._figure_size and find_spec("matplotlib"):
+            settings = import_module("matplotlib").rcParams
+            if self._figure_size is None:
+                self._unsized = settings["figure.figsize"]
+            sides = zip(size or (None, None), self._unsized, strict=True)
+            settings["figure.figsize"] = [given or usual for given, usual in sides]
+        self._figure_size = size
 
     def take_over(self, edited: dict[str, Any]) -> None:
         """In a worker resumed from a checkpoint, go on with the `edited` job, or else exit."""

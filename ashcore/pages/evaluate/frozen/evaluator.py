@@ -16,6 +16,7 @@ from ashcore.pages.evaluate.jinja.language import Unavailable
 from ashcore.pages.model.marks import Mark
 from ashcore.pages.model.placeholders import TOKEN
 from ashcore.pages.model.shown import Answer, ResultPart, ShownItem, Unfrozen
+from ashcore.pages.model.tags import CELL
 from ashcore.results.operators import truth_of
 from ashcore.results.withheld import NotFrozen, Withheld, opened
 
@@ -146,7 +147,7 @@ class ReplayingEvaluator(Evaluator):
             try:
                 return compute()
             except NotFrozen as gap:
-                written = "this cell's output" if where.tag.expression[:1] == "_" else ""
+                written = "this cell's output" if where.tag.expression.startswith(CELL) else ""
                 written = written or f"`{where.tag.expression}`"
                 self._waiting[id(where)] = Unfrozen(gap.args[0], where.tag.line, written)
                 raise Unavailable("not frozen") from None

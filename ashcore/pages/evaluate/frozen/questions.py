@@ -8,11 +8,11 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 from ashcore.engine.digests import digest_data
-from ashcore.pages.model.tags import Tag, with_openers
+from ashcore.pages.model.tags import PRINTING, Tag, with_openers
 from ashcore.pages.parse.scanner import Scan
 
 _SET_BY_JINJA = {"loop", "caller", "varargs", "kwargs"}
-_WITHOUT_EFFECT = ("claim", "endclaim", "raw", "endraw")
+_WITHOUT_EFFECT = ("claim", "endclaim", "raw", "endraw", "box", "endbox")
 _FORMATS = re.compile(
     r"(?: ?\| ?(?:fixed|significant|grouped|percent|permille) ?(?:\([^()]*\))?)+$"
 )
@@ -36,9 +36,14 @@ class Questions:
     """
 
     def __init__(
-        self, scan: Scan, analyses: Collection[str], own_task: str, variables: Collection[str]
+        self,
+        scan: Scan,
+        analyses: Collection[str],
+        own_task: str,
+        variables: Collection[str],
+        is_printing: bool,
     ) -> None:
-        self._scan, self._analyses = scan, analyses
+        self._scan, self._analyses, self._is_printing = scan, analyses, is_printing
         self._own_task, self._variables = own_task, variables
         self._bound = _SET_BY_JINJA.union(*(tag.binds() for tag in scan.live))
         calls = {f"{name}(" for name in self._bound}
@@ -75,6 +80,8 @@ class Questions:
             ]
             context += f" {digest} {sum(each.start < tag.start for each in frame)}"
             tags += frame
+        if self._is_printing and any(PRINTING in each.names() for each in tags):
+            context += " in print"
         needs = {name for each in tags for name in each.names() if name in self._analyses}
         needs |= {self._own_task} if any(map(self._below, tags)) else set()
         return Question(text, context.strip(), frozenset(needs), varies)

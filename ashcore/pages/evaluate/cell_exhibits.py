@@ -1,0 +1,98 @@
+"""Gives a cell's figures and tables their captions, and joins several into one with panels."""
+
+from dataclasses import replace
+from math import ceil
+
+from ashcore.engine.cells.options import Cell
+from ashcore.pages.evaluate.presenting import offers_all_rows, presented
+from ashcore.pages.model.downloads import is_image
+from ashcore.pages.model.marks import Family, Mark
+from ashcore.pages.model.numbering import letters
+from ashcore.results import File, Table
+from ashcore.results.decode import Exhibit, Key
+from ashcore.results.exhibits import Rich
+
+_PREFIXES: dict[Family, str] = {"figure": "fig", "table": "tbl"}
+
+
+def cell_exhibits(
+    cell: Cell, exhibits: dict[Key, Exhibit], is_whole: bool
+) -> dict[Key, list[Mark]]:
+    """Return the marks to show in place of each output. A set of panels takes its first's place."""
+    shown: dict[Key, list[Mark]] = {}
+    for family in _PREFIXES:
+        own = {key: each for key, each in exhibits.items() if _family(each, cell) == family}
+        shown |= _OfOneFamily(cell, family, own, is_whole).marks()
+    return shown
+
+
+def _family(output: Exhibit, cell: Cell) -> Family:
+    is_named_table = "tbl-cap" in cell.options or str(cell.options.get("label")).startswith("tbl-")
+    is_table = isinstance(output, Table) or (isinstance(output, Rich) and is_named_table)
+    return "table" if is_table else "figure"
+
+
+class _OfOneFamily:
+    """Arranges either the figures or the tables of a cell."""
+
+    def __init__(
+        self, cell: Cell, family: Family, exhibits: dict[Key, Exhibit], is_whole: bool
+    ) -> None:
+        self._options, self._family, self._is_whole = cell.options, family, is_whole
+        self._exhibits, self._prefix = exhibits, _PREFIXES[family]
+        label = str(cell.options.get("label", ""))
+        self._label = label if label.startswith(f"{self._prefix}-") else ""
+        downloads = {k for k, e in exhibits.items() if isinstance(e, File) and not is_image(e)}
+        self._keys = [key for key in exhibits if key not in downloads]
+        rows = cell.options.get("layout-nrow")
+        self._columns = cell.options.get("layout-ncol") or (rows and ceil(len(self._keys) / rows))
+
+    def marks(self) -> dict[Key, list[Mark]]:
+        downloads = self._exhibits.keys() - self._keys
+        shown = {key: [self._presented(key, 0, None, None, "")] for key in downloads}
+        caption = self._options.get(f"{self._prefix}-cap")
+        has_own_captions = all(self._exhibits[key].caption for key in self._keys)
+        has_one_name = caption or (self._label and not has_own_captions) or self._subcaptions
+        is_one = self._keys[1:] and has_one_name and not isinstance(caption, list)
+        members = [
+            (self._panel if is_one else self._alone)(*each) for each in enumerate(self._keys)
+        ]
+        if not (is_one or (self._columns and members[1:])):
+            return shown | {key: [each] for key, each in zip(self._keys, members, strict=True)}
+        whole = Mark("panels", content=self._columns or 1)
+        if is_one and (caption or self._label):
+            key = (*self._keys[0][:-1], self._prefix)
+            whole = replace(whole, family=self._family, label=self._label, identity=key)
+            whole = replace(whole, caption=str(caption or ""))
+        shown |= {key: [] for key in self._keys}
+        return shown | {self._keys[0]: [whole, *members, Mark("panels_end")]}
+
+    @property
+    def _subcaptions(self) -> object:
+        return self._options.get(f"{self._prefix}-subcap")
+
+    def _nth(self, option: str, index: int) -> str | None:
+        given = self._options.get(option)
+        found = (given if isinstance(given, list) else [given])[index : index + 1]
+        return str(found[0]) if found and not isinstance(found[0], bool | None) else None
+
+    def _alone(self, index: int, key: Key) -> Mark:
+        label, caption = "" if index else self._label, self._nth(f"{self._prefix}-cap", index)
+        is_numbered = label or caption or self._exhibits[key].caption
+        return self._presented(key, index, self._family if is_numbered else None, caption, label)
+
+    def _panel(self, index: int, key: Key) -> Mark:
+        mark = self._presented(key, index, None, self._nth(f"{self._prefix}-subcap", index), "")
+        if not (self._subcaptions or self._columns):
+            return mark
+        label = self._label and f"{self._label}-{index + 1}"
+        return replace(mark, letter=letters(index + 1), label=label)
+
+    def _presented(
+        self, key: Key, index: int, family: Family | None, caption: str | None, label: str
+    ) -> Mark:
+        has_rows = offers_all_rows(self._exhibits[key], self._is_whole)
+        mark = presented(self._exhibits[key], key, family, caption, label, has_all_rows=has_rows)
+        described = "" if mark.kind == "link" else self._nth("fig-alt", index) or ""
+        width = str(self._options.get("out-width", ""))
+        return replace(mark, keys=(".".join(key),), text=described, width=width)

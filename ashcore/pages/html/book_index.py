@@ -1,0 +1,79 @@
+"""The book's index. It is made once every page is read."""
+
+import unicodedata
+from collections.abc import Iterable
+from html import escape
+from itertools import groupby
+
+from ashcore.pages.html import late
+from ashcore.pages.html.maths import PageMaths
+from ashcore.pages.model.marks import IndexTerm, LivePage
+from ashcore.pages.model.numbering import Numbering, Target
+from ashcore.pages.model.outline import Heading, Outline
+
+
+def index_anchor(page: LivePage, index: int) -> str:
+    """Return the id of an index mark. It stays the same when other tags are added to the page."""
+    return f"ash-index-{sum(each.kind == 'indexed' for each in page.marks[: index + 1])}"
+
+
+class BookIndex:
+    """`entries` maps each term's initial and HTML, and then a subentry or "", to its places."""
+
+    def __init__(self, pages: Iterable[tuple[Outline, LivePage]], numbering: Numbering) -> None:
+        self.entries: dict[tuple[str, str], dict[str, list[Target]]] = {}
+        marked: list[tuple[IndexTerm, LivePage, Target]] = []
+        for outline, page in pages:
+            for index in (each for each in page.shown if page.marks[each].kind == "indexed"):
+                above = outline.heading_above.get(index, -1)
+                title = Heading("", str(page.source.front_matter.get("title", page.name)), ())
+                section = numbering.section(outline, [*outline.headings, title][above])
+                place = section._replace(anchor=index_anchor(page, index))
+                marked.append((page.marks[index].content, page, place))
+        # A term that is typed with and without a capital is one entry, spelt as it was first.
+        spelling = {each.term.casefold(): each.term for each, *_ in reversed(marked)}
+        sorts = {each.term.casefold(): each.sort for each, *_ in marked if each.sort}
+
+        def order(entry: IndexTerm) -> tuple[str, str, str]:
+            term = entry.term.casefold()
+            return _sortable(sorts.get(term, term)), term, _sortable(entry.sub)
+
+        for entry, page, place in sorted(marked, key=lambda each: order(each[0])):
+            as_html, first = PageMaths(page).text, order(entry)[0][:1].upper()
+            letter = first if first.isupper() else ""
+            subentries = self.entries.setdefault(
+                (letter, as_html(spelling[entry.term.casefold()])), {}
+            )
+            subentries.setdefault(as_html(entry.sub), []).append(place)
+
+    def html(self, url: str) -> str:
+        parts = []
+        for letter, terms in groupby(self.entries.items(), lambda entry: entry[0][0]):
+            parts += [f'<p class="ash-index-letter">{letter}</p>'] * bool(letter)
+            items = []
+            for (_, term), subentries in terms:
+                lines = (self._line(sub, at, url) for sub, at in subentries.items() if sub)
+                inner = "".join(f"<li>{line}</li>" for line in lines)
+                own = self._line(term, subentries.get("", []), url)
+                items.append(f"<li>{own}{inner and f'<ul>{inner}</ul>'}</li>\n")
+            parts.append(f"<ul>{''.join(items)}</ul>")
+        return f'<div class="ash-index" data-search-exclude>{"".join(parts)}</div>'
+
+    def _line(self, term: str, places: list[Target], url: str) -> str:
+        """Return a term with its links. A section's further marks show only in the PDF's pages."""
+        links, seen = [], set()
+        for place in places:
+            is_repeated = (place.url, place.number, place.title) in seen
+            seen.add((place.url, place.number, place.title))
+            address = escape(late.address_of(place, url))
+            words = "" if is_repeated else escape(place.number or place.title)
+            hidden = ' tabindex="-1" aria-hidden="true"' * is_repeated
+            link = f'<a href="{address}" title="{escape(place.title)}"{hidden}>{words}</a>'
+            links.append(link if is_repeated else f", {link}")
+        return f'{term}<span class="ash-index-places">{"".join(links)}</span>'
+
+
+def _sortable(text: str) -> str:
+    """Return a term's letters, digits and spaces in lower case, without accents."""
+    plain = unicodedata.normalize("NFKD", text.casefold())
+    return "".join(each for each in plain if each.isalnum() or each == " ").strip()
