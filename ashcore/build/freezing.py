@@ -8,6 +8,8 @@ from functools import partial
 from pathlib import Path
 
 from ashcore.build.checkout import Checkout, is_path_of
+from ashcore.engine.cache.reasons import first_few
+from ashcore.engine.frozen.checking import describe
 from ashcore.engine.frozen.computing import FrozenFirst
 from ashcore.engine.frozen.record import (
     NewerFormat,
@@ -202,7 +204,9 @@ class Freezer:
         for file, record in self.records.items():
             name, content = record_name(file), record.as_bytes()
             if (old := self._shelf.state(file).record) and old.as_bytes() == content:
-                yield name, "unchanged"
+                absent = first_few([*map(describe, self._shelf.state(file).absent)])
+                advice = "If it is gone for good, delete this file and freeze again"
+                yield name, "unchanged" + (absent and f", though it lacks {absent}. {advice}")
             else:
                 write_whole(self.root / name, content, name)
                 yield name, "written"

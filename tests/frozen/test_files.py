@@ -72,7 +72,8 @@ def test_a_killed_freeze_leaves_whole_files_and_never_a_mix_that_builds(book, re
     if renames:
         assert "which was frozen apart from it" in book.failed_build()
     else:
-        assert (book.build().ran, book.text()) == ([], "10 10")
+        book.build("--strict")
+        assert book.text() == "10 10"
     (book.root / "away").rename(book.root / "private")
     freeze(book)
     assert len([*(book.root / "config/frozen").iterdir()]) == 2

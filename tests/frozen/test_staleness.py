@@ -1,6 +1,7 @@
 """A frozen result is used while its code and inputs hold. Otherwise its task runs, or fails."""
 
 import json
+import os
 import shutil
 
 import pytest
@@ -209,9 +210,6 @@ def test_an_optional_input_that_the_author_removes_is_a_change(book, optional):
     book.build()
     before = int(book.text())
     book.env.pop("MORE") if optional == "variable" else more.unlink()
-    if optional == "only file":
-        assert book.build("--strict").ran == []
-        book.ashcore("run", "fit")
     assert "is gone" in book.build().log and int(book.text()) == before - 1
     freeze(book)
     assert (book.build("--strict").ran, int(book.text())) == ([], before - 1)
@@ -224,7 +222,21 @@ def test_a_needed_input_that_the_author_removes_is_only_absent(book):
     freeze(book)
     (book.root / "private/more.txt").unlink()
     book.build("--strict")
-    assert book.text() == "3" and "unchanged" in freeze(book).stdout
+    assert book.text() == "3"
+    assert "unchanged, though it lacks private/more.txt" in freeze(book).stdout
+
+
+@pytest.mark.skipif(os.name == "nt", reason="links need a privilege there")
+def test_a_clone_notices_that_a_link_in_git_leads_to_other_private_data(book):
+    author_of(book, "{{ fit.n }}").write("private/more.txt", "abc")
+    (link := book.root / "current").symlink_to("private/more.txt")
+    book.analysis("fit", "return {'n': len(open('current').read())}")
+    book.commit()
+    publish(book).build("--strict")
+    link.unlink()
+    link.symlink_to("private/pay.csv")
+    book.commit()
+    assert "the link current changed" in clone_of(book).failed_build()
 
 
 def test_the_authors_diff_runs_an_earlier_commit_that_was_not_frozen_again(book):

@@ -2,8 +2,8 @@
 
 The kinds of input are: "file" (its content), "log" (the same for SQLite's log, where empty means
 absent), "exists" (only that it is there), "module" (that `import` finds none in this folder),
-"variable" (in the environment), and "folder" and "pattern" (a list of files). An empty digest means
-that there was none.
+"link" (where a symbolic link in git leads), "variable" (in the environment), and "folder" and
+"pattern" (a list of files). An empty digest means that there was none.
 """
 
 import glob
@@ -13,6 +13,7 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from fnmatch import fnmatch
+from pathlib import Path
 
 from ashcore.engine.cache.fingerprints import matching_files
 from ashcore.engine.digests import digest_data
@@ -92,6 +93,10 @@ class InputChecker:
             if not names >= (public := set(each.get("public", ()))):
                 return "lacks a file"
             return listing_state(names - public)
+        if kind == "link":  # Git on Windows may write a link as a file that holds its target.
+            is_file = not taken.digest and os.path.isfile(path)
+            target = Path(path).read_bytes() if is_file else os.fsencode(taken.digest)
+            return digest_data(target.replace(b"\\", b"/").hex()) if target else ""
         is_content = kind in ("file", "log") and taken.digest
         return self.digests.of_file(path) if is_content else taken.digest
 
@@ -127,15 +132,20 @@ def describe(each: FrozenInput) -> str:
         "folder": "the files in {}/",
         "pattern": "the files matching {}",
         "module": "the module {}",
+        "link": "the link {}",
     }
     name = f"{each['name']}/{each['below']}" if "below" in each else each["name"]
     return words.get(each["kind"], "{}").format(name.removeprefix("./"))
 
 
+def loss_of(each: FrozenInput) -> str:
+    return f"{describe(each)} {'are' if each['kind'] in LISTINGS else 'is'} gone"
+
+
 def _change(each: FrozenInput, is_there: bool) -> str:
     if each["kind"] in LISTINGS or (is_there and each["digest"]):
         return f"{describe(each)} changed"
-    return f"{describe(each)} {'appeared' if is_there else 'is gone'}"
+    return f"{describe(each)} appeared" if is_there else loss_of(each)
 
 
 def _is_in(file: FrozenInput, listing: FrozenInput) -> bool:

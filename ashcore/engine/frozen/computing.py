@@ -11,7 +11,7 @@ from itertools import product
 from pathlib import Path
 from typing import NamedTuple
 
-from ashcore.engine.frozen.checking import describe, was_looked_for
+from ashcore.engine.frozen.checking import loss_of, was_looked_for
 from ashcore.engine.frozen.judging import RunJudge
 from ashcore.engine.frozen.record import Record
 from ashcore.engine.frozen.result import frozen_in
@@ -120,7 +120,7 @@ class FrozenFirst:
         }
         self._on_trial = self._removed - self.reasons.keys() - self._thawed.keys()
         self._resting_on_trials = set()
-        self.reasons |= {f: f"{describe(states[f].absent[0])} is gone" for f in self._on_trial}
+        self.reasons |= {f: loss_of(states[f].absent[0]) for f in self._on_trial}
         fresh = (file for file in held if file not in self.reasons and file not in self._thawed)
         return {file: held[file] for file in fresh if not self.prefers_to_run(file, shelf, runner)}
 

@@ -1,5 +1,6 @@
 """Judges the runs of tasks that have frozen results: warns of each, or refuses it and says why."""
 
+import posixpath
 import shlex
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
@@ -54,13 +55,15 @@ class RunJudge:
     def _lacking(self, outcome: TaskOutcome, state: FrozenState) -> str:
         """Return what a run lacked. Code that does without its data must not give a result."""
         assert state.record
-        is_deliberate = outcome.task.file in self.removed
+        cause = outcome.failure.cause if outcome.failure else ""
+        is_missed = any(posixpath.basename(each["name"]) in cause for each in state.absent)
+        is_deliberate = outcome.task.file in self.removed and not is_missed
         sought = [
             e for e in state.absent if not is_deliberate and was_looked_for(e, outcome.inputs)
         ]
         if absent := sought or ([] if outcome.result or is_deliberate else state.absent):
             return f"{describe(absent[0])}, which is private and not here"
-        if outcome.failure and "ModuleNotFoundError" in outcome.failure.cause:
+        if "ModuleNotFoundError" in cause:
             version = self.shelf.look.packages.version
             if packages := [name for name in state.record.packages if not version(name)]:
                 return f"the packages {', '.join(packages)}, which are not installed"

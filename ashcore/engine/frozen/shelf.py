@@ -10,7 +10,7 @@ from ashcore.engine.cache.fingerprints import Fingerprints
 from ashcore.engine.cache.lookup import lack_of_tags
 from ashcore.engine.cache.reasons import first_few
 from ashcore.engine.cache.store import CACHE_FOLDER, Cache
-from ashcore.engine.frozen.checking import InputChecker
+from ashcore.engine.frozen.checking import LISTINGS, InputChecker
 from ashcore.engine.frozen.digests import PortableDigests
 from ashcore.engine.frozen.record import (
     FrozenInput,
@@ -115,14 +115,16 @@ class Shelf:
     def may_be_removed(self, state: FrozenState, has_run_without: Callable[[], bool]) -> bool:
         """Return whether the absent inputs may have been taken away on purpose, as optional ones.
 
-        This checkout must have had them. If all of the private files are gone, it is more likely
-        that a drive is not mounted, unless the author has run the task since.
+        This checkout must have had them. If a whole list of files is gone with all the other
+        private ones, it is more likely that a drive is not mounted, unless the author has run the
+        task since.
         """
         if not (state.record and state.absent and all(map(self.checker.has_seen, state.absent))):
             return False
         files = [e for e in state.record.inputs if e.get("private") and e["kind"] != "variable"]
-        has_data = not files or any(each not in state.absent for each in files)
-        return self._checks_private and (has_data or (not state.reason and has_run_without()))
+        has_data = any(each not in state.absent for each in files)
+        is_likely = has_data or not any(each["kind"] in LISTINGS for each in files)
+        return self._checks_private and (is_likely or (not state.reason and has_run_without()))
 
     def other_packages(self, record: Record) -> list[str]:
         """Describe each package that is installed here in another version than was used."""

@@ -89,8 +89,21 @@ class InputLister:
             for (kind, path, only), inputs in by_place.items()
             if kind != "exists" or not (path in implied or ("file", path, "") in by_place)
         ]
+        for link in self._links_in_git(path for _, path, _ in by_place):
+            entry = self._bare("link", self._places.name(link, relative=True))
+            found.append(entry | {"digest": self._checker.states_of(entry, self._salt)[0]})
         found += [self.sealed(self._bare("variable", n)) for n in _variables(read, code)]
         return sorted(found, key=lambda each: (each["name"], each["kind"], str(each)))
+
+    def _links_in_git(self, paths: Iterable[str]) -> list[str]:
+        """Return the tracked links on the way to these paths, which even a clone can check."""
+        waiting, links = [*paths], []
+        for path in waiting:
+            for step in map(str, (path, *Path(path).parents)):
+                if step not in links and self.is_in_git(step) and os.path.islink(step):
+                    links.append(step)
+                    waiting.append(os.path.normpath(Path(step).parent / os.readlink(step)))
+        return links
 
     def _counts(self, each: Input, path: str, code: str, words: Set[str]) -> bool:
         name = os.path.basename(path)
