@@ -56,6 +56,7 @@ jobs:
           path: .ashcore
           key: ashcore-diff-${{ github.sha }}
           restore-keys: ashcore-
+      - run: sudo apt-get update && sudo apt-get install --yes pandoc
       - run: pip install -c constraints.txt -e '.[book]'
       - name: Say what the pull request changes in the book
         run: ashcore diff HEAD^ --markdown --html "$RUNNER_TEMP/changes.html" >> "$GITHUB_STEP_SUMMARY"

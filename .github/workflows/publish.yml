@@ -21,10 +21,11 @@ jobs:
           path: .ashcore
           key: ashcore-${{ github.sha }}
           restore-keys: ashcore-
+      - run: sudo apt-get update && sudo apt-get install --yes pandoc
       - run: pip install -c constraints.txt -e '.[book]'
       - run: mkdocs build --strict
       - run: ashcore verify site
-      - run: sudo apt-get update && sudo apt-get install --yes fonts-noto-cjk
+      - run: sudo apt-get install --yes fonts-noto-cjk
       - run: ashcore pdf -o site/book.pdf
       - run: ashcore epub -o site/book.epub
       - run: ashcore pdf --language zh -o site/zh/book.pdf

@@ -25,6 +25,8 @@ jobs:
           key: ashcore-${{ github.sha }}
           restore-keys: ashcore-
       - run: pip install -r requirements.txt
+      - name: Install Pandoc if the book has citations
+        run: if grep -q bibliography mkdocs.yml; then sudo apt-get update && sudo apt-get install --yes pandoc; fi
       # For code that is slow or reads private data, run `ashcore freeze` and commit config/frozen/.
       - run: ashcore freeze --check
       - name: Say what the pull request changes in the book

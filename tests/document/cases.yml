@@ -146,3 +146,27 @@
   typst: '#par[#math.equation((math.class("relation", math.cancel([#symbol("≪")], angle: 25deg))))]'
   xhtml: "<p><math xmlns=\"http://www.w3.org/1998/Math/MathML\"><mo>≪\u0338</mo></math></p>"
   blocks: [[text, "≪\u0338"]]
+
+- name: a box with a link to its solution
+  html: >-
+    <div class="ash-box" data-box="exercise"><p class="ash-box-title">E</p><p
+    class="ash-to-solution">S</p></div>
+  typst: "#theorem(\"exercise\", true)[#title-line[#\"E\"]\n\n#pointer-line[#\"S\"]]"
+  xhtml: <div class="box exercise"><p class="title">E</p><p class="pointer">S</p></div>
+  blocks: [[text, E], [text, S]]
+
+- name: panels, one of them at half width
+  html: >-
+    <div class="ash-panels" style="--columns: 2"><p>a</p><div style="width: 50%"
+    class="ash-picture"><img src="dot.svg" width="100"></div></div>
+  typst: '#panels(2, ([#par[#"a"]],[#picture[#drawn("PICTURE", "", 50.0%, 0.5000)]],))'
+  xhtml: >-
+    <div class="panels" style="--columns: 2"><p>a</p><p class="picture"><img src="PICTURE" alt=""
+    width="100" height="50" style="width: 50%" /></p></div>
+  blocks: [[text, a], [picture, dot.svg]]
+
+- name: an index
+  html: <div class="ash-index"><p>a<span class="ash-index-places">, 2.1</span></p></div>
+  typst: '#book-index[#par[#"a"#pages-of(())]]'
+  xhtml: <div class="index"><p>a<span class="places">, 2.1</span></p></div>
+  blocks: [[text, "a, 2.1"]]

@@ -7,6 +7,8 @@ import pytest
 from ashcore.errors import InputError
 from ashcore.pages.model.latex import Typesetter, value_as_latex
 from tests.books import MATERIAL_CONFIG, Book, static_server, words
+from tests.pages.katex import katex_mathml, symbols
+from tests.publish.printed import output_of
 from tests.support import ROOT
 
 FORMULAS = json.loads((ROOT / "tests/cases/formulas.json").read_text(encoding="utf-8"))
@@ -177,3 +179,49 @@ def test_a_value_gets_brackets_where_a_power_would_change_its_meaning(book):
     book.write("docs/index.md", f"{powers} $x = {{{{ live(a.v[0]) }}}}$")
     book.build("--strict")
     assert ["(" in each.text for each in book.page().select("math")] == [True, False, True, False]
+
+
+def test_the_symbols_are_katexs(node):
+    formulas = [
+        *FORMULAS["good"],
+        r"\begin{cases}a&b\\[4pt]c&d\end{cases}",
+        r"\begin{align*}a&=b\\[1em] [c]&=d\\ [1pt]\end{align*}",
+        r"\begin{alignat*}{2}a&=b&c&=d\end{alignat*}",
+        r"\newcommand{\q}[2]{#1^#2}\q{a}{2}, {\large b}\small c",
+        r"\boldsymbol{1}^\top\boldsymbol{x_2}\surd y,\ldots,\dotsb\smash{z}\underbar{u}",
+        r'\text{"a" 1--2}\textnormal{b}\textbf{c}\mathbb{E}\mathcal{L}\mathfrak{g}',
+    ]
+    typesetter = Typesetter({})
+    for tex, theirs in zip(formulas, katex_mathml(formulas, node), strict=True):
+        assert symbols(typesetter.mathml(tex, True)) == symbols(theirs), tex
+
+
+def test_optional_arguments_sizes_and_gaps():
+    typesetter = Typesetter({})
+    typesetter.mathml(r"\newcommand{\p}[2][x]{#1^#2}", False)
+    assert symbols(typesetter.mathml(r"\p{2}+\p[y]{3}\pi", False)) == symbols(
+        typesetter.mathml(r"x^2+y^3\pi", False)
+    )
+    assert 'font-size:120%;"><mi>a</mi></mrow><mi>b' in typesetter.mathml(r"{\large a}b", False)
+    assert '<mtr style="--gap:4pt">' in typesetter.mathml(r"a\\[4pt]b", True)
+
+
+def test_a_multline_is_printed_from_left_to_right_with_its_gap(book):
+    book.settings("math: true")
+    book.write(
+        "docs/index.md", r"\begin{multline}\text{one}\\\text{two}\\[30pt]\text{six}\end{multline}"
+    )
+    assert book.ashcore("pdf", "-o", "b.pdf").returncode == 0
+    boxes = output_of("pdftotext", "-bbox", book.root / "b.pdf", "-")
+    found = re.findall(r'xMin="([\d.]+)" yMin="([\d.]+)"[^>]*>(?:one|two|six)<', boxes)
+    (x1, y1), (x2, y2), (x3, y3) = (map(float, each) for each in found)
+    assert x1 < x2 < x3 and 25 < (y3 - y2) - (y2 - y1) < 35
+
+
+def test_a_formula_with_spaces_at_its_dollars_gets_a_warning_beside_other_formulas(book):
+    book.settings("math: true")
+    prices = "It is $ 5 or $ 6, in US$ or in HK$ today, $5 and $ 7."
+    book.write("docs/index.md", f"$x$\n\n$ m_t $ and $n + 1 $\n\n{prices}")
+    book.write("docs/none.md", "$ m_t $")
+    warnings = re.findall(r"docs/(\S+): `(.*?)` is shown as text", book.build().log)
+    assert warnings == [("index.md:3", "$ m_t $"), ("index.md:3", "$n + 1 $")]

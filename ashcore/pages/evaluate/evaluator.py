@@ -277,6 +277,8 @@ class Evaluator:
         keys = where.keys if mark.kind in ("formula", "equation") else keys
         self._page.keys_read.update(keys)
         written = where.tag.expression.removeprefix("_ashcore_")
+        if "{{" in mark.caption:  # Each turn of a loop may give it another caption.
+            mark = replace(mark, slot=(self._page.name, where.tag.line, len(self._page.marks)))
         token = self._page.add(replace(mark, expression=written, line=where.tag.line, keys=keys))
         self._shown.add(mark.part, token)
         return token

@@ -25,7 +25,14 @@ from ashcore.pages.model.marks import LivePage, Problem
 from ashcore.pages.model.placeholders import LIVE
 from ashcore.pages.model.shown import Unfrozen
 from ashcore.pages.model.sources import PageSource
-from ashcore.pages.model.tags import CAPTION, CELL, FUNCTIONS, PRINTING, unclosed_blocks
+from ashcore.pages.model.tags import (
+    CAPTION,
+    CELL,
+    FUNCTIONS,
+    PRINTING,
+    unclosed_blocks,
+    with_openers,
+)
 from ashcore.pages.parse.scanner import Scan
 from ashcore.pages.parse.template import NOTATION, Template
 from ashcore.results.withheld import NotFrozen
@@ -116,6 +123,11 @@ class PageRun:
     def _evaluate(self, page: LivePage, scan: Scan, field: str = "") -> str:
         for line, cause in scan.fence_problems:
             page.fail(line, cause)
+        for each in scan.doubtful:
+            written = scan.text[each.start : each.end]
+            remedy = f"write ${written[1:-1].strip()}$ for a formula, or \\$ for a dollar"
+            cause = f"`{written}` is shown as text, as it has a space next to a dollar; {remedy}"
+            page.warnings.append(Problem(page.source.place(scan.line_of(each.start)), cause))
         for tag in scan.live:
             if tag.kind == "unclosed":
                 cause = f"a tag is not closed. {_TO_SHOW_BRACES}"
@@ -125,6 +137,9 @@ class PageRun:
         for tag in (unclosed := unclosed_blocks(scan.live)):
             cause = f"this {{% {tag.keyword} %}} has no {{% end{tag.keyword} %}}"
             page.fail(scan.line_of(tag.start), cause)
+        for tag in (t for t, opener in with_openers(scan.live) if t is opener and t.is_box_edge):
+            if tag.keyword == "endbox":
+                page.fail(scan.line_of(tag.start), "this {% endbox %} has no {% box %}")
         python, variables = PythonInTags(scan, self.body, field), self._variables(scan)
         for tag, cause in python.syntax_errors.items():
             page.fail(scan.line_of(tag.start), f"{cause}. {_advice_on_syntax(tag.text)}")

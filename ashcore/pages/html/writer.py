@@ -70,7 +70,7 @@ class PageWriter:
         if page.language.words.has_no_spaces:
             html = without_stray_spaces(html, page)
         kinds = {mark.kind for mark in page.marks}
-        if {"box", "box_end"} & kinds and "gap" not in kinds and not self._is_quoted:
+        if {"box", "box_end"} & kinds and not ("gap" in kinds or page.problems or self._is_quoted):
             for edge in textbook.misplaced_edges(page, html)[:1]:
                 page.fail(edge.line, _MISPLACED)
         html = self._without_wordings(html)

@@ -6,7 +6,7 @@ from html import escape, unescape
 from typing import Any
 
 from ashcore.errors import InputError
-from ashcore.pages.model.placeholders import LATEX_LITERAL, LATEX_LITERALS
+from ashcore.pages.model.placeholders import LATEX_LITERAL, LATEX_LITERALS, ROW_GAP
 
 _NUMBER = re.compile(r"([<>]?[-+−]?\d[\d,]*(?:\.\d+)?)(?:e([-+]?\d+))?([%‰]?)")
 _TOKEN = re.compile(r"\\(?:begin|end)\s*\{[^{}]*\}|\\[a-zA-Z]+|\\.|[{}]", re.DOTALL)
@@ -16,14 +16,20 @@ _DELIMITED = re.compile(r"(?s)\s*(?:\$\$?|\\[\[(])(?P<tex>(?:\\.|[^$\\])*?)(?:\$
 _ENVIRONMENTS = {
     **{name: f"{name}*" for name in ("equation", "align", "gather", "multline")},
     **dict.fromkeys(("eqnarray", "eqnarray*", "flalign", "flalign*"), "align*"),
-    "split": "aligned",
+    **dict.fromkeys(("alignat", "alignat*"), "align*"),
+    **dict.fromkeys(("split", "alignedat"), "aligned"),
     "smallmatrix": "matrix",
     "displaymath": "equation*",
 }
 _MISSING_COMMANDS = {
     "substack": r"\begin{subarray}{c}#1\end{subarray}",
-    "nonumber": "",
-    "notag": "",
+    **dict.fromkeys(("nonumber", "notag", "allowbreak", "nobreak"), ""),
+    **dict.fromkeys(("smash", "mathclap", "mathllap", "mathrlap", "mathnormal"), "{#1}"),
+    **dict.fromkeys(("dotsb", "dotsi", "dotsm"), r"\cdots"),
+    **dict.fromkeys(("dotsc", "dotso"), r"\ldots"),
+    "surd": r"\text{√}",
+    "underbar": r"\underline{#1}",
+    "TeX": r"\text{TeX}",
     "pmb": r"\boldsymbol{#1}",
     "LaTeX": r"\text{LaTeX}",
 }
@@ -32,6 +38,21 @@ _REDRAWN = {
     '<mo stretchy="false">\u20d7</mo>': '<mo stretchy="false" mathsize="70%">→</mo>',
     "&ApplyFunction;": "\u2061",
 }
+# The converter has no sizes. So each becomes a colour of its own, and then a size in the MathML.
+_SIZES = {
+    "tiny": 50, "scriptsize": 70, "footnotesize": 80, "small": 90, "normalsize": 100, "large": 120,
+    "Large": 144, "LARGE": 173, "huge": 207, "Huge": 249,
+}  # fmt: skip
+_SIZE = re.compile(rf"\\({'|'.join(_SIZES)})(?![a-zA-Z])")
+_SIZE_AS_COLOUR = re.compile(r"color:#A5C(\d{3});")
+# Nor can it part two rows, as `\\[4pt]` does. The length passes through it as text.
+_LINE_BREAK = re.compile(
+    r"\\\\(?:\[\s*([-+]?\d*\.?\d+)\s*(pt|em|ex|mm|cm|in|px)\s*\])?|\\cr(?![a-zA-Z])"
+)
+_ROW_GAP = re.compile(rf"<mtext>{ROW_GAP}([^<]*)</mtext>(.*?</mtr>)(?:(<mtr)(?=>))?")
+_COMMAND = (
+    r"\\(?:re)?newcommand\*?\s*\{?(\\[a-zA-Z]+)\}?\s*(?:\[(\d)\]\s*(?:\[([^\]]*)\]\s*)?)?(?=\{)"
+)
 _LINE_ACCENTS = re.compile(r'<(mover|munder) accent(?:under)?="true">|</?m(?:over|under)\b[^>]*>')
 _LINE = '<mo stretchy="true">\u0332</mo>'
 
@@ -42,28 +63,56 @@ class Typesetter:
     def __init__(self, macros: Mapping[str, str]) -> None:
         self._macros = {name.removeprefix("\\"): tex for name, tex in macros.items()}
         self._converter: Any = None
+        self._defaults: dict[str, str] = {}  # These commands' first arguments are optional.
 
     def mathml(self, tex: str, is_display: bool) -> str:
         from math_core import LatexError, LatexToMathML
 
         try:
             self._converter = self._converter or LatexToMathML(
-                macros=_MISSING_COMMANDS | {n: _supported(t) for n, t in self._macros.items()},
+                macros=_MISSING_COMMANDS
+                | {n: _supported(self._with_definitions(t)) for n, t in self._macros.items()},
                 fancy_error=False,
                 global_group=True,
                 allow_unreliable_rendering=True,
             )
-            supported = _as_lines(_supported(tex))
+            supported = _as_lines(_supported(self._with_definitions(tex)))
             made = self._converter.convert_with_global_state(supported, displaystyle=is_display)
         except LatexError as error:
             cause = re.sub(r"^\d+: ", "", str(error)).rstrip(".")
             where = "" if self._converter else "math_macros: "
             raise InputError(f"{where}{cause[0].lower()}{cause[1:]}") from None
         made = LATEX_LITERALS.sub(lambda found: escape(chr(ord(found[0]) - LATEX_LITERAL)), made)
-        made = _with_rules(made)
+        made = _SIZE_AS_COLOUR.sub(lambda size: f"font-size:{int(size[1])}%;", _with_rules(made))
+        if ROW_GAP in (made := _ROW_GAP.sub(_with_gap, made)):
+            raise InputError("a line cannot break here")
         for given, better in _REDRAWN.items():
             made = made.replace(given, better)
         return made.replace("<math", f'<math alttext="{escape(written(tex))}"', 1)
+
+    def _with_definitions(self, tex: str) -> str:
+        """Rewrite each `newcommand` as a `def`, which a page may repeat, and fill in defaults."""
+
+        def rewritten(found: re.Match[str]) -> str:
+            if name := found[1]:
+                self._defaults.pop(name, None)
+                self._defaults |= {} if found[3] is None else {name: found[3]}
+                return rf"\def{name}" + "".join(f"#{n + 1}" for n in range(int(found[2] or 0)))
+            if found["used"] not in self._defaults:
+                return found[0]
+            given = self._defaults[found["used"]] if found["given"] is None else found["given"]
+            return f"{found['used']}{{{given}}}"
+
+        tex = _COMMENT.sub(lambda found: found[1] or "", tex)
+        names = "|".join(
+            map(re.escape, [*self._defaults, *(d[0] for d in re.findall(_COMMAND, tex))])
+        )
+        use = rf"(?P<used>{names or '(?!)'})(?![a-zA-Z])(?:\s*\[(?P<given>[^\]]*)\])?"
+        return re.sub(rf"{_COMMAND}|{use}|\\\\", rewritten, tex)
+
+
+def _with_gap(row: re.Match[str]) -> str:
+    return row[2] + (f'<mtr style="--gap:{row[1]}"' if row[3] else "")
 
 
 def written(tex: str) -> str:
@@ -103,25 +152,34 @@ def _literal(text: str) -> str:
 
 def _supported(tex: str) -> str:
     """Rewrite a formula so that it uses only commands which the converter handles correctly."""
-    tex = _COMMENT.sub(lambda found: found[1] or "", tex)
     if reference := re.search(r"\\(?:eq)?ref\b", tex):
         raise InputError(f'{reference[0]} is not supported; write {{{{ ref("eq-name") }}}} in text')
     tex = re.sub(r"\\label\s*\{[^{}]*\}", "", tex)
     tex = re.sub(r"(?s)\\begin\{eqnarray.*?\\end\{eqnarray", _with_two_columns, tex)
+    tex = re.sub(r"(\\begin\s*\{(?:aligned|gathered|array)\})\[[tcb]\]", r"\1", tex)
+    tex = re.sub(r"(\\begin\s*\{align(?:ed)?at\*?\})\s*\{\d+\}", r"\1", tex)
     edge = r"(\\(?:begin|end))\s*\{([\w*]+)\}"
     tex = re.sub(edge, lambda found: f"{found[1]}{{{_ENVIRONMENTS.get(found[2], found[2])}}}", tex)
     operator = r"\\DeclareMathOperator(\*?)\s*\{(\\[a-zA-Z]+)\}\s*(\{(?:[^{}]|\{[^{}]*\})*\})"
     tex = re.sub(operator, r"\\def\2{\\operatorname\1\3}", tex)
-    command = r"\\(?:re)?newcommand\*?\s*\{?(\\[a-zA-Z]+)\}?\s*(?:\[(\d)\]\s*)?(?=\{)"
-    tex = re.sub(command, _as_def, tex)
-    tex = re.sub(r"(\\\\)|\\cr(?![a-zA-Z])", r"\\\\", tex)
-    tex = re.sub(r"\\[mh]box(?![a-zA-Z])", r"\\text", tex)
-    return _with_arguments(tex, r"\\text(?:rm|bf|it|tt|sf|normal)?", _text)
+    tex = _LINE_BREAK.sub(_line_break, tex)
+    tex = _SIZE.sub(lambda size: rf"\color[HTML]{{A5C{_SIZES[size[1]]:03}}}", tex)
+    tex = re.sub(r"\\(?:[mh]box|text(?:normal|up|md))(?![a-zA-Z])", r"\\text", tex)
+    tex = tex.replace(r"\hspace*", r"\hspace")
+    tex = _with_arguments(tex, r"\\(?:boldsymbol|bm|pmb)", _with_bold_digits)
+    return _with_arguments(tex, r"\\text(?:rm|bf|it|tt|sf)?", _text)
 
 
-def _as_def(command: re.Match[str]) -> str:
-    """Rewrite a `newcommand` as a `def`, so that a page can redefine it, as MathJax allows."""
-    return rf"\def{command[1]}" + "".join(f"#{n + 1}" for n in range(int(command[2] or 0)))
+def _line_break(found: re.Match[str]) -> str:
+    has_gap = found[1] and float(found[1]) > 0
+    return (rf"\text{{{ROW_GAP}{found[1]}{found[2]}}}" if has_gap else "") + "\\\\"
+
+
+def _with_bold_digits(command: str, body: str) -> str:
+    body = re.sub(
+        r"(#\d|\[[^\]]*\])|\d", lambda found: found[1] or rf"{{\mathbf {found[0]}}}", body
+    )
+    return f"{command}{{{body}}}"
 
 
 def _with_two_columns(eqnarray: re.Match[str]) -> str:
@@ -131,7 +189,12 @@ def _with_two_columns(eqnarray: re.Match[str]) -> str:
 def _text(command: str, body: str) -> str:
     r"""Rewrite a text command for the converter, which mishandles `$…$` and `\%` inside one."""
     parts = re.split(r"(?<!\\)\$(.+?)(?<!\\)\$", body)
-    words = [re.sub(r"\\([%$&#_{}])", lambda found: _literal(found[1]), each) for each in parts]
+    words = [
+        re.sub(r'\\[%$&#_{}]|(?<!\\)"', lambda found: _literal(found[0][-1]), each)
+        for each in parts
+    ]
+    if command != r"\texttt":
+        words = [each.replace("---", "—").replace("--", "–") for each in words]
     groups = (f"{{{p}}}" if at % 2 else f"{command}{{{words[at]}}}" for at, p in enumerate(parts))
     made = "".join(groups)
     return made if len(parts) == 1 else f"{{{made}}}"

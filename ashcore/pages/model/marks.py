@@ -87,9 +87,8 @@ class Mark:
         """Return the label, slot and key. Figures with any of these in common get one number."""
         label = ("label", self.label) if self.label else ()
         result = self.identity or self.key
-        # One result that a page shows under two captions of its own makes two tables or figures.
-        is_retitled = self.part and not self.part.has_caption
-        titled = ("caption", result, self.exhibit.caption) if is_retitled and self.exhibit else ()
+        # One result that is shown under two captions makes two tables or figures.
+        titled = ("caption", result, self.exhibit.caption) if self.part and self.exhibit else ()
         return [each for each in (label, self.slot, titled, result) if each]
 
 

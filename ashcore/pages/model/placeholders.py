@@ -9,6 +9,7 @@ import re
 # In a formula, this offset is added to ASCII punctuation that must not be read as LaTeX.
 LATEX_LITERAL = 0xF0000
 LATEX_LITERALS = re.compile("[\U000f0020-\U000f007e]")
+ROW_GAP = "\U000f0000"  # The length of the space below a row of a formula follows this.
 
 # This replaces the first brace of our tags while the mkdocs-macros plugin reads a page.
 HIDDEN_BRACE = "\U000f7fff"

@@ -20,6 +20,9 @@ _INLINE = rf"""\$(?![\s$)/,]|{_PRICE})
     (?P<inline>(?>{_TEXT_GROUP}|{_CHARACTER})+?)(?<!\s)\$(?!\d)"""
 # `$ x $` with spaces counts as maths only if it has a LaTeX command; else it may be prices.
 _SPACED = rf"""\$(?![$)/,]|{_PRICE})(?=[^$]*\\[a-zA-Z]{{2}})(?P<spaced>{_CHARACTER}+?)\$(?!\d)"""
+# Without a command, as in `$ m_t $`, it stays text, though it was probably meant as maths.
+_DOUBTFUL = r"""(?<![A-Za-z\d])(?P<doubtful>\$)(?=\ |[^$]*\ \$)
+    (?![^$]*[A-Za-z]{2},?\ [A-Za-z]{2}) (?=\ *(?:[A-Za-z(]|[-\d][^$\n]*[_^=<>])[^$\n`]*\$(?!\ ?\d))"""
 # In `$8 for each $x$`, the first dollar starts a price, and the second starts the formula.
 _PRICE_THEN_FORMULA = r"\d[^$]*[\s(]\$[\w\\]"
 _INLINE_IN_JUPYTER = (
@@ -31,7 +34,7 @@ _DISPLAYED = rf"""(?:\$\$(?P<dollars>(?!\$)(?:{_SAME_PARAGRAPH}[^`])+?
     | %s)(?:[ \t]*\{{\#(?P<label>eq-[\w:.-]+)\}})?"""
 _BRACKETS = r"\\\[(?P<brackets>\s[^`]+?|[^`\n]*[\\^_=][^`\n]*?)\\\](?=[ \t]*(?:$|\{\#))"
 _IN_PAGES = rf"""(?P<dollar>\\\$) | {_DISPLAYED % _BRACKETS} | {_INLINE} | {_SPACED}
-    | \\\((?P<round>(?:{_SAME_PARAGRAPH}[^`])+?)\\\)"""
+    | \\\((?P<round>(?:{_SAME_PARAGRAPH}[^`])+?)\\\) | {_DOUBTFUL}"""
 _JUPYTER_BRACKETS = r"\\\\\[(?P<brackets>[^`]+?)\\\\\]"
 _JUPYTER_ROUND = r"\\\\\((?P<round>[^`]+?)\\\\\)"
 _IN_JUPYTER = f"{_DISPLAYED % _JUPYTER_BRACKETS}|{_INLINE_IN_JUPYTER}|{_JUPYTER_ROUND}"
@@ -55,7 +58,7 @@ _GROUPS = ("dollars", "environment", "brackets", "inline", "spaced", "round")
 class Notation(NamedTuple):
     """A formula, citation or labelled image, found from `start` to `end` in a page's text."""
 
-    kind: Literal["formula", "equation", "citation", "image", "image_end", "escape"]
+    kind: Literal["formula", "equation", "citation", "image", "image_end", "escape", "doubtful"]
     start: int
     end: int
     body: tuple[int, int] = (0, 0)  # This is where a formula's LaTeX starts and ends.
@@ -128,6 +131,9 @@ def _found(
             yield Notation(kind, start, at, found.span(name), groups["label"] or "")
         elif groups.get("dollar") or groups.get("at_sign"):
             yield Notation("escape", start, at)
+        elif groups.get("doubtful"):
+            at = text.index("$", at) + 1
+            yield Notation("doubtful", start, at)
         elif groups.get("image"):
             tail = found.span("tail")
             yield Notation("image", start, at, label=found["figure"], text=_image(found))

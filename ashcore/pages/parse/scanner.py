@@ -65,6 +65,9 @@ class Scan:
         self.notation: list[Notation] = []
         if markdown and dialect:
             self.notation = find_notation(source, self.tags, markdown, dialect)
+        has_formulas = any(each.kind in ("formula", "equation") for each in self.notation)
+        self.doubtful = [n for n in self.notation if n.kind == "doubtful" and has_formulas]
+        self.notation = [each for each in self.notation if each.kind != "doubtful"]
         self._is_typeset = bool(dialect and dialect.maths == "page")
         self._tex = self._find_tex() if self.tags else []
         if markdown and self.tags:

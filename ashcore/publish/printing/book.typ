@@ -204,6 +204,15 @@
   )))
 }
 #let point = $&$.body
+#let displayed(body) = math.equation(math.display(body))
+// This has no width, and makes a row of a formula taller by `gap`.
+#let raised(gap, body) = context box(height: measure(displayed(body)).height / 2 + 0.3em + gap)
+#let multline(lines) = context {
+  let widest = calc.max(..lines.map(each => measure(displayed(each)).width))
+  let side(at) = if at == 0 { left } else if at == lines.len() - 1 { right } else { center }
+  let rows = lines.enumerate().map(((at, each)) => align(side(at), box(displayed(each))))
+  box(baseline: 40%, grid(columns: widest + 4em, row-gutter: 0.9em, ..rows))
+}
 #let boxed(body) = context box(stroke: 0.5pt, inset: 3pt, math.equation(math.display(body)))
 #let equation(anchors, number, body) = block(width: 100%, breakable: false, layout(room => {
   let shown = math.equation(block: true, body)

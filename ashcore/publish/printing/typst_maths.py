@@ -48,6 +48,8 @@ def _node(element: Element) -> str:
     colour = re.search(r"(?<![\w-])color:\s*(#\w+)", f"{style};color:{element.get('mathcolor')}")
     if colour:
         made = f"text(fill: rgb({string(colour[1])}), {made})"
+    if percent := re.search(r"font-size:(\d+)%", style):
+        made = f"text(size: {int(percent[1]) / 100}em, {made})"
     if size := _size(element):
         made = f"math.{size}({made})" if element.tag != "mtable" else made
     return made
@@ -182,6 +184,8 @@ def _stacked(element: Element) -> str:
 
 def _table(table: Element) -> str:
     """Return a MathML table as a Typst matrix, with an alignment point in each aligned cell."""
+    if "width: 7.5%" in "".join(cell.get("style", "") for cell in table.iterfind("mtr/mtd[1]")):
+        return _multline(table)
     size, rows, across, down = _size(table) or "inline", [], set(), set()
     is_ruled = any("border" in each.get("style", "") for each in (table, *table.iterfind("*/mtd")))
     across |= {0} if "border-top" in table.get("style", "") else set()
@@ -193,7 +197,7 @@ def _table(table: Element) -> str:
             if "width:50%" in style:  # This cell is a margin, which may hold an equation's number.
                 cells.append(f"(h(2em) + {_row([*cell])})" if len(cell) else "[]")
                 continue
-            body = _row([*cell])
+            body = _with_gap(_row([*cell]), row)
             if "padding-left:0;" in style:  # Prepend an empty box, so a leading `=` is spaced.
                 body = f'(math.class("normal", box()) + {body})'
             left = "0em" if (at == 0 and not is_ruled) or "padding-left:0;" in style else "0.45em"
@@ -217,6 +221,18 @@ def _table(table: Element) -> str:
     rules = f"hline: {horizontal}, vline: {vertical}"
     gap = "0.1em" if size == "script" else "0.55em" if size == "display" else "0.35em"
     return f"math.mat(delim: none, column-gap: 0em, row-gap: {gap}, augment: ({rules}), {padded})"
+
+
+def _with_gap(body: str, row: Element) -> str:
+    gap = re.search(r"--gap:(.+)", row.get("style", ""))
+    return f"(raised({_length(gap[1])}, {body}) + {body})" if gap else body
+
+
+def _multline(table: Element) -> str:
+    """Return the lines of a long formula: the first to the left, and the last to the right."""
+    lines = [_with_gap(_row([*row[1]]), row) for row in table]
+    tags = _joined([f"(h(2em) + {_row([*row[-1]])})" for row in table if len(row[-1])])
+    return f"(multline({array(lines)}) + {tags})"
 
 
 def _length(css: str) -> str:
