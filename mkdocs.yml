@@ -41,6 +41,7 @@ plugins:
             Appendix: 附录
             Specs and formulas: 规格与公式
             References: 参考文献
+            Index: 索引
             Every analysis: 分析一览
             The ashcore manual: ashcore手册（英文）
 
@@ -48,6 +49,7 @@ extra:
   ashcore:
     publish: all # the book is written to be checked, and has nothing private
     typed_numbers: true
+    numbering: chapter
     math: true
     bibliography: config/references.bib
     citation_style: ieee
@@ -135,11 +137,13 @@ nav:
       - Specs and formulas: appendix.md
       - Every analysis: results/analyses.md
       - References: references.md
+      - Index: terms.md
   - The ashcore manual:
       - manual/tutorial.md
       - manual/cells.md
       - manual/pages.md
       - manual/maths.md
+      - manual/textbooks.md
       - manual/analyses.md
       - manual/exploring.md
       - manual/charts.md

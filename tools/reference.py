@@ -17,7 +17,7 @@ from ashcore.cli import main
 from ashcore.pages.evaluate.sources import find_code
 
 ROOT = Path(__file__).parent.parent
-_FRONT_MATTER = "---\nsearch: {{boost: 0.2}}\nlive: false\n---\n"
+_FRONT_MATTER = "---\nsearch: {{boost: 0.2}}\nlive: false\nashcore: {{numbered: false}}\n---\n"
 _HEAD = _FRONT_MATTER + "\n# {}\n\n<!-- Written by `make reference`. -->\n"
 _WIDTH = 88
 

@@ -22,7 +22,8 @@ _INLINE = rf"""\$(?![\s$)/,]|{_PRICE})
 _SPACED = rf"""\$(?![$)/,]|{_PRICE})(?=[^$]*\\[a-zA-Z]{{2}})(?P<spaced>{_CHARACTER}+?)\$(?!\d)"""
 # Without a command, as in `$ m_t $`, it stays text, though it was probably meant as maths.
 _DOUBTFUL = r"""(?<![A-Za-z\d])(?P<doubtful>\$)(?=\ |[^$]*\ \$)
-    (?![^$]*[A-Za-z]{2},?\ [A-Za-z]{2}) (?=\ *(?:[A-Za-z(]|[-\d][^$\n]*[_^=<>])[^$\n`]*\$(?!\ ?\d))"""
+    (?![^$]*[A-Za-z]{2},?\ [A-Za-z]{2})
+    (?=\ *(?:[A-Za-z(]|[-\d][^$\n]*[_^=<>])[^$\n`]*\$(?!\ ?\d))"""
 # In `$8 for each $x$`, the first dollar starts a price, and the second starts the formula.
 _PRICE_THEN_FORMULA = r"\d[^$]*[\s(]\$[\w\\]"
 _INLINE_IN_JUPYTER = (
