@@ -86,13 +86,10 @@
 }
 #let chapter(depth, ids, title, body, starts-page) = {
   if starts-page { pagebreak(weak: true) }
-  // The title floats too, so that a figure which floats to the top of this page stays below it.
-  place(top, float: true, clearance: 1.6em, block(width: 100%, {
-    opening(title)
-    ids.map(anchor).join()
-    v(calc.max(depth, 3) * 11pt)
-    titled(depth, 21pt, body)
-  }))
+  opening(title)
+  ids.map(anchor).join()
+  v(calc.max(depth, 3) * 11pt)
+  block(below: 1.6em, titled(depth, 21pt, body))
 }
 #let section(depth, rank, is-listed, anchors, body) = block(
   sticky: true, breakable: false, above: if rank == 1 { 1.7em } else { 1.3em }, below: 0.85em,
@@ -179,7 +176,12 @@
 // Figures, tables and equations
 
 #let exhibit(is-long, body) = block(width: 100%, breakable: is-long, spacing: 1.4em, body)
-#let floating(body) = place(auto, float: true, clearance: 1.6em, block(width: 100%, body))
+// A figure never comes before the text that leads to it. It goes to the foot of this page if there
+// is room, and else to the head of the next. Either choice breaks the pages at the same lines.
+#let floating(id, body) = context {
+  let is-later = query(label(id)).any(each => each.location().page() > here().page())
+  place(if is-later { top } else { bottom }, float: true, clearance: 1.6em, whole(anchor(id) + body))
+}
 #let panels(count, parts) = grid(columns: (1fr,) * count, gutter: 10pt, ..parts)
 #let caption(above: false, body) = {
   set par(justify: false)
@@ -245,7 +247,7 @@
   text(size: 14pt, given.authors.join())
 })
 #{
-  show outline.entry.where(level: 1): it => block(above: 1.15em, strong(it))
+  show outline.entry.where(level: 1): it => block(above: 0.95em, strong(it))
   set outline.entry(fill: repeat(gap: 0.35em, text(fill: faint, weight: "regular", ".")))
   opening(words.contents)
   block(below: 1.4em, titled(1, 21pt, words.contents, outlined: false, bookmarked: true))

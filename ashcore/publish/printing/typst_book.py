@@ -168,7 +168,10 @@ class TypstWriter:
         head, blocks = _anchor(figure), figure.children
         if blocks and blocks[0].kind == "caption":
             head, blocks = f"#caption(above: true)[{head}{self._line(blocks[0])}]", blocks[1:]
-        function = "floating" if self._floats(figure) else f"exhibit({flag(_is_long(figure))})"
+        function = f"exhibit({flag(_is_long(figure))})"
+        if self._floats(figure):
+            own_id = f"float-{self._division.id}-{self._division.body.children.index(figure)}"
+            function = f"floating({string(own_id)})"
         return f"#{function}[{head}{''.join(map(self._block, blocks))}]"
 
     def _line(self, node: Node) -> str:
