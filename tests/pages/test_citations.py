@@ -38,7 +38,7 @@ def cited(page):
 def test_each_page_ends_with_its_own_references(book):
     book.settings("bibliography: refs.bib")
     text = """
-    [@knuth84] [see @mueller:01, p. 3; @knuth84] @knuth84 [p. 9]. [-@knuth84] 见@zhang指出
+    [@knuth84] [see @knuth84; @mueller:01, p. 3] @knuth84 [p. 9]. [-@knuth84] 见@zhang指出
 
     @nobody, a@knuth84.org, `[@knuth84]`, [@knuth84](https://example.org/@knuth84), [ask a@b.org]
     """
@@ -47,7 +47,7 @@ def test_each_page_ends_with_its_own_references(book):
     page = book.page()
     assert cited(page) == [
         "(Knuth, 1984)",
-        "(Knuth, 1984; see Müller, 2001, p. 3)",
+        "(see Knuth, 1984; Müller, 2001, p. 3)",
         "Knuth (1984, p. 9)",
         "(1984)",
         "张三 (2020)",

@@ -55,7 +55,7 @@ class Library(NamedTuple):
         for key in needed:
             parents = _PARENTS.findall(self.entries[key].text)
             needed += [each for each in parents if each in self.entries and each not in needed]
-        return needed
+        return [*filter(set(needed).__contains__, self.entries)]  # The file's order breaks ties.
 
 
 def what_is_missing() -> str:

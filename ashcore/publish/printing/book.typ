@@ -176,11 +176,13 @@
 // Figures, tables and equations
 
 #let exhibit(is-long, body) = block(width: 100%, breakable: is-long, spacing: 1.4em, body)
-// A figure never comes before the text that leads to it. It goes to the foot of this page if there
-// is room, and else to the head of the next. Either choice breaks the pages at the same lines.
+// Typst lays the book out several times. In the first, every figure floats. One that found room on
+// its own page then returns to its place in the text, and any other heads a later page. Both ways
+// take nearly the same room, so the pages soon stop changing.
 #let floating(id, body) = context {
-  let is-later = query(label(id)).any(each => each.location().page() > here().page())
-  place(if is-later { top } else { bottom }, float: true, clearance: 1.6em, whole(anchor(id) + body))
+  let (pages, shown) = (query(label(id)).map(each => each.location().page()), anchor(id) + body)
+  if given.figures_return and pages.any(each => each <= here().page()) { whole(above: 1.6em, shown) }
+  else { place(if given.figures_return { top } else { bottom }, float: true, clearance: 1.6em, whole(shown)) }
 }
 #let panels(count, parts) = grid(columns: (1fr,) * count, gutter: 10pt, ..parts)
 #let caption(above: false, body) = {

@@ -37,7 +37,6 @@ def pdf_of(manuscript: Manuscript, settings: Settings, root: Path) -> bytes:
     template = (package_files(__package__) / "book.typ").read_text(encoding="utf-8")
     files = {
         **manuscript.pictures.files,
-        "book.json": json.dumps(_about(manuscript) | page).encode(),
         "book.typ": (template + typst_source(manuscript, width - 2 * margin)).encode(),
         "maths.ttf": maths_font(),
     }
@@ -46,15 +45,21 @@ def pdf_of(manuscript: Manuscript, settings: Settings, root: Path) -> bytes:
     with tempfile.TemporaryDirectory(prefix="ashcore-") as scratch:
         for name, content in files.items():
             Path(scratch, name).write_bytes(content)
-        try:
-            pdf = typst.compile(
-                Path(scratch, "book.typ"),
-                font_paths=[Path(scratch), *(root / each for each in settings.print_fonts)],
-                pdf_standards="a-2b",  # PDF/A makes a missing glyph an error, not a silent box.
-                timestamp=manuscript.date,
-            )
-        except typst.TypstError as error:
-            raise InputError(_explained(error, manuscript)) from None
+        # If the pages never settle, their references could be wrong. Plain floats always do settle.
+        for figures_return in (True, False):
+            given = _about(manuscript) | page | {"figures_return": figures_return}
+            Path(scratch, "book.json").write_bytes(json.dumps(given).encode())
+            try:
+                pdf, warnings = typst.compile_with_warnings(
+                    Path(scratch, "book.typ"),
+                    font_paths=[Path(scratch), *(root / each for each in settings.print_fonts)],
+                    pdf_standards="a-2b",  # PDF/A makes a missing glyph an error, not a silent box.
+                    timestamp=manuscript.date,
+                )
+            except typst.TypstError as error:
+                raise InputError(_explained(error, manuscript)) from None
+            if not any("converge" in each.message for each in warnings):
+                break
     assert isinstance(pdf, bytes)
     return pdf
 
