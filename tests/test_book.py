@@ -3,12 +3,13 @@
 import json
 import re
 import unicodedata
+from itertools import pairwise
 
 import pytest
 
 from tests.books import Book, content_of, part_of_the_real_book, static_server
 from tests.charts.test_in_browser import FAULTS
-from tests.publish.printed import pages_of, squeezed
+from tests.publish.printed import output_of, pages_of, squeezed
 from tests.support import ROOT
 
 # Each page would index the whole book, which takes longer than loading it.
@@ -164,11 +165,25 @@ def plain(text):
     return squeezed(unicodedata.normalize("NFKC", text))
 
 
-def test_every_live_value_of_each_chapter_is_in_the_pdf_in_order(tmp_path, folder):
-    book, site = real_book(), folder
-    done = book.ashcore("pdf", "-o", tmp_path / "book.pdf")
+@pytest.fixture(scope="module")
+def pdf(tmp_path_factory, folder):
+    path = tmp_path_factory.mktemp("pdf") / "book.pdf"
+    done = real_book().ashcore("pdf", "-o", path)
     assert done.returncode == 0, done.log
-    pages = [plain(each) for each in pages_of(tmp_path / "book.pdf")]
+    return path
+
+
+def test_no_page_inside_a_chapter_is_half_empty(pdf):
+    pages = output_of("pdftotext", "-bbox", pdf, "-").split("<page ")[1:]
+    lines = [sorted({*map(float, re.findall(r'yMax="([\d.]+)"', page))}) for page in pages]
+    # A page with a running head goes on with the chapter. The lowest line is the page's number.
+    ends = [ys[-2] / ys[-1] for ys, following in pairwise(lines) if following[0] < 60]
+    assert len(ends) > 50 and min(ends) > 0.66
+
+
+def test_every_live_value_of_each_chapter_is_in_the_pdf_in_order(pdf, folder):
+    book, site = real_book(), folder
+    pages = [plain(each) for each in pages_of(pdf)]
     running_heads = plain("Measured Game Design")
     navigation = book.read("mkdocs.yml").partition("\nnav:")[2]
     chapters = [
@@ -179,7 +194,7 @@ def test_every_live_value_of_each_chapter_is_in_the_pdf_in_order(tmp_path, folde
     starts = []
     for chapter in chapters:
         title = plain(chapter.h1.text).removesuffix("¶")
-        opening = title + plain(chapter.select_one("h1 ~ p").text)[:8]
+        opening = title + plain(chapter.select_one("h1 ~ p, .ash-index").text)[:7]
         starts.append(next(at for at, page in enumerate(pages) if opening in page))
     assert starts == sorted(starts) and running_heads.casefold() in pages[starts[1] + 1].casefold()
     count = 0

@@ -7,8 +7,8 @@ from html import escape, unescape
 
 from ashcore.languages.words import Words
 from ashcore.pages.html import late
-from ashcore.pages.html.book_index import BookIndex
-from ashcore.pages.html.references import References
+from ashcore.pages.html.lists.book_index import BookIndex
+from ashcore.pages.html.lists.references import References
 from ashcore.pages.html.writer import PageWriter
 from ashcore.pages.model.bibliography import Library
 from ashcore.pages.model.marks import LivePage

@@ -8,7 +8,6 @@ from html import escape, unescape
 from urllib.parse import quote
 
 from ashcore.pages.html import boxes, late, textbook
-from ashcore.pages.html.book_index import index_anchor
 from ashcore.pages.html.cells import edge_html
 from ashcore.pages.html.exhibits import (
     caption_lead,
@@ -18,8 +17,9 @@ from ashcore.pages.html.exhibits import (
     panels_html,
 )
 from ashcore.pages.html.explorable import explorable_html
+from ashcore.pages.html.lists.book_index import index_anchor
+from ashcore.pages.html.lists.references import citation_anchor
 from ashcore.pages.html.maths import PageMaths
-from ashcore.pages.html.references import citation_anchor
 from ashcore.pages.html.spacing import without_stray_spaces
 from ashcore.pages.html.swap import Swap
 from ashcore.pages.model.downloads import exhibit_url

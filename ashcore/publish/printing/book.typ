@@ -177,12 +177,19 @@
 
 #let exhibit(is-long, body) = block(width: 100%, breakable: is-long, spacing: 1.4em, body)
 // Typst lays the book out several times. In the first, every figure floats. One that found room on
-// its own page then returns to its place in the text, and any other heads a later page. Both ways
-// take nearly the same room, so the pages soon stop changing.
-#let floating(id, body) = context {
-  let (pages, shown) = (query(label(id)).map(each => each.location().page()), anchor(id) + body)
-  if given.figures_return and pages.any(each => each <= here().page()) { whole(above: 1.6em, shown) }
-  else { place(if given.figures_return { top } else { bottom }, float: true, clearance: 1.6em, whole(shown)) }
+// the page of its place in the text then returns to that place, and any other heads a later page.
+// Both ways take nearly the same room, so the pages soon stop changing.
+#let floating(id, body) = place(anchor(id + "-place")) + context {
+  let pages(name) = query(label(name)).map(each => each.location().page())
+  let shown = anchor(id) + body
+  if not given.figures_return { place(bottom, float: true, clearance: 1.6em, whole(shown)) }
+  else if pages(id) != () and pages(id) == pages(id + "-place") { whole(above: 1.5em, shown) }
+  else { place(top, float: true, clearance: 1.6em, whole(shown)) }
+}
+// One that may be too long to float is measured first.
+#let floating-if-short(id, body) = context {
+  let height = measure(body, width: (given.width - 2 * given.margin) * 1pt).height
+  if height < (given.height - 180) * 1pt { floating(id, body) } else { exhibit(true, body) }
 }
 #let panels(count, parts) = grid(columns: (1fr,) * count, gutter: 10pt, ..parts)
 #let caption(above: false, body) = {

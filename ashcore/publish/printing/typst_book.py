@@ -160,8 +160,7 @@ class TypstWriter:
 
     def _floats(self, figure: Node) -> bool:
         """Return whether a figure may leave its place. One in a box or a list has to stay."""
-        is_free = figure.variant == "numbered" and figure in self._division.body.children
-        return is_free and not _is_long(figure)
+        return figure.variant == "numbered" and figure in self._division.body.children
 
     def _figure(self, figure: Node) -> str:
         """Return a figure. A long one may span pages, but its caption stays with its first part."""
@@ -171,7 +170,7 @@ class TypstWriter:
         function = f"exhibit({flag(_is_long(figure))})"
         if self._floats(figure):
             own_id = f"float-{self._division.id}-{self._division.body.children.index(figure)}"
-            function = f"floating({string(own_id)})"
+            function = f"floating{'-if-short' * _is_long(figure)}({string(own_id)})"
         return f"#{function}[{head}{''.join(map(self._block, blocks))}]"
 
     def _line(self, node: Node) -> str:
