@@ -54,8 +54,8 @@ class Change:
 
     # The fields below describe a change to a table or a figure that a page shows.
     cells: set[TableSpot] = field(default_factory=set)
-    is_renumbering: bool = False  # Only the number of a table or a figure differs.
-    shifts_numbers: bool = False  # A numbered table or figure was added or removed.
+    is_renumbering: bool = False  # Only the number of a figure, a section or the like differs.
+    shifts_numbers: bool = False  # Something with a number was added, removed or moved.
 
     @property
     def owner(self) -> str:

@@ -15,7 +15,7 @@
 
 - name: a heading without its permanent link
   html: '<h2 id="a">Title<a class="headerlink" href="#a">¶</a></h2>'
-  typst: '#section(1, 1, true, [#anchor("c1-a")])[#"Title"]'
+  typst: '#section(1, 1, true, [#anchor("c1-a")], ([#"Title"], []))'
   xhtml: '<h2 id="c1-a">Title</h2>'
   blocks: [[text, Title]]
 

@@ -386,3 +386,40 @@ def test_after_any_reordering_each_reference_equals_its_target(tmp_path, seed):
         assert site == in_pdf == in_epub and len(site) == len(labels)
         found.append(site)
     assert found[0] != found[1]
+
+
+def test_marks_and_formulas_in_awkward_places(tmp_path):
+    book = Book(tmp_path, CONFIG)
+    book.settings("notebooks: ['*.ipynb'], math: true, numbering: chapter")
+    options = '#| label: fig-a\n#| fig-cap: ["By $\\beta$", "By $\\\\nu$ and $\\theta$"]'
+    page = [
+        '# Top {{ indexed("top") }}\n\n## Rate[^1] {{ indexed("$\\beta$ rule", sort="beta") }}',
+        f"## Last\n\n```{{python}}\n{options}{PLOTS}```",
+        '$$ a $$\n{#eq-a}\n\n{{ ref("fig-a-2") }}\n\n{{ book_index() }}',
+        '[^1]: A note. {{ indexed("note") }}',
+    ]
+    book.write("docs/index.md", "\n\n".join(page))
+    source = '$$\na\n$$ {#eq-b}\n\nSee {{ ref("eq-a") }}.\n\n$$\nc\n$$'
+    notebook = {
+        "nbformat": 4,
+        "metadata": {},
+        "cells": [{"cell_type": "markdown", "source": source}],
+    }
+    book.write("docs/n.ipynb", json.dumps(notebook))
+    book.build("--strict")
+    assert texts(book.page(), "figcaption") == [
+        "Figure 1.1. By β SVG",
+        "Figure 1.2. By ν and θ SVG",
+    ]
+    assert texts(book.page(), ".ash-index li") == ["β rule, 1.1", "note, 1", "top, 1"]
+    assert "See Equation 1.1." in book.text("n")
+    assert (done := book.ashcore("pdf", "-o", "b.pdf")).returncode == 0, done.log
+    assert "".join(pages_of(tmp_path / "b.pdf")).count("A note.") == 1
+
+
+def test_a_diff_names_the_chapters_that_moved_and_not_each_number(tmp_path):
+    book = textbook(tmp_path)
+    book.commit()
+    book.replace("mkdocs.yml", "Own title: plain.md, growth.md", "growth.md, Own title: plain.md")
+    changes = re.findall(r"\[\S*\d → \d.*", book.ashcore("diff", "HEAD").stdout)
+    assert sorted(changes) == ["[1 → 2]. Nothing live", "[2 → 1]. Growth"]

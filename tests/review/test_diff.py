@@ -198,7 +198,7 @@ def test_edits_to_the_page_are_shown_with_claims_first(book):
     ]
     assert [(line["old"], line["new"]) for c in report["changes"] for line in c["lines"]] == [
         ("", "Table 1. New"),
-        ("The tables or figures after it are renumbered.",) * 2,
+        ("What comes after it is renumbered.",) * 2,
         ("X is 1.", "X is 2."),
         ("k p: v 0.25", "k p: v 0.250"),
     ]

@@ -21,6 +21,7 @@ FigureSize = tuple[float | None, float | None]
 
 _OPTION_LINES = re.compile(r"\A(?:[ \t]*\n)*(?:# ?\|.*(?:\n|\Z))*")
 _ATTRIBUTE = re.compile(r"""([\w.-]+) *= *("[^"]*"|'[^']*'|[^\s,]+)|([^\s,]+)""")
+_QUOTED = re.compile(r"""(?<![^\s\[,])(?:'[^'\n]*'|"(?:[^"\\]|\\.)*")""")
 _WIDTH = re.compile(r"(?=.*[1-9])\d*\.?\d+(?:%|px|pt|in|cm|mm|)")
 _OPTIONS_OF_TAG: dict[str, dict[str, Any]] = {
     "hide-input": {"code-fold": True},
@@ -64,7 +65,9 @@ def read_cell(
     head = _OPTION_LINES.findall(text)[0]
     code, line = text[len(head) :].rstrip(), line + head.count("\n")
     try:
-        root = compose(re.sub(r"(?m)^# ?\| ?", "", head), "the cell's options")
+        root = compose(
+            _QUOTED.sub(_with_latex_kept, re.sub(r"(?m)^# ?\| ?", "", head)), "the cell's options"
+        )
         given = to_data(root, "the cell's options", keep_text=False) if root else {}
     except InputError as error:
         without_line = re.sub(r":\d+:", ":", str(error), count=1)
@@ -73,6 +76,13 @@ def read_cell(
         return Cell(code, line, defaults, place, ("write each option as in '#| echo: false'",))
     options, errors, warnings = check_options(_from_attributes(attributes) | given)
     return Cell(code, line, {**defaults, **options}, place, tuple(errors), tuple(warnings))
+
+
+def _with_latex_kept(quoted: re.Match[str]) -> str:
+    """Double the backslash in `"$\\beta$"`, which YAML would read as a control character."""
+    if quoted[0][0] == "'" or quoted[0].count("$") < 2:
+        return quoted[0]
+    return re.sub(r'(\\[\\"])|\\', lambda found: found[1] or "\\\\", quoted[0])
 
 
 def _from_attributes(attributes: str) -> dict[str, Any]:

@@ -79,6 +79,7 @@ class _OfOneFamily:
     def _alone(self, index: int, key: Key) -> Mark:
         label, caption = "" if index else self._label, self._nth(f"{self._prefix}-cap", index)
         is_numbered = label or caption or self._exhibits[key].caption
+        label = label or (f"{self._label}-{index + 1}" if self._label and is_numbered else "")
         return self._presented(key, index, self._family if is_numbered else None, caption, label)
 
     def _panel(self, index: int, key: Key) -> Mark:

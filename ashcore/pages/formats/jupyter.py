@@ -30,6 +30,7 @@ _HTML_TAG = re.compile(
     re.VERBOSE | re.DOTALL | re.IGNORECASE,
 )
 _NEEDS_NO_END = re.compile(r"area|[bhw]b?r|col|d[dt]|embed|img|input|li|link|meta|p|source|t[dhr]")
+_EQUATION_LABEL = re.compile(r"(?<=\$\$)[ \t]*(\{#eq-)")
 _BRACKETS = re.compile(r"`+[^`]*`+|\\\\\((.+?)\\\\\)|\\\\\[(.+?)\\\\\]", re.DOTALL)
 
 
@@ -54,6 +55,7 @@ def read_as_jupyter(
     def parse(lines: Sequence[str]) -> ET.ElementTree:
         tree = _Tree(markdown, highlight, to_own_folder, text := "\n".join(lines))
         for cell in text.split(CELL_BREAK):
+            cell = _EQUATION_LABEL.sub(r"\n\1", cell)  # The parser ends a formula at a line's end.
             tree.add(jupyter_parser().parse(_BRACKETS.sub(_with_dollars, cell)))
             tree.close_raw_html()
         return ET.ElementTree(tree.root)

@@ -152,6 +152,8 @@ def _literal(text: str) -> str:
 
 def _supported(tex: str) -> str:
     """Rewrite a formula so that it uses only commands which the converter handles correctly."""
+    if re.search(r"[\a\b\f\v]", tex):
+        raise InputError(r"it has a control character; in a quoted string, write \\beta for \beta")
     if reference := re.search(r"\\(?:eq)?ref\b", tex):
         raise InputError(f'{reference[0]} is not supported; write {{{{ ref("eq-name") }}}} in text')
     tex = re.sub(r"\\label\s*\{[^{}]*\}", "", tex)

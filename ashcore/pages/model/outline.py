@@ -72,11 +72,13 @@ class Outline:
             line = written.pop(0) if written[1:] else written[0]
             self.headings.append(Heading(unescape(found["id"]), words.strip(), place, line))
             starts.append(found.start())
-        above = -1
+        above, notes = -1, html.find('<div class="footnote">')
         for token in TOKEN.finditer(html):
             while above + 1 < len(starts) and starts[above + 1] < token.start():
                 above += 1
-            self.heading_above[read_token(token[0])[1]] = above
+            self.heading_above[read_token(token[0])[1]] = (
+                -1 if 0 <= notes < token.start() else above
+            )
 
     def _lines_of_labels(self) -> dict[str, list[int]]:
         lines: dict[str, list[int]] = {}

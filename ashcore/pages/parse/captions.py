@@ -13,6 +13,7 @@ from ashcore.pages.model.tags import CAPTION_END, CAPTION_START, STRING, Tag
 
 _MARKUP = re.compile(r"[*_`$@\[<&\\{~^]")
 _TYPED = re.compile(rf"(?:\b(?P<name>caption|title)\s*=\s*)?(?P<text>{STRING})(?P<end>\s*[,)%-])?")
+_TAKE_WORDS = {"table(", "figure(", "indexed("}
 _BLOCKS = re.compile(rf"{re.escape(CAPTION_START)}.*{re.escape(CAPTION_END)}")
 
 
@@ -35,7 +36,7 @@ def with_caption_blocks(
             typed = [*_of_cell(tag, cells[tag], line_of)]
             # A notebook's cell is a tag of one line, and its variables exist only below that line.
             written += "\n" * bool(typed and tag.kind != "cell")
-        elif tag.keyword == "box" or (tag.kind == "output" and {"table(", "figure("} & tag.names()):
+        elif tag.keyword == "box" or (tag.kind == "output" and _TAKE_WORDS & tag.names()):
             written, typed = _of_tag(tag, line_of)
         made, at = made + text[at : tag.start] + written, tag.end
         for caption in typed:
@@ -66,9 +67,10 @@ def _of_tag(tag: Tag, line_of: Callable[[int], int]) -> tuple[str, list[Caption]
 
     def protected(found: re.Match[str]) -> str:
         quote, text = found["text"][0], re.sub(r"""\\(["'\\])""", r"\1", found["text"][1:-1])
-        if not (found["name"] and found["end"] and _MARKUP.search(text)):
+        if found["name"] and found["end"] and _MARKUP.search(text):
+            captions.append(Caption(text, line_of(tag.start + found.start())))
+        elif "$" not in text:
             return found[0]
-        captions.append(Caption(text, line_of(tag.start + found.start())))
         escaped = re.sub(rf"[{quote}\\]", r"\\\g<0>", text)
         return found[0].replace(found["text"], quote + escaped + quote)
 

@@ -9,7 +9,7 @@ from markdown import Markdown
 from ashcore.pages.model.notation import Citation, Cited
 from ashcore.pages.model.placeholders import HIDDEN_SIGN
 from ashcore.pages.model.sources import PageSource
-from ashcore.pages.model.tags import Tag
+from ashcore.pages.model.tags import CAPTION_START, Tag
 from ashcore.pages.parse.probe import is_price, probe
 
 _SAME_PARAGRAPH = r"(?!\n[ \t>]*\n)"
@@ -32,7 +32,7 @@ _INLINE_IN_JUPYTER = (
 _DISPLAYED = rf"""(?:\$\$(?P<dollars>(?!\$)(?:{_SAME_PARAGRAPH}[^`])+?
       | [ \t]*\n[^`]+?)\$\$
     | (?P<environment>\\begin\{{(?P<name>[a-zA-Z]+\*?)\}}[^`]+?\\end\{{(?P=name)\}})
-    | %s)(?:[ \t]*\{{\#(?P<label>eq-[\w:.-]+)\}})?"""
+    | %s)(?:[ \t]*(?:\n[ \t>]*)?\{{\#(?P<label>eq-[\w:.-]+)\}})?"""
 _BRACKETS = r"\\\[(?P<brackets>\s[^`]+?|[^`\n]*[\\^_=][^`\n]*?)\\\](?=[ \t]*(?:$|\{\#))"
 _IN_PAGES = rf"""(?P<dollar>\\\$) | {_DISPLAYED % _BRACKETS} | {_INLINE} | {_SPACED}
     | \\\((?P<round>(?:{_SAME_PARAGRAPH}[^`])+?)\\\) | {_DOUBTFUL}"""
@@ -109,7 +109,7 @@ def _prose_of(text: str, tags: Sequence[Tag], markdown: Markdown) -> str:
     statements = [tag for tag in tags if tag.kind == "statement"]
     places, _ = probe(markdown, text, asked, dropped=statements)
     characters = list(text)
-    for tag in (tag for tag in tags if tag.kind == "cell"):
+    for tag in (tag for tag in tags if tag.kind == "cell" or tag.text.startswith(CAPTION_START)):
         characters[tag.start : tag.end] = "`" * len(tag.text)
     for sign in signs:
         is_in_tex = sign.start in taken and sign.text == "b"

@@ -52,7 +52,7 @@ class Scan:
         self._read(source, markdown, dialect)
         cells = dict(zip(self.cell_tags, self.cells, strict=False))
         text, captions = with_caption_blocks(self.text, self.live, cells, self.line_of)
-        if captions and markdown:
+        if text != self.text and markdown:
             self.captions = captions
             self._read(replace(source, markdown=text), markdown, dialect)
 

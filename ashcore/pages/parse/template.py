@@ -78,7 +78,8 @@ class Template:
             self._at = start
             self._add_tags(end)
             self._add_text(end)
-            self._parts.append(f"{LIVE}{{% endcall %}}")
+            lines = "\n" * self._scan.text.count("\n", end, notation.end)
+            self._parts.append(f"{LIVE}{{% endcall{lines} %}}")
         self._shown, self._at = self._shown + LIVE, notation.end
 
     def _add_text(self, end: int) -> None:

@@ -66,8 +66,9 @@
 )
 
 #let opening(title) = [#metadata(title)<opening>]
-#let titled(level, size, body, ..options) = {
-  show heading: it => block(text(size: size, it.body))
+#let titled(level, size, (body, notes), style: it => it, ..options) = {
+  show heading: it => block(text(size: size, it.body + notes))
+  let body = style(body)
   heading(level: level, body, ..options)
 }
 #let part(depth, ids, title, body, _) = page(header: none, footer: none, {
@@ -81,7 +82,7 @@
   if starts-page { pagebreak(weak: true) }
   place(top, dy: (depth - 1) * 11pt, {
     ids.map(anchor).join()
-    text(fill: accent, titled(depth, 11pt, smallcaps(body)))
+    text(fill: accent, titled(depth, 11pt, body, style: smallcaps))
   })
 }
 #let chapter(depth, ids, title, body, starts-page) = {
@@ -259,6 +260,6 @@
   show outline.entry.where(level: 1): it => block(above: 0.95em, strong(it))
   set outline.entry(fill: repeat(gap: 0.35em, text(fill: faint, weight: "regular", ".")))
   opening(words.contents)
-  block(below: 1.4em, titled(1, 21pt, words.contents, outlined: false, bookmarked: true))
+  block(below: 1.4em, titled(1, 21pt, (words.contents, []), outlined: false, bookmarked: true))
   outline(title: none, indent: 1.2em)
 }

@@ -69,9 +69,16 @@ class TypstWriter:
     def opening(self, starts_page: bool) -> str:
         division = self._division
         ids = array([string(each) for each in (division.id, division.heading.id) if each])
-        title, heading = string(title_of(division.heading)), self._line(division.heading)
-        given = f"{division.depth}, {ids}, {title}, [{heading}], {flag(starts_page)}"
+        title, heading = string(title_of(division.heading)), self._heading(division.heading)
+        given = f"{division.depth}, {ids}, {title}, {heading}, {flag(starts_page)}"
         return f"#{division.kind}({given})"
+
+    def _heading(self, node: Node) -> str:
+        """Return a heading's words, and apart from them what the contents must not repeat."""
+        once = [e for e in node.walk() if e is not node and (e.id or e.variant == "note")]
+        for parent in node.walk():
+            parent.children = [each for each in parent.children if each not in once]
+        return f"([{self._line(node)}], [{self._line(Node('span', children=once))}])"
 
     def blocks(self, parent: Node) -> str:
         for before, after in pairwise(parent.children):
@@ -94,7 +101,7 @@ class TypstWriter:
                 rank = max(node.number, 2) - 1
                 listed = flag(self._lists_sections and rank == 1)
                 given = f"{self._division.depth}, {rank}, {listed}"
-                return f"#section({given}, [{anchor}])[{self._line(node)}]"
+                return f"#section({given}, [{anchor}], {self._heading(node)})"
             case "bullets" | "numbered":
                 return self._list(node)
             case "item":

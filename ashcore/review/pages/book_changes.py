@@ -121,7 +121,7 @@ def _whole_page(page: Page, is_new: bool) -> Change:
 
 
 def _said_once(changes: list[Change]) -> list[Change]:
-    """Drop changes repeated in a translation, and renumberings caused by an added figure."""
+    """Drop changes repeated in a translation, and renumberings caused by another change."""
     first_file: dict[tuple[str, str], str] = {}
     changes = [
         each
@@ -131,6 +131,6 @@ def _said_once(changes: list[Change]) -> list[Change]:
     ]
     cause = next((each for each in changes if each.shifts_numbers), None)
     if cause and any(each.is_renumbering for each in changes):
-        cause.lines.append([kept("The tables or figures after it are renumbered.")])
+        cause.lines.append([kept("What comes after it is renumbered.")])
         return [each for each in changes if not each.is_renumbering]
     return changes

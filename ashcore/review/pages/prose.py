@@ -30,7 +30,11 @@ def text_changes(old: Page, was: Block, new: Page, now: Block) -> Iterator[Chang
 def _ranges(block: Block) -> list[tuple[int, int]]:
     if block.kind == "code":
         return [line.span() for line in re.finditer(r"(?m)^.*\S", block.text)]
-    return list(sentence_ranges(block.text))
+    return [(0, len(block.text))] if _heading_level(block) else list(sentence_ranges(block.text))
+
+
+def _heading_level(block: Block) -> str:
+    return next((s.detail[-1] for s in block.spans if re.fullmatch(r"heading \d", s.detail)), "")
 
 
 def _runs(pairs: Iterable[Pair], olds: list[str], news: list[str]) -> Iterator[list[Pair]]:
@@ -70,6 +74,8 @@ def reworded(old: Page, was: Block, new: Page, now: Block) -> Change:
             value.old, value.new, value.expressions = *words, kept(after.expression)
             change.parts.append(value)
     change.is_renumbering = _without_numbers(was) == _without_numbers(now)
+    if change.is_renumbering and _heading_level(now) == "1":  # The chapter has moved.
+        change.is_renumbering, change.shifts_numbers = False, True
     return change
 
 
@@ -90,7 +96,11 @@ def _touched(block: Block, line: Line, side: int) -> list[Span]:
 def _without_numbers(block: Block) -> tuple[str, list[str]]:
     text = block.text
     for span in reversed([span for span in block.spans if span.kind == "number"]):
-        text = text[: span.start] + re.sub(r"\d+", "", block.words_of(span)) + text[span.end :]
+        text = (
+            text[: span.start]
+            + re.sub(r"\d+|\b[A-Z](?![a-z])", "", block.words_of(span))
+            + text[span.end :]
+        )
     return text, [span.detail for span in block.spans if span.kind == "link"]
 
 

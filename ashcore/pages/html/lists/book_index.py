@@ -26,7 +26,8 @@ class BookIndex:
         for outline, page in pages:
             for index in (each for each in page.shown if page.marks[each].kind == "indexed"):
                 above = outline.heading_above.get(index, -1)
-                title = Heading("", str(page.source.front_matter.get("title", page.name)), ())
+                words = [*(each.words for each in outline.headings), page.name][0]
+                title = Heading("", words, ())  # This stands for the page as a whole.
                 section = numbering.section(outline, [*outline.headings, title][above])
                 place = section._replace(anchor=index_anchor(page, index))
                 marked.append((page.marks[index].content, page, place))
@@ -68,7 +69,8 @@ class BookIndex:
             address = escape(late.address_of(place, url))
             words = "" if is_repeated else escape(place.number or place.title)
             hidden = ' tabindex="-1" aria-hidden="true"' * is_repeated
-            link = f'<a href="{address}" title="{escape(place.title)}"{hidden}>{words}</a>'
+            attributes = f'class="ash-ref" href="{address}" title="{escape(place.title)}"{hidden}'
+            link = f"<a {attributes}>{words}</a>"
             links.append(link if is_repeated else f", {link}")
         return f'{term}<span class="ash-index-places">{"".join(links)}</span>'
 
