@@ -29,20 +29,25 @@ def translations(missing: str | None, config_file: Path | None, as_json: bool) -
     It also lists the texts from analyses that have no translation. Config files for other
     languages, such as mkdocs.zh.yml, are found beside the book's own.
     """
-    original, *others = _editions(Project(config_file))
+    projects = Project(config_file).in_every_language()
+    original, *others = editions = _editions(projects)
     if not others:
         raise InputError(
             "the book has one language; add another with mkdocs-static-i18n, "
             "or with a config file such as mkdocs.zh.yml whose theme has that language"
         )
+    pairs = [(original, each) for each in others]
+    if any(page.live and page.live.differs_in_print for each in editions for page in each.pages):
+        in_print, *translated = _editions([each.for_print() for each in projects])
+        pairs += [(in_print, each) for each in translated]
+    found = [*dict.fromkeys(lapse for pair in pairs for lapse in lapses(*pair))]
     if missing:
         chosen = [each for each in others if tags_of(missing)[0] in tags_of(each.language)]
         if not chosen:
             hint = suggest(missing, (each.language for each in others))
             raise InputError(f"the book has no translation into '{missing}'{hint}")
-        click.echo(to_fill_in(lapses(original, chosen[0])), nl=False)
+        click.echo(to_fill_in(f for f in found if f.language == chosen[0].language), nl=False)
         return
-    found = [lapse for edition in others for lapse in lapses(original, edition)]
     pages = {e.language: {page.name for _, page in translated_pages(original, e)} for e in others}
     counts = {language: len(names) for language, names in pages.items()}
     if as_json:
@@ -56,10 +61,10 @@ def translations(missing: str | None, config_file: Path | None, as_json: bool) -
     sys.exit(EXIT_FINDING if found else 0)
 
 
-def _editions(project: Project) -> list[BuiltEdition]:
+def _editions(projects: list[Project]) -> list[BuiltEdition]:
     """Build the book in each of its languages, and return the original language first."""
     editions: dict[str, BuiltEdition] = {}
-    for each in project.in_every_language():
+    for each in projects:
         built = each.build(FrozenFirst(RunToEnd(progress), progress))
         if built.problems:
             raise InputError("\n".join(["the book does not build:", *map(str, built.problems)]))

@@ -423,3 +423,18 @@ def test_a_diff_names_the_chapters_that_moved_and_not_each_number(tmp_path):
     book.replace("mkdocs.yml", "Own title: plain.md, growth.md", "growth.md, Own title: plain.md")
     changes = re.findall(r"\[\S*\d → \d.*", book.ashcore("diff", "HEAD").stdout)
     assert sorted(changes) == ["[1 → 2]. Nothing live", "[2 → 1]. Growth"]
+
+
+def test_a_translation_is_checked_in_print_and_a_surplus_caption_gets_a_warning(book):
+    book.write("mkdocs.yml", CONFIG.replace("[search, ashcore]", "[ashcore, i18n: I18N]"))
+    book.replace(
+        "mkdocs.yml",
+        "I18N",
+        "{languages: [{locale: en, name: E, default: true}, {locale: zh, name: Z}]}",
+    )
+    cell = f"```{{python}}\n#| fig-subcap: [$f(x, y)$, g]\na, b = 1, 2{PLOTS}```\n\n"
+    book.write("docs/index.md", cell + "{% if printing %}{{ a }}{% endif %}")
+    book.write("docs/index.zh.md", cell + "{% if printing %}{{ b }}{% endif %}")
+    assert "index.md:2: 'fig-subcap' has 3 captions for 2, so 'g' is not shown" in book.build().log
+    done = book.ashcore("translations")
+    assert done.returncode == 1 and "the value `b` is not in docs/index.md" in done.stdout

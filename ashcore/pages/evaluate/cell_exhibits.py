@@ -1,9 +1,10 @@
 """Gives a cell's figures and tables their captions, and joins several into one with panels."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from math import ceil
 
-from ashcore.engine.cells.options import Cell
+from ashcore.engine.cells.options import CAPTION_OPTIONS, Cell
 from ashcore.pages.evaluate.presenting import offers_all_rows, presented
 from ashcore.pages.model.downloads import is_image
 from ashcore.pages.model.marks import Family, Mark
@@ -24,6 +25,17 @@ def cell_exhibits(
         own = {key: each for key, each in exhibits.items() if _family(each, cell) == family}
         shown |= _OfOneFamily(cell, family, own, is_whole).marks()
     return shown
+
+
+def unused_captions(cell: Cell, marks: list[Mark]) -> Iterator[str]:
+    """Yield a warning for each list of captions that is longer than the cell's outputs."""
+    count = sum(mark.kind == "exhibit" for mark in marks)
+    for option in CAPTION_OPTIONS:
+        if isinstance(given := cell.options.get(option), list) and 0 < count < len(given):
+            yield (
+                f"'{option}' has {len(given)} captions for {count}, so {given[count]!r} is not "
+                "shown. Put a caption that has a comma in quotes"
+            )
 
 
 def _family(output: Exhibit, cell: Cell) -> Family:

@@ -10,6 +10,7 @@ from typing import Any
 
 from jinja2 import TemplateSyntaxError, nodes
 
+from ashcore.pages.evaluate.cell_exhibits import unused_captions
 from ashcore.pages.evaluate.cell_marks import cell_marks
 from ashcore.pages.evaluate.evaluator import Evaluator
 from ashcore.pages.evaluate.helpers import Helpers, Marks
@@ -115,10 +116,15 @@ class PageRun:
         is_whole = helpers.is_whole(outcome.task)
         variables.rewrite(tree, set())
         helpers.hints += filter(str.isidentifier, variables.versions)
-        return {
-            **variables.values,
-            CELL: lambda number: Marks(cell_marks(self.body.cells, number, outcome, is_whole)),
-        }
+
+        def show_cell(number: int) -> Marks:
+            cell = self.body.cells[number - 1]
+            marks = Marks(cell_marks(self.body.cells, number, outcome, is_whole))
+            place = self.body.place_of(cell, 0)
+            self.page.warnings += [Problem(place, cause) for cause in unused_captions(cell, marks)]
+            return marks
+
+        return {**variables.values, CELL: show_cell}
 
     def _evaluate(self, page: LivePage, scan: Scan, field: str = "") -> str:
         for line, cause in scan.fence_problems:

@@ -12,6 +12,7 @@ from ashcore.results.decode import as_text
 _NOUNS = {"value": "value", "claim": "claim", "exhibit": "figure", "link": "download"}
 _NOUNS |= {"formula": "value", "equation": "equation", "still": "figure", "citation": "citation"}
 _NOUNS |= {"explore": "explorable passage", "box": "box", "panels": "figure"}
+_NOUNS |= {"ref": "reference"}
 _NOUNS |= dict.fromkeys(("output", "checks", "warnings"), "block")
 _WORDING = re.compile(r"\s|\\(?:text\w*|mbox)\{[^{}]*\}|[.,]\s*$")
 
@@ -49,10 +50,10 @@ def drifts(original: LivePage, translation: LivePage) -> Iterator[Drift]:
 def _shown(page: LivePage) -> defaultdict[Any, list[Mark]]:
     found = defaultdict(list)
     for mark in page.marks:
-        is_typed = mark.kind == "formula" and not mark.keys
+        is_typed = (mark.kind == "formula" and not mark.keys) or (mark.kind == "ref" and mark.key)
         if mark.kind in _NOUNS and not is_typed:
             found[_identity(mark, page)].append(mark)
-    for identity in (each for each in found if each[0] in ("explore", "citation")):
+    for identity in (each for each in found if each[0] in ("explore", "citation", "ref")):
         del found[identity][1:]
     return found
 
