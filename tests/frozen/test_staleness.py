@@ -339,3 +339,17 @@ def test_a_variable_that_a_library_reads_for_the_author_is_an_input(book):
     freeze(book)
     book.env["RATE"] = "2"
     assert states(book)["fit"][1].endswith("the environment variable RATE changed")
+
+
+@pytest.mark.parametrize("reading", ["open('data/a').read()", "os.listdir('data')"])
+def test_freezing_again_makes_public_the_inputs_that_were_committed_since(book, reading):
+    author_of(book, "{{ fit.n }}").write("data/a", "abc")
+    book.analysis("fit", f"return {{'n': len({reading})}}", top="import os")
+    assert "Private inputs" in freeze(book).stdout
+    book.commit()
+    again = freeze(book)
+    assert "Private inputs" not in again.stdout and not again.ran
+    clone = publish(book)
+    clone.build("--strict")
+    shutil.rmtree(clone.root / "data")
+    assert "out of date" in clone.ashcore("freeze", "--check").stdout

@@ -160,6 +160,23 @@ class InputLister:
         slow = entry | {"digest": self._checker.digests.slow(state, self._salt)}
         return slow if is_needed else slow | {"private": True}
 
+    def refreshed(self, entry: FrozenInput) -> FrozenInput:
+        """Return an unchanged input, which is no longer private if git has come to track it."""
+        if not entry.get("private") or "ways" in entry or entry["kind"] == "variable":
+            return entry
+        now, path = entry.copy(), self._places.path(entry["name"])
+        del now["private"]
+        if entry["kind"] in LISTINGS:
+            folder, names = (
+                self._checker.folder_listed(entry, path),
+                self._checker.names_listed(entry, path),
+            )
+            if not all(self.is_in_git(os.path.normpath(f"{folder}/{name}")) for name in names):
+                return entry
+            now["public"] = sorted(names)
+        now = self.sealed(now, path)
+        return entry if now.get("private") else now
+
     def file(self, name: str) -> FrozenInput:
         return self.sealed(self._bare("file", name), self._places.path(name), is_needed=True)
 

@@ -119,7 +119,10 @@ class RecordMaker:
         old, uses = self._shelf.state(file), sorted(self.files_used(file))
         stamps = {used: self.record(used).stamp for used in uses}
         if frozen := frozen_in(runs[0]):
-            return replace(frozen.record, uses=stamps)
+            kept = [
+                e if e in old.absent else self._lister.refreshed(e) for e in frozen.record.inputs
+            ]
+            return replace(frozen.record, uses=stamps, inputs=kept)
         lister, checker = self._lister, self._shelf.checker
         own = {each.name for run in runs for each in run.wrote}
         others = [run for used in uses for run in self.runs[used].values()]
