@@ -160,7 +160,10 @@ class RecordMaker:
         )
         if old.record is None or old.reason or _essence(old.record) != _essence(new):
             return new
-        return old.record if self._suits_a_clone(old.record) else new
+        is_as_private = [e.get("private") for e in old.record.inputs] == [
+            e.get("private") for e in inputs
+        ]
+        return old.record if is_as_private and self._suits_a_clone(old.record) else new
 
     def _suits_a_clone(self, record: Record) -> bool:
         """Return whether the record's lists of files allow for those that git tracks by now."""
