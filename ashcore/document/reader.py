@@ -123,9 +123,7 @@ def _read_details(node: Node, element: LexborNode, classes: list[str]) -> None:
         case "panels":
             node.number = int((_COLUMNS.findall(_attribute(element, "style")) or [1])[0])
         case "group" if node.variant == "picture":
-            width = _attribute(element, "style").removeprefix("width: ")
-            node.share = min(float(width[:-1]) / 100, 1) if _PERCENT.fullmatch(width) else 0
-            node.size = pixels(width) or 0, 0
+            _read_width(node, _attribute(element, "style").removeprefix("width: "))
         case "token":
             node.variant = " ".join(classes)
         case "cell" | "header_cell":
@@ -135,7 +133,7 @@ def _read_details(node: Node, element: LexborNode, classes: list[str]) -> None:
             node.size = across, down
         case "image":
             node.label = _attribute(element, "alt") or _attribute(element, "aria-label")
-            node.size = pixels(_attribute(element, "width")) or 0, 0
+            _read_width(node, _attribute(element, "width"))
         case "embed":
             node.label = _attribute(element, "srcdoc")
         case "drawing":  # The drawing's own style sheet expects the id of the box around it.
@@ -149,6 +147,11 @@ def _read_details(node: Node, element: LexborNode, classes: list[str]) -> None:
         case "widget" if node.variant == "control":
             node.label = _attribute(element, "data-name").rpartition(".")[2]
             node.values = _json_list(_attribute(element, "data-values"))
+
+
+def _read_width(node: Node, width: str) -> None:
+    node.share = min(float(width[:-1]) / 100, 1) if _PERCENT.fullmatch(width) else 0
+    node.size = pixels(width) or 0, 0
 
 
 def _as_xml(element: LexborNode, depth: int) -> Element:

@@ -435,6 +435,16 @@ def test_a_translation_is_checked_in_print_and_a_surplus_caption_gets_a_warning(
     cell = f"```{{python}}\n#| fig-subcap: [$f(x, y)$, g]\na, b = 1, 2{PLOTS}```\n\n"
     book.write("docs/index.md", cell + "{% if printing %}{{ a }}{% endif %}")
     book.write("docs/index.zh.md", cell + "{% if printing %}{{ b }}{% endif %}")
-    assert "index.md:2: 'fig-subcap' has 3 captions for 2, so 'g' is not shown" in book.build().log
+    assert "index.md:2: 'fig-subcap' has 3 captions, and the cell shows 2" in book.build().log
     done = book.ashcore("translations")
     assert done.returncode == 1 and "the value `b` is not in docs/index.md" in done.stdout
+
+
+def test_an_unnumbered_title_a_number_sign_and_text_between_panels(book):
+    book.settings("numbering: chapter, cells: {echo: false}")
+    book.write("docs/index.md", "# Preface {-}\n\n## Thanks")
+    code = PLOTS.replace("    display", "    print(size)\n    display")
+    book.write("docs/z.md", f"# Z\n\n```{{python}}\n#| fig-cap: Ivy's sample #2{code}```")
+    book.build("--strict")
+    assert book.text() == "Preface Thanks"
+    assert book.text("z") == "1. Z 1 SVG 2 SVG Figure 1.1. Ivy's sample #2"

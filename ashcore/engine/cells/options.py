@@ -22,6 +22,8 @@ FigureSize = tuple[float | None, float | None]
 _OPTION_LINES = re.compile(r"\A(?:[ \t]*\n)*(?:# ?\|.*(?:\n|\Z))*")
 _ATTRIBUTE = re.compile(r"""([\w.-]+) *= *("[^"]*"|'[^']*'|[^\s,]+)|([^\s,]+)""")
 _QUOTED = re.compile(r"""(?<![^\s\[,])(?:'[^'\n]*'|"(?:[^"\\]|\\.)*")""")
+# YAML would end the caption `Sample #2` at the sign, which it takes for the start of a comment.
+_WITH_NUMBER_SIGN = re.compile(r"""(?m)^(# ?\| ?\w+-(?:cap|alt): +)([^"'\[|>\s].* #\S.*)""")
 _WIDTH = re.compile(r"(?=.*[1-9])\d*\.?\d+(?:%|px|pt|in|cm|mm|)")
 _OPTIONS_OF_TAG: dict[str, dict[str, Any]] = {
     "hide-input": {"code-fold": True},
@@ -64,6 +66,7 @@ def read_cell(
     """Return a cell, with options from `#| echo: false` lines and from its fence's `attributes`."""
     head = _OPTION_LINES.findall(text)[0]
     code, line = text[len(head) :].rstrip(), line + head.count("\n")
+    head = _WITH_NUMBER_SIGN.sub(lambda found: found[1] + _quoted(found[2].strip()), head)
     try:
         root = compose(
             _QUOTED.sub(_with_latex_kept, re.sub(r"(?m)^# ?\| ?", "", head)), "the cell's options"
@@ -76,6 +79,10 @@ def read_cell(
         return Cell(code, line, defaults, place, ("write each option as in '#| echo: false'",))
     options, errors, warnings = check_options(_from_attributes(attributes) | given)
     return Cell(code, line, {**defaults, **options}, place, tuple(errors), tuple(warnings))
+
+
+def _quoted(text: str) -> str:
+    return "'" + text.replace("'", "''") + "'"
 
 
 def _with_latex_kept(quoted: re.Match[str]) -> str:

@@ -19,7 +19,7 @@ _PREFIXES: dict[Family, str] = {"figure": "fig", "table": "tbl"}
 def cell_exhibits(
     cell: Cell, exhibits: dict[Key, Exhibit], is_whole: bool
 ) -> dict[Key, list[Mark]]:
-    """Return the marks to show in place of each output. A set of panels takes its first's place."""
+    """Return the marks to show in place of each output. Panels get the edges of their figure."""
     shown: dict[Key, list[Mark]] = {}
     for family in _PREFIXES:
         own = {key: each for key, each in exhibits.items() if _family(each, cell) == family}
@@ -28,14 +28,14 @@ def cell_exhibits(
 
 
 def unused_captions(cell: Cell, marks: list[Mark]) -> Iterator[str]:
-    """Yield a warning for each list of captions that is longer than the cell's outputs."""
+    """Yield a warning for each option that has more captions than the cell has outputs for."""
     count = sum(mark.kind == "exhibit" for mark in marks)
-    for option in CAPTION_OPTIONS:
-        if isinstance(given := cell.options.get(option), list) and 0 < count < len(given):
-            yield (
-                f"'{option}' has {len(given)} captions for {count}, so {given[count]!r} is not "
-                "shown. Put a caption that has a comma in quotes"
-            )
+    for option in sorted((cell.options.keys() - {"code-summary"}) & {*CAPTION_OPTIONS}):
+        if isinstance(given := cell.options[option], list) and 0 < count < len(given):
+            found = f"'{option}' has {len(given)} captions, and the cell shows {count}"
+            yield f"{found}. Put a caption that has a comma in quotes"
+        elif not count and any(mark.kind == "output" and mark.content != "error" for mark in marks):
+            yield f"'{option}' is not shown, as the cell gives only text"
 
 
 def _family(output: Exhibit, cell: Cell) -> Family:
@@ -69,15 +69,19 @@ class _OfOneFamily:
         members = [
             (self._panel if is_one else self._alone)(*each) for each in enumerate(self._keys)
         ]
+        shown |= {key: [each] for key, each in zip(self._keys, members, strict=True)}
         if not (is_one or (self._columns and members[1:])):
-            return shown | {key: [each] for key, each in zip(self._keys, members, strict=True)}
-        whole = Mark("panels", content=self._columns or 1)
+            return shown
+        # Text that was printed between the panels stays between them, in one column.
+        are_adjacent = int(self._keys[-1][-1]) - int(self._keys[0][-1]) < len(self._keys)
+        whole = Mark("panels", content=(are_adjacent and self._columns) or 1)
         if is_one and (caption or self._label):
             key = (*self._keys[0][:-1], self._prefix)
             whole = replace(whole, family=self._family, label=self._label, identity=key)
             whole = replace(whole, caption=str(caption or ""))
-        shown |= {key: [] for key in self._keys}
-        return shown | {self._keys[0]: [whole, *members, Mark("panels_end")]}
+        shown[self._keys[0]].insert(0, whole)
+        shown[self._keys[-1]].append(Mark("panels_end"))
+        return shown
 
     @property
     def _subcaptions(self) -> object:

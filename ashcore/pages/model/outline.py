@@ -57,6 +57,9 @@ class Outline:
     def read(self, html: str, written_out: Callable[[str], str]) -> None:
         """Find the headings in HTML that still has its tokens, which `written_out` makes text."""
         lines = self._lines_of_labels()
+        title = next((each for each in HEADING.finditer(html) if each["level"] == "1"), None)
+        if title and _UNNUMBERED.search(title["attributes"]):
+            self.role = ""
         top = _OpenSection(0, () if self.role else None)
         opened, has_title, starts = [top], False, []
         for found in HEADING.finditer(html):

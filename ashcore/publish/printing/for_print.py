@@ -95,7 +95,7 @@ class PageForPrint:
             return [self._with_blocks(node, node.kind, node.variant)]
         group = self._with_blocks(node, "group")
         for image in group.find("image") if node.variant == "picture" else ():
-            (width, height), image.share = image.size, node.share
+            (width, height), image.share = image.size, node.share or image.share
             image.size = (
                 (round(node.size[0]), round(node.size[0] * height / width))
                 if node.size[0]
@@ -271,7 +271,7 @@ class PageForPrint:
         width = (node.kind == "image" and node.size[0]) or picture.width
         size = max(1, round(width)), max(1, round(width * picture.height / picture.width))
         described = printable(" ".join(node.label.split()))
-        return Node("image", address=picture.name, label=described, size=size)
+        return Node("image", address=picture.name, label=described, size=size, share=node.share)
 
 
 def _quoted(address: str) -> str:

@@ -78,6 +78,8 @@ class TypstWriter:
         once = [e for e in node.walk() if e is not node and (e.id or e.variant == "note")]
         for parent in node.walk():
             parent.children = [each for each in parent.children if each not in once]
+        for link in node.find("link"):  # A reference in a heading gets no page number.
+            link.variant = "in heading"
         return f"([{self._line(node)}], [{self._line(Node('span', children=once))}])"
 
     def blocks(self, parent: Node) -> str:
