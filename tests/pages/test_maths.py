@@ -181,6 +181,27 @@ def test_a_value_gets_brackets_where_a_power_would_change_its_meaning(book):
     assert ["(" in each.text for each in book.page().select("math")] == [True, False, True, False]
 
 
+def test_a_value_in_a_formula_is_one_quantity(book):
+    same = {
+        "p^K": "p^{140}",
+        "x_K^B": "x_{140}^{-0.25}",
+        "p^{K}": "p^{140}",
+        r"\sqrt K + \sqrt[3]K": r"\sqrt{140} + \sqrt[3]{140}",
+        r"\fracKB + \frac{K}{B}": r"\frac{140}{-0.25} + \frac{140}{-0.25}",
+        "1/C + 2B": r"1/(2\times 10^{-7}) + 2(-0.25)",
+        "F^2": r"(\text{2/3})^2",
+        r"x \le B": r"x \le {-0.25}",
+    }
+    book.settings("math: true")
+    cell = "from fractions import Fraction\nk, b, c, f = 140, -0.25, 2e-7, Fraction(2, 3)"
+    live = [re.sub("[KBCF]", lambda m: f"{{{{ live({m[0].lower()}) }}}}", each) for each in same]
+    formulas = "\n\n".join(f"${each}$" for each in (*live, *same.values()))
+    book.write("docs/index.md", f"```{{python}}\n{cell}\n```\n\n{formulas}")
+    book.build("--strict")
+    made = [each.decode_contents() for each in book.page().select("math")]
+    assert made[: len(same)] == made[len(same) :]
+
+
 def test_the_symbols_are_katexs(node):
     formulas = [
         *FORMULAS["good"],

@@ -21,7 +21,7 @@ from ashcore.pages.evaluate.notation_marks import NotationMarks
 from ashcore.pages.evaluate.python.loops import TURN
 from ashcore.pages.evaluate.results import Run, find_run, runs_of
 from ashcore.pages.evaluate.showing import ShownLog
-from ashcore.pages.model.latex import value_as_latex
+from ashcore.pages.model.latex import value_in_formula
 from ashcore.pages.model.marks import LivePage, Mark, TooManyMarks
 from ashcore.pages.model.placeholders import TOKEN, read_token
 from ashcore.pages.model.shown import Computed, ResultPart
@@ -263,9 +263,7 @@ class Evaluator:
         if where.tag.context == "url":
             return quote(text, safe="/:#?=&%@+,;")
         if where.tag.context == "formula":
-            tex = value_as_latex(text)
-            needs_brackets = where.tag.is_base and (tex.startswith("-") or r"\times" in tex)
-            return f"({tex})" if needs_brackets else tex
+            return value_in_formula(text, *where.tag.around)
         if where.tag.context == "maths":
             return re.sub(r"[\\^~\n<#$%&_{}]", lambda m: _TEX_ESCAPES.get(m[0], "\\" + m[0]), text)
         mark = Mark("value" if where.keys else "text", text, *where.tag[:2], where.keys)

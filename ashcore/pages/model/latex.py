@@ -9,6 +9,10 @@ from ashcore.errors import InputError
 from ashcore.pages.model.placeholders import LATEX_LITERAL, LATEX_LITERALS, ROW_GAP
 
 _NUMBER = re.compile(r"([<>]?[-+−]?\d[\d,]*(?:\.\d+)?)(?:e([-+]?\d+))?([%‰]?)")
+_RATIO = re.compile(r"-?\d+/\d+")
+_TAKES_ARGUMENT = re.compile(
+    r"(?:[_^]|\\sqrt\[[^\]]*\]|\\\w*(?:frac|binom)\s*\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*\})$"
+)
 _TOKEN = re.compile(r"\\(?:begin|end)\s*\{[^{}]*\}|\\[a-zA-Z]+|\\.|[{}]", re.DOTALL)
 _COMMENT = re.compile(r"(\\.)|%[^\n]*", re.DOTALL)
 _DELIMITED = re.compile(r"(?s)\s*(?:\$\$?|\\[\[(])(?P<tex>(?:\\.|[^$\\])*?)(?:\$\$?|\\[\])])\s*")
@@ -144,6 +148,22 @@ def value_as_latex(text: str) -> str:
         power = rf"\times 10^{{{int(number[2])}}}" if number[2] else ""
         return number[1].replace(",", "{,}") + power + number[3].replace("%", r"\%")
     return rf"\text{{{_literal(' '.join(text.split()))}}}"
+
+
+def value_in_formula(text: str, before: str, after: str) -> str:
+    """Return LaTeX for a value that stays one quantity between the LaTeX `before` and `after`."""
+    tex = value_as_latex(text)
+    is_signed, is_product = text.startswith(("-", "−")), r"\times" in tex or _RATIO.fullmatch(text)
+    is_script, is_argument = before.endswith(("^", "_")), _TAKES_ARGUMENT.search(before)
+    is_base = after.startswith(("^", "!")) and not is_script
+    is_factor = not (is_argument or re.search(r"\\[a-zA-Z]+$", before)) and re.search(
+        r"[\w)}]$", before
+    )
+    if (is_signed and (is_base or is_factor)) or (
+        is_product and (is_base or is_factor or before.endswith(("/", r"\div")))
+    ):
+        tex = f"({tex})"
+    return f"{{{tex}}}" if is_argument or re.search(r"(?:\\[a-zA-Z]+|\})$", before) else tex
 
 
 def _literal(text: str) -> str:

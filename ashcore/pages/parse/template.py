@@ -22,7 +22,7 @@ class WrittenTag(NamedTuple):
     expression: str
     line: int
     context: Literal["text", "code", "maths", "formula", "url"] = "text"
-    is_base: bool = False  # In a formula, a `^` follows the tag.
+    around: tuple[str, str] = ("", "")  # In a formula, this LaTeX is before and after the tag.
     source: Tag | None = None
     margin: str | None = (
         None  # A cell or a box's edge is a block of its own, with this indentation.
@@ -93,9 +93,10 @@ class Template:
         written = WrittenTag(tag.inside, self._scan.line_of(tag.start), source=tag)
         if tag.is_box_edge or tag in self._scan.cell_tags:
             written = written._replace(margin=self._margin(tag))
-        elif self._scan.notation_around(tag):
-            is_base = self._scan.text[tag.end :].lstrip(" ").startswith("^")
-            written = written._replace(context="formula", is_base=is_base)
+        elif formula := self._scan.notation_around(tag):
+            text = self._scan.text
+            around = text[formula.start : tag.start].rstrip(), text[tag.end : formula.end].lstrip()
+            written = written._replace(context="formula", around=around)
         elif _BEFORE_URL.search(self._shown):
             written = written._replace(context="url")
         elif (tag.is_explicit or tag.is_inline_code) and self._scan.is_in_maths(tag):
