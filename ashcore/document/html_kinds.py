@@ -12,6 +12,8 @@ BY_SELECTOR: dict[str, tuple[Kind, str]] = {
     "div.footnote": ("footnotes", ""),
     "a.footnote-ref": ("link", "note"),
     "div.ash-plotly": ("embed", "plotly"),
+    # A script draws this output. That of a scikit-learn model only adds tooltips.
+    "div.ash-html:has(script, iframe[srcdoc]):not(:has(.sk-top-container))": ("group", "scripted"),
     "div.ash-picture": ("group", "picture"),
     ".ash-box": ("box", ""),
     "p.ash-box-title, p.ash-index-letter": ("paragraph", "title"),

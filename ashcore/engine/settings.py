@@ -44,6 +44,11 @@ _RULES: dict[str, tuple[str, Callable[[Any], bool]]] = {
     "publish_files": _PATTERNS,
     "labels": ("a mapping, as in {de: {Figure: Abbildung}}", lambda v: isinstance(v, Mapping)),
     "numbering": ("'book' or 'chapter'", lambda value: value in ("book", "chapter")),
+    "unnumbered_pages": _PATTERNS,
+    "appendix_pages": _PATTERNS,
+    "dialect": ("'myst' or 'quarto'", lambda value: value in ("myst", "quarto")),
+    "substitutions": ("a mapping of names to text", _is_text_mapping),
+    "other_books": ("a mapping of names to addresses", _is_text_mapping),
     "cells": ("a mapping, as in {echo: false}", lambda value: isinstance(value, Mapping)),
     "math": _FLAG,
     "math_macros": ("a mapping of names to LaTeX", _is_text_mapping),
@@ -69,6 +74,11 @@ class Settings:
     publish_files: Sequence[str] = ()
     labels: Labels = field(default_factory=dict)
     numbering: str = "book"
+    unnumbered_pages: Sequence[str] = ()
+    appendix_pages: Sequence[str] = ()
+    dialect: str = ""
+    substitutions: Mapping[str, str] = field(default_factory=dict)
+    other_books: Mapping[str, str] = field(default_factory=dict)
     cells: Mapping[str, Any] = field(default_factory=dict)
     math: bool = False
     math_macros: Mapping[str, str] = field(default_factory=dict)
@@ -104,7 +114,7 @@ def read_settings(given: object, config: Document) -> Settings:
                 value = float(value)
         if key in ("bibliography", "publish_files") and isinstance(value, str):
             value = [value]
-        if key in ("publish", "numbering") and isinstance(value, str):
+        if key in ("publish", "numbering", "dialect") and isinstance(value, str):
             value = value.strip().lower()
         if key not in _RULES:
             problems.append(f"{place}: unknown setting{suggest(key, _RULES)}")

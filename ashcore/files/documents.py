@@ -82,6 +82,10 @@ def load_document(
     text = read_text(path, name, limit, encoding)
     if os.fspath(path).lower().endswith((".json", ".ipynb")) and text.strip():
         return Document(_json_data(text, name), name, text)
+    return yaml_document(text, name, keep_text)
+
+
+def yaml_document(text: str, name: str, keep_text: bool = False) -> Document:
     root = compose(text, name)
     if root is None:
         raise InputError(f"{name}: the file is empty")

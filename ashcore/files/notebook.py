@@ -15,11 +15,13 @@ class NotebookCell(NamedTuple):
     text: str
     tags: list[str]
     attachments: dict[str, str]  # This maps the name of each attached picture to a data URL.
+    metadata: dict[str, Any] = {}  # noqa: RUF012 (a named tuple's default)
 
 
 class Notebook(NamedTuple):
     cells: list[NotebookCell]
     options: object  # These options come from the `ashcore` key of the notebook's metadata.
+    metadata: dict[str, Any] = {}  # noqa: RUF012 (a named tuple's default)
 
 
 def read_notebook(path: FilePath, name: str) -> Notebook:
@@ -39,7 +41,7 @@ def read_notebook(path: FilePath, name: str) -> Notebook:
             cells.append(_cell(cell))
         except (LookupError, TypeError, AttributeError):
             raise InputError(f"{name}: cell {number}: damaged: it needs a type and text") from None
-    return Notebook(cells, metadata.get("ashcore"))
+    return Notebook(cells, metadata.get("ashcore"), metadata)
 
 
 def _language(metadata: dict[str, Any]) -> str:
@@ -58,4 +60,6 @@ def _cell(cell: Mapping[str, Any]) -> NotebookCell:
     }
     tags = [tag.replace("_", "-") for tag in (cell.get("metadata") or {}).get("tags") or ()]
     text = "".join(cell["source"]).replace("\r\n", "\n")
-    return NotebookCell(cell["cell_type"].lower(), text, tags, attachments)
+    return NotebookCell(
+        cell["cell_type"].lower(), text, tags, attachments, dict(cell.get("metadata") or {})
+    )

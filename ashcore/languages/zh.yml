@@ -17,6 +17,12 @@ Exercise: 习题
 Proof: 证明
 Solution: 解答
 Appendix: 附录
+Listing: 代码清单
+Conjecture: 猜想
+Axiom: 公理
+Criterion: 判据
+Property: 性质
+Observation: 观察
 "Proof of {subject}": "{subject}的证明"
 "Solution to {subject}": "{subject}的解答"
 " ({title})": "（{title}）"

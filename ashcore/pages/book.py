@@ -41,6 +41,7 @@ from ashcore.pages.model.sources import PageSource
 from ashcore.pages.model.tags import in_raw_blocks, is_ours, own_names
 from ashcore.pages.page_code import LIVE_FIELDS
 from ashcore.pages.parse.conversion import SiteMarkdown
+from ashcore.pages.parse.foreign import foreign_syntax
 from ashcore.pages.parse.notation import Dialect
 from ashcore.pages.parse.scanner import Scan
 
@@ -96,6 +97,7 @@ class Book:
         self._placed_warnings: set[str] = set()
         self._shared: object = None
         self._late_problems: dict[str, list[Problem]] = {}
+        self._late_warnings: list[Problem] = []
 
     def take_results(self, outcomes: Mapping[str, TaskOutcome]) -> None:
         self.results = Results(outcomes)
@@ -136,7 +138,10 @@ class Book:
         page = LivePage(scan.source, self._number_of(source))
         page.maths, page.language = self._maths, self.language_of(source)
         self._note_tags_in_maths(scan, page)
-        has_problems = page.problems or scan.fence_problems
+        if scan.cells and not source.is_of_another_tool:
+            found = foreign_syntax(scan.text, scan.live, probe)
+            page.warnings += [Problem(source.place(scan.line_of(at)), why) for at, why in found]
+        has_problems = page.problems or scan.fence_problems or source.is_of_another_tool
         if not (scan.live or scan.notation or fields or has_problems or source.download):
             return None
         if outcome := self._setup.run_cells(scan):
@@ -171,6 +176,8 @@ class Book:
 
     def _dialect(self, source: PageSource) -> Dialect:
         keys = self._citing.keys if self._settings.bibliography else None
+        if source.is_of_another_tool:
+            return Dialect(source.maths_syntax, False, keys)
         is_on = self._maths.in_outputs if source.maths_syntax == "jupyter" else self._maths.in_text
         return Dialect(source.maths_syntax if is_on else "", self._maths.in_text, keys)
 
@@ -189,7 +196,7 @@ class Book:
 
         `is_listed` says that the navigation has the page, without which it is no chapter.
         """
-        role = role_of(source) if is_listed and self._settings.numbering == "chapter" else ""
+        role = role_of(source, self._settings) if is_listed else ""
         outline = self.outlines[source.name] = Outline(source, self._number_of(source), role)
         page = self.pages.get(source.name)
         outline.read(html, partial(written_out, page) if page else str)
@@ -226,7 +233,10 @@ class Book:
         is_sound = not any(page.problems or page.shown_marks("gap") for page in pages)
         is_sound &= all(each.result for each in self.results.outcomes.values())
         names = self.outlines if is_sound else ()
-        self._late_problems = {n: [*find_problems(n, self.pages.get(n))] for n in names}
+        found = {n: [*find_problems(n, self.pages.get(n))] for n in names}
+        lenient = [n for n in names if self.outlines[n].source.is_of_another_tool]
+        self._late_warnings = [each for name in lenient for each in found.pop(name)]
+        self._late_problems = found
         self._general = self.book_problems()
         self._placed_warnings = {name for page in pages for name in page.placed_warnings}
         was = self._shared
@@ -302,6 +312,7 @@ class Book:
                 if o.warning or o.status == "not run"
             ),
             *self._citing.warnings,
+            *self._late_warnings,
             *(warning for page in self.pages.values() for warning in page.warnings),
         ]
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from functools import partial
 from html import escape, unescape
+from typing import get_args
 
 from ashcore.languages.words import Words
 from ashcore.pages.html import late
@@ -11,7 +12,7 @@ from ashcore.pages.html.lists.book_index import BookIndex
 from ashcore.pages.html.lists.references import References
 from ashcore.pages.html.writer import PageWriter
 from ashcore.pages.model.bibliography import Library
-from ashcore.pages.model.marks import LivePage
+from ashcore.pages.model.marks import LivePage, NumberedBox
 from ashcore.pages.model.numbering import Numbering
 from ashcore.pages.model.outline import Outline
 from ashcore.pages.model.placeholders import TOKEN, read_token
@@ -60,12 +61,18 @@ class CrossReferences:
         if mark.kind == "citation":
             return escape(unescape(re.sub(r"<[^>]*>", "", self._html(page, index, url))))
         target = self.numbering.target(mark, page)
-        if letter == "a":
-            return escape(late.address_of(target, url))
-        is_bare = letter == "n" or (mark.kind == "ref" and mark.content)
-        return escape(
-            (is_bare and target.number) or self.numbering.name(target, page.language.words)
+        form = {"a": "address", "n": "number"}.get(
+            letter, mark.content if mark.kind in ("ref", "pointer") else "name"
         )
+        name = self.numbering.name(target, page.language.words)
+        forms = {
+            "address": late.address_of(target, url),
+            "number": target.number,
+            "title": target.title if target.kind not in get_args(NumberedBox) else "",
+            "lead": page.language.words("{label}.", label=name),
+        }
+        forms |= {"title": f"({target.number})"} if target.kind == "equation" else {}
+        return escape(forms.get(form) or name)
 
     def _html(self, page: LivePage, index: int, url: str) -> str:
         mark = page.marks[index]

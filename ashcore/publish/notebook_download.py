@@ -7,11 +7,11 @@ from typing import Any
 from ashcore.files.notebook import NotebookCell
 from ashcore.pages.cross_references import CrossReferences
 from ashcore.pages.formats.jupyter import CELL_BREAK
-from ashcore.pages.formats.notebook import NotebookSource
 from ashcore.pages.html.plain import readable_markdown
 from ashcore.pages.model.marks import LivePage
 from ashcore.pages.model.placeholders import TOKEN, read_token
 
+_HIDES = re.compile(r"\{%(?! (?:call|endcall|box|endbox)\b)")
 _METADATA = {
     "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},
     "language_info": {"name": "python"},
@@ -20,18 +20,19 @@ _METADATA = {
 
 def notebook_download(page: LivePage, references: CrossReferences) -> bytes:
     """Return the notebook as JSON, without its hidden cells, stored outputs or metadata."""
-    assert isinstance(page.source, NotebookSource)
-    cells = page.source.notebook.cells
+    cells: list[NotebookCell] = vars(page.source)["notebook"].cells
+    read = page.source.markdown.split(CELL_BREAK)
     code = [cell for cell in cells if cell.kind == "code"]
     texts = page.markdown.split(CELL_BREAK)
     shown = []
     for at, text in enumerate(texts):
         marks = [page.marks[read_token(token)[1]] for token in TOKEN.findall(text)]
-        if listing := next((mark for mark in marks if mark.kind == "code"), None):
-            shown.append(code[int(re.sub(r"\D", "", listing.expression)) - 1])
+        is_text = len(texts) == len(cells) and cells[at].kind != "code"
+        if (listing := next((m for m in marks if m.kind == "code"), None)) and not is_text:
+            shown += code[int(re.sub(r"\D", "", listing.expression)) - 1 :][:1]
         elif text.strip() and not any(mark.kind == "open" for mark in marks):
             # Use the cell's source only if no `{% if %}` or the like can have hidden any of it.
-            is_as_written = len(texts) == len(cells) and "{%" not in cells[at].text
+            is_as_written = len(texts) == len(cells) and not _HIDES.search(read[at])
             as_shown = references.finish_file(readable_markdown(page, text), page.source.url)
             shown.append(cells[at] if is_as_written else NotebookCell("markdown", as_shown, [], {}))
     notebook = {"cells": [*map(_as_json, shown)], "metadata": _METADATA}

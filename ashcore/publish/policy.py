@@ -212,8 +212,8 @@ class PublishingPolicy:
                 re.sub(r"-(?:wal|shm|journal)$", "", os.path.realpath(path)) in touched
                 or posixpath.basename(folder) == "__pycache__"
                 or (path in ignored and not _WELL_KNOWN.fullmatch(file))
-                # A notebook may hold stored outputs and hidden cells.
-                or file.lower().endswith(".ipynb")
+                # A notebook or a Quarto file may hold stored outputs and hidden cells.
+                or file.lower().endswith((".ipynb", ".qmd"))
                 or bool(has_code and _OF_ANALYSES.search(file) and not _WELL_KNOWN.fullmatch(file))
                 or (file in code and re.search(rf"(?<![\w-]){re.escape(file)}\b", code) is not None)
                 or (file.endswith(".py") and file.removesuffix(".py") in modules)

@@ -5,6 +5,7 @@ import hashlib
 import json
 import re
 from collections.abc import Mapping
+from html import escape
 from typing import Any
 
 from ashcore.errors import InputError
@@ -22,7 +23,8 @@ _METHODS = {
 _ADDRESS = re.compile(r"(?<= at )0x[0-9a-fA-F]{6,16}\b")
 _UUID = r"[0-9a-f]{8}(?:-?[0-9a-f]{4}){4}[0-9a-f]{8}"
 _RANDOM_ID = re.compile(r"(?<=T_)[0-9a-f]{5}(?![0-9a-z])|" + _UUID)
-_ID_ATTRIBUTE = re.compile(r"""\bid=["']([^"']+)""")
+_ID_ATTRIBUTE = re.compile(r"""\b(?:id=|docid":)["']([^"']+)""")
+_BOKEH_LOADER = "application/vnd.bokehjs_load.v0+json"
 
 
 def drawn(value: Any) -> Figure | File | Rich | None:
@@ -40,13 +42,20 @@ def drawn(value: Any) -> Figure | File | Rich | None:
             bundle[kind] = _data(getattr(value, method)())
         if bundle.get(kind):
             break
-    return from_bundle(bundle)
+    return from_bundle(bundle, {}, {})
 
 
-def from_bundle(bundle: Mapping[str, Any]) -> Figure | File | Rich | None:
-    """Return the best rendering in a mapping by media type, or None if there is only plain text."""
+def from_bundle(
+    bundle: Mapping[str, Any], metadata: Mapping[str, Any], stable_ids: dict[str, str]
+) -> Figure | File | Rich | None:
+    """Return the best rendering in a mapping by media type, or None if there is only plain text.
+
+    `stable_ids` has the element ids that earlier outputs were given, which a script may look for.
+    """
     if spec := bundle.get("application/vnd.plotly.v1+json"):
         return Rich("plotly", json.dumps(spec))
+    if code := bundle.get("application/javascript"):
+        return Rich("html", _with_stable_ids(_script(code, _BOKEH_LOADER in bundle), stable_ids))
     for kind in (*_METHODS, "image/gif"):
         if not (data := bundle.get(kind)):
             continue
@@ -54,9 +63,32 @@ def from_bundle(bundle: Mapping[str, Any]) -> Figure | File | Rich | None:
             return Figure(data)
         if kind.startswith("image/"):
             binary = base64.b64decode(data) if isinstance(data, str) else data
-            return File(f"image.{kind.removeprefix('image/')}", binary)
-        return Rich(kind.removeprefix("text/"), _with_stable_ids(without_addresses(data)))
+            return _image(kind, binary, metadata.get(kind) or {})
+        text = _with_stable_ids(without_addresses(data), stable_ids)
+        return Rich(kind.removeprefix("text/"), text)
+    if "application/json" in bundle:
+        text = json.dumps(bundle["application/json"], indent=2, ensure_ascii=False, default=str)
+        return Rich("html", f"<pre><code>{escape(text, quote=False)}</code></pre>")
     return None
+
+
+def _script(code: str, is_loader: bool) -> str:
+    """Return HTML that runs a script as Jupyter does, with `element` as its place in the page."""
+    code = re.sub(r"(?i)<(?=/script|!--)", r"\\x3c", code)
+    start = "var element = document.currentScript.parentElement;"
+    return f"<div{' hidden' * is_loader}><script>{start}\n{code}\n</script></div>"
+
+
+def _image(kind: str, data: bytes, given: Mapping[str, Any]) -> File | Rich:
+    wanted = {
+        name: escape(str(given[name])) for name in ("width", "height", "alt") if name in given
+    }
+    if not wanted:
+        return File(f"image.{kind.removeprefix('image/')}", data)
+    attributes = "".join(f' {name}="{text}"' for name, text in ({"alt": ""} | wanted).items())
+    return Rich(
+        "html", f'<img src="data:{kind};base64,{base64.b64encode(data).decode()}"{attributes}>'
+    )
 
 
 def without_addresses(text: str) -> str:
@@ -69,14 +101,16 @@ def _data(returned: Any) -> Any:
     return returned[0] if isinstance(returned, tuple) else returned
 
 
-def _with_stable_ids(html: str) -> str:
-    """Replace random element ids in HTML with ids derived from its content."""
+def _with_stable_ids(html: str, stable: dict[str, str]) -> str:
+    """Replace random element ids in HTML with ids derived from its content, and note them."""
     random = dict.fromkeys(_RANDOM_ID.findall(" ".join(_ID_ATTRIBUTE.findall(html))))
-    if not random:
+    if not (random or stable):
         return html
     stem = hashlib.sha256(_RANDOM_ID.sub("", html).encode()).hexdigest()[:8]
-    steady = {old: f"{stem}n{number}" for number, old in enumerate(random)}
-    return _RANDOM_ID.sub(lambda found: steady.get(found[0], found[0]), html)
+    taken = sum(each.startswith(stem) for each in stable.values())
+    new = (each for each in random if each not in stable)
+    stable |= {old: f"{stem}n{number}" for number, old in enumerate(new, taken)}
+    return _RANDOM_ID.sub(lambda found: stable.get(found[0], found[0]), html)
 
 
 def _vega_lite(spec: dict[str, Any]) -> Figure:

@@ -168,3 +168,15 @@ def test_without_pandoc_the_build_says_how_to_get_it(book):
     book.write("docs/index.md", "[@zhang]")
     book.env["PATH"] = str(book.root)
     assert "citations need the program Pandoc" in book.failed_build("--strict")
+
+
+def test_no_work_is_lost_where_a_semicolon_is_missing(book):
+    book.settings("bibliography: refs.bib")
+    groups = ["@knuth84, @mueller:01", "@knuth84, p. 3, quoting @zhang", "@knuth84 and @zhang"]
+    book.write("docs/index.md", " ".join(f"[{each}]" for each in groups))
+    book.build("--strict")
+    assert cited(book.page()) == [
+        "(Knuth, 1984; Müller, 2001)",
+        "(Knuth, 1984, p. 3; quoting 张三, 2020)",
+        "(Knuth, 1984; and 张三, 2020)",
+    ]

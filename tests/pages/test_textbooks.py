@@ -447,4 +447,14 @@ def test_an_unnumbered_title_a_number_sign_and_text_between_panels(book):
     book.write("docs/z.md", f"# Z\n\n```{{python}}\n#| fig-cap: Ivy's sample #2{code}```")
     book.build("--strict")
     assert book.text() == "Preface Thanks"
-    assert book.text("z") == "1. Z 1 SVG 2 SVG Figure 1.1. Ivy's sample #2"
+    assert book.text("z") == "1. Z 1 SVG2 SVGFigure 1.1. Ivy's sample #2"
+
+
+def test_the_index_joins_only_terms_that_differ_by_a_first_capital(book):
+    terms = ["$X$", "$x$", "MAP", "map", "Map", "Σ", "σ"]
+    book.settings("math: true")
+    marks = " ".join(f'{{{{ indexed("{each}") }}}}' for each in terms)
+    book.write("docs/index.md", f"# Home\n\nText. {marks}\n\n{{{{ book_index() }}}}")
+    book.build("--strict")
+    entries = [each.partition(",")[0] for each in texts(book.page(), ".ash-index li")]
+    assert sorted(entries) == sorted(["X", "x", "MAP", "map", "Σ", "σ"])

@@ -114,8 +114,8 @@ def test_a_shown_frame_keeps_the_name_of_its_columns():
     assert shown_frame(wide).columns == ["year \\ state", "Ohio"]
 
 
-def test_pandas_draws_a_frame_whose_columns_the_author_has_limited():
+def test_a_frame_has_no_more_columns_than_pandas_would_show():
     frame = pd.DataFrame([range(6)])
     with pd.option_context("display.max_columns", 4):
-        assert shown_frame(frame) is None
+        assert shown_frame(frame).rows == [[0, 0, 1, "…", 4, 5]]
     assert len(shown_frame(frame).columns) == 7

@@ -17,6 +17,16 @@ _COUNTS, _INCHES = ("layout-ncol", "layout-nrow"), ("fig-width", "fig-height")
 BOOK_OPTIONS = (*FLAGS, "code-fold", "code-summary", "out-width", *_INCHES)
 OPTIONS = (*dict.fromkeys((*BOOK_OPTIONS, *CAPTION_OPTIONS, *_COUNTS, "label", "fig-alt")),)
 
+NAMES_ITS_FIGURE = "names its figure"  # With this option, as in MyST, a label needs no `fig-`.
+# Quarto has these for the look of a page or for its own cache. Nothing is lost without them.
+_OF_STYLE = (
+    *("code-overflow", "code-line-numbers", "classes", "column", "fig-align", "fig-pos", "fig-env"),
+    *("fig-cap-location", "tbl-cap-location", "cap-location", "tbl-colwidths", "fig-dpi", "dpi"),
+    *("fig-format", "layout-valign", "layout-align", "cache", "freeze", "message", "collapsed"),
+    *("scrolled", "vscode", "jupyter", "id"),
+    "when-format",  # Quarto ignores this one too.
+)
+
 FigureSize = tuple[float | None, float | None]
 
 _OPTION_LINES = re.compile(r"\A(?:[ \t]*\n)*(?:# ?\|.*(?:\n|\Z))*")
@@ -46,6 +56,7 @@ class Cell:
     place: str = ""  # In a notebook, this names the cell, as in "a.ipynb: cell 3".
     errors: tuple[str, ...] = ()
     warnings: tuple[str, ...] = ()
+    file: str = ""  # `line` counts in this file, if it is not a line of the page's Markdown.
 
     @property
     def to_run(self) -> tuple[str, bool]:
@@ -107,11 +118,16 @@ def _from_attributes(attributes: str) -> dict[str, Any]:
 
 def check_options(given: Mapping[str, Any]) -> tuple[dict[str, Any], list[str], list[str]]:
     """Return the valid options, errors for bad values, and warnings for unknown options."""
-    options, errors, warnings = {}, [], []
+    options: dict[str, Any] = {}
+    errors, warnings = [], []
     for typed, value in given.items():
         name = re.sub(r"[_.]", "-", str(typed).strip().lower())
         is_bad_label = name == "label" and not re.fullmatch(r"[\w:.-]+", str(value))
-        if name not in OPTIONS:
+        if name == "tags" and isinstance(value, list):
+            options = options_of_tags(map(str, value)) | options
+        elif name in _OF_STYLE:
+            continue
+        elif name not in OPTIONS:
             warnings.append(f"the cell option '{typed}' is ignored{suggest(name, OPTIONS)}")
         elif (name, value) in (("echo", "fenced"), ("output", "asis"), ("code-fold", "show")):
             options[name] = value
@@ -130,6 +146,11 @@ def check_options(given: Mapping[str, Any]) -> tuple[dict[str, Any], list[str], 
     return options, errors, warnings
 
 
+def options_of_tags(tags: Iterable[str]) -> dict[str, Any]:
+    known = (_OPTIONS_OF_TAG.get(tag.replace("_", "-"), {}) for tag in tags)
+    return {name: value for each in known for name, value in each.items()}
+
+
 def figure_sizes(cells: Iterable[Cell]) -> dict[str, FigureSize]:
     """Return the `fig-width` and `fig-height` of each cell that has one, by the cell's number."""
     return {str(at): cell.figure_size for at, cell in enumerate(cells, 1) if any(cell.figure_size)}
@@ -141,6 +162,6 @@ def notebook_cells(
     found = []
     for number, cell in enumerate(cells, 1):
         if cell.kind == "code":
-            tagged = {k: v for tag in cell.tags for k, v in _OPTIONS_OF_TAG.get(tag, {}).items()}
+            tagged = options_of_tags(cell.tags)
             found.append(read_cell(cell.text, 1, {**defaults, **tagged}, f"{name}: cell {number}"))
     return found

@@ -67,6 +67,7 @@ def _start_tracing(folder: str, job: dict[str, Any], kernel: bool, has_seeds: bo
     of_libraries = dict.fromkeys(native.to_patch(kernel), partial(native.patch, tracer))
     of_libraries["datetime"] = partial(clock.trace_datetime, tracer)
     of_libraries["tqdm"] = _without_watcher
+    of_libraries["plotly.io._renderers"] = _with_one_renderer
     if has_seeds:
         seeds = Seeds(tracer)
         of_libraries |= {"random": seeds.patch_python, "numpy.random": seeds.patch_numpy}
@@ -94,6 +95,13 @@ def _without_watcher(tqdm: Any) -> None:
     """Spare tqdm the thread and the shared lock that serve a terminal, and rule out checkpoints."""
     tqdm.tqdm.monitor_interval = 0
     tqdm.std.TqdmDefaultWriteLock.mp_lock = None
+
+
+def _with_one_renderer(plotly: Any) -> None:
+    """Have `show()` give the figure itself, whichever viewer it names. The page draws it."""
+    for name in [*plotly.renderers]:
+        if not isinstance(plotly.renderers[name], plotly.PngRenderer.__base__):
+            plotly.renderers[name] = plotly.PlotlyRenderer()
 
 
 def _connect_findings(tracer: Tracer, findings: Any) -> None:

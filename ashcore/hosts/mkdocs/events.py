@@ -153,7 +153,7 @@ class AshcorePlugin(BasePlugin):  # type: ignore[no-untyped-call, type-arg]
     def on_files(self, files: Files, /, *, config: MkDocsConfig) -> None:
         from ashcore.hosts.mkdocs.other_formats import adopt_files
 
-        adopt_files(files, config, self._site.build.settings)
+        adopt_files(files, config, self._site.build.settings, self._site.build.root)
         self._editions[-1].add_catalog(files)
 
     @_last

@@ -1,7 +1,7 @@
 """Reads the pages that a site's navigation lists, and takes private pages out of it."""
 
 import posixpath
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, KeysView
 from typing import Any
 
 from mkdocs.config.defaults import MkDocsConfig
@@ -9,9 +9,9 @@ from mkdocs.structure.files import File, InclusionLevel
 from mkdocs.structure.nav import Navigation
 
 
-def listed_pages(config: MkDocsConfig) -> set[str]:
-    """Return the paths that the config's own `nav` names."""
-    return {posixpath.normpath(path.lstrip("/")) for path in _paths_in(config.nav)}
+def listed_pages(config: MkDocsConfig) -> KeysView[str]:
+    """Return the paths that the config's own `nav` names, in order."""
+    return dict.fromkeys(posixpath.normpath(p.lstrip("/")) for p in _paths_in(config.nav)).keys()
 
 
 def _paths_in(nav: Any) -> Iterator[str]:

@@ -60,9 +60,10 @@ class Patcher:
             raise NeedsFullBuild
         edition, build = self.edition, self._build
         edited = [self._names[path] for path in changed]
-        for file in (edition.pages[name].file for name in edited):
-            if isinstance(file, AdoptedFile):
-                vars(file).pop("source", None)
+        for name, file in ((name, page.file) for name, page in edition.pages.items()):
+            if isinstance(file, AdoptedFile) and {name, *file.source.included} & {*edited}:
+                del file.source
+                edited.append(name)
         edited = [*dict.fromkeys(edited + (edition.with_changed_includes() if changed else []))]
         affected = pages_affected(build, [*edition.pages], self._file_of, edited, has_new_results)
         redone = {name: edition.pages[name] for name in (*edited, *affected)}

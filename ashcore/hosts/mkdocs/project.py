@@ -19,7 +19,7 @@ from ashcore.engine.settings import Settings
 from ashcore.engine.tasks.task import ANALYSES_FOLDER, Task
 from ashcore.errors import InputError
 from ashcore.hosts.mkdocs.reading import settings_of
-from ashcore.pages.formats import READERS
+from ashcore.pages.formats import OTHER_SUFFIXES
 from ashcore.pages.model.shown import Substitutes
 from ashcore.pages.model.tags import CELL_INFO
 from ashcore.publish.built import BuiltBook
@@ -73,7 +73,8 @@ class Project:
         """Return the task of each page that has cells, without running any."""
         docs = self.root / self.settings.docs_folder
         texts = (path.read_bytes() for path in docs.rglob("*.md") if path.is_file())
-        has_other_formats = any(any(docs.rglob(f"*{suffix}")) for suffix in READERS)
+        others = (any(docs.rglob(f"*{suffix}")) for suffix in OTHER_SUFFIXES)
+        has_other_formats = self.settings.dialect or any(others)
         if not (has_other_formats or any(re.search(CELL_INFO.encode(), text) for text in texts)):
             return []
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from math import ceil
 
-from ashcore.engine.cells.options import CAPTION_OPTIONS, Cell
+from ashcore.engine.cells.options import CAPTION_OPTIONS, NAMES_ITS_FIGURE, Cell
 from ashcore.pages.evaluate.presenting import offers_all_rows, presented
 from ashcore.pages.model.downloads import is_image
 from ashcore.pages.model.marks import Family, Mark
@@ -38,7 +38,24 @@ def unused_captions(cell: Cell, marks: list[Mark]) -> Iterator[str]:
             yield f"'{option}' is not shown, as the cell gives only text"
 
 
+def unrun_exhibit(cell: Cell) -> list[Mark]:
+    """Return an empty figure or table for a cell that is not run, so that references to it hold."""
+    label = str(cell.options.get("label", ""))
+    if not (label.startswith(("fig-", "tbl-")) or (label and NAMES_ITS_FIGURE in cell.options)):
+        return []
+    family: Family = "table" if label.startswith("tbl-") else "figure"
+    caption = cell.options.get(f"{_PREFIXES[family]}-cap", "")
+    said = str(caption[0] if caption and isinstance(caption, list) else caption)
+    whole = Mark("panels", content=1, family=family, label=label, caption=said)
+    subcaptions = cell.options.get(f"{_PREFIXES[family]}-subcap")
+    count = len(subcaptions) if isinstance(subcaptions, list) else 0
+    panels = [Mark("target", label=f"{label}-{n}", letter=letters(n)) for n in range(1, count + 1)]
+    return [whole, *panels, Mark("text", "[not run]"), Mark("panels_end")]
+
+
 def _family(output: Exhibit, cell: Cell) -> Family:
+    if NAMES_ITS_FIGURE in cell.options and "fig-cap" in cell.options:
+        return "figure"
     is_named_table = "tbl-cap" in cell.options or str(cell.options.get("label")).startswith("tbl-")
     is_table = isinstance(output, Table) or (isinstance(output, Rich) and is_named_table)
     return "table" if is_table else "figure"
@@ -53,7 +70,11 @@ class _OfOneFamily:
         self._options, self._family, self._is_whole = cell.options, family, is_whole
         self._exhibits, self._prefix = exhibits, _PREFIXES[family]
         label = str(cell.options.get("label", ""))
-        self._label = label if label.startswith(f"{self._prefix}-") else ""
+        self._label = (
+            label
+            if label.startswith(f"{self._prefix}-") or NAMES_ITS_FIGURE in cell.options
+            else ""
+        )
         downloads = {k for k, e in exhibits.items() if isinstance(e, File) and not is_image(e)}
         self._keys = [key for key in exhibits if key not in downloads]
         rows = cell.options.get("layout-nrow")

@@ -1,12 +1,14 @@
 """Decides what a page shows of one code cell: first its code, then its outputs."""
 
 from collections.abc import Iterator
+from dataclasses import replace
+from itertools import groupby
 from typing import Any
 
 from ashcore.engine.cells.options import Cell
 from ashcore.engine.cells.results import CellResults, output_steps
 from ashcore.engine.outcome import Pending, TaskOutcome
-from ashcore.pages.evaluate.cell_exhibits import cell_exhibits
+from ashcore.pages.evaluate.cell_exhibits import cell_exhibits, unrun_exhibit
 from ashcore.pages.model.marks import Mark
 from ashcore.pages.model.shown import ResultPart, without_quoted_code
 from ashcore.results.decode import Exhibit, Key
@@ -15,8 +17,9 @@ from ashcore.results.withheld import opened
 
 
 def cell_marks(
-    cells: list[Cell], number: int, outcome: TaskOutcome, is_whole: bool
+    cells: list[Cell], number: int, outcome: TaskOutcome, is_whole: bool, runs_none: bool
 ) -> Iterator[Mark]:
+    """`runs_none` says that the page's or the book's options turn off `eval`."""
     cell = cells[number - 1]
     if not cell.flag("include"):
         return
@@ -33,6 +36,8 @@ def cell_marks(
         made = done[number - 1] if number <= len(done) else []
         outputs = _outputs(cell, made, key, is_whole, "" if is_whole else "\n".join(hidden))
         parts += _folded(outputs, "output" if cell.options.get("folded") == "output" else "")
+    elif cell.flag("output") and runs_none:
+        parts += unrun_exhibit(cell)
     is_running = isinstance(outcome, Pending) and outcome.cells_done == number - 1
     if parts or is_running:
         yield Mark("open", "cell", content=is_running)
@@ -59,12 +64,25 @@ def _outputs(
             marks.append(Mark("exhibit", key=key))  # This holds the place of its marks.
             continue
         ((stream, text),) = output.items()
-        if cell.options.get("output") == "asis" and stream == "stdout":
-            rich, part = Rich("markdown", str(text)), ResultPart("value", key)
-            marks.append(Mark("exhibit", keys=(".".join(key),), exhibit=rich, key=key, part=part))
-        elif (stream != "stderr" or cell.flag("warning")) and str(text).strip():
+        if (stream != "stderr" or cell.flag("warning")) and str(text).strip():
             part = ResultPart("printed", key, hidden_code=hidden_code if stream == "stderr" else "")
             text = without_quoted_code(text, part.hidden_code)
             marks.append(Mark("output", text, keys=(".".join(key),), content=stream, part=part))
+    marks = [*_with_prints_joined(marks, cell.options.get("output") == "asis")]
     shown = cell_exhibits(cell, exhibits, is_whole)
     return [each for mark in marks for each in shown.get(mark.key, [mark])]
+
+
+def _with_prints_joined(marks: list[Mark], is_markdown: bool) -> Iterator[Mark]:
+    """Join what a hidden warning has parted. No warning parts Markdown, such as a table."""
+    streams = ("stdout", "stderr") if is_markdown else ("stdout",)
+    for _, group in groupby(marks, lambda mark: mark.content in streams):
+        run = [*group]
+        if printed := [each for each in run if each.content == "stdout"]:
+            first, text = printed[0], "\n".join(each.text for each in printed)
+            assert first.part
+            rich, part = Rich("markdown", text), ResultPart("value", first.part.key)
+            as_markdown = Mark("exhibit", keys=first.keys, exhibit=rich, key=part.key, part=part)
+            yield as_markdown if is_markdown else replace(first, text=text)
+            yield from (Mark("text", part=each.part) for each in printed[1:])
+        yield from (each for each in run if each.content != "stdout")

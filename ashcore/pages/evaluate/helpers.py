@@ -18,7 +18,7 @@ from ashcore.pages.model.bibliography import Library
 from ashcore.pages.model.latex import undelimited, value_as_latex
 from ashcore.pages.model.marks import Family, IndexTerm, LivePage, Mark, NumberedBox
 from ashcore.pages.model.shown import ResultPart
-from ashcore.pages.model.tags import BOX, BOX_END, FUNCTIONS, PRINTING
+from ashcore.pages.model.tags import BOX, BOX_END, FUNCTIONS, GLUED, POINTER, PRINTING, TARGET
 from ashcore.results import Figure, File, Table
 from ashcore.results.decode import Exhibit, Key, as_text
 from ashcore.results.exhibits import Rich
@@ -40,6 +40,7 @@ class Helpers:
 
     def __post_init__(self) -> None:
         own = {PRINTING: self.is_printing, BOX: self.box, BOX_END: lambda: Mark("box_end")}
+        own |= {TARGET: _target, POINTER: _pointer, GLUED: self._glued}
         self.names = {name: getattr(self, name) for name in FUNCTIONS} | own | self.results.by_name
         self.written: set[str] = set()  # These are the keys that tags name, as `b` in `a.b`.
         self.hints = [*self.results.by_name, *FUNCTIONS, PRINTING]  # A misspelling suggests these.
@@ -107,10 +108,15 @@ class Helpers:
 
     def ref(self, target: Any, bare: bool = False) -> Mark:
         if isinstance(target, str) and target:
-            return Mark("ref", label=target, content=bool(bare))
+            return Mark("ref", label=target, content="number" if bare else "name")
         if not isinstance(target, Exhibit):
             raise TypeError("ref() takes a table, a figure or a label")
-        return Mark("ref", exhibit=target, key=self.results.key_of(target), content=bool(bare))
+        return Mark(
+            "ref",
+            exhibit=target,
+            key=self.results.key_of(target),
+            content="number" if bare else "name",
+        )
 
     def box(self, kind: Any = "", /, **given: Any) -> Mark:
         kinds, name = (*get_args(NumberedBox), "proof", "solution"), str(kind).lower()
@@ -121,7 +127,7 @@ class Helpers:
         for unknown in sorted(given.keys() - options):
             raise TypeError(f"this box has no option '{unknown}'{suggest(unknown, options)}")
         label, title, of = (str(given.get(each) or "") for each in ("label", "title", "of"))
-        if name == "solution" and not of:
+        if name == "solution" and not (of or self._page.source.is_of_another_tool):
             raise ValueError(
                 'a solution names its exercise, as in {% box "solution", of="exr-1" %}'
             )
@@ -130,6 +136,12 @@ class Helpers:
         identity = "box", self._page.name, str(len(self._page.marks))
         made = Mark("box", name, content=of, family=family, label=label, identity=identity)
         return replace(made, caption=title)
+
+    def _glued(self, value: Any) -> Any:
+        """Return a value as it is, or a table or a figure without a number of its own."""
+        if not isinstance(value, Exhibit):
+            return value
+        return self._presented(value, value, None, has_all_rows=self._offers_all_rows(value))
 
     def indexed(self, term: Any, sub: Any = "", sort: Any = "") -> Mark:
         texts = [" ".join(as_text(each).split()) for each in (term, sub, sort)]
@@ -207,3 +219,11 @@ class Helpers:
         if result is None:
             raise TypeError(f"{function}() takes an analysis, as in {function}(name)")
         return self.results.outcomes[key[0]].task, result
+
+
+def _target(label: str, family: str, letter: str) -> Mark:
+    return Mark("target", label=label, family=cast(Family, family) or None, letter=letter)
+
+
+def _pointer(label: str, form: str) -> Mark:
+    return Mark("pointer", label=label, content=form)

@@ -37,7 +37,7 @@ class NotationMarks:
             library = self._library() if self._library else None
             flaws = [library.flaw_of(each.key) for each in found.citation.works] if library else []
             for flaw in filter(None, flaws):
-                self._page.fail(line, flaw)
+                self._page.doubt(line, flaw)
             kind = "text" if any(flaws) else "citation"
             return add(Mark(kind, found.text, line=line, content=found.citation))  # type: ignore[arg-type]
         if token := TOKEN.search(body):

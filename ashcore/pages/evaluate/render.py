@@ -80,8 +80,8 @@ class PageRun:
 
     def _note_cell_problems(self) -> None:
         page, scan = self.page, self.body
-        if scan.source.read_error:
-            page.problems.append(Problem("", scan.source.read_error))
+        page.problems += scan.source.read_errors
+        page.warnings += scan.source.read_warnings
         for cell, tag in zip(scan.cells, scan.cell_tags, strict=False):
             place = cell.place or page.source.place(scan.line_of(tag.start))
             page.problems += [Problem(place, cause) for cause in cell.errors]
@@ -114,12 +114,13 @@ class PageRun:
         helpers = self.helpers
         outcome = helpers.results.outcomes[self.page.task]
         is_whole = helpers.is_whole(outcome.task)
+        runs_none = not self.page.source.cell_defaults.get("eval", True)
         variables.rewrite(tree, set())
         helpers.hints += filter(str.isidentifier, variables.versions)
 
         def show_cell(number: int) -> Marks:
             cell = self.body.cells[number - 1]
-            marks = Marks(cell_marks(self.body.cells, number, outcome, is_whole))
+            marks = Marks(cell_marks(self.body.cells, number, outcome, is_whole, runs_none))
             place = self.body.place_of(cell, 0)
             self.page.warnings += [Problem(place, cause) for cause in unused_captions(cell, marks)]
             return marks

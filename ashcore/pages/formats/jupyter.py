@@ -6,9 +6,10 @@ links and the title are then handled as on any page.
 
 import re
 import xml.etree.ElementTree as ET
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
 from html import escape
+from itertools import groupby
 from typing import TYPE_CHECKING, Any
 from urllib.parse import unquote
 
@@ -17,19 +18,16 @@ from markdown.extensions.toc import slugify
 from markdown.util import AtomicString
 
 from ashcore.pages.parse.markdown_internals import replace_parser
+from ashcore.pages.parse.open_elements import OpenElements
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
     from markdown_it.token import Token
 
 CELL_BREAK = "\n<!-- next cell -->\n"
-_RELATIVE_URL = re.compile(r"""(\b(?:src|href)=["']?)(?![a-z]+:|[/#"'])""", re.IGNORECASE)
-_HTML_TAG = re.compile(
-    r"""<!--.*?--> | <(?P<code>script|style|textarea)\b.*?</(?P=code)>
-    | <(?P<end>/?)(?P<name>[a-z][\w-]*)(?:\s(?:"[^"]*"|'[^']*'|[^<>"'])*)?(?<!/)>""",
-    re.VERBOSE | re.DOTALL | re.IGNORECASE,
+_RELATIVE_URL = re.compile(
+    r"""(\b(?:src|href)=["']?)(?![a-z]+:|[/#"'\U000f8000-\U000ffffd])""", re.IGNORECASE
 )
-_NEEDS_NO_END = re.compile(r"area|[bhw]b?r|col|d[dt]|embed|img|input|li|link|meta|p|source|t[dhr]")
 _EQUATION_LABEL = re.compile(r"(?<=\$\$)[ \t]*(\{#eq-)")
 _BRACKETS = re.compile(r"`+[^`]*`+|\\\\\((.+?)\\\\\)|\\\\\[(.+?)\\\\\]", re.DOTALL)
 
@@ -52,11 +50,41 @@ def read_as_jupyter(
 ) -> None:
     """Make `markdown` parse as Jupyter does. `to_own_folder` is put before relative links."""
 
-    def parse(lines: Sequence[str]) -> ET.ElementTree:
-        tree = _Tree(markdown, highlight, to_own_folder, text := "\n".join(lines))
+    def tokens_of(text: str) -> Iterator[list["Token"]]:
         for cell in text.split(CELL_BREAK):
             cell = _EQUATION_LABEL.sub(r"\n\1", cell)  # The parser ends a formula at a line's end.
-            tree.add(jupyter_parser().parse(_BRACKETS.sub(_with_dollars, cell)))
+            yield jupyter_parser().parse(_BRACKETS.sub(_with_dollars, cell))
+
+    _read_tokens(tokens_of, markdown, highlight, to_own_folder)
+
+
+def read_with(
+    parser: "MarkdownIt",
+    markdown: Markdown,
+    highlight: Callable[[str, str], str],
+    to_own_folder: str,
+) -> None:
+    """Make `markdown` use `parser` on the whole page, so that any cell can use another's notes."""
+
+    def tokens_of(text: str) -> Iterator[list["Token"]]:
+        cells = groupby(
+            parser.parse(text), lambda token: token.content.strip() == CELL_BREAK.strip()
+        )
+        return ([*tokens] for is_break, tokens in cells if not is_break)
+
+    _read_tokens(tokens_of, markdown, highlight, to_own_folder)
+
+
+def _read_tokens(
+    tokens_of: Callable[[str], Iterable[list["Token"]]],
+    markdown: Markdown,
+    highlight: Callable[[str, str], str],
+    up: str,
+) -> None:
+    def parse(lines: Sequence[str]) -> ET.ElementTree:
+        tree = _Tree(markdown, highlight, up, text := "\n".join(lines))
+        for tokens in tokens_of(text):
+            tree.add(tokens)
             tree.close_raw_html()
         return ET.ElementTree(tree.root)
 
@@ -76,35 +104,53 @@ class _Tree:
         self._store = markdown.htmlStash.store
         self._highlight = highlight
         self._up = up
-        self._open_in_raw_html: list[str] = []
+        self._in_raw_html = OpenElements()
+        self._titles = 0
         self._own_anchors = set(re.findall(r"""\b(?:id|name)=["']?([^"'\s>]+)""", text))
 
     def add(self, tokens: Iterable["Token"]) -> None:
-        for token in (each for each in tokens if not each.hidden):
-            if token.nesting == 1:
+        for token in tokens:
+            if token.hidden:
+                pass
+            elif token.type.startswith("footnote"):
+                self._add_of_footnote(token)
+            elif token.type == "heading_open":  # From a second `#` on, all go down by one level.
+                self._titles += token.tag == "h1"
+                level = min(int(token.tag[1]) + (self._titles > 1), 6)
+                self._open.append(self._element(f"h{level}", token.attrs))
+            elif token.nesting == 1:
                 self._open.append(self._element(token.tag, token.attrs))
             elif token.nesting == -1:
                 self._open.pop()
             else:
                 self._add_leaf(token)
+            if token.block and token.nesting < 1 and token.type != "inline":
+                self._write("\n")  # This keeps words apart in the search index.
+
+    def _add_of_footnote(self, token: "Token") -> None:
+        """Write footnotes as Python-Markdown does, since themes and the PDF know that form."""
+        number, again = (token.meta or {}).get("id", 0) + 1, (token.meta or {}).get("subId", 0)
+        call = f"fnref{again + 1 if again else ''}:{number}"
+        match token.type:
+            case "footnote_ref":
+                note = {"class": "footnote-ref", "href": f"#fn:{number}"}
+                ET.SubElement(self._element("sup", {"id": call}), "a", note).text = str(number)
+            case "footnote_anchor":
+                back = {"class": "footnote-backref", "href": f"#{call}"}
+                ET.SubElement(self._open[-1], "a", back).text = "↩"
+            case "footnote_block_open":
+                notes = self._element("div", {"class": "footnote"})
+                ET.SubElement(notes, "hr")
+                self._open.append(ET.SubElement(notes, "ol"))
+            case "footnote_open":
+                self._open.append(self._element("li", {"id": f"fn:{number}"}))
+            case _:
+                self._open.pop()
 
     def close_raw_html(self) -> None:
         """Close the HTML elements that a cell left open, so that none reaches the next cell."""
-        while self._open_in_raw_html:
-            self._write(self._store(f"</{self._open_in_raw_html.pop()}>"))
-
-    def _without_stray_end(self, tag: re.Match[str]) -> str:
-        """Return the HTML tag, or "" for an end tag with no start tag. Track open elements."""
-        name, opened = (tag["name"] or "").lower(), self._open_in_raw_html
-        if not name or _NEEDS_NO_END.fullmatch(name):
-            return tag[0]
-        if not tag["end"]:
-            opened.append(name)
-        elif name in opened:
-            del opened[-1 - opened[::-1].index(name)]
-        else:
-            return ""
-        return tag[0]
+        if ends := self._in_raw_html.end_tags():
+            self._write(f"{self._store(ends)}\n")
 
     def _add_leaf(self, token: "Token") -> None:
         match token.type:
@@ -117,10 +163,11 @@ class _Tree:
             case "fence" | "code_block":
                 self._write(self._store(self._highlight(token.content, token.info.strip())))
             case "html_block" | "html_inline":
-                html = _HTML_TAG.sub(self._without_stray_end, token.content)
+                html = self._in_raw_html.without_stray_ends(token.content)
                 self._write(self._store(_RELATIVE_URL.sub(rf"\1{self._up}", html)))
             case "image":
-                self._element("img", {**token.attrs, "alt": token.content})
+                described = "".join(each.content for each in token.children or ())
+                self._element("img", {**token.attrs, "alt": described})
             case "math_inline":
                 self._formula("span", rf"\({token.content}\)")
             case "math_inline_double":

@@ -10,7 +10,7 @@ from ashcore.engine.cells.options import Cell, notebook_cells
 from ashcore.errors import InputError
 from ashcore.files.notebook import Notebook, NotebookCell, read_notebook
 from ashcore.pages.formats.jupyter import CELL_BREAK, read_as_jupyter
-from ashcore.pages.model.sources import LineOf, PageSource
+from ashcore.pages.model.sources import LineOf, PageSource, Problem
 from ashcore.pages.model.tags import CELL, Tag, is_ours
 
 _SPACED_NAME = re.compile(r"\{\{ [^\W\d]")
@@ -37,9 +37,8 @@ class NotebookSource(PageSource):
     def own_tags(self, tags: list[Tag], names: Collection[str], line_of: LineOf) -> list[Tag]:
         """Leave out braces such as `{{1, 2}, {3}}`, which are ordinary text in Jupyter."""
         code = (cell.text for cell in self.notebook.cells if cell.kind == "code")
-        known = {*names, f"{CELL}(", *re.findall(r"\w+", " ".join(code))}
-        values = {t for t in tags if is_ours(t, known) or _SPACED_NAME.match(t.text)}
-        return [t for t in tags if t.kind == "statement" or (t.kind == "output" and t in values)]
+        own = set(tags_naming_something(tags, names, code))
+        return [t for t in tags if t in own or (t.kind == "output" and _SPACED_NAME.match(t.text))]
 
     def sections(self) -> list[tuple[int, int]]:
         breaks = [at for each in re.finditer(CELL_BREAK, self.markdown) for at in each.span()]
@@ -54,11 +53,24 @@ class NotebookSource(PageSource):
         read_as_jupyter(markdown, highlight, "../" * depth)
 
 
+def tags_naming_something(
+    tags: list[Tag], names: Collection[str], code: Iterable[str]
+) -> list[Tag]:
+    """Return the statements, and the tags that name one of `names` or a word of the `code`."""
+    known = {*names, f"{CELL}(", *re.findall(r"\w+", " ".join(code))}.union(
+        *(t.binds() for t in tags)
+    )
+    values = (t for t in tags if t.kind == "output" and (t.is_inline_code or is_ours(t, known)))
+    return sorted([*values, *(t for t in tags if t.kind == "statement")], key=lambda tag: tag.start)
+
+
 def read_notebook_page(path: str, name: str) -> NotebookSource:
     try:
         notebook = read_notebook(path, name)
     except InputError as error:
-        return NotebookSource(name, "", read_error=str(error), notebook=Notebook([], None))
+        return NotebookSource(
+            name, "", read_errors=[Problem("", str(error))], notebook=Notebook([], None)
+        )
     return NotebookSource(name, _as_markdown(notebook.cells), notebook=notebook)
 
 
@@ -67,10 +79,20 @@ def _as_markdown(cells: Iterable[NotebookCell]) -> str:
     parts, count = [], 0
     for cell in cells:
         count += cell.kind == "code"
-        is_removed = not {"remove-cell", "remove-input"}.isdisjoint(cell.tags)
-        text = cell.text if cell.kind == "markdown" and not is_removed else ""
-        for name, url in cell.attachments.items():
-            for written in (name, name.replace(" ", "%20")):
-                text = text.replace(f"attachment:{written}", url)
-        parts.append(f"{{{{ {CELL}({count}) }}}}" if cell.kind == "code" else text)
+        parts.append(f"{{{{ {CELL}({count}) }}}}\n" if cell.kind == "code" else shown_text(cell))
     return CELL_BREAK.join(parts)
+
+
+def shown_text(cell: NotebookCell) -> str:
+    """Return the Markdown that a cell of text shows. A raw cell shows only if it is HTML."""
+    if not {"remove-cell", "remove-input"}.isdisjoint(cell.tags):
+        return ""
+    if cell.kind != "markdown":
+        form = cell.metadata.get("raw_mimetype") or cell.metadata.get("format")
+        lines = filter(str.strip, cell.text.split("\n"))
+        return "\n".join(["<div>", *lines, "</div>"]) if form in ("text/html", "html") else ""
+    text = cell.text
+    for name, url in cell.attachments.items():
+        for written in (name, name.replace(" ", "%20")):
+            text = text.replace(f"attachment:{written}", url)
+    return text

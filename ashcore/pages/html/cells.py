@@ -9,6 +9,7 @@ from ashcore.pages.html import late
 from ashcore.pages.html.maths import PageMaths
 from ashcore.pages.model.latex import undelimited
 from ashcore.pages.model.marks import Mark
+from ashcore.pages.parse.open_elements import self_contained
 from ashcore.results.exhibits import Rich
 
 PLOTLY_PATH = "assets/ashcore/plotly.min.js"
@@ -44,7 +45,7 @@ def rich_html(rich: Rich, maths: PageMaths) -> str:
         html = markdown_html(html, maths) if tex is None else maths.in_output(tex, True)
     elif rich.form == "markdown":
         html = markdown_html(html, maths)
-    return f'<div class="ash-rich ash-{rich.form}">{html}</div>'
+    return f'<div class="ash-rich ash-{rich.form}">{self_contained(html)}</div>'
 
 
 def markdown_html(text: str, maths: PageMaths) -> str:

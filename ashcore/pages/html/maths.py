@@ -26,7 +26,7 @@ class PageMaths:
         except InputError as error:
             quoted = written(tex)
             short = quoted[:_QUOTED_CHARACTERS] + "…" * (len(quoted) > _QUOTED_CHARACTERS)
-            self._page.fail(self.line, f"cannot typeset `{short}`: {error}")
+            self._page.doubt(self.line, f"cannot typeset `{short}`: {error}")
             body = f'<code class="ash-gap">{escape(quoted)}</code>'
         if not is_display:
             return f'<span class="ash-formula"{attributes}>{body}</span>'

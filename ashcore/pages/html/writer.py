@@ -30,7 +30,7 @@ from ashcore.results.exhibits import Rich
 
 _NOTATION = ("formula", "equation", "citation", "bibliography")
 _IMAGE_PARTS = ("still", "still_caption", "still_end")
-_TEXTBOOK_PARTS = ("box", "box_end", "panels", "panels_end", "indexed", "index")
+_TEXTBOOK_PARTS = ("box", "box_end", "panels", "panels_end", "indexed", "index", "target")
 _MISPLACED = (
     "a box's {% box %} and {% endbox %} must have the same indentation as the text around them"
 )
@@ -187,6 +187,12 @@ class PageWriter:
                 for text in mark.content[:2]:  # A faulty formula is reported here, at its line.
                     self._maths.text(text)
                 return f'<span class="ash-indexed"{self._id(index_anchor(page, index))}></span>'
+            case "target":  # A figure has its id already.
+                return (
+                    ""
+                    if mark.family or mark.letter
+                    else f'<span class="ash-indexed"{self._id(mark.label)}></span>'
+                )
             case "index":
                 return late.html(page, index)
         return self._endings.pop() if self._endings else ""

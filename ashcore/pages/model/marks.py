@@ -14,6 +14,7 @@ from ashcore.pages.model.notation import MathsRules
 from ashcore.pages.model.placeholders import MAX_MARKS, make_token
 from ashcore.pages.model.shown import ResultPart, Shown
 from ashcore.pages.model.sources import PageSource
+from ashcore.pages.model.sources import Problem as Problem
 from ashcore.results import File
 from ashcore.results.decode import Exhibit, Key
 
@@ -22,16 +23,17 @@ Kind = Literal[
     "exhibit", "listing", "output", "checks", "warnings", "code", "open", "close", "explore",
     "formula", "equation", "citation", "bibliography", "still", "still_caption", "still_end",
     "box", "box_end", "panels", "panels_end", "caption", "caption_end", "indexed", "index",
+    "target", "pointer",
 ]  # fmt: skip
 NumberedBox = Literal[
     "theorem", "lemma", "corollary", "proposition", "definition", "assumption", "example", "remark",
-    "algorithm", "exercise",
+    "algorithm", "exercise", "conjecture", "axiom", "criterion", "property", "observation",
 ]  # fmt: skip
-Family = Literal["table", "figure", "equation"] | NumberedBox
+Family = Literal["table", "figure", "equation", "listing"] | NumberedBox
 
 _INLINE = (
     *("text", "value", "ref", "link", "claim", "claim_end", "gap", "formula", "citation"),
-    *("caption", "caption_end", "indexed"),
+    *("caption", "caption_end", "indexed", "target", "pointer"),
 )
 
 
@@ -76,7 +78,7 @@ class Mark:
 
     @property
     def is_unseen(self) -> bool:
-        return self.is_claim_edge or self.kind == "indexed"
+        return self.is_claim_edge or self.kind in ("indexed", "target")
 
     @property
     def analyses(self) -> list[str]:
@@ -124,15 +126,6 @@ class Explorable:
         return places[::-1]
 
 
-class Problem(NamedTuple):
-    place: str
-    cause: str
-    details: str = ""
-
-    def __str__(self) -> str:
-        return "\n".join(filter(None, (": ".join(filter(None, self[:2])), self.details)))
-
-
 @dataclass
 class LivePage:
     source: PageSource
@@ -174,6 +167,13 @@ class LivePage:
         if problem not in self.problems:  # A loop would report the same error many times.
             self.problems.append(problem)
 
+    def doubt(self, line: int, cause: str) -> None:
+        """Report a fault that Quarto and Jupyter Book only warn of, so that their pages build."""
+        if self.source.is_of_another_tool:
+            self.warnings.append(Problem(self.source.place(line), cause))
+        else:
+            self.fail(line, cause)
+
     def unfrozen_asks(self) -> Iterator[tuple[str, str]]:
         """Yield the id of each frozen task that lacks what a tag asks for, with a message."""
         for each in self.shows.unfrozen:
@@ -192,4 +192,6 @@ class LivePage:
     def numbered_marks(self) -> list[Mark]:
         """Return what a reference can lead to, which includes panels, proofs and solutions."""
         shown = (self.marks[index] for index in self.shown)
-        return [each for each in shown if each.family or each.letter or each.kind == "box"]
+        return [
+            each for each in shown if each.family or each.letter or each.kind in ("box", "target")
+        ]

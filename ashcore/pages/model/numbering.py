@@ -1,8 +1,11 @@
 """Numbers a book's chapters, sections, figures and boxes, and finds what each label names."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
+
+from markdown.extensions.toc import slugify
 
 from ashcore.errors import suggest
 from ashcore.languages.words import Words
@@ -17,8 +20,12 @@ NOUNS = {
     "lemma": "Lemma", "corollary": "Corollary", "proposition": "Proposition",
     "definition": "Definition", "assumption": "Assumption", "example": "Example",
     "remark": "Remark", "algorithm": "Algorithm", "exercise": "Exercise", "proof": "Proof",
-    "solution": "Solution", "appendix": "Appendix",
+    "solution": "Solution", "appendix": "Appendix", "listing": "Listing",
+    "conjecture": "Conjecture", "axiom": "Axiom", "criterion": "Criterion", "property": "Property",
+    "observation": "Observation",
 }  # fmt: skip
+OF_EQUATION = "equation-"  # In MyST, an equation and a section may have the same label.
+_HAS_MARKUP = re.compile(r"[*_`$<{\[\U000f0000-\U000f00ff]")
 _SOLVED = ("exercise", "example")
 _PROVED = NOUNS.keys() - {"table", "figure", "proof", "solution", "appendix"}
 
@@ -48,6 +55,7 @@ class Numbering:
         self.solutions: dict[str, Target] = {}  # The key is the exercise's label.
         self._labelled: dict[str, _Labelled] = {}
         self._repeated: dict[str, list[Problem]] = {}
+        self._outlines: dict[str, Outline] = {}
         self._counts: Counter[tuple[str, str]] = Counter()
         for outline in outlines:
             source, number = outline.source, ""
@@ -55,31 +63,40 @@ class Numbering:
                 count = self._count("", outline.role)
                 number = letters(count).upper() if outline.role == "appendix" else str(count)
                 self.chapters[outline.number] = Target(outline.role, source.url, "", number)
+            self._outlines[source.name] = outline
+            self.targets["label", page_label(source.name)] = self.place_in(outline, -1)
             for heading in (each for each in outline.headings if each.line):
                 self.targets.setdefault(("label", heading.anchor), self.section(outline, heading))
                 self._note_label(source.name, heading.anchor, source.place(heading.line), [])
             if page := pages.get(source.name):
-                self._number_marks(page, number)
+                self._number_marks(page, outline, number)
 
     def _count(self, chapter: str, kind: str) -> int:
         self._counts[chapter, kind] += 1
         return self._counts[chapter, kind]
 
-    def _number_marks(self, page: LivePage, chapter: str) -> None:
+    def _number_marks(self, page: LivePage, outline: Outline, chapter: str) -> None:
         whole = Target("figure", "", "")
+        indexes = {id(mark): index for index, mark in enumerate(page.marks)}
         for mark in (each for each in page.numbered_marks() if each.identities):
             target = self.targets.get(mark.identities[0])
             if target is None:
-                target = Target(mark.family or mark.text, page.source.url, anchor_of(mark))
+                title = "" if _HAS_MARKUP.search(mark.caption) else mark.caption
+                target = Target(
+                    mark.family or mark.text, page.source.url, anchor_of(mark), title=title
+                )
                 if mark.letter:
                     number = f"{whole.number} ({mark.letter})"
                     target = target._replace(kind=whole.kind, number=number)
                 elif mark.family:
                     count = self._count(chapter, mark.family)
                     target = target._replace(number=f"{chapter}.{count}".lstrip("."))
+                elif mark.kind == "target":  # A plain label stands for the section that it is in.
+                    above = outline.heading_above.get(indexes[id(mark)], -1)
+                    target = self.place_in(outline, above)._replace(anchor=mark.label)
                 else:
                     target = target._replace(of=mark.content)
-            whole = target if mark.kind == "panels" else whole
+            whole = target if mark.family in ("figure", "table") else whole
             if target.kind == "solution":
                 self.solutions.setdefault(target.of, target)
             for identity in mark.identities[: 1 if mark.letter else None]:
@@ -104,11 +121,32 @@ class Numbering:
         number = ".".join([chapter.number, *map(str, heading.place)])
         return found._replace(kind="section" if heading.place else chapter.kind, number=number)
 
+    def place_in(self, outline: Outline, heading: int) -> Target:
+        """Return the section with this index among a page's headings. -1 is the whole page."""
+        words = [*(each.words for each in outline.headings), outline.source.name][0]
+        return self.section(outline, [*outline.headings, Heading("", words, ())][heading])
+
+    def _labelled_target(self, mark: Mark, page: LivePage) -> Target | None:
+        """Find a label. Quarto and MyST also let a link name a heading of its page by its id."""
+        identities = mark.identities[0], ("label", OF_EQUATION + mark.label)
+        found = next(filter(None, map(self.targets.get, identities)), None)
+        if found is None and mark.kind == "pointer" and (outline := self._outlines.get(page.name)):
+            anchors = [each.anchor for each in outline.headings]
+            if (anchor := slugify(mark.label, "-")) in anchors:
+                return self.place_in(outline, anchors.index(anchor))
+        return found
+
     def target(self, mark: Mark, page: LivePage) -> Target:
         """Return what a mark refers to, or else its own target. Prefer a copy on this page."""
-        is_about_another = mark.kind == "box" and mark.content
-        identity = ("label", mark.content) if is_about_another else mark.identities[0]
-        found = self.targets.get(identity, Target("", page.source.url, "", title="?"))
+        wanted = Mark("ref", label=mark.content) if mark.kind == "box" and mark.content else mark
+        is_lenient = page.source.is_of_another_tool  # Such a page shows an unknown label as it is.
+        unknown = Target(
+            "",
+            page.source.url,
+            wanted.label * is_lenient,
+            title=wanted.label.removeprefix("page:") if is_lenient else "?",
+        )
+        found = self._labelled_target(wanted, page) or unknown
         for shown in page.numbered_marks() if found.kind in ("table", "figure") else ():
             if shown.identities and self.targets.get(shown.identities[0]) is found:
                 return found._replace(url=page.source.url, anchor=anchor_of(shown))
@@ -130,11 +168,14 @@ class Numbering:
     def problems(self, name: str, page: LivePage | None) -> Iterator[Problem]:
         yield from self._repeated.get(name, ())
         for mark in page.marks if page else ():
-            if page and (cause := self._flaw(mark)):
-                yield Problem(page.source.place(mark.line), f"{mark.expression}: {cause}")
+            if page and (cause := self._flaw(mark, page)):
+                written = "" if mark.kind == "pointer" else f"{mark.expression}: "
+                yield Problem(page.source.place(mark.line), written + cause)
 
-    def _flaw(self, mark: Mark) -> str:
-        if mark.kind == "ref" and mark.identities[0] not in self.targets:
+    def _flaw(self, mark: Mark, page: LivePage) -> str:
+        if mark.kind in ("ref", "pointer") and not self._labelled_target(mark, page):
+            if mark.label.startswith("page:"):
+                return f"the book has no page '{mark.label.removeprefix('page:')}'"
             if not mark.label:
                 return f"no page shows {'.'.join(mark.key)} with a number"
             return f"nothing has the label '{mark.label}'{suggest(mark.label, self._labelled)}"
@@ -152,6 +193,12 @@ def with_subject(kind: str, subject: str, words: Words) -> str:
     if kind == "proof":
         return words("Proof of {subject}", subject=subject)
     return words("Solution to {subject}", subject=subject)
+
+
+def page_label(name: str) -> str:
+    """Return the label of the page at this path from the book's root, with or without a suffix."""
+    path = re.sub(r"\.(?:md|qmd|ipynb)$", "", name.partition("/")[2])
+    return "page:" + re.sub(r"[^\w:.-]+", "-", path.casefold())
 
 
 def letters(count: int) -> str:
@@ -174,7 +221,8 @@ def fixed_words(mark: Mark) -> str | None:
         return mark.exhibit.name
     if mark.kind in ("formula", "equation"):
         return as_words(mark.text)
-    if mark.kind in ("ref", "citation", "still_caption") or (mark.family and mark.kind != "still"):
+    is_numbered = mark.family and mark.kind not in ("still", "target")
+    if mark.kind in ("ref", "pointer", "citation", "still_caption") or is_numbered:
         return None
     if mark.kind == "gap":
         return f"[{mark.text}]"

@@ -4,9 +4,11 @@ import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from difflib import get_close_matches
+from fnmatch import fnmatch
 from html import unescape
 from typing import Literal, NamedTuple
 
+from ashcore.engine.settings import Settings
 from ashcore.engine.tasks.page_task import OUTLINE_OPTIONS
 from ashcore.errors import suggest
 from ashcore.files.documents import fold
@@ -85,18 +87,20 @@ class Outline:
 
     def _lines_of_labels(self) -> dict[str, list[int]]:
         lines: dict[str, list[int]] = {}
-        text = self.source.markdown
+        text = "" if self.source.is_of_another_tool else self.source.markdown
         for found in _WRITTEN_LABEL.finditer(text) if "#sec-" in text else ():
             lines.setdefault(found[1], []).append(text.count("\n", 0, found.start()) + 1)
         return lines
 
 
-def role_of(source: PageSource) -> Role:
-    """Return what a page is in a book whose chapters are numbered."""
-    options = _outline_options(source)
-    if options.get("numbered") is False:
+def role_of(source: PageSource, settings: Settings) -> Role:
+    """Return what a page of the navigation is. Its own options come before the book's."""
+    options, path = _outline_options(source), source.shared_path
+    is_unnumbered = any(fnmatch(path, each) for each in settings.unnumbered_pages)
+    if settings.numbering != "chapter" or options.get("numbered", not is_unnumbered) is False:
         return ""
-    return "appendix" if options.get("appendix") is True else "chapter"
+    is_appendix = any(fnmatch(path, each) for each in settings.appendix_pages)
+    return "appendix" if options.get("appendix", is_appendix) is True else "chapter"
 
 
 def option_problems(source: PageSource) -> Iterator[Problem]:

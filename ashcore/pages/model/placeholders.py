@@ -11,6 +11,13 @@ LATEX_LITERAL = 0xF0000
 LATEX_LITERALS = re.compile("[\U000f0020-\U000f007e]")
 ROW_GAP = "\U000f0000"  # The length of the space below a row of a formula follows this.
 
+# The readers of Quarto and MyST write these. They start a formula in the line, start a displayed
+# one, and end either.
+FORMULA_EDGES = "\U000f0001", "\U000f0002", "\U000f0003"
+WITHOUT_PARAGRAPH = "\U000f0004"  # This starts a line of Markdown that gets no `<p>` around it.
+JOINED = "\U000f0005"  # The line break after this is there only to keep the lines' numbers.
+NOTHING = "\U000f0006"  # This keeps a line that has lost its text from ending its paragraph.
+
 # This replaces the first brace of our tags while the mkdocs-macros plugin reads a page.
 HIDDEN_BRACE = "\U000f7fff"
 

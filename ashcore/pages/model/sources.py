@@ -1,9 +1,9 @@
 """Defines what every page format must provide. `ashcore.pages.formats` has the subclasses."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import ClassVar, Literal
+from typing import ClassVar, Literal, NamedTuple
 
 from markdown import Markdown
 
@@ -11,6 +11,15 @@ from ashcore.engine.cells.options import Cell, check_options
 from ashcore.pages.model.tags import Tag
 
 LineOf = Callable[[int], int]  # This gives the line number for an offset in the page's Markdown.
+
+
+class Problem(NamedTuple):
+    place: str
+    cause: str
+    details: str = ""
+
+    def __str__(self) -> str:
+        return "\n".join(filter(None, (": ".join(filter(None, self[:2])), self.details)))
 
 
 @dataclass(frozen=True)
@@ -25,12 +34,14 @@ class PageSource(ABC):
     download: str = ""  # This is the address at which readers can download the page's own file.
     language: str = ""  # This is empty unless the page's language differs from its edition's.
     shared_path: str = ""  # A page and all its translations have this path in common.
-    read_error: str = ""
+    read_errors: Sequence[Problem] = ()
+    read_warnings: Sequence[Problem] = ()
     book_options: Mapping[str, object] = field(default_factory=dict)  # These are for all its cells.
 
     # This is True for a format, like a notebook, that the site's Markdown extensions do not parse.
     has_own_markdown: ClassVar[bool] = False
-    maths_syntax: ClassVar[Literal["page", "jupyter"]] = "page"
+    maths_syntax: ClassVar[Literal["page", "jupyter", "marked"]] = "page"
+    is_of_another_tool: ClassVar[bool] = False  # This is True for a page of Quarto or MyST.
 
     @property
     @abstractmethod
@@ -53,6 +64,20 @@ class PageSource(ABC):
     def cell_defaults(self) -> dict[str, object]:
         own = check_options(self.options)[0] if isinstance(self.options, Mapping) else {}
         return {**self.book_options, **own}
+
+    @property
+    def included(self) -> Collection[str]:
+        """Return the files that the format's own reader took in, by path from the book's root."""
+        return ()
+
+    @property
+    def is_draft(self) -> bool:
+        return False
+
+    @property
+    def markdown_kind(self) -> str:
+        """Return a name for the rules that `set_up` gives a converter."""
+        return self.maths_syntax
 
     def sections(self) -> list[tuple[int, int]]:
         """Return the start and end of each part of `markdown`. No formula spans two parts."""

@@ -7,6 +7,9 @@ from typing import Literal, NamedTuple
 CELL = "_ashcore_cell"  # This internal template function shows a cell.
 BOX, BOX_END = "_ashcore_box", "_ashcore_endbox"  # These show the two edges of a box.
 CAPTION = "_ashcore_caption"
+# The readers of Quarto and MyST use these to place a label, to refer to one, and to show a value.
+TARGET, POINTER, GLUED = "_ashcore_target", "_ashcore_pointer", "_ashcore_glued"
+INNER_FUNCTIONS = (CELL, BOX, BOX_END, CAPTION, TARGET, POINTER, GLUED)
 # `parse/captions.py` puts this after a tag or a cell, around a copy of its Markdown caption.
 CAPTION_START, CAPTION_END = f"{{% call {CAPTION}(", "{% endcall %}"
 FUNCTIONS = (
@@ -23,7 +26,8 @@ FENCE_MARGIN = r"^(?:[ \t>]|[-*+] |\d+[.)] )*"
 _CELL_OPENER = rf"{FENCE_MARGIN}(?P<fence>`{{3,}}|~{{3,}})[ \t]*{CELL_INFO}[ \t]*$"
 _INLINE_START = "`{python}"  # Quarto's inline code, such as `{python} x`, starts like this.
 _INLINE = rf"(?P<inline>(?<![`\\]){re.escape(_INLINE_START)}[ \t]+[^`\s][^`\n]*`(?!`))"
-_OPENER = re.compile(rf"\{{[{{%]|{_CELL_OPENER}|{_INLINE}", re.MULTILINE)
+# In `x^{{{ live(n) }}}`, the first brace is LaTeX's.
+_OPENER = re.compile(rf"\{{(?:%|\{{(?!\{{+\s*live\())|{_CELL_OPENER}|{_INLINE}", re.MULTILINE)
 STRING = r""""(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'"""
 # These never occur inside a tag, so reaching one means that the tag was not closed.
 _NEVER_INSIDE = r"\{[{%]|[`$\\]|</|-->|\n[ \t>]*(?:\n|~~~)"
@@ -134,14 +138,8 @@ def _tag_end(text: str, start: int) -> int | None:
 
 def own_names(analyses: Collection[str]) -> set[str]:
     """Return the analysis and function names that mark a tag as ashcore's, such as `ref(`."""
-    return {
-        *analyses,
-        PRINTING,
-        "live(",
-        f"{CELL}(",
-        f"{CAPTION}(",
-        *(f"{name}(" for name in FUNCTIONS),
-    }
+    functions = ("live", *FUNCTIONS, *INNER_FUNCTIONS)
+    return {*analyses, PRINTING, *(f"{name}(" for name in functions)}
 
 
 def is_ours(tag: Tag, names: Collection[str]) -> bool:

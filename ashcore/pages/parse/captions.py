@@ -9,9 +9,10 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from ashcore.engine.cells.options import CAPTION_OPTIONS, Cell
+from ashcore.pages.model.placeholders import FORMULA_EDGES
 from ashcore.pages.model.tags import CAPTION_END, CAPTION_START, STRING, Tag
 
-_MARKUP = re.compile(r"[*_`$@\[<&\\{~^]")
+_MARKUP = re.compile(rf"[*_`$@\[<&\\{{~^{FORMULA_EDGES[2]}]")
 _TYPED = re.compile(rf"(?:\b(?P<name>caption|title)\s*=\s*)?(?P<text>{STRING})(?P<end>\s*[,)%-])?")
 _TAKE_WORDS = {"table(", "figure(", "indexed("}
 _BLOCKS = re.compile(rf"{re.escape(CAPTION_START)}.*{re.escape(CAPTION_END)}")
@@ -35,10 +36,11 @@ def with_caption_blocks(
         if tag in cells:
             typed = [*_of_cell(tag, cells[tag], line_of)]
             # A notebook's cell is a tag of one line, and its variables exist only below that line.
+            # So its captions go on the empty line that follows.
             written += "\n" * bool(typed and tag.kind != "cell")
         elif tag.keyword == "box" or (tag.kind == "output" and _TAKE_WORDS & tag.names()):
             written, typed = _of_tag(tag, line_of)
-        made, at = made + text[at : tag.start] + written, tag.end
+        made, at = made + text[at : tag.start] + written, tag.end + written.endswith("\n")
         for caption in typed:
             markdown = " ".join(caption.text.split())
             block = f"{CAPTION_START}{len(captions)}) %}}{markdown}{CAPTION_END}"

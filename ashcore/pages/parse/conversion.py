@@ -79,15 +79,15 @@ class SiteMarkdown:
     def __init__(self, extensions: Iterable[object], options: Mapping[str, Any]) -> None:
         self._extensions = extensions
         self._options = options
-        self._of_other_formats: dict[type[PageSource], Markdown] = {}
+        self._of_other_formats: dict[str, Markdown] = {}
 
     def probe_for(self, source: PageSource) -> Markdown:
         if not source.has_own_markdown:
             return self._converter_and_includes[0]
-        if type(source) not in self._of_other_formats:
+        if source.markdown_kind not in self._of_other_formats:
             source.set_up(made := Markdown(), lambda code, _: f"<code>{escape(code)}</code>")
-            self._of_other_formats[type(source)] = made
-        return self._of_other_formats[type(source)]
+            self._of_other_formats[source.markdown_kind] = made
+        return self._of_other_formats[source.markdown_kind]
 
     def with_includes(self, text: str) -> str:
         lines = text.split("\n")

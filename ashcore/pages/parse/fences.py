@@ -8,7 +8,7 @@ from markdown import Markdown
 from ashcore.pages.model.tags import FENCE_MARGIN, Tag
 from ashcore.pages.parse.markdown_internals import lines_parsed
 
-_FENCE = re.compile(rf"(?m){FENCE_MARGIN}(?P<fence>`{{3,}}(?=[^`\n]*$)|~{{3,}})(?P<info>.*)")
+FENCE = re.compile(rf"(?m){FENCE_MARGIN}(?P<fence>`{{3,}}(?=[^`\n]*$)|~{{3,}})(?P<info>.*)")
 
 
 def fence_problems(
@@ -19,7 +19,7 @@ def fence_problems(
     `swallowed` has our cells and tags that the site's Markdown treated as fenced code.
     """
     opener, openers = None, []
-    for fence in _FENCE.finditer(text) if swallowed else ():
+    for fence in FENCE.finditer(text) if swallowed else ():
         marks, info = fence["fence"], fence["info"].strip()
         if opener is None:
             openers.append(opener := fence)

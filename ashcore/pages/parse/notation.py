@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 from markdown import Markdown
 
 from ashcore.pages.model.notation import Citation, Cited
-from ashcore.pages.model.placeholders import HIDDEN_SIGN
+from ashcore.pages.model.placeholders import FORMULA_EDGES, HIDDEN_SIGN
 from ashcore.pages.model.sources import PageSource
 from ashcore.pages.model.tags import CAPTION_START, Tag
 from ashcore.pages.parse.probe import is_price, probe
@@ -39,6 +39,8 @@ _IN_PAGES = rf"""(?P<dollar>\\\$) | {_DISPLAYED % _BRACKETS} | {_INLINE} | {_SPA
 _JUPYTER_BRACKETS = r"\\\\\[(?P<brackets>[^`]+?)\\\\\]"
 _JUPYTER_ROUND = r"\\\\\((?P<round>[^`]+?)\\\\\)"
 _IN_JUPYTER = f"{_DISPLAYED % _JUPYTER_BRACKETS}|{_INLINE_IN_JUPYTER}|{_JUPYTER_ROUND}"
+_MARKED = r"""{0}(?P<inline>[^{2}]+){2}
+    | {1}(?P<dollars>[^{2}]+){2}(?:\{{\#(?P<label>[\w:.-]+)\}})?""".format(*FORMULA_EDGES)
 _IMAGE = r"""(?P<image>!\[)(?=(?P<caption>(?:[^\[\]]|\[[^\[\]]*\])*)
     (?P<tail>\]\((?P<address>(?:[^(){}\n]|\([^()\n]*\))+)\)
     \{:?\ *(?P<before>[^{}\n]*?)\#(?P<figure>fig-[\w:.-]+)(?P<after>[^{}\n]*)\}))"""
@@ -50,7 +52,9 @@ _NOT_TEXT = r"""\\[^\n] | \[@[^\[\]]*(?=\][(\[])
     | \]\([^()\s]*\) | ^\ *\[[^\]^\n]+\]:\ *\S+ | \b(?:https?|mailto):[!-~]+
     | </?[A-Za-z][\w-]*(?:\s+[\w:-]+(?:=(?:"[^"]*"|'[^']*'|[^\s<>]+))?)*\s*/?>"""
 _WORK = re.compile(rf"(?P<prefix>.*?)(?P<hide>(?<!\w)-)?{_KEY}(?P<rest>.*)", re.DOTALL)
-_SIGNS = re.compile(r"\$|@|(?<=\\)[(\[]|(?<=\\)b(?=egin\{)|!(?=\[)")
+_SIGNS = re.compile(
+    f"[{FORMULA_EDGES[0]}{FORMULA_EDGES[1]}]|" r"\$|@|(?<=\\)[(\[]|(?<=\\)b(?=egin\{)|!(?=\[)"
+)
 _MARKUP = re.compile(rf"\{{[{{%].*?[%}}]\}}|\[.*?\]|[$*`{HIDDEN_SIGN}]")
 _FLAGS = re.VERBOSE | re.DOTALL | re.MULTILINE
 _GROUPS = ("dollars", "environment", "brackets", "inline", "spaced", "round")
@@ -69,7 +73,7 @@ class Notation(NamedTuple):
 
 
 class Dialect(NamedTuple):
-    maths: Literal["", "page", "jupyter"] = ""
+    maths: Literal["", "page", "jupyter", "marked"] = ""
     labels_images: bool = False
     known_keys: Callable[[], Collection[str]] | None = None  # This lists the BibTeX keys.
 
@@ -79,13 +83,13 @@ def find_notation(
 ) -> list[Notation]:
     text = source.markdown
     wanted = [
-        bool(dialect.maths) and re.search(r"\$|\\[(\[]|\\begin\{", text),
+        bool(dialect.maths) and re.search(rf"\$|\\[(\[]|\\begin\{{|{FORMULA_EDGES[2]}", text),
         dialect.labels_images and "#fig-" in text,
         dialect.known_keys and re.search(rf"{_KEY}|\\@", text),
     ]
     if not any(wanted):
         return []
-    maths = _IN_JUPYTER if dialect.maths == "jupyter" else _IN_PAGES
+    maths = {"jupyter": _IN_JUPYTER, "marked": _MARKED}.get(dialect.maths, _IN_PAGES)
     parts = [part for part, used in zip((maths, _IMAGE, _CITATION), wanted, strict=True) if used]
     pattern = re.compile("|".join([*parts, _NOT_TEXT]), _FLAGS)
     prose = _prose_of(text, tags, markdown)
@@ -166,9 +170,15 @@ def _image(found: re.Match[str]) -> str:
 
 def _works(group: str) -> tuple[Cited, ...]:
     """Parse `@a; @b, p. 3`. Return nothing if any part lacks a key, as `write to a@b.org` does."""
+    # A semicolon may be missing between two keys. The last comma then stands for it.
+    group = re.sub(rf"(?>{_KEY})(?:[^;；@]*[,，])?(?=[^;；@]*{_KEY})", _with_semicolon, group)
     parts = [_WORK.fullmatch(" ".join(part.split())) for part in re.split("[;；]", group)]
     works = []
     for part in filter(None, parts) if all(parts) else ():
         key, prefix, rest = part[3].strip("{}"), part["prefix"].strip(), part["rest"]
         works.append(Cited(key, prefix, re.sub("^ *，", ", ", rest), bool(part["hide"])))
     return tuple(works)
+
+
+def _with_semicolon(work: re.Match[str]) -> str:
+    return f"{work[0].rstrip(',，')};"

@@ -68,7 +68,9 @@ class Scan:
         has_formulas = any(each.kind in ("formula", "equation") for each in self.notation)
         self.doubtful = [n for n in self.notation if n.kind == "doubtful" and has_formulas]
         self.notation = [each for each in self.notation if each.kind != "doubtful"]
-        self._is_typeset = bool(dialect and dialect.maths == "page")
+        self._is_typeset = (
+            bool(dialect and dialect.maths == "page") or source.maths_syntax == "marked"
+        )
         self._tex = self._find_tex() if self.tags else []
         if markdown and self.tags:
             self._ask(markdown, names)
@@ -94,6 +96,8 @@ class Scan:
     def place_of(self, cell: Cell, line: int) -> str:
         """Return where a line of a cell's code, counted from 1, is in the author's file."""
         at = cell.line + line - 1
+        if cell.file:
+            return f"{cell.file}:{at}"
         return f"{cell.place}, line {at}" if cell.place else self.source.place(at)
 
     def is_in_maths(self, tag: Tag) -> bool:

@@ -12,7 +12,7 @@ from ashcore.results.decode import as_text
 _NOUNS = {"value": "value", "claim": "claim", "exhibit": "figure", "link": "download"}
 _NOUNS |= {"formula": "value", "equation": "equation", "still": "figure", "citation": "citation"}
 _NOUNS |= {"explore": "explorable passage", "box": "box", "panels": "figure"}
-_NOUNS |= {"ref": "reference"}
+_NOUNS |= {"ref": "reference", "target": "label"}
 _NOUNS |= dict.fromkeys(("output", "checks", "warnings"), "block")
 _WORDING = re.compile(r"\s|\\(?:text\w*|mbox)\{[^{}]*\}|[.,]\s*$")
 

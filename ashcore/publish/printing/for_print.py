@@ -19,6 +19,7 @@ from ashcore.publish.printing.pictures import Picture, Pictures
 from ashcore.publish.printing.text import as_nodes, printable
 
 _NOT_PRINTED = (
+    "div.ash-html:has(.bk-notebook-logo), img:not([src]), "
     "button, source, .headerlink, .footnote-backref, .ash-screen-only, .linenos, .toc, "
     ".ash-download[data-search-exclude], [src$='#only-dark'], [src$='#gh-dark-mode-only']"
 )
@@ -65,6 +66,8 @@ class PageForPrint:
                     note = self._with_blocks(item, "aside")
                     self.footnotes[note.id] = note
                 return []
+            case "group" if node.variant == "scripted":
+                return [self._link_to_site(node)] if node.find("script", "embed") else []
             case "embed":
                 return [self._link_to_site(node)]
             case "tabs":

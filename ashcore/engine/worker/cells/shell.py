@@ -15,8 +15,10 @@ from IPython.core.displaypub import DisplayPublisher
 from IPython.core.events import EventManager, available_events
 from IPython.core.formatters import DisplayFormatter
 from IPython.core.interactiveshell import InteractiveShell
+from IPython.display import display
 from traitlets.config import Config
 
+from .glue import install_glue
 from .outputs import OWN_FORM, Outputs, own_form
 
 
@@ -48,12 +50,12 @@ class _Formatter(DisplayFormatter):
 class _Publisher(DisplayPublisher):
     shell: Any
 
-    def publish(self, data: Any, *_: Any, **options: Any) -> None:
+    def publish(self, data: Any, metadata: Any = None, *_: Any, **options: Any) -> None:
         display_id = (options.get("transient") or {}).get("display_id")
-        self.shell.outputs.display(data, display_id, options.get("update", False))
+        self.shell.outputs.display(data, metadata, display_id, options.get("update", False))
 
     def clear_output(self, wait: bool = False) -> None:
-        self.shell.outputs.clear()
+        self.shell.outputs.clear(wait)
 
 
 class _LastValueHook(DisplayHook):
@@ -63,7 +65,7 @@ class _LastValueHook(DisplayHook):
         pass
 
     def write_format_data(self, format_dict: Any, md_dict: Any = None) -> None:
-        self.shell.outputs.display(format_dict)
+        self.shell.outputs.display(format_dict, md_dict)
 
 
 class CellShell(InteractiveShell):
@@ -82,6 +84,7 @@ class CellShell(InteractiveShell):
             displayhook_class=_LastValueHook,
         )
         shell.outputs = outputs
+        install_glue(shell.user_ns, display)
         shell.system = shell.system_raw  # type: ignore[method-assign]
         if "matplotlib" in sys.modules:  # Matplotlib was preloaded, so switch its backend now.
             shell.enable_matplotlib()

@@ -8,10 +8,10 @@ from jinja2 import nodes
 from ashcore.pages.evaluate.frozen.questions import Question, Questions
 from ashcore.pages.evaluate.jinja.expressions import Chain, label
 from ashcore.pages.evaluate.jinja.instrument import Instrumenter, deferred, runtime_call
-from ashcore.pages.model.tags import BOX, FUNCTIONS, Tag
+from ashcore.pages.model.tags import FUNCTIONS, GLUED, INNER_FUNCTIONS, Tag
 from ashcore.pages.parse.template import Template, WrittenTag
 
-_NEED_VALUES = ("given", "math")  # The argument of these is the tag's value, which has an answer.
+_NEED_VALUES = ("given", "math", GLUED)  # Their argument is the tag's value, which has an answer.
 
 
 class ReplayInstrumenter(Instrumenter):
@@ -29,7 +29,9 @@ class ReplayInstrumenter(Instrumenter):
         self.questions: dict[int, Question] = {}
         self._names, self._loops = names, (tag for tag in tags if tag.keyword == "for")
         macros = (each.name for each in tree.find_all(nodes.Macro))
-        self._take_gaps = {*macros, *FUNCTIONS, BOX, "namespace", "caller"}.difference(_NEED_VALUES)
+        self._take_gaps = {*macros, *FUNCTIONS, *INNER_FUNCTIONS, "namespace", "caller"}.difference(
+            _NEED_VALUES
+        )
         self._core = ""
 
     def _evaluate(

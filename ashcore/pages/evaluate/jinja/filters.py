@@ -105,7 +105,7 @@ def permille(value: Any, digits: int | None = None) -> str:
 
 def format_cell(value: Any, spec: str) -> str:
     """Format a table cell with its column's format. A value that is not a number is unchanged."""
-    if value is None:
+    if value is None or (isinstance(value, float) and value != value):
         return "–"
     is_number = isinstance(value, int | float | Fraction | Decimal) and not isinstance(value, bool)
     if not (spec and is_number):

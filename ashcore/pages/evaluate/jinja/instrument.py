@@ -16,6 +16,7 @@ from ashcore.pages.evaluate.jinja.expressions import (
 )
 from ashcore.pages.evaluate.jinja.filters import FILTERS
 from ashcore.pages.evaluate.jinja.language import CLAIM, DEFERRED, EXPLORE, RUNTIME, environment
+from ashcore.pages.model.tags import GLUED
 from ashcore.pages.parse.template import Template, WrittenTag
 
 _ACCEPT_UNDEFINED = ("defined", "undefined", "default", "d")
@@ -250,7 +251,7 @@ def _written_out_by(node: nodes.Expr) -> nodes.Expr | None:
     """Return the expression that is being formatted: `x` in `x | fixed`, `math(x)`, `given(x)`."""
     if isinstance(node, nodes.Filter) and node.name in FILTERS:
         return node.node
-    if isinstance(node, nodes.Call) and getattr(node.node, "name", "") in ("math", "given"):
+    if isinstance(node, nodes.Call) and getattr(node.node, "name", "") in ("math", "given", GLUED):
         return node.args[0] if node.args else None
     return None
 

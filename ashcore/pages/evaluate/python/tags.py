@@ -18,19 +18,10 @@ from ashcore.pages.evaluate.python.splitting import (
     in_python,
     needs_python,
 )
-from ashcore.pages.model.tags import BOX, BOX_END, CELL, PRINTING, Tag, with_openers
+from ashcore.pages.model.tags import PRINTING, Tag, own_names, with_openers
 from ashcore.pages.parse.scanner import Scan
 
-_OF_JINJA = (
-    "namespace(",
-    "cycler(",
-    "joiner(",
-    "caller(",
-    "live(",
-    f"{CELL}(",
-    f"{BOX}(",
-    f"{BOX_END}(",
-)
+_OF_JINJA = ("namespace(", "cycler(", "joiner(", "caller(", "live(")
 _BEFORE_EXPRESSION = re.compile(
     r"(?s)\{\{-?|\{%[-+]?\s*(?:(?:if|elif|claim)\b|for\s.*?\sin\b|set\s[^=]*=)"
 )
@@ -61,7 +52,7 @@ class PythonInTags:
         options = body.source.options
         own = {str(options.get("name"))} & self._words if isinstance(options, dict) else set()
         own |= {PRINTING for cell in body.cells if re.search(rf"(?m)^{PRINTING} *=", cell.code)}
-        self._of_page = {*body.names, *_OF_JINJA} - own
+        self._of_page = {*body.names, *_OF_JINJA, *own_names(())} - own
         self._bound = dict(_with_names_bound(scan.live) if body.cells else ())
         self._ends = {opener: tag for tag, opener in with_openers(scan.live)}
         for tag in self._bound:

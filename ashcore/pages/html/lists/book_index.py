@@ -1,5 +1,6 @@
 """The book's index. It is made once every page is read."""
 
+import re
 import unicodedata
 from collections.abc import Iterable
 from html import escape
@@ -9,7 +10,7 @@ from ashcore.pages.html import late
 from ashcore.pages.html.maths import PageMaths
 from ashcore.pages.model.marks import IndexTerm, LivePage
 from ashcore.pages.model.numbering import Numbering, Target
-from ashcore.pages.model.outline import Heading, Outline
+from ashcore.pages.model.outline import Outline
 
 
 def index_anchor(page: LivePage, index: int) -> str:
@@ -25,25 +26,22 @@ class BookIndex:
         marked: list[tuple[IndexTerm, LivePage, Target]] = []
         for outline, page in pages:
             for index in (each for each in page.shown if page.marks[each].kind == "indexed"):
-                above = outline.heading_above.get(index, -1)
-                words = [*(each.words for each in outline.headings), page.name][0]
-                title = Heading("", words, ())  # This stands for the page as a whole.
-                section = numbering.section(outline, [*outline.headings, title][above])
+                section = numbering.place_in(outline, outline.heading_above.get(index, -1))
                 place = section._replace(anchor=index_anchor(page, index))
                 marked.append((page.marks[index].content, page, place))
         # A term that is typed with and without a capital is one entry, spelt as it was first.
-        spelling = {each.term.casefold(): each.term for each, *_ in reversed(marked)}
-        sorts = {each.term.casefold(): each.sort for each, *_ in marked if each.sort}
+        spelling = {_uncapitalised(each.term): each.term for each, *_ in reversed(marked)}
+        sorts = {_uncapitalised(each.term): each.sort for each, *_ in marked if each.sort}
 
         def order(entry: IndexTerm) -> tuple[str, str, str]:
-            term = entry.term.casefold()
+            term = _uncapitalised(entry.term)
             return _sortable(sorts.get(term, term)), term, _sortable(entry.sub)
 
         for entry, page, place in sorted(marked, key=lambda each: order(each[0])):
             as_html, first = PageMaths(page).text, order(entry)[0][:1].upper()
             letter = first if first.isupper() else ""
             subentries = self.entries.setdefault(
-                (letter, as_html(spelling[entry.term.casefold()])), {}
+                (letter, as_html(spelling[_uncapitalised(entry.term)])), {}
             )
             subentries.setdefault(as_html(entry.sub), []).append(place)
 
@@ -73,6 +71,13 @@ class BookIndex:
             link = f"<a {attributes}>{words}</a>"
             links.append(link if is_repeated else f", {link}")
         return f'{term}<span class="ash-index-places">{"".join(links)}</span>'
+
+
+def _uncapitalised(term: str) -> str:
+    """Return "interest" for "Interest". A formula, a letter or "MAP" stays as it is."""
+    return re.sub(
+        r"\$.*?\$|(\w{2,})", lambda m: m[0].lower() if m[1] and m[0].istitle() else m[0], term
+    )
 
 
 def _sortable(text: str) -> str:

@@ -1,0 +1,1 @@
+"""Turns the project of another tool into a book, for `ashcore new --from`."""

@@ -1,0 +1,205 @@
+"""Writes the boxes, tabs, figures and tags that both dialects become, as lines with an origin."""
+
+import hashlib
+import json
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from html import escape
+from typing import NamedTuple
+
+from ashcore.pages.model.placeholders import FORMULA_EDGES, WITHOUT_PARAGRAPH
+from ashcore.pages.model.tags import POINTER, TARGET
+
+NOT_RUN = '<span class="ash-gap">&#91;not run&#93;</span>'
+
+
+class Line(NamedTuple):
+    """A line of text. The author wrote it, or what it is made from, on line `number` of `file`."""
+
+    text: str
+    file: str  # For a notebook this names the cell too, as in "a.ipynb: cell 3".
+    number: int
+
+    @property
+    def place(self) -> str:
+        is_cell = ": cell " in self.file
+        return f"{self.file}, line {self.number}" if is_cell else f"{self.file}:{self.number}"
+
+    def saying(self, *texts: str) -> list["Line"]:
+        """Return new lines that come from this one."""
+        return [self._replace(text=line) for text in texts for line in text.split("\n")]
+
+    def block(self, text: str) -> list["Line"]:
+        return self.saying("", text, "")
+
+    def inline(self, html: str) -> list["Line"]:
+        """Return a block of HTML whose text is Markdown, and which gets no paragraph around it."""
+        return self.block(WITHOUT_PARAGRAPH + " ".join(html.split("\n")))
+
+
+Lines = list[Line]
+
+
+def joined(lines: Iterable[Line]) -> str:
+    return "\n".join(line.text for line in lines).strip("\n")
+
+
+def quoted(text: str) -> str:
+    return json.dumps(" ".join(text.split()), ensure_ascii=False)
+
+
+def as_label(name: str) -> str:
+    """Return a name as a valid label. Neither tool tells capitals from small letters in one."""
+    return re.sub(r"[^\w:.-]+", "-", name.strip().casefold())
+
+
+def own_label(at: Line, kind: str) -> str:
+    """Return a label for something that has a number, and that the author did not name."""
+    return f"{kind}-{hashlib.sha256(at.place.encode()).hexdigest()[:6]}"
+
+
+def target(label: str, family: str = "", letter: str = "") -> str:
+    return f"{{{{ {TARGET}({quoted(as_label(label))}, {quoted(family)}, {quoted(letter)}) }}}}"
+
+
+def pointer(label: str, form: str) -> str:
+    """Return a tag for a label's "name", "number", "title", "lead" or "address"."""
+    return f"{{{{ {POINTER}({quoted(as_label(label))}, {quoted(form)}) }}}}"
+
+
+def link_start(label: str, is_number: bool = True) -> str:
+    return f"""<a{' class="ash-ref"' * is_number} href='{pointer(label, "address")}'>"""
+
+
+def link(label: str, form: str, text: str = "{}") -> str:
+    """Return a link to a label. `{}` in `text` stands for that `form` of it."""
+    words = text.replace("{}", pointer(label, form))
+    return f"{link_start(label, form != 'title')}{words}</a>"
+
+
+def formula(tex: str, is_display: bool, label: str = "") -> str:
+    inline, display, end = FORMULA_EDGES
+    one_line = " ".join(re.sub(r"(\\.)|%.*", lambda found: found[1] or "", tex).split())
+    named = label and f"{{#{as_label(label)}}}"
+    return f"{display if is_display else inline}{one_line or ' '}{end}{named}"
+
+
+def literal(text: str) -> str:
+    """Return Markdown that shows this text as it is."""
+    return re.sub(r"[!-/:-@\[-`{-~]", lambda found: f"&#{ord(found[0])};", text)
+
+
+def attributes(given: Mapping[str, str]) -> str:
+    return "".join(f' {name}="{escape(value)}"' for name, value in given.items() if value)
+
+
+def element(at: Line, tag: str, body: Lines, given: Mapping[str, str]) -> Lines:
+    return [*at.block(f"<{tag}{attributes(given)}>"), *body, *at.block(f"</{tag}>")]
+
+
+def listing(at: Line, code: Lines, language: str, title: str = "") -> Lines:
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", joined(code)))])
+    head = at.inline(f'<p class="ash-file">{literal(title)}</p>') if title else []
+    language = "".join(re.findall(r"[\w+#-]+", language)[:1]) or "text"
+    return [*head, *at.saying("", fence + language), *code, *at.saying(fence, "")]
+
+
+def admonition(at: Line, kind: str, title: str, body: Lines, fold: str = "") -> Lines:
+    """Return a callout. `fold` is "open" or "closed" for one that the reader can fold."""
+    if not fold:
+        head = at.inline(f'<p class="admonition-title">{title}</p>') if title else []
+        return element(at, "div", head + body, {"class": f"admonition {kind}"})
+    given = {"class": kind, "open": "open" * (fold == "open")}
+    return element(at, "details", at.inline(f"<summary>{title}</summary>") + body, given)
+
+
+def tabs(at: Line, titled: Sequence[tuple[str, Lines]]) -> Lines:
+    """Return tabs as the extension pymdownx.tabbed writes them."""
+    name, inputs, labels, blocks = own_label(at, "__tabbed"), "", "", []
+    for number, (title, body) in enumerate(titled, 1):
+        checked = " checked" * (number == 1)
+        inputs += f'<input{checked} id="{name}_{number}" name="{name}" type="radio">'
+        labels += f'<label for="{name}_{number}">{title}</label>'
+        blocks += element(at, "div", body, {"class": "tabbed-block"})
+    head = at.inline(f'{inputs}<div class="tabbed-labels">{labels}</div>')
+    content = element(at, "div", blocks, {"class": "tabbed-content"})
+    given = {"class": "tabbed-set tabbed-alternate", "data-tabs": f"1:{len(titled)}"}
+    return element(at, "div", head + content, given)
+
+
+def columns(at: Line, count: int, parts: Sequence[Lines]) -> Lines:
+    cells = [line for part in parts for line in element(at, "div", part, {})]
+    return element(at, "div", cells, {"class": "ash-panels", "style": f"--columns: {count}"})
+
+
+def figure(at: Line, family: str, label: str, caption: str, body: Lines, letter: str = "") -> Lines:
+    """Return a figure or a table. It has a number if it has a label, or else a panel's letter."""
+    lead = (
+        f"({letter}) "
+        if letter
+        else label and f'<b class="ash-number">{pointer(label, "lead")}</b> '
+    )
+    said = at.inline(f"<figcaption>{lead}{caption}</figcaption>") if lead or caption else []
+    head = at.inline(target(label, "" if letter else family, letter)) if label else []
+    content = head + (said + body if family == "table" else body + said)
+    return element(at, "figure", content, {"class": "ash-exhibit ash-still", "id": as_label(label)})
+
+
+def box_start(at: Line, kind: str, label: str = "", title: str = "", of: str = "") -> Lines:
+    given = {"label": as_label(label), "title": title, "of": as_label(of)}
+    options = "".join(f", {name}={quoted(text)}" for name, text in given.items() if text)
+    return at.block(f"{{% box {quoted(kind)}{options} %}}")
+
+
+def box_end(at: Line) -> Lines:
+    return at.block("{% endbox %}")
+
+
+def in_format(at: Line, in_site: bool, in_print: bool, body: Lines) -> Lines:
+    """Return text for the site, for print, for both or for neither. Its cells run in any case."""
+    if in_site and in_print:
+        return body
+    test = "not printing" if in_site else "printing" if in_print else "false"
+    return [*at.block(f"{{% if {test} %}}"), *body, *at.block("{% endif %}")]
+
+
+def table(at: Line, rows: Sequence[Sequence[Lines]], header_rows: int) -> Lines:
+    def group(tag: str, cell_tag: str, own: Sequence[Sequence[Lines]]) -> Lines:
+        cells = ([line for cell in row for line in element(at, cell_tag, cell, {})] for row in own)
+        lines = [line for each in cells for line in element(at, "tr", each, {})]
+        return element(at, tag, lines, {}) if own else []
+
+    parts = group("thead", "th", rows[:header_rows]) + group("tbody", "td", rows[header_rows:])
+    return element(at, "div", element(at, "table", parts, {}), {"class": "ash-table ash-of-blocks"})
+
+
+def indexed(term: str, sub: str = "", sort: str = "") -> str:
+    return (
+        f"{{{{ indexed({quoted(term)}, {quoted(sub)}, {quoted(sort)}) }}}}" if term.strip() else ""
+    )
+
+
+def raw_html(lines: Lines) -> str:
+    """Return HTML as one block, which an empty line or an indent would turn into Markdown."""
+    kept = (line.text for line in lines if line.text.strip())
+    return "\n".join(["<div>", *kept, "</div>"]) if lines else ""
+
+
+def video(address: str) -> str:
+    address = re.sub(
+        r"(?:youtu\.be/|(?:www\.)?youtube\.com/watch\?v=)([\w-]+).*",
+        r"www.youtube.com/embed/\1",
+        address,
+    )
+    address = re.sub(r"//vimeo\.com/", "//player.vimeo.com/video/", address)
+    if re.search(r"\.(?:mp4|webm|ogv|mov)$", address):
+        return f'<video class="ash-video" controls src="{escape(address)}"></video>'
+    return (
+        f'<iframe class="ash-video" title="Video" src="{escape(address)}" allowfullscreen></iframe>'
+    )
+
+
+def image(described: str, destination: str, options: Mapping[str, object]) -> str:
+    """Return an image with the width and the height in `options`. `destination` is in brackets."""
+    sizes = " ".join(f'{key}="{options[key]}"' for key in ("width", "height") if options.get(key))
+    return f"![{literal(' '.join(described.split()))}]{destination}" + (sizes and f"{{{sizes}}}")

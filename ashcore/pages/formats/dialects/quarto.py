@@ -1,0 +1,258 @@
+"""Rewrites Quarto's Markdown as CommonMark with ashcore's tags."""
+
+import re
+from collections.abc import Mapping
+from itertools import pairwise
+from typing import Any
+
+from markdown_it import MarkdownIt
+from markdown_it.token import Token
+from wcwidth import wcwidth
+
+from ashcore.engine.cells.options import BOOK_OPTIONS
+from ashcore.pages.formats.dialects import markup
+from ashcore.pages.formats.dialects.markup import Line, Lines
+from ashcore.pages.formats.dialects.quarto_divs import Divs
+from ashcore.pages.formats.dialects.quarto_syntax import (
+    IN_CELL,
+    LABEL,
+    LIST_MARKER,
+    SHORTCODE,
+    Attributes,
+    arguments_of,
+    quarto_parser,
+    without_attributes,
+)
+from ashcore.pages.formats.dialects.reader import Reader
+
+_CELL = re.compile(r"\{\s*(?P<language>[A-Za-z]\w*)(?P<attributes>[ ,].*)?\}")
+_ENGINES = ("r", "julia", "ojs", "mermaid", "dot", "stata", "sql")
+# These LaTeX commands only shape a printed page, so Quarto's HTML leaves them out too.
+_OF_PAPER = re.compile(
+    r"(?:new|clear)(?:page|line)|pagebreak|\w+matter|noindent|[hv]space|\w*skip|centering|printindex|appendix"
+)
+
+
+def cell_options_in(config: Mapping[str, Any]) -> dict[str, Any]:
+    """Return the defaults for cells in a page's front matter, or in `_quarto.yml`."""
+    html = config["format"].get("html") if isinstance(config.get("format"), dict) else None
+    parts = (each for each in (config, html, config.get("execute")) if isinstance(each, dict))
+    found = {k: v for part in parts for k, v in part.items() if k in (*BOOK_OPTIONS, "enabled")}
+    return {"eval" if key == "enabled" else key: value for key, value in found.items()}
+
+
+class QuartoReader(Reader):
+    dialect = "quarto"
+
+    def parser(self) -> MarkdownIt:
+        return quarto_parser()
+
+    def take_front_matter(self, at: Line) -> Lines:
+        given = self.front_matter
+        self.options |= cell_options_in(given)
+        if not given.get("title"):
+            return []
+        title, own = without_attributes(str(given["title"]))
+        is_numbered = "unnumbered" not in own.classes and given.get("number-sections") is not False
+        lines = self.heading(Token("", "h1", 0), at, title, [own.id] * bool(own.id), is_numbered)
+        for key in ("subtitle", "author", "date", "abstract"):
+            parts = given[key] if isinstance(given.get(key), list) else [given.get(key)]
+            names = (each.get("name") if isinstance(each, dict) else each for each in parts)
+            if text := ", ".join(str(each) for each in names if isinstance(each, str)):
+                lines += at.inline(f'<p class="ash-{key}">{self.inline(text, [at])}</p>')
+        return lines
+
+    def block(self, token: Token, lines: Lines) -> Lines | None:
+        at = lines[0]
+        match token.type:
+            case "heading_open":
+                words, own = without_attributes(token.content)
+                labels = [own.id] * bool(own.id)
+                return self.heading(token, at, words, labels, "unnumbered" not in own.classes)
+            case "paragraph_open":
+                return self._paragraph(token, at)
+            case "fence":
+                return self._fence(token, at, self.inside(token, lines))
+            case "div" if not token.info:
+                self.warn(at, f"this {token.markup} closes no div")
+                return at.block(markup.literal(token.markup))
+            case "div":
+                return Divs(self).div(at, Attributes.of(token.info), self.inside(token, lines))
+            case "maths" | "amsmath":
+                is_made = token.type == "maths"
+                return at.block(token.content if is_made else markup.formula(token.content, True))
+            case "pipe_table" | "grid_table" | "verse" | "lettered_list":
+                texts = token.content.split("\n")
+                own_lines = [a._replace(text=b) for a, b in zip(lines, texts, strict=False)]
+                if token.type == "verse":
+                    verse = (self.inline(each.text[2:], [each]) for each in own_lines)
+                    return at.block("<br>".join(verse))
+                return self._table(token, own_lines) if token.meta else self._list(own_lines)
+        return None
+
+    def _paragraph(self, token: Token, at: Line) -> Lines | None:
+        shortcodes = [SHORTCODE.fullmatch(line.strip()) for line in token.content.split("\n")]
+        if all(each and each["name"] == "include" for each in shortcodes):
+            paths = (arguments_of(each)[0] for each in shortcodes if each)
+            return [line for path in paths for line in [*self.include(path, at), *at.saying("")]]
+        return None if token.hidden else Divs(self).image(at, token.content)
+
+    def _fence(self, token: Token, at: Line, code: Lines) -> Lines | None:
+        info = token.info.strip()
+        if raw := re.fullmatch(r"\{=(\w+)\}", info):
+            return at.block(markup.raw_html(code)) if raw[1].startswith("html") else []
+        if cell := _CELL.fullmatch(info):
+            if cell["language"].lower() == "python":
+                return self.cell(at, self._with_includes(code), {}, cell["attributes"] or "")
+            if cell["language"].lower() in _ENGINES:
+                self.warn(at, f"this {cell['language']} cell is shown, and not run")
+            return markup.listing(at, code, cell["language"])
+        own = Attributes.of(info.strip("{}"))
+        shown = [
+            line._replace(text=re.sub(r"^(\s*`{3,} *)\{(\{.*\})\}", r"\1\2", line.text))
+            for line in code
+        ]
+        listed = markup.listing(at, shown, "".join(own.classes[:1]), own.values.get("filename", ""))
+        if own.id.startswith("lst-"):
+            caption = self.inline(own.values.get("lst-cap", ""), [at])
+            return markup.figure(at, "listing", own.id, caption, listed)
+        return listed
+
+    def _with_includes(self, code: Lines) -> Lines:
+        found = [(line, SHORTCODE.fullmatch(line.text.strip())) for line in code]
+        parts = (
+            self.file_lines(arguments_of(m)[0], at) if m and m["name"] == "include" else [at]
+            for at, m in found
+        )
+        return [line for part in parts for line in part]
+
+    def _table(self, token: Token, lines: Lines) -> Lines:
+        at, rows, below = lines[0], lines[: token.meta["rows"]], lines[token.meta["rows"] :]
+        is_grid = token.type == "grid_table"
+        body = self._grid(rows) if is_grid else self.read([*map(_with_bars_escaped, rows)])
+        caption, own = without_attributes(markup.joined(below).partition(":")[2].strip())
+        label = own.id if own.id.startswith("tbl-") else ""
+        return (
+            markup.figure(at, "table", label, self.inline(caption, below), body) if below else body
+        )
+
+    def _grid(self, lines: Lines) -> Lines:
+        edges = [at for at, each in enumerate(lines[0].text) if each == "+"]
+        rules = [at for at, line in enumerate(lines) if line.text.startswith("+")]
+        if any(cells_of(line, edges) is None for line in lines):
+            return self.unknown(lines[0], "a grid table with joined cells", lines)
+        rows = []
+        for above, below in pairwise(rules):
+            split = [cells_of(line, edges) or [] for line in lines[above + 1 : below]]
+            rows.append([self.read([*cell]) for cell in zip(*split, strict=True)])
+        heads = [count for count, at in enumerate(rules) if "=" in lines[at].text]
+        return markup.table(lines[0], rows, heads[0] if heads else 0)
+
+    def _list(self, lines: Lines) -> Lines:
+        """Number a lettered list's items for CommonMark, and let its style letter them again."""
+        made, width = [], 0
+        for line in lines:
+            if marker := LIST_MARKER.match(line.text):
+                width = marker.end()
+                made.append(line._replace(text=f"1. {line.text[width:]}"))
+            else:
+                made.append(line._replace(text=re.sub(f"^ {{1,{width}}}", "   ", line.text)))
+        first = re.findall(r"[\w#@]", lines[0].text)[0]
+        kind = (
+            first if first in "iI" else "a" if first.islower() else "A" if first.isupper() else "1"
+        )
+        return markup.element(
+            lines[0], "div", self.read(made), {"class": "ash-list", "data-type": kind}
+        )
+
+    def link(self, address: str, is_empty: bool, at: Line) -> tuple[str, str] | None:
+        """Return the edges of a link to a label, which may be on any page."""
+        if not address.startswith("#") or len(address) == 1:
+            return None
+        return markup.link_start(address[1:], False), "</a>"
+
+    def inline_reference(self, at: Line, found: re.Match[str]) -> str:
+        return markup.link(found["label"], "name")
+
+    def inline_references(self, at: Line, found: re.Match[str]) -> str:
+        """Rewrite `[-@fig-a]`, `[Fig. @fig-a]` or `[@fig-a; @fig-b]`."""
+        links = []
+        for part in found["text"].split(";"):
+            if not (one := re.fullmatch(rf"(?s)\s*(.*?)\s*(-?)@({LABEL})(.*)", part)):
+                links.append(f"[{part.strip()}]")
+                continue
+            form = "number" if one[1] or one[2] else "name"
+            links.append(
+                markup.link(one[3], form, f"{one[1]}\xa0{{}}".lstrip("\xa0"))
+                + self.inline(one[4], [at])
+            )
+        return ", ".join(links)
+
+    def inline_shown_shortcode(self, at: Line, found: re.Match[str]) -> str:
+        return markup.literal(found[0][1:-1])
+
+    def inline_shortcode(self, at: Line, found: re.Match[str]) -> str:
+        name, (first, *_) = found["name"], arguments_of(found)
+        if name in ("meta", "var"):
+            known = {
+                **self.settings.substitutions,
+                **flattened(self.front_matter if name == "meta" else {}),
+            }
+            if first in known:
+                return self.inline(known[first], [at])
+            self.warn(at, f"{found[0]} names no value")
+        elif name == "video":
+            return markup.video(self.address(first))
+        elif name == "kbd":
+            return f"<kbd>{markup.literal(first)}</kbd>"
+        elif name == "pagebreak":
+            return ""
+        else:
+            alone = " here; give it a paragraph of its own" * (name == "include")
+            self.warn(at, f"the shortcode '{name}' is not supported{alone}")
+        return markup.literal(found[0])
+
+    def inline_raw(self, at: Line, found: re.Match[str]) -> str:
+        return found["text"] if found["format"].startswith("html") else ""
+
+    def inline_inline_code(self, at: Line, found: re.Match[str]) -> str | None:
+        if found["language"] == "python" and found["brace"] and not self.runs_cells:
+            return markup.NOT_RUN
+        if found["language"] != "python" and (found["brace"] or found["language"] == "r"):
+            self.warn(at, f"this inline {found['language']} code is shown, and not run")
+        return None
+
+    def inline_tex(self, at: Line, found: re.Match[str]) -> str:
+        if found["name"] == "index" and found["argument"]:
+            sort, _, entry = found["argument"].partition("|")[0].rpartition("@")
+            term, _, sub = entry.partition("!")
+            return markup.indexed(term, sub, sort)
+        if _OF_PAPER.fullmatch(found["name"]):
+            return ""
+        self.warn(at, f"the LaTeX `{found[0]}` is not supported outside a formula")
+        return markup.literal(found[0])
+
+    def inline_space(self, at: Line, found: re.Match[str]) -> str:
+        return "&nbsp;"
+
+
+def _with_bars_escaped(row: Line) -> Line:
+    return row._replace(text=IN_CELL.sub(lambda m: re.sub(r"(?<!\\)\|", r"\\|", m[0]), row.text))
+
+
+def cells_of(line: Line, edges: list[int]) -> Lines | None:
+    """Cut a line of a grid table at the columns' edges, or return None if it has other edges."""
+    wide = "".join(each + "\0" * (wcwidth(each) == 2) for each in line.text)
+    if any(wide[at : at + 1] not in ("|", "+") for at in edges):
+        return None
+    texts = (wide[left + 1 : right].replace("\0", "") for left, right in pairwise(edges))
+    return [line._replace(text=text.removeprefix(" ").rstrip()) for text in texts]
+
+
+def flattened(data: Mapping[str, Any], above: str = "") -> dict[str, str]:
+    """Return nested values by dotted key, as `{"a.b": "1"}`."""
+    found: dict[str, str] = {}
+    for key, value in data.items():
+        is_nested = isinstance(value, Mapping)
+        found |= flattened(value, f"{above}{key}.") if is_nested else {f"{above}{key}": str(value)}
+    return found

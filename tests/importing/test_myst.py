@@ -1,0 +1,163 @@
+"""A Jupyter Book, taken with `ashcore new --from` and built."""
+
+import json
+
+import pytest
+
+from tests.books import Book, words
+from tests.pages.test_notebooks import code, notebook, prose
+from tests.publish.printed import pages_of, tool
+
+CONFIG = """
+title: Rivers
+bibtex_bibfiles: [works.bib]
+parse: {myst_substitutions: {river: "*Nile*"}}
+sphinx: {config: {intersphinx_mapping: {sea: ["https://example.org/sea/", null]}}}
+"""
+TOC = """
+format: jb-book
+root: intro
+parts:
+  - {caption: Water, numbered: true, chapters: [{file: flow}, {file: sub/text}, {file: notes}]}
+"""
+FLOW = """
+---
+kernelspec: {name: python3, language: python}
+---
+(flow)=
+# Flow
+
+```{code-cell} ipython3
+:tags: [remove-cell]
+from myst_nb import glue
+rates = [1.256]
+glue("rate", rates[0])
+glue("rates", rates)
+rates.append("unseen")
+```
+
++++
+
+(rate)=
+## The rate
+
+% A comment
+It is {eval}`len(rates)`.
+
+```{math}
+:label: rate
+    q = a v
+```
+
+```{figure} dot.svg
+:name: dot
+A dot
+```
+
+```{prf:theorem} Mass
+:label: mass
+None is lost.
+```
+
+```{exercise}
+:label: sum
+Add.
+```
+
+```{solution-start} sum
+```
+```{code-cell} ipython3
+:load: sum.py
+```
+```{solution-end}
+```
+
+```{include} part.md
+```
+"""
+TEXTS = {
+    "{ref}`rate`, {doc}`../flow`, [](#flow), {ref}`this <flow>`": "The rate, Flow, Flow, this",
+    "{eq}`rate`, {numref}`dot`, {numref}`Plate %s <dot>`": "(1.1), Fig. 1.1, Plate 1.1",
+    "{prf:ref}`mass`, {ref}`sum`": "Theorem 1.1, Exercise 1.1",
+    "{cite}`book`, {cite:t}`book`": "(Reed 2001), Reed (2001)",
+    "{glue:text}`rate:.1f` of {glue:}`rates`": "1.3 of 1.256",
+    "{{ river }} and {{ stays }}": "Nile and {{ stays }}",
+    ":::{note}\nBody\n:::": "Note Body",
+    "```{dropdown} More\nBody\n```": "More Body",
+    "```{list-table}\n:header-rows: 1\n* - a\n  - b\n* - 1\n  - 2\n```": "a b 1 2",
+    "```{literalinclude} ../sum.py\n:lines: 2\n```": "a + 2",
+    "```{only} latex\nPaper\n```\n\n```{raw} html\n<b>Screen</b>\n```": "Screen",
+    "{doc}`waves <sea:waves>`": "waves",
+}
+
+
+@pytest.fixture(scope="module")
+def built(tmp_path_factory):
+    tool("pandoc")
+    theirs = Book(tmp_path_factory.mktemp("theirs"), config="")
+    texts = "\n\n".join(f"::::case\n{each}\n::::" for each in TEXTS)
+    cells = prose("# Notes\n```{note}\nSee {ref}`rate`.\n```"), code("41 + 1"), prose("End")
+    files = {
+        "_config.yml": CONFIG,
+        "_toc.yml": TOC,
+        "works.bib": "@book{book, author = {Reed, A.}, title = {Rivers}, year = 2001}",
+        "intro.md": "# Welcome",
+        "flow.md": FLOW.lstrip(),
+        "part.md": "Included.\n\n```{only} latex\nPaper\n```",
+        "sum.py": "a = 5\na + 2",
+        "dot.svg": '<svg xmlns="http://www.w3.org/2000/svg" width="9" height="9"/>',
+        "sub/text.md": f"# Text\n\n{texts}",
+        "notes.ipynb": notebook(*cells, code("'removed'", "remove-cell")),
+    }
+    for name, text in files.items():
+        theirs.write(name, text)
+    book = Book(tmp_path_factory.mktemp("ours"), config="")
+    assert book.ashcore("new", ".", "--from", theirs.root).returncode == 0
+    book.build("--strict")
+    return book
+
+
+def test_the_text_reads_as_in_jupyter_book(built):
+    page = built.page("sub/text")
+    assert [words(each) for each in page.select(".case")] == [*TEXTS.values()]
+    assert page.find("a", string="waves")["href"] == "https://example.org/sea/waves.html"
+    assert page.find("a", string="The rate")["href"] == "../../flow/#rate"
+    assert built.text().startswith("Welcome")
+
+
+def test_cells_run_inside_boxes_and_the_site_verifies(built):
+    assert "It is 2." in built.text("flow")
+    assert words(built.page("flow").select_one("[data-box=solution]")).endswith("7")
+    assert built.ashcore("verify", "site").returncode == 0
+
+
+def test_a_notebook_is_read_as_myst_and_offered_without_what_it_hides(built):
+    assert "Note See The rate. 41 + 1 42 End" in built.text("notes")
+    cells = json.loads(built.read("site/notes.ipynb"))["cells"]
+    assert ["".join(each["source"])[:7] for each in cells] == ["# Notes", "41 + 1", "End"]
+
+
+def test_nothing_hidden_is_published(built):
+    assert "Included." in built.text("flow")
+    assert not [name for name in built.files() if name.startswith(("part", "sum"))]
+    site = b"".join(data for name, data in built.files().items() if "assets/" not in name)
+    assert not [each for each in (b"A comment", b"unseen", b"Paper", b"removed") if each in site]
+
+
+def test_it_prints(built):
+    assert built.ashcore("pdf", "-o", "book.pdf").returncode == 0
+    text = " ".join(pages_of(built.root / "book.pdf"))
+    assert text.count("Paper") == 2
+    assert "Solution to Exercise 1.1" in text
+
+
+def test_a_project_of_mystmd_and_what_it_cannot_carry_over(tmp_path):
+    book = Book(tmp_path, config="")
+    config = r"project: {title: T, math: {'\R': '\mathbb{R}'}, toc: [{file: a.md}]}"
+    book.write("theirs/myst.yml", config)
+    book.write("theirs/a.md", "# A\n\n$\\R$\n\n```{odd}\nKept\n```\n\n```{odd}\n```\n")
+    said = book.ashcore("new", ".", "--from", "theirs").log
+    assert "2 × the directive {odd} is not supported" in said
+    assert "first at a.md:5" in said
+    assert "docs/a.md:5" in book.build().log
+    assert "ℝ {odd} Kept" in book.text()
