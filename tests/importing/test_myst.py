@@ -161,3 +161,11 @@ def test_a_project_of_mystmd_and_what_it_cannot_carry_over(tmp_path):
     assert "first at a.md:5" in said
     assert "docs/a.md:5" in book.build().log
     assert "ℝ {odd} Kept" in book.text()
+
+
+def test_a_label_that_two_pages_use_gives_neither_a_wrong_number(book):
+    book.settings("dialect: myst")
+    for name in "ab":
+        book.write(f"docs/{name}.md", "```{prf:lemma}\n:label: x\nIt.\n```\n\n{prf:ref}`x`")
+    assert "the label 'x' is taken" in book.build().log
+    assert (book.text("a"), book.text("b")) == ("Lemma 1 It. Lemma 1", "Lemma 2 It. Lemma 2")

@@ -80,7 +80,9 @@ class Numbering:
         indexes = {id(mark): index for index, mark in enumerate(page.marks)}
         for mark in (each for each in page.numbered_marks() if each.identities):
             target = self.targets.get(mark.identities[0])
-            if target is None:
+            # Another tool's book may use a label on two pages. Each page then means its own.
+            is_again = target and page.source.is_of_another_tool and target.url != page.source.url
+            if target is None or (is_again and mark.label):
                 title = "" if _HAS_MARKUP.search(mark.caption) else mark.caption
                 target = Target(
                     mark.family or mark.text, page.source.url, anchor_of(mark), title=title
@@ -96,6 +98,7 @@ class Numbering:
                     target = self.place_in(outline, above)._replace(anchor=mark.label)
                 else:
                     target = target._replace(of=mark.content)
+                self.targets |= {(page.name, mark.label): target} if is_again else {}
             whole = target if mark.family in ("figure", "table") else whole
             if target.kind == "solution":
                 self.solutions.setdefault(target.of, target)
@@ -128,7 +131,11 @@ class Numbering:
 
     def _labelled_target(self, mark: Mark, page: LivePage) -> Target | None:
         """Find a label. Quarto and MyST also let a link name a heading of its page by its id."""
-        identities = mark.identities[0], ("label", OF_EQUATION + mark.label)
+        identities = (
+            (page.name, mark.label),
+            mark.identities[0],
+            ("label", OF_EQUATION + mark.label),
+        )
         found = next(filter(None, map(self.targets.get, identities)), None)
         if found is None and mark.kind == "pointer" and (outline := self._outlines.get(page.name)):
             anchors = [each.anchor for each in outline.headings]
