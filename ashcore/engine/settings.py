@@ -46,6 +46,7 @@ _RULES: dict[str, tuple[str, Callable[[Any], bool]]] = {
     "numbering": ("'book' or 'chapter'", lambda value: value in ("book", "chapter")),
     "unnumbered_pages": _PATTERNS,
     "appendix_pages": _PATTERNS,
+    "subpages": ("a mapping of pages to the pages that they are sections of", _is_text_mapping),
     "dialect": ("'myst' or 'quarto'", lambda value: value in ("myst", "quarto")),
     "substitutions": ("a mapping of names to text", _is_text_mapping),
     "other_books": ("a mapping of names to addresses", _is_text_mapping),
@@ -76,6 +77,7 @@ class Settings:
     numbering: str = "book"
     unnumbered_pages: Sequence[str] = ()
     appendix_pages: Sequence[str] = ()
+    subpages: Mapping[str, str] = field(default_factory=dict)
     dialect: str = ""
     substitutions: Mapping[str, str] = field(default_factory=dict)
     other_books: Mapping[str, str] = field(default_factory=dict)

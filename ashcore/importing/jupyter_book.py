@@ -94,7 +94,9 @@ def read_myst(folder: Path, name: str) -> ForeignProject:
 
 
 def _started(folder: Path) -> ForeignProject:
-    return ForeignProject(folder, settings={"dialect": "myst"}, output_folders=["_build"])
+    return ForeignProject(
+        folder, settings={"dialect": "myst", "subpages": {}}, output_folders=["_build"]
+    )
 
 
 def _finished(project: ForeignProject) -> ForeignProject:
@@ -138,7 +140,12 @@ def _add_contents(project: ForeignProject, toc: Document) -> None:
 
 
 def _items(
-    project: ForeignProject, entries: Any, toc: Document, path: FieldPath, is_numbered: bool
+    project: ForeignProject,
+    entries: Any,
+    toc: Document,
+    path: FieldPath,
+    is_numbered: bool,
+    above: str = "",
 ) -> Iterator[NavItem]:
     for at, entry in enumerate(as_list(entries)):
         here = [*path, at] if path or isinstance(toc.data, list) else []
@@ -151,10 +158,13 @@ def _items(
         pages = [page for each in written if (page := project.chapter(each, toc, here, *_SUFFIXES))]
         for page in () if numbered else pages:
             project.add_to("unnumbered_pages", page)
+        project.settings["subpages"] |= dict.fromkeys(pages, above) if above and numbered else {}
         inner = [
             item
             for key in _CHILDREN
-            for item in _items(project, entry.get(key), toc, [*here, key], numbered)
+            for item in _items(
+                project, entry.get(key), toc, [*here, key], numbered, "".join(pages[-1:]) or above
+            )
         ]
         title = entry.get("caption") or entry.get("title") or entry.get("part")
         if entry.get("url"):

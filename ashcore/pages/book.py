@@ -197,7 +197,10 @@ class Book:
         `is_listed` says that the navigation has the page, without which it is no chapter.
         """
         role = role_of(source, self._settings) if is_listed else ""
-        outline = self.outlines[source.name] = Outline(source, self._number_of(source), role)
+        parent = self._settings.subpages.get(source.shared_path, "")
+        outline = self.outlines[source.name] = Outline(
+            source, self._number_of(source), role, parent
+        )
         page = self.pages.get(source.name)
         outline.read(html, partial(written_out, page) if page else str)
         self.add_problems(source.name, option_problems(source))

@@ -18,7 +18,9 @@ TOC = """
 format: jb-book
 root: intro
 parts:
-  - {caption: Water, numbered: true, chapters: [{file: flow}, {file: sub/text}, {file: notes}]}
+  - caption: Water
+    numbered: true
+    chapters: [{file: flow, sections: [{file: sub/text}]}, {file: notes}]
 """
 FLOW = """
 ---
@@ -122,7 +124,8 @@ def test_the_text_reads_as_in_jupyter_book(built):
     assert [words(each) for each in page.select(".case")] == [*TEXTS.values()]
     assert page.find("a", string="waves")["href"] == "https://example.org/sea/waves.html"
     assert page.find("a", string="The rate")["href"] == "../../flow/#rate"
-    assert built.text().startswith("Welcome")
+    titles = [words(built.page(each).h1) for each in ("", "flow", "sub/text", "notes")]
+    assert titles == ["Welcome¶", "1. Flow¶", "1.2 Text¶", "2. Notes¶"]
 
 
 def test_cells_run_inside_boxes_and_the_site_verifies(built):

@@ -62,6 +62,7 @@ TEXTS = {
     "1. Why:\n    i. one\n    ii. two": "Why: one two",
     "Term\n:   Meaning": "Term Meaning",
     "+---+-----+\n| a | b   |\n+===+=====+\n| 1 | - x |\n+---+-----+": "a b 1 x",
+    "| a | b |\n|--|--|--|\n| as {1,} | 2 |": "a b as {1,} 2",
     "Text\n- is no list": "Text - is no list",
 }
 
@@ -142,12 +143,14 @@ def test_an_edit_runs_only_what_it_must_and_errors_name_the_authors_line(book):
 
 def test_what_is_not_supported_is_kept_with_a_warning(book):
     book.write("docs/a.qmd", "# A\n\n```{r}\nmean(x)\n```\n\n{{< lipsum 1 >}} @fig-none\n")
+    book.write("docs/b.qmd", "# B\n\n```{r, include=FALSE}\nhidden\n```\n")
     log = book.failed_build("--strict")
     assert "a.qmd:3: this r cell" in log
     assert "a.qmd:7: the shortcode 'lipsum'" in log
     assert "a.qmd:7: nothing has the label 'fig-none'" in log
     book.build()
     assert "mean(x) {{< lipsum 1 >}} fig-none" in book.text("a")
+    assert book.text("b") == "B"
 
 
 def test_their_syntax_in_an_ordinary_page_with_cells_is_a_warning(book):

@@ -28,6 +28,8 @@ CELL_BREAK = "\n<!-- next cell -->\n"
 _RELATIVE_URL = re.compile(
     r"""(\b(?:src|href)=["']?)(?![a-z]+:|[/#"'\U000f8000-\U000ffffd])""", re.IGNORECASE
 )
+# The extension attr_list would swallow the `{1,}` at the end of a heading or a table's cell.
+_PLAIN_BRACE = re.compile(r"(?<!\{)\{(?![{%:]| *(?:[#.][^\W\d]|- *\}|[\w-]{2,}=))")
 _EQUATION_LABEL = re.compile(r"(?<=\$\$)[ \t]*(\{#eq-)")
 _BRACKETS = re.compile(r"`+[^`]*`+|\\\\\((.+?)\\\\\)|\\\\\[(.+?)\\\\\]", re.DOTALL)
 
@@ -157,7 +159,8 @@ class _Tree:
             case "inline":
                 self.add(token.children or ())
             case "text" | "softbreak":
-                self._write(token.content.replace("&", "&amp;") or "\n" * (token.type != "text"))
+                text = _PLAIN_BRACE.sub("&#123;", token.content.replace("&", "&amp;"))
+                self._write(text or "\n" * (token.type != "text"))
             case "code_inline":
                 self._element("code").text = AtomicString(escape(token.content, quote=False))
             case "fence" | "code_block":

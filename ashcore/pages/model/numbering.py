@@ -57,19 +57,26 @@ class Numbering:
         self._repeated: dict[str, list[Problem]] = {}
         self._outlines: dict[str, Outline] = {}
         self._counts: Counter[tuple[str, str]] = Counter()
+        numbers: dict[str, str] = {}
         for outline in outlines:
             source, number = outline.source, ""
             if outline.role:
-                count = self._count("", outline.role)
-                number = letters(count).upper() if outline.role == "appendix" else str(count)
-                self.chapters[outline.number] = Target(outline.role, source.url, "", number)
+                above = numbers.get(outline.parent, "")
+                kind = "section" if above else outline.role
+                count = self._count(above, kind)
+                number = letters(count).upper() if kind == "appendix" else str(count)
+                numbers[source.shared_path] = number = f"{above}.{number}".lstrip(".")
+                self._counts[number, "section"] = sum(
+                    len(h.place or ()) == 1 for h in outline.headings
+                )
+                self.chapters[outline.number] = Target(kind, source.url, "", number)
             self._outlines[source.name] = outline
             self.targets["label", page_label(source.name)] = self.place_in(outline, -1)
             for heading in (each for each in outline.headings if each.line):
                 self.targets.setdefault(("label", heading.anchor), self.section(outline, heading))
                 self._note_label(source.name, heading.anchor, source.place(heading.line), [])
             if page := pages.get(source.name):
-                self._number_marks(page, outline, number)
+                self._number_marks(page, outline, number.partition(".")[0])
 
     def _count(self, chapter: str, kind: str) -> int:
         self._counts[chapter, kind] += 1

@@ -52,6 +52,7 @@ class Outline:
     source: PageSource
     number: int
     role: Role = ""
+    parent: str = ""  # The page is numbered as a section of the page at this path.
     headings: list[Heading] = field(default_factory=list)
     # This maps the index of each of the page's marks to the index of the heading above it.
     heading_above: dict[int, int] = field(default_factory=dict)

@@ -70,6 +70,9 @@ def _without_helping_characters(state: StateCore) -> None:
         if token.type == "inline":
             text = re.sub(f"{JOINED}\n[ \t]*{NOTHING}?|[{NOTHING}{JOINED}]", "", token.content)
             token.content = text.replace(WITHOUT_PARAGRAPH, "")
+            if state.tokens[at - 1].type == "heading_open" and text.endswith(" {-}"):
+                token.content = token.content.removesuffix(" {-}")
+                state.tokens[at - 1].attrs["class"] = "unnumbered"
             if state.tokens[at - 1].type == "paragraph_open" and text[:1] in (
                 "",
                 WITHOUT_PARAGRAPH,

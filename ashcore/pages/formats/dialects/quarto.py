@@ -9,7 +9,7 @@ from markdown_it import MarkdownIt
 from markdown_it.token import Token
 from wcwidth import wcwidth
 
-from ashcore.engine.cells.options import BOOK_OPTIONS
+from ashcore.engine.cells.options import BOOK_OPTIONS, read_cell
 from ashcore.pages.formats.dialects import markup
 from ashcore.pages.formats.dialects.markup import Line, Lines
 from ashcore.pages.formats.dialects.quarto_divs import Divs
@@ -105,7 +105,11 @@ class QuartoReader(Reader):
             if cell["language"].lower() == "python":
                 return self.cell(at, self._with_includes(code), {}, cell["attributes"] or "")
             if cell["language"].lower() in _ENGINES:
-                self.warn(at, f"this {cell['language']} cell is shown, and not run")
+                given = read_cell(markup.joined(code), 0, {}, "", cell["attributes"] or "")
+                is_shown = given.flag("echo") and given.flag("include")
+                self.warn(at, f"this {cell['language']} cell is {'shown, and ' * is_shown}not run")
+                if not is_shown:
+                    return []
             return markup.listing(at, code, cell["language"])
         own = Attributes.of(info.strip("{}"))
         shown = [
@@ -129,7 +133,7 @@ class QuartoReader(Reader):
     def _table(self, token: Token, lines: Lines) -> Lines:
         at, rows, below = lines[0], lines[: token.meta["rows"]], lines[token.meta["rows"] :]
         is_grid = token.type == "grid_table"
-        body = self._grid(rows) if is_grid else self.read([*map(_with_bars_escaped, rows)])
+        body = self._grid(rows) if is_grid else self.read(_as_strict_table(rows))
         caption, own = without_attributes(markup.joined(below).partition(":")[2].strip())
         label = own.id if own.id.startswith("tbl-") else ""
         return (
@@ -236,8 +240,15 @@ class QuartoReader(Reader):
         return "&nbsp;"
 
 
-def _with_bars_escaped(row: Line) -> Line:
-    return row._replace(text=IN_CELL.sub(lambda m: re.sub(r"(?<!\\)\|", r"\\|", m[0]), row.text))
+def _as_strict_table(rows: Lines) -> Lines:
+    """Escape the bars in code and maths, and give the header as many cells as the line below it."""
+    texts = [IN_CELL.sub(lambda m: re.sub(r"(?<!\\)\|", r"\\|", m[0]), row.text) for row in rows]
+    head, rule = (
+        re.split(r"(?<!\\)\|", each.strip().removeprefix("|").removesuffix("|"))
+        for each in texts[:2]
+    )
+    texts[:2] = (f"|{'|'.join(each)}|" for each in ([*head, *[" "] * len(rule)][: len(rule)], rule))
+    return [row._replace(text=text) for row, text in zip(rows, texts, strict=True)]
 
 
 def cells_of(line: Line, edges: list[int]) -> Lines | None:

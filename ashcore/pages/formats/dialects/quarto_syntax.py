@@ -110,11 +110,12 @@ def _table(state: StateBlock, first: int, last: int, silent: bool) -> bool:
     if state.is_code_block(first) or not (is_grid or is_piped):
         return False
     rows = _run_of_lines(state, first, last, r"[+|]" if is_grid else r".*\||\{%")
-    texts = (re.sub(r"\\\|", "", _line(state, at)) for at in range(first, rows))
+    texts = [_line(state, at).replace("\\|", "") for at in range(first, rows)]
     caption = state.skipEmptyLines(rows)
     has_caption = caption < last and re.match(r"(?:[Tt]able)?:(?!:)", _line(state, caption))
     has_bar_in_code = any(IN_CELL.sub("", t).count("|") != t.count("|") for t in texts)
-    if not (is_grid or has_caption or has_bar_in_code):
+    is_ragged = len({each[1:-1].count("|") for each in texts[:2]}) > 1
+    if not (is_grid or has_caption or has_bar_in_code or is_ragged):
         return False
     end = _run_of_lines(state, caption, last, r"(?!:::).") if has_caption else rows
     _push(state, "grid_table" if is_grid else "pipe_table", first, end, (first, end))
