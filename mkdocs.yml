@@ -140,6 +140,7 @@ nav:
       - Index: terms.md
   - The ashcore manual:
       - manual/tutorial.md
+      - manual/importing.md
       - manual/cells.md
       - manual/pages.md
       - manual/maths.md

@@ -15,22 +15,22 @@ _SETUPS = {
     "ashcore": "plugins: [search, ashcore]\nextra: {ashcore: {notebooks: ['*.ipynb']}}",
     "mkdocs-jupyter": "plugins: [search, mkdocs-jupyter: {execute: true, cache: false}]",
 }
-_CELLS = (
+CELLS = (
     "import pandas as pd\nimport matplotlib.pyplot as plt",
     "open('../runs.log', 'a').write('.')\nframe = pd.DataFrame({'n': range(100)})",
     "frame['square'] = frame.n ** 2 + NUMBER\nframe.describe()",
     "plt.plot(frame.n, frame.square);",
 )
-_PROSE = "A chapter has *prose* around its results, and most edits are to that prose. " * 6
+PROSE = "A chapter has *prose* around its results, and most edits are to that prose. " * 6
 
 
 def write_notebook(book: Path, number: int, ending: str = "") -> None:
     cells: list[dict[str, object]] = [{"cell_type": "markdown", "source": f"# Chapter\n{ending}"}]
-    for code in _CELLS:
+    for code in CELLS:
         source = code.replace("NUMBER", str(number))
         cells += [
             {"cell_type": "code", "source": source, "outputs": [], "execution_count": None},
-            {"cell_type": "markdown", "source": _PROSE},
+            {"cell_type": "markdown", "source": PROSE},
         ]
     kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
     notebook = {

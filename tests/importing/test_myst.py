@@ -74,6 +74,14 @@ Add.
 ```{solution-end}
 ```
 
+```{code-cell}
+:label: late
+:tags: [remove-cell]
+"far" + "down"
+```
+
+![](#late)
+
 ```{include} part.md
 ```
 """
@@ -89,6 +97,7 @@ TEXTS = {
     "```{list-table}\n:header-rows: 1\n* - a\n  - b\n* - 1\n  - 2\n```": "a b 1 2",
     "```{literalinclude} ../sum.py\n:lines: 2\n```": "a + 2",
     "```{only} latex\nPaper\n```\n\n```{raw} html\n<b>Screen</b>\n```": "Screen",
+    "- So:\n\\begin{align*}\na\n\\end{align*}": "So: a",
     "{doc}`waves <sea:waves>`": "waves",
 }
 
@@ -141,7 +150,7 @@ def test_a_notebook_is_read_as_myst_and_offered_without_what_it_hides(built):
 
 
 def test_nothing_hidden_is_published(built):
-    assert "Included." in built.text("flow")
+    assert "'fardown' Included." in built.text("flow")
     assert not [name for name in built.files() if name.startswith(("part", "sum"))]
     site = b"".join(data for name, data in built.files().items() if "assets/" not in name)
     assert not [each for each in (b"A comment", b"unseen", b"Paper", b"removed") if each in site]
@@ -172,3 +181,10 @@ def test_a_label_that_two_pages_use_gives_neither_a_wrong_number(book):
         book.write(f"docs/{name}.md", "```{prf:lemma}\n:label: x\nIt.\n```\n\n{prf:ref}`x`")
     assert "the label 'x' is taken" in book.build().log
     assert (book.text("a"), book.text("b")) == ("Lemma 1 It. Lemma 1", "Lemma 2 It. Lemma 2")
+
+
+def test_a_block_that_ends_with_the_one_around_it_is_only_a_warning(book):
+    book.settings("dialect: myst")
+    book.write("docs/index.md", "```{note}\nOuter\n\n```{hint}\nInner\n```\n\nAfter")
+    assert "index.md:4: this ```{hint} has no closing" in book.build().log
+    assert words(book.page().select_one(".note .tip")) == "Hint Inner"

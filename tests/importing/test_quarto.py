@@ -172,7 +172,7 @@ def test_their_syntax_in_an_ordinary_page_with_cells_is_a_warning(book):
             "a.qmd:1: the included file ../../x.qmd is outside",
         ),
         ("a.qmd", "{{< include ../x.qmd >}}", "a.qmd:1: the included file ../x.qmd is outside"),
-        ("a.qmd", "Text\n\n::: {.callout-note}\nOpen", "a.qmd:3: this `:::{.callout-note}` has no"),
+        ("a.qmd", "Text\n\n::: {.callout-note}\nOpen", "a.qmd:3: this :::{.callout-note} has no"),
         ("a.qmd", "```{python}\n1", "a.qmd:1: this"),
     ],
 )

@@ -189,12 +189,14 @@ def test_a_value_in_a_formula_is_one_quantity(book):
         r"\sqrt K + \sqrt[3]K": r"\sqrt{140} + \sqrt[3]{140}",
         r"\fracKB + \frac{K}{B}": r"\frac{140}{-0.25} + \frac{140}{-0.25}",
         "1/C + 2B": r"1/(2\times 10^{-7}) + 2(-0.25)",
+        "2K + KK - B": "2(140) + 140{(140)} - (-0.25)",
+        "Z^2 - Z = Z": r"(\text{1+2j})^2 - (\text{1+2j}) = \text{1+2j}",
         "F^2": r"(\text{2/3})^2",
         r"x \le B": r"x \le {-0.25}",
     }
     book.settings("math: true")
-    cell = "from fractions import Fraction\nk, b, c, f = 140, -0.25, 2e-7, Fraction(2, 3)"
-    live = [re.sub("[KBCF]", lambda m: f"{{{{ live({m[0].lower()}) }}}}", each) for each in same]
+    cell = "from fractions import Fraction\nz, k, b, c, f = 1+2j, 140, -0.25, 2e-7, Fraction(2, 3)"
+    live = [re.sub("[KBCFZ]", lambda m: f"{{{{ live({m[0].lower()}) }}}}", each) for each in same]
     formulas = "\n\n".join(f"${each}$" for each in (*live, *same.values()))
     book.write("docs/index.md", f"```{{python}}\n{cell}\n```\n\n{formulas}")
     book.build("--strict")
@@ -246,3 +248,12 @@ def test_a_formula_with_spaces_at_its_dollars_gets_a_warning_beside_other_formul
     book.write("docs/none.md", "$ m_t $")
     warnings = re.findall(r"docs/(\S+): `(.*?)` is shown as text", book.build().log)
     assert warnings == [("index.md:3", "$ m_t $"), ("index.md:3", "$n + 1 $")]
+
+
+def test_a_forgotten_live_and_a_second_number_are_errors(book):
+    book.settings("math: true")
+    wrong = ["$m={{ n }}$", "$m={{ n / 2 }}$", "$m={{ n | fixed }}$", r"$$a \tag{7}$$ { #eq-a }"]
+    text = "\n\n".join(["```{python}\nn = 1\n```", r"$\frac{{n}}{{ q }}$", *wrong])
+    book.write("docs/index.md", text)
+    log = book.failed_build()
+    assert (log.count("for the value write"), log.count("remove its")) == (3, 1)

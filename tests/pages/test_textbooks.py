@@ -458,3 +458,11 @@ def test_the_index_joins_only_terms_that_differ_by_a_first_capital(book):
     book.build("--strict")
     entries = [each.partition(",")[0] for each in texts(book.page(), ".ash-index li")]
     assert sorted(entries) == sorted(["X", "x", "MAP", "map", "Σ", "σ"])
+
+
+def test_a_list_may_open_a_box_whose_title_has_markup(book):
+    book.settings("math: true")
+    item = "1. Set\n\n    $$ w $$ {#eq-w}\n\n    ```{python}\n    41 + 1\n    ```\n"
+    book.write("docs/index.md", f'{{% box "algorithm", title="*A* $k$" %}}\n{item}{{% endbox %}}')
+    book.build("--strict")
+    assert words(book.page().li).replace(" ", "") == "Setw(1)41+142"

@@ -18,7 +18,8 @@ if TYPE_CHECKING:
     from ashcore.engine.schedule.pool import Pool
 
 _CODE = re.compile(r"""(?m)^(run|script): *["']?([\w.:/-]+)""")
-_CELL = re.compile(r"(?ms)^```\{python\}\n(.*?)^```")
+_CELL = re.compile(r"(?ms)^```\{(?:python|code-cell)\}[^\n]*\n(.*?)^```")
+_IMPORT_IN_NOTEBOOK = re.compile(r'(?:"|\\n)((?:import|from) \w[\w., ]*)(?=\\n|")')
 
 
 def head_start(root: Path, docs: Path) -> "Pool | None":
@@ -44,8 +45,9 @@ def _first_task(root: Path, docs: Path) -> Task | None:
         for file in analysis_files(root):
             found = dict(_CODE.findall((root / file).read_text("utf-8", "replace")))
             return Task("", file, "", run=found.get("run"), script=found.get("script"))
-        for page in sorted(docs.rglob("*.md")):
-            if cells := _CELL.findall(page.read_text("utf-8", "replace")):
+        for page in (p for each in ("md", "qmd", "ipynb") for p in sorted(docs.rglob(f"*.{each}"))):
+            pattern = _IMPORT_IN_NOTEBOOK if page.suffix == ".ipynb" else _CELL
+            if cells := pattern.findall(page.read_text("utf-8", "replace")):
                 folder = page.parent.resolve().relative_to(root).as_posix()
                 return Task("", "", "", cwd=folder, cells=[(code, False) for code in cells])
     return None

@@ -17,10 +17,18 @@ from ashcore.results.withheld import opened
 
 
 def cell_marks(
-    cells: list[Cell], number: int, outcome: TaskOutcome, is_whole: bool, runs_none: bool
+    cells: list[Cell],
+    number: int,
+    outcome: TaskOutcome,
+    is_whole: bool,
+    runs_none: bool,
+    options: dict[str, bool] | None = None,
 ) -> Iterator[Mark]:
-    """`runs_none` says that the page's or the book's options turn off `eval`."""
-    cell = cells[number - 1]
+    """`runs_none` says that the page's or the book's options turn off `eval`.
+
+    If `options` are given, they take the place of the cell's own.
+    """
+    cell = replace(cells[number - 1], options=options) if options else cells[number - 1]
     if not cell.flag("include"):
         return
     parts = []

@@ -54,10 +54,21 @@ class NotationMarks:
         if found.kind == "formula":
             return add(Mark("formula", tex, written, line, keys))
         label = found.label or "".join(_OWN_LABEL.findall(tex)[:1])
+        if label and re.search(r"\\tag\b", tex):
+            self._page.doubt(line, r"the label gives this equation a number, so remove its \tag")
         family = "equation" if label else None
         return add(Mark("equation", tex, written, line, keys, family=family, label=label))  # type: ignore[arg-type]
 
     def _forgotten_values(self, formula: Notation) -> list[Tag]:
         inside = (tag for tag in self.scan.tags if formula.start <= tag.start < formula.end)
-        found = [tag for tag in inside if tag.kind == "output" and _VALUE.match(tag.text)]
+        values = (tag for tag in inside if tag.kind == "output" and not tag.is_explicit)
+        found = [tag for tag in values if _VALUE.match(tag.text) or self._names_a_value(tag)]
         return [tag for tag in found if tag not in in_raw_blocks(self.scan.tags)]
+
+    def _names_a_value(self, tag: Tag) -> bool:
+        """Return whether this is `{{ n }}` or `{{ a / b }}`, with a name that the page defines."""
+        if self.scan.source.has_own_markdown or not re.fullmatch(r"\{\{ .* \}\}", tag.text):
+            return False
+        words = (word for cell in self.scan.cells for word in re.findall(r"\w+", cell.code))
+        bound = (name for each in self.scan.live for name in each.binds())
+        return not tag.names().isdisjoint([*words, *bound, *self.scan.names])

@@ -30,6 +30,7 @@ from ashcore.pages.model.tags import (
     CAPTION,
     CELL,
     FUNCTIONS,
+    OUTPUTS,
     PRINTING,
     unclosed_blocks,
     with_openers,
@@ -125,7 +126,14 @@ class PageRun:
             self.page.warnings += [Problem(place, cause) for cause in unused_captions(cell, marks)]
             return marks
 
-        return {**variables.values, CELL: show_cell}
+        def show_outputs(label: str) -> Marks:
+            cells = self.body.cells
+            at = [each.options.get("label") for each in cells].index(label)
+            kept = {name: cells[at].flag(name) for name in ("eval", "warning")}
+            made = cell_marks(cells, at + 1, outcome, is_whole, runs_none, kept | {"echo": False})
+            return Marks(made)
+
+        return {**variables.values, CELL: show_cell, OUTPUTS: show_outputs}
 
     def _evaluate(self, page: LivePage, scan: Scan, field: str = "") -> str:
         for line, cause in scan.fence_problems:

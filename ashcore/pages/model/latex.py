@@ -9,6 +9,8 @@ from ashcore.errors import InputError
 from ashcore.pages.model.placeholders import LATEX_LITERAL, LATEX_LITERALS, ROW_GAP
 
 _NUMBER = re.compile(r"([<>]?[-+−]?\d[\d,]*(?:\.\d+)?)(?:e([-+]?\d+))?([%‰]?)")
+_COMPLEX = re.compile(r"[-\d.e+]*\d[-+][-\d.e+]+j")
+_ENDS_IN_NUMBER = re.compile(r"(?:(?<![_^])\d|(?<![_^{])\{\{ *live\([^{}]*\}\})$")
 _RATIO = re.compile(r"-?\d+/\d+")
 _TAKES_ARGUMENT = re.compile(
     r"(?:[_^]|\\sqrt\[[^\]]*\]|\\\w*(?:frac|binom)\s*\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*\})$"
@@ -153,17 +155,24 @@ def value_as_latex(text: str) -> str:
 def value_in_formula(text: str, before: str, after: str) -> str:
     """Return LaTeX for a value that stays one quantity between the LaTeX `before` and `after`."""
     tex = value_as_latex(text)
-    is_signed, is_product = text.startswith(("-", "−")), r"\times" in tex or _RATIO.fullmatch(text)
-    is_script, is_argument = before.endswith(("^", "_")), _TAKES_ARGUMENT.search(before)
-    is_base = after.startswith(("^", "!")) and not is_script
-    is_factor = not (is_argument or re.search(r"\\[a-zA-Z]+$", before)) and re.search(
-        r"[\w)}]$", before
-    )
-    if (is_signed and (is_base or is_factor)) or (
-        is_product and (is_base or is_factor or before.endswith(("/", r"\div")))
-    ):
-        tex = f"({tex})"
-    return f"{{{tex}}}" if is_argument or re.search(r"(?:\\[a-zA-Z]+|\})$", before) else tex
+    is_argument = _TAKES_ARGUMENT.search(before)
+    follows_command = re.search(r"\\[a-zA-Z]+$", before)
+    is_base = after.startswith(("^", "!")) and not before.endswith(("^", "_"))
+    is_factor = not (is_argument or follows_command) and re.search(r"[\w)}]$", before)
+    is_bound = is_base or is_factor
+    if _COMPLEX.fullmatch(text):
+        is_alone = re.search(r"(?:[=,;$(\[{&]|\\approx)$", before) and re.match(
+            r"[=,;.$)\]}]", after
+        )
+        needs_brackets = not (is_alone or is_argument)
+    elif r"\times" in tex or _RATIO.fullmatch(text):
+        needs_brackets = bool(is_bound or before.endswith(("/", r"\div")))
+    else:  # Side by side, two numbers would read as one.
+        needs_brackets = bool(is_factor and text[:1].isdigit() and _ENDS_IN_NUMBER.search(before))
+    if text.startswith(("-", "−")) and (is_bound or before.endswith(("+", "-"))):
+        needs_brackets = True
+    tex = f"({tex})" if needs_brackets else tex
+    return f"{{{tex}}}" if is_argument or follows_command or before.endswith("}") else tex
 
 
 def _literal(text: str) -> str:

@@ -9,7 +9,8 @@ BOX, BOX_END = "_ashcore_box", "_ashcore_endbox"  # These show the two edges of 
 CAPTION = "_ashcore_caption"
 # The readers of Quarto and MyST use these to place a label, to refer to one, and to show a value.
 TARGET, POINTER, GLUED = "_ashcore_target", "_ashcore_pointer", "_ashcore_glued"
-INNER_FUNCTIONS = (CELL, BOX, BOX_END, CAPTION, TARGET, POINTER, GLUED)
+OUTPUTS = "_ashcore_outputs"  # This shows the outputs of the page's cell that has a label.
+INNER_FUNCTIONS = (CELL, OUTPUTS, BOX, BOX_END, CAPTION, TARGET, POINTER, GLUED)
 # `parse/captions.py` puts this after a tag or a cell, around a copy of its Markdown caption.
 CAPTION_START, CAPTION_END = f"{{% call {CAPTION}(", "{% endcall %}"
 FUNCTIONS = (

@@ -32,8 +32,8 @@ _INLINE_IN_JUPYTER = (
 _DISPLAYED = rf"""(?:\$\$(?P<dollars>(?!\$)(?:{_SAME_PARAGRAPH}[^`])+?
       | [ \t]*\n[^`]+?)\$\$
     | (?P<environment>\\begin\{{(?P<name>[a-zA-Z]+\*?)\}}[^`]+?\\end\{{(?P=name)\}})
-    | %s)(?:[ \t]*(?:\n[ \t>]*)?\{{\#(?P<label>eq-[^{{}}\s]+)\}})?"""
-_BRACKETS = r"\\\[(?P<brackets>\s[^`]+?|[^`\n]*[\\^_=][^`\n]*?)\\\](?=[ \t]*(?:$|\{\#))"
+    | %s)(?:[ \t]*(?:\n[ \t>]*)?\{{\ *\#(?P<label>eq-[^{{}}\s]+)\ *\}})?"""
+_BRACKETS = r"\\\[(?P<brackets>\s[^`]+?|[^`\n]*[\\^_=][^`\n]*?)\\\](?=[ \t]*(?:$|\{\ *\#))"
 _IN_PAGES = rf"""(?P<dollar>\\\$) | {_DISPLAYED % _BRACKETS} | {_INLINE} | {_SPACED}
     | \\\((?P<round>(?:{_SAME_PARAGRAPH}[^`])+?)\\\) | {_DOUBTFUL}"""
 _JUPYTER_BRACKETS = r"\\\\\[(?P<brackets>[^`]+?)\\\\\]"

@@ -12,7 +12,7 @@ from typing import Literal
 from markdown import Markdown
 
 from ashcore.pages.model.placeholders import PROBE_MARKERS
-from ashcore.pages.model.tags import Tag
+from ashcore.pages.model.tags import CAPTION_START, Tag
 from ashcore.pages.parse.markdown_internals import lines_parsed
 
 Place = Literal["prose", "maths", "code", "fenced"]
@@ -66,6 +66,13 @@ def probe(
         if tag.is_box_edge and (line := own_line(text, tag)):  # It ends a block, as a cell does.
             margin = text[line[0] : tag.start]
             edits.append((tag.start, tag.end, f"\n{margin}{marker}\n{margin.rstrip()}"))
+        elif tag.is_box_edge and text.startswith(CAPTION_START, tag.end):  # Its title follows.
+            margin = text[text.rfind("\n", 0, tag.start) + 1 : tag.start]
+            end = f"{text}\n".index("\n", tag.end)
+            edits += [
+                (tag.start, tag.end, f"\n{margin}{marker}"),
+                (end, end, f"\n{margin.rstrip()}"),
+            ]
         elif tag in dropped:
             edits.append((*(own_line(text, tag) or (tag.start, tag.end)), ""))
         elif tag.kind == "cell":  # Add a blank line, as fenced code ends a Markdown block.

@@ -96,6 +96,8 @@ class MystReader(Reader):
                 r"\{\{\s*([\w-]+)\s*\}\}", token.content
             ):
                 return self._block_substitution(at, found[1])
+            case "paragraph_open" if found := re.fullmatch(r"!\[.*\]\(#(\S+)\)", token.content):
+                return self.outputs_of(found[1], at)
             case "fence" | "colon_fence" if found := _DIRECTIVE.fullmatch(token.info):
                 if found[1] == "python" and token.type == "fence":
                     return self.cell(at, self.inside(token, lines), {})
@@ -116,7 +118,7 @@ class MystReader(Reader):
             return self.split_options(lines)
         options: dict[str, object] = {}
         for count, line in enumerate(lines):
-            if found := re.fullmatch(r"\s*:([\w-]+):(?:\s+(.*?))?\s*", line.text):
+            if found := re.fullmatch(r"\s*:([\w-]+):\s*(.*?)\s*", line.text):
                 options[found[1]] = re.sub(r"""^(["'])(.*)\1$""", r"\2", found[2] or "")
             else:
                 return options, lines[count:]

@@ -147,6 +147,8 @@ class Directives:
                         f", true, {markup.quoted(markup.as_label(given.equation_label))}) }}}}",
                     )
                 return at.block(shown)
+            case "embed":
+                return reader.outputs_of(given.argument.removeprefix("#"), at)
             case "eval":
                 return at.block(reader.inline(f"{{eval}}`{given.argument}`", [at]))
             case "glossary":
@@ -184,7 +186,9 @@ class Directives:
             _ADMONITIONS[name],
         )
         is_folded = name in ("dropdown", "toggle") or "dropdown" in classes
-        is_open = "open" in given.options or "toggle-shown" in classes
+        is_open = (
+            str(given.options.get("open", False)).lower() != "false" or "toggle-shown" in classes
+        )
         body = self._reader.read(given.body if is_titled else given.content)
         words = self._reader.inline(title, [given.at]) or "…" * is_folded
         return markup.admonition(
@@ -256,6 +260,8 @@ class Directives:
                 given.argument or label,
                 reader.read(blocks.pop(0)[1]) if blocks else [],
             )
+        elif given.argument.startswith("#"):
+            picture = reader.outputs_of(given.argument[1:], at)
         else:
             is_glued = given.name == "glue:figure"
             picture = at.block(

@@ -9,7 +9,12 @@ from markdown_it import MarkdownIt
 from markdown_it.rules_block import StateBlock
 
 from ashcore.pages.formats.dialects.commonmark import base_parser
-from ashcore.pages.formats.dialects.rules import ENDS_A_PARAGRAPH, add_inline, add_shared_rules
+from ashcore.pages.formats.dialects.rules import (
+    ENDS_A_PARAGRAPH,
+    ENVIRONMENTS,
+    add_inline,
+    add_shared_rules,
+)
 
 BOXES = {
     "thm": "theorem", "lem": "lemma", "cor": "corollary", "prp": "proposition", "cnj": "conjecture",
@@ -174,7 +179,8 @@ def quarto_parser() -> MarkdownIt:
         "reference": rf"(?<!\w)@(?P<label>{LABEL})",
         "raw": r"(?P<ticks>`+)(?P<text>[^`]+)(?P=ticks)\{=(?P<format>\w+)\}",
         "inline_code": r"`\{?(?P<language>python|r|julia|ojs)(?P<brace>\})? +(?P<code>[^`]+)`",
-        "tex": r"\\(?P<name>[a-zA-Z]+)(?:\[[^\]]*\])?(?:\{(?P<argument>(?:[^{}]|\{[^{}]*\})*)\})*",
+        "tex": rf"\\(?!begin\{{{ENVIRONMENTS}\}})(?P<name>[a-zA-Z]+)"
+        r"(?:\[[^\]]*\])?(?:\{(?P<argument>(?:[^{}]|\{[^{}]*\})*)\})*",
         "space": r"\\ ",
     }
     for name, pattern in rules.items():

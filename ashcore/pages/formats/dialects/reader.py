@@ -23,7 +23,7 @@ from ashcore.pages.formats.dialects.markup import Line, Lines
 from ashcore.pages.formats.dialects.rules import Edit
 from ashcore.pages.model.marks import Problem
 from ashcore.pages.model.placeholders import JOINED, NOTHING
-from ashcore.pages.model.tags import CELL
+from ashcore.pages.model.tags import CELL, OUTPUTS
 
 # Whatever stands before a block in a list item, a quotation, a definition or a footnote.
 _MARGIN = re.compile(r"(?:[ \t>]|[-*+] |\d+[.)] |[:~] |\[\^[^\]]+\]: )*")
@@ -186,7 +186,10 @@ class Reader(ABC):
         texts = token.content.split("\n")[:-1]
         if len(texts) + 2 > len(lines):
             opener = " ".join(f"{token.markup}{token.info}".split())
-            self.fail(lines[0], f"this `{opener}` has no closing {token.markup}")
+            # The other tools end it with the cell or block around it, and books rely on that.
+            is_inside = token.level or self._depth > 1 + len(self._including)
+            report = self.warn if is_inside or ": cell " in lines[0].file else self.fail
+            report(lines[0], f"this {opener} has no closing {token.markup}")
         return [line._replace(text=text) for line, text in zip(lines[1:], texts, strict=False)]
 
     def heading(
@@ -196,6 +199,12 @@ class Reader(ABC):
             self.has_title, self.is_numbered, is_numbered = True, is_numbered, True
         marks = "".join(map(markup.target, labels)) + ("" if is_numbered else " {-}")
         return at.block(f"{'#' * int(token.tag[1])} {self.inline(words, [at])}{marks}")
+
+    def outputs_of(self, label: str, at: Line) -> Lines:
+        """Return the outputs of a cell further up, for MyST's `![](#label)`."""
+        if all(each.options.get("label") != markup.as_label(label) for each in self.cells):
+            return self.unknown(at, "embedding anything but a cell above", at.saying(label))
+        return at.block(f"{{{{ {OUTPUTS}({markup.quoted(markup.as_label(label))}) }}}}")
 
     def cell(
         self, at: Line, code: Lines, options: Mapping[str, Any], attributes: str = ""

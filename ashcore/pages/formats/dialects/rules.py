@@ -24,6 +24,8 @@ ENDS_A_PARAGRAPH = ["paragraph", "reference", "blockquote", "list", "footnote_de
 
 _LABEL = r"(?:\s*\{#(?P<label>[^{}\s]+)[^{}]*\}|[ \t]*\((?P<round>[^()\s]+)\)(?=[ \t]*$))?"
 _DISPLAYED = re.compile(rf"(?sm)\$\$(?P<tex>(?:\\.|[^\\])+?)\$\${_LABEL}")
+ENVIRONMENTS = r"(?:align(?:at)?|equation|gather|multline|eqnarray|\w?matrix)\*?"
+_ENVIRONMENT = rf"(?s)\\begin\{{({ENVIRONMENTS})\}}.*?\\end\{{\1\}}"
 _OWN_TAG = re.compile(
     rf"\{{%(?:{STRING}|[^%\"']|%(?!\}}))*%\}}|\{{\{{ (?:{STRING}|[^{{}}$])* \}}\}}"
 )
@@ -110,6 +112,9 @@ def add_shared_rules(parser: MarkdownIt, inline_maths: str) -> None:
     parser.disable("linkify").use(amsmath_plugin)
     parser.block.ruler.before("fence", "maths", _block_of_maths)
     add_inline(parser, "displayed", _DISPLAYED, _displayed)
+    add_inline(
+        parser, "environment", _ENVIRONMENT, lambda *given: markup.formula(given[2][0], True)
+    )
     add_inline(parser, "price", r"\$(?=\{\{ )", lambda *_: "&#36;")
     add_inline(parser, "formula", inline_maths, lambda _, __, m: markup.formula(m["tex"], False))
     add_inline(parser, "tag", _OWN_TAG, lambda *_: None)
