@@ -85,11 +85,14 @@ def load_document(
     return yaml_document(text, name, keep_text)
 
 
-def yaml_document(text: str, name: str, keep_text: bool = False) -> Document:
+def yaml_document(
+    text: str, name: str, keep_text: bool = False, allows_repeats: bool = False
+) -> Document:
+    """With `allows_repeats`, the last of two equal keys wins, as it does in Jupyter Book."""
     root = compose(text, name)
     if root is None:
         raise InputError(f"{name}: the file is empty")
-    return Document(to_data(root, name, keep_text), name, text)
+    return Document(to_data(root, name, keep_text, allows_repeats), name, text)
 
 
 def _json_data(text: str, name: str) -> Any:

@@ -95,7 +95,7 @@ def too_deep(place: str) -> InputError:
     return InputError(f"{place}: nested deeper than the limit of {MAX_DEPTH} levels")
 
 
-def to_data(root: yaml.Node, name: str, keep_text: bool) -> Any:
+def to_data(root: yaml.Node, name: str, keep_text: bool, allows_repeats: bool = False) -> Any:
     sizes: dict[int, int] = {}
 
     def place(node: yaml.Node) -> str:
@@ -131,7 +131,7 @@ def to_data(root: yaml.Node, name: str, keep_text: bool) -> Any:
                 raise InputError(f"{place(key)}: a key must be plain text")
             if key.tag not in ("", f"{_CORE}str"):
                 raise _unknown_tag(place(key), key.tag)
-            if key.value in own:
+            if key.value in own and not allows_repeats:
                 raise InputError(f"{place(key)}: the key '{key.value}' is repeated")
             own[key.value] = build(value, depth + 1)
         return _merged(own, place(node)) if "<<" in own else own

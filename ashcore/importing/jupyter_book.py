@@ -8,8 +8,9 @@ from typing import Any
 
 from ashcore.files.documents import Document, FieldPath
 from ashcore.importing.project import ForeignProject, NavItem, as_list, section, title_of
+from ashcore.pages.formats.dialects.myst_directives import options_of_settings
 
-_SUFFIXES = (".md", ".ipynb", ".rst")
+_SUFFIXES = (".md", ".ipynb", ".rst", ".Rmd")
 _CHILDREN = ("parts", "chapters", "sections", "subtrees", "entries", "children")
 
 
@@ -33,10 +34,12 @@ def read_jupyter_book(folder: Path, name: str) -> ForeignProject:
         project.left.append(
             (config.place(["execute"]), "stored outputs: cells are run, never copied")
         )
-    project.settings["cells"] = {"error": True} if execute.get("allow_errors") else {}
-    project.settings["cells"] |= (
-        {"warning": False} if "remove" in str(execute.get("stderr_output")) else {}
-    )
+    own = {key.removeprefix("nb_"): value for key, value in sphinx.items()}
+    given = {
+        "execution_allow_errors": execute.get("allow_errors"),
+        "output_stderr": execute.get("stderr_output"),
+    }
+    project.settings["cells"] = options_of_settings(given | own)
     substitutions = section(data, "parse", "myst_substitutions") | section(
         sphinx, "myst_substitutions"
     )
@@ -58,7 +61,8 @@ def read_jupyter_book(folder: Path, name: str) -> ForeignProject:
     project.note_unused(
         config,
         ["sphinx", "config"],
-        "myst_substitutions mathjax3_config mathjax_config intersphinx_mapping",
+        "myst_substitutions mathjax3_config mathjax_config intersphinx_mapping"
+        " nb_remove_code_source nb_remove_code_outputs nb_output_stderr",
     )
     return _finished(project)
 
@@ -86,6 +90,7 @@ def read_myst(folder: Path, name: str) -> ForeignProject:
     found = [path.relative_to(folder).as_posix() for path in sorted(folder.glob("*.bib"))]
     project.cite_from(data.get("bibliography", found), config, ["project", "bibliography"])
     project.settings["math_macros"] = _macros(section(data, "math"))
+    project.settings["cells"] = options_of_settings(section(data, "settings"))
     project.note_unused(config, [], "version project")
     project.note_unused(
         config, ["project"], "id title author authors description toc numbering bibliography math"
@@ -158,7 +163,9 @@ def _items(
         pages = [page for each in written if (page := project.chapter(each, toc, here, *_SUFFIXES))]
         for page in () if numbered else pages:
             project.add_to("unnumbered_pages", page)
-        project.settings["subpages"] |= dict.fromkeys(pages, above) if above and numbered else {}
+        parent = above or "".join(project.chapters[:1])
+        if (above and numbered) or (pages and _lists_its_pages(project.folder / parent)):
+            project.settings["subpages"] |= {page: parent for page in pages if page != parent}
         inner = [
             item
             for key in _CHILDREN
@@ -173,6 +180,10 @@ def _items(
             yield {str(title or title_of(project.folder / pages[0])): [*pages, *inner]}
         else:
             yield from [{str(title): pages[0]}] if title and len(pages) == 1 else [*pages, *inner]
+
+
+def _lists_its_pages(page: Path) -> bool:
+    return b"{tableofcontents}" in page.read_bytes()
 
 
 def _matching(project: ForeignProject, entry: dict[str, Any]) -> list[str]:

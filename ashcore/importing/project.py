@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from ashcore.errors import InputError, suggest
-from ashcore.files.documents import Document, FieldPath, load_document
+from ashcore.files.documents import Document, FieldPath, yaml_document
 from ashcore.files.text import read_text
 
 NavItem = str | dict[str, Any]
@@ -27,7 +27,7 @@ class ForeignProject:
     left: list[tuple[str, str]] = field(default_factory=list)
 
     def load(self, name: str) -> Document:
-        document = load_document(self.folder / name, name)
+        document = yaml_document(read_text(self.folder / name, name), name, allows_repeats=True)
         if not isinstance(document.data, dict | list):
             raise InputError(f"{name}: should be a mapping of settings")
         return document

@@ -23,6 +23,11 @@ Axiom: 公理
 Criterion: 判据
 Property: 性质
 Observation: 观察
+Tip: 提示
+Note: 说明
+Warning: 警告
+Important: 要点
+Caution: 注意
 "Proof of {subject}": "{subject}的证明"
 "Solution to {subject}": "{subject}的解答"
 " ({title})": "（{title}）"

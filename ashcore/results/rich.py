@@ -21,9 +21,10 @@ _METHODS = {
     "image/jpeg": "_repr_jpeg_",
 }
 _ADDRESS = re.compile(r"(?<= at )0x[0-9a-fA-F]{6,16}\b")
-_UUID = r"[0-9a-f]{8}(?:-?[0-9a-f]{4}){4}[0-9a-f]{8}"
+_UUID = r"[0-9a-f]{8}(?:[-_]?[0-9a-f]{4}){4}[0-9a-f]{8}"
 _RANDOM_ID = re.compile(r"(?<=T_)[0-9a-f]{5}(?![0-9a-z])|" + _UUID)
 _ID_ATTRIBUTE = re.compile(r"""\b(?:id=|docid":)["']([^"']+)""")
+_OF_FOLIUM = re.compile(r"(?:var |function |id=&quot;)(\w+)")
 _BOKEH_LOADER = "application/vnd.bokehjs_load.v0+json"
 
 
@@ -103,7 +104,8 @@ def _data(returned: Any) -> Any:
 
 def _with_stable_ids(html: str, stable: dict[str, str]) -> str:
     """Replace random element ids in HTML with ids derived from its content, and note them."""
-    random = dict.fromkeys(_RANDOM_ID.findall(" ".join(_ID_ATTRIBUTE.findall(html))))
+    names = _ID_ATTRIBUTE.findall(html) + (_OF_FOLIUM.findall(html) if "folium-map" in html else [])
+    random = dict.fromkeys(_RANDOM_ID.findall(" ".join(names)))
     if not (random or stable):
         return html
     stem = hashlib.sha256(_RANDOM_ID.sub("", html).encode()).hexdigest()[:8]

@@ -9,6 +9,7 @@ from tests.pages.test_notebooks import code, notebook, prose
 from tests.publish.printed import pages_of, tool
 
 CONFIG = """
+title: Brooks
 title: Rivers
 bibtex_bibfiles: [works.bib]
 parse: {myst_substitutions: {river: "*Nile*"}}
@@ -37,6 +38,22 @@ glue("rate", rates[0])
 glue("rates", rates)
 rates.append("unseen")
 ```
+
++++ {"tags": ["remove-cell"]}
+
+- This is removed.
+
+```{code-cell}
+---
+tags: [remove-stdout]
+mystnb: {remove_code_source: true}
+---
+print("removed")
+```
+
+\\begin{align*}
+a = b %\\label{old}
+\\end{align*}
 
 +++
 
@@ -112,7 +129,7 @@ def built(tmp_path_factory):
         "_config.yml": CONFIG,
         "_toc.yml": TOC,
         "works.bib": "@book{book, author = {Reed, A.}, title = {Rivers}, year = 2001}",
-        "intro.md": "# Welcome",
+        "intro.md": "# Welcome\n\n```{tableofcontents}\n```",
         "flow.md": FLOW.lstrip(),
         "part.md": "Included.\n\n```{only} latex\nPaper\n```",
         "sum.py": "a = 5\na + 2",
@@ -134,6 +151,7 @@ def test_the_text_reads_as_in_jupyter_book(built):
     assert page.find("a", string="waves")["href"] == "https://example.org/sea/waves.html"
     assert page.find("a", string="The rate")["href"] == "../../flow/#rate"
     titles = [words(built.page(each).h1) for each in ("", "flow", "sub/text", "notes")]
+    assert words(built.page().ul) == "Flow Notes"
     assert titles == ["Welcome¶", "1. Flow¶", "1.2 Text¶", "2. Notes¶"]
 
 

@@ -63,6 +63,10 @@ TEXTS = {
     "Term\n:   Meaning": "Term Meaning",
     "+---+-----+\n| a | b   |\n+===+=====+\n| 1 | - x |\n+---+-----+": "a b 1 x",
     "| a | b |\n|--|--|--|\n| as {1,} | 2 |": "a b as {1,} 2",
+    "A [Secret [x] *y*]{.content-hidden}[b]{.content-visible when-format=html}.": "A b.",
+    "```{.python .content-hidden}\nSecret\n```": "",
+    "::: {#tip-a .callout-tip title=T}\nSee @tip-a.\n:::": "Tip 2.1: T See Tip 2.1.",
+    r"$\text{5% & more}$": "5% & more",
     "Text\n- is no list": "Text - is no list",
 }
 
@@ -151,6 +155,11 @@ def test_what_is_not_supported_is_kept_with_a_warning(book):
     book.build()
     assert "mean(x) {{< lipsum 1 >}} fig-none" in book.text("a")
     assert book.text("b") == "B"
+    book.write("docs/b.qmd", "$$ \\foo $$\n\n```{python}\n#| output: asis\nprint('@fig-a')\n```")
+    book.write("mkdocs.yml", f"{book.read('mkdocs.yml')}nav: [b.qmd]\n")
+    done = book.ashcore("pdf", "-o", "book.pdf")
+    assert "`@fig-a` is shown as it is" in done.log
+    assert "\\foo" in " ".join(pages_of(book.root / "book.pdf"))
 
 
 def test_their_syntax_in_an_ordinary_page_with_cells_is_a_warning(book):

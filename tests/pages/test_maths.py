@@ -5,7 +5,7 @@ from html import unescape
 import pytest
 
 from ashcore.errors import InputError
-from ashcore.pages.model.latex import Typesetter, value_as_latex
+from ashcore.pages.model.latex import Typesetter, as_words, value_as_latex
 from tests.books import MATERIAL_CONFIG, Book, static_server, words
 from tests.pages.katex import katex_mathml, symbols
 from tests.publish.printed import output_of
@@ -191,12 +191,17 @@ def test_a_value_in_a_formula_is_one_quantity(book):
         "1/C + 2B": r"1/(2\times 10^{-7}) + 2(-0.25)",
         "2K + KK - B": "2(140) + 140{(140)} - (-0.25)",
         "Z^2 - Z = Z": r"(\text{1+2j})^2 - (\text{1+2j}) = \text{1+2j}",
+        r"{B}^2 + \mathbf{ B }^2": r"{(-0.25)}^2 + \mathbf{(-0.25)}^2",
+        r"n!\,B + |x|B + e^{B x}": r"n!\,(-0.25) + |x|(-0.25) + e^{-0.25 x}",
+        r"K 2^n + K\frac{1}{2} + K x": r"(140) 2^n + (140)\frac{1}{2} + 140 x",
+        "1 - E = 2E^2 = 1 + E": "1 - {(x + 1)} = 2{(x + 1)}^2 = 1 + {x + 1}",
         "F^2": r"(\text{2/3})^2",
         r"x \le B": r"x \le {-0.25}",
     }
     book.settings("math: true")
     cell = "from fractions import Fraction\nz, k, b, c, f = 1+2j, 140, -0.25, 2e-7, Fraction(2, 3)"
     live = [re.sub("[KBCFZ]", lambda m: f"{{{{ live({m[0].lower()}) }}}}", each) for each in same]
+    live = [each.replace("E", "{{ live(math('x + 1')) }}") for each in live]
     formulas = "\n\n".join(f"${each}$" for each in (*live, *same.values()))
     book.write("docs/index.md", f"```{{python}}\n{cell}\n```\n\n{formulas}")
     book.build("--strict")
@@ -257,3 +262,7 @@ def test_a_forgotten_live_and_a_second_number_are_errors(book):
     book.write("docs/index.md", text)
     log = book.failed_build()
     assert (log.count("for the value write"), log.count("remove its")) == (3, 1)
+
+
+def test_a_short_formula_reads_as_text_in_a_title():
+    assert [*map(as_words, [r"\chi^2", "H_0 < x_i", r"\hat p"])] == ["χ²", "H₀<x_i", "p\u0302"]

@@ -10,7 +10,7 @@ from ashcore.errors import InputError, suggest
 from ashcore.files.notebook import NotebookCell
 from ashcore.files.yaml_data import compose, to_data
 
-FLAGS = ("echo", "output", "include", "eval", "error", "warning")
+FLAGS = ("echo", "output", "include", "eval", "error", "warning", "stdout")
 CAPTION_OPTIONS = ("code-summary", "fig-cap", "fig-subcap", "tbl-cap", "tbl-subcap")
 _COUNTS, _INCHES = ("layout-ncol", "layout-nrow"), ("fig-width", "fig-height")
 # These options make sense for many cells at once, so a book can set them.
@@ -42,6 +42,7 @@ _OPTIONS_OF_TAG: dict[str, dict[str, Any]] = {
     "remove-input": {"echo": False},
     "remove-output": {"output": False},
     "remove-cell": {"include": False},
+    "remove-stdout": {"stdout": False},
     "remove-stderr": {"warning": False},
     "skip-execution": {"eval": False},
     "raises-exception": {"error": True},

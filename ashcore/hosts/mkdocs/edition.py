@@ -156,6 +156,7 @@ class Edition:
         first = next((each.title for each in page.toc if live.source.has_own_markdown), None)
         internals.change_title(page, lambda title: as_title(title) if title else first)
         anchors = {written_out(live, anchor) for anchor in page.present_anchor_ids or ()}
+        anchors |= {mark.label for mark in live.marks if mark.family or mark.kind == "target"}
         page.present_anchor_ids = None if live.problems else anchors
         page.markdown = readable_markdown(live, live.markdown)
 

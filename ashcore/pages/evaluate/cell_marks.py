@@ -72,7 +72,8 @@ def _outputs(
             marks.append(Mark("exhibit", key=key))  # This holds the place of its marks.
             continue
         ((stream, text),) = output.items()
-        if (stream != "stderr" or cell.flag("warning")) and str(text).strip():
+        option = {"stderr": "warning", "stdout": "stdout"}.get(stream, "output")
+        if cell.flag(option) and str(text).strip():
             part = ResultPart("printed", key, hidden_code=hidden_code if stream == "stderr" else "")
             text = without_quoted_code(text, part.hidden_code)
             marks.append(Mark("output", text, keys=(".".join(key),), content=stream, part=part))

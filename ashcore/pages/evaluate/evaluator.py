@@ -19,9 +19,9 @@ from ashcore.pages.evaluate.jinja.instrument import TagExpression
 from ashcore.pages.evaluate.jinja.language import Absent, Fragment, Unavailable, describe_missing
 from ashcore.pages.evaluate.notation_marks import NotationMarks
 from ashcore.pages.evaluate.python.loops import TURN
+from ashcore.pages.evaluate.quantities import expression_in_formula, value_in_formula
 from ashcore.pages.evaluate.results import Run, find_run, runs_of
 from ashcore.pages.evaluate.showing import ShownLog
-from ashcore.pages.model.latex import value_in_formula
 from ashcore.pages.model.marks import LivePage, Mark, TooManyMarks
 from ashcore.pages.model.placeholders import TOKEN, read_token
 from ashcore.pages.model.shown import Computed, ResultPart
@@ -253,7 +253,7 @@ class Evaluator:
             self._keys_in_formula += where.keys
             value = self._helpers.math(value) if isinstance(value, Rich) else value
             if isinstance(value, Mark) and value.kind == "formula":
-                return f"{{{value.text}}}"
+                return expression_in_formula(value.text, *where.tag.around)
         if isinstance(value, Exhibit):
             value = self._helpers.show(value)
         if isinstance(value, Mark | Marks):

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from ashcore.pages.model.bibliography import Library
+from ashcore.pages.model.latex import without_comments
 from ashcore.pages.model.marks import LivePage, Mark
 from ashcore.pages.model.placeholders import TOKEN, read_token
 from ashcore.pages.model.tags import Tag, in_raw_blocks
@@ -53,7 +54,9 @@ class NotationMarks:
         written = " ".join(self.scan.text[found.start : found.end].split())
         if found.kind == "formula":
             return add(Mark("formula", tex, written, line, keys))
-        label = found.label or "".join(_OWN_LABEL.findall(tex)[:1])
+        label = found.label or "".join(_OWN_LABEL.findall(without_comments(tex))[:1])
+        if len(_OWN_LABEL.findall(without_comments(tex))) + bool(found.label) > 1:
+            self._page.doubt(line, "an equation has one number and one label; split it in two")
         if label and re.search(r"\\tag\b", tex):
             self._page.doubt(line, r"the label gives this equation a number, so remove its \tag")
         family = "equation" if label else None

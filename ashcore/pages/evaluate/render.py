@@ -35,6 +35,7 @@ from ashcore.pages.model.tags import (
     unclosed_blocks,
     with_openers,
 )
+from ashcore.pages.parse.foreign import in_output
 from ashcore.pages.parse.scanner import Scan
 from ashcore.pages.parse.template import NOTATION, Template
 from ashcore.results.withheld import NotFrozen
@@ -124,12 +125,14 @@ class PageRun:
             marks = Marks(cell_marks(self.body.cells, number, outcome, is_whole, runs_none))
             place = self.body.place_of(cell, 0)
             self.page.warnings += [Problem(place, cause) for cause in unused_captions(cell, marks)]
+            texts = (m.exhibit.text for m in marks if getattr(m.exhibit, "form", "") == "markdown")  # type: ignore[union-attr]
+            self.page.warnings += [Problem(place, why) for each in texts for why in in_output(each)]
             return marks
 
         def show_outputs(label: str) -> Marks:
             cells = self.body.cells
             at = [each.options.get("label") for each in cells].index(label)
-            kept = {name: cells[at].flag(name) for name in ("eval", "warning")}
+            kept = {name: cells[at].flag(name) for name in ("eval", "warning", "stdout")}
             made = cell_marks(cells, at + 1, outcome, is_whole, runs_none, kept | {"echo": False})
             return Marks(made)
 

@@ -162,14 +162,17 @@ class PageWriter:
         self._pictures += 1
         attributes, scope = self._id(anchor_of(mark)) + traced, f"{self._scope}{self._pictures}"
         if index in self._captions:  # A screen reader gets the caption's words, without markup.
-            plain = TOKEN.sub(
-                lambda t: words_of(self._page, read_token(t[0])[1]), self._captions[index]
-            )
+            plain = TOKEN.sub(self._in_description, self._captions[index])
             mark = replace(mark, text=mark.text or unescape(re.sub(r"<[^>]*>", "", plain)))
         caption, language = self._lead(index) + self._caption(index), self._page.language
         parts = exhibit_parts(mark, url, scope, self._maths, language.words)
         body = self._mend_links(parts.body) if isinstance(mark.exhibit, Rich) else parts.body
         return figure_html(mark, body, caption + parts.after_caption, attributes)
+
+    def _in_description(self, token: re.Match[str]) -> str:
+        """Return a token's words. A reference has none, lest a new number change the picture."""
+        index = read_token(token[0])[1]
+        return "" if self._page.marks[index].kind == "ref" else words_of(self._page, index)
 
     def _textbook_html(self, index: int) -> str:
         mark, page = self._page.marks[index], self._page

@@ -9,12 +9,6 @@ from ashcore.errors import InputError
 from ashcore.pages.model.placeholders import LATEX_LITERAL, LATEX_LITERALS, ROW_GAP
 
 _NUMBER = re.compile(r"([<>]?[-+−]?\d[\d,]*(?:\.\d+)?)(?:e([-+]?\d+))?([%‰]?)")
-_COMPLEX = re.compile(r"[-\d.e+]*\d[-+][-\d.e+]+j")
-_ENDS_IN_NUMBER = re.compile(r"(?:(?<![_^])\d|(?<![_^{])\{\{ *live\([^{}]*\}\})$")
-_RATIO = re.compile(r"-?\d+/\d+")
-_TAKES_ARGUMENT = re.compile(
-    r"(?:[_^]|\\sqrt\[[^\]]*\]|\\\w*(?:frac|binom)\s*\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*\})$"
-)
 _TOKEN = re.compile(r"\\(?:begin|end)\s*\{[^{}]*\}|\\[a-zA-Z]+|\\.|[{}]", re.DOTALL)
 _COMMENT = re.compile(r"(\\.)|%[^\n]*", re.DOTALL)
 _DELIMITED = re.compile(r"(?s)\s*(?:\$\$?|\\[\[(])(?P<tex>(?:\\.|[^$\\])*?)(?:\$\$?|\\[\])])\s*")
@@ -60,6 +54,20 @@ _COMMAND = (
     r"\\(?:re)?newcommand\*?\s*\{?(\\[a-zA-Z]+)\}?\s*(?:\[(\d)\]\s*(?:\[([^\]]*)\]\s*)?)?(?=\{)"
 )
 _LINE_ACCENTS = re.compile(r'<(mover|munder) accent(?:under)?="true">|</?m(?:over|under)\b[^>]*>')
+_ATOM = r"<m[inot][^>]*>([^<]+)</m[inot]>"
+# Unicode has raised and lowered digits, and a few accents.
+_ACCENTS = dict(zip("¯ˆ^˜~", "\u0304\u0302\u0302\u0303\u0303", strict=True))
+_FLATTENED: dict[str, Any] = {
+    rf"<msup>{_ATOM}<mn>(\d+)</mn></msup>": lambda m: (
+        m[1] + "".join("⁰¹²³⁴⁵⁶⁷⁸⁹"[int(d)] for d in m[2])
+    ),
+    rf"<msub>{_ATOM}<mn>(\d+)</mn></msub>": lambda m: (
+        m[1] + "".join("₀₁₂₃₄₅₆₇₈₉"[int(d)] for d in m[2])
+    ),
+    rf"<msup>{_ATOM}{_ATOM}</msup>": r"\1^\2",
+    rf"<msub>{_ATOM}{_ATOM}</msub>": r"\1_\2",
+    rf"<mover[^>]*>{_ATOM}<mo[^>]*>([¯ˆ^˜~])</mo></mover>": lambda m: m[1] + _ACCENTS[m[2]],
+}
 _LINE = '<mo stretchy="true">\u0332</mo>'
 
 
@@ -109,12 +117,16 @@ class Typesetter:
             given = self._defaults[found["used"]] if found["given"] is None else found["given"]
             return f"{found['used']}{{{given}}}"
 
-        tex = _COMMENT.sub(lambda found: found[1] or "", tex)
+        tex = without_comments(tex)
         names = "|".join(
             map(re.escape, [*self._defaults, *(d[0] for d in re.findall(_COMMAND, tex))])
         )
         use = rf"(?P<used>{names or '(?!)'})(?![a-zA-Z])(?:\s*\[(?P<given>[^\]]*)\])?"
         return re.sub(rf"{_COMMAND}|{use}|\\\\", rewritten, tex)
+
+
+def without_comments(tex: str) -> str:
+    return _COMMENT.sub(lambda found: found[1] or "", tex)
 
 
 def _with_gap(row: re.Match[str]) -> str:
@@ -133,6 +145,8 @@ def as_words(tex: str) -> str:
         mathml = Typesetter({}).mathml(tex, False)
     except InputError:
         return written(tex)
+    for pattern, flat in _FLATTENED.items():
+        mathml = re.sub(pattern, flat, mathml)
     is_flat = set(re.findall(r"<(\w+)", mathml)) <= {"math", "mrow", "mi", "mn", "mo", "mtext"}
     return unescape(re.sub(r"<[^>]*>", "", mathml)) if is_flat else written(tex)
 
@@ -152,29 +166,6 @@ def value_as_latex(text: str) -> str:
     return rf"\text{{{_literal(' '.join(text.split()))}}}"
 
 
-def value_in_formula(text: str, before: str, after: str) -> str:
-    """Return LaTeX for a value that stays one quantity between the LaTeX `before` and `after`."""
-    tex = value_as_latex(text)
-    is_argument = _TAKES_ARGUMENT.search(before)
-    follows_command = re.search(r"\\[a-zA-Z]+$", before)
-    is_base = after.startswith(("^", "!")) and not before.endswith(("^", "_"))
-    is_factor = not (is_argument or follows_command) and re.search(r"[\w)}]$", before)
-    is_bound = is_base or is_factor
-    if _COMPLEX.fullmatch(text):
-        is_alone = re.search(r"(?:[=,;$(\[{&]|\\approx)$", before) and re.match(
-            r"[=,;.$)\]}]", after
-        )
-        needs_brackets = not (is_alone or is_argument)
-    elif r"\times" in tex or _RATIO.fullmatch(text):
-        needs_brackets = bool(is_bound or before.endswith(("/", r"\div")))
-    else:  # Side by side, two numbers would read as one.
-        needs_brackets = bool(is_factor and text[:1].isdigit() and _ENDS_IN_NUMBER.search(before))
-    if text.startswith(("-", "−")) and (is_bound or before.endswith(("+", "-"))):
-        needs_brackets = True
-    tex = f"({tex})" if needs_brackets else tex
-    return f"{{{tex}}}" if is_argument or follows_command or before.endswith("}") else tex
-
-
 def _literal(text: str) -> str:
     return re.sub(r"[!-/:-@\[-`{-~]", lambda found: chr(LATEX_LITERAL + ord(found[0])), text)
 
@@ -185,6 +176,7 @@ def _supported(tex: str) -> str:
         raise InputError(r"it has a control character; in a quoted string, write \\beta for \beta")
     if reference := re.search(r"\\(?:eq)?ref\b", tex):
         raise InputError(f'{reference[0]} is not supported; write {{{{ ref("eq-name") }}}} in text')
+    tex = re.sub(r"\\tag\{\$([^$]*)\$\}", r"\\qquad (\1)", tex)  # A tag can hold only letters.
     tex = re.sub(r"\\label\s*\{[^{}]*\}", "", tex)
     tex = re.sub(r"(?s)\\begin\{eqnarray.*?\\end\{eqnarray", _with_two_columns, tex)
     tex = re.sub(r"(\\begin\s*\{(?:aligned|gathered|array)\})\[[tcb]\]", r"\1", tex)
@@ -221,7 +213,7 @@ def _text(command: str, body: str) -> str:
     r"""Rewrite a text command for the converter, which mishandles `$…$` and `\%` inside one."""
     parts = re.split(r"(?<!\\)\$(.+?)(?<!\\)\$", body)
     words = [
-        re.sub(r'\\[%$&#_{}]|(?<!\\)"', lambda found: _literal(found[0][-1]), each)
+        re.sub(r'\\[%$&#_{}]|(?<!\\)["&]', lambda found: _literal(found[0][-1]), each)
         for each in parts
     ]
     if command != r"\texttt":

@@ -29,7 +29,8 @@ NumberedBox = Literal[
     "theorem", "lemma", "corollary", "proposition", "definition", "assumption", "example", "remark",
     "algorithm", "exercise", "conjecture", "axiom", "criterion", "property", "observation",
 ]  # fmt: skip
-Family = Literal["table", "figure", "equation", "listing"] | NumberedBox
+NumberedCallout = Literal["tip", "note", "warning", "important", "caution"]
+Family = Literal["table", "figure", "equation", "listing"] | NumberedBox | NumberedCallout
 
 _INLINE = (
     *("text", "value", "ref", "link", "claim", "claim_end", "gap", "formula", "citation"),

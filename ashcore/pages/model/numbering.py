@@ -22,7 +22,8 @@ NOUNS = {
     "remark": "Remark", "algorithm": "Algorithm", "exercise": "Exercise", "proof": "Proof",
     "solution": "Solution", "appendix": "Appendix", "listing": "Listing",
     "conjecture": "Conjecture", "axiom": "Axiom", "criterion": "Criterion", "property": "Property",
-    "observation": "Observation",
+    "observation": "Observation", "tip": "Tip", "note": "Note", "warning": "Warning",
+    "important": "Important", "caution": "Caution",
 }  # fmt: skip
 OF_EQUATION = "equation-"  # In MyST, an equation and a section may have the same label.
 _HAS_MARKUP = re.compile(r"[*_`$<{\[\U000f0000-\U000f00ff]")

@@ -31,3 +31,9 @@ def foreign_syntax(text: str, tags: list[Tag], markdown: Markdown) -> Iterator[t
         places, _ = probe(markdown, text, sorted([*tags, *asked], key=lambda tag: tag.start))
         for each in (each for each in asked if places.get(each) == "prose"):
             yield each.start, f"`{each.text.strip()}` {_ADVICE}"
+
+
+def in_output(markdown: str) -> Iterator[str]:
+    """Yield a warning for the first use in Markdown that a cell has made."""
+    if found := _IN_TEXT.search(re.sub(r"(?s)(`+)(?<!\}`).*?\1", "`code`", markdown)):
+        yield f"`{found[0].strip()}` is shown as it is, since an output is plain Markdown"

@@ -95,7 +95,8 @@ class Template:
             written = written._replace(margin=self._margin(tag))
         elif formula := self._scan.notation_around(tag):
             text = self._scan.text
-            around = text[formula.start : tag.start].rstrip(), text[tag.end : formula.end].lstrip()
+            start, end = formula.body
+            around = text[start : tag.start].rstrip(), text[tag.end : end].lstrip()
             written = written._replace(context="formula", around=around)
         elif _BEFORE_URL.search(self._shown):
             written = written._replace(context="url")

@@ -76,11 +76,13 @@ class PageForPrint:
                 return [self._chosen_values(node)]
             case "listing" | "code":
                 return [self._code(node)]
-            case "equation":
+            case "equation" if node.find("formula") or node.variant == "latex":
                 own_id, formula = self._id(node), self._formula(node)
                 numbers = (each.plain_text() for each in node.walk() if each.is_number)
                 shown = [Node("span", "number", as_nodes(each)) for each in numbers]
                 return [Node("equation", children=[formula, *shown], id=own_id)]
+            case "equation":  # It could not be typeset, so it shows its LaTeX.
+                return [self._with_blocks(node, "group")]
             case "heading":
                 own_id = self._id(node)
                 return [Node("heading", "", self._inlines(node), id=own_id, number=node.number)]

@@ -40,7 +40,7 @@ def svg_digest(svg: Element, caption: str = "") -> str:
         shown = {name: " ".join(value.split()) for name, value in element.items()}
         for name in ("id", "aria-labelledby", "aria-describedby"):
             shown[name] = " ".join(ids.get(each, each) for each in shown.get(name, "").split())
-        if shown.get("aria-label", "") in caption:
+        if "".join(shown.get("aria-label", "").split()) in "".join(caption.split()):
             shown.pop("aria-label", None)
         parts.append(f"{element.tag} {sorted(shown.items())} {_own_text(element)}")
     text = _ID_REFERENCE.sub(lambda found: ids.get(found[0], found[0]), "\n".join(parts))

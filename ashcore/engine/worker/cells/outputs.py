@@ -31,7 +31,7 @@ class _ErrorStream(io.FileIO):
         self.turns: list[tuple[int, int]] = []  # Each has both streams' sizes before a message.
 
     def write(self, data: Any, /) -> int:
-        if bytes(data).strip() and not _REDRAWS.search(data):
+        if bytes(data).strip() and not (self.turns and _REDRAWS.search(data)):
             with suppress(Exception):
                 sys.stdout.flush()
             printed, warned = (os.fstat(descriptor).st_size for descriptor in (1, 2))

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from html import escape
 from typing import NamedTuple
 
+from ashcore.pages.model.latex import without_comments
 from ashcore.pages.model.placeholders import FORMULA_EDGES, WITHOUT_PARAGRAPH
 from ashcore.pages.model.tags import POINTER, TARGET
 
@@ -79,7 +80,9 @@ def link(label: str, form: str, text: str = "{}") -> str:
 
 def formula(tex: str, is_display: bool, label: str = "") -> str:
     inline, display, end = FORMULA_EDGES
-    one_line = " ".join(re.sub(r"(\\.)|%.*", lambda found: found[1] or "", tex).split())
+    # For MathJax, a per cent sign in text starts no comment.
+    tex = re.sub(r"\\text\w*\{[^{}\n]*\}", lambda m: re.sub(r"(?<!\\)%", r"\\%", m[0]), tex)
+    one_line = " ".join(without_comments(tex).split())
     named = label and f"{{#{as_label(label)}}}"
     return f"{display if is_display else inline}{one_line or ' '}{end}{named}"
 
@@ -159,8 +162,12 @@ def in_format(at: Line, in_site: bool, in_print: bool, body: Lines) -> Lines:
     """Return text for the site, for print, for both or for neither. Its cells run in any case."""
     if in_site and in_print:
         return body
-    test = "not printing" if in_site else "printing" if in_print else "false"
-    return [*at.block(f"{{% if {test} %}}"), *body, *at.block("{% endif %}")]
+    return [*at.block(if_tag(in_site, in_print)), *body, *at.block("{% endif %}")]
+
+
+def if_tag(in_site: bool, in_print: bool) -> str:
+    tests = {(True, True): "true", (True, False): "not printing", (False, True): "printing"}
+    return f"{{% if {tests.get((in_site, in_print), 'false')} %}}"
 
 
 def table(at: Line, rows: Sequence[Sequence[Lines]], header_rows: int) -> Lines:

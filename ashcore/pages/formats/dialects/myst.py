@@ -13,10 +13,15 @@ from mdit_py_plugins.myst_blocks import myst_block_plugin
 from ashcore.pages.formats.dialects import markup
 from ashcore.pages.formats.dialects.commonmark import base_parser
 from ashcore.pages.formats.dialects.markup import Line, Lines
-from ashcore.pages.formats.dialects.myst_directives import Directive, Directives
+from ashcore.pages.formats.dialects.myst_directives import (
+    Directive,
+    Directives,
+    options_of_settings,
+)
 from ashcore.pages.formats.dialects.myst_roles import role
 from ashcore.pages.formats.dialects.reader import Reader
 from ashcore.pages.formats.dialects.rules import add_inline, add_shared_rules
+from ashcore.pages.model.latex import without_comments
 from ashcore.pages.model.numbering import OF_EQUATION, page_label
 
 _DIRECTIVE = re.compile(r"\s*\{\s*([\w:.+-]+)\s*\}\s*(.*)")
@@ -50,7 +55,7 @@ class MystReader(Reader):
         given = self.front_matter
         own = given["mystnb"] if isinstance(given.get("mystnb"), dict) else {}
         self.options |= {"eval": False} if own.get("execution_mode") in ("off", False) else {}
-        self.options |= {"error": True} if own.get("execution_allow_errors") else {}
+        self.options |= options_of_settings(own)
         if given.get("title"):
             labels = [str(given["label"])] if given.get("label") else []
             return self.heading(Token("", "h1", 0), at, str(given["title"]), labels, True)
@@ -62,8 +67,12 @@ class MystReader(Reader):
 
     def blocks(self, lines: Lines) -> list[Token]:
         """Give each heading or directive the `(label)=` lines above it."""
-        tokens, waiting = super().blocks(lines), list[Token]()
+        tokens, waiting, is_removed = super().blocks(lines), list[Token](), False
         for token in tokens:
+            if token.type == "myst_block_break":  # Its tags are for the text up to the next cell.
+                is_removed = bool(re.search(r"remove[-_](?:cell|input)", token.content))
+            is_removed &= bool(token.level) or not re.match(r"\s*\{(?:code|raw)-cell", token.info)
+            token.meta["is_removed"] = is_removed
             if token.type == "myst_target":
                 waiting.append(token)
             elif not (token.type == "myst_line_comment" or token.info.startswith("{index}")):
@@ -77,6 +86,8 @@ class MystReader(Reader):
     def block(self, token: Token, lines: Lines) -> Lines | None:
         at, labels = lines[0], token.meta.get("labels", [])
         match token.type:
+            case _ if token.meta["is_removed"]:
+                return []
             case "myst_target":
                 return [] if token.hidden else at.inline(markup.target(token.content))
             case "myst_line_comment" | "myst_block_break":
@@ -86,7 +97,7 @@ class MystReader(Reader):
             case "maths":
                 return at.block(token.content)
             case "amsmath":
-                named = re.search(r"\\label\{([^{}]+)\}", token.content)
+                named = re.search(r"\\label\{([^{}]+)\}", without_comments(token.content))
                 is_numbered = (
                     not token.meta["numbered"] and "matrix" not in token.meta["environment"]
                 )
@@ -148,7 +159,7 @@ class MystReader(Reader):
 
     def link(self, address: str, is_empty: bool, at: Line) -> tuple[str, str] | None:
         """Return the edges of a link to a label or a page, or None for one to a file or the web."""
-        if not address or re.match(r"(?:https?|mailto|ftp|data|attachment):|//", address):
+        if not address or re.match(r"(?:https?|mailto|ftp|tel|data|attachment):|//", address):
             return None
         parts = urlsplit(unquote(address))
         path = self.path_of(parts.path, at) if parts.path else ""

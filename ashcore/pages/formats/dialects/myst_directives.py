@@ -14,7 +14,7 @@ from ashcore.pages.formats.dialects.markup import Line, Lines
 from ashcore.pages.formats.dialects.myst_roles import index_marks
 from ashcore.pages.formats.dialects.reader import Reader
 from ashcore.pages.model.marks import NumberedBox
-from ashcore.pages.model.numbering import OF_EQUATION
+from ashcore.pages.model.numbering import OF_EQUATION, page_label
 
 # This maps each admonition to the kind that a theme has a colour for.
 _ADMONITIONS = {
@@ -37,7 +37,7 @@ _TITLED_BY_ARGUMENT = (
 )
 _BOXES = (*get_args(NumberedBox), "proof", "solution")
 # The theme's menus take the place of these.
-_OF_NAVIGATION = ("contents", "tableofcontents", "toctree", "toc", "meta", "sectionauthor")
+_OF_NAVIGATION = ("contents", "toctree", "toc", "meta", "sectionauthor")
 
 
 class Directive(NamedTuple):
@@ -64,6 +64,15 @@ class Directive(NamedTuple):
         return self.at.saying(self.argument) * bool(self.argument) + self.body
 
 
+def options_of_settings(given: dict[str, Any]) -> dict[str, Any]:
+    """Return the options that MyST-NB's settings for a book, a page or a cell stand for."""
+    flags = {"remove_code_source": "echo", "remove_code_outputs": "output"}
+    found = {option: not given[name] for name, option in flags.items() if name in given}
+    streams = {"output_stderr": "warning", "output_stdout": "stdout"}
+    found |= {own: False for name, own in streams.items() if "remove" in str(given.get(name))}
+    return found | ({"error": True} if given.get("execution_allow_errors") else {})
+
+
 def cell_options(metadata: dict[str, Any]) -> dict[str, Any]:
     """Return the options that a cell's tags and its `mystnb` metadata stand for."""
     tags = metadata.get("tags") or []
@@ -82,7 +91,9 @@ def cell_options(metadata: dict[str, Any]) -> dict[str, Any]:
     }
     width = check_options({"out-width": image.get("width") or figure.get("width")})[0]
     found = {key: str(value) for key, value in given.items() if value}
-    return options_of_tags(tags) | found | width | {NAMES_ITS_FIGURE: True}
+    return (
+        options_of_settings(own) | options_of_tags(tags) | found | width | {NAMES_ITS_FIGURE: True}
+    )
 
 
 @dataclass
@@ -100,8 +111,16 @@ class Directives:
         match name:
             case "code-cell" | "code-cell-python":
                 return self._cell(given)
-            case "code-block" | "code" | "sourcecode" | "literalinclude" | "raw-cell":
+            case "code-block" | "code" | "sourcecode" | "literalinclude":
                 return self._code(given)
+            case "raw-cell":
+                is_html = "html" in given.option("raw_mimetype", "format")
+                return at.block(markup.raw_html(given.body)) * is_html
+            case "tableofcontents":
+                own = reader.name.removeprefix(f"{reader.settings.docs_folder}/")
+                pages = (page for page, above in reader.settings.subpages.items() if above == own)
+                labels = (page_label(f"docs/{page}") for page in pages)
+                return at.block("\n".join(f"- {markup.link(each, 'title')}" for each in labels))
             case "math":
                 tex = markup.joined(given.content)
                 parts = re.split(r"\n\s*\n", tex.strip()) if "\\begin" not in tex else [tex]

@@ -103,10 +103,12 @@ class QuartoReader(Reader):
             return at.block(markup.raw_html(code)) if raw[1].startswith("html") else []
         if cell := _CELL.fullmatch(info):
             if cell["language"].lower() == "python":
-                return self.cell(at, self._with_includes(code), {}, cell["attributes"] or "")
+                given = cell["attributes"] or ""
+                made = self.cell(at, self._with_includes(code), {}, given)
+                return markup.in_format(at, *Divs(self).where_shown(Attributes.of(given)), made)
             if cell["language"].lower() in _ENGINES:
-                given = read_cell(markup.joined(code), 0, {}, "", cell["attributes"] or "")
-                is_shown = given.flag("echo") and given.flag("include")
+                other = read_cell(markup.joined(code), 0, {}, "", cell["attributes"] or "")
+                is_shown = other.flag("echo") and other.flag("include")
                 self.warn(at, f"this {cell['language']} cell is {'shown, and ' * is_shown}not run")
                 if not is_shown:
                     return []
@@ -119,8 +121,8 @@ class QuartoReader(Reader):
         listed = markup.listing(at, shown, "".join(own.classes[:1]), own.values.get("filename", ""))
         if own.id.startswith("lst-"):
             caption = self.inline(own.values.get("lst-cap", ""), [at])
-            return markup.figure(at, "listing", own.id, caption, listed)
-        return listed
+            listed = markup.figure(at, "listing", own.id, caption, listed)
+        return markup.in_format(at, *Divs(self).where_shown(own), listed)
 
     def _with_includes(self, code: Lines) -> Lines:
         found = [(line, SHORTCODE.fullmatch(line.text.strip())) for line in code]
@@ -191,6 +193,10 @@ class QuartoReader(Reader):
                 + self.inline(one[4], [at])
             )
         return ", ".join(links)
+
+    def conditional_span(self, at: Line, text: str, own: Attributes) -> str:
+        start = markup.if_tag(*Divs(self).where_shown(own))
+        return f"{start}{self.inline(text, [at])}{{% endif %}}"
 
     def inline_shown_shortcode(self, at: Line, found: re.Match[str]) -> str:
         return markup.literal(found[0][1:-1])

@@ -25,6 +25,14 @@ _IMAGE = re.compile(
     r"(?s)!\[(?P<caption>.*)\](?P<address>\((?:[^()]|\([^()]*\))*\))(?P<own>\{[^{}]*\})?"
 )
 _IN_SITE, _IN_PRINT = r"html(?:[45]|:js)?", r"pdf|latex|epub[23]?|typst"
+_CONDITIONAL = {"content-visible", "content-hidden", "hidden"}
+_NUMBERED_CALLOUTS = {
+    "tip": "tip",
+    "nte": "note",
+    "wrn": "warning",
+    "imp": "important",
+    "cau": "caution",
+}
 _FAMILIES = {"fig": "figure", "tbl": "table", "lst": "listing"}
 
 
@@ -34,18 +42,19 @@ class Divs:
 
     def div(self, at: Line, own: Attributes, body: Lines) -> Lines:
         classes, prefix, read = own.classes, own.id.partition("-")[0], self._reader.read
-        if shown := {"content-visible", "content-hidden", "hidden"}.intersection(classes):
-            rest = own._replace(classes=[each for each in classes if each not in shown])
-            formats = (self._is_shown(at, own, each) for each in (_IN_SITE, _IN_PRINT))
-            in_site, in_print = formats
+        if _CONDITIONAL.intersection(classes):
+            rest = own._replace(classes=[each for each in classes if each not in _CONDITIONAL])
             is_plain = not (rest.id or rest.classes)
-            return markup.in_format(
-                at, in_site, in_print, read(body) if is_plain else self.div(at, rest, body)
-            )
+            made = read(body) if is_plain else self.div(at, rest, body)
+            return markup.in_format(at, *self.where_shown(own), made)
         if kind := next((c[8:] or "note" for c in classes if c.startswith("callout")), ""):
             title, body = self._title(at, own, body)
             fold = {"true": "closed", "false": "open"}.get(own.values.get("collapse", ""), "")
-            head = at.inline(markup.target(own.id)) if own.id else []
+            family = _NUMBERED_CALLOUTS.get(prefix, "")
+            head = at.inline(markup.target(own.id, family)) if own.id else []
+            if family:
+                title = markup.pointer(own.id, "name") + (title and f": {title}")
+                head = markup.element(at, "div", head, {"id": markup.as_label(own.id)})
             return head + markup.admonition(
                 at, _CALLOUTS.get(kind, "note"), title or kind.title(), read(body), fold
             )
@@ -68,7 +77,13 @@ class Divs:
             return at.block("{{ bibliography() }}") if self._reader.settings.bibliography else []
         return self._layout(at, own, body)
 
-    def _is_shown(self, at: Line, own: Attributes, formats: str) -> bool:
+    def where_shown(self, own: Attributes) -> tuple[bool, bool]:
+        """Return whether something with these attributes shows in the site, and in print."""
+        if _CONDITIONAL.isdisjoint(own.classes):
+            return True, True
+        return self._is_shown(own, _IN_SITE), self._is_shown(own, _IN_PRINT)
+
+    def _is_shown(self, own: Attributes, formats: str) -> bool:
         holds = "hidden" not in own.classes or "content-hidden" in own.classes
         for key, value in own.values.items():
             if key in ("when-format", "unless-format"):

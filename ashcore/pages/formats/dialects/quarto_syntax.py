@@ -7,13 +7,16 @@ from typing import NamedTuple, cast
 
 from markdown_it import MarkdownIt
 from markdown_it.rules_block import StateBlock
+from markdown_it.rules_inline import StateInline
 
 from ashcore.pages.formats.dialects.commonmark import base_parser
 from ashcore.pages.formats.dialects.rules import (
     ENDS_A_PARAGRAPH,
     ENVIRONMENTS,
+    Edit,
     add_inline,
     add_shared_rules,
+    note,
 )
 
 BOXES = {
@@ -28,6 +31,7 @@ LIST_MARKER = re.compile(r"\(?(?P<count>#|@[\w-]*|[a-z]|[ivx]+|[A-Z]|[IVX]+|(?<=
 
 IN_CELL = re.compile(r"`[^`]+`|\$[^$\s](?:[^$]*[^$\s])?\$(?!\d)")  # A bar in these ends no cell.
 
+_CONDITIONAL_END = re.compile(r"\](\{[^{}]*\.(?:content-visible|content-hidden|hidden)\b[^{}]*\})")
 _FENCE = re.compile(r"(`{3,}|~{3,})([^`]*)")
 _DIV = re.compile(r"(:{3,})\s*(.*?)\s*:*")
 _ATTRIBUTE = re.compile(r"""([\w:.-]+) *= *("[^"]*"|'[^']*'|[^\s,]*)|([^\s,]+)""")
@@ -160,6 +164,20 @@ def _lettered_list(state: StateBlock, first: int, last: int, silent: bool) -> bo
     return _push(state, "lettered_list", first, end, (first, end))
 
 
+def _conditional_span(state: StateInline, silent: bool) -> bool:
+    """Take `[text]{.content-hidden}` and its like. Their text may hold any markup."""
+    start, text = state.pos, state.src
+    if silent or text[start] != "[" or not _CONDITIONAL_END.search(text, start):
+        return False
+    end = state.md.helpers.parseLinkLabel(state, start, False)
+    if end < 0 or not (found := _CONDITIONAL_END.match(text, end)):
+        return False
+    inside, own = text[start + 1 : end], Attributes.of(found[1])
+    note(state, silent, Edit(start, found.end(), lambda r, at: r.conditional_span(at, inside, own)))
+    state.pos = found.end()
+    return True
+
+
 def _by_method(name: str, reader: object, at: object, found: re.Match[str]) -> str | None:
     return cast(str | None, getattr(reader, name)(at, found))
 
@@ -172,6 +190,7 @@ def quarto_parser() -> MarkdownIt:
     blocks.before("table", "pandoc_table", _table)
     blocks.before("list", "verse", _line_block)
     blocks.before("list", "lettered_list", _lettered_list, {"alt": ["paragraph"]})
+    parser.inline.ruler.before("escape", "conditional_span", _conditional_span)
     rules = {
         "shown_shortcode": r"\{\{\{<.*?>\}\}\}",
         "shortcode": SHORTCODE.pattern,

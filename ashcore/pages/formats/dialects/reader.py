@@ -105,7 +105,9 @@ class Reader(ABC):
                 if lines
                 else ""
             )
-            data = yaml_document(text, lines[0].file).data if text.strip() else {}
+            data = (
+                yaml_document(text, lines[0].file, allows_repeats=True).data if text.strip() else {}
+            )
         except InputError as error:
             self.errors.append(Problem("", str(error)))
             return {}

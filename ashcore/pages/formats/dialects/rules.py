@@ -38,7 +38,7 @@ class Edit(NamedTuple):
     rewrite: Callable[[Any, Line], str | None]
 
 
-def _note(state: StateInline, silent: bool, edit: Edit) -> None:
+def note(state: StateInline, silent: bool, edit: Edit) -> None:
     # An image's description is parsed as a text of its own, whose offsets mean nothing here.
     if not silent and state.src is state.env["text"]:
         state.env["edits"].append(edit)
@@ -53,7 +53,7 @@ def add_inline(
     def rule(state: StateInline, silent: bool) -> bool:
         if not (found := compiled.match(state.src, state.pos, state.posMax)):
             return False
-        _note(state, silent, Edit(*found.span(), lambda reader, at: rewrite(reader, at, found)))
+        note(state, silent, Edit(*found.span(), lambda reader, at: rewrite(reader, at, found)))
         state.pos = found.end()
         return True
 
@@ -100,8 +100,8 @@ def _with_destinations(rule: Callable[[StateInline, bool], bool], is_image: bool
 
                 return rewrite
 
-            _note(state, silent, Edit(start, start + 1, edge(0)))
-            _note(state, silent, Edit(middle, state.pos, edge(1)))
+            note(state, silent, Edit(start, start + 1, edge(0)))
+            note(state, silent, Edit(middle, state.pos, edge(1)))
         return True
 
     return noting
