@@ -195,6 +195,8 @@ def test_a_value_in_a_formula_is_one_quantity(book):
         r"n!\,B + |x|B + e^{B x}": r"n!\,(-0.25) + |x|(-0.25) + e^{-0.25 x}",
         r"K 2^n + K\frac{1}{2} + K x": r"(140) 2^n + (140)\frac{1}{2} + 140 x",
         "1 - E = 2E^2 = 1 + E": "1 - {(x + 1)} = 2{(x + 1)}^2 = 1 + {x + 1}",
+        r"1 - \quad E \\ \quad \times z": r"1 - \quad {{(x + 1)}} \\ \quad \times z",
+        r"a = E \\ \quad \times z": r"a = {(x + 1)} \\ \quad \times z",
         "F^2": r"(\text{2/3})^2",
         r"x \le B": r"x \le {-0.25}",
     }
@@ -266,3 +268,16 @@ def test_a_forgotten_live_and_a_second_number_are_errors(book):
 
 def test_a_short_formula_reads_as_text_in_a_title():
     assert [*map(as_words, [r"\chi^2", "H_0 < x_i", r"\hat p"])] == ["χ²", "H₀<x_i", "p\u0302"]
+
+
+def test_a_label_that_names_nothing_is_a_warning(book):
+    book.settings("math: true")
+    good = [
+        "$$ a $$ {#eq-a}",
+        "# On $x$ {#sec-x}",
+        "`$$ {#eq:a}`",
+        r"$\text{a \textcolor{red}{b}}$",
+    ]
+    stray = ["$$ a $$ {#eq:b}", "$$ a $$. {#c}", "$a$ {#eq-d}", ": Caption {#tbl-e}"]
+    book.write("docs/index.md", "\n\n".join(good + stray))
+    assert book.build().log.count("labels nothing") == len(stray)

@@ -9,6 +9,8 @@ from typing import NamedTuple
 from ashcore.pages.model.latex import value_as_latex
 
 _SPACE = r"(?:\s|~|\\[,;:! ])*"
+_BREAKS = r"(?:[\s&~]|\{\}|\\[,;:! ]|\\\\(?:\[[^\]]*\])?|\\q?quad|\\nonumber|\\notag)*"
+_TIMES = r"\\(?:times|cdot|div|pm|mp)(?![a-zA-Z])"
 _GROUP = r"\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*\}"
 _RELATION = (
     r"[=<>:,;&$]|\\\\|\\(?:[lg]eq?|neq?|approx|sim\w*|equiv|propto|to|in|mid|ll|gg|q?quad|\w*arrow"
@@ -66,11 +68,15 @@ def _needs_brackets(shape: _Shape, before: str, after: str) -> bool:
             is_compound = is_signed or shape.is_sum or shape.is_product
             return is_compound if is_macro else _needs_brackets(shape, outside, after[1:])
         before = "" if re.search(f"{_APART}|{_COMMAND}", outside) else outside
+    # A line may break, or a wide space stand, between an operator and its operand.
+    if re.search(rf"(?:[-+*/]|{_TIMES}){_BREAKS}\Z", before):
+        before = re.sub(rf"{_BREAKS}\Z", "", before)
+    after = re.sub(rf"\A{_BREAKS}(?=[*/(]|\\left|{_TIMES})", "", after)
     is_first, is_base = re.search(_OPENING, before), after.startswith(("^", "!", "'"))
     if is_signed and (is_base or not is_first):
         return True
     if shape.is_sum:
-        is_last = re.match(rf"{_CLOSING}|[-+}}]", after)
+        is_last = re.match(rf"(?!\\text)(?:{_CLOSING}|[-+}}])", after)  # Text may be a unit.
         return not ((is_first or before.endswith("+")) and is_last)
     if shape.is_product and (is_base or before.endswith(("/", r"\div"))):
         return True

@@ -211,6 +211,9 @@ def _with_two_columns(eqnarray: re.Match[str]) -> str:
 
 def _text(command: str, body: str) -> str:
     r"""Rewrite a text command for the converter, which mishandles `$…$` and `\%` inside one."""
+    body = re.sub(
+        r"(\\textcolor\{\w+\})(\{[^{}$]*\})", lambda m: f"${m[1]}{{{command}{m[2]}}}$", body
+    )
     parts = re.split(r"(?<!\\)\$(.+?)(?<!\\)\$", body)
     words = [
         re.sub(r'\\[%$&#_{}]|(?<!\\)["&]', lambda found: _literal(found[0][-1]), each)

@@ -1,4 +1,4 @@
-"""Finds Quarto's and MyST's syntax in a page that is read as plain Markdown."""
+"""Finds markup that a page would show raw: Quarto's and MyST's, and labels that name nothing."""
 
 import re
 from collections.abc import Iterator
@@ -8,12 +8,16 @@ from markdown import Markdown
 from ashcore.pages.model.tags import Tag
 from ashcore.pages.parse.fences import FENCE
 from ashcore.pages.parse.probe import probe
+from ashcore.pages.parse.scanner import Scan
 
 _NAMED = re.compile(r"\s*\{(?!\s*(?i:python)\b)=?[A-Za-z][\w:-]*(?:[ ,][^{}]*)?\}")
 _IN_TEXT = re.compile(
     r"""(?mx) ^[ \t]*:{3,}[ ]*(?:\{[^{}\n]*\}|callout-\w+|panel-tabset) | ^\([\w:.-]+\)=$
     | (?<![\w{`])\{[a-z][\w:-]*\}(?=`[^`\n]+`)
     | (?<![\w\\])@(?:sec|fig|tbl|eq|thm|exr)-\w+"""
+)
+_LABEL = re.compile(
+    r"(?:(?<=\$ )|(?<=\$\. )|(?<=\$))\{ *#[\w:.-]+ *\}|(?<= )\{#(?:eq|fig|tbl)[-:][^{}]*\}"
 )
 _ADVICE = "is Quarto's or MyST's syntax, which only a .qmd file or the setting 'dialect' turns on"
 
@@ -26,11 +30,27 @@ def foreign_syntax(text: str, tags: list[Tag], markdown: Markdown) -> Iterator[t
             yield fence.start("fence"), f"`{named[0].strip()}` {_ADVICE}"
         is_end = opener and fence["fence"].startswith(opener) and not fence["info"].strip()
         opener = "" if is_end else opener or fence["fence"]
-    found = (Tag("unclosed", each.start(), each[0]) for each in _IN_TEXT.finditer(text))
-    if asked := [each for each in found if not any(t.start <= each.start < t.end for t in tags)]:
-        places, _ = probe(markdown, text, sorted([*tags, *asked], key=lambda tag: tag.start))
-        for each in (each for each in asked if places.get(each) == "prose"):
-            yield each.start, f"`{each.text.strip()}` {_ADVICE}"
+    for each in _in_prose(_IN_TEXT, text, tags, markdown):
+        yield each.start, f"`{each.text.strip()}` {_ADVICE}"
+
+
+def stray_labels(scan: Scan, markdown: Markdown) -> Iterator[tuple[int, str]]:
+    """Yield the offset of each label that names nothing, and so would be shown, with a warning."""
+    for each in _in_prose(_LABEL, scan.text, scan.live, markdown):
+        line = scan.text[scan.text.rfind("\n", 0, each.start) + 1 : each.start]
+        if not (scan.notation_around(each) or line.lstrip().startswith("#")):
+            advice = "write {#eq-name} right after $$, or {#fig-name} right after an image"
+            yield each.start, f"`{each.text}` labels nothing; {advice}"
+
+
+def _in_prose(
+    pattern: re.Pattern[str], text: str, tags: list[Tag], markdown: Markdown
+) -> list[Tag]:
+    found = (Tag("unclosed", each.start(), each[0]) for each in pattern.finditer(text))
+    asked = [each for each in found if not any(t.start <= each.start < t.end for t in tags)]
+    in_order = sorted([*tags, *asked], key=lambda tag: tag.start)
+    places = probe(markdown, text, in_order)[0] if asked else {}
+    return [each for each in asked if places.get(each) == "prose"]
 
 
 def in_output(markdown: str) -> Iterator[str]:

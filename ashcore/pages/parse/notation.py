@@ -14,7 +14,7 @@ from ashcore.pages.parse.probe import is_price, probe
 
 _SAME_PARAGRAPH = r"(?!\n[ \t>]*\n)"
 _CHARACTER = rf"(?:\\.|{_SAME_PARAGRAPH}[^$\\`])"
-_TEXT_GROUP = r"\\(?:text\w*|mbox)\{[^{}]*\}"  # `\text{…}` may contain dollar signs.
+_TEXT_GROUP = r"\\(?:text\w*|mbox)\{(?:[^{}]|\{[^{}]*\})*\}"  # `\text{…}` may contain dollar signs.
 _PRICE = r"\d[\d,.]*[kKMB]?[;:)]?(?:\s+\(?[A-Za-z]{2}|\s*[\u3000-\u9fff，])"
 _INLINE = rf"""\$(?![\s$)/,]|{_PRICE})
     (?P<inline>(?>{_TEXT_GROUP}|{_CHARACTER})+?)(?<!\s)\$(?!\d)"""
