@@ -115,6 +115,10 @@ TEXTS = {
     "```{literalinclude} ../sum.py\n:lines: 2\n```": "a + 2",
     "```{only} latex\nPaper\n```\n\n```{raw} html\n<b>Screen</b>\n```": "Screen",
     "- So:\n\\begin{align*}\na\n\\end{align*}": "So: a",
+    "| a |\n|-|\n| $A\\|B$ |": "a A|B",
+    "```{code} py\n:caption: Mine\n:name: c\n1\n```\n{numref}`c` {ref}`c`": (
+        "Listing 1.1. Mine 1 Listing 1.1 Mine"
+    ),
     "{doc}`waves <sea:waves>`": "waves",
 }
 
@@ -206,3 +210,14 @@ def test_a_block_that_ends_with_the_one_around_it_is_only_a_warning(book):
     book.write("docs/index.md", "```{note}\nOuter\n\n```{hint}\nInner\n```\n\nAfter")
     assert "index.md:4: this ```{hint} has no closing" in book.build().log
     assert words(book.page().select_one(".note .tip")) == "Hint Inner"
+
+
+def test_a_figure_is_glued_as_it_is_at_that_moment(book):
+    book.settings("dialect: myst, cells: {include: false}")
+    cell = "from myst_nb import glue\nfrom matplotlib.figure import Figure\nf = Figure()\n"
+    cell += "f.text(0, 0, 'a')\nglue('a', f)\nf.text(.5, .5, 'b')\nglue('b', f)"
+    shown = "```{glue} a\n```\n\n```{glue} b\n```"
+    book.write("docs/index.md", f"```{{code-cell}}\n{cell}\n```\n\n{shown}")
+    book.build("--strict")
+    first, second = (len(each.select("g")) for each in book.page().select("figure svg"))
+    assert first < second

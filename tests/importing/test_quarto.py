@@ -67,6 +67,11 @@ TEXTS = {
     "```{.python .content-hidden}\nSecret\n```": "",
     "::: {#tip-a .callout-tip title=T}\nSee @tip-a.\n:::": "Tip 2.1: T See Tip 2.1.",
     r"$\text{5% & more}$": "5% & more",
+    "| a | b |\n|-|-|\n| $A|B$ | $\\|x$ |": "a b A|B ‖x",
+    "  a   b\n---- ---\n  1   2\n  3   4\n\n: Simple": "Simple a b 1 2 3 4",
+    "--------\na    b\n---- ---\n1    x\n     y\n\n2    z\n--------": "a b 1 x y 2 z",
+    "A <!-- Secret\n\nSecret --> b": "A b",
+    "(@) one\n(@good) two\n\nAs (@good).\n\n3. c\n#. d": "one two As (2). c d",
     "Text\n- is no list": "Text - is no list",
 }
 
@@ -155,6 +160,9 @@ def test_what_is_not_supported_is_kept_with_a_warning(book):
     book.build()
     assert "mean(x) {{< lipsum 1 >}} fig-none" in book.text("a")
     assert book.text("b") == "B"
+    book.write("docs/b.qmd", "Before\n\n<!-- open\n\n## After")
+    assert "b.qmd:3: this comment has no closing" in book.build().log
+    assert book.page("b").h2.text == "After"
     book.write("docs/b.qmd", "$$ \\foo $$\n\n```{python}\n#| output: asis\nprint('@fig-a')\n```")
     book.write("mkdocs.yml", f"{book.read('mkdocs.yml')}nav: [b.qmd]\n")
     done = book.ashcore("pdf", "-o", "book.pdf")

@@ -118,3 +118,11 @@ def test_what_a_script_draws_is_a_box_in_print(built):
 )
 def test_printed_text_is_what_a_terminal_shows(printed, shown):
     assert lines_on_screen(printed) == shown
+
+
+def test_diff_copes_with_an_output_that_ipython_first_takes_for_a_file_name(book):
+    cell = "from IPython.display import Markdown\nMarkdown('word ' * 100)"
+    book.write("docs/index.md", f"```{{python}}\n{cell}\n```")
+    book.commit()
+    done = book.ashcore("diff", "HEAD", "--exit-code")
+    assert done.returncode == 0, done.log

@@ -221,8 +221,9 @@ class Helpers:
         return self.results.outcomes[key[0]].task, result
 
 
-def _target(label: str, family: str, letter: str) -> Mark:
-    return Mark("target", label=label, family=cast(Family, family) or None, letter=letter)
+def _target(label: str, family: str, letter: str, title: str) -> Mark:
+    kind = cast(Family, family) or None
+    return Mark("target", label=label, family=kind, letter=letter, caption=title)
 
 
 def _pointer(label: str, form: str) -> Mark:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from ashcore.pages.model.bibliography import Library
 from ashcore.pages.model.latex import without_comments
 from ashcore.pages.model.marks import LivePage, Mark
-from ashcore.pages.model.placeholders import TOKEN, read_token
+from ashcore.pages.model.placeholders import HIDDEN_BAR, TOKEN, read_token
 from ashcore.pages.model.tags import Tag, in_raw_blocks
 from ashcore.pages.parse.notation import Notation
 from ashcore.pages.parse.scanner import Scan
@@ -50,8 +50,8 @@ class NotationMarks:
             self._page.fail(line, cause)
         margin = self.scan.text[self.scan.text.rfind("\n", 0, found.start) + 1 : found.start]
         depth = re.sub(r"[^ \t>].*", "", margin).count(">")
-        tex = re.sub(rf"\n(?:[ \t]*>){{0,{depth}}}", "\n", body)
-        written = " ".join(self.scan.text[found.start : found.end].split())
+        tex = re.sub(rf"\n(?:[ \t]*>){{0,{depth}}}", "\n", body).replace(HIDDEN_BAR, "|")
+        written = " ".join(self.scan.text[found.start : found.end].split()).replace(HIDDEN_BAR, "|")
         if found.kind == "formula":
             return add(Mark("formula", tex, written, line, keys))
         label = found.label or "".join(_OWN_LABEL.findall(without_comments(tex))[:1])

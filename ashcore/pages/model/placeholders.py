@@ -16,6 +16,7 @@ ROW_GAP = "\U000f0000"  # The length of the space below a row of a formula follo
 FORMULA_EDGES = "\U000f0001", "\U000f0002", "\U000f0003"
 WITHOUT_PARAGRAPH = "\U000f0004"  # This starts a line of Markdown that gets no `<p>` around it.
 JOINED = "\U000f0005"  # The line break after this is there only to keep the lines' numbers.
+HIDDEN_BAR = "\U000f0007"  # This stands for a `|` in a formula, which must not end a table's cell.
 NOTHING = "\U000f0006"  # This keeps a line that has lost its text from ending its paragraph.
 
 # This replaces the first brace of our tags while the mkdocs-macros plugin reads a page.

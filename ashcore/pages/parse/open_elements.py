@@ -3,7 +3,7 @@
 import re
 
 _HTML_TAG = re.compile(
-    r"""<!--.*?--> | <(?P<code>script|style|textarea)\b.*?</(?P=code)>
+    r"""<!--.*?(?:-->|\Z) | <(?P<code>script|style|textarea)\b.*?</(?P=code)>
     | <(?P<end>/?)(?P<name>[a-z][\w-]*)(?:\s(?:"[^"]*"|'[^']*'|[^<>"'])*)?(?<!/)>""",
     re.VERBOSE | re.DOTALL | re.IGNORECASE,
 )
@@ -23,6 +23,8 @@ class OpenElements:
         return "".join(f"</{name}>" for name in reversed(names))
 
     def _kept(self, tag: re.Match[str]) -> str:
+        if tag[0].startswith("<!--") and not tag[0].endswith("-->"):
+            return f"{tag[0]}-->"
         name, opened = (tag["name"] or "").lower(), self._names
         if not name or _NEEDS_NO_END.fullmatch(name):
             return tag[0]

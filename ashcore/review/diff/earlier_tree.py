@@ -51,7 +51,11 @@ class EarlierTree:
                 continue
             for today in map(Path, {path, os.path.realpath(path)}):
                 there = self._mirror(today)
-                if today.exists() and not self._is_kept(str(today)) and not os.path.lexists(there):
+                if (
+                    os.path.exists(today)
+                    and not self._is_kept(str(today))
+                    and not os.path.lexists(there)
+                ):
                     there.parent.mkdir(parents=True, exist_ok=True)
                     there.mkdir() if today.is_dir() else shutil.copy(today, there)
                     copied = True
@@ -65,7 +69,7 @@ class EarlierTree:
         """
         for today in {(self._today / name).resolve() for name in names if name[-3:] != ".py"}:
             there = self._mirror(today)
-            if today.exists() and there.exists() and there.resolve() == there:
+            if os.path.exists(today) and there.exists() and there.resolve() == there:
                 times = today.stat()
                 os.utime(there, ns=(times.st_atime_ns, times.st_mtime_ns))
 

@@ -77,13 +77,15 @@ class Edits:
 
     def _what_happened(self, name: str) -> str:
         was, now = (root / name for root in self._roots)
-        if was.is_file() and now.is_file():
+        if os.path.isfile(was) and os.path.isfile(now):
             return "" if filecmp.cmp(was, now, shallow=False) else "changed"
-        return "was removed" if was.is_file() else "is new" if now.is_file() else ""
+        return "was removed" if os.path.isfile(was) else "is new" if os.path.isfile(now) else ""
 
     def _edited_lines(self, name: str) -> list[Line]:
         files = [root / name for root in self._roots]
-        if not all(file.is_file() and file.stat().st_size < _LARGEST_FILE_QUOTED for file in files):
+        if not all(
+            os.path.isfile(file) and file.stat().st_size < _LARGEST_FILE_QUOTED for file in files
+        ):
             return []
         was, now = (file.read_text(encoding="utf-8", errors="replace") for file in files)
         return [] if "\0" in was + now else line_changes(was, now)

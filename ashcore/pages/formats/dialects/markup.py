@@ -8,7 +8,7 @@ from html import escape
 from typing import NamedTuple
 
 from ashcore.pages.model.latex import without_comments
-from ashcore.pages.model.placeholders import FORMULA_EDGES, WITHOUT_PARAGRAPH
+from ashcore.pages.model.placeholders import FORMULA_EDGES, HIDDEN_BAR, WITHOUT_PARAGRAPH
 from ashcore.pages.model.tags import POINTER, TARGET
 
 NOT_RUN = '<span class="ash-gap">&#91;not run&#93;</span>'
@@ -59,8 +59,15 @@ def own_label(at: Line, kind: str) -> str:
     return f"{kind}-{hashlib.sha256(at.place.encode()).hexdigest()[:6]}"
 
 
-def target(label: str, family: str = "", letter: str = "") -> str:
-    return f"{{{{ {TARGET}({quoted(as_label(label))}, {quoted(family)}, {quoted(letter)}) }}}}"
+def target(label: str, family: str = "", letter: str = "", title: str = "") -> str:
+    """Return the tag that places a label. A `title` with markup is left out."""
+    given = (
+        as_label(label),
+        family,
+        letter,
+        "" if re.search(r"[*_`<{\[\U000f0000-\U000f00ff]", title) else title,
+    )
+    return f"{{{{ {TARGET}({', '.join(map(quoted, given))}) }}}}"
 
 
 def pointer(label: str, form: str) -> str:
@@ -82,7 +89,7 @@ def formula(tex: str, is_display: bool, label: str = "") -> str:
     inline, display, end = FORMULA_EDGES
     # For MathJax, a per cent sign in text starts no comment.
     tex = re.sub(r"\\text\w*\{[^{}\n]*\}", lambda m: re.sub(r"(?<!\\)%", r"\\%", m[0]), tex)
-    one_line = " ".join(without_comments(tex).split())
+    one_line = " ".join(without_comments(tex).split()).replace("|", HIDDEN_BAR)
     named = label and f"{{#{as_label(label)}}}"
     return f"{display if is_display else inline}{one_line or ' '}{end}{named}"
 
@@ -143,8 +150,8 @@ def figure(at: Line, family: str, label: str, caption: str, body: Lines, letter:
         else label and f'<b class="ash-number">{pointer(label, "lead")}</b> '
     )
     said = at.inline(f"<figcaption>{lead}{caption}</figcaption>") if lead or caption else []
-    head = at.inline(target(label, "" if letter else family, letter)) if label else []
-    content = head + (said + body if family == "table" else body + said)
+    head = at.inline(target(label, "" if letter else family, letter, caption)) if label else []
+    content = head + (said + body if family != "figure" else body + said)
     return element(at, "figure", content, {"class": "ash-exhibit ash-still", "id": as_label(label)})
 
 

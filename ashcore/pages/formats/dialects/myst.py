@@ -178,5 +178,8 @@ class MystReader(Reader):
 
 def _is_numbered(token: Token) -> bool:
     return bool(
-        re.match(r"\s*\{(?:figure|(?:list-|csv-)?table|prf:|exercise|glue:figure)", token.info)
+        re.match(
+            r"\s*\{(?:figure|(?:list-|csv-)?table|prf:|exercise|glue:figure|code-block|literal)",
+            token.info,
+        )
     )

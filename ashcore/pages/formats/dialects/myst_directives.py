@@ -258,9 +258,12 @@ class Directives:
             code = _chosen(self._reader.file_lines(given.argument, given.at), given)
             language = given.option("language") or given.argument.rpartition(".")[2]
         code = [*dropwhile(lambda line: not line.text.strip(), code)]
-        return self._anchor(given) + markup.listing(
-            given.at, code, language, given.option("caption", "filename")
-        )
+        at, caption = given.at, given.option("caption")
+        listed = markup.listing(at, code, language, given.option("filename"))
+        if not caption:
+            return self._anchor(given) + listed
+        label = given.label or markup.own_label(at, "listing")
+        return markup.figure(at, "listing", label, self._reader.inline(caption, [at]), listed)
 
     def _image(self, given: Directive) -> str:
         address = self._reader.address(given.argument)

@@ -2,19 +2,17 @@
 
 import re
 from collections.abc import Mapping
-from itertools import pairwise
+from dataclasses import dataclass, field
 from typing import Any
 
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
-from wcwidth import wcwidth
 
 from ashcore.engine.cells.options import BOOK_OPTIONS, read_cell
 from ashcore.pages.formats.dialects import markup
 from ashcore.pages.formats.dialects.markup import Line, Lines
 from ashcore.pages.formats.dialects.quarto_divs import Divs
 from ashcore.pages.formats.dialects.quarto_syntax import (
-    IN_CELL,
     LABEL,
     LIST_MARKER,
     SHORTCODE,
@@ -23,6 +21,7 @@ from ashcore.pages.formats.dialects.quarto_syntax import (
     quarto_parser,
     without_attributes,
 )
+from ashcore.pages.formats.dialects.quarto_tables import table_of
 from ashcore.pages.formats.dialects.reader import Reader
 
 _CELL = re.compile(r"\{\s*(?P<language>[A-Za-z]\w*)(?P<attributes>[ ,].*)?\}")
@@ -41,8 +40,29 @@ def cell_options_in(config: Mapping[str, Any]) -> dict[str, Any]:
     return {"eval" if key == "enabled" else key: value for key, value in found.items()}
 
 
+@dataclass
 class QuartoReader(Reader):
     dialect = "quarto"
+
+    _examples: list[str] = field(default_factory=list)  # These are the labels of `(@label)` items.
+
+    def read(self, lines: Lines) -> Lines:
+        """First take out each comment that starts inside a paragraph and goes on past its end."""
+        lines = [*lines]
+        has_work = any("<!--" in line.text or "#. " in line.text for line in lines)
+        tokens = self.blocks(lines) if has_work else []
+        for first, end in (each.map for each in tokens if each.type == "inline" and each.map):
+            for at in range(first, end):
+                text = re.sub(r"^(\s*)#\. ", r"\g<1>1. ", lines[at].text)
+                lines[at] = lines[at]._replace(text=text)
+                start = re.sub(r"`[^`]*`|<!--.*?-->", lambda m: " " * len(m[0]), text).find("<!--")
+                closers = (n for n in range(at + 1, len(lines)) if "-->" in lines[n].text)
+                if start >= 0 and (last := next(closers, 0)) >= end:
+                    rest = text[:start] + lines[last].text.partition("-->")[2]
+                    return self.read(
+                        [*lines[:at], lines[at]._replace(text=rest), *lines[last + 1 :]]
+                    )
+        return super().read(lines)
 
     def parser(self) -> MarkdownIt:
         return quarto_parser()
@@ -81,13 +101,13 @@ class QuartoReader(Reader):
             case "maths" | "amsmath":
                 is_made = token.type == "maths"
                 return at.block(token.content if is_made else markup.formula(token.content, True))
-            case "pipe_table" | "grid_table" | "verse" | "lettered_list":
+            case "pipe_table" | "grid_table" | "dashed_table" | "verse" | "lettered_list":
                 texts = token.content.split("\n")
                 own_lines = [a._replace(text=b) for a, b in zip(lines, texts, strict=False)]
                 if token.type == "verse":
                     verse = (self.inline(each.text[2:], [each]) for each in own_lines)
                     return at.block("<br>".join(verse))
-                return self._table(token, own_lines) if token.meta else self._list(own_lines)
+                return table_of(self, token, own_lines) if token.meta else self._list(own_lines)
         return None
 
     def _paragraph(self, token: Token, at: Line) -> Lines | None:
@@ -132,37 +152,19 @@ class QuartoReader(Reader):
         )
         return [line for part in parts for line in part]
 
-    def _table(self, token: Token, lines: Lines) -> Lines:
-        at, rows, below = lines[0], lines[: token.meta["rows"]], lines[token.meta["rows"] :]
-        is_grid = token.type == "grid_table"
-        body = self._grid(rows) if is_grid else self.read(_as_strict_table(rows))
-        caption, own = without_attributes(markup.joined(below).partition(":")[2].strip())
-        label = own.id if own.id.startswith("tbl-") else ""
-        return (
-            markup.figure(at, "table", label, self.inline(caption, below), body) if below else body
-        )
-
-    def _grid(self, lines: Lines) -> Lines:
-        edges = [at for at, each in enumerate(lines[0].text) if each == "+"]
-        rules = [at for at, line in enumerate(lines) if line.text.startswith("+")]
-        if any(cells_of(line, edges) is None for line in lines):
-            return self.unknown(lines[0], "a grid table with joined cells", lines)
-        rows = []
-        for above, below in pairwise(rules):
-            split = [cells_of(line, edges) or [] for line in lines[above + 1 : below]]
-            rows.append([self.read([*cell]) for cell in zip(*split, strict=True)])
-        heads = [count for count, at in enumerate(rules) if "=" in lines[at].text]
-        return markup.table(lines[0], rows, heads[0] if heads else 0)
-
     def _list(self, lines: Lines) -> Lines:
         """Number a lettered list's items for CommonMark, and let its style letter them again."""
-        made, width = [], 0
+        made, width, number = [], 0, ""
         for line in lines:
             if marker := LIST_MARKER.match(line.text):
                 width = marker.end()
-                made.append(line._replace(text=f"1. {line.text[width:]}"))
+                is_example = marker["count"].startswith("@")
+                self._examples += [marker["count"][1:]] * is_example
+                number = f"{len(self._examples) if is_example else 1}. "
+                made.append(line._replace(text=number + line.text[width:]))
             else:
-                made.append(line._replace(text=re.sub(f"^ {{1,{width}}}", "   ", line.text)))
+                indent = " " * len(number)
+                made.append(line._replace(text=re.sub(f"^ {{1,{width}}}", indent, line.text)))
         first = re.findall(r"[\w#@]", lines[0].text)[0]
         kind = (
             first if first in "iI" else "a" if first.islower() else "A" if first.isupper() else "1"
@@ -197,6 +199,13 @@ class QuartoReader(Reader):
     def conditional_span(self, at: Line, text: str, own: Attributes) -> str:
         start = markup.if_tag(*Divs(self).where_shown(own))
         return f"{start}{self.inline(text, [at])}{{% endif %}}"
+
+    def inline_example(self, at: Line, found: re.Match[str]) -> str | None:
+        if found[1] in self._examples:
+            return str(self._examples.index(found[1]) + 1)
+        if not self.settings.bibliography:
+            self.warn(at, f"{found[0]} names no example above")
+        return None
 
     def inline_shown_shortcode(self, at: Line, found: re.Match[str]) -> str:
         return markup.literal(found[0][1:-1])
@@ -244,26 +253,6 @@ class QuartoReader(Reader):
 
     def inline_space(self, at: Line, found: re.Match[str]) -> str:
         return "&nbsp;"
-
-
-def _as_strict_table(rows: Lines) -> Lines:
-    """Escape the bars in code and maths, and give the header as many cells as the line below it."""
-    texts = [IN_CELL.sub(lambda m: re.sub(r"(?<!\\)\|", r"\\|", m[0]), row.text) for row in rows]
-    head, rule = (
-        re.split(r"(?<!\\)\|", each.strip().removeprefix("|").removesuffix("|"))
-        for each in texts[:2]
-    )
-    texts[:2] = (f"|{'|'.join(each)}|" for each in ([*head, *[" "] * len(rule)][: len(rule)], rule))
-    return [row._replace(text=text) for row, text in zip(rows, texts, strict=True)]
-
-
-def cells_of(line: Line, edges: list[int]) -> Lines | None:
-    """Cut a line of a grid table at the columns' edges, or return None if it has other edges."""
-    wide = "".join(each + "\0" * (wcwidth(each) == 2) for each in line.text)
-    if any(wide[at : at + 1] not in ("|", "+") for at in edges):
-        return None
-    texts = (wide[left + 1 : right].replace("\0", "") for left, right in pairwise(edges))
-    return [line._replace(text=text.removeprefix(" ").rstrip()) for text in texts]
 
 
 def flattened(data: Mapping[str, Any], above: str = "") -> dict[str, str]:

@@ -32,6 +32,7 @@ LIST_MARKER = re.compile(r"\(?(?P<count>#|@[\w-]*|[a-z]|[ivx]+|[A-Z]|[IVX]+|(?<=
 IN_CELL = re.compile(r"`[^`]+`|\$[^$\s](?:[^$]*[^$\s])?\$(?!\d)")  # A bar in these ends no cell.
 
 _CONDITIONAL_END = re.compile(r"\](\{[^{}]*\.(?:content-visible|content-hidden|hidden)\b[^{}]*\})")
+COLUMN_DASHES = re.compile(r"-{2,}(?: +-+)+")
 _FENCE = re.compile(r"(`{3,}|~{3,})([^`]*)")
 _DIV = re.compile(r"(:{3,})\s*(.*?)\s*:*")
 _ATTRIBUTE = re.compile(r"""([\w:.-]+) *= *("[^"]*"|'[^']*'|[^\s,]*)|([^\s,]+)""")
@@ -119,16 +120,43 @@ def _table(state: StateBlock, first: int, last: int, silent: bool) -> bool:
     if state.is_code_block(first) or not (is_grid or is_piped):
         return False
     rows = _run_of_lines(state, first, last, r"[+|]" if is_grid else r".*\||\{%")
-    texts = [_line(state, at).replace("\\|", "") for at in range(first, rows)]
-    caption = state.skipEmptyLines(rows)
-    has_caption = caption < last and re.match(r"(?:[Tt]able)?:(?!:)", _line(state, caption))
-    has_bar_in_code = any(IN_CELL.sub("", t).count("|") != t.count("|") for t in texts)
+    texts = [_line(state, at) for at in range(first, rows)]
+    has_caption = _end_of_caption(state, rows, last) > rows
+    parts = (part for text in texts for part in IN_CELL.findall(text))
+    has_bar_in_code = any("|" in (p.replace("\\|", "") if p[0] == "`" else p) for p in parts)
     is_ragged = len({each[1:-1].count("|") for each in texts[:2]}) > 1
     if not (is_grid or has_caption or has_bar_in_code or is_ragged):
         return False
-    end = _run_of_lines(state, caption, last, r"(?!:::).") if has_caption else rows
-    _push(state, "grid_table" if is_grid else "pipe_table", first, end, (first, end))
-    state.tokens[-1].meta["rows"] = rows - first
+    return _push_table(state, "grid_table" if is_grid else "pipe_table", first, rows, last)
+
+
+def _dashed_table(state: StateBlock, first: int, last: int, silent: bool) -> bool:
+    """Take a table whose columns are marked by runs of dashes."""
+    has_top = re.fullmatch(r"-{3,}", _line(state, first))
+    end = _run_of_lines(state, first, last, r"(?!:::).")
+    lines = range(first, end if has_top else min(first + 2, end))
+    rule = next((at for at in lines if COLUMN_DASHES.fullmatch(_line(state, at))), end)
+    if state.is_code_block(first) or rule >= end - 1:
+        return False
+    if has_top or rule == first:  # Such a table ends with dashes, and may hold empty lines.
+        ends = (at for at in range(rule + 1, last) if re.fullmatch(r"-{2}[- ]*", _line(state, at)))
+        if not (end := next(ends, -1) + 1):
+            return False
+    return _push_table(state, "dashed_table", first, end, last)
+
+
+def _end_of_caption(state: StateBlock, rows_end: int, last: int) -> int:
+    start = state.skipEmptyLines(rows_end)
+    has_caption = start < last and re.match(r"(?:[Tt]able)?:(?!:)", _line(state, start))
+    return _run_of_lines(state, start, last, r"(?!:::).") if has_caption else rows_end
+
+
+def _push_table(state: StateBlock, kind: str, first: int, rows_end: int, last: int) -> bool:
+    end = _end_of_caption(state, rows_end, last)
+    _push(state, kind, first, end, (first, end))
+    state.tokens[-1].meta["rows"] = rows_end - first
+    if kind == "dashed_table":  # Its header may be centred, so an indent is part of the table.
+        state.tokens[-1].content = state.getLines(first, end, state.blkIndent, True)
     return True
 
 
@@ -188,6 +216,7 @@ def quarto_parser() -> MarkdownIt:
     blocks = parser.block.ruler
     blocks.before("table", "div", _div, {"alt": ENDS_A_PARAGRAPH})
     blocks.before("table", "pandoc_table", _table)
+    blocks.before("table", "dashed_table", _dashed_table)
     blocks.before("list", "verse", _line_block)
     blocks.before("list", "lettered_list", _lettered_list, {"alt": ["paragraph"]})
     parser.inline.ruler.before("escape", "conditional_span", _conditional_span)
@@ -196,6 +225,7 @@ def quarto_parser() -> MarkdownIt:
         "shortcode": SHORTCODE.pattern,
         "references": rf"\[(?P<text>[^\[\]@]*?-?@{LABEL}[^\[\]]*)\](?![(\[{{])",
         "reference": rf"(?<!\w)@(?P<label>{LABEL})",
+        "example": rf"(?<=\()@(?!{LABEL})([\w-]+)(?=\))",
         "raw": r"(?P<ticks>`+)(?P<text>[^`]+)(?P=ticks)\{=(?P<format>\w+)\}",
         "inline_code": r"`\{?(?P<language>python|r|julia|ojs)(?P<brace>\})? +(?P<code>[^`]+)`",
         "tex": rf"\\(?!begin\{{{ENVIRONMENTS}\}})(?P<name>[a-zA-Z]+)"

@@ -125,7 +125,12 @@ class Reader(ABC):
             if not token.map or not at <= token.map[0] < min(token.map[1], len(lines)):
                 continue
             start, end = token.map
-            if (new := self.block(token, lines[start:end])) is not None:
+            if token.type == "html_block" and re.match(r"(?s)\s*<!--(?!.*-->)", token.content):
+                self.warn(lines[start], "this comment has no closing -->, so its text is shown")
+                opener = lines[start]._replace(text=lines[start].text.replace("<!--", "&lt;!--", 1))
+                made += lines[at:start] + self.read([opener, *lines[start + 1 : end]])
+                at = end
+            elif (new := self.block(token, lines[start:end])) is not None:
                 made += lines[at:start] + _with_margin(new, lines[start])
                 at = end
             elif token.type == "inline":
