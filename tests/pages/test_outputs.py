@@ -126,3 +126,11 @@ def test_diff_copes_with_an_output_that_ipython_first_takes_for_a_file_name(book
     book.commit()
     done = book.ashcore("diff", "HEAD", "--exit-code")
     assert done.returncode == 0, done.log
+
+
+def test_the_text_of_a_hidden_output_is_not_frozen_as_the_name_of_a_file(book):
+    cell = "from IPython.display import *\nMarkdown(str(7 * 7777)), HTML(f'<b>{7 * 7777}</b>')"
+    book.write("docs/index.md", f"```{{python}}\n#| output: false\n{cell}\n```")
+    book.commit()
+    assert book.ashcore("freeze", "docs/index.md").returncode == 0
+    assert "54439" not in book.read("config/frozen/docs/index.md.json")

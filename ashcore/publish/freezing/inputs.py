@@ -73,6 +73,15 @@ class InputLister:
         ):
             only = "".join(d[2:] for d in each.detail if d.startswith(ONLY_MATCHING))
             path = each.name if each.kind == "pattern" else self._places.path(each.name)
+            # IPython asks whether the text of `Markdown(text)` is a file's name. It may be private.
+            written = each.name.removeprefix(f"{runs[0].task.cwd}/")
+            if (
+                not each.digest
+                and each.kind == "exists"
+                and runs[0].task.cells
+                and _is_text(written, code)
+            ):
+                continue
             if path not in products and self._counts(each, path, code, words):
                 by_place.setdefault((_KINDS[each.kind], path, only), []).append(each)
         # Reading or writing a file implies that the file and the folders above it exist.
@@ -208,3 +217,9 @@ def _variables(read: Iterable[Input], code: str) -> list[str]:
         elif each[:2] == ("environment", ""):
             names.update(_VARIABLE_NAMED.findall(code))
     return [n for n in names if not (OF_THE_MACHINE.fullmatch(n) or SESSION_VARIABLES.fullmatch(n))]
+
+
+def _is_text(name: str, code: str) -> bool:
+    """Return whether a name that no file has is made-up text, and no path that may come to be."""
+    is_path = re.fullmatch(r"[\w ./:()-]+\.[A-Za-z]\w{0,7}|[\w.:-]*(?:/[\w.-]+)+", name)
+    return not (is_path or name in code)
