@@ -136,7 +136,7 @@ AWKWARD = r"""
 @pytest.mark.parametrize("style", ["apa", "ieee", "china-national-standard-gb-t-7714-2015-numeric"])
 def test_a_page_cites_as_pandoc_does(book, style):
     cites = "[@c; @tex, pp. 3-4] @web [p. 2] and [-@bare] \\@c [see @c, *passim*] [@AshB; @AshA]"
-    text = f"{cites} [@BirchB; @BirchA; @CedarB] [@CedarA; @DealB; @DealA, chap. 2]"
+    text = f"{cites} [@BirchB; @BirchA; @CedarB] [@CedarA; @DealB; @DealA, sec. 2]"
     book.settings(f"bibliography: a.bib, citation_style: {style}")
     book.write("a.bib", AWKWARD)
     source = book.write("docs/index.md", text)
@@ -180,3 +180,12 @@ def test_no_work_is_lost_where_a_semicolon_is_missing(book):
         "(Knuth, 1984, p. 3; quoting 张三, 2020)",
         "(Knuth, 1984; and 张三, 2020)",
     ]
+
+
+def test_a_chapter_keeps_its_word_and_a_tag_in_a_citation_is_an_error(book):
+    book.settings("bibliography: refs.bib")
+    book.write("docs/index.md", "[@knuth84, Chapter 2] @knuth84 [Chapter 3]")
+    book.build("--strict")
+    assert cited(book.page()) == ["(Knuth, 1984, Chapter 2)", "Knuth (1984, Chapter 3)"]
+    book.write("docs/index.md", "[@knuth84, p. {{ given(2) }}]")
+    assert "index.md:1: a citation cannot hold a tag" in book.failed_build()

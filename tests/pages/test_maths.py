@@ -197,6 +197,7 @@ def test_a_value_in_a_formula_is_one_quantity(book):
         "1 - E = 2E^2 = 1 + E": "1 - {(x + 1)} = 2{(x + 1)}^2 = 1 + {x + 1}",
         r"1 - \quad E \\ \quad \times z": r"1 - \quad {{(x + 1)}} \\ \quad \times z",
         r"a = E \\ \quad \times z": r"a = {(x + 1)} \\ \quad \times z",
+        "x {{ live('%+.1f' % b) }} {{ live('-') }} y": "x -0.2 - y",
         "F^2": r"(\text{2/3})^2",
         r"x \le B": r"x \le {-0.25}",
     }

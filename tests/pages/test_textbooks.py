@@ -7,6 +7,7 @@ import zipfile
 import pytest
 from bs4 import BeautifulSoup
 
+from ashcore.engine.cells.options import read_cell
 from tests.books import MATERIAL_CONFIG, Book, static_server, words
 from tests.publish.printed import epubcheck, output_of, pages_of, squeezed
 
@@ -466,3 +467,7 @@ def test_a_list_may_open_a_box_whose_title_has_markup(book):
     book.write("docs/index.md", f'{{% box "algorithm", title="*A* $k$" %}}\n{item}{{% endbox %}}')
     book.build("--strict")
     assert words(book.page().li).replace(" ", "") == "Setw(1)41+142"
+
+
+def test_a_caption_that_looks_like_a_number_stays_as_typed():
+    assert read_cell("#| fig-subcap: [0.10, 010]", 1, {}).options["fig-subcap"] == ["0.10", "010"]

@@ -89,6 +89,12 @@ def read_cell(
         return Cell(code, line, defaults, place, (without_line,))
     if not isinstance(given, dict):
         return Cell(code, line, defaults, place, ("write each option as in '#| echo: false'",))
+    typed = to_data(root, "", keep_text=True) if root else {}  # A caption "0.10" is not 0.1.
+    given |= {
+        k: v
+        for k, v in typed.items()
+        if k in CAPTION_OPTIONS and not isinstance(given[k], bool | None)
+    }
     options, errors, warnings = check_options(_from_attributes(attributes) | given)
     return Cell(code, line, {**defaults, **options}, place, tuple(errors), tuple(warnings))
 

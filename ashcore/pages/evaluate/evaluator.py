@@ -263,7 +263,7 @@ class Evaluator:
         if where.tag.context == "url":
             return quote(text, safe="/:#?=&%@+,;")
         if where.tag.context == "formula":
-            return value_in_formula(text, *where.tag.around)
+            return value_in_formula(text, where.tag.expression, *where.tag.around)
         if where.tag.context == "maths":
             return re.sub(r"[\\^~\n<#$%&_{}]", lambda m: _TEX_ESCAPES.get(m[0], "\\" + m[0]), text)
         mark = Mark("value" if where.keys else "text", text, *where.tag[:2], where.keys)

@@ -35,6 +35,8 @@ class NotationMarks:
         if found.kind == "image_end":
             return add(Mark("still_end"))
         if found.citation:
+            if any(found.start < tag.start < found.end for tag in self.scan.tags):
+                self._page.fail(line, "a citation cannot hold a tag; put the tag beside it")
             library = self._library() if self._library else None
             flaws = [library.flaw_of(each.key) for each in found.citation.works] if library else []
             for flaw in filter(None, flaws):

@@ -11,6 +11,8 @@ from ashcore.pages.model.latex import value_as_latex
 _SPACE = r"(?:\s|~|\\[,;:! ])*"
 _BREAKS = r"(?:[\s&~]|\{\}|\\[,;:! ]|\\\\(?:\[[^\]]*\])?|\\q?quad|\\nonumber|\\notag)*"
 _TIMES = r"\\(?:times|cdot|div|pm|mp)(?![a-zA-Z])"
+_OPERATORS = ("+", "-", "−", "<", ">", "=")
+_WITH_SIGN = re.compile(r"""[:%"']\+[\d.,]*[defg%]?[}"']""")
 _GROUP = r"\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*\}"
 _RELATION = (
     r"[=<>:,;&$]|\\\\|\\(?:[lg]eq?|neq?|approx|sim\w*|equiv|propto|to|in|mid|ll|gg|q?quad|\w*arrow"
@@ -30,9 +32,12 @@ class _Shape(NamedTuple):
     is_product: bool
 
 
-def value_in_formula(text: str, before: str, after: str) -> str:
+def value_in_formula(text: str, expression: str, before: str, after: str) -> str:
     """Return LaTeX for a value's text, which stands between the LaTeX `before` and `after`."""
-    tex = value_as_latex(text)
+    tex = text if text in _OPERATORS else value_as_latex(text)
+    # With a format such as `+.2f`, the sign is the operator of a term in a sum.
+    if text in _OPERATORS or (_WITH_SIGN.search(expression) and not after.startswith("^")):
+        return tex
     is_complex = bool(re.fullmatch(r"[-\d.e+]*\d[-+][-\d.e+]+j", text))
     is_product = bool(r"\times" in tex or re.fullmatch(r"-?\d+/\d+", text))
     return _placed(_Shape(tex, is_complex, is_product), before, after)

@@ -48,6 +48,11 @@ _SHORT_NAMES = {
 # A citation's prefix is Markdown, but it may not bring raw markup or notes into the page.
 _READER = "markdown-raw_html-raw_tex-raw_attribute-native_spans-bracketed_spans-inline_notes"
 _OPTIONS = ("--sandbox", "--citeproc", "--wrap=none", "--mathjax", "--to=html", f"--from={_READER}")
+# In APA, Pandoc 2 prints "chap. 2" as "2". After a word joiner, it leaves the words as they are.
+_UNNAMED_LOCATOR = re.compile(
+    r"(?i)(?<=[ \[,])(?:chaps?\.|chapters?|lines?|ll?\.|verses?|vv?\.)(?=\s*\d)"
+)
+_JOINER = "\u2060"
 _CITATION = re.compile(r'(?m)^<p><span class="citation"[^>]*>(.*)</span></p>$')
 _ENTRY = re.compile(r'(?s)<div id="ref-([^"]*)"[^>]*>(.*?)</div>\s*(?=<div id="ref-|</div>\s*\Z)')
 _TO_ENTRY = re.compile(r'<a href="#ref-([^"]*)"[^>]*>')
@@ -74,13 +79,21 @@ def formatted(source: str, style: str, language: str, citations: tuple[Citation,
     is_chinese, has_own_language = base_language(language) == "zh", "default-locale=" in csl
     locale = "zh-CN" if is_chinese and not re.search("TW|HK|Hant", language) else language
     options = ["--metadata=link-citations", *[f"--metadata=lang:{locale}"] * (not has_own_language)]
-    html = _run("\n\n".join(map(_as_markdown, citations)), source, csl, options)
+    markdown = "\n\n".join(map(_as_markdown, citations))
+    if _UNNAMED_LOCATOR.search(markdown) and "chapter line verse" in csl and _is_pandoc_2():
+        markdown = _UNNAMED_LOCATOR.sub(f"{_JOINER}\\g<0>", markdown)
+    html = _run(markdown, source, csl, options).replace(_JOINER, "")
     html = _FORMULA.sub(_typeset, _TO_ENTRY.sub(r'<a href="#\1">', html))
     entries = {
         unescape(key): " ".join(re.sub(r"</?div[^>]*>", " ", entry).split())
         for key, entry in _ENTRY.findall(html)
     }
     return Formatted(_CITATION.findall(html), entries)
+
+
+def _is_pandoc_2() -> bool:
+    said = subprocess.run([program("pandoc"), "--version"], capture_output=True).stdout
+    return bool(re.match(rb"\S+ 2\.", said))
 
 
 def _named_style(name: str) -> str:

@@ -150,6 +150,8 @@ class TypstWriter:
         if node.variant:
             return "picture" if node.variant == "picture" else f"{node.variant}-line"
         text = node.plain_text()
+        if not (text.strip() or node.find("formula")):  # An index mark stays with what follows.
+            return "lead-in"
         if (figure := self._before_figure.get(node)) and self._floats(figure):
             return "par"
         is_before_figure = figure and len(text) < 2 * _CHARACTERS_PER_LINE
