@@ -198,6 +198,7 @@ def test_a_value_in_a_formula_is_one_quantity(book):
         r"1 - \quad E \\ \quad \times z": r"1 - \quad {{(x + 1)}} \\ \quad \times z",
         r"a = E \\ \quad \times z": r"a = {(x + 1)} \\ \quad \times z",
         "x {{ live('%+.1f' % b) }} {{ live('-') }} y": "x -0.2 - y",
+        "K% + {{ live(2j) }}^2": r"140\% + (\text{2j})^2",
         "F^2": r"(\text{2/3})^2",
         r"x \le B": r"x \le {-0.25}",
     }

@@ -452,13 +452,13 @@ def test_an_unnumbered_title_a_number_sign_and_text_between_panels(book):
 
 
 def test_the_index_joins_only_terms_that_differ_by_a_first_capital(book):
-    terms = ["$X$", "$x$", "MAP", "map", "Map", "Σ", "σ"]
+    terms = ["$X$", "$x$", "MAP", "map", "Map", "Σ", "σ", "`f`", "*p*-value"]
     book.settings("math: true")
     marks = " ".join(f'{{{{ indexed("{each}") }}}}' for each in terms)
     book.write("docs/index.md", f"# Home\n\nText. {marks}\n\n{{{{ book_index() }}}}")
     book.build("--strict")
     entries = [each.partition(",")[0] for each in texts(book.page(), ".ash-index li")]
-    assert sorted(entries) == sorted(["X", "x", "MAP", "map", "Σ", "σ"])
+    assert sorted(entries) == sorted(["X", "x", "MAP", "map", "Σ", "σ", "f", "p-value"])
 
 
 def test_a_list_may_open_a_box_whose_title_has_markup(book):

@@ -54,6 +54,9 @@ class NotationMarks:
         depth = re.sub(r"[^ \t>].*", "", margin).count(">")
         tex = re.sub(rf"\n(?:[ \t]*>){{0,{depth}}}", "\n", body).replace(HIDDEN_BAR, "|")
         written = " ".join(self.scan.text[found.start : found.end].split()).replace(HIDDEN_BAR, "|")
+        head, newline, last = tex.rpartition("\n")
+        # On the last line a comment would hide the closing dollar, so the sign itself is meant.
+        tex = head + newline + re.sub(r"(\\.)|%", lambda sign: sign[1] or r"\%", last)
         if found.kind == "formula":
             return add(Mark("formula", tex, written, line, keys))
         label = found.label or "".join(_OWN_LABEL.findall(without_comments(tex))[:1])

@@ -39,7 +39,7 @@ def value_in_formula(text: str, expression: str, before: str, after: str) -> str
     if text in _OPERATORS or (_WITH_SIGN.search(expression) and not after.startswith("^")):
         return tex
     is_complex = bool(re.fullmatch(r"[-\d.e+]*\d[-+][-\d.e+]+j", text))
-    is_product = bool(r"\times" in tex or re.fullmatch(r"-?\d+/\d+", text))
+    is_product = bool(r"\times" in tex or re.fullmatch(r"-?\d+/\d+|[-\d.e+]+j", text))
     return _placed(_Shape(tex, is_complex, is_product), before, after)
 
 

@@ -19,6 +19,7 @@ _IN_TEXT = re.compile(
 _LABEL = re.compile(
     r"(?:(?<=\$ )|(?<=\$\. )|(?<=\$))\{ *#[\w:.-]+ *\}|(?<= )\{#(?:eq|fig|tbl)[-:][^{}]*\}"
 )
+_OF_LATEX = re.compile(r"\\(?:(?:eq)?ref|cite[pt]?)\{[^{}]+\}")
 _ADVICE = "is Quarto's or MyST's syntax, which only a .qmd file or the setting 'dialect' turns on"
 
 
@@ -41,6 +42,9 @@ def stray_labels(scan: Scan, markdown: Markdown) -> Iterator[tuple[int, str]]:
         if not (scan.notation_around(each) or line.lstrip().startswith("#")):
             advice = "write {#eq-name} right after $$, or {#fig-name} right after an image"
             yield each.start, f"`{each.text}` labels nothing; {advice}"
+    for each in _in_prose(_OF_LATEX, scan.text, scan.live, markdown):
+        if not scan.notation_around(each):
+            yield each.start, f'`{each.text}` is shown as it is; write {{{{ ref("…") }}}} or [@key]'
 
 
 def _in_prose(

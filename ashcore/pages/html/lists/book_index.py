@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable
+from functools import partial
 from html import escape
 from itertools import groupby
 
@@ -38,7 +39,7 @@ class BookIndex:
             return _sortable(sorts.get(term, term)), term, _sortable(entry.sub)
 
         for entry, page, place in sorted(marked, key=lambda each: order(each[0])):
-            as_html, first = PageMaths(page).text, order(entry)[0][:1].upper()
+            as_html, first = partial(_term_html, PageMaths(page)), order(entry)[0][:1].upper()
             letter = first if first.isupper() else ""
             subentries = self.entries.setdefault(
                 (letter, as_html(spelling[_uncapitalised(entry.term)])), {}
@@ -71,6 +72,14 @@ class BookIndex:
             link = f"<a {attributes}>{words}</a>"
             links.append(link if is_repeated else f", {link}")
         return f'{term}<span class="ash-index-places">{"".join(links)}</span>'
+
+
+def _term_html(maths: PageMaths, term: str) -> str:
+    """Return a term as HTML. It may have formulas, `code` and *emphasis*."""
+    parts = re.split(r"(\$.*?\$|`[^`]+`|\*[^*\s][^*]*\*)", term)
+    tags = [{"`": "code", "*": "em"}.get(part[:1], "") * (at % 2) for at, part in enumerate(parts)]
+    marked = zip(tags, parts, strict=True)
+    return "".join(f"<{t}>{escape(p[1:-1])}</{t}>" if t else maths.text(p) for t, p in marked)
 
 
 def _uncapitalised(term: str) -> str:
