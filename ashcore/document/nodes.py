@@ -31,7 +31,7 @@ class Node:
     text: str = ""  # Only text, scripts, formulas and drawings have text of their own.
     id: str = ""
     address: str = ""  # This is a link's target, or the file that an image or a frame shows.
-    label: str = ""  # This is an image's description, an input's value or a control's name.
+    label: str = ""  # This is a description, an input's value, a control's name or a list's letter.
     tooltip: str = ""
     mark: str = ""  # This is the key of the node's entry in the page's provenance data.
     number: int = 1  # This is a heading's level, a list's first number, or a count of columns.

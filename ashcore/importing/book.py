@@ -41,6 +41,7 @@ def imported_book(folder: Path, starter_config: str) -> ImportedBook:
     """Read the project in `folder`, or in its only subfolder that has one, and change nothing."""
     project = _read_project(folder.resolve())
     given = {key: value for key, value in {"math": True, **project.settings}.items() if value}
+    given["cells"] = {"eval": True, **given.get("cells", {})}
     settings = read_settings(given, Document(None, "the project's settings"))
     settings = replace(settings, docs_folder=project.folder.name)
     above = project.folder.parent  # Chapters may include from there if it is their repository.

@@ -61,7 +61,9 @@ a = b %\\label{old}
 ## The rate
 
 % A comment
-It is {eval}`len(rates)`.
+It is {eval}`len(rates)`. Or {glue:text}`rate:.2f`.
+
+$$ a &= 1 \\\\ b &= \\operatorname{\\mathbb{E}} \\text{p_q} $$
 
 ```{math}
 :label: rate
@@ -160,7 +162,7 @@ def test_the_text_reads_as_in_jupyter_book(built):
 
 
 def test_cells_run_inside_boxes_and_the_site_verifies(built):
-    assert "It is 2." in built.text("flow")
+    assert "It is 2. Or 1.26." in built.text("flow")
     assert words(built.page("flow").select_one("[data-box=solution]")).endswith("7")
     assert built.ashcore("verify", "site").returncode == 0
 
@@ -221,3 +223,9 @@ def test_a_figure_is_glued_as_it_is_at_that_moment(book):
     book.build("--strict")
     first, second = (len(each.select("g")) for each in book.page().select("figure svg"))
     assert first < second
+
+
+def test_a_misspelt_tag_that_should_remove_a_cell_is_a_warning(book):
+    book.settings("dialect: myst")
+    book.write("docs/index.md", "```{code-cell}\n:tags: [remove-cel]\n1\n```")
+    assert "did you mean 'remove-cell'" in book.failed_build("--strict")

@@ -72,6 +72,10 @@ TEXTS = {
     "--------\na    b\n---- ---\n1    x\n     y\n\n2    z\n--------": "a b 1 x y 2 z",
     "A <!-- Secret\n\nSecret --> b": "A b",
     "(@) one\n(@good) two\n\nAs (@good).\n\n3. c\n#. d": "one two As (2). c d",
+    "::: hidden\n$$\\newcommand{\\q}{z}$$\nSecret\n:::\n\n\\def\\r{y}\n\n$\\q\\r$": "zy",
+    "::: {#tbl-w}\n| a |\n|-|\n\n: One {#tbl-x}\n\nAll\n:::\n\n@tbl-x": (
+        "Table 2.1. All (a) One a Table 2.1 (a)"
+    ),
     "Text\n- is no list": "Text - is no list",
 }
 
@@ -133,6 +137,7 @@ def test_it_prints(built):
     text = " ".join(pages_of(built.root / "book.pdf"))
     assert "Theorem 1.1 (Mass)" in text
     assert "First" in text
+    assert "ii. two" in text
     assert "Second" in text
 
 

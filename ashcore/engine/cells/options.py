@@ -18,6 +18,7 @@ BOOK_OPTIONS = (*FLAGS, "code-fold", "code-summary", "out-width", *_INCHES)
 OPTIONS = (*dict.fromkeys((*BOOK_OPTIONS, *CAPTION_OPTIONS, *_COUNTS, "label", "fig-alt")),)
 
 NAMES_ITS_FIGURE = "names its figure"  # With this option, as in MyST, a label needs no `fig-`.
+_ODD_TAG = "odd tag"  # This option holds a tag that looks as if it should remove something.
 # Quarto has these for the look of a page or for its own cache. Nothing is lost without them.
 _OF_STYLE = (
     *("code-overflow", "code-line-numbers", "classes", "column", "fig-align", "fig-pos", "fig-env"),
@@ -96,6 +97,8 @@ def read_cell(
         if k in CAPTION_OPTIONS and not isinstance(given[k], bool | None)
     }
     options, errors, warnings = check_options(_from_attributes(attributes) | given)
+    if tag := {**defaults, **options}.get(_ODD_TAG):
+        warnings.append(f"the tag '{tag}' removes nothing{suggest(tag, _OPTIONS_OF_TAG)}")
     return Cell(code, line, {**defaults, **options}, place, tuple(errors), tuple(warnings))
 
 
@@ -154,8 +157,10 @@ def check_options(given: Mapping[str, Any]) -> tuple[dict[str, Any], list[str], 
 
 
 def options_of_tags(tags: Iterable[str]) -> dict[str, Any]:
-    known = (_OPTIONS_OF_TAG.get(tag.replace("_", "-"), {}) for tag in tags)
-    return {name: value for each in known for name, value in each.items()}
+    options: dict[str, Any] = {}
+    for tag in (each.replace("_", "-").lower() for each in tags):
+        options |= _OPTIONS_OF_TAG.get(tag, {_ODD_TAG: tag} if tag.startswith("remove") else {})
+    return options
 
 
 def figure_sizes(cells: Iterable[Cell]) -> dict[str, FigureSize]:

@@ -137,10 +137,10 @@ class Helpers:
         made = Mark("box", name, content=of, family=family, label=label, identity=identity)
         return replace(made, caption=title)
 
-    def _glued(self, value: Any) -> Any:
-        """Return a value as it is, or a table or a figure without a number of its own."""
+    def _glued(self, value: Any, spec: str = "") -> Any:
+        """Return a value, or a table or a figure without a number of its own."""
         if not isinstance(value, Exhibit):
-            return value
+            return format(value, spec) if spec else value
         return self._presented(value, value, None, has_all_rows=self._offers_all_rows(value))
 
     def indexed(self, term: Any, sub: Any = "", sort: Any = "") -> Mark:

@@ -9,7 +9,7 @@ from ashcore.errors import InputError
 from ashcore.pages.model.placeholders import LATEX_LITERAL, LATEX_LITERALS, ROW_GAP
 
 _NUMBER = re.compile(r"([<>]?[-+−]?\d[\d,]*(?:\.\d+)?)(?:e([-+]?\d+))?([%‰]?)")
-_TOKEN = re.compile(r"\\(?:begin|end)\s*\{[^{}]*\}|\\[a-zA-Z]+|\\.|[{}]", re.DOTALL)
+_TOKEN = re.compile(r"\\(?:begin|end)\s*\{[^{}]*\}|\\[a-zA-Z]+|\\.|[{}&]", re.DOTALL)
 _COMMENT = re.compile(r"(\\.)|%[^\n]*", re.DOTALL)
 _DELIMITED = re.compile(r"(?s)\s*(?:\$\$?|\\[\[(])(?P<tex>(?:\\.|[^$\\])*?)(?:\$\$?|\\[\])])\s*")
 # These are replaced by supported, unnumbered environments, as the book numbers equations.
@@ -185,6 +185,7 @@ def _supported(tex: str) -> str:
     tex = re.sub(edge, lambda found: f"{found[1]}{{{_ENVIRONMENTS.get(found[2], found[2])}}}", tex)
     operator = r"\\DeclareMathOperator(\*?)\s*\{(\\[a-zA-Z]+)\}\s*(\{(?:[^{}]|\{[^{}]*\})*\})"
     tex = re.sub(operator, r"\\def\2{\\operatorname\1\3}", tex)
+    tex = re.sub(r"\\operatorname(?=\{\\math\w+\{\w+\}\})", r"\\mathop", tex)
     tex = _LINE_BREAK.sub(_line_break, tex)
     tex = _SIZE.sub(lambda size: rf"\color[HTML]{{A5C{_SIZES[size[1]]:03}}}", tex)
     tex = re.sub(r"\\(?:[mh]box|text(?:normal|up|md))(?![a-zA-Z])", r"\\text", tex)
@@ -216,7 +217,7 @@ def _text(command: str, body: str) -> str:
     )
     parts = re.split(r"(?<!\\)\$(.+?)(?<!\\)\$", body)
     words = [
-        re.sub(r'\\[%$&#_{}]|(?<!\\)["&]', lambda found: _literal(found[0][-1]), each)
+        re.sub(r'\\[%$&#_{}]|(?<!\\)["&_]', lambda found: _literal(found[0][-1]), each)
         for each in parts
     ]
     if command != r"\texttt":
@@ -247,6 +248,8 @@ def _tokens(tex: str, start: int = 0) -> Iterator[tuple[re.Match[str], int]]:
 def _as_lines(tex: str) -> str:
     """Wrap a formula that has line breaks or a tag in an environment, as the converter needs."""
     outer = {token[0] for token, depth in _tokens(tex) if not depth}
+    if "&" in outer:
+        return rf"\begin{{align*}}{tex}\end{{align*}}"
     if "\\\\" in outer or "\\newline" in outer:
         return r"\begin{gather*}" + tex.replace(r"\newline", r"\\") + r"\end{gather*}"
     if "\\tag" in outer:

@@ -122,7 +122,9 @@ class PageForPrint:
         return anchor_id(self._chapter, node.id)
 
     def _list(self, node: Node) -> Node:
-        made = Node(node.kind, node.variant, id=self._id(node), number=node.number)
+        made = Node(
+            node.kind, node.variant, id=self._id(node), number=node.number, label=node.label
+        )
         items, has_terms = made.children, node.kind == "definitions"
         for each in (c for c in node.children if c.kind not in ("text", "script")):
             if has_terms and each.kind == "term":

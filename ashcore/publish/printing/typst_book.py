@@ -160,6 +160,7 @@ class TypstWriter:
     def _list(self, node: Node) -> str:
         items = array([*map(self._block, node.children)])
         start = f"start: {node.number}, " if node.kind == "numbered" else ""
+        start += f'numbering: "{node.label}.", ' if node.label and not node.variant else ""
         function = node.variant or ("enum" if start else "list")
         is_loose = not node.variant and any(each.parts("paragraph")[1:] for each in node.children)
         listed = f"{_anchor(node)}#{function}({start}{'spacing: 1.4em, ' * is_loose}..{items})"

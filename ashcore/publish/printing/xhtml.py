@@ -57,6 +57,7 @@ def _empty_element(node: Node) -> ET.Element:
             return element("ul", kind=variant)
         case "numbered":
             start = {"start": str(node.number)} if node.number != 1 else {}
+            start |= {"type": node.label} if node.label else {}
             return element("ol", "", variant, **start)
         case "definitions" | "term" | "definition" | "item":
             return element({"definitions": "dl", "term": "dt", "definition": "dd"}.get(kind, "li"))

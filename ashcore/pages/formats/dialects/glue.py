@@ -46,5 +46,5 @@ def glued(reader: Reader, written: str, form: str) -> str:
     if home != own.resolve() and home.is_relative_to(reader.root.resolve()):
         value = f"{name_of_page(home.relative_to(reader.root.resolve()).as_posix())}.{value}"
     if spec:
-        return f"{{{{ {json.dumps(f'{{:{spec}}}')}.format({value}) }}}}"
+        return f"{{{{ {GLUED}({value}, {json.dumps(spec)}) }}}}"
     return f"{{{{ {'math' if form == 'math' else GLUED}({value}) }}}}"

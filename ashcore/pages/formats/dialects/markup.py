@@ -11,6 +11,7 @@ from ashcore.pages.model.latex import without_comments
 from ashcore.pages.model.placeholders import FORMULA_EDGES, HIDDEN_BAR, WITHOUT_PARAGRAPH
 from ashcore.pages.model.tags import POINTER, TARGET
 
+DEFINES = re.compile(r"\\(?:(?:re)?newcommand|def|DeclareMathOperator)\b")
 NOT_RUN = '<span class="ash-gap">&#91;not run&#93;</span>'
 
 
@@ -92,6 +93,13 @@ def formula(tex: str, is_display: bool, label: str = "") -> str:
     one_line = " ".join(without_comments(tex).split()).replace("|", HIDDEN_BAR)
     named = label and f"{{#{as_label(label)}}}"
     return f"{display if is_display else inline}{one_line or ' '}{end}{named}"
+
+
+def definitions(at: Line, text: str) -> Lines:
+    """Return, unseen, those of the formulas in some rewritten text that define commands."""
+    formulas = re.findall("[{}{}][^{}]*{}".format(*FORMULA_EDGES, FORMULA_EDGES[2]), text)
+    defining = "".join(FORMULA_EDGES[0] + each[1:] for each in formulas if DEFINES.search(each))
+    return at.inline(f"<span hidden>{defining}</span>") if defining else []
 
 
 def literal(text: str) -> str:

@@ -111,6 +111,8 @@ class QuartoReader(Reader):
         return None
 
     def _paragraph(self, token: Token, at: Line) -> Lines | None:
+        if markup.DEFINES.match(token.content):
+            return markup.definitions(at, markup.formula(token.content, False))
         shortcodes = [SHORTCODE.fullmatch(line.strip()) for line in token.content.split("\n")]
         if all(each and each["name"] == "include" for each in shortcodes):
             paths = (arguments_of(each)[0] for each in shortcodes if each)

@@ -10,6 +10,7 @@ from typing import get_args
 from ashcore.pages.formats.dialects import markup
 from ashcore.pages.formats.dialects.markup import Line, Lines
 from ashcore.pages.formats.dialects.quarto_syntax import BOXES, Attributes, without_attributes
+from ashcore.pages.formats.dialects.quarto_tables import table_of
 from ashcore.pages.formats.dialects.reader import Reader
 from ashcore.pages.model.marks import NumberedBox
 from ashcore.pages.model.numbering import letters
@@ -46,7 +47,9 @@ class Divs:
             rest = own._replace(classes=[each for each in classes if each not in _CONDITIONAL])
             is_plain = not (rest.id or rest.classes)
             made = read(body) if is_plain else self.div(at, rest, body)
-            return markup.in_format(at, *self.where_shown(own), made)
+            shown = self.where_shown(own)
+            macros = [] if any(shown) else markup.definitions(at, markup.joined(made))
+            return macros + markup.in_format(at, *shown, made)
         if kind := next((c[8:] or "note" for c in classes if c.startswith("callout")), ""):
             title, body = self._title(at, own, body)
             fold = {"true": "closed", "false": "open"}.get(own.values.get("collapse", ""), "")
@@ -152,6 +155,9 @@ class Divs:
             elif token.type == "paragraph_open" and image and "#fig-" in (image["own"] or ""):
                 count += 1
                 parts.append(self.image(lines[0], token.content, letters(count)) or [])
+            elif token.type.endswith("_table") and "#tbl-" in markup.joined(lines):
+                count += 1
+                parts.append(table_of(self._reader, token, lines, letters(count)))
             else:
                 parts.append(self._reader.read(lines))
         columns = _column_count(own, len(parts))

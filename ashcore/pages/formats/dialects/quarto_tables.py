@@ -13,14 +13,15 @@ from ashcore.pages.formats.dialects.reader import Reader
 from ashcore.pages.model.placeholders import HIDDEN_BAR
 
 
-def table_of(reader: Reader, token: Token, lines: Lines) -> Lines:
+def table_of(reader: Reader, token: Token, lines: Lines, letter: str = "") -> Lines:
     at, rows, below = lines[0], lines[: token.meta["rows"]], lines[token.meta["rows"] :]
     body = {"grid_table": _grid, "pipe_table": _piped, "dashed_table": _dashed}[token.type](
         reader, rows
     )
     caption, own = without_attributes(markup.joined(below).partition(":")[2].strip())
     label = own.id if own.id.startswith("tbl-") else ""
-    return markup.figure(at, "table", label, reader.inline(caption, below), body) if below else body
+    said = reader.inline(caption, below)
+    return markup.figure(at, "table", label, said, body, letter) if below else body
 
 
 def _piped(reader: Reader, rows: Lines) -> Lines:
