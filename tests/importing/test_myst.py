@@ -203,8 +203,10 @@ def test_a_label_that_two_pages_use_gives_neither_a_wrong_number(book):
     book.settings("dialect: myst")
     for name in "ab":
         book.write(f"docs/{name}.md", "```{prf:lemma}\n:label: x\nIt.\n```\n\n{prf:ref}`x`")
+    book.write("docs/c.md", "```{prf:lemma}\n:label: y\n```\n" * 2 + "{prf:ref}`y`")
     assert "the label 'x' is taken" in book.build().log
     assert (book.text("a"), book.text("b")) == ("Lemma 1 It. Lemma 1", "Lemma 2 It. Lemma 2")
+    assert book.text("c") == "Lemma 3 Lemma 4 Lemma 3"
 
 
 def test_a_block_that_ends_with_the_one_around_it_is_only_a_warning(book):

@@ -76,6 +76,11 @@ TEXTS = {
     "::: {#tbl-w}\n| a |\n|-|\n\n: One {#tbl-x}\n\nAll\n:::\n\n@tbl-x": (
         "Table 2.1. All (a) One a Table 2.1 (a)"
     ),
+    "A:\n$$\n\\begin{matrix}a\\end{matrix}.\n$$\n\nB\n\n$$\n\\begin{matrix}b\\end{matrix}\n$$": (
+        "A: a. B b"
+    ),
+    "Rate $f$\n: is": "Rate f is",
+    "1.  One\n\n    a.  A:\n$$\nx\n$$\n\n    b.  B $y$": "One A: x B y",
     "Text\n- is no list": "Text - is no list",
 }
 

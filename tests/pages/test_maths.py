@@ -283,3 +283,10 @@ def test_a_label_that_names_nothing_is_a_warning(book):
     stray = ["$$ a $$ {#eq:b}", "$$ a $$. {#c}", "$a$ {#eq-d}", ": Caption {#tbl-e}"]
     book.write("docs/index.md", "\n\n".join(good + stray))
     assert book.build().log.count("labels nothing") == len(stray)
+
+
+def test_a_broken_macro_spoils_only_the_formulas_that_use_it():
+    typesetter = Typesetter({"bad": r"\nosuch{#1}", "good": r"\class{a}{\two{#1}}", "two": "2#1"})
+    assert "<mn>2</mn>" in typesetter.mathml(r"\good{x}", False)
+    with pytest.raises(InputError, match="math_macros: bad: unknown command"):
+        typesetter.mathml(r"\bad{x}", False)

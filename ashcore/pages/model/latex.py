@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Mapping
+from functools import lru_cache
 from html import escape, unescape
 from typing import Any
 
@@ -27,6 +28,7 @@ _MISSING_COMMANDS = {
     **dict.fromkeys(("smash", "mathclap", "mathllap", "mathrlap", "mathnormal"), "{#1}"),
     **dict.fromkeys(("dotsb", "dotsi", "dotsm"), r"\cdots"),
     **dict.fromkeys(("dotsc", "dotso"), r"\ldots"),
+    **dict.fromkeys(("class", "cssId"), "{#2}"),
     "surd": r"\text{√}",
     "underbar": r"\underline{#1}",
     "TeX": r"\text{TeX}",
@@ -77,25 +79,23 @@ class Typesetter:
     def __init__(self, macros: Mapping[str, str]) -> None:
         self._macros = {name.removeprefix("\\"): tex for name, tex in macros.items()}
         self._converter: Any = None
+        self._broken: Mapping[str, str] = {}
         self._defaults: dict[str, str] = {}  # These commands' first arguments are optional.
 
     def mathml(self, tex: str, is_display: bool) -> str:
-        from math_core import LatexError, LatexToMathML
+        from math_core import LatexError
 
+        if not self._converter:
+            macros = {n: _supported(self._with_definitions(t)) for n, t in self._macros.items()}
+            self._broken = _broken_macros(tuple(macros.items()))
+            self._converter = _converter({n: t for n, t in macros.items() if n not in self._broken})
+        for name in (each for each in re.findall(r"\\([a-zA-Z]+)", tex) if each in self._broken):
+            raise InputError(f"math_macros: {name}: {self._broken[name]}")
         try:
-            self._converter = self._converter or LatexToMathML(
-                macros=_MISSING_COMMANDS
-                | {n: _supported(self._with_definitions(t)) for n, t in self._macros.items()},
-                fancy_error=False,
-                global_group=True,
-                allow_unreliable_rendering=True,
-            )
             supported = _as_lines(_supported(self._with_definitions(tex)))
             made = self._converter.convert_with_global_state(supported, displaystyle=is_display)
         except LatexError as error:
-            cause = re.sub(r"^\d+: ", "", str(error)).rstrip(".")
-            where = "" if self._converter else "math_macros: "
-            raise InputError(f"{where}{cause[0].lower()}{cause[1:]}") from None
+            raise InputError(_cause(error)) from None
         made = LATEX_LITERALS.sub(lambda found: escape(chr(ord(found[0]) - LATEX_LITERAL)), made)
         made = _SIZE_AS_COLOUR.sub(lambda size: f"font-size:{int(size[1])}%;", _with_rules(made))
         if ROW_GAP in (made := _ROW_GAP.sub(_with_gap, made)):
@@ -123,6 +123,34 @@ class Typesetter:
         )
         use = rf"(?P<used>{names or '(?!)'})(?![a-zA-Z])(?:\s*\[(?P<given>[^\]]*)\])?"
         return re.sub(rf"{_COMMAND}|{use}|\\\\", rewritten, tex)
+
+
+def _converter(macros: Mapping[str, str]) -> Any:
+    from math_core import LatexToMathML
+
+    known = _MISSING_COMMANDS | dict(macros)
+    return LatexToMathML(
+        macros=known, fancy_error=False, global_group=True, allow_unreliable_rendering=True
+    )
+
+
+@lru_cache(maxsize=8)
+def _broken_macros(macros: tuple[tuple[str, str], ...]) -> dict[str, str]:
+    """Return why each unusable macro is so. It must not spoil the formulas that do without it."""
+    from math_core import LatexError
+
+    broken = {}
+    for name, tex in macros:
+        try:
+            _converter({**{n: "" for n, _ in macros}, name: tex})
+        except LatexError as error:
+            broken[name] = _cause(error)
+    return broken
+
+
+def _cause(error: Exception) -> str:
+    cause = re.sub(r"^(?:macro\d+:)?\d+: ", "", str(error)).rstrip(".")
+    return cause[0].lower() + cause[1:]
 
 
 def without_comments(tex: str) -> str:
@@ -186,6 +214,7 @@ def _supported(tex: str) -> str:
     operator = r"\\DeclareMathOperator(\*?)\s*\{(\\[a-zA-Z]+)\}\s*(\{(?:[^{}]|\{[^{}]*\})*\})"
     tex = re.sub(operator, r"\\def\2{\\operatorname\1\3}", tex)
     tex = re.sub(r"\\operatorname(?=\{\\math\w+\{\w+\}\})", r"\\mathop", tex)
+    tex = tex.replace(r"\left<", r"\left\langle ").replace(r"\right>", r"\right\rangle ")
     tex = _LINE_BREAK.sub(_line_break, tex)
     tex = _SIZE.sub(lambda size: rf"\color[HTML]{{A5C{_SIZES[size[1]]:03}}}", tex)
     tex = re.sub(r"\\(?:[mh]box|text(?:normal|up|md))(?![a-zA-Z])", r"\\text", tex)

@@ -27,6 +27,7 @@ NOUNS = {
 }  # fmt: skip
 OF_EQUATION = "equation-"  # In MyST, an equation and a section may have the same label.
 _HAS_MARKUP = re.compile(r"[*_`$<{\[\U000f0000-\U000f00ff]")
+_SHOW_THEIR_NUMBER = ("box", "equation")
 _SOLVED = ("exercise", "example")
 _PROVED = NOUNS.keys() - {"table", "figure", "proof", "solution", "appendix"}
 
@@ -89,7 +90,8 @@ class Numbering:
         for mark in (each for each in page.numbered_marks() if each.identities):
             target = self.targets.get(mark.identities[0])
             # Another tool's book may use a label on two pages. Each page then means its own.
-            is_again = target and page.source.is_of_another_tool and target.url != page.source.url
+            is_apart = target and (target.url != page.source.url or mark.kind in _SHOW_THEIR_NUMBER)
+            is_again = is_apart and page.source.is_of_another_tool
             if target is None or (is_again and mark.label):
                 title = "" if _HAS_MARKUP.search(mark.caption) else mark.caption
                 target = Target(
@@ -106,7 +108,9 @@ class Numbering:
                     target = self.place_in(outline, above)._replace(anchor=mark.label)
                 else:
                     target = target._replace(of=mark.content)
-                self.targets |= {(page.name, mark.label): target} if is_again else {}
+                self.targets |= {(page.name, mark.label, mark.line): target} if is_again else {}
+                if page.source.is_of_another_tool and mark.label:
+                    self.targets.setdefault((page.name, mark.label), target)
             whole = target if mark.family in ("figure", "table") else whole
             if target.kind == "solution":
                 self.solutions.setdefault(target.of, target)
@@ -140,6 +144,7 @@ class Numbering:
     def _labelled_target(self, mark: Mark, page: LivePage) -> Target | None:
         """Find a label. Quarto and MyST also let a link name a heading of its page by its id."""
         identities = (
+            (page.name, mark.label, mark.line),
             (page.name, mark.label),
             mark.identities[0],
             ("label", OF_EQUATION + mark.label),

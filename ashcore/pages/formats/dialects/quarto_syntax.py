@@ -185,7 +185,8 @@ def _lettered_list(state: StateBlock, first: int, last: int, silent: bool) -> bo
             and state.sCount[at] == state.sCount[first]
             and LIST_MARKER.match(_line(state, at))
         )
-        is_lazy = at == end and state.sCount[at] >= state.blkIndent
+        starts_block = at < last and re.match(r"[-*+] |\d+[.)] |:::|```|#", _line(state, at))
+        is_lazy = at == end and (state.sCount[at] >= state.blkIndent or not starts_block)
         if at >= last or not (is_item or is_lazy or state.sCount[at] > state.sCount[first]):
             break
         end = at + 1

@@ -122,6 +122,8 @@ class Reader(ABC):
         self._depth += 1
         made, lines, at, column = [], [*lines], 0, (0, 0)
         for token in self.blocks(lines):
+            if token.type == "inline" and token.map:  # That of a definition's term has no length.
+                token.map[1] = max(token.map[1], token.map[0] + 1)
             if not token.map or not at <= token.map[0] < min(token.map[1], len(lines)):
                 continue
             start, end = token.map

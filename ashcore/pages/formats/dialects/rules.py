@@ -26,6 +26,7 @@ _LABEL = r"(?:\s*\{#(?P<label>[^{}\s]+)[^{}]*\}|[ \t]*\((?P<round>[^()\s]+)\)(?=
 _DISPLAYED = re.compile(rf"(?sm)\$\$(?P<tex>(?:\\.|[^\\])+?)\$\${_LABEL}")
 ENVIRONMENTS = r"(?:align(?:at)?|equation|gather|multline|eqnarray|\w?matrix)\*?"
 _ENVIRONMENT = rf"(?s)\\begin\{{({ENVIRONMENTS})\}}.*?\\end\{{\1\}}"
+_CLOSES_MATHS = re.compile(r"(?:.*\S.*\n)*?.*\$\$")
 _OWN_TAG = re.compile(
     rf"\{{%(?:{STRING}|[^%\"']|%(?!\}}))*%\}}|\{{\{{ (?:{STRING}|[^{{}}$])* \}}\}}"
 )
@@ -82,6 +83,19 @@ def _block_of_maths(state: StateBlock, first: int, last: int, silent: bool) -> b
     return True
 
 
+def _outside_maths(rule: Callable[[StateBlock, int, int, bool], bool]) -> Any:
+    """Keep a block from starting between a paragraph's `$$` and the `$$` that closes it."""
+
+    def careful(state: StateBlock, first: int, last: int, silent: bool) -> bool:
+        if silent and state.parentType == "paragraph" and state.line < first:
+            above = re.sub("`[^`]*`", "", state.src[state.bMarks[state.line] : state.bMarks[first]])
+            if above.count("$$") % 2 and _CLOSES_MATHS.match(state.src, state.bMarks[first]):
+                return False
+        return rule(state, first, last, silent)
+
+    return careful
+
+
 def _with_destinations(rule: Callable[[StateInline, bool], bool], is_image: bool) -> Any:
     def noting(state: StateInline, silent: bool) -> bool:
         start, text = state.pos + is_image, state.src
@@ -111,6 +125,9 @@ def add_shared_rules(parser: MarkdownIt, inline_maths: str) -> None:
     """Add the rules that come after a dialect's own. `inline_maths` has the group `tex`."""
     parser.disable("linkify").use(amsmath_plugin)
     parser.block.ruler.before("fence", "maths", _block_of_maths)
+    for rule in [each for each in parser.block.ruler.__rules__ if "paragraph" in each.alt]:
+        if rule.name not in ("div", "fence", "colon_fence"):
+            parser.block.ruler.at(rule.name, _outside_maths(rule.fn), {"alt": rule.alt})
     add_inline(parser, "displayed", _DISPLAYED, _displayed)
     add_inline(
         parser, "environment", _ENVIRONMENT, lambda *given: markup.formula(given[2][0], True)
