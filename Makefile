@@ -31,7 +31,7 @@ lint: .venv/has-dev
 
 # Every benchmark runs, even after one has missed a target.
 bench: .venv/has-bench
-	@missed=; for name in build notebooks quarto serve slow_cells search story pdf; do \
+	@missed=; for name in build notebooks quarto serve slow_cells search story pdf typed_numbers; do \
 		echo "benchmarks.$$name"; $(BIN)/python -m benchmarks.$$name || missed="$$missed $$name"; \
 	done; \
 	test -z "$$missed" || { echo "Missed a target or failed:$$missed"; exit 1; }

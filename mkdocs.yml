@@ -141,6 +141,7 @@ nav:
   - The ashcore manual:
       - manual/tutorial.md
       - manual/importing.md
+      - manual/numbers.md
       - manual/cells.md
       - manual/pages.md
       - manual/maths.md

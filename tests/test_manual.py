@@ -51,7 +51,8 @@ def test_the_examples_of_analysis_files(book):
 
 
 @pytest.mark.parametrize(
-    "page", ["cache.md", "cells.md", "frozen.md", "privacy.md", "reviewing.md", "slow.md"]
+    "page",
+    ["cache.md", "cells.md", "frozen.md", "numbers.md", "privacy.md", "reviewing.md", "slow.md"],
 )
 def test_the_examples_of_a_page(page, book):
     follow(page, book)

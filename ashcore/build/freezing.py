@@ -18,13 +18,13 @@ from ashcore.engine.frozen.record import (
     parse_record,
     record_name,
     record_names,
-    write_whole,
 )
 from ashcore.engine.frozen.shelf import Shelf
 from ashcore.engine.schedule.computing import RunToEnd, already
 from ashcore.engine.schedule.runner import Runner
 from ashcore.engine.tasks.task import FROZEN_FOLDER, Task
 from ashcore.errors import InputError, suggest
+from ashcore.files.writing import write_whole
 from ashcore.pages.html.boxes import END_OF_PAGE
 from ashcore.pages.html.catalog import CATALOG_PAGE
 from ashcore.pages.model.marks import Problem

@@ -18,6 +18,7 @@ _MODULE_OF_COMMAND = {
     "freeze": "freeze",
     "verify": "review",
     "diff": "review",
+    "numbers": "typed_numbers",
     "pdf": "printing",
     "epub": "printing",
     "translations": "translations",

@@ -2,7 +2,6 @@
 
 import math
 import os
-import shutil
 import sys
 from collections.abc import Callable, Mapping
 from pathlib import Path
@@ -11,27 +10,21 @@ from typing import Any, TypeVar
 import click
 
 from ashcore.cli.common import EXIT_FINDING, config_option, json_option, print_json, progress
+from ashcore.cli.reporting import check_options, markdown_option, write_report
 from ashcore.errors import InputError
 from ashcore.hosts.mkdocs.project import Project
 from ashcore.review.diff.changes import Diff
 from ashcore.review.reports.as_json import diff_json, verification_json
+from ashcore.review.reports.findings import Findings
 from ashcore.review.reports.report import (
-    Findings,
     diff_report,
     verification_report,
     with_other_languages,
 )
-from ashcore.review.reports.writing import as_html, as_markdown, as_text
-from ashcore.review.showing import save
 from ashcore.review.tolerance import Tolerance
 from ashcore.review.verify.site import PublishedSite
 from ashcore.review.verify.verification import Verification
 
-_WIDEST = 100
-
-markdown_option = click.option(
-    "--markdown", is_flag=True, help="Print Markdown, for a pull request."
-)
 html_option = click.option(
     "--html",
     type=click.Path(dir_okay=False, path_type=Path),
@@ -74,7 +67,7 @@ def verify(
 
     Exits 1 on a mismatch, or if an analysis could not be verified.
     """
-    _check_options(markdown, as_json, html and html.parent)
+    check_options(markdown, as_json, html and html.parent)
     project, *others = _projects(config_file)
     for other in others:
         if Path(site).resolve() == other.root / other.settings.site_folder:
@@ -99,7 +92,7 @@ def verify(
     if as_json:
         data = verification_json(done) | {"ok": report.is_good}
         print_json(data | _by_language({n: verification_json(v) for n, v in further.items()}))
-    _write(report, as_json, posted if markdown else None, html)
+    write_report(report, as_json, posted if markdown else None, html)
     sys.exit(0 if report.is_good else EXIT_FINDING)
 
 
@@ -128,7 +121,7 @@ def diff(
 
     Exits 1 if a claim is now false, the book would not build, or an analysis could not be compared.
     """
-    _check_options(markdown, as_json, figures, html and html.parent)
+    check_options(markdown, as_json, figures, html and html.parent)
     project, *others = _projects(config_file)
     found, further, left_out = Diff(project, ref, progress), {}, []
     for other in others:
@@ -144,7 +137,7 @@ def diff(
         print_json(data | {"changed": is_changed})
     report = _joined(diff_report, found, further, left_out, is_posted=False)
     posted = _joined(diff_report, found, further, left_out, is_posted=True)
-    _write(report, as_json, posted if markdown else None, html, figures)
+    write_report(report, as_json, posted if markdown else None, html, figures)
     sys.exit(EXIT_FINDING if not report.is_good or (exit_code and is_changed) else 0)
 
 
@@ -168,31 +161,3 @@ def _projects(config_file: Path | None) -> list[Project]:
 
 def _by_language(further: dict[str, Any]) -> dict[str, Any]:
     return {"other_languages": further} if further else {}
-
-
-def _check_options(markdown: bool, as_json: bool, *folders: Path | None) -> None:
-    """Refuse bad options now, before analyses that may take minutes have run."""
-    if markdown and as_json:
-        raise InputError("choose one of --markdown and --json")
-    for folder in filter(None, folders):
-        try:
-            folder.mkdir(parents=True, exist_ok=True)
-        except OSError as error:
-            raise InputError(f"{folder}: this folder cannot be made: {error.strerror}") from None
-
-
-def _write(
-    report: Findings,
-    as_json: bool,
-    posted: Findings | None,
-    html: Path | None,
-    figures: Path | None = None,
-) -> None:
-    if posted:
-        click.echo(as_markdown(posted, figures))
-    elif not as_json:
-        columns = shutil.get_terminal_size().columns
-        click.echo(as_text(report, min(columns, _WIDEST) if sys.stdout.isatty() else sys.maxsize))
-    if html:
-        save(html, as_html(report).encode(errors="xmlcharrefreplace"))
-        progress(f"wrote {html}")

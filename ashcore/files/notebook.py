@@ -16,6 +16,7 @@ class NotebookCell(NamedTuple):
     tags: list[str]
     attachments: dict[str, str]  # This maps the name of each attached picture to a data URL.
     metadata: dict[str, Any] = {}  # noqa: RUF012 (a named tuple's default)
+    outputs: tuple[Any, ...] = ()  # These were stored when it was saved, and are never shown.
 
 
 class Notebook(NamedTuple):
@@ -61,5 +62,10 @@ def _cell(cell: Mapping[str, Any]) -> NotebookCell:
     tags = [tag.replace("_", "-") for tag in (cell.get("metadata") or {}).get("tags") or ()]
     text = "".join(cell["source"]).replace("\r\n", "\n")
     return NotebookCell(
-        cell["cell_type"].lower(), text, tags, attachments, dict(cell.get("metadata") or {})
+        cell["cell_type"].lower(),
+        text,
+        tags,
+        attachments,
+        dict(cell.get("metadata") or {}),
+        tuple(cell.get("outputs") or ()),
     )

@@ -39,14 +39,14 @@ def read_text(
     """Return a file's text, with Unix newlines and no byte-order mark. Errors call it `name`."""
     data = read_bytes(path, name, limit)
     try:
-        text = data.decode(encoding or _detect_encoding(data, name))
+        text = data.decode(encoding or encoding_of(data, name))
     except UnicodeError:
         cause = f"not {encoding or 'readable'} text; save the file as UTF-8"
         raise InputError(f"{name}: {cause}") from None
     return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
 
-def _detect_encoding(data: bytes, name: str) -> str:
+def encoding_of(data: bytes, name: str) -> str:
     import chardet  # Loading chardet takes 0.07 s, and most warm builds never need it.
 
     encoding = chardet.detect(

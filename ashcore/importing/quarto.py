@@ -18,6 +18,13 @@ _OF_THE_BOOK = (
 def read_quarto(folder: Path, name: str) -> ForeignProject:
     project = ForeignProject(folder)
     config = project.load(name)
+    given = section(config.data, "profile")
+    groups = as_list(given.get("group"))
+    groups = groups if all(isinstance(each, list) for each in groups) else [groups]
+    profiles = [*map(str, as_list(given.get("default")) or [each[0] for each in groups if each])]
+    for own in (f"_quarto-{each}.yml" for each in profiles):
+        if (folder / own).is_file():
+            _merge(section(config.data), section(project.load(own).data))
     data, kind = section(config.data), "website" if "website" in config.data else "book"
     book, html = section(data, kind), section(data, "format", "html")
     project.describe(
@@ -66,10 +73,12 @@ def read_quarto(folder: Path, name: str) -> ForeignProject:
         if isinstance(value, str) and key in ("title", "subtitle", "author")
     }
     project.settings["substitutions"] = about | flattened(variables)
+    project.settings["substitutions"] |= {"profile": ",".join(profiles)} if profiles else {}
     project.note_unused(
         config,
         [],
-        f"project {kind} format execute jupyter bibliography csl number-sections {_OWN_OPTIONS}",
+        f"project {kind} profile format execute jupyter bibliography csl number-sections"
+        f" {_OWN_OPTIONS}",
     )
     project.note_unused(config, ["project"], "type output-dir")
     project.note_unused(
@@ -80,6 +89,16 @@ def read_quarto(folder: Path, name: str) -> ForeignProject:
     project.note_unused(config, ["format", "html"], f"number-sections {_OWN_OPTIONS}")
     project.note_unused(config, ["execute"], f"enabled freeze cache {_OWN_OPTIONS}")
     return project
+
+
+def _merge(data: dict[str, Any], profile: dict[str, Any]) -> None:
+    for key, value in profile.items():
+        if isinstance(value, dict) and isinstance(data.get(key), dict):
+            _merge(data[key], value)
+        elif isinstance(value, list) and isinstance(data.get(key), list):
+            data[key] += [each for each in value if each not in data[key]]
+        else:
+            data[key] = value
 
 
 def _items(

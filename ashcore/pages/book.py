@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from html import escape
 from pathlib import Path
-from typing import NamedTuple, Protocol
+from typing import TYPE_CHECKING, NamedTuple, Protocol
 from urllib.parse import quote
 
 from ashcore.engine.outcome import TaskOutcome
@@ -45,6 +45,10 @@ from ashcore.pages.parse.foreign import foreign_syntax, stray_labels
 from ashcore.pages.parse.notation import Dialect
 from ashcore.pages.parse.scanner import Scan
 
+if TYPE_CHECKING:
+    from ashcore.pages.numbers.page import PageNumbers
+    from ashcore.pages.numbers.values import ValueIndex
+
 _AFTER_TITLE = re.compile(r"\A(?:(?!<h[2-6]).)*?</h1>|\A", re.DOTALL)
 
 
@@ -77,6 +81,7 @@ class Book:
         self._setup, self._settings = setup, settings
         self.language = language
         self.results = Results({})
+        self._result_numbers: ValueIndex | None = None
         self.names: set[str] = set()
         self.pages: dict[str, LivePage] = {}
         self.outlines: dict[str, Outline] = {}  # Pages with nothing to evaluate have one too.
@@ -100,7 +105,7 @@ class Book:
         self._late_warnings: list[Problem] = []
 
     def take_results(self, outcomes: Mapping[str, TaskOutcome]) -> None:
-        self.results = Results(outcomes)
+        self.results, self._result_numbers = Results(outcomes), None
         self.names = self._leaks.names = own_names(self.results.by_name)
 
     def published(self) -> dict[str, PublishedTask]:
@@ -126,8 +131,7 @@ class Book:
         """Evaluate a page's tags and cells. Return None if the page has nothing to evaluate."""
         self._citing.begin_page()
         probe, dialect = self._setup.markdown.probe_for(source), self._dialect(source)
-        finds_numbers = self._settings.typed_numbers and not source.has_own_markdown
-        scan = Scan(source, self.names, probe, finds_numbers, dialect)
+        scan = Scan(source, self.names, probe, self._settings.typed_numbers, dialect)
         self._leaks.allow_written(scan)
         fields = [
             key
@@ -160,6 +164,8 @@ class Book:
         PageRun(page, scan, helpers, ShownLog(page, setup.substitutes), records_answers).evaluate(
             fields
         )
+        if scan.typed_numbers and page.uses:
+            page.warnings += self._numbers_in(scan, page).warnings()
         if raised := [m for m in page.marks if m.kind == "output" and m.content == "error"]:
             cause = f"{len(raised)} of its cells raised an exception, which is allowed and shown"
             self.notices.append(Problem(source.place(raised[0].line), cause))
@@ -170,6 +176,18 @@ class Book:
         page.code_read |= self._citing.files_read()
         self.pages[source.name] = self.references.pages[page.number] = page
         return page
+
+    def typed_numbers(self, source: PageSource) -> "PageNumbers":
+        """Return what is known of the numbers that were typed into a page of the built book."""
+        probe = self._setup.markdown.probe_for(source)
+        scan = Scan(source, self.names, probe, True, self._dialect(source))
+        return self._numbers_in(scan, self.pages.get(source.name))
+
+    def _numbers_in(self, scan: Scan, page: LivePage | None) -> "PageNumbers":
+        from ashcore.pages.numbers.page import PageNumbers, index_of_results  # Few builds need it.
+
+        self._result_numbers = self._result_numbers or index_of_results(self.results)
+        return PageNumbers(scan, page, self.results, self._result_numbers)
 
     def _number_of(self, source: PageSource) -> int:
         return self._numbers.setdefault(source.name, len(self._numbers))

@@ -17,6 +17,7 @@ class BuiltPage(NamedTuple):
     live: LivePage | None
     book: Book
     source: PageSource
+    is_left_alone: bool  # This is True for a page with `live: false`, and for the list of analyses.
 
 
 class NavEntry(NamedTuple):

@@ -152,3 +152,12 @@ def tracked_files(root: Path) -> set[str] | None:
     except InputError:
         return set()
     return {os.path.normpath(os.path.join(top, name)) for name in names if name}
+
+
+def uncommitted(root: Path, names: Iterable[str]) -> list[str]:
+    """Return those files whose content git could not bring back. Without git there are none."""
+    options = "--literal-pathspecs", "status", "--porcelain", "--ignored", "--"
+    has_git = tracked_files(root) is not None
+    return [
+        name for name in names if has_git and _git(root, *options, os.path.realpath(root / name))
+    ]

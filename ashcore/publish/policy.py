@@ -54,7 +54,7 @@ _WELL_KNOWN = re.compile(
 
 class PublishingPolicy:
     def __init__(self, root: Path, settings: Settings) -> None:
-        self._root = root
+        self.root = root
         self._settings = settings
         self._places = Places(root)
         self._is_public: dict[str, bool] = {}
@@ -157,7 +157,8 @@ class PublishingPolicy:
         has_all = any(each.kind == "environment" for each in run.inputs)
         text = f"{run.task.cells} {run.result.to_json()}" if run.result and has_all else ""
         has_name = any(re.search(rf"\b{re.escape(name)}\b", text) for name in own)
-        return has_name or any(len(value) > 5 and value in text for value in own.values())
+        values = (rf"(?<!\d){re.escape(value)}(?!\d)" for value in own.values() if len(value) > 5)
+        return has_name or any(re.search(value, text) for value in values)
 
     def is_public(self, name: str) -> bool:
         """Return whether a file's name and digest may be published: git must track the file.
@@ -177,7 +178,7 @@ class PublishingPolicy:
 
     @cached_property
     def _tracked(self) -> set[str] | None:
-        return git.tracked_files(self._root)
+        return git.tracked_files(self.root)
 
     def files_to_hold_back(
         self,
@@ -193,12 +194,12 @@ class PublishingPolicy:
         `files` gives each one's path on disk by its path under docs/.
         """
         names = files_touched(outcomes, self._settings.docs_folder)
-        names |= Cache(self._root / CACHE_FOLDER).recall("touched").keys()
+        names |= Cache(self.root / CACHE_FOLDER).recall("touched").keys()
         if any(os.path.realpath(path) != path for path in files.values()):
             names |= files_touched(outcomes, "")  # A symlink's target may be outside docs/.
         touched = {os.path.realpath(self._places.path(name)) for name in names}
         data = [path for path in files.values() if not path.lower().endswith(_OF_WEB_PAGES)]
-        docs = self._root / self._settings.docs_folder
+        docs = self.root / self._settings.docs_folder
         has_code = bool(outcomes or (draft_texts := list(draft_texts)))
         ignored = git.files_outside_git(docs, has_code).intersection(data) if data else set()
         tasks = (each.task for each in outcomes)
@@ -234,7 +235,7 @@ class PublishingPolicy:
         if kept := kept_files_of(self._places):
             written |= {path for path in unlisted.values() if kept.is_as_written(path)}
         if unlisted:
-            written |= git.files_outside_git(self._root / self._settings.docs_folder, False)
+            written |= git.files_outside_git(self.root / self._settings.docs_folder, False)
         private = (n for n, p in unlisted.items() if p in written or os.path.realpath(p) in written)
         return {name for name in private if not self._is_asked_for(name)}
 

@@ -11,7 +11,7 @@ book:
   title: Rivers
   repo-url: https://example.org
   chapters: [index.qmd, {part: Water, chapters: [flow.qmd, text.qmd]}, draft.qmd]
-  appendices: [data.qmd]
+profile: {group: [[web, paper]]}
 bibliography: works.bib
 execute: {echo: false}
 """
@@ -81,6 +81,9 @@ TEXTS = {
     ),
     "Rate $f$\n: is": "Rate f is",
     "1.  One\n\n    a.  A:\n$$\nx\n$$\n\n    b.  B $y$": "One A: x B y",
+    "[By @book here.]{.aside}": "By Reed (2001) here.",
+    "$x = {{ live(2 | fixed(1)) }} {{ live('%+d' % 3) }}$": "x=2.0+3",
+    "[A]{.content-visible when-profile=web}[Secret]{.content-hidden when-profile=web}": "A",
     "Text\n- is no list": "Text - is no list",
 }
 
@@ -92,6 +95,7 @@ def built(tmp_path_factory):
     texts = "\n\n".join(f"::: {{.case}}\n\n{each}\n\n:::" for each in TEXTS)
     files = {
         "_quarto.yml": CONFIG,
+        "_quarto-web.yml": "book: {appendices: [data.qmd]}",
         "_variables.yml": "river: Nile",
         "works.bib": "@book{book, author = {Reed, A.}, title = {Rivers}, year = 2001}",
         "index.qmd": b"\xef\xbb\xbf# Preface {.unnumbered}\r\n\r\nA note.^[Inline.]\r\n",

@@ -119,7 +119,7 @@ def test_typed_numbers_warn_and_fail_only_a_strict_build(book):
     book.settings("typed_numbers: true")
     warnings = [line.split("-  ")[1] for line in book.build().log.splitlines() if "WARN" in line]
     assert [warning.split(" is typed")[0] for warning in warnings] == [
-        *(f"docs/index.md:8: the number {number}" for number in (41, 42, 43, 44)),
+        *(f"docs/index.md:8: the number {number}" for number in (42, 41, 43, 44)),
         "docs/index.md:12: the number 4.5",
     ]
     previous = book.files()

@@ -3,7 +3,6 @@
 import json
 import os
 import re
-import secrets
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field
@@ -125,23 +124,6 @@ def parse_record(content: bytes, name: str) -> Record:
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
         pass
     raise InputError(f"{name}: this frozen result is damaged, or was edited. {again}")
-
-
-def write_whole(path: Path, content: bytes, shown_as: str) -> None:
-    """Replace a file in one step, so that a killed process leaves the old one or the new one."""
-    partial = path.with_name(f".{secrets.token_hex(8)}.partial")
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with partial.open("wb") as file:
-            file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
-        partial.replace(path)
-    except OSError as error:
-        raise InputError(f"{shown_as} cannot be written: {error.strerror}") from None
-    finally:
-        if partial.exists():
-            partial.unlink()
 
 
 def _laid_out(data: Any, margin: str) -> str:

@@ -8,9 +8,10 @@ from typing import Any
 
 from ashcore.engine.cache.store import CACHE_FOLDER, Cache
 from ashcore.engine.frozen.digests import with_lf
-from ashcore.engine.frozen.record import Record, record_name, write_whole
+from ashcore.engine.frozen.record import Record, record_name
 from ashcore.engine.worker.disk import digest_of
 from ashcore.errors import InputError
+from ashcore.files.writing import write_whole
 
 _MEMO = "frozen-files"
 

@@ -221,7 +221,12 @@ class Edition:
         for name, page in self.pages.items():
             source = self._sources.get(name) or page_source(page.file, {}, "", self._settings)
             path, live = page.file.dest_uri, self.book.pages.get(name)
-            pages.append(BuiltPage(name, path, page.content or "", live, self.book, source))
+            is_left = page.file is self._catalog or is_left_alone(
+                page.file, page.meta, self._settings
+            )
+            pages.append(
+                BuiltPage(name, path, page.content or "", live, self.book, source, is_left)
+            )
         return pages
 
     def built(self) -> BuiltEdition:

@@ -195,15 +195,9 @@ class PageRun:
         page.keys_read.update(
             instrumenter.variables_read, *(e.keys for e in instrumenter.expressions)
         )
-        if scan.checks_numbers and page.uses:
-            typed = [
-                (scan.line_of(start), scan.text[start:end]) for start, end in scan.typed_numbers
-            ]
-            typed += [(each.line, each.expression) for each in instrumenter.typed_numbers]
-            for line, number in sorted(typed):
-                remedy = f"compute it, use ref(), or write {{{{ given({number}) }}}}"
-                cause = f"the number {number} is typed; {remedy}"
-                page.warnings.append(Problem(page.source.place(line), cause))
+        for tag in instrumenter.typed_numbers if scan.checks_numbers and page.uses else ():
+            cause = f"the number {tag.expression} is typed; write {{{{ given({tag.expression}) }}}}"
+            page.warnings.append(Problem(page.source.place(tag.line), cause))
         notation = NotationMarks(page, scan, helpers.library)
         evaluator = make_evaluator(
             page, instrumenter.expressions, helpers, notation, self.shown, advice

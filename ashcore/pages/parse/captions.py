@@ -34,7 +34,7 @@ def with_caption_blocks(
     for tag in tags:
         written, typed = tag.text, []
         if tag in cells:
-            typed = [*_of_cell(tag, cells[tag], line_of)]
+            typed = [c for c in _of_cell(tag, cells[tag], line_of) if _MARKUP.search(c.text)]
             # A notebook's cell is a tag of one line, and its variables exist only below that line.
             # So its captions go on the empty line that follows.
             written += "\n" * bool(typed and tag.kind != "cell")
@@ -49,6 +49,14 @@ def with_caption_blocks(
     return made + text[at:], captions
 
 
+def captions_of(tag: Tag, cell: Cell | None, line_of: Callable[[int], int]) -> list[Caption]:
+    """Return the captions that were typed in a cell's options or in a tag, plain ones too."""
+    if cell:
+        return [*_of_cell(tag, cell, line_of)]
+    named = (each for each in _TYPED.finditer(tag.text) if each["name"] and each["end"])
+    return [Caption(each["text"][1:-1], line_of(tag.start + each.start())) for each in named]
+
+
 def without_caption_blocks(text: str) -> str:
     return _BLOCKS.sub("", text)
 
@@ -59,7 +67,7 @@ def _of_cell(tag: Tag, cell: Cell, line_of: Callable[[int], int]) -> Iterator[Ca
         found = re.search(rf"(?i)# ?\| *{option.replace('-', '.')}", tag.text)
         line = line_of(tag.start + found.start() if found else tag.start)
         for text in given if isinstance(given, list) else [given]:
-            if isinstance(text, str) and _MARKUP.search(text):
+            if isinstance(text, str):
                 yield Caption(text, line + (not found))
 
 

@@ -27,6 +27,7 @@ LITERAL_HTML = re.compile(
 )
 # This temporary marker replaces a typed number. It is all digits, so `linenums="1"` still parses.
 _NUMBER_MARKER = "9070{:06}0709"
+_NUMBER_MARKERS = re.compile(r"9070\d{6}0709")
 # This matches a line of plain prose. `probe` replaces it with "x" so that Markdown converts faster.
 _PLAIN_LINE = re.compile(
     r"(?m)^(?!\w++[.):])[^\W\d_](?:[A-Za-z ,.;:!?'\"()*’“”—，。：；、？（）-]++|[^\W\d])*+$"
@@ -97,9 +98,12 @@ def probe(
             return "code" if marker in in_code else "prose"
         return "prose" if marker in shown and marker not in in_code else "fenced"
 
-    prose = re.sub(r"<[^<>]*>", " ", LITERAL_HTML.sub(" ", html)) if numbers else ""
+    prose = LITERAL_HTML.sub(lambda found: found["maths"] or " ", html) if numbers else ""
+    in_prose = set(_NUMBER_MARKERS.findall(re.sub(r"</?[A-Za-z][^<>]*>", " ", prose)))
     places = {tag: place(marker) for tag, marker in markers.items() if tag not in dropped}
-    return places, [span for at, span in enumerate(numbers) if _NUMBER_MARKER.format(at) in prose]
+    return places, [
+        span for at, span in enumerate(numbers) if _NUMBER_MARKER.format(at) in in_prose
+    ]
 
 
 def _edited(text: str, edits: list[tuple[int, int, str]]) -> Iterator[str]:

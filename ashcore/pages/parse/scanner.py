@@ -2,12 +2,13 @@
 
 import bisect
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 
 from markdown import Markdown
 
 from ashcore.engine.cells.options import Cell
+from ashcore.pages.model.placeholders import FORMULA_EDGES
 from ashcore.pages.model.sources import PageSource
 from ashcore.pages.model.tags import (
     CELL,
@@ -16,11 +17,11 @@ from ashcore.pages.model.tags import (
     in_raw_blocks,
     is_ours,
 )
-from ashcore.pages.parse.captions import Caption, with_caption_blocks
+from ashcore.pages.parse.captions import Caption, captions_of, with_caption_blocks
 from ashcore.pages.parse.fences import fence_problems
 from ashcore.pages.parse.notation import Dialect, Notation, find_notation
 from ashcore.pages.parse.probe import Place, Span, own_line, probe
-from ashcore.pages.parse.typed_numbers import typed_numbers
+from ashcore.pages.parse.typed_numbers import TypedNumber, typed_numbers
 
 # These patterns find TeX in sites that load MathJax without a Markdown maths extension.
 _IN_PARAGRAPH = r"(?:(?!\n[ \t>]*\n).)"
@@ -33,6 +34,8 @@ _LOOKS_LIKE_TEX = re.compile(
       | \\begin\{{(?P<environment>[\w*]+)\}}.*?\\end\{{(?P=environment)\}})""",
     re.VERBOSE | re.DOTALL | re.MULTILINE,
 )
+_DISPLAYED = re.compile(r"\s*(?:\$\$|[ \t>]*\\\[|\\begin)")
+_IN_CAPTION = re.compile("[${0}]([^${2}]+)[${2}]".format(*FORMULA_EDGES))
 _TEX_GROUP = re.compile(r"\{\{(?!\s.*\s\}\}$|\s*[^\W\d]\w*[.\[(]\S)", re.DOTALL)
 
 
@@ -59,7 +62,7 @@ class Scan:
     def _read(self, source: PageSource, markdown: Markdown | None, dialect: Dialect | None) -> None:
         self.source, self.text, names = source, source.markdown, self.names
         self.tags = find_tags(self.text)
-        self.typed_numbers: list[Span] = []
+        self.typed_numbers: list[TypedNumber] = []
         self._line_starts = [0, *(found.end() for found in re.finditer("\n", self.text))]
         self.places: dict[Tag, Place] = dict.fromkeys(self.tags, "prose")
         self.notation: list[Notation] = []
@@ -71,8 +74,8 @@ class Scan:
         self._is_typeset = (
             bool(dialect and dialect.maths == "page") or source.maths_syntax == "marked"
         )
-        self._tex = self._find_tex() if self.tags else []
-        if markdown and self.tags:
+        self._tex = self._find_tex() if self.tags or self.checks_numbers else []
+        if markdown and (self.tags or self.checks_numbers):
             self._ask(markdown, names)
         self.live = self._live_tags(names)
         swallowed = [t for t in self.tags if self.places[t] == "fenced" and is_ours(t, names)]
@@ -114,18 +117,42 @@ class Scan:
         return any(start < tag.start < end for start, end in self._tex)
 
     def _ask(self, markdown: Markdown, names: Collection[str]) -> None:
-        skipped = [*((tag.start, tag.end) for tag in self.tags), *self._tex]
-        skipped += [(each.start, each.end) for each in self.notation]
-        skipped += [(each.start, each.end) for each in self.captions]
-        numbers = typed_numbers(self.text, skipped) if self.checks_numbers else []
-        self.places, self.typed_numbers = probe(markdown, self.text, self.tags, numbers)
+        found = {(n.start, n.start + len(n.text)): n for n in self._numbers()}
+        numbers = [*found]
+        self.places, in_prose = probe(markdown, self.text, self.tags, numbers)
         self._place_in_formulas()
         statements = {tag for tag in self._live_tags(names) if tag.kind == "statement"}
         if any(own_line(self.text, tag) for tag in statements):
             # A line with only a `{% … %}` tag is removed, so probe again without such lines.
-            places, self.typed_numbers = probe(markdown, self.text, self.tags, numbers, statements)
+            places, in_prose = probe(markdown, self.text, self.tags, numbers, statements)
             self.places |= places
             self._place_in_formulas()
+        for number in map(found.__getitem__, in_prose):
+            self.typed_numbers.append(number._replace(line=self.line_of(number.start)))
+
+    def _numbers(self) -> Iterator[TypedNumber]:
+        if self.checks_numbers:
+            inline = [each for each in self._tex if not _DISPLAYED.match(self.text, each[0])]
+            formulas = [(a + 1 + (size := self.text[a] == "\\"), b - 1 - size) for a, b in inline]
+            formulas += [each.body for each in self.notation if each.kind == "formula"]
+            others = (each for each in self.notation if each.kind not in ("formula", "escape"))
+            skipped = [(each.start, each.end) for each in (*self.tags, *self.captions, *others)]  # type: ignore[attr-defined]
+            yield from typed_numbers(self.text, [*skipped, *{*self._tex} - {*inline}], formulas)
+
+    def numbers_with_captions(self) -> list[TypedNumber]:
+        """Return the typed numbers of the text and its captions, each with the cells above it."""
+        found = [n._replace(cells_above=self.cells_above(n.line)) for n in self.typed_numbers]
+        cells = dict(zip(self.cell_tags, self.cells, strict=False))
+        for tag in self.live:
+            above = self.cells_above(self.line_of(tag.start)) + (tag in cells)
+            for text, line, *_ in captions_of(tag, cells.get(tag), self.line_of):
+                tags = [each.span() for each in re.finditer(r"\{[{%].*?[%}]\}|`.*?`", text)]
+                formulas = [each.span(1) for each in _IN_CAPTION.finditer(text)]
+                numbers = typed_numbers(text, tags, formulas)
+                found += (
+                    n._replace(start=tag.start, line=line, cells_above=above) for n in numbers
+                )
+        return sorted(found, key=lambda each: each.start)
 
     def _place_in_formulas(self) -> None:
         self.places |= {tag: "maths" for tag in self.tags if self.notation_around(tag)}

@@ -1,35 +1,190 @@
-"""Finds digits that were typed into prose, where a computed value should probably stand."""
+"""Finds the numbers that were typed into prose, and reads how each one is written."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from decimal import Decimal
+from html import unescape
+from typing import NamedTuple
 
+from ashcore.pages.model.placeholders import FORMULA_EDGES, HIDDEN_BAR
+
+Span = tuple[int, int]
+
+_MONTH = (
+    r"(?:Jan|Feb|Ma[ry]|Apr|Ju[nl]|Aug|Sep|Oct|Nov|Dec)(?:[a-z]*(?:ry|ch|il|e|y|st|ber)|t?\.?)\b"
+)
+_PART_OF_A_BOOK = (
+    r"chapters?|sections?|parts?|appendix|steps?|figures?|figs?\.|tables?|equations?|eqs?\."
+    r"|exercises?|examples?|theorems?|problems?|questions?|lectures?|pages?|pp?\.|lines?|volume"
+    r"|versions?|release|python|numpy|pandas"
+)
 _EXEMPT = re.compile(
-    r"""
+    rf"""
       ^[ \t>\0]*(?:[-*+][ ]+)*\d+[.)][ ]                  # a list marker
     | ^[ \t>]*\#+[ ]*\d+(?:(?:\.\d+)+\.?|[.):]|(?=[ ]+[A-Z]))   # a heading's section number
-    | (?:\b(?i:chapters?|sections?|parts?|appendix|steps?)[ ]|§[ ]?)\d+(?:\.\d+)*
-    | 第[ ]?\d+(?:\.\d+)*[ ]?[章节節部]
+    | (?:\b(?i:{_PART_OF_A_BOOK})[ \xa0]|§[ ]?)\(?\d+(?:\.\d+)*(?![\d,]*%)
+    | 第[ ]?\d+(?:\.\d+)*[ ]?[章节節部页] | [图圖表][ ]?\d+(?:[.-]\d+)*
+    | \d{{4}}[ ]?年 | \d+[ ]?月(?:[ ]?\d+[ ]?日)?
     | !?\[[^\]]*\](?:\([^)]*\)|\[[^\]]*\])                # a link or image
     | ^[ ]*\[[^\]^]+\]:.* | \[\^[^\]]+\]                  # a link's definition, a footnote's label
     | (?a:\b)(?:https?://|www\.)\S+
     | <a\b.*?</a> | </?[A-Za-z][^<>]*> | &\#?\w+;
-    | \{:?[ ]*(?:[\#.]|[\w-]+=)[^{}]*\}                   # an attribute list
+    | \{{:?[ ]*(?:[\#.]|[\w-]+=)[^{{}}]*\}}                   # an attribute list
     | :[\w+-]+: | \+\+\S+\+\+ | --8<--.*
-    | [A-Za-z_][A-Za-z_0-9]*[0-9](?:\.\d+)* | (?a:\b[23]D\b | \b[A-Z]{2,}-\d+) # names: p0, SHA-256
+    | (?<![\d.\\])(?a:\b)[A-Za-z_][A-Za-z_0-9]*[0-9](?:\.\d+)*
+    | (?a:\b[A-Za-z]{{2,}}-\d+)                           # names such as p0 and SHA-256
+    | \d+(?:\.\d+){{2,}} | \d{{4}}-\d\d-\d\d | \d\d?/\d\d?/\d{{2,4}}
+    | \d\d?:\d\d(?!\d)                                   # versions, dates and times
+    | \b{_MONTH}[ ]\d\d?(?![\d%]|[.,]\d) | (?<![\d.,])\d\d?[ ]{_MONTH}
+    | [\d.,]*\d(?:-(?!to\b|and\b)[A-Za-z]{{2}}|(?:st|nd|rd|th|D|['’]?s)(?![A-Za-z]))  # 45-degree
     """,
     re.VERBOSE | re.MULTILINE,
 )
-_NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
+_NUMBER = re.compile(
+    r"""(?P<sign>(?<![\w)\]}%-])[-−])?
+    (?P<digits>(?:\d{1,3}(?:(?P<group>,|\{,\}|\\,|[\u2009\u202f])\d{3}(?!\d))+|\d+)(?:\.\d+)?
+      | (?<![\w.])\.\d+)
+    (?P<power>[eE][-+]?\d+)?(?P<percent>\\?%)?""",
+    re.VERBOSE,
+)
+_SCALES = {
+    "thousand": 3,
+    "million": 6,
+    "billion": 9,
+    "trillion": 12,
+    "k": 3,
+    "K": 3,
+    "M": 6,
+    "bn": 9,
+}
+_SCALES |= {"千": 3, "万": 4, "萬": 4, "百万": 6, "千万": 7, "亿": 8, "億": 8, "万亿": 12}
+_SCALE = re.compile(
+    rf"[$*{FORMULA_EDGES[2]}]*\s?({'|'.join(sorted(_SCALES, key=len)[::-1])})(?![a-z])"
+)
+_PER_CENT = re.compile(rf"[$*{FORMULA_EDGES[2]}]*\s?(?:\\?[%％]|per ?cent|个百分点)")
+_HEDGE = re.compile(
+    r"(?i)(?:about|around|roughly|approx\w*|nearly|almost|close to|some|[~≈约約近])[\s$\\€£¥*]*\Z"
+)
+_OF_A_YEAR = re.compile(r"(?i)\b(?:in|of|since|from|the|by|until|for|to|and|year|\w+ber|\w+ary) \Z")
+_RELATION = r"(?:[=<>≈]|\\(?:approx|[lg]eq?|simeq|sim|pm))\s*"
+_NAMED = re.compile(r"(?<![\w^_{\\.])(?<![-+*/] )(?<![-+*/])\\?([^\W\d]\w*)[`$]?\s*=\s*\$?\Z")
+_GOES_ON = re.compile(r"\s*(?:[-+*/^_(×]|\\(?:times|cdot|frac|[lc]?dots)|,\s*(?:\d|\\l?dots))")
+_SENTENCE_END = re.compile(
+    r"""[.!?]["')*]*\s+(?=[^\sa-z\d])|[。！？]|\n[ \t>]*(?:\n|[-*+|#]|\d+\. )"""
+)
+_LONGEST_SENTENCE = 300
 
 
-def typed_numbers(text: str, skipped: Iterable[tuple[int, int]]) -> list[tuple[int, int]]:
-    """Return the spans of typed numbers outside the `skipped` spans. Some may be in code."""
+class TypedNumber(NamedTuple):
+    text: str  # This is the number as typed, with its sign and any per cent sign.
+    before: str  # These are the parts of its sentence, as Markdown.
+    after: str
+    value: Decimal
+    is_in_maths: bool
+    start: int
+    line: int = 0
+    cells_above: int = 0
+
+    @property
+    def parts(self) -> re.Match[str]:
+        found = _NUMBER.fullmatch(self.text)
+        assert found
+        return found
+
+    @property
+    def decimals(self) -> int:
+        return len(self.parts["digits"].partition(".")[2])
+
+    @property
+    def digits(self) -> int:
+        """Return how many digits tell it from others. Zeros that end a whole number do not."""
+        digits = re.sub(r"\D", "", self.parts["digits"]).lstrip("0")
+        return max(len(digits if self.decimals > 1 else digits.rstrip("0")), 1)
+
+    @property
+    def power_of_ten(self) -> int:
+        """Return 6 for "3 million", -2 for "3%" or "3 per cent", and 0 for a plain number."""
+        is_share = self.parts["percent"] or _PER_CENT.match(self.after)
+        if is_share or self.before.endswith("百分之"):
+            return -2
+        return _SCALES[scale[1]] if (scale := _SCALE.match(self.after)) else 0
+
+    @property
+    def is_rough(self) -> bool:
+        return bool(_HEDGE.search(self.before))
+
+    @property
+    def name(self) -> str:
+        """Return `n` if the text says `n = 3`, and the number is the whole right side."""
+        found = _NAMED.search(self.before[-40:])
+        goes_on = _GOES_ON.match(self.after) or (
+            self.is_in_maths and re.match(r"\s*[\w\\{]", self.after)
+        )
+        return found[1] if found and not goes_on else ""
+
+    @property
+    def sentence(self) -> tuple[str, str]:
+        """Return the words before and after the number, as a report shows them."""
+        return _readable(self.before).lstrip(" #>-*|"), _readable(self.after).rstrip(" |")
+
+
+def typed_numbers(
+    text: str, skipped: Iterable[Span], formulas: Iterable[Span]
+) -> Iterator[TypedNumber]:
+    """Yield the numbers outside the `skipped` spans. Some may be in code.
+
+    `formulas` are the spans of the LaTeX in inline maths.
+    """
 
     def blank(match: re.Match[str]) -> str:
         is_emphasis = re.fullmatch(r"_+\d+", match[0])
         return match[0] if is_emphasis else re.sub(r".", " ", match[0])
 
-    kept = list(text)
+    kept, edges = list(text), dict[int, Span]()
     for start, end in skipped:
         kept[start:end] = re.sub(r".", "\0", text[start:end])
-    return [found.span() for found in _NUMBER.finditer(_EXEMPT.sub(blank, "".join(kept)))]
+    for start, end in formulas:
+        edges |= dict.fromkeys(range(start, end), (start, end))
+    for found in _NUMBER.finditer(_EXEMPT.sub(blank, "".join(kept))):
+        start, end = found.span()
+        before = _SENTENCE_END.split(text[max(start - _LONGEST_SENTENCE, 0) : start + 1])[-1][:-1]
+        after = text[end : end + _LONGEST_SENTENCE]
+        if stop := _SENTENCE_END.search(after):
+            after = after[: stop.start() + (stop[0][0] != "\n")]
+        digits = re.sub(r"[^\d.]", "", found["digits"]) + (found["power"] or "")
+        value = Decimal(("-" if found["sign"] else "") + digits)
+        number = TypedNumber(found[0], before, after, value, start in edges, start)
+        left, right = edges.get(start, (start, end))
+        is_listed = _is_quantity(number, text[left:start], text[end:right]) and not _is_year(number)
+        if is_listed and len(digits) < 40 and abs(value.adjusted()) < 300:
+            yield number
+
+
+def _is_quantity(number: TypedNumber, before: str, after: str) -> bool:
+    """Return whether a number in a formula may be a result, and is no index, power or factor."""
+    if re.search(r"[_^]\s*(?:\{[^{}]*)?\Z|\\[hv]space\{\Z", before):
+        return False
+    stands_alone = re.search(rf"(?:\A\s*(?:\\\$)?|{_RELATION})\Z", before) and not after.strip(
+        " .,"
+    )
+    return bool(stands_alone) or number.digits > 2 or (number.digits > 1 and number.decimals > 0)
+
+
+def _is_year(number: TypedNumber) -> bool:
+    if not re.fullmatch(r"(?:1[5-9]|20)\d\d", number.text) or number.is_in_maths:
+        return False
+    is_amount = re.search(r"(?:[=$€£¥]|&#36;)\s*\Z", number.before) or number.is_rough
+    is_count = re.match(r" [a-z]{3,}s\b| ?[个次人]", number.after) and not _OF_A_YEAR.search(
+        number.before
+    )
+    return not (is_amount or is_count)
+
+
+def _readable(markdown: str) -> str:
+    text = re.sub(r"(?s)\{%.*?(?:%\}|\Z)|\A[^{]*%\}|</?[A-Za-z][^<>]*>", "", markdown)
+    text = re.sub(r"\{\{ (?:_ashcore_target|indexed)\(.*?\}\}", "", text)
+    text = re.sub(
+        r"\{\{.*?\}\}", "…", re.sub(r"\]\([^()]*\)|\*\*", lambda m: m[0][:1].strip("*"), text)
+    )
+    text = re.sub(f"[{''.join(FORMULA_EDGES)}]", "$", text.replace(HIDDEN_BAR, "|"))
+    return re.sub(r"\s+", " ", re.sub("[\U000f0000-\U000fffff]", "", unescape(text)))

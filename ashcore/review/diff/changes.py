@@ -1,13 +1,11 @@
 """Finds what the working tree has changed in a book since a git ref."""
 
-import os
 import tempfile
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from pathlib import Path
 
 from ashcore.build.checkout import Checkout
-from ashcore.engine.cache.store import CACHE_FOLDER
 from ashcore.engine.cells.results import snapshot_in
 from ashcore.engine.frozen.computing import FrozenFirst
 from ashcore.engine.frozen.result import frozen_in
@@ -23,6 +21,7 @@ from ashcore.review.compare import reconcile
 from ashcore.review.diff.earlier_tree import EarlierTree
 from ashcore.review.diff.edits import Edits, is_edited
 from ashcore.review.effects import unshown
+from ashcore.review.numbers.finding import typed_numbers_of
 from ashcore.review.pages.book_changes import BookChanges, BuiltSite, is_catalog
 from ashcore.review.pages.page import Page
 from ashcore.review.tolerance import Tolerance
@@ -33,7 +32,7 @@ class Diff:
         self.ref = ref
         self.differences: list[Change] = []
         self.not_compared: dict[str, str] = {}
-        self._root, settings = checkout.root, checkout.settings
+        settings = checkout.settings
         self.policy = PublishingPolicy(checkout.root, settings)
         self._tolerance = Tolerance(settings.tolerance, settings.absolute_tolerance)
         with tempfile.TemporaryDirectory(prefix="ashcore-") as scratch:
@@ -43,7 +42,9 @@ class Diff:
             earlier = checkout.copy_at(tree.root, ref)
             today = checkout.build(FrozenFirst(RunToEnd(say), say))
             new = today.outcomes
-            then = self._run_earlier(earlier, new, lambda message: say(f"at {ref}: {message}"))
+            then = tree.build(earlier, new, lambda message: say(f"at {ref}: {message}"))
+            numbers = typed_numbers_of(today, then, self.policy)
+            self.drifted = [each for each in numbers if each.status == "drifted"]
             old, self.outcomes = then.outcomes, then.outcomes | new
             self._keys_read = _comparable_keys(then.keys_read, today.keys_read)
             self._parts_on_both = _parts_on_both(then, today)
@@ -97,22 +98,6 @@ class Diff:
         if written:
             pages |= including | ({p.name for p in then.pages} & written)
         return pages, bool(pages or written)
-
-    def _run_earlier(
-        self, earlier: Checkout, new: Mapping[str, TaskOutcome], say: Callable[[str], None]
-    ) -> BuiltBook:
-        """Build the book at the ref. Copy in any git-ignored files that it asks for, and retry."""
-        written = (each.name for outcome in new.values() for each in outcome.wrote)
-        products = {os.path.normpath(self._root / name) for name in written}
-        self._tree.copy_ignored(new, products)
-        cache = self._root / CACHE_FOLDER
-        with self._tree.restoring(products):
-            while True:
-                # What was frozen then is what was published then, whatever today's private data is.
-                run = RunToEnd(say, cache, self._tree.replacements())
-                built = earlier.build(FrozenFirst(run, say, checks_private=False))
-                if not self._tree.copy_ignored(built.outcomes, products):
-                    return built
 
     def _compare(
         self, old: TaskOutcome | None, today: Mapping[str, TaskOutcome], id_: str

@@ -4,13 +4,18 @@ import filecmp
 import os
 import shutil
 import sys
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
+from ashcore.build.checkout import Checkout
+from ashcore.engine.cache.store import CACHE_FOLDER
+from ashcore.engine.frozen.computing import FrozenFirst
 from ashcore.engine.outcome import TaskOutcome
+from ashcore.engine.schedule.computing import RunToEnd
 from ashcore.engine.worker.disk import is_within, names_in
 from ashcore.publish import git
+from ashcore.publish.built import BuiltBook
 
 _PATH_KINDS = ("file", "source", "log", "exists", "folder", "link")
 
@@ -29,6 +34,21 @@ class EarlierTree:
         self.commit = git.resolve(root, ref)
         self.root = self._mirror(root)
         git.export(self._top, self.commit, self._mirror(self._top))
+
+    def build(
+        self, earlier: Checkout, new: Mapping[str, TaskOutcome], say: Callable[[str], None]
+    ) -> BuiltBook:
+        """Build the book at the ref. Copy in any git-ignored files that it asks for, and retry."""
+        written = (each.name for outcome in new.values() for each in outcome.wrote)
+        products = {os.path.normpath(self._today / name) for name in written}
+        self.copy_ignored(new, products)
+        with self.restoring(products):
+            while True:
+                # What was frozen then is what was published then, whatever today's private data is.
+                run = RunToEnd(say, self._today / CACHE_FOLDER, self.replacements())
+                built = earlier.build(FrozenFirst(run, say, checks_private=False))
+                if not self.copy_ignored(built.outcomes, products):
+                    return built
 
     def replacements(self) -> dict[str, str]:
         """Map each `sys.path` entry inside the working tree to the same folder in this copy."""

@@ -7,6 +7,7 @@ from typing import Any
 from ashcore.review.change import Change
 from ashcore.review.diff.changes import Diff
 from ashcore.review.reports.mismatches import mismatches
+from ashcore.review.reports.typed_numbers import number_json
 from ashcore.review.showing import save_pictures
 from ashcore.review.verify.verification import Verification
 from ashcore.review.wording import sides
@@ -51,6 +52,7 @@ def diff_json(diff: Diff, figures: Path | None = None) -> dict[str, Any]:
         "changed": diff.has_changes,
         "causes": [{"cause": each.text, "analyses": each.analyses} for each in diff.causes],
         "claims": [*map(_claim, diff.claims)],
+        "drifted": [*map(number_json, diff.drifted)],
         "changes": [*map(_change, diff.changes)],
         "sentences": [_sentence(v) for c in diff.changes if c.kind != "result" for v in c.parts],
         "values": of_kind("value", "output", "check", "warning"),

@@ -2,15 +2,17 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 
 from ashcore.pages.model.marks import Problem
 from ashcore.review.causes import Cause, grouped, plain_name
 from ashcore.review.change import Change
 from ashcore.review.diff.changes import Diff
+from ashcore.review.reports.findings import Findings, Item, Section
 from ashcore.review.reports.posting import Discretion, without_earlier_values
+from ashcore.review.reports.typed_numbers import drifted_section
 from ashcore.review.verify.verification import Verification
-from ashcore.review.wording import Line, Part, counted, kept, listed
+from ashcore.review.wording import Part, counted, kept, listed
 
 _COMMIT = re.compile(r"\b([0-9a-f]{12})[0-9a-f]{28}\b")
 _NO_INPUT_DIFFERS = (
@@ -21,32 +23,6 @@ _MAYBE_PRIVATE = "No input that the site names differs, but a private one may"
 _ONLY_PAGES_DIFFER = (
     "The results agree, so the site or the checkout was edited after the build, or is out of date"
 )
-
-
-@dataclass
-class Item:
-    title: str
-    lines: list[Line] = field(default_factory=list)
-    place: str = ""
-    change: Change | None = None
-
-
-@dataclass
-class Section:
-    title: str
-    entries: list[Item]
-    is_urgent: bool = False
-    is_minor: bool = False  # A minor section starts collapsed in Markdown and HTML.
-
-
-@dataclass
-class Findings:
-    verdict: str
-    is_good: bool
-    summary: list[str]
-    legend: Part  # This names the old side and the new side.
-    sections: list[Section]
-    command: str = ""  # This pip command installs the versions that the site was built with.
 
 
 def verification_report(done: Verification, is_posted: bool = False) -> Findings:
@@ -130,6 +106,12 @@ def diff_report(diff: Diff, is_posted: bool = False) -> Findings:
     discretion = Discretion(diff.policy if is_posted else None, diff.outcomes)
     labels = {i: t.label if discretion.is_open else t.name for i, t in diff.tasks.items()}
     found = _count(diff.claims, diff.changes, "changed", "changed")
+    found = ", ".join(
+        filter(
+            None,
+            [bool(diff.drifted) * f"{counted(len(diff.drifted), 'typed number')} drifted", found],
+        )
+    )
     opening = "Changes" if diff.has_changes else "No changes"
     opening += " in what could be compared" if diff.has_findings and not diff.has_changes else ""
     verdict = f"{opening} since {diff.ref} ({diff.commit[:12]}){found and ': '}{found}"
@@ -147,6 +129,7 @@ def diff_report(diff: Diff, is_posted: bool = False) -> Findings:
     if is_posted and diff.has_private_data:
         changes, claims = (without_earlier_values(each, private) for each in (changes, claims))
     sections = [
+        drifted_section(diff.drifted),
         Section("Cause", [*(_cause(discretion.cause(each)) for each in diff.causes), *lists]),
         *_claims_and_errors(
             claims,

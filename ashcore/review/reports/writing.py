@@ -9,14 +9,14 @@ from pathlib import Path
 import click
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from ashcore.review.reports.report import Findings, Item, Section
+from ashcore.review.reports.findings import Findings, Item, Section
 from ashcore.review.showing import data_url, save_pictures
 from ashcore.review.wording import Line, Part, shortened
 
 _LINES_SHOWN = 12
 _ENTRIES_SHOWN = 30
 _LONGEST_MARKDOWN = 60_000  # GitHub allows 65,536 characters in a comment.
-_THE_REST = "--html and --json list them all"
+_THE_REST = "--json lists them all"
 # These stand for `[`, `→` and `]` while lines are wrapped. Colours replace them afterwards.
 _OLD, _NEW, _END = "\x01", "\x02", "\x03"
 
@@ -30,6 +30,11 @@ def _printable(text: str) -> str:
 def _capped(entry: Item) -> tuple[list[Line], int]:
     most = _LINES_SHOWN if len(entry.lines) > _LINES_SHOWN + 1 else len(entry.lines)
     return [*map(shortened, entry.lines[:most])], len(entry.lines) - most
+
+
+def _is_list(entry: Item) -> bool:
+    """Return False if an entry without a title starts with the line that stands for one."""
+    return not entry.lines or (len(entry.lines) > 1 and entry.change is not None)
 
 
 def as_text(report: Findings, width: int) -> str:
@@ -48,14 +53,15 @@ def as_text(report: Findings, width: int) -> str:
     for section in report.sections:
         colour = "red" if section.is_urgent else "cyan"
         lines += ["", click.style(_printable(section.title), fg=colour, bold=True)]
-        for entry in section.entries[:_ENTRIES_SHOWN]:
+        entries = section.entries if section.is_urgent else section.entries[:_ENTRIES_SHOWN]
+        for entry in entries:
             shown, more = _capped(entry)
             texts = ["".join(map(_text_part, line)) for line in shown]
-            head = _printable(entry.title) if entry.title or len(texts) != 1 else texts.pop()
+            head = _printable(entry.title) if entry.title or _is_list(entry) else texts.pop(0)
             lines.append(wrapped(f"{_printable(entry.place)}: {head}".strip(": "), 2))
             lines += [wrapped(text, 6) for text in (*texts, *[f"… and {more} more"] * bool(more))]
-        if section.entries[_ENTRIES_SHOWN:]:
-            lines.append(f"  … and {len(section.entries) - _ENTRIES_SHOWN} more; {_THE_REST}.")
+        if len(section.entries) > len(entries):
+            lines.append(f"  … and {len(section.entries) - len(entries)} more; {_THE_REST}.")
         if section is report.sections[0] and report.command:
             lines += ["  To install the published versions:", f"      {report.command}"]
     return "\n".join(lines)
@@ -110,7 +116,7 @@ def _markdown_items(section: Section, figures: Path | None) -> Iterator[str]:
     for entry in entries:
         shown, more = _capped(entry)
         texts = ["".join(map(_markdown_part, line)) for line in shown]
-        head = _markdown_text(entry.title) if entry.title or len(texts) != 1 else texts.pop()
+        head = _markdown_text(entry.title) if entry.title or _is_list(entry) else texts.pop(0)
         place = entry.place and f" <sub>{_markdown_text(entry.place)}</sub>"
         yield f"- {head}{place}" if head else f"-{place or ' …'}"
         yield from (f"  - {text}" for text in (*texts, *[f"… and {more} more"] * bool(more)))

@@ -40,7 +40,10 @@ class _PlainPickler(pickle.Pickler):
     def reducer_override(self, value: Any) -> Any:
         library = type(value).__module__.partition(".")[0]
         draws_itself = library == "__main__" and any("_repr_" in n[:6] for n in dir(type(value)))
-        if not isinstance(value, type) and (library not in _PLAIN_LIBRARIES or draws_itself):
+        is_code = isinstance(value, type) or library.startswith(
+            "_cython"
+        )  # pandas pickles with it.
+        if not is_code and (library not in _PLAIN_LIBRARIES or draws_itself):
             raise _NotSmall
         return NotImplemented
 

@@ -11,6 +11,7 @@ from ashcore.pages.formats.dialects import markup
 from ashcore.pages.formats.dialects.reader import Reader
 from ashcore.pages.model.tags import GLUED
 
+_COMPUTED_KEY = re.compile(r"\bglue\(\s*\w")
 _CALL = re.compile(r"""\bglue\(\s*\\?["']([^"'\\]+)""")
 
 
@@ -28,7 +29,7 @@ def _keys_in(path: Path, stamp: str) -> list[str]:
     return keys_glued(path.read_text("utf-8", "replace"))
 
 
-def glued(reader: Reader, written: str, form: str) -> str:
+def glued(reader: Reader, at: markup.Line, written: str, form: str) -> str:
     """Return a tag for `key`, `key:.2f` or `page.md::key`. `form` is "any", "text" or "math"."""
     if not reader.runs_cells:
         return markup.NOT_RUN
@@ -41,7 +42,11 @@ def glued(reader: Reader, written: str, form: str) -> str:
         else [own, *sorted(docs.rglob("*.md")), *sorted(docs.rglob("*.ipynb"))]
     )
     visible = (p for p in paths if p.is_file() and ".ipynb_checkpoints" not in p.parts)
-    home = next((p for p in visible if key in _keys_in(p, str(stamp_of(str(p))))), own).resolve()
+    found = next((p for p in visible if key in _keys_in(p, str(stamp_of(str(p))))), None)
+    if not (found or _COMPUTED_KEY.search(own.read_text("utf-8", "replace")) or reader.included):
+        reader.warn(at, f"no cell glues '{key}'")
+        return markup.literal(key)
+    home = (found or own).resolve()
     value = variable_for(key)
     if home != own.resolve() and home.is_relative_to(reader.root.resolve()):
         value = f"{name_of_page(home.relative_to(reader.root.resolve()).as_posix())}.{value}"

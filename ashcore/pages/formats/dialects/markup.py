@@ -7,11 +7,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from html import escape
 from typing import NamedTuple
 
-from ashcore.pages.model.latex import without_comments
 from ashcore.pages.model.placeholders import FORMULA_EDGES, HIDDEN_BAR, WITHOUT_PARAGRAPH
 from ashcore.pages.model.tags import POINTER, TARGET
 
 DEFINES = re.compile(r"\\(?:(?:re)?newcommand|def|DeclareMathOperator)\b")
+_IN_FORMULA = re.compile(r"(?P<tag>\{\{ *live\(.*?\) *\}\}|`\{python\} [^`]*`)|\\.|%.*|\|")
 NOT_RUN = '<span class="ash-gap">&#91;not run&#93;</span>'
 
 
@@ -86,11 +86,18 @@ def link(label: str, form: str, text: str = "{}") -> str:
     return f"{link_start(label, form != 'title')}{words}</a>"
 
 
+def _rewritten_in_formula(found: re.Match[str]) -> str:
+    """Keep a tag as it was typed, drop a comment, and hide a bar from the tables."""
+    if found["tag"]:
+        return found[0].replace(HIDDEN_BAR, "|")
+    return "" if found[0].startswith("%") else found[0].replace("|", HIDDEN_BAR)
+
+
 def formula(tex: str, is_display: bool, label: str = "") -> str:
     inline, display, end = FORMULA_EDGES
     # For MathJax, a per cent sign in text starts no comment.
     tex = re.sub(r"\\text\w*\{[^{}\n]*\}", lambda m: re.sub(r"(?<!\\)%", r"\\%", m[0]), tex)
-    one_line = " ".join(without_comments(tex).split()).replace("|", HIDDEN_BAR)
+    one_line = " ".join(_IN_FORMULA.sub(_rewritten_in_formula, tex).split())
     named = label and f"{{#{as_label(label)}}}"
     return f"{display if is_display else inline}{one_line or ' '}{end}{named}"
 

@@ -159,7 +159,7 @@ class Directives:
                 ]
                 return markup.element(at, "blockquote", reader.read(dashed), {})
             case "glue" | "glue:" | "glue:any" | "glue:md" | "glue:math":
-                shown = glued(reader, given.argument, "math" if name == "glue:math" else "any")
+                shown = glued(reader, at, given.argument, "math" if name == "glue:math" else "any")
                 if name == "glue:math" and reader.runs_cells:
                     shown = shown.replace(
                         ") }}",
@@ -287,7 +287,7 @@ class Directives:
         else:
             is_glued = given.name == "glue:figure"
             picture = at.block(
-                glued(reader, given.argument, "any") if is_glued else self._image(given)
+                glued(reader, at, given.argument, "any") if is_glued else self._image(given)
             )
         has_caption = blocks and blocks[0][0].type == "paragraph_open"
         caption = reader.inline(blocks[0][0].content, blocks.pop(0)[1]) if has_caption else ""

@@ -54,7 +54,7 @@ def role(reader: Reader, at: Line, name: str, text: str) -> str:
         case "eval":
             return f"`{{python}} {text}`" if reader.runs_cells else markup.NOT_RUN
         case "glue" | "glue:" | "glue:any" | "glue:text" | "glue:md":
-            return glued(reader, text, "text" if name == "glue:text" else "any")
+            return glued(reader, at, text, "text" if name == "glue:text" else "any")
     if re.fullmatch(r"(?:foot)?cite(?::\w+)?", name):
         return _citation(name.partition(":")[2], text)
     if tag := _ELEMENTS.get(name):

@@ -91,8 +91,9 @@ class Divs:
         for key, value in own.values.items():
             if key in ("when-format", "unless-format"):
                 holds &= bool(re.fullmatch(formats, value)) == key.startswith("when")
-            elif key in ("when-profile", "unless-profile"):  # No profile is active.
-                holds &= key.startswith("unless")
+            elif key in ("when-profile", "unless-profile"):
+                active = self._reader.settings.substitutions.get("profile", "").split(",")
+                holds &= (value in active) == key.startswith("when")
             elif key in ("when-meta", "unless-meta"):
                 said = str(
                     self._reader.front_matter.get(

@@ -1,0 +1,132 @@
+"""Gives a verdict on each number that was typed into one page."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+
+from ashcore.engine.cells.results import CellResults, has_history
+from ashcore.pages.evaluate.results import Results
+from ashcore.pages.model.marks import LivePage, Problem
+from ashcore.pages.numbers.matching import Match, Verdict, spellings, verdict_on
+from ashcore.pages.numbers.printed import of_output, text_of_outputs
+from ashcore.pages.numbers.values import Value, ValueIndex, of_result, of_variables
+from ashcore.pages.parse.scanner import Scan
+from ashcore.pages.parse.typed_numbers import TypedNumber
+
+# After such words, `n = 3` is a case to think about, and says nothing of the variable.
+_SUPPOSING = re.compile(
+    r"(?i)\b(?:if|when\w*|unless|suppos\w+|assum\w+|try|cases?|example|instance|instead|say|would"
+    r"|consider|repeat|e\.g|or|then)\b|如果|假[设如]|若|当|例如"
+)
+
+
+def index_of_results(results: Results) -> ValueIndex:
+    """Return the numbers of the analyses, which any page can show."""
+    values: list[Value] = []
+    for task, result in ((each.task, each.result) for each in results.outcomes.values()):
+        if result and task.name.isidentifier() and not has_history(result.values):
+            chosen = "".join(f", {name}={value!r}" for name, value in task.params.items())
+            values += of_result(
+                result.values, f"pick({task.name}{chosen})" if chosen else task.name, task.id
+            )
+    return ValueIndex(values)
+
+
+class PageNumbers:
+    def __init__(
+        self, scan: Scan, page: LivePage | None, results: Results, of_book: ValueIndex
+    ) -> None:
+        self.source, self.scan = scan.source, scan
+        self.task = page.task if page else ""
+        self.codes = [cell.code for cell in scan.cells]
+        self.typed = scan.numbers_with_captions()
+        self.uses = {
+            each.task.id for name in (page.uses if page else ()) for each in results.of(name)
+        }
+        self.uses |= page.keys_read if page else set()
+        result = results.outcomes[self.task].result if self.task else None
+        self._cells, self._of_book = CellResults.of(result.values if result else {}), of_book
+
+    @cached_property
+    def indexes(self) -> list[ValueIndex]:
+        printed = self.printed([text_of_outputs(each) for each in self._cells.outputs])
+        variables = (
+            each if each.among > 1 or self._is_set_by_its_cell(each) else each._replace(among=8)
+            for each in of_variables(self._cells, self.task)
+        )
+        return [ValueIndex([*variables, *printed]), self._of_book]
+
+    def printed(self, outputs: Sequence[str]) -> Iterator[Value]:
+        """Yield the numbers in the text of each cell's outputs."""
+        for cell, text in enumerate(outputs[: len(self.codes)], 1):
+            yield from of_output(text, self.codes, cell, self.task)
+
+    @cached_property
+    def verdicts(self) -> list[Verdict]:
+        found = (
+            verdict_on(each, self.indexes, self.uses, self.literals_near(each))
+            for each in self.typed
+        )
+        return [self._contradiction(each) or each for each in found]
+
+    def literals_near(self, typed: TypedNumber) -> set[float]:
+        near = self._literals[max(typed.cells_above - 3, 0) : typed.cells_above + 3]
+        return set().union(*near)
+
+    @cached_property
+    def _literals(self) -> list[set[float]]:
+        codes = (re.sub(r"#.*", "", each) for each in self.codes)
+        return [{*map(float, re.findall(r"(?<![\w.])\d+(?:\.\d+)?", each))} for each in codes]
+
+    def _is_set_by_its_cell(self, value: Value) -> bool:
+        """Return False for what a loop left in a variable, which is seldom meant."""
+        name = re.escape(value.variable)
+        return bool(
+            re.search(
+                rf"(?m)^(?:[^\s#=][^(#\n]*?\b)?{name}\b[^=#\n]*=(?!=)", self.codes[value.cell - 1]
+            )
+        )
+
+    def _contradiction(self, verdict: Verdict) -> Verdict | None:
+        """Return that `n = 3` has drifted, if the variable has another value there."""
+        typed = verdict.typed
+        names = spellings(typed.name)
+        versions = [each for name in names for each in self.indexes[0].by_key.get((name,), ())]
+        current = [each for each in versions if each.cell <= typed.cells_above < each.until]
+        if not (current := current or (versions if len(versions) == 1 else [])):
+            return None
+        match = Match(current[0], typed.power_of_ten, False, False)
+        ways = (match, match._replace(power=0), match._replace(is_rounded_to_digits=True))
+        if any(way.text(typed, each.number) == typed.text for way in ways for each in versions):
+            return None
+        if self._is_about_the_variable(typed, current[0]):
+            is_share = match.power == -2 and abs(current[0].number) > 1
+            match = match._replace(power=0) if is_share else match
+            return Verdict(typed, "drifted", [match], match.text(typed, current[0].number))
+        return None
+
+    def _is_about_the_variable(self, typed: TypedNumber, value: Value) -> bool:
+        name = re.escape(value.variable)
+        given = re.findall(rf"\b{name} *(?:: *\w+ *)?= *(-?[\d_]*\.?\d+)", "\n".join(self.codes))
+        is_an_argument = any(float(each.replace("_", "")) == float(typed.value) for each in given)
+        # One letter often means something else elsewhere in a chapter.
+        is_near = abs(typed.cells_above - value.cell) <= (1 if len(value.variable) < 2 else 6)
+        is_index = len(value.variable) < 2 and typed.value in (0, 1) and not typed.decimals
+        is_doubtful = is_an_argument or is_index or _SUPPOSING.search(typed.before)
+        return value.among == 1 and is_near and not is_doubtful
+
+    def warnings(self) -> Iterator[Problem]:
+        """Warn of each number in Markdown's prose, and elsewhere of those that are computed."""
+        in_prose = {each.start for each in self.scan.typed_numbers if not each.is_in_maths}
+        for verdict in self.verdicts:
+            typed, tag = verdict.typed, verdict.tag
+            is_plain = typed.start in in_prose and not self.source.has_own_markdown
+            if tag and all(key in self.scan.text for key in re.findall(r"'(.*?)'", tag)):
+                remedy = f"write {tag}"
+            elif is_plain or verdict.status in ("matches", "drifted"):
+                remedy = f"compute it, use ref(), or write {{{{ given({typed.value}) }}}}"
+            else:
+                continue
+            yield Problem(
+                self.source.place(typed.line), f"the number {typed.text} is typed; {remedy}"
+            )

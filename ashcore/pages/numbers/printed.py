@@ -1,0 +1,125 @@
+"""Lists the numbers in what cells print and display, and finds the expressions that made them."""
+
+import ast
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from html import unescape
+from typing import Any
+
+from ashcore.pages.evaluate.jinja.filters import format_cell
+from ashcore.pages.numbers.values import Value, as_number, words_in
+from ashcore.results import Table
+from ashcore.results.exhibits import Rich
+from ashcore.results.withheld import known_part
+
+_NUMBER = re.compile(
+    r"(?<![\w.])-?(?:\d{1,3}(?:,\d{3})+(?![\d,])|\d+)(?:\.\d+)?(?:e[-+]?\d+)?%?(?![\w-])"
+)
+_WRAPPING = re.compile(r"np\.\w+\(|dtype[:=] ?\w+")
+# A sentence that evaluated such a call again would get another value, or change later ones.
+_NOT_REPEATABLE = re.compile(
+    r"rand|rng|sample|simul|shuffle|choice|rvs|next|pop|time|read|input|fit"
+)
+
+
+def text_of_html(html: str) -> str:
+    """Return the text of some HTML, with one line for each row of a table."""
+    html = re.sub(r"(?s)<(script|style)\b.*?</\1>|\n", " ", html)
+    return unescape(re.sub(r"<[^<>]*>", " ", re.sub(r"</(?:tr|p|div)>|<br", "\n\\g<0>", html)))
+
+
+def text_of_outputs(outputs: Sequence[Any]) -> str:
+    texts = []
+    for output in map(known_part, outputs):
+        if isinstance(output, Table):
+            specs = output._column_formats()
+            rows = (map(format_cell, row, specs) for row in output.rows)
+            texts += [" ".join(output.columns), *map(" ".join, rows), output._note]
+        elif isinstance(output, Rich) and output.form != "plotly":
+            texts.append(text_of_html(output.text) if output.form == "html" else output.text)
+        elif isinstance(output, dict):
+            texts += [
+                t
+                for kind, t in output.items()
+                if kind in ("stdout", "result") and isinstance(t, str)
+            ]
+    return "\n".join(texts)
+
+
+def of_output(text: str, codes: Sequence[str], cell: int, task: str) -> Iterator[Value]:
+    """Yield the numbers that a cell showed. `codes` has the code of each of the page's cells.
+
+    A number's key has the words of its line, or else its place among all the cell's numbers.
+    """
+    lines = _WRAPPING.sub("", text).split("\n")
+    found = [_NUMBER.findall(line) for line in lines]
+    labels = [re.sub(r"[\W_]+", " ", _NUMBER.sub("", line)).strip() for line in lines]
+    counts, total, at = Counter(labels), sum(map(len, found)), 0
+    slots = _shown_expressions(codes[cell - 1]) if total < 20 else []
+    is_of_an_object = "print(" not in codes[cell - 1] and any(labels)  # A table is no number.
+    slots = slots if len(slots) == total and not is_of_an_object else [""] * total
+    for label, numbers in zip(labels, found, strict=True):
+        for place, digits in enumerate(numbers):
+            slot, at = slots[at], at + 1
+            is_labelled = label and counts[label] == 1
+            key = (cell, label, len(numbers), place) if is_labelled else (cell, label, total, -at)
+            number = as_number(float(digits.replace(",", "").rstrip("%")))
+            is_usable = slot and not (
+                _NOT_REPEATABLE.search(slot) or re.search(r"[{}$`\\\n]", slot)
+            )
+            if number is not None:
+                yield Value(
+                    number / 100 if digits.endswith("%") else number,
+                    key,
+                    slot if is_usable else "",
+                    words_in(f"{label} {slot}"),
+                    task,
+                    cell,
+                    total if not (slot or (is_labelled and len(numbers) == 1)) else min(total, 2),
+                    until=_next_change(slot, codes, cell) if is_usable else cell,
+                    is_whole=digits.lstrip("-").isdigit(),
+                    printed=digits,
+                )
+
+
+def _shown_expressions(code: str) -> list[str]:
+    """Return what a cell prints and ends with, in order. A number in a typed text is ""."""
+    try:
+        statements = ast.parse(re.sub(r"(?m)^[%!].*", "", code)).body
+    except (SyntaxError, ValueError, RecursionError):
+        return []
+    slots: list[str] = []
+    for at, statement in enumerate(statements):
+        if not isinstance(statement, ast.Expr):
+            continue
+        value, later = statement.value, statements[at + 1 :]
+        is_print = isinstance(value, ast.Call) and ast.unparse(value.func) == "print"
+        shown = value.args if isinstance(value, ast.Call) and is_print else [value] * (not later)
+        assigned = {name for each in later for name in _names_changed(each)}
+        for part in (
+            p
+            for each in shown
+            for p in getattr(each, "elts", None) or getattr(each, "values", [each])
+        ):
+            part = part.value if isinstance(part, ast.FormattedValue) else part
+            if isinstance(part, ast.Constant):
+                slots += [""] * len(_NUMBER.findall(str(part.value)))
+            else:
+                written = ast.unparse(part)
+                slots.append(written if assigned.isdisjoint(re.findall(r"\w+", written)) else "")
+    return slots
+
+
+def _names_changed(statement: ast.AST) -> Iterator[str]:
+    for node in ast.walk(statement):
+        if isinstance(getattr(node, "ctx", None), ast.Store | ast.Del):
+            yield from (each.id for each in ast.walk(node) if isinstance(each, ast.Name))
+
+
+def _next_change(expression: str, codes: Sequence[str], cell: int) -> int:
+    """Return the first later cell that may change a name in the expression."""
+    names = "|".join(re.findall(r"(?<![.\w'])[^\W\d]\w*", expression)) or "(?!)"
+    changes = re.compile(rf"(?m)^[^=#(]*\b(?:{names})\b[^=#(]*=(?!=)|\b(?:for|def) (?:{names})\b")
+    later = enumerate(codes[cell : cell + 3], cell + 1)
+    return next((at for at, code in later if changes.search(code)), cell + 4)

@@ -1,0 +1,154 @@
+"""Lists the numbers in a page's variables and in the analyses' results, with a name for each."""
+
+import math
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Iterator, Mapping
+from decimal import Decimal
+from fractions import Fraction
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from ashcore.engine.cells.results import CellResults
+from ashcore.results import Table
+from ashcore.results.decode import as_text
+from ashcore.results.withheld import known_part
+
+_MOST_NEAR = 40  # Of the items of large lists and tables, a number is compared with this many.
+_COMMON_WORDS = (
+    "the and for with that this from are was were has have had not its our can will which print "
+    "value array data result table item column row out get all one num get about than then"
+)
+_SYNONYMS = {
+    "avg": "mean",
+    "average": "mean",
+    "std": "sd",
+    "deviation": "sd",
+    "corr": "correlation",
+}
+_SYNONYMS |= {"prob": "probability", "chance": "probability", "sum": "total", "maximum": "max"}
+
+
+class Value(NamedTuple):
+    """A computed number. `key` says which one it is, so that another run's can be found."""
+
+    number: float
+    key: tuple[Any, ...]
+    expression: str  # A tag can show it with this. It is empty for a value that is only printed.
+    words: frozenset[str]
+    task: str
+    cell: int = 0  # This cell made it, counted from 1. It is 0 for an analysis's result.
+    among: int = 1  # It is one of this many numbers in a list, a table or an output.
+    variable: str = ""
+    until: float = math.inf  # From this cell on, the variable has another value.
+    is_whole: bool = False  # This is True for an integer.
+    crowd: int = 1  # Its analysis returned this many numbers.
+    printed: str = ""  # These are its digits, if it was read from a cell's output.
+
+
+class ValueIndex:
+    """Finds the values whose size is in a range, in a time that hardly grows with their count."""
+
+    def __init__(self, values: Iterable[Value]) -> None:
+        self.by_key: dict[tuple[Any, ...], list[Value]] = {}
+        ordered = sorted(values, key=_size)
+        for each in ordered:
+            self.by_key.setdefault(each.key, []).append(each)
+        self._sorted = [[v for v in ordered if (v.among > _MOST_NEAR) == many] for many in (0, 1)]
+
+    def between(self, low: float, high: float) -> Iterator[Value]:
+        for values, most in zip(self._sorted, (20 * _MOST_NEAR, _MOST_NEAR), strict=True):
+            start = bisect_left(values, low, key=_size)
+            yield from values[start : min(bisect_right(values, high, key=_size), start + most)]
+
+
+def _size(value: Value) -> float:
+    return abs(value.number)
+
+
+@lru_cache(maxsize=4096)
+def words_in(text: str) -> frozenset[str]:
+    """Return the telling words of a sentence or a name such as `meanPay_2`, without endings."""
+    words = (each.lower() for each in re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", text))
+    stems = (re.sub(r"(?<=...)(?<!s)s$", "", each) for each in words if len(each) > 1)
+    pairs = re.findall(r"(?=([\u4e00-\u9fff]{2}))", text)  # Chinese has no spaces between words.
+    known = (_SYNONYMS.get(each, each)[:6] for each in stems if each not in _COMMON_WORDS.split())
+    return frozenset([*(each for each in known if len(each) > 2 or each == "sd"), *pairs])
+
+
+def of_variables(cells: CellResults, task: str) -> Iterator[Value]:
+    for name, snapshots in cells.history.items():
+        ends = [*(each["cell"] for each in snapshots[1:]), math.inf]
+        for snapshot, until in zip(snapshots, ends, strict=True) if name.isidentifier() else ():
+            value = snapshot.get("value", cells.variables.get(name) if until == math.inf else None)
+            made = Value(0, (), "", frozenset(), task, snapshot["cell"], 1, name, until)
+            yield from _inside(value, name, made)
+            if isinstance(value, Table):
+                yield from _inside(len(value.rows), f"len({name})", made._replace(among=2))
+
+
+def of_result(values: Mapping[str, Any], name: str, task: str) -> Iterator[Value]:
+    """Yield the numbers that an analysis returned. A page calls it `name`."""
+    found = [*_inside(dict(values), name, Value(0, (), "", frozenset(), task))]
+    crowd = sum(each.among == 1 for each in found) or 1
+    return (each._replace(crowd=crowd) for each in found)
+
+
+def as_number(value: object) -> float | None:
+    if type(value) not in (int, float, Fraction, Decimal):
+        return None
+    try:
+        number = float(value)  # type: ignore[arg-type]
+    except (OverflowError, ValueError):
+        return None
+    return number if math.isfinite(number) else None
+
+
+def _inside(value: Any, expression: str, like: Value) -> Iterator[Value]:
+    """Yield each number in a value. `like` has what they all have in common."""
+    value = known_part(value)
+    if (number := as_number(value)) is not None:
+        words = words_in(expression.partition(".")[2] if not like.variable else expression)
+        yield like._replace(
+            number=number,
+            key=(expression,),
+            expression=expression,
+            words=words,
+            is_whole=type(value) is int,
+        )
+    elif isinstance(value, Table):
+        yield from _of_table(value, expression, like)
+    elif isinstance(value, list | dict):
+        is_record = isinstance(value, dict) and not like.variable and len(value) < _MOST_NEAR
+        like = like if is_record else like._replace(among=like.among * len(value))
+        for key, item in value.items() if isinstance(value, dict) else enumerate(value):
+            is_field = isinstance(key, str) and key.isidentifier() and not like.variable
+            if type(key) in (str, int):
+                yield from _inside(
+                    item, expression + (f".{key}" if is_field else f"[{key!r}]"), like
+                )
+
+
+def _of_table(table: Table, expression: str, like: Value) -> Iterator[Value]:
+    like = like._replace(among=like.among * len(table.rows) * max(len(table.columns) - 1, 1))
+    labels = [as_text(row[0]) for row in table.rows]
+    has_labels = len(set(labels)) == len(labels) and not isinstance(
+        table.rows and table.rows[0][0], float
+    )
+    for at, row in enumerate(table.rows):
+        row_words = words_in(" ".join(cell for cell in row if isinstance(cell, str)))
+        for place, (column, cell) in enumerate(zip(table.columns, row, strict=True)):
+            if (number := as_number(cell)) is None or table.columns.count(column) > 1:
+                continue
+            is_indexed = like.variable and table._labels == 1 and place and has_labels
+            if is_indexed and type(row[0]) in (str, int):
+                named = f"{expression}.loc[{row[0]!r}, {column!r}]"
+            else:
+                named = f"{expression}.column({column!r})[{at}]"
+            yield like._replace(
+                number=number,
+                key=(expression, labels[at] if has_labels and place else at, column),
+                expression=named,
+                words=words_in(column) | row_words,
+                is_whole=type(cell) is int,
+            )

@@ -1,0 +1,76 @@
+"""Finds the typed numbers that equal what a value was, and no longer what it is."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from difflib import SequenceMatcher
+from typing import Any
+
+from ashcore.pages.numbers.matching import SURE, Match, Verdict, verdict_on
+from ashcore.pages.numbers.page import PageNumbers
+from ashcore.pages.numbers.printed import text_of_html
+from ashcore.pages.numbers.values import Value, ValueIndex
+
+_LIKELY = SURE - 0.4  # That a value has moved is itself a sign that it was computed.
+
+
+class Earlier:
+    """A page's values as they were. `cells` maps a cell's number now to its number then."""
+
+    def __init__(self, indexes: Sequence[ValueIndex], cells: Mapping[int, int]) -> None:
+        self._indexes, self._then = indexes, cells
+        self._now = {then: now for now, then in cells.items()}
+
+    @classmethod
+    def at_a_commit(cls, was: PageNumbers, page: PageNumbers) -> "Earlier":
+        cells = {0: 0}
+        for _, a, b, c, d in SequenceMatcher(None, page.codes, was.codes, False).get_opcodes():
+            cells |= {a + 1 + at: c + 1 + at for at in range(b - a) if b - a == d - c}
+        return cls(was.indexes, cells)
+
+    @classmethod
+    def in_stored_outputs(cls, page: PageNumbers) -> "Earlier | None":
+        notebook = vars(page.source).get("notebook")
+        stored = (
+            [each.outputs for each in notebook.cells if each.kind == "code"] if notebook else []
+        )
+        if not any(stored) or len(stored) != len(page.codes):
+            return None
+        texts = ["\n".join(_texts(each)) for each in stored]
+        return cls([ValueIndex(page.printed(texts))], {at: at for at in range(len(stored) + 1)})
+
+    def drifted(self, verdict: Verdict, page: PageNumbers) -> Verdict | None:
+        typed = verdict.typed
+        above = next(self._then[at] for at in range(typed.cells_above, -1, -1) if at in self._then)
+        then = verdict_on(
+            typed._replace(cells_above=above), self._indexes, page.uses, page.literals_near(typed)
+        )
+        if not then.matches or (best := then.matches[0]).weight < _LIKELY:
+            return None
+        if typed.digits < 2 and then.status != "matches":
+            return None
+        # Each likely source must have moved, and no value of today may explain the number as well.
+        likely = [each for each in then.matches if each.weight > best.weight - 0.5]
+        moved = [each._replace(value=now) for each in likely if (now := self._today(each, page))]
+        texts = [each.text(typed, each.value.number) for each in moved]
+        is_explained = verdict.matches and verdict.matches[0].weight > best.weight - 0.5
+        if len(moved) < len(likely) or typed.text in texts or is_explained:
+            return None
+        return Verdict(typed, "drifted", moved, texts[0])
+
+    def _today(self, match: Match, page: PageNumbers) -> Value | None:
+        was = match.value
+        cell = self._now.get(was.cell, -1)
+        key = (cell, *was.key[1:]) if was.printed else was.key
+        found = [each for index in page.indexes for each in index.by_key.get(key, ())]
+        current = [each for each in found if each.cell <= cell < each.until]
+        return next(iter(current or (found if len(found) == 1 else [])), None)
+
+
+def _texts(outputs: Sequence[Mapping[str, Any]]) -> Iterator[str]:
+    for output in (each for each in outputs if isinstance(each, Mapping)):
+        data = output["data"] if isinstance(output.get("data"), Mapping) else {}
+        kinds = [k for k in ("text/html", "text/latex", "text/markdown", "text/plain") if k in data]
+        if output.get("name") == "stdout":
+            yield "".join(output.get("text") or "")
+        elif kinds and (kinds[1:] or not any(kind.startswith("image/") for kind in data)):
+            text = "".join(data[kinds[0]])
+            yield text_of_html(text) if kinds[0] == "text/html" else text

@@ -1,0 +1,115 @@
+"""Lists a built book's typed numbers, with nothing in them that rests on private data."""
+
+import re
+from collections.abc import Callable, Iterator
+from functools import cache
+from typing import NamedTuple
+
+from ashcore.engine.outcome import TaskOutcome
+from ashcore.engine.tracing.unseen import script_text
+from ashcore.pages.numbers.matching import Match, Status, Verdict
+from ashcore.pages.numbers.page import PageNumbers
+from ashcore.pages.parse.typed_numbers import TypedNumber
+from ashcore.publish.built import BuiltBook, BuiltPage
+from ashcore.publish.policy import PublishingPolicy
+from ashcore.review.numbers.drift import Earlier
+
+
+class Finding(NamedTuple):
+    page: str
+    place: str
+    typed: TypedNumber
+    status: Status
+    tag: str = ""  # This prints the same text or, for a number that has drifted, the new one.
+    now: str = ""  # This is empty if the new value is private.
+    candidates: tuple[str, ...] = ()
+    source: str = ""  # This names the value, as in "rate" or "the output of the cell at a.md:3".
+
+
+def typed_numbers_of(
+    book: BuiltBook,
+    earlier: BuiltBook | None,
+    policy: PublishingPolicy,
+    is_wanted: Callable[[str], bool] = lambda _: True,
+) -> Iterator[Finding]:
+    """Yield the numbers of each wanted page. `earlier` is the book as it was at a commit."""
+    olds, privacy = _by_name(earlier) if earlier else {}, _Privacy(book, policy)
+    for name, built in _by_name(book).items():
+        if not (is_wanted(name) and (page := built.book.typed_numbers(built.source)).typed):
+            continue
+        pasts = [Earlier.in_stored_outputs(page)]
+        if old := olds.get(name):
+            pasts.insert(0, Earlier.at_a_commit(old.book.typed_numbers(old.source), page))
+        for verdict in page.verdicts:
+            moved = (past.drifted(verdict, page) for past in pasts if past)
+            yield privacy.finding(next(filter(None, moved), verdict), page, built)
+
+
+def _by_name(book: BuiltBook) -> dict[str, BuiltPage]:
+    """Return the author's pages. Of a page that several editions have, the first counts."""
+    own = (page for page in reversed(book.pages) if not page.is_left_alone)
+    return dict(sorted({page.name: page for page in own}.items()))
+
+
+class _Privacy:
+    def __init__(self, book: BuiltBook, policy: PublishingPolicy) -> None:
+        self._outcomes, self._policy = book.outcomes, policy
+        self._is_private = cache(self._rests_on_private_data)
+        self._code = cache(self._code_of)
+
+    def finding(self, verdict: Verdict, page: PageNumbers, built: BuiltPage) -> Finding:
+        typed, matches = verdict.typed, verdict.matches
+        made = Finding(built.name, page.source.place(typed.line), typed, verdict.status)
+        if not matches:
+            return made
+        tags = [each.tag(typed) * self._may_name(each, page) for each in matches]
+        sources = [self._source(each, page) for each in matches]
+        if verdict.status == "ambiguous":
+            return made._replace(
+                candidates=tuple(t or s for t, s in zip(tags, sources, strict=True))
+            )
+        value = matches[0].value
+        is_hidden = (
+            verdict.now and self._is_private(value.task) and not self._is_shown(verdict, built)
+        )
+        return made._replace(tag=tags[0], now="" if is_hidden else verdict.now, source=sources[0])
+
+    def _source(self, match: Match, page: PageNumbers) -> str:
+        value = match.value
+        if value.printed:
+            cell = page.scan.cells[value.cell - 1]
+            return f"the output of the cell at {cell.place or page.scan.place_of(cell, 1)}"
+        return (
+            value.expression
+            if self._may_name(match, page)
+            else re.sub(r"\W.*", "[…]", value.expression)
+        )
+
+    def _may_name(self, match: Match, page: PageNumbers) -> bool:
+        """Return False if a value's key, such as a person's name, comes from private data."""
+        value = match.value
+        if value.printed or not self._is_private(value.task):
+            return True
+        keys = re.findall(
+            r"'(.*?)'|\"(.*?)\"|\.(?!loc\[|column\()(\w+)|\[(\d{4,})", value.expression
+        )
+        known = page.source.whole_text() + self._code(value.task)
+        return all("".join(key) in known for key in keys)
+
+    def _is_shown(self, verdict: Verdict, built: BuiltPage) -> bool:
+        digits = re.escape(verdict.now.strip("-−%\\"))
+        marks = [built.live.marks[at] for at in built.live.shown] if built.live else []
+        texts = (each.text for each in marks if each.kind in ("value", "output"))
+        return any(re.search(rf"(?<![\d.]){digits}(?!\d)", each) for each in texts)
+
+    def _rests_on_private_data(self, task: str) -> bool:
+        run: TaskOutcome = self._outcomes[task]
+        used = (each for each in run.uses if each in self._outcomes)
+        is_private = self._policy.rests_on_private_data(run) or any(map(self._is_private, used))
+        return is_private and not self._policy.is_whole(run.task)
+
+    def _code_of(self, task: str) -> str:
+        names = (each.name for each in self._outcomes[task].inputs if each.kind == "source")
+        return "\n".join(
+            script_text(str(self._policy.root / name)) for name in names if name[0] != "<"
+        )

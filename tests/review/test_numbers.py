@@ -1,0 +1,165 @@
+"""`ashcore numbers`: which typed numbers are computed, which have drifted, and `--fix`."""
+
+import json
+
+import pytest
+
+from ashcore.pages.parse.typed_numbers import typed_numbers
+from tests.books import PLAIN_CONFIG, Book
+from tests.pages.test_notebooks import code, prose
+
+CELLS = """
+```{python}
+import pandas as pd
+share, revenue, loss, staff, three = 0.42713, 3_214_000.5, -17.256, 1234, 3
+twin_a = twin_b = 8.6621
+pay = pd.DataFrame({"mean": [51.37, 64.82]}, index=["north", "south"])
+```
+
+```{python}
+#| fig-cap: The 1234 staff
+print(f"ratio {share * 7:.3f}")
+```
+"""
+TAGS = {
+    "The share is 42.7%.": "{{ share | percent(1) }}",
+    "The share is 42.7 per cent.": "{{ (100 * share) | fixed(1) }}",
+    "份额为42.7%。": "{{ share | percent(1) }}",
+    "Revenue was \\$3.2 million.": "{{ (revenue / 1e6) | fixed(1) }}",
+    "收入为321.4万元。": "{{ (revenue / 1e4) | fixed(1) }}",
+    "It has 1,234 staff.": "{{ staff | grouped }}",
+    "It has about 1,200 staff.": "{{ staff | significant(2) | grouped }}",
+    "The loss is -17.26.": "{{ loss | fixed(2) }}",
+    "It fell by 17.26.": "{{ abs(loss) | fixed(2) }}",
+    "So $s \\approx 0.427$.": "{{ live(share | fixed(3)) }}",
+    "The south's mean is 64.8.": "{{ pay.loc['south', 'mean'] | fixed(1) }}",
+    "The ratio is 2.990.": "{{ (share * 7) | fixed(3) }}",
+}
+OTHERS = {"There are 3 ways.": "ambiguous", "It is 8.66.": "ambiguous", "Or 99.13.": "unmatched"}
+
+
+def numbers(book, *options):
+    done = book.ashcore("numbers", "--json", *options)
+    assert done.stdout, done.log
+    return json.loads(done.stdout)["numbers"]
+
+
+@pytest.fixture(scope="module")
+def typed(tmp_path_factory):
+    book = Book(tmp_path_factory.mktemp("typed"))
+    book.settings("math: true")
+    text = "\n\n".join([CELLS, *TAGS, *OTHERS, "`1234` in code"])
+    book.write("docs/index.md", b"\xef\xbb\xbf" + text.replace("\n", "\r\n").encode())
+    book.commit()
+    return book
+
+
+def test_each_number_gets_its_status_and_tag(typed):
+    caption, *found = numbers(typed)
+    assert (caption["place"], caption["tag"]) == ("docs/index.md:10", "{{ staff }}")
+    assert [each.get("tag") for each in found[: len(TAGS)]] == [*TAGS.values()]
+    assert [each["status"] for each in found[len(TAGS) :]] == [*OTHERS.values()]
+    assert found[-2]["candidates"] == ["{{ twin_a | fixed(2) }}", "{{ twin_b | fixed(2) }}"]
+
+
+def test_fix_changes_only_the_numbers_and_refuses_uncommitted_work(typed):
+    path = typed.root / "docs/index.md"
+    before = path.read_bytes()
+    path.write_bytes(before + b"\r\nMore")
+    refused = typed.ashcore("numbers", "--fix")
+    assert (refused.returncode, path.read_bytes()) == (2, before + b"\r\nMore")
+    path.write_bytes(before)
+    typed.build()
+    text = typed.text()
+    fixed = [each for each in numbers(typed, "--fix") if each["fixed"]]
+    after = path.read_bytes()
+    typed.build()
+    assert (typed.text(), len(fixed)) == (text, len(TAGS) + 1)
+    for each in fixed:
+        after = after.replace(each["tag"].encode(), each["text"].encode(), 1)
+    assert after == before
+    typed.git("checkout", ".")
+
+
+def test_since_and_diff_start_with_what_has_drifted(typed):
+    typed.replace("docs/index.md", "0.42713", "0.5")
+    drifted = [each for each in numbers(typed, "--since", "HEAD") if each["status"] == "drifted"]
+    assert [each["now"] for each in drifted] == ["50.0%", "50.0", "50.0%", "0.500", "3.500"]
+    for command in (["numbers", "--since"], ["diff"]):
+        report = typed.ashcore(*command, "HEAD").stdout
+        assert "The share is [42.7% → 50.0%]." in report.split("\n\n")[1]
+    assert typed.ashcore("numbers", "--since", "HEAD").returncode == 1
+    assert "<del>42.7%</del>" in typed.ashcore("numbers", "--since", "HEAD", "--markdown").stdout
+    typed.git("checkout", ".")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "In 2014 and the 1990s, on 3 March or 2020-01-02 at 10:30",
+        "a 45-degree line, the 3rd one, COVID-19 and p0",
+        "Python 3.11, version 2.4.1, Section 4.2, Figure 3 and 第3章的图2，2019年",
+    ],
+)
+def test_dates_names_and_references_are_not_listed(text):
+    assert not [*typed_numbers(text, [], [])]
+
+
+def test_a_name_with_another_value_has_drifted_unless_it_is_supposed(book):
+    book.settings("math: true")
+    texts = ["We set $\\beta = 0.95$.", "If $\\beta = 0.5$, no.", "We take rate = 5%."]
+    book.write("docs/index.md", "\n\n".join(["```{python}\nβ, rate = 0.96, 0.05\n```", *texts]))
+    found = [(each["status"], each.get("now")) for each in numbers(book)]
+    assert found == [("drifted", "0.96"), ("unmatched", None), ("matches", None)]
+
+
+def test_a_notebook_drifts_from_its_stored_outputs_and_keeps_its_json(tmp_path):
+    book = Book(tmp_path, f"{PLAIN_CONFIG}nav: [n.ipynb]\n")
+    stored = [{"output_type": "execute_result", "data": {"text/plain": ["np.float64(0.3127)"]}}]
+    cells = [code("total = 7391\n5 / 9") | {"outputs": stored}]
+    cells.append(prose(['Caf\u00e9 😀 "x"\n', "It is 0.31, of a total of 7391."]))
+    text = json.dumps({"cells": cells, "metadata": {}, "nbformat": 4}, indent=3)
+    book.write("docs/n.ipynb", text.encode())
+    drifted, _ = numbers(book, "--fix")
+    assert (drifted["place"], drifted["now"]) == ("docs/n.ipynb: cell 2, line 2", "0.56")
+    assert book.read("docs/n.ipynb") == text.replace("of 7391", "of {{ total }}")
+
+
+@pytest.mark.parametrize(("name", "fence"), [("a.qmd", "```{python}"), ("a.md", "```{code-cell}")])
+def test_fix_edits_an_included_file_and_takes_back_what_reads_otherwise(book, name, fence):
+    book.settings("dialect: myst")
+    include = "{{< include _b.md >}}" if name == "a.qmd" else "```{include} _b.md\n```"
+    cells = f"{fence}\nmean = 4.2718\nxs = iter([77.125, 3])\ndef f(): return next(xs)\nf()\n```"
+    book.write(f"docs/{name}", f"# A\n\n{cells}\n\n{include}\n")
+    book.write("docs/_b.md", "It gave 77.125.\n\n| a | b |\n|-|-|\n| mean | 4.27 |\n")
+    assert [each["fixed"] for each in numbers(book, "--fix")] == [False, True]
+    assert book.read("docs/_b.md").endswith(
+        "77.125.\n\n| a | b |\n|-|-|\n| mean | {{ mean | fixed(2) }} |\n"
+    )
+
+
+def test_no_private_value_or_name_is_reported(book):
+    cell = "pay = {n: float(p) for n, p in map(str.split, open('../out/pay.txt'))}\n"
+    cell += "mean = sum(pay.values()) / 2"
+    book.write("out/pay.txt", "Zed 4817.5\nYan 1000")
+    book.write("docs/index.md", f"```{{python}}\n{cell}\n```\n\nTop pay is 4817.5, and mean = 25.")
+    book.commit()
+    said = "".join(book.ashcore("numbers", *each).stdout for each in ([], ["--json"], ["--fix"]))
+    assert '"drifted"' in said
+    assert "Zed" not in said + book.read("docs/index.md")
+    assert "2909" not in said
+
+
+def test_a_page_whose_code_fails_is_not_passed(book):
+    book.write("docs/index.md", "```{python}\n1 / 0\n```\n\nIt is 4.5.")
+    done = book.ashcore("numbers")
+    assert done.returncode == 1
+    assert "docs/index.md: its code gave no result" in done.stdout
+    assert book.ashcore("numbers", "indx.md").returncode == 2
+
+
+def test_the_warning_gives_the_tag(book):
+    book.settings("typed_numbers: true, math: true")
+    book.write("docs/index.md", "```{python}\nk = 2.7183\n```\n\nA 45-degree $k = 2.72$, $j = 3$.")
+    (warning,) = [line for line in book.build().log.splitlines() if "WARNING" in line]
+    assert warning.endswith("the number 2.72 is typed; write {{ live(k | fixed(2)) }}")
