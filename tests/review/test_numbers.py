@@ -163,3 +163,30 @@ def test_the_warning_gives_the_tag(book):
     book.write("docs/index.md", "```{python}\nk = 2.7183\n```\n\nA 45-degree $k = 2.72$, $j = 3$.")
     (warning,) = [line for line in book.build().log.splitlines() if "WARNING" in line]
     assert warning.endswith("the number 2.72 is typed; write {{ live(k | fixed(2)) }}")
+
+
+def test_chance_matches_other_meanings_and_moved_items_are_left_alone(book):
+    cell = "import pandas as pd\ntallest, n, sizes = 193, 500, [1234, 5678, 9123]\n"
+    cell += "a = pd.DataFrame({'state': ['Ohio', 'Texas'], 'area': [44828, 268601]})"
+    texts = ["The United Nations has 193 members.", "Smith had n = 85.", "For n = 30 it is good."]
+    texts += ["One size is 5,678.", "Texas has an area of 268,601."]
+    book.write("docs/index.md", "\n\n".join([f"```{{python}}\n{cell}\n```", *texts]))
+    book.commit()
+    book.replace("docs/index.md", "[1234, 5678", "[777, 1234, 5690")
+    *others, texas = numbers(book, "--since", "HEAD", "--fix", "--allow-dirty")
+    assert {each["status"] for each in others} <= {"ambiguous", "unmatched"}
+    assert texas["fixed"]
+    book.replace(
+        "docs/index.md", "'Ohio', 'Texas'], 'area': [", "'X', 'Ohio', 'Texas'], 'area': [1, "
+    )
+    book.build()
+    assert book.text().endswith("Texas has an area of 268,601.")
+
+
+def test_a_cell_of_an_analysiss_table_is_found_by_its_row(book):
+    table = "Table(['state', 'area'], [['Ohio', 44828], ['Texas', 268601]])"
+    book.analysis("a", f"return {{'t': {table}}}", top="from ashcore.results import Table")
+    book.write("docs/index.md", "{{ a.t }}\n\nTexas has 268,601.")
+    (texas,) = numbers(book, "--fix")
+    assert texas["fixed"]
+    assert "'Texas'" in texas["tag"]

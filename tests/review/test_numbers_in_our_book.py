@@ -84,6 +84,6 @@ def test_since_reports_moved_numbers_and_no_other_and_fix_changes_no_word(tmp_pa
     book.build()
     before = [words(book.page(page[:-3])) for page in pages]
     fixed = json.loads(book.ashcore("numbers", "--fix", "--json").stdout)["numbers"]
-    assert sum(each["fixed"] for each in fixed) > 10
+    assert sum(each["fixed"] for each in fixed) > 5
     book.build()
     assert [words(book.page(page[:-3])) for page in pages] == before

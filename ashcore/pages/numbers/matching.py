@@ -18,6 +18,7 @@ from ashcore.pages.parse.typed_numbers import TypedNumber
 Status = Literal["drifted", "matches", "ambiguous", "unmatched"]
 
 SURE, _WORTH_OFFERING, _CLEAR_LEAD = 3.0, 0.8, 0.9
+_PROPER_NAME = re.compile(r"[a-z,] +[A-Z][a-z]{2}")
 _MOST_CANDIDATES = 5
 
 
@@ -58,12 +59,14 @@ class Match(NamedTuple):
             return ""
         made, filters = f"abs({value.expression})" if self.drops_sign else value.expression, []
         made = (
-            made if re.fullmatch(r"[\w.]+(?:\[[^\[\]]*\]|\([^()]*\)|\.\w+)*", made) else f"({made})"
+            made
+            if re.fullmatch(r"(?:[\w.]+|(?=\())(?:\[[^\[\]]*\]|\([^()]*\)|\.\w+)*", made)
+            else f"({made})"
         )
         is_percent = self.power == -2 and parts["percent"] and not self.is_rounded_to_digits
         is_percent = is_percent and not parts["group"] and abs(typed.value) not in (0, 100)
         if self.power and not is_percent:
-            made = f"(100 * {made})" if self.power < 0 else f"({made} / 1e{self.power})"
+            made = f"(100 * {made})" if self.power == -2 else f"({made} / 1e{self.power})"
         if is_percent:
             filters.append(f"percent({typed.decimals})")
         elif self.is_rounded_to_digits:
@@ -144,13 +147,18 @@ def _weight(typed: TypedNumber, match: Match, words: _Context, uses: Collection[
     if value.cell:  # Between is 0 for the cell just above the number, and for the one just below.
         above = typed.cells_above
         between = above - value.cell if value.cell <= above else value.cell - above - 1
-        weight += (1.2 if value.cell <= above else 0.8) - 1.3 * math.log10(1 + between)
+        weight += (1.2 if value.cell <= above else 0.8) - 1.5 * math.log10(1 + between)
         weight += 0.3 * bool(value.printed) - 0.7 * bool(value.variable and above >= value.until)
     else:
         weight += (1 if value.task in uses else -0.6) - 0.4 * math.log10(value.crowd)
         weight += 0.5 * (value.expression in uses) - 0.8 * value.expression.startswith("pick(")
     weight += min(
         0.5 * len(value.words & words.of_sentence) + 0.4 * len(value.words & words.beside), 1.5
+    )
+    # A whole number near a proper name, and near no word of the value's, is an outside fact.
+    is_unrelated = value.words and value.words.isdisjoint(words.of_sentence) and not typed.decimals
+    weight -= 1.5 * bool(
+        is_unrelated and typed.digits < 5 and _PROPER_NAME.search("".join(typed.sentence))
     )
     weight += 2.0 * (_is_named(typed, value) and not match.drops_sign)
     # Few people round to a whole number, or drop a sign, without saying so.
@@ -160,7 +168,8 @@ def _weight(typed: TypedNumber, match: Match, words: _Context, uses: Collection[
     elif is_exact and typed.digits > 1 and typed.text.endswith("0") and not typed.is_rough:
         weight += 0.5  # Its last zero agrees too.
     # A number that the code states is an input, and any result near it is so by chance.
-    weight -= 1.2 * (not is_exact and float(typed.value) in words.literals) + 0.7 * match.drops_sign
+    is_input = float(typed.value) in words.literals and (value.printed or not is_exact)
+    weight -= 1.2 * bool(is_input) + 0.7 * match.drops_sign
     return weight - 1.0 * (match.power != typed.power_of_ten and value.is_whole)
 
 
@@ -183,7 +192,7 @@ def _distinct(typed: TypedNumber, matches: list[Match]) -> list[Match]:
         at = next((at for at, each in enumerate(kept) if _is_same(each.value, match.value)), None)
         if at is None:
             kept.append(match)
-        elif _rank(typed, match) > _rank(typed, kept[at]):
+        elif _rank(typed, match) > _rank(typed, kept[at]) and match.value.among <= 10:
             kept[at] = match._replace(weight=kept[at].weight)
     return kept[:_MOST_CANDIDATES]
 

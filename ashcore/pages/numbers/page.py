@@ -16,7 +16,11 @@ from ashcore.pages.parse.typed_numbers import TypedNumber
 # After such words, `n = 3` is a case to think about, and says nothing of the variable.
 _SUPPOSING = re.compile(
     r"(?i)\b(?:if|when\w*|unless|suppos\w+|assum\w+|try|cases?|example|instance|instead|say|would"
-    r"|consider|repeat|e\.g|or|then)\b|如果|假[设如]|若|当|例如"
+    r"|consider|repeat|compare|e\.g|or|then)\b|\bfor \W*\w+\W*\Z|如果|假[设如]|若|当|例如"
+)
+
+_OF_THE_AUTHOR = re.compile(
+    r"(?i)\b(?:we|our|here|set|let|with|us(?:e|es|ing)|take|sample)\b|我们|这里|取|设"
 )
 
 
@@ -112,6 +116,10 @@ class PageNumbers:
         # One letter often means something else elsewhere in a chapter.
         is_near = abs(typed.cells_above - value.cell) <= (1 if len(value.variable) < 2 else 6)
         is_index = len(value.variable) < 2 and typed.value in (0, 1) and not typed.decimals
+        words = re.findall(r"\w\w+", typed.before)
+        is_index |= (
+            len(value.variable) < 2 and bool(words) and not _OF_THE_AUTHOR.search(typed.before)
+        )
         is_doubtful = is_an_argument or is_index or _SUPPOSING.search(typed.before)
         return value.among == 1 and is_near and not is_doubtful
 
@@ -124,7 +132,14 @@ class PageNumbers:
             if tag and all(key in self.scan.text for key in re.findall(r"'(.*?)'", tag)):
                 remedy = f"write {tag}"
             elif is_plain or verdict.status in ("matches", "drifted"):
-                remedy = f"compute it, use ref(), or write {{{{ given({typed.value}) }}}}"
+                filters = (
+                    f" | fixed({typed.decimals})"
+                    * typed.parts["digits"].endswith("0")
+                    * bool(typed.decimals)
+                )
+                filters += " | grouped" * bool(typed.parts["group"])
+                given = f"{{{{ given({typed.value}){filters} }}}}{typed.parts['percent'] or ''}"
+                remedy = f"compute it, use ref(), or write {given}"
             else:
                 continue
             yield Problem(

@@ -19,7 +19,7 @@ _NUMBER = re.compile(
 _WRAPPING = re.compile(r"np\.\w+\(|dtype[:=] ?\w+")
 # A sentence that evaluated such a call again would get another value, or change later ones.
 _NOT_REPEATABLE = re.compile(
-    r"rand|rng|sample|simul|shuffle|choice|rvs|next|pop|time|read|input|fit"
+    r"rand|rng|sample|simul|shuffle|choice|rvs|next|pop|time|read|input|fit|normali[sz]e|update"
 )
 
 

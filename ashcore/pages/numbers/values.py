@@ -7,11 +7,11 @@ from collections.abc import Iterable, Iterator, Mapping
 from decimal import Decimal
 from fractions import Fraction
 from functools import lru_cache
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 from ashcore.engine.cells.results import CellResults
 from ashcore.results import Table
-from ashcore.results.decode import as_text
 from ashcore.results.withheld import known_part
 
 _MOST_NEAR = 40  # Of the items of large lists and tables, a number is compared with this many.
@@ -118,7 +118,7 @@ def _inside(value: Any, expression: str, like: Value) -> Iterator[Value]:
         )
     elif isinstance(value, Table):
         yield from _of_table(value, expression, like)
-    elif isinstance(value, list | dict):
+    elif isinstance(value, list | dict) and not _is_grid(value):
         is_record = isinstance(value, dict) and not like.variable and len(value) < _MOST_NEAR
         like = like if is_record else like._replace(among=like.among * len(value))
         for key, item in value.items() if isinstance(value, dict) else enumerate(value):
@@ -129,26 +129,37 @@ def _inside(value: Any, expression: str, like: Value) -> Iterator[Value]:
                 )
 
 
+def _is_grid(items: list[Any] | dict[Any, Any]) -> bool:
+    """Return whether a list counts in equal steps, so that any number in its range is in it."""
+    numbers = [as_number(each) for each in items[:8]] if isinstance(items, list) else []
+    steps = {round(b - a, 9) for a, b in pairwise(numbers) if a is not None and b is not None}
+    return len(items) >= 8 and None not in numbers and len(steps) == 1
+
+
 def _of_table(table: Table, expression: str, like: Value) -> Iterator[Value]:
     like = like._replace(among=like.among * len(table.rows) * max(len(table.columns) - 1, 1))
-    labels = [as_text(row[0]) for row in table.rows]
-    has_labels = len(set(labels)) == len(labels) and not isinstance(
-        table.rows and table.rows[0][0], float
-    )
+    labels = [row[0] for row in table.rows]
+    has_labels = all(type(each) in (str, int) for each in labels) and len({*labels}) == len(labels)
     for at, row in enumerate(table.rows):
         row_words = words_in(" ".join(cell for cell in row if isinstance(cell, str)))
         for place, (column, cell) in enumerate(zip(table.columns, row, strict=True)):
             if (number := as_number(cell)) is None or table.columns.count(column) > 1:
                 continue
-            is_indexed = like.variable and table._labels == 1 and place and has_labels
-            if is_indexed and type(row[0]) in (str, int):
+            # A row is found by its label, since another row may come to stand in its place.
+            if not (has_labels and place):
+                named = f"{expression}.column({column!r})[{at}]"
+            elif not like.variable:
+                named = f"({expression}.rows | selectattr(0, 'eq', {row[0]!r}) | first)[{place}]"
+            elif table._labels == 1:
                 named = f"{expression}.loc[{row[0]!r}, {column!r}]"
             else:
-                named = f"{expression}.column({column!r})[{at}]"
+                pairs = f"zip({expression}[{table.columns[0]!r}], {expression}[{column!r}])"
+                named = f"dict({pairs})[{row[0]!r}]"
+            is_by_place = not (has_labels and place) and len(table.rows) > 1
             yield like._replace(
                 number=number,
                 key=(expression, labels[at] if has_labels and place else at, column),
-                expression=named,
+                expression="" if is_by_place or table._labels > 1 else named,
                 words=words_in(column) | row_words,
                 is_whole=type(cell) is int,
             )

@@ -16,7 +16,7 @@ _MONTH = (
 _PART_OF_A_BOOK = (
     r"chapters?|sections?|parts?|appendix|steps?|figures?|figs?\.|tables?|equations?|eqs?\."
     r"|exercises?|examples?|theorems?|problems?|questions?|lectures?|pages?|pp?\.|lines?|volume"
-    r"|versions?|release|python|numpy|pandas"
+    r"|versions?|release|python|numpy|pandas|route|room|no\."
 )
 _EXEMPT = re.compile(
     rf"""
@@ -33,8 +33,8 @@ _EXEMPT = re.compile(
     | :[\w+-]+: | \+\+\S+\+\+ | --8<--.*
     | (?<![\d.\\])(?a:\b)[A-Za-z_][A-Za-z_0-9]*[0-9](?:\.\d+)*
     | (?a:\b[A-Za-z]{{2,}}-\d+)                           # names such as p0 and SHA-256
-    | \d+(?:\.\d+){{2,}} | \d{{4}}-\d\d-\d\d | \d\d?/\d\d?/\d{{2,4}}
-    | \d\d?:\d\d(?!\d)                                   # versions, dates and times
+    | \d+(?:\.\d+){{2,}} | \d{{4}}-\d\d-\d\d | \d\d?/\d\d?/\d{{2,4}}  # a version or date
+    | \b\d{{3}}-\d{{4}}\b | [０-９．]+ | \d+[万亿]\d+ | \d\d?:\d\d(?!\d)
     | \b{_MONTH}[ ]\d\d?(?![\d%]|[.,]\d) | (?<![\d.,])\d\d?[ ]{_MONTH}
     | [\d.,]*\d(?:-(?!to\b|and\b)[A-Za-z]{{2}}|(?:st|nd|rd|th|D|['’]?s)(?![A-Za-z]))  # 45-degree
     """,
@@ -70,7 +70,7 @@ _RELATION = r"(?:[=<>≈]|\\(?:approx|[lg]eq?|simeq|sim|pm))\s*"
 _NAMED = re.compile(r"(?<![\w^_{\\.])(?<![-+*/] )(?<![-+*/])\\?([^\W\d]\w*)[`$]?\s*=\s*\$?\Z")
 _GOES_ON = re.compile(r"\s*(?:[-+*/^_(×]|\\(?:times|cdot|frac|[lc]?dots)|,\s*(?:\d|\\l?dots))")
 _SENTENCE_END = re.compile(
-    r"""[.!?]["')*]*\s+(?=[^\sa-z\d])|[。！？]|\n[ \t>]*(?:\n|[-*+|#]|\d+\. )"""
+    r"""[.!?]["')*]*\s+(?=[^\sa-z\d])|[。！？]|<!--.*?-->|\n[ \t>]*(?:\n|[-*+|#]|\d+\. )"""
 )
 _LONGEST_SENTENCE = 300
 
@@ -104,6 +104,8 @@ class TypedNumber(NamedTuple):
     @property
     def power_of_ten(self) -> int:
         """Return 6 for "3 million", -2 for "3%" or "3 per cent", and 0 for a plain number."""
+        if power := re.match(r"\s*(?:\\times|\\cdot|×)\s*10\^\{?(-?\d{1,2})", self.after):
+            return int(power[1])
         is_share = self.parts["percent"] or _PER_CENT.match(self.after)
         if is_share or self.before.endswith("百分之"):
             return -2
@@ -150,7 +152,7 @@ def typed_numbers(
         before = _SENTENCE_END.split(text[max(start - _LONGEST_SENTENCE, 0) : start + 1])[-1][:-1]
         after = text[end : end + _LONGEST_SENTENCE]
         if stop := _SENTENCE_END.search(after):
-            after = after[: stop.start() + (stop[0][0] != "\n")]
+            after = after[: stop.start() + (stop[0][0] not in "\n<")]
         digits = re.sub(r"[^\d.]", "", found["digits"]) + (found["power"] or "")
         value = Decimal(("-" if found["sign"] else "") + digits)
         number = TypedNumber(found[0], before, after, value, start in edges, start)

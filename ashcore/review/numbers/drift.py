@@ -62,7 +62,16 @@ class Earlier:
         key = (cell, *was.key[1:]) if was.printed else was.key
         found = [each for index in page.indexes for each in index.by_key.get(key, ())]
         current = [each for each in found if each.cell <= cell < each.until]
-        return next(iter(current or (found if len(found) == 1 else [])), None)
+        now = next(iter(current or (found if len(found) == 1 else [])), None)
+        return None if now and was.among > 1 and self._was_elsewhere(now, was) else now
+
+    def _was_elsewhere(self, now: Value, was: Value) -> bool:
+        """Return whether items have only changed places, so that a place says nothing."""
+        size = abs(now.number)
+        equal = (each for index in self._indexes for each in index.between(size, size))
+        others = (each for each in equal if each.key != was.key)
+        kind = was.cell, was.variable, bool(was.printed)
+        return any((each.cell, each.variable, bool(each.printed)) == kind for each in others)
 
 
 def _texts(outputs: Sequence[Mapping[str, Any]]) -> Iterator[str]:

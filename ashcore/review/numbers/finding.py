@@ -34,15 +34,21 @@ def typed_numbers_of(
 ) -> Iterator[Finding]:
     """Yield the numbers of each wanted page. `earlier` is the book as it was at a commit."""
     olds, privacy = _by_name(earlier) if earlier else {}, _Privacy(book, policy)
-    for name, built in _by_name(book).items():
+    for name, built in (news := _by_name(book)).items():
         if not (is_wanted(name) and (page := built.book.typed_numbers(built.source)).typed):
             continue
         pasts = [Earlier.in_stored_outputs(page)]
-        if old := olds.get(name):
+        renamed = (old for key, old in olds.items() if key not in news and _is_like(old, built))
+        if old := olds.get(name) or next(renamed, None):
             pasts.insert(0, Earlier.at_a_commit(old.book.typed_numbers(old.source), page))
         for verdict in page.verdicts:
             moved = (past.drifted(verdict, page) for past in pasts if past)
             yield privacy.finding(next(filter(None, moved), verdict), page, built)
+
+
+def _is_like(old: BuiltPage, new: BuiltPage) -> bool:
+    was, now = ({*each.source.markdown.split()} for each in (old, new))
+    return len(was & now) > 0.7 * len(was | now)
 
 
 def _by_name(book: BuiltBook) -> dict[str, BuiltPage]:
@@ -79,6 +85,8 @@ class _Privacy:
         if value.printed:
             cell = page.scan.cells[value.cell - 1]
             return f"the output of the cell at {cell.place or page.scan.place_of(cell, 1)}"
+        if not value.expression:
+            return f"a table in {value.variable or self._outcomes[value.task].task.name}"
         return (
             value.expression
             if self._may_name(match, page)
@@ -94,7 +102,7 @@ class _Privacy:
             r"'(.*?)'|\"(.*?)\"|\.(?!loc\[|column\()(\w+)|\[(\d{4,})", value.expression
         )
         known = page.source.whole_text() + self._code(value.task)
-        return all("".join(key) in known for key in keys)
+        return all("".join(key) in f"{known} eq rows" for key in keys)
 
     def _is_shown(self, verdict: Verdict, built: BuiltPage) -> bool:
         digits = re.escape(verdict.now.strip("-−%\\"))
