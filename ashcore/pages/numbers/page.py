@@ -115,6 +115,7 @@ class PageNumbers:
         is_an_argument = any(float(each.replace("_", "")) == float(typed.value) for each in given)
         # One letter often means something else elsewhere in a chapter.
         is_near = abs(typed.cells_above - value.cell) <= (1 if len(value.variable) < 2 else 6)
+        is_an_argument |= float(typed.value) in self.literals_near(typed)
         is_index = len(value.variable) < 2 and typed.value in (0, 1) and not typed.decimals
         words = re.findall(r"\w\w+", typed.before)
         is_index |= (
