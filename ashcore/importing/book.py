@@ -63,6 +63,12 @@ def imported_book(folder: Path, starter_config: str) -> ImportedBook:
     }
     copies = {f"docs/{name}": project.folder / name for name in _files_of(project, pages, included)}
     copies |= _files_above(project, pages)
+    beside = (project.folder / name for name in settings.bibliography)
+    included |= {
+        name
+        for name, path in zip(settings.bibliography, beside, strict=True)
+        if path.resolve().is_relative_to(above)
+    }
     copies |= {name[3:]: project.folder / name for name in included if name.startswith("../")}
     left = [
         *project.left,
@@ -167,4 +173,6 @@ def _config(project: ForeignProject, settings: dict[str, Any], starter: str) -> 
     for key, value in {**own, "extra": {"ashcore": settings}}.items():
         text += "" if isinstance(value, str) else "\n"
         text += yaml.safe_dump({key: value}, allow_unicode=True, sort_keys=False, width=100)
-    return f"{text}\n{starter[starter.index('theme:') :]}"
+    language = project.language and f"  language: {project.language}\n"
+    rest = starter.partition("theme:\n")[2]
+    return f"{text}\ntheme:\n{language}{rest}"

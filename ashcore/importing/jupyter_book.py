@@ -25,6 +25,7 @@ def read_jupyter_book(folder: Path, name: str) -> ForeignProject:
         site_description=data.get("description"),
         site_url=section(data, "html").get("baseurl"),
     )
+    project.speak(sphinx.get("language"))
     project.settings["labels"] = {"Figure": "Fig."}
     _add_contents(project, project.load("_toc.yml"))
     project.cite_from(data.get("bibtex_bibfiles"), config, ["bibtex_bibfiles"])
@@ -62,7 +63,7 @@ def read_jupyter_book(folder: Path, name: str) -> ForeignProject:
         config,
         ["sphinx", "config"],
         "myst_substitutions mathjax3_config mathjax_config intersphinx_mapping"
-        " nb_remove_code_source nb_remove_code_outputs nb_output_stderr",
+        " language nb_remove_code_source nb_remove_code_outputs nb_output_stderr",
     )
     return _finished(project)
 

@@ -4,6 +4,7 @@ import glob
 import os
 import re
 from dataclasses import dataclass, field
+from importlib.resources import files as package_files
 from pathlib import Path
 from typing import Any
 
@@ -25,6 +26,13 @@ class ForeignProject:
     chapters: list[str] = field(default_factory=list)
     output_folders: list[str] = field(default_factory=list)
     left: list[tuple[str, str]] = field(default_factory=list)
+    language: str = ""
+
+    def speak(self, code: object) -> None:
+        """Take the book's language, if the theme has it. `de-AT` falls back on `de`."""
+        known = package_files("material") / "templates/partials/languages"
+        codes = (str(code), re.split("[-_]", str(code))[0])
+        self.language = next((each for each in codes if (known / f"{each}.html").is_file()), "")
 
     def load(self, name: str) -> Document:
         document = yaml_document(read_text(self.folder / name, name), name, allows_repeats=True)

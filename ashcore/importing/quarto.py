@@ -33,6 +33,7 @@ def read_quarto(folder: Path, name: str) -> ForeignProject:
         site_description=book.get("description") or book.get("subtitle"),
         site_url=book.get("site-url"),
     )
+    project.speak(data.get("lang"))
     is_numbered = (data | html).get("number-sections", kind == "book")
     by_chapter = section(data, "crossref").get("chapters", is_numbered)
     project.settings |= {"dialect": "quarto", "numbering": "chapter" if by_chapter else "book"}
@@ -77,7 +78,7 @@ def read_quarto(folder: Path, name: str) -> ForeignProject:
     project.note_unused(
         config,
         [],
-        f"project {kind} profile format execute jupyter bibliography csl number-sections"
+        f"project {kind} lang profile format execute jupyter bibliography csl number-sections"
         f" {_OWN_OPTIONS}",
     )
     project.note_unused(config, ["project"], "type output-dir")

@@ -121,6 +121,7 @@ TEXTS = {
     "```{code} py\n:caption: Mine\n:name: c\n1\n```\n{numref}`c` {ref}`c`": (
         "Listing 1.1. Mine 1 Listing 1.1 Mine"
     ),
+    "\\begin{align*}a\\end{align*} b\n\n\\begin{align*}c\\end{align*}": "a b c",
     "{doc}`waves <sea:waves>`": "waves",
 }
 
@@ -214,6 +215,9 @@ def test_a_block_that_ends_with_the_one_around_it_is_only_a_warning(book):
     book.write("docs/index.md", "```{note}\nOuter\n\n```{hint}\nInner\n```\n\nAfter")
     assert "index.md:4: this ```{hint} has no closing" in book.build().log
     assert words(book.page().select_one(".note .tip")) == "Hint Inner"
+    book.write("docs/index.md", "````{tip}\n```\ncode\n````\n\n## After")
+    assert "index.md:2: this ``` has no closing" in book.build().log
+    assert book.page().h2.text == "After"
 
 
 def test_a_figure_is_glued_as_it_is_at_that_moment(book):

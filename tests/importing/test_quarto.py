@@ -12,6 +12,7 @@ book:
   repo-url: https://example.org
   chapters: [index.qmd, {part: Water, chapters: [flow.qmd, text.qmd]}, draft.qmd]
 profile: {group: [[web, paper]]}
+lang: en-GB
 bibliography: works.bib
 execute: {echo: false}
 """

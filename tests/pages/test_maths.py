@@ -290,3 +290,12 @@ def test_a_broken_macro_spoils_only_the_formulas_that_use_it():
     assert "<mn>2</mn>" in typesetter.mathml(r"\good{x}", False)
     with pytest.raises(InputError, match="math_macros: bad: unknown command"):
         typesetter.mathml(r"\bad{x}", False)
+
+
+def test_a_formula_that_a_sentence_shows_stays_in_its_line_when_frozen_too(book):
+    cell = "from IPython.display import Math\nv = Math('x^2')"
+    book.write("docs/index.md", f"```{{python}}\n{cell}\n```\n\nAt {{{{ v }}}}, or not.")
+    book.commit()
+    assert book.ashcore("freeze", "docs/index.md").returncode == 0
+    assert not book.build("--strict").ran
+    assert words(book.page().select_one("p:has(math)")) == "At x2, or not."

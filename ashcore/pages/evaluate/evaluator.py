@@ -22,6 +22,7 @@ from ashcore.pages.evaluate.python.loops import TURN
 from ashcore.pages.evaluate.quantities import expression_in_formula, value_in_formula
 from ashcore.pages.evaluate.results import Run, find_run, runs_of
 from ashcore.pages.evaluate.showing import ShownLog
+from ashcore.pages.model.latex import undelimited
 from ashcore.pages.model.marks import LivePage, Mark, TooManyMarks
 from ashcore.pages.model.placeholders import TOKEN, read_token
 from ashcore.pages.model.shown import Computed, ResultPart
@@ -254,6 +255,9 @@ class Evaluator:
             value = self._helpers.math(value) if isinstance(value, Rich) else value
             if isinstance(value, Mark) and value.kind == "formula":
                 return expression_in_formula(value.text, *where.tag.around)
+        is_formula = isinstance(value, Rich) and value.form == "latex" and undelimited(value.text)
+        if is_formula and where.tag.is_in_sentence:
+            value = replace(self._helpers.math(value), part=self._helpers.show(value).part)
         if isinstance(value, Exhibit):
             value = self._helpers.show(value)
         if isinstance(value, Mark | Marks):

@@ -169,8 +169,8 @@ def _weight(typed: TypedNumber, match: Match, words: _Context, uses: Collection[
         weight += 0.5  # Its last zero agrees too.
     # A number that the code states is an input, and any result near it is so by chance.
     is_input = float(typed.value) in words.literals and (value.printed or not is_exact)
-    is_input = is_input or (value.printed and re.match(r"\W*(?:confid|credib|置信)", typed.after))
-    weight -= 1.2 * bool(is_input) + 0.7 * match.drops_sign
+    is_level = value.printed and re.match(r"\W*(?:confid|credib|置信)", typed.after)
+    weight -= 1.2 * bool(is_input or is_level) + 0.7 * match.drops_sign
     return weight - 1.0 * (match.power != typed.power_of_ten and value.is_whole)
 
 

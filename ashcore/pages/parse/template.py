@@ -23,6 +23,7 @@ class WrittenTag(NamedTuple):
     line: int
     context: Literal["text", "code", "maths", "formula", "url"] = "text"
     around: tuple[str, str] = ("", "")  # In a formula, this LaTeX is before and after the tag.
+    is_in_sentence: bool = False  # Words stand before it on its line.
     source: Tag | None = None
     margin: str | None = (
         None  # A cell or a box's edge is a block of its own, with this indentation.
@@ -91,6 +92,7 @@ class Template:
         price = is_price(self._scan.text, tag)
         self._add_text(tag.start - price)
         written = WrittenTag(tag.inside, self._scan.line_of(tag.start), source=tag)
+        written = written._replace(is_in_sentence=bool(re.search(r"[^\W\d]", self._shown)))
         if tag.is_box_edge or tag in self._scan.cell_tags:
             written = written._replace(margin=self._margin(tag))
         elif formula := self._scan.notation_around(tag):

@@ -62,6 +62,7 @@ def own_label(at: Line, kind: str) -> str:
 
 def target(label: str, family: str = "", letter: str = "", title: str = "") -> str:
     """Return the tag that places a label. A `title` with markup is left out."""
+    title = re.sub(r"`(\w+)`|\*+([\w ]+)\*+", r"\1\2", title)
     given = (
         as_label(label),
         family,

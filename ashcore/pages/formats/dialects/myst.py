@@ -117,6 +117,8 @@ class MystReader(Reader):
                 return Directives(self, self.open_boxes).of(
                     Directive(at, found[1].lower(), found[2].strip(), options, body)
                 )
+            case "fence":  # Written anew, it is sure to be closed.
+                return markup.listing(at, self.inside(token, lines), token.info)
             case "colon_fence":
                 return markup.element(
                     at, "div", self.read(self.inside(token, lines)), {"class": token.info.strip()}

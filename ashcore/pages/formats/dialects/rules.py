@@ -25,7 +25,7 @@ ENDS_A_PARAGRAPH = ["paragraph", "reference", "blockquote", "list", "footnote_de
 _LABEL = r"(?:\s*\{#(?P<label>[^{}\s]+)[^{}]*\}|[ \t]*\((?P<round>[^()\s]+)\)(?=[ \t]*$))?"
 _DISPLAYED = re.compile(rf"(?sm)\$\$(?P<tex>(?:\\.|[^\\])+?)\$\${_LABEL}")
 ENVIRONMENTS = r"(?:align(?:at)?|equation|gather|multline|eqnarray|\w?matrix)\*?"
-_ENVIRONMENT = rf"(?s)\\begin\{{({ENVIRONMENTS})\}}.*?\\end\{{\1\}}"
+_ENVIRONMENT = re.compile(rf"(?s)\\begin\{{({ENVIRONMENTS})\}}.*?\\end\{{\1\}}")
 _CLOSES_MATHS = re.compile(r"(?:.*\S.*\n)*?.*\$\$")
 _OWN_TAG = re.compile(
     rf"\{{%(?:{STRING}|[^%\"']|%(?!\}}))*%\}}|\{{\{{ (?:{STRING}|[^{{}}$])* \}}\}}"
@@ -96,6 +96,17 @@ def _outside_maths(rule: Callable[[StateBlock, int, int, bool], bool]) -> Any:
     return careful
 
 
+def _ending_its_line(rule: Callable[[StateBlock, int, int, bool], bool]) -> Any:
+    """Leave an environment to the inline rule if text follows it. The block rule would run on."""
+
+    def careful(state: StateBlock, first: int, last: int, silent: bool) -> bool:
+        found = _ENVIRONMENT.match(state.src, state.bMarks[first] + state.tShift[first])
+        goes_on = found and state.src[found.end() : state.src.find("\n", found.end())].strip()
+        return not goes_on and rule(state, first, last, silent)
+
+    return careful
+
+
 def _with_destinations(rule: Callable[[StateInline, bool], bool], is_image: bool) -> Any:
     def noting(state: StateInline, silent: bool) -> bool:
         start, text = state.pos + is_image, state.src
@@ -127,7 +138,8 @@ def add_shared_rules(parser: MarkdownIt, inline_maths: str) -> None:
     parser.block.ruler.before("fence", "maths", _block_of_maths)
     for rule in [each for each in parser.block.ruler.__rules__ if "paragraph" in each.alt]:
         if rule.name not in ("div", "fence", "colon_fence"):
-            parser.block.ruler.at(rule.name, _outside_maths(rule.fn), {"alt": rule.alt})
+            own = _ending_its_line(rule.fn) if rule.name == "amsmath" else rule.fn
+            parser.block.ruler.at(rule.name, _outside_maths(own), {"alt": rule.alt})
     add_inline(parser, "displayed", _DISPLAYED, _displayed)
     add_inline(
         parser, "environment", _ENVIRONMENT, lambda *given: markup.formula(given[2][0], True)
