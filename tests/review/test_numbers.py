@@ -30,7 +30,7 @@ TAGS = {
     "It has 1,234 staff.": "{{ staff | grouped }}",
     "It has about 1,200 staff.": "{{ staff | significant(2) | grouped }}",
     "The loss is -17.26.": "{{ loss | fixed(2) }}",
-    "It fell by 17.26.": "{{ abs(loss) | fixed(2) }}",
+    "It fell by 17.26.": "{{ (-loss) | fixed(2) }}",
     "So $s \\approx 0.427$.": "{{ live(share | fixed(3)) }}",
     "The south's mean is 64.8.": "{{ pay.loc['south', 'mean'] | fixed(1) }}",
     "The ratio is 2.990.": "{{ (share * 7) | fixed(3) }}",
@@ -190,3 +190,18 @@ def test_a_cell_of_an_analysiss_table_is_found_by_its_row(book):
     (texas,) = numbers(book, "--fix")
     assert texas["fixed"]
     assert "'Texas'" in texas["tag"]
+
+
+def test_bounds_suppositions_and_other_peoples_values_neither_match_nor_drift(book):
+    cell = (
+        "mu, growth, n_trials = 3.7, 0.083, 1500\nmedians = [3.70, 3.74]\nprint(sum(medians) / 2)"
+    )
+    texts = ["The medians are higher than 3.7 kg.", "The medians are near 3.7."]
+    texts += ["If growth = 0.1, more.", "Last year, growth = 0.061.", "It is 1,500 metres high."]
+    book.write("docs/index.md", "\n\n".join([f"```{{python}}\n{cell}\n```", *texts]))
+    book.commit()
+    assert {each["status"] for each in numbers(book)} <= {"ambiguous", "unmatched"}
+    book.replace(
+        "docs/index.md", "0.083, 1500\nmedians = [3.70, 3.74]", "0.03, 2000\nmedians = [3.8, 4]"
+    )
+    assert "drifted" not in {each["status"] for each in numbers(book, "--since", "HEAD")}

@@ -33,7 +33,7 @@ class Match(NamedTuple):
 
     def text(self, typed: TypedNumber, number: float) -> str:
         """Return any number, written in the way in which this value was typed."""
-        exact = Decimal(repr(abs(number) if self.drops_sign else number)).scaleb(-self.power)
+        exact = Decimal(repr(-number if self.drops_sign else number)).scaleb(-self.power)
         parts = typed.parts
         if parts["power"]:
             mantissa, _, power = f"{exact:.{typed.decimals}e}".partition("e")
@@ -57,7 +57,8 @@ class Match(NamedTuple):
         is_odd = parts["power"] or parts["sign"] == "−" or parts["digits"].startswith(".")
         if not (value.expression and is_current) or is_odd:
             return ""
-        made, filters = f"abs({value.expression})" if self.drops_sign else value.expression, []
+        made, filters = f"-({value.expression})" if self.drops_sign else value.expression, []
+        made = re.sub(r"^-\((\w+)\)$", r"-\1", made)
         made = (
             made
             if re.fullmatch(r"(?:[\w.]+|(?=\())(?:\[[^\[\]]*\]|\([^()]*\)|\.\w+)*", made)
@@ -109,13 +110,15 @@ def verdict_on(
     )
     found = (match for index in indexes for match in _equal(typed, index))
     weighed = [m._replace(weight=_weight(typed, m, words, uses)) for m in found]
-    matches = _distinct(typed, [each for each in weighed if each.weight >= _WORTH_OFFERING])
+    offered = (m for m in weighed if m.weight >= _WORTH_OFFERING or is_input(typed, m))
+    matches = _distinct(typed, [*offered])
     if not matches:
         return Verdict(typed, "unmatched", [])
     best, *others = matches
     has_rival = any(each.weight > best.weight - _CLEAR_LEAD for each in others)
     is_small = typed.digits < 2 and not _is_named(typed, best.value)
-    is_sure = best.weight >= SURE and not (has_rival or is_small)
+    has_rival |= not _is_exact(typed, best) and any(is_input(typed, each) for each in weighed)
+    is_sure = best.weight >= SURE and not (has_rival or is_small or typed.is_supposed)
     return Verdict(typed, "matches" if is_sure else "ambiguous", matches)
 
 
@@ -160,18 +163,32 @@ def _weight(typed: TypedNumber, match: Match, words: _Context, uses: Collection[
     weight -= 1.5 * bool(
         is_unrelated and typed.digits < 5 and _PROPER_NAME.search("".join(typed.sentence))
     )
+    is_english = any(each.isascii() for each in words.of_sentence)
+    is_unnamed = value.words and is_english and value.words.isdisjoint(words.of_sentence)
+    weight -= 1.2 * bool(is_unnamed and typed.digits < 3 and is_input(typed, match))
     weight += 2.0 * (_is_named(typed, value) and not match.drops_sign)
     # Few people round to a whole number, or drop a sign, without saying so.
-    is_exact = math.isclose(abs(value.number), abs(float(typed.value.scaleb(match.power))))
+    is_exact = _is_exact(typed, match)
     if not (typed.decimals or is_exact):
         weight -= (0.2 if match.power or typed.is_rough else 1.2) + 1.2 * (typed.digits < 2)
     elif is_exact and typed.digits > 1 and typed.text.endswith("0") and not typed.is_rough:
         weight += 0.5  # Its last zero agrees too.
     # A number that the code states is an input, and any result near it is so by chance.
-    is_input = float(typed.value) in words.literals and (value.printed or not is_exact)
+    is_stated = float(typed.value) in words.literals and (value.printed or not is_exact)
     is_level = value.printed and re.match(r"\W*(?:confid|credib|置信)", typed.after)
-    weight -= 1.2 * bool(is_input or is_level) + 0.7 * match.drops_sign
+    weight -= 1.2 * bool(is_stated or is_level) + 0.7 * match.drops_sign
     return weight - 1.0 * (match.power != typed.power_of_ten and value.is_whole)
+
+
+def _is_exact(typed: TypedNumber, match: Match) -> bool:
+    return math.isclose(abs(match.value.number), abs(float(typed.value.scaleb(match.power))))
+
+
+def is_input(typed: TypedNumber, match: Match) -> bool:
+    """Return whether a plain variable has exactly this value, and not by rounding."""
+    value = match.value
+    is_plain = value.variable and value.expression == value.variable and value.among == 1
+    return bool(is_plain) and typed.digits > 1 and _is_exact(typed, match) and not match.drops_sign
 
 
 def _is_named(typed: TypedNumber, value: Value) -> bool:

@@ -13,12 +13,6 @@ from ashcore.pages.numbers.values import Value, ValueIndex, of_result, of_variab
 from ashcore.pages.parse.scanner import Scan
 from ashcore.pages.parse.typed_numbers import TypedNumber
 
-# After such words, `n = 3` is a case to think about, and says nothing of the variable.
-_SUPPOSING = re.compile(
-    r"(?i)\b(?:if|when\w*|unless|suppos\w+|assum\w+|try|cases?|example|instance|instead|say|would"
-    r"|consider|repeat|compare|e\.g|or|then)\b|\bfor \W*\w+\W*\Z|如果|假[设如]|若|当|例如"
-)
-
 _OF_THE_AUTHOR = re.compile(
     r"(?i)\b(?:we|our|here|set|let|with|us(?:e|es|ing)|take|sample)\b|我们|这里|取|设"
 )
@@ -121,7 +115,7 @@ class PageNumbers:
         is_index |= (
             len(value.variable) < 2 and bool(words) and not _OF_THE_AUTHOR.search(typed.before)
         )
-        is_doubtful = is_an_argument or is_index or _SUPPOSING.search(typed.before)
+        is_doubtful = is_an_argument or is_index or typed.is_supposed
         return value.among == 1 and is_near and not is_doubtful
 
     def warnings(self) -> Iterator[Problem]:

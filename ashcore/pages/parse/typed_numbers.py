@@ -65,6 +65,15 @@ _PER_CENT = re.compile(rf"[$*{FORMULA_EDGES[2]}]*\s?(?:\\?[%％]|per ?cent|个�
 _HEDGE = re.compile(
     r"(?i)(?:about|around|roughly|approx\w*|nearly|almost|close to|some|[~≈约約近])[\s$\\€£¥*]*\Z"
 )
+_BOUND = re.compile(
+    r"(?i)(?:\b(?:than|above|below|at (?:least|most)|exceeds?)|超过|[大小高低]于)[\s$\\€£*]*\Z"
+)
+# After such words, `n = 3` is another case or somebody else's, and says nothing of the variable.
+_SUPPOSING = re.compile(
+    r"(?i)\b(?:if|when\w*|unless|suppos\w+|assum\w+|try|cases?|example|instance|instead|say|would"
+    r"|consider|repeat|compare|e\.g|or|then|last|previous\w*|earlier|others?|many|some|prefer|they"
+    r"|their|had)\b|\bfor \W*\w+\W*\Z|如果|假[设如]|若|当|例如|去年|以前|之前"
+)
 _OF_A_YEAR = re.compile(r"(?i)\b(?:in|of|since|from|the|by|until|for|to|and|year|\w+ber|\w+ary) \Z")
 _RELATION = r"(?:[=<>≈]|\\(?:approx|[lg]eq?|simeq|sim|pm))\s*"
 _NAMED = re.compile(r"(?<![\w^_{\\.])(?<![-+*/] )(?<![-+*/])\\?([^\W\d]\w*)[`$]?\s*=\s*\$?\Z")
@@ -114,6 +123,11 @@ class TypedNumber(NamedTuple):
     @property
     def is_rough(self) -> bool:
         return bool(_HEDGE.search(self.before))
+
+    @property
+    def is_supposed(self) -> bool:
+        """Return whether it is a bound or a case to think about, as after "than" or "if n ="."""
+        return bool(_BOUND.search(self.before) or (self.name and _SUPPOSING.search(self.before)))
 
     @property
     def name(self) -> str:

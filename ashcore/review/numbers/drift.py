@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from difflib import SequenceMatcher
 from typing import Any
 
-from ashcore.pages.numbers.matching import SURE, Match, Verdict, verdict_on
+from ashcore.pages.numbers.matching import SURE, Match, Verdict, is_input, verdict_on
 from ashcore.pages.numbers.page import PageNumbers
 from ashcore.pages.numbers.printed import text_of_html
 from ashcore.pages.numbers.values import Value, ValueIndex
@@ -39,6 +39,8 @@ class Earlier:
 
     def drifted(self, verdict: Verdict, page: PageNumbers) -> Verdict | None:
         typed = verdict.typed
+        if typed.is_supposed:
+            return None
         above = next(self._then[at] for at in range(typed.cells_above, -1, -1) if at in self._then)
         then = verdict_on(
             typed._replace(cells_above=above), self._indexes, page.uses, page.literals_near(typed)
@@ -52,6 +54,8 @@ class Earlier:
         moved = [each._replace(value=now) for each in likely if (now := self._today(each, page))]
         texts = [each.text(typed, each.value.number) for each in moved]
         is_explained = verdict.matches and verdict.matches[0].weight > best.weight - 0.5
+        still = (each for each in verdict.matches if is_input(typed, each))
+        is_explained = is_explained or (not is_input(typed, best) and any(still))
         if len(moved) < len(likely) or typed.text in texts or is_explained:
             return None
         return Verdict(typed, "drifted", moved, texts[0])

@@ -26,7 +26,7 @@ def numbers_report(
             f"Put a tag in place of {counted(len(done), 'number')}. Every page reads the same."
         )
     elif any(each.tag for each in matches):
-        summary.append("--fix puts the tags in.")
+        summary.append("With --fix, the tags are put in.")
     sections = [
         drifted_section(findings),
         Section("Not checked", [*map(Item, unchecked)], is_urgent=True),
