@@ -205,3 +205,17 @@ def test_bounds_suppositions_and_other_peoples_values_neither_match_nor_drift(bo
         "docs/index.md", "0.083, 1500\nmedians = [3.70, 3.74]", "0.03, 2000\nmedians = [3.8, 4]"
     )
     assert "drifted" not in {each["status"] for each in numbers(book, "--since", "HEAD")}
+
+
+def test_an_estimate_is_not_taken_for_a_bound_of_its_interval(book):
+    cells = "```{python}\nefficacy, mean, n = 0.6708, 178, 21911\n```\n\n"
+    cells += "```{python}\n[0.612, 0.724]\n```\n\n```{python}\n[176.7, 179.3]\n```\n\n"
+    texts = "The efficacy is 0.67, CI [0.61, 0.72].\n\nIt is 177, CI [176, 178].\n\nOf 21 911."
+    book.write("docs/index.md", cells + texts)
+    book.commit()
+    found = {each["text"]: each["status"] for each in numbers(book)}
+    assert "matches" not in (found["177"], found["178"])
+    assert found["21 911"] == "matches"
+    book.replace("docs/index.md", "0.6708", "0.6114")
+    book.replace("docs/index.md", "0.612, 0.724", "0.54, 0.672")
+    assert numbers(book, "--since", "HEAD")[0]["now"] == "0.61"

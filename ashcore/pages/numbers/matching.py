@@ -18,6 +18,8 @@ from ashcore.pages.parse.typed_numbers import TypedNumber
 Status = Literal["drifted", "matches", "ambiguous", "unmatched"]
 
 SURE, _WORTH_OFFERING, _CLEAR_LEAD = 3.0, 0.8, 0.9
+_INTERVAL = re.compile(r"[\[(]\$?-?[\d.]+%?, ?-?[\d.]+%?\$?[\])]")
+_OF_A_BOUND = re.compile(r"(?i)lo|hi|left|right|up|min|max|ci|bound|quant|percentile|[-+]|^$|^.$")
 _PROPER_NAME = re.compile(r"[a-z,] +[A-Z][a-z]{2}")
 _MOST_CANDIDATES = 5
 
@@ -166,6 +168,7 @@ def _weight(typed: TypedNumber, match: Match, words: _Context, uses: Collection[
     is_english = any(each.isascii() for each in words.of_sentence)
     is_unnamed = value.words and is_english and value.words.isdisjoint(words.of_sentence)
     weight -= 1.2 * bool(is_unnamed and typed.digits < 3 and is_input(typed, match))
+    weight -= 2.5 * _is_out_of_place(typed, value)
     weight += 2.0 * (_is_named(typed, value) and not match.drops_sign)
     # Few people round to a whole number, or drop a sign, without saying so.
     is_exact = _is_exact(typed, match)
@@ -178,6 +181,17 @@ def _weight(typed: TypedNumber, match: Match, words: _Context, uses: Collection[
     is_level = value.printed and re.match(r"\W*(?:confid|credib|置信)", typed.after)
     weight -= 1.2 * bool(is_stated or is_level) + 0.7 * match.drops_sign
     return weight - 1.0 * (match.power != typed.power_of_ten and value.is_whole)
+
+
+def _is_out_of_place(typed: TypedNumber, value: Value) -> bool:
+    """Return whether an estimate would be taken for a bound of its interval, or the other way."""
+    end = typed.end_of_interval
+    if value.among != 2 and not value.expression.endswith("]"):
+        return bool(end) and value.among == 1 and not _OF_A_BOUND.search(value.expression)
+    if not end:
+        return value.among == 2 and bool(_INTERVAL.search(typed.after))
+    is_first = value.expression.endswith("[0]") or (value.printed and value.key[-1] == -1)
+    return value.among == 2 and end == "high" and bool(is_first)
 
 
 def _is_exact(typed: TypedNumber, match: Match) -> bool:

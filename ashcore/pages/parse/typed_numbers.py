@@ -42,7 +42,7 @@ _EXEMPT = re.compile(
 )
 _NUMBER = re.compile(
     r"""(?P<sign>(?<![\w)\]}%-])[-−])?
-    (?P<digits>(?:\d{1,3}(?:(?P<group>,|\{,\}|\\,|[\u2009\u202f])\d{3}(?!\d))+|\d+)(?:\.\d+)?
+    (?P<digits>(?:\d{1,3}(?:(?P<group>,|\{,\}|\\,|[\ \xa0\u2009\u202f])\d{3}(?!\d))+|\d+)(?:\.\d+)?
       | (?<![\w.])\.\d+)
     (?P<power>[eE][-+]?\d+)?(?P<percent>\\?%)?""",
     re.VERBOSE,
@@ -66,7 +66,8 @@ _HEDGE = re.compile(
     r"(?i)(?:about|around|roughly|approx\w*|nearly|almost|close to|some|[~≈约約近])[\s$\\€£¥*]*\Z"
 )
 _BOUND = re.compile(
-    r"(?i)(?:\b(?:than|above|below|at (?:least|most)|exceeds?)|超过|[大小高低]于)[\s$\\€£*]*\Z"
+    r"(?i)(?:\b(?:than|above|below|at (?:least|most)|as \w+ as|exceeds?)"
+    r"|超过|[大小高低]于)[\s$\\€£*]*\Z"
 )
 # After such words, `n = 3` is another case or somebody else's, and says nothing of the variable.
 _SUPPOSING = re.compile(
@@ -128,6 +129,18 @@ class TypedNumber(NamedTuple):
     def is_supposed(self) -> bool:
         """Return whether it is a bound or a case to think about, as after "than" or "if n ="."""
         return bool(_BOUND.search(self.before) or (self.name and _SUPPOSING.search(self.before)))
+
+    @property
+    def end_of_interval(self) -> str:
+        """Return "low" or "high" for a number in `[1, 2]`, and "" for any other."""
+        if re.search(r"[\[(]\$?\Z", self.before) and re.match(
+            r"%?, ?-?[\d.]+%?\$?[\])]", self.after
+        ):
+            return "low"
+        is_high = re.search(r"[\[(]\$?-?[\d.]+%?, ?\Z", self.before) and re.match(
+            r"\$?[\])]", self.after
+        )
+        return "high" if is_high else ""
 
     @property
     def name(self) -> str:

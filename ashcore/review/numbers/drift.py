@@ -53,7 +53,9 @@ class Earlier:
         likely = [each for each in then.matches if each.weight > best.weight - 0.5]
         moved = [each._replace(value=now) for each in likely if (now := self._today(each, page))]
         texts = [each.text(typed, each.value.number) for each in moved]
-        is_explained = verdict.matches and verdict.matches[0].weight > best.weight - 0.5
+        is_explained = then.status != "matches" and any(
+            each.weight > best.weight - 0.5 for each in verdict.matches
+        )
         still = (each for each in verdict.matches if is_input(typed, each))
         is_explained = is_explained or (not is_input(typed, best) and any(still))
         if len(moved) < len(likely) or typed.text in texts or is_explained:
