@@ -104,7 +104,7 @@ def test_without_node_and_chromium_a_page_says_so_and_concludes_nothing(bare, na
     gaps = page.select(".ash-gap")
     assert gaps and all(words(gap.parent) == "[not run]" for gap in gaps)  # none in mid-sentence
     assert page.select(".ash-listing")
-    assert words(page.select("h2")[-1]).startswith("Before you")
+    assert " Before you " in words(page.select("h2")[-1])
 
 
 @pytest.mark.parametrize("page", ["mechanics/prototype", "appendix"])
