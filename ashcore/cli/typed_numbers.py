@@ -62,6 +62,8 @@ def numbers(
     unchecked = _unchecked(book, wanted, "") + (
         _unchecked(earlier, wanted, f" at {since}") if earlier else []
     )
+    if not book.outcomes:
+        unchecked.append("the book computes nothing; a notebook is a page only if 'nav' lists it")
     fixed = fixing.fix(project.root, found, book, build, allow_dirty) if fix else None
     report = numbers_report(found, fixed, unchecked)
     if as_json:

@@ -219,3 +219,13 @@ def test_an_estimate_is_not_taken_for_a_bound_of_its_interval(book):
     book.replace("docs/index.md", "0.6708", "0.6114")
     book.replace("docs/index.md", "0.612, 0.724", "0.54, 0.672")
     assert numbers(book, "--since", "HEAD")[0]["now"] == "0.61"
+
+
+def test_a_cell_that_now_shows_something_else_has_moved_nothing(book):
+    cells = ["def f(n): return n / 7", "f(3)", "f(2)"]
+    fences = "".join(f"```{{python}}\n{each}\n```\n\n" for each in cells)
+    book.write("docs/index.md", f"{fences}They are 0.429 and 0.286.")
+    book.commit()
+    book.replace("docs/index.md", "f(3)", "1 - f(3)")
+    book.replace("docs/index.md", "f(2)", "f(5)")
+    assert [each.get("now") for each in numbers(book, "--since", "HEAD")] == [None, "0.714"]

@@ -83,6 +83,12 @@ def of_output(text: str, codes: Sequence[str], cell: int, task: str) -> Iterator
                 )
 
 
+def shows_the_same(one: str, other: str) -> bool:
+    """Return whether two versions of a cell show the same expressions, apart from their numbers."""
+    was, now = ([_NUMBER.sub("0", e) for e in _shown_expressions(code)] for code in (one, other))
+    return was == now
+
+
 def _shown_expressions(code: str) -> list[str]:
     """Return what a cell prints and ends with, in order. A number in a typed text is ""."""
     try:

@@ -6,7 +6,7 @@ from typing import Any
 
 from ashcore.pages.numbers.matching import SURE, Match, Verdict, is_input, verdict_on
 from ashcore.pages.numbers.page import PageNumbers
-from ashcore.pages.numbers.printed import text_of_html
+from ashcore.pages.numbers.printed import shows_the_same, text_of_html
 from ashcore.pages.numbers.values import Value, ValueIndex
 
 _LIKELY = SURE - 0.4  # That a value has moved is itself a sign that it was computed.
@@ -15,8 +15,10 @@ _LIKELY = SURE - 0.4  # That a value has moved is itself a sign that it was comp
 class Earlier:
     """A page's values as they were. `cells` maps a cell's number now to its number then."""
 
-    def __init__(self, indexes: Sequence[ValueIndex], cells: Mapping[int, int]) -> None:
-        self._indexes, self._then = indexes, cells
+    def __init__(
+        self, indexes: Sequence[ValueIndex], cells: Mapping[int, int], codes: Sequence[str]
+    ) -> None:
+        self._indexes, self._then, self._codes = indexes, cells, codes
         self._now = {then: now for now, then in cells.items()}
 
     @classmethod
@@ -24,7 +26,7 @@ class Earlier:
         cells = {0: 0}
         for _, a, b, c, d in SequenceMatcher(None, page.codes, was.codes, False).get_opcodes():
             cells |= {a + 1 + at: c + 1 + at for at in range(b - a) if b - a == d - c}
-        return cls(was.indexes, cells)
+        return cls(was.indexes, cells, was.codes)
 
     @classmethod
     def in_stored_outputs(cls, page: PageNumbers) -> "Earlier | None":
@@ -35,7 +37,9 @@ class Earlier:
         if not any(stored) or len(stored) != len(page.codes):
             return None
         texts = ["\n".join(_texts(each)) for each in stored]
-        return cls([ValueIndex(page.printed(texts))], {at: at for at in range(len(stored) + 1)})
+        return cls(
+            [ValueIndex(page.printed(texts))], {at: at for at in range(len(stored) + 1)}, page.codes
+        )
 
     def drifted(self, verdict: Verdict, page: PageNumbers) -> Verdict | None:
         typed = verdict.typed
@@ -65,6 +69,10 @@ class Earlier:
     def _today(self, match: Match, page: PageNumbers) -> Value | None:
         was = match.value
         cell = self._now.get(was.cell, -1)
+        if was.printed and not (
+            cell > 0 and shows_the_same(self._codes[was.cell - 1], page.codes[cell - 1])
+        ):
+            return None
         key = (cell, *was.key[1:]) if was.printed else was.key
         found = [each for index in page.indexes for each in index.by_key.get(key, ())]
         current = [each for each in found if each.cell <= cell < each.until]
