@@ -63,7 +63,7 @@ def numbers(
         _unchecked(earlier, wanted, f" at {since}") if earlier else []
     )
     if not book.outcomes:
-        unchecked.append("the book computes nothing; a notebook is a page only if 'nav' lists it")
+        unchecked.append("the book computes nothing; 'nav' or 'notebooks' must name a notebook")
     fixed = fixing.fix(project.root, found, book, build, allow_dirty) if fix else None
     report = numbers_report(found, fixed, unchecked)
     if as_json:

@@ -73,12 +73,15 @@ TEXTS = {
     "--------\na    b\n---- ---\n1    x\n     y\n\n2    z\n--------": "a b 1 x y 2 z",
     "A <!-- Secret\n\nSecret --> b": "A b",
     "(@) one\n(@good) two\n\nAs (@good).\n\n3. c\n#. d": "one two As (2). c d",
-    "::: hidden\n$$\\newcommand{\\q}{z}$$\nSecret\n:::\n\n\\def\\r{y}\n\n$\\q\\r$": "zy",
+    "::: hidden\n$$\\newcommand{\\q}{z}$$\nSecret\n:::\n\n\\providecommand{\\r}{y}\n\n$\\q\\r$": "zy",
     "::: {#tbl-w}\n| a |\n|-|\n\n: One {#tbl-x}\n\nAll\n:::\n\n@tbl-x": (
         "Table 2.1. All (a) One a Table 2.1 (a)"
     ),
     "A:\n$$\n\\begin{matrix}a\\end{matrix}.\n$$\n\nB\n\n$$\n\\begin{matrix}b\\end{matrix}\n$$": (
         "A: a. B b"
+    ),
+    "1. $$\n" + "   - a list item of some length\n" * 12: " ".join(
+        ["$$", *["a list item of some length"] * 12]
     ),
     "Rate $f$\n: is": "Rate f is",
     "1.  One\n\n    a.  A:\n$$\nx\n$$\n\n    b.  B $y$": "One A: x B y",

@@ -229,3 +229,10 @@ def test_a_cell_that_now_shows_something_else_has_moved_nothing(book):
     book.replace("docs/index.md", "f(3)", "1 - f(3)")
     book.replace("docs/index.md", "f(2)", "f(5)")
     assert [each.get("now") for each in numbers(book, "--since", "HEAD")] == [None, "0.714"]
+
+
+def test_a_chance_that_may_be_a_complement_is_ambiguous(book):
+    cell = "test = {'condition': 0.95, 'no condition': 0.05}\ntest"
+    text = "If you do not have the condition, the test is negative 95% of the time."
+    book.write("docs/index.md", f"```{{python}}\n{cell}\n```\n\n{text}")
+    assert numbers(book)[0]["status"] == "ambiguous"

@@ -20,6 +20,7 @@ Status = Literal["drifted", "matches", "ambiguous", "unmatched"]
 SURE, _WORTH_OFFERING, _CLEAR_LEAD = 3.0, 0.8, 0.9
 _INTERVAL = re.compile(r"[\[(]\$?-?[\d.]+%?, ?-?[\d.]+%?\$?[\])]")
 _OF_A_BOUND = re.compile(r"(?i)lo|hi|left|right|up|min|max|ci|bound|quant|percentile|[-+]|^$|^.$")
+_NEGATION = re.compile(r"(?i)\b(?:not?|never|negative|without)\b|n['’]t\b|[不没未]")
 _PROPER_NAME = re.compile(r"[a-z,] +[A-Z][a-z]{2}")
 _MOST_CANDIDATES = 5
 
@@ -112,6 +113,10 @@ def verdict_on(
     )
     found = (match for index in indexes for match in _equal(typed, index))
     weighed = [m._replace(weight=_weight(typed, m, words, uses)) for m in found]
+    if typed.digits < 3 and _NEGATION.search(f"{typed.before} {typed.after}"):
+        weighed = [
+            m._replace(weight=m.weight - 1.5 * _has_complement(m.value, indexes)) for m in weighed
+        ]
     offered = (m for m in weighed if m.weight >= _WORTH_OFFERING or is_input(typed, m))
     matches = _distinct(typed, [*offered])
     if not matches:
@@ -192,6 +197,13 @@ def _is_out_of_place(typed: TypedNumber, value: Value) -> bool:
         return value.among == 2 and bool(_INTERVAL.search(typed.after))
     is_first = value.expression.endswith("[0]") or (value.printed and value.key[-1] == -1)
     return value.among == 2 and end == "high" and bool(is_first)
+
+
+def _has_complement(value: Value, indexes: Sequence[ValueIndex]) -> bool:
+    """Return whether its cell also has 1 minus this chance, from which a "not" would give it."""
+    rest = 1 - value.number
+    near = (each for index in indexes for each in index.between(rest - 1e-9, rest + 1e-9))
+    return 0 < rest < 1 and any((e.task, e.cell) == (value.task, value.cell) for e in near)
 
 
 def _is_exact(typed: TypedNumber, match: Match) -> bool:

@@ -72,7 +72,7 @@ class _Privacy:
         sources = [self._source(each, page) for each in matches]
         if verdict.status == "ambiguous":
             return made._replace(
-                candidates=tuple(t or s for t, s in zip(tags, sources, strict=True))
+                candidates=tuple({t or s: 0 for t, s in zip(tags, sources, strict=True)})
             )
         value = matches[0].value
         is_hidden = (

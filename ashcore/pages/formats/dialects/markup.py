@@ -10,7 +10,7 @@ from typing import NamedTuple
 from ashcore.pages.model.placeholders import FORMULA_EDGES, HIDDEN_BAR, WITHOUT_PARAGRAPH
 from ashcore.pages.model.tags import POINTER, TARGET
 
-DEFINES = re.compile(r"\\(?:(?:re)?newcommand|def|DeclareMathOperator)\b")
+DEFINES = re.compile(r"\\(?:(?:new|renew|provide)command|def|DeclareMathOperator)\b")
 _IN_FORMULA = re.compile(r"(?P<tag>\{\{ *live\(.*?\) *\}\}|`\{python\} [^`]*`)|\\.|%.*|\|")
 NOT_RUN = '<span class="ash-gap">&#91;not run&#93;</span>'
 

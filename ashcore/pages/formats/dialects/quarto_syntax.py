@@ -36,7 +36,7 @@ COLUMN_DASHES = re.compile(r"-{2,}(?: +-+)+")
 _FENCE = re.compile(r"(`{3,}|~{3,})([^`]*)")
 _DIV = re.compile(r"(:{3,})\s*(.*?)\s*:*")
 _ATTRIBUTE = re.compile(r"""([\w:.-]+) *= *("[^"]*"|'[^']*'|[^\s,]*)|([^\s,]+)""")
-_MATHS = r"(?s)\$(?![\s$])(?P<tex>(?:\\text\w*\{[^{}]*\}|\\.|[^$\\])+?)(?<!\s)\$(?!\d)"
+_MATHS = r"(?s)\$(?![\s$])(?P<tex>(?>\\text\w*\{[^{}]*\}|\\.|[^$\\])+?)(?<!\s)\$(?!\d)"
 
 
 class Attributes(NamedTuple):

@@ -26,7 +26,7 @@ _LABEL = r"(?:\s*\{#(?P<label>[^{}\s]+)[^{}]*\}|[ \t]*\((?P<round>[^()\s]+)\)(?=
 _DISPLAYED = re.compile(rf"(?sm)\$\$(?P<tex>(?:\\.|[^\\])+?)\$\${_LABEL}")
 ENVIRONMENTS = r"(?:align(?:at)?|equation|gather|multline|eqnarray|\w?matrix)\*?"
 _ENVIRONMENT = re.compile(rf"(?s)\\begin\{{({ENVIRONMENTS})\}}.*?\\end\{{\1\}}")
-_CLOSES_MATHS = re.compile(r"(?:.*\S.*\n)*?.*\$\$")
+_CLOSES_MATHS = re.compile(r"(?:(?=.*\S).*+\n)*?.*\$\$")
 _OWN_TAG = re.compile(
     rf"\{{%(?:{STRING}|[^%\"']|%(?!\}}))*%\}}|\{{\{{ (?:{STRING}|[^{{}}$])* \}}\}}"
 )
