@@ -86,4 +86,7 @@ def _unchecked(book: BuiltBook, wanted: set[str], when: str) -> list[str]:
     failed = {each.task.name for each in book.outcomes.values() if not each.result}
     failed |= {id_ for id_, each in book.outcomes.items() if not each.result}
     names = (page.name for page in book.live_pages if not failed.isdisjoint(page.uses))
-    return [f"{name}: its code gave no result{when}" for name in sorted({*names} & wanted)]
+    return [
+        f"{name}: its code gave no result{when}; a build says why"
+        for name in sorted({*names} & wanted)
+    ]

@@ -73,7 +73,8 @@ TEXTS = {
     "--------\na    b\n---- ---\n1    x\n     y\n\n2    z\n--------": "a b 1 x y 2 z",
     "A <!-- Secret\n\nSecret --> b": "A b",
     "(@) one\n(@good) two\n\nAs (@good).\n\n3. c\n#. d": "one two As (2). c d",
-    "::: hidden\n$$\\newcommand{\\q}{z}$$\nSecret\n:::\n\n\\providecommand{\\r}{y}\n\n$\\q\\r$": "zy",
+    "::: hidden\n$$\\newcommand{\\q}{z}$$\nSecret\n:::\n\n$\\q$": "z",
+    "\\providecommand{\\r}{y}\n\n$\\r$": "y",
     "::: {#tbl-w}\n| a |\n|-|\n\n: One {#tbl-x}\n\nAll\n:::\n\n@tbl-x": (
         "Table 2.1. All (a) One a Table 2.1 (a)"
     ),

@@ -236,3 +236,9 @@ def test_a_chance_that_may_be_a_complement_is_ambiguous(book):
     text = "If you do not have the condition, the test is negative 95% of the time."
     book.write("docs/index.md", f"```{{python}}\n{cell}\n```\n\n{text}")
     assert numbers(book)[0]["status"] == "ambiguous"
+
+
+def test_no_tag_is_given_for_a_value_that_the_variable_takes_only_further_down(book):
+    cells = [f"```{{python}}\nm = {each}\n```" for each in (199.37, 7.2656)]
+    book.write("docs/index.md", "\n\nIt is about 7.27.\n\n".join(cells))
+    assert numbers(book)[0]["tag"] is None

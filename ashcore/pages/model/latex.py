@@ -52,7 +52,10 @@ _LINE_BREAK = re.compile(
     r"\\\\(?:\[\s*([-+]?\d*\.?\d+)\s*(pt|em|ex|mm|cm|in|px)\s*\])?|\\cr(?![a-zA-Z])"
 )
 _ROW_GAP = re.compile(rf"<mtext>{ROW_GAP}([^<]*)</mtext>(.*?</mtr>)(?:(<mtr)(?=>))?")
-_COMMAND = r"\\(?:new|renew|provide)command\*?\s*\{?(\\[a-zA-Z]+)\}?\s*(?:\[(\d)\]\s*(?:\[([^\]]*)\]\s*)?)?(?=\{)"
+_COMMAND = (
+    r"\\(?:new|renew|provide)command\*?\s*\{?(\\[a-zA-Z]+)\}?\s*"
+    r"(?:\[(\d)\]\s*(?:\[([^\]]*)\]\s*)?)?(?=\{)"
+)
 _LINE_ACCENTS = re.compile(r'<(mover|munder) accent(?:under)?="true">|</?m(?:over|under)\b[^>]*>')
 _ATOM = r"<m[inot][^>]*>([^<]+)</m[inot]>"
 # Unicode has raised and lowered digits, and a few accents.

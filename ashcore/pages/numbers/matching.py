@@ -55,7 +55,7 @@ class Match(NamedTuple):
         """Return the tag that prints exactly the typed text, or "" if there is none."""
         value, parts = self.value, typed.parts
         is_current = typed.cells_above < value.until and (
-            value.variable or value.cell <= typed.cells_above
+            value.is_constant or value.cell <= typed.cells_above
         )
         is_odd = parts["power"] or parts["sign"] == "−" or parts["digits"].startswith(".")
         if not (value.expression and is_current) or is_odd:

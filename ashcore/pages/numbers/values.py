@@ -41,6 +41,7 @@ class Value(NamedTuple):
     among: int = 1  # It is one of this many numbers in a list, a table or an output.
     variable: str = ""
     until: float = math.inf  # From this cell on, the variable has another value.
+    is_constant: bool = False  # The variable has no other value, so a tag may stand above it.
     is_whole: bool = False  # This is True for an integer.
     crowd: int = 1  # Its analysis returned this many numbers.
     printed: str = ""  # These are its digits, if it was read from a cell's output.
@@ -81,7 +82,9 @@ def of_variables(cells: CellResults, task: str) -> Iterator[Value]:
         ends = [*(each["cell"] for each in snapshots[1:]), math.inf]
         for snapshot, until in zip(snapshots, ends, strict=True) if name.isidentifier() else ():
             value = snapshot.get("value", cells.variables.get(name) if until == math.inf else None)
-            made = Value(0, (), "", frozenset(), task, snapshot["cell"], 1, name, until)
+            made = Value(
+                0, (), "", frozenset(), task, snapshot["cell"], 1, name, until, not snapshots[1:]
+            )
             yield from _inside(value, name, made)
             if isinstance(value, Table):
                 yield from _inside(len(value.rows), f"len({name})", made._replace(among=2))
