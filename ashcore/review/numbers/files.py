@@ -9,7 +9,7 @@ from pathlib import Path
 from ashcore.errors import InputError
 from ashcore.files.text import encoding_of, read_bytes
 from ashcore.files.writing import write_whole
-from ashcore.review.numbers.finding import Finding
+from ashcore.review.numbers.finding import JudgedNumber
 
 _PLACE = re.compile(r"(?P<file>.*?)(?:: cell (?P<cell>\d+), line |:)(?P<line>\d+)")
 _JSON_TOKEN = re.compile(r'"(?:[^"\\]|\\.)*"|[\[\]{}:,]')
@@ -19,7 +19,7 @@ _LINES_SEARCHED = 12  # A reader may give the first line of a caption or a table
 Span = tuple[int, int]
 
 
-def file_of(finding: Finding) -> str:
+def file_of(finding: JudgedNumber) -> str:
     return found["file"] if (found := _PLACE.fullmatch(finding.place)) else finding.page
 
 
@@ -33,7 +33,7 @@ class AuthorsFile:
         self._sources = [*_cell_sources(self._text)] if self._is_notebook else []
         self._taken: set[Span] = set()
 
-    def span_of(self, finding: Finding) -> Span | None:
+    def span_of(self, finding: JudgedNumber) -> Span | None:
         """Return where a number is, unless that is in doubt. Ask for a line's numbers in order."""
         place, typed = _PLACE.fullmatch(finding.place), finding.typed
         if not place or not self._can_hold(finding.tag):

@@ -15,7 +15,7 @@ from ashcore.publish.policy import PublishingPolicy
 from ashcore.review.numbers.drift import Earlier
 
 
-class Finding(NamedTuple):
+class JudgedNumber(NamedTuple):
     page: str
     place: str
     typed: TypedNumber
@@ -31,7 +31,7 @@ def typed_numbers_of(
     earlier: BuiltBook | None,
     policy: PublishingPolicy,
     is_wanted: Callable[[str], bool] = lambda _: True,
-) -> Iterator[Finding]:
+) -> Iterator[JudgedNumber]:
     """Yield the numbers of each wanted page. `earlier` is the book as it was at a commit."""
     olds, privacy = _by_name(earlier) if earlier else {}, _Privacy(book, policy)
     for name, built in (news := _by_name(book)).items():
@@ -63,9 +63,9 @@ class _Privacy:
         self._is_private = cache(self._rests_on_private_data)
         self._code = cache(self._code_of)
 
-    def finding(self, verdict: Verdict, page: PageNumbers, built: BuiltPage) -> Finding:
+    def finding(self, verdict: Verdict, page: PageNumbers, built: BuiltPage) -> JudgedNumber:
         typed, matches = verdict.typed, verdict.matches
-        made = Finding(built.name, page.source.place(typed.line), typed, verdict.status)
+        made = JudgedNumber(built.name, page.source.place(typed.line), typed, verdict.status)
         if not matches:
             return made
         tags = [each.tag(typed) * self._may_name(each, page) for each in matches]

@@ -9,22 +9,22 @@ from ashcore.errors import InputError
 from ashcore.publish import git
 from ashcore.publish.built import BuiltBook
 from ashcore.review.numbers.files import AuthorsFile, Span, file_of
-from ashcore.review.numbers.finding import Finding
+from ashcore.review.numbers.finding import JudgedNumber
 from ashcore.review.wording import listed
 
 
 class _Edit(NamedTuple):
-    finding: Finding
+    finding: JudgedNumber
     span: Span
 
 
 def fix(
     root: Path,
-    findings: Iterable[Finding],
+    findings: Iterable[JudgedNumber],
     book: BuiltBook,
     build: Callable[[], BuiltBook],
     allows_dirty: bool,
-) -> list[Finding]:
+) -> list[JudgedNumber]:
     """Edit the files of `book`, and return the numbers that are tags now."""
     wanted = [each for each in findings if each.status == "matches" and each.tag]
     names = sorted({*map(file_of, wanted)})

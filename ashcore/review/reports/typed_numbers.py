@@ -4,13 +4,15 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from typing import Any
 
-from ashcore.review.numbers.finding import Finding
+from ashcore.review.numbers.finding import JudgedNumber
 from ashcore.review.reports.findings import Findings, Item, Section
 from ashcore.review.wording import Line, Part, counted, kept
 
 
 def numbers_report(
-    findings: Sequence[Finding], fixed: Collection[Finding] | None, unchecked: Sequence[str]
+    findings: Sequence[JudgedNumber],
+    fixed: Collection[JudgedNumber] | None,
+    unchecked: Sequence[str],
 ) -> Findings:
     counts, done = Counter(each.status for each in findings), {*(fixed or ())}
     drifted = counts["drifted"]
@@ -46,7 +48,7 @@ def numbers_report(
     return Findings(verdict, not (drifted or unchecked), summary, Part("typed", "now"), shown)
 
 
-def drifted_section(findings: Sequence[Finding]) -> Section:
+def drifted_section(findings: Sequence[JudgedNumber]) -> Section:
     items = []
     for each in (each for each in findings if each.status == "drifted"):
         before, after = each.typed.sentence
@@ -60,13 +62,13 @@ def drifted_section(findings: Sequence[Finding]) -> Section:
     return Section("Typed numbers that have drifted", items, is_urgent=True)
 
 
-def _item(finding: Finding, origin: str) -> Item:
+def _item(finding: JudgedNumber, origin: str) -> Item:
     before, after = finding.typed.sentence
     sentence = f"{'…' * (len(before) > 70)}{before[-70:]}«{finding.typed.text}»{after[:50]}"
     return Item(sentence + "…" * (len(after) > 50), [[kept(origin)]], finding.place)
 
 
-def number_json(finding: Finding) -> dict[str, Any]:
+def number_json(finding: JudgedNumber) -> dict[str, Any]:
     sentence = finding.typed.text.join(finding.typed.sentence)
     data = {"place": finding.place, "text": finding.typed.text, "status": finding.status}
     known = {"tag": finding.tag or None, "source": finding.source}
