@@ -29,7 +29,7 @@ def _keys_in(path: Path, stamp: str) -> list[str]:
     return keys_glued(path.read_text("utf-8", "replace"))
 
 
-def glued(reader: Reader, at: markup.Line, written: str, form: str) -> str:
+def glued(reader: Reader, at: markup.PageLine, written: str, form: str) -> str:
     """Return a tag for `key`, `key:.2f` or `page.md::key`. `form` is "any", "text" or "math"."""
     if not reader.runs_cells:
         return markup.NOT_RUN

@@ -15,7 +15,7 @@ _IN_FORMULA = re.compile(r"(?P<tag>\{\{ *live\(.*?\) *\}\}|`\{python\} [^`]*`)|\
 NOT_RUN = '<span class="ash-gap">&#91;not run&#93;</span>'
 
 
-class Line(NamedTuple):
+class PageLine(NamedTuple):
     """A line of text. The author wrote it, or what it is made from, on line `number` of `file`."""
 
     text: str
@@ -27,22 +27,22 @@ class Line(NamedTuple):
         is_cell = ": cell " in self.file
         return f"{self.file}, line {self.number}" if is_cell else f"{self.file}:{self.number}"
 
-    def saying(self, *texts: str) -> list["Line"]:
+    def saying(self, *texts: str) -> list["PageLine"]:
         """Return new lines that come from this one."""
         return [self._replace(text=line) for text in texts for line in text.split("\n")]
 
-    def block(self, text: str) -> list["Line"]:
+    def block(self, text: str) -> list["PageLine"]:
         return self.saying("", text, "")
 
-    def inline(self, html: str) -> list["Line"]:
+    def inline(self, html: str) -> list["PageLine"]:
         """Return a block of HTML whose text is Markdown, and which gets no paragraph around it."""
         return self.block(WITHOUT_PARAGRAPH + " ".join(html.split("\n")))
 
 
-Lines = list[Line]
+Lines = list[PageLine]
 
 
-def joined(lines: Iterable[Line]) -> str:
+def joined(lines: Iterable[PageLine]) -> str:
     return "\n".join(line.text for line in lines).strip("\n")
 
 
@@ -55,7 +55,7 @@ def as_label(name: str) -> str:
     return re.sub(r"[^\w:.-]+", "-", name.strip().casefold())
 
 
-def own_label(at: Line, kind: str) -> str:
+def own_label(at: PageLine, kind: str) -> str:
     """Return a label for something that has a number, and that the author did not name."""
     return f"{kind}-{hashlib.sha256(at.place.encode()).hexdigest()[:6]}"
 
@@ -103,7 +103,7 @@ def formula(tex: str, is_display: bool, label: str = "") -> str:
     return f"{display if is_display else inline}{one_line or ' '}{end}{named}"
 
 
-def definitions(at: Line, text: str) -> Lines:
+def definitions(at: PageLine, text: str) -> Lines:
     """Return, unseen, those of the formulas in some rewritten text that define commands."""
     formulas = re.findall("[{}{}][^{}]*{}".format(*FORMULA_EDGES, FORMULA_EDGES[2]), text)
     defining = "".join(FORMULA_EDGES[0] + each[1:] for each in formulas if DEFINES.search(each))
@@ -119,18 +119,18 @@ def attributes(given: Mapping[str, str]) -> str:
     return "".join(f' {name}="{escape(value)}"' for name, value in given.items() if value)
 
 
-def element(at: Line, tag: str, body: Lines, given: Mapping[str, str]) -> Lines:
+def element(at: PageLine, tag: str, body: Lines, given: Mapping[str, str]) -> Lines:
     return [*at.block(f"<{tag}{attributes(given)}>"), *body, *at.block(f"</{tag}>")]
 
 
-def listing(at: Line, code: Lines, language: str, title: str = "") -> Lines:
+def listing(at: PageLine, code: Lines, language: str, title: str = "") -> Lines:
     fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", joined(code)))])
     head = at.inline(f'<p class="ash-file">{literal(title)}</p>') if title else []
     language = "".join(re.findall(r"[\w+#-]+", language)[:1]) or "text"
     return [*head, *at.saying("", fence + language), *code, *at.saying(fence, "")]
 
 
-def admonition(at: Line, kind: str, title: str, body: Lines, fold: str = "") -> Lines:
+def admonition(at: PageLine, kind: str, title: str, body: Lines, fold: str = "") -> Lines:
     """Return a callout. `fold` is "open" or "closed" for one that the reader can fold."""
     if not fold:
         head = at.inline(f'<p class="admonition-title">{title}</p>') if title else []
@@ -139,7 +139,7 @@ def admonition(at: Line, kind: str, title: str, body: Lines, fold: str = "") -> 
     return element(at, "details", at.inline(f"<summary>{title}</summary>") + body, given)
 
 
-def tabs(at: Line, titled: Sequence[tuple[str, Lines]]) -> Lines:
+def tabs(at: PageLine, titled: Sequence[tuple[str, Lines]]) -> Lines:
     """Return tabs as the extension pymdownx.tabbed writes them."""
     name, inputs, labels, blocks = own_label(at, "__tabbed"), "", "", []
     for number, (title, body) in enumerate(titled, 1):
@@ -153,12 +153,14 @@ def tabs(at: Line, titled: Sequence[tuple[str, Lines]]) -> Lines:
     return element(at, "div", head + content, given)
 
 
-def columns(at: Line, count: int, parts: Sequence[Lines]) -> Lines:
+def columns(at: PageLine, count: int, parts: Sequence[Lines]) -> Lines:
     cells = [line for part in parts for line in element(at, "div", part, {})]
     return element(at, "div", cells, {"class": "ash-panels", "style": f"--columns: {count}"})
 
 
-def figure(at: Line, family: str, label: str, caption: str, body: Lines, letter: str = "") -> Lines:
+def figure(
+    at: PageLine, family: str, label: str, caption: str, body: Lines, letter: str = ""
+) -> Lines:
     """Return a figure or a table. It has a number if it has a label, or else a panel's letter."""
     lead = (
         f"({letter}) "
@@ -171,17 +173,17 @@ def figure(at: Line, family: str, label: str, caption: str, body: Lines, letter:
     return element(at, "figure", content, {"class": "ash-exhibit ash-still", "id": as_label(label)})
 
 
-def box_start(at: Line, kind: str, label: str = "", title: str = "", of: str = "") -> Lines:
+def box_start(at: PageLine, kind: str, label: str = "", title: str = "", of: str = "") -> Lines:
     given = {"label": as_label(label), "title": title, "of": as_label(of)}
     options = "".join(f", {name}={quoted(text)}" for name, text in given.items() if text)
     return at.block(f"{{% box {quoted(kind)}{options} %}}")
 
 
-def box_end(at: Line) -> Lines:
+def box_end(at: PageLine) -> Lines:
     return at.block("{% endbox %}")
 
 
-def in_format(at: Line, in_site: bool, in_print: bool, body: Lines) -> Lines:
+def in_format(at: PageLine, in_site: bool, in_print: bool, body: Lines) -> Lines:
     """Return text for the site, for print, for both or for neither. Its cells run in any case."""
     if in_site and in_print:
         return body
@@ -193,7 +195,7 @@ def if_tag(in_site: bool, in_print: bool) -> str:
     return f"{{% if {tests.get((in_site, in_print), 'false')} %}}"
 
 
-def table(at: Line, rows: Sequence[Sequence[Lines]], header_rows: int) -> Lines:
+def table(at: PageLine, rows: Sequence[Sequence[Lines]], header_rows: int) -> Lines:
     def group(tag: str, cell_tag: str, own: Sequence[Sequence[Lines]]) -> Lines:
         cells = ([line for cell in row for line in element(at, cell_tag, cell, {})] for row in own)
         lines = [line for each in cells for line in element(at, "tr", each, {})]

@@ -12,7 +12,7 @@ from mdit_py_plugins.myst_blocks import myst_block_plugin
 
 from ashcore.pages.formats.dialects import markup
 from ashcore.pages.formats.dialects.commonmark import base_parser
-from ashcore.pages.formats.dialects.markup import Line, Lines
+from ashcore.pages.formats.dialects.markup import Lines, PageLine
 from ashcore.pages.formats.dialects.myst_directives import (
     Directive,
     Directives,
@@ -45,13 +45,13 @@ def myst_parser() -> MarkdownIt:
 class MystReader(Reader):
     dialect = "myst"
 
-    open_boxes: list[tuple[str, Line]] = field(default_factory=list)  # Each awaits its `-end`.
+    open_boxes: list[tuple[str, PageLine]] = field(default_factory=list)  # Each awaits its `-end`.
     _substituting: list[str] = field(default_factory=list)
 
     def parser(self) -> MarkdownIt:
         return myst_parser()
 
-    def take_front_matter(self, at: Line) -> Lines:
+    def take_front_matter(self, at: PageLine) -> Lines:
         given = self.front_matter
         own = given["mystnb"] if isinstance(given.get("mystnb"), dict) else {}
         self.options |= {"eval": False} if own.get("execution_mode") in ("off", False) else {}
@@ -143,7 +143,7 @@ class MystReader(Reader):
         known = {**self.settings.substitutions, **(given if isinstance(given, dict) else {})}
         return str(known[name]) if name in known and name not in self._substituting else None
 
-    def substitution(self, at: Line, name: str) -> str | None:
+    def substitution(self, at: PageLine, name: str) -> str | None:
         if (text := self._substitute(name)) is None:
             return None
         self._substituting.append(name)
@@ -151,7 +151,7 @@ class MystReader(Reader):
         self._substituting.pop()
         return made
 
-    def _block_substitution(self, at: Line, name: str) -> Lines | None:
+    def _block_substitution(self, at: PageLine, name: str) -> Lines | None:
         if (text := self._substitute(name)) is None:
             return None
         self._substituting.append(name)
@@ -159,7 +159,7 @@ class MystReader(Reader):
         self._substituting.pop()
         return made
 
-    def link(self, address: str, is_empty: bool, at: Line) -> tuple[str, str] | None:
+    def link(self, address: str, is_empty: bool, at: PageLine) -> tuple[str, str] | None:
         """Return the edges of a link to a label or a page, or None for one to a file or the web."""
         if not address or re.match(r"(?:https?|mailto|ftp|tel|data|attachment):|//", address):
             return None

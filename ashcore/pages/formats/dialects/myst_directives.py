@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, get_args
 from ashcore.engine.cells.options import NAMES_ITS_FIGURE, check_options, options_of_tags
 from ashcore.pages.formats.dialects import markup
 from ashcore.pages.formats.dialects.glue import glued
-from ashcore.pages.formats.dialects.markup import Line, Lines
+from ashcore.pages.formats.dialects.markup import Lines, PageLine
 from ashcore.pages.formats.dialects.myst_roles import index_marks
 from ashcore.pages.formats.dialects.reader import Reader
 from ashcore.pages.model.marks import NumberedBox
@@ -41,7 +41,7 @@ _OF_NAVIGATION = ("contents", "toctree", "toc", "meta", "sectionauthor")
 
 
 class Directive(NamedTuple):
-    at: Line
+    at: PageLine
     name: str
     argument: str
     options: dict[str, Any]
@@ -99,7 +99,7 @@ def cell_options(metadata: dict[str, Any]) -> dict[str, Any]:
 @dataclass
 class Directives:
     _reader: Reader
-    _open_boxes: list[tuple[str, Line]]
+    _open_boxes: list[tuple[str, PageLine]]
 
     def of(self, given: Directive) -> Lines:
         at, name, reader = given.at, given.name, self._reader

@@ -5,7 +5,7 @@ from html import escape
 
 from ashcore.pages.formats.dialects import markup
 from ashcore.pages.formats.dialects.glue import glued
-from ashcore.pages.formats.dialects.markup import Line
+from ashcore.pages.formats.dialects.markup import PageLine
 from ashcore.pages.formats.dialects.reader import Reader
 from ashcore.pages.model.numbering import OF_EQUATION, page_label
 
@@ -21,7 +21,7 @@ _ELEMENTS = {
 _OF_CODE = re.compile(r"(?:py:)?(?:func|class|meth|mod|attr|obj|data|exc)")
 
 
-def role(reader: Reader, at: Line, name: str, text: str) -> str:
+def role(reader: Reader, at: PageLine, name: str, text: str) -> str:
     text = " ".join(text.split())
     titled = re.fullmatch(r"(.*?)\s*<([^<>]+)>", text)
     words, key = (markup.literal(titled[1]), titled[2]) if titled else ("", text)

@@ -10,7 +10,7 @@ from markdown_it.token import Token
 
 from ashcore.engine.cells.options import BOOK_OPTIONS, read_cell
 from ashcore.pages.formats.dialects import markup
-from ashcore.pages.formats.dialects.markup import Line, Lines
+from ashcore.pages.formats.dialects.markup import Lines, PageLine
 from ashcore.pages.formats.dialects.quarto_divs import Divs
 from ashcore.pages.formats.dialects.quarto_syntax import (
     LABEL,
@@ -67,7 +67,7 @@ class QuartoReader(Reader):
     def parser(self) -> MarkdownIt:
         return quarto_parser()
 
-    def take_front_matter(self, at: Line) -> Lines:
+    def take_front_matter(self, at: PageLine) -> Lines:
         given = self.front_matter
         self.options |= cell_options_in(given)
         if not given.get("title"):
@@ -110,7 +110,7 @@ class QuartoReader(Reader):
                 return table_of(self, token, own_lines) if token.meta else self._list(own_lines)
         return None
 
-    def _paragraph(self, token: Token, at: Line) -> Lines | None:
+    def _paragraph(self, token: Token, at: PageLine) -> Lines | None:
         if markup.DEFINES.match(token.content):
             return markup.definitions(at, markup.formula(token.content, False))
         shortcodes = [SHORTCODE.fullmatch(line.strip()) for line in token.content.split("\n")]
@@ -119,7 +119,7 @@ class QuartoReader(Reader):
             return [line for path in paths for line in [*self.include(path, at), *at.saying("")]]
         return None if token.hidden else Divs(self).image(at, token.content)
 
-    def _fence(self, token: Token, at: Line, code: Lines) -> Lines | None:
+    def _fence(self, token: Token, at: PageLine, code: Lines) -> Lines | None:
         info = token.info.strip()
         if raw := re.fullmatch(r"\{=(\w+)\}", info):
             return at.block(markup.raw_html(code)) if raw[1].startswith("html") else []
@@ -175,16 +175,16 @@ class QuartoReader(Reader):
             lines[0], "div", self.read(made), {"class": "ash-list", "data-type": kind}
         )
 
-    def link(self, address: str, is_empty: bool, at: Line) -> tuple[str, str] | None:
+    def link(self, address: str, is_empty: bool, at: PageLine) -> tuple[str, str] | None:
         """Return the edges of a link to a label, which may be on any page."""
         if not address.startswith("#") or len(address) == 1:
             return None
         return markup.link_start(address[1:], False), "</a>"
 
-    def inline_reference(self, at: Line, found: re.Match[str]) -> str:
+    def inline_reference(self, at: PageLine, found: re.Match[str]) -> str:
         return markup.link(found["label"], "name")
 
-    def inline_references(self, at: Line, found: re.Match[str]) -> str:
+    def inline_references(self, at: PageLine, found: re.Match[str]) -> str:
         """Rewrite `[-@fig-a]`, `[Fig. @fig-a]` or `[@fig-a; @fig-b]`."""
         links = []
         for part in found["text"].split(";"):
@@ -198,21 +198,21 @@ class QuartoReader(Reader):
             )
         return ", ".join(links)
 
-    def conditional_span(self, at: Line, text: str, own: Attributes) -> str:
+    def conditional_span(self, at: PageLine, text: str, own: Attributes) -> str:
         start = markup.if_tag(*Divs(self).where_shown(own))
         return f"{start}{self.inline(text, [at])}{{% endif %}}"
 
-    def inline_example(self, at: Line, found: re.Match[str]) -> str | None:
+    def inline_example(self, at: PageLine, found: re.Match[str]) -> str | None:
         if found[1] in self._examples:
             return str(self._examples.index(found[1]) + 1)
         if not self.settings.bibliography:
             self.warn(at, f"{found[0]} names no example above")
         return None
 
-    def inline_shown_shortcode(self, at: Line, found: re.Match[str]) -> str:
+    def inline_shown_shortcode(self, at: PageLine, found: re.Match[str]) -> str:
         return markup.literal(found[0][1:-1])
 
-    def inline_shortcode(self, at: Line, found: re.Match[str]) -> str:
+    def inline_shortcode(self, at: PageLine, found: re.Match[str]) -> str:
         name, (first, *_) = found["name"], arguments_of(found)
         if name in ("meta", "var"):
             known = {
@@ -233,17 +233,17 @@ class QuartoReader(Reader):
             self.warn(at, f"the shortcode '{name}' is not supported{alone}")
         return markup.literal(found[0])
 
-    def inline_raw(self, at: Line, found: re.Match[str]) -> str:
+    def inline_raw(self, at: PageLine, found: re.Match[str]) -> str:
         return found["text"] if found["format"].startswith("html") else ""
 
-    def inline_inline_code(self, at: Line, found: re.Match[str]) -> str | None:
+    def inline_inline_code(self, at: PageLine, found: re.Match[str]) -> str | None:
         if found["language"] == "python" and found["brace"] and not self.runs_cells:
             return markup.NOT_RUN
         if found["language"] != "python" and (found["brace"] or found["language"] == "r"):
             self.warn(at, f"this inline {found['language']} code is shown, and not run")
         return None
 
-    def inline_tex(self, at: Line, found: re.Match[str]) -> str:
+    def inline_tex(self, at: PageLine, found: re.Match[str]) -> str:
         if found["name"] == "index" and found["argument"]:
             sort, _, entry = found["argument"].partition("|")[0].rpartition("@")
             term, _, sub = entry.partition("!")
@@ -253,7 +253,7 @@ class QuartoReader(Reader):
         self.warn(at, f"the LaTeX `{found[0]}` is not supported outside a formula")
         return markup.literal(found[0])
 
-    def inline_space(self, at: Line, found: re.Match[str]) -> str:
+    def inline_space(self, at: PageLine, found: re.Match[str]) -> str:
         return "&nbsp;"
 
 

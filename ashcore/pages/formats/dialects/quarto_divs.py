@@ -8,7 +8,7 @@ from math import ceil
 from typing import get_args
 
 from ashcore.pages.formats.dialects import markup
-from ashcore.pages.formats.dialects.markup import Line, Lines
+from ashcore.pages.formats.dialects.markup import Lines, PageLine
 from ashcore.pages.formats.dialects.quarto_syntax import BOXES, Attributes, without_attributes
 from ashcore.pages.formats.dialects.quarto_tables import table_of
 from ashcore.pages.formats.dialects.reader import Reader
@@ -41,7 +41,7 @@ _FAMILIES = {"fig": "figure", "tbl": "table", "lst": "listing"}
 class Divs:
     _reader: Reader
 
-    def div(self, at: Line, own: Attributes, body: Lines) -> Lines:
+    def div(self, at: PageLine, own: Attributes, body: Lines) -> Lines:
         classes, prefix, read = own.classes, own.id.partition("-")[0], self._reader.read
         if _CONDITIONAL.intersection(classes):
             rest = own._replace(classes=[each for each in classes if each not in _CONDITIONAL])
@@ -103,7 +103,7 @@ class Divs:
                 holds &= (said.lower() not in ("false", "none")) == key.startswith("when")
         return holds != ("content-hidden" in own.classes)
 
-    def _title(self, at: Line, own: Attributes, body: Lines) -> tuple[str, Lines]:
+    def _title(self, at: PageLine, own: Attributes, body: Lines) -> tuple[str, Lines]:
         """Return a div's title, from an attribute or else from its first heading, and the rest."""
         title = own.values.get("title") or own.values.get("name", "")
         token, _ = next(self._reader.top_blocks(body), (None, []))
@@ -111,7 +111,7 @@ class Divs:
             title, body = without_attributes(token.content)[0], body[token.map[1] :]
         return self._reader.inline(title, [at]), body
 
-    def _tabs(self, at: Line, body: Lines) -> Lines:
+    def _tabs(self, at: PageLine, body: Lines) -> Lines:
         found = [t for t, _ in self._reader.top_blocks(body) if t.type == "heading_open"]
         heads = [(t.content, t.map[0], t.map[1]) for t in found if t.tag == found[0].tag and t.map]
         starts = [*(start for _, start, _ in heads), len(body)]
@@ -121,7 +121,7 @@ class Divs:
             titled.append((words, self._reader.read(body[start:end])))
         return before + (markup.tabs(at, titled) if titled else [])
 
-    def _layout(self, at: Line, own: Attributes, body: Lines) -> Lines:
+    def _layout(self, at: PageLine, own: Attributes, body: Lines) -> Lines:
         is_divided = "columns" in own.classes or "grid" in own.classes
         if is_divided or any(key.startswith("layout") for key in own.values):
             parts = [self._reader.read(lines) for _, lines in self._reader.top_blocks(body)]
@@ -135,7 +135,7 @@ class Divs:
         head = at.inline(markup.target(own.id)) if own.id else []
         return markup.element(at, "div", head + self._reader.read(body), given)
 
-    def _figure(self, at: Line, own: Attributes, body: Lines, letter: str = "") -> Lines:
+    def _figure(self, at: PageLine, own: Attributes, body: Lines, letter: str = "") -> Lines:
         """Return a figure div. Its last paragraph is its caption, and other figures are panels."""
         blocks, caption = [*self._reader.top_blocks(body)], ""
         if (
@@ -171,7 +171,7 @@ class Divs:
             at, _FAMILIES[own.id.partition("-")[0]], own.id, caption, content, letter
         )
 
-    def image(self, at: Line, text: str, letter: str = "") -> Lines | None:
+    def image(self, at: PageLine, text: str, letter: str = "") -> Lines | None:
         """Return the figure that a paragraph is if it has nothing but an image with a caption."""
         if not (found := _IMAGE.fullmatch(text)) or "![" in found["caption"]:
             return None

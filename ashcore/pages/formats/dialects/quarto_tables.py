@@ -7,7 +7,7 @@ from markdown_it.token import Token
 from wcwidth import wcwidth
 
 from ashcore.pages.formats.dialects import markup
-from ashcore.pages.formats.dialects.markup import Line, Lines
+from ashcore.pages.formats.dialects.markup import Lines, PageLine
 from ashcore.pages.formats.dialects.quarto_syntax import COLUMN_DASHES, IN_CELL, without_attributes
 from ashcore.pages.formats.dialects.reader import Reader
 from ashcore.pages.model.placeholders import HIDDEN_BAR
@@ -80,6 +80,6 @@ def _column(lines: Lines, span: slice, padding: str) -> Lines:
     return [line._replace(text=text.rstrip()) for line, text in zip(lines, texts, strict=True)]
 
 
-def _on_screen(line: Line) -> str:
+def _on_screen(line: PageLine) -> str:
     """Return a line's text with a filler after each character that takes up two columns."""
     return "".join(each + "\0" * (wcwidth(each) == 2) for each in line.text)

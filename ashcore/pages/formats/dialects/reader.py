@@ -19,7 +19,7 @@ from ashcore.errors import InputError
 from ashcore.files.documents import yaml_document
 from ashcore.files.text import read_text
 from ashcore.pages.formats.dialects import markup
-from ashcore.pages.formats.dialects.markup import Line, Lines
+from ashcore.pages.formats.dialects.markup import Lines, PageLine
 from ashcore.pages.formats.dialects.rules import Edit
 from ashcore.pages.model.marks import Problem
 from ashcore.pages.model.placeholders import JOINED, NOTHING
@@ -63,16 +63,16 @@ class Reader(ABC):
         """Return what replaces a block, or None to keep it. `lines` are its lines in the text."""
 
     @abstractmethod
-    def take_front_matter(self, at: Line) -> Lines:
+    def take_front_matter(self, at: PageLine) -> Lines:
         """Take the page's options from `front_matter`, and return what it shows, like a title."""
 
     def finish(self) -> None:  # noqa: B027
         """Report whatever the page opened and never closed."""
 
-    def warn(self, at: Line, cause: str) -> None:
+    def warn(self, at: PageLine, cause: str) -> None:
         self.warnings.append(Problem(at.place, cause))
 
-    def fail(self, at: Line, cause: str) -> None:
+    def fail(self, at: PageLine, cause: str) -> None:
         self.errors.append(Problem(at.place, cause))
 
     @property
@@ -174,7 +174,7 @@ class Reader(ABC):
                 after = at, found + len(now)
         return after
 
-    def inline(self, text: str, origins: Sequence[Line], keeps_lines: bool = False) -> str:
+    def inline(self, text: str, origins: Sequence[PageLine], keeps_lines: bool = False) -> str:
         """Rewrite inline Markdown. With `keeps_lines`, the result has as many lines as `text`."""
         edits: list[Edit] = []
         parser, made, at = self.parser(), "", 0
@@ -202,21 +202,21 @@ class Reader(ABC):
         return [line._replace(text=text) for line, text in zip(lines[1:], texts, strict=False)]
 
     def heading(
-        self, token: Token, at: Line, words: str, labels: Sequence[str], is_numbered: bool
+        self, token: Token, at: PageLine, words: str, labels: Sequence[str], is_numbered: bool
     ) -> Lines:
         if token.tag == "h1" and not self.has_title:
             self.has_title, self.is_numbered, is_numbered = True, is_numbered, True
         marks = "".join(map(markup.target, labels)) + ("" if is_numbered else " {-}")
         return at.block(f"{'#' * int(token.tag[1])} {self.inline(words, [at])}{marks}")
 
-    def outputs_of(self, label: str, at: Line) -> Lines:
+    def outputs_of(self, label: str, at: PageLine) -> Lines:
         """Return the outputs of a cell further up, for MyST's `![](#label)`."""
         if all(each.options.get("label") != markup.as_label(label) for each in self.cells):
             return self.unknown(at, "embedding anything but a cell above", at.saying(label))
         return at.block(f"{{{{ {OUTPUTS}({markup.quoted(markup.as_label(label))}) }}}}")
 
     def cell(
-        self, at: Line, code: Lines, options: Mapping[str, Any], attributes: str = ""
+        self, at: PageLine, code: Lines, options: Mapping[str, Any], attributes: str = ""
     ) -> Lines:
         """Add a cell. `options` are its defaults, and its own `#|` lines override them."""
         text, first = "\n".join(line.text for line in code), (code or [at])[0]
@@ -238,12 +238,12 @@ class Reader(ABC):
         )
         return at.saying("", f"{{{{ {CELL}({len(self.cells)}) }}}}", "", "")
 
-    def _caption(self, given: Any, at: Line) -> Any:
+    def _caption(self, given: Any, at: PageLine) -> Any:
         if isinstance(given, list):
             return [self._caption(each, at) for each in given]
         return self.inline(given, [at]) if isinstance(given, str) else given
 
-    def path_of(self, written: str, at: Line) -> str:
+    def path_of(self, written: str, at: PageLine) -> str:
         """Return a path from the book's root. A leading slash stands for the docs folder."""
         folder = self.settings.docs_folder if written[:1] == "/" else posixpath.dirname(self.name)
         return posixpath.normpath(f"{folder}/{written.lstrip('/')}")
@@ -255,7 +255,7 @@ class Reader(ABC):
         depth = self.name.count("/") - self.settings.docs_folder.count("/") - 1
         return "../" * depth + written[1:]
 
-    def file_lines(self, written: str, at: Line) -> Lines:
+    def file_lines(self, written: str, at: PageLine) -> Lines:
         """Return the lines of an included file, or report why there are none."""
         name = self.path_of(written, at)
         if not Path(os.path.realpath(self.root / name)).is_relative_to(self.bounds.resolve()):
@@ -268,7 +268,7 @@ class Reader(ABC):
             self.fail(at, f"cannot include {error}")
             return []
 
-    def include(self, written: str, at: Line, chosen: Callable[[Lines], Lines] = list) -> Lines:
+    def include(self, written: str, at: PageLine, chosen: Callable[[Lines], Lines] = list) -> Lines:
         name, chain = self.path_of(written, at), [self.name, *self._including]
         if name in chain:
             self.fail(at, f"the includes go round in a circle: {' → '.join([*chain, name])}")
@@ -278,16 +278,16 @@ class Reader(ABC):
         self._including.pop()
         return made
 
-    def unknown(self, at: Line, what: str, kept: Lines) -> Lines:
+    def unknown(self, at: PageLine, what: str, kept: Lines) -> Lines:
         self.warn(at, f"{what} is not supported, so its text is shown as it is")
         return markup.listing(at, kept, "text")
 
 
 def lines_of(text: str, file: str) -> Lines:
-    return [Line(each, file, number) for number, each in enumerate(text.split("\n"), 1)]
+    return [PageLine(each, file, number) for number, each in enumerate(text.split("\n"), 1)]
 
 
-def _with_margin(lines: Lines, first: Line) -> Lines:
+def _with_margin(lines: Lines, first: PageLine) -> Lines:
     """Indent new lines as the block that they replace was, in its list item or quotation."""
     lead = _MARGIN.findall(first.text)[0]
     margin = re.sub(r"[^ \t>]", " ", re.sub(r"\[\^.*?\]: ", "    ", lead))

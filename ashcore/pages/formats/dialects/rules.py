@@ -13,12 +13,12 @@ from markdown_it.rules_inline import StateInline, image, link
 from mdit_py_plugins.amsmath import amsmath_plugin
 
 from ashcore.pages.formats.dialects import markup
-from ashcore.pages.formats.dialects.markup import Line
+from ashcore.pages.formats.dialects.markup import PageLine
 from ashcore.pages.model.numbering import OF_EQUATION
 from ashcore.pages.model.tags import STRING
 
 # A rewrite takes the reader, the line and what was matched. It returns None to keep the text.
-Rewrite = Callable[[Any, Line, re.Match[str]], str | None]
+Rewrite = Callable[[Any, PageLine, re.Match[str]], str | None]
 
 ENDS_A_PARAGRAPH = ["paragraph", "reference", "blockquote", "list", "footnote_def"]
 
@@ -36,7 +36,7 @@ _DESTINATION = re.compile(r"""(?s)\]\(\s*(?:<([^<>]*)>|(\S*?))(\s+["'].*)?\s*\)"
 class Edit(NamedTuple):
     start: int
     end: int
-    rewrite: Callable[[Any, Line], str | None]
+    rewrite: Callable[[Any, PageLine], str | None]
 
 
 def note(state: StateInline, silent: bool, edit: Edit) -> None:
@@ -61,7 +61,7 @@ def add_inline(
     parser.inline.ruler.before("escape", name, rule)
 
 
-def _displayed(reader: Any, at: Line, found: re.Match[str]) -> str:
+def _displayed(reader: Any, at: PageLine, found: re.Match[str]) -> str:
     label = found["label"] or (OF_EQUATION + found["round"] if found["round"] else "")
     return markup.formula(found["tex"], True, label)
 
@@ -78,7 +78,7 @@ def _block_of_maths(state: StateBlock, first: int, last: int, silent: bool) -> b
         return False
     if not silent:
         token = state.push("maths", "", 0)
-        token.map, token.content = [first, end], _displayed(None, Line("", "", 0), found)
+        token.map, token.content = [first, end], _displayed(None, PageLine("", "", 0), found)
         state.line = end
     return True
 
@@ -116,8 +116,8 @@ def _with_destinations(rule: Callable[[StateInline, bool], bool], is_image: bool
         if middle > 0 and (found := _DESTINATION.fullmatch(text, middle, state.pos)):
             address, is_empty = found[1] or found[2] or "", middle == start + 1
 
-            def edge(side: int) -> Callable[[Any, Line], str | None]:
-                def rewrite(reader: Any, at: Line) -> str | None:
+            def edge(side: int) -> Callable[[Any, PageLine], str | None]:
+                def rewrite(reader: Any, at: PageLine) -> str | None:
                     if not is_image and (edges := reader.link(address, is_empty, at)):
                         return str(edges[side])
                     moved = reader.address(address)

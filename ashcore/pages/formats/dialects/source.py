@@ -13,7 +13,7 @@ from ashcore.files.notebook import Notebook, read_notebook
 from ashcore.files.text import read_text
 from ashcore.pages.formats.dialects.commonmark import final_parser
 from ashcore.pages.formats.dialects.glue import keys_glued, name_of_page
-from ashcore.pages.formats.dialects.markup import Line, Lines
+from ashcore.pages.formats.dialects.markup import Lines, PageLine
 from ashcore.pages.formats.dialects.myst import MystReader
 from ashcore.pages.formats.dialects.myst_directives import cell_options
 from ashcore.pages.formats.dialects.quarto import QuartoReader
@@ -77,7 +77,7 @@ def read_dialect_page(root: Path, name: str, settings: Settings, bounds: Path) -
     """Read the page at `name` under `root`. It may include files that are under `bounds`."""
     is_quarto = name.lower().endswith(".qmd") or settings.dialect == "quarto"
     reader = (QuartoReader if is_quarto else MystReader)(root, name, settings, bounds)
-    lines, written, notebook = list[Line](), "", Notebook([], None)
+    lines, written, notebook = list[PageLine](), "", Notebook([], None)
     try:
         if name.lower().endswith(".ipynb"):
             notebook = read_notebook(root / name, name)
@@ -112,7 +112,7 @@ def _of_notebook(reader: Reader, notebook: Notebook) -> Lines:
     reader.front_matter |= notebook.metadata
     reader.front_matter.pop("title", None)
     for number, cell in enumerate(notebook.cells, 1):
-        at = Line("", f"{reader.name}: cell {number}", 1)
+        at = PageLine("", f"{reader.name}: cell {number}", 1)
         is_opening = number == 1 and cell.text.startswith("---")
         lines = lines_of(
             cell.text if cell.kind == "code" or is_opening else shown_text(cell), at.file
