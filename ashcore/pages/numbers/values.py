@@ -111,7 +111,8 @@ def _inside(value: Any, expression: str, like: Value) -> Iterator[Value]:
     """Yield each number in a value. `like` has what they all have in common."""
     value = known_part(value)
     if (number := as_number(value)) is not None:
-        words = words_in(expression.partition(".")[2] if not like.variable else expression)
+        named = expression.rstrip("[]0123456789")  # A list's items all have the same words.
+        words = words_in(named if like.variable else named.partition(".")[2])
         yield like._replace(
             number=number,
             key=(expression,),

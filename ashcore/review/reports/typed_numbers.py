@@ -18,7 +18,7 @@ def numbers_report(
     drifted = counts["drifted"]
     verb = "have" if drifted > 1 else "has"
     verdict = f"{drifted or 'None'} of {counted(len(findings), 'typed number')} {verb} drifted"
-    verdict = f"NOT all checked. {verdict} in what was" if unchecked else verdict
+    verdict = f"NOT all pages were checked. {verdict}" if unchecked else verdict
     summary = [
         f"{counts['matches']} match a value, {counts['ambiguous']} may, and {counts['unmatched']} "
         "match none; --json lists them all."
