@@ -8,6 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from ashcore.engine.cache.own_caches import cached_names
 from tests.books import Book, eventually
 from tests.engine.runs import Run
 from tests.support import link_or_skip
@@ -361,3 +362,10 @@ def test_a_file_that_an_earlier_run_left_is_not_counted_in_a_listing(book, kept_
     assert Run(book).values["a"] == 0
     book.analysis("a", code.format([1], "csv"), top="import glob")
     assert "it read back 2.csv" in Run(book).values["a"]
+
+
+def test_a_cache_is_found_among_variables_that_are_given_to_each_other():
+    """A library that is imported from outside site-packages has thousands of such lines."""
+    swaps = "".join(f"a{i} = a{j}\n" for i in range(60) for j in range(60))
+    code = f"{swaps}a7 = 'fit.pkl'\nif not os.path.exists(a0):\n    joblib.dump(1, a0)"
+    assert [each.pattern for each in cached_names([code])] == [r"fit\.pkl$"]

@@ -7,6 +7,7 @@ build saw, such as one made in Jupyter or before `.ashcore/` was deleted.
 import ast
 import re
 from collections.abc import Iterable, Iterator
+from functools import cached_property
 
 from ashcore.engine.syntax import parse_quietly
 
@@ -14,6 +15,8 @@ _EXISTS = {"exists", "isfile", "is_file"}
 _SAVES = re.compile(r"to_\w+|write_\w+|sink_\w+|save\w*|dump")
 _DOWNLOADS = re.compile(r"https?://|urlretrieve|urlopen|requests\.|httpx\.|(?i:download)")
 _SCOPES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Module)
+_MOST_STEPS = 4  # A path is followed through this many variables.
+_Assigned = dict[str, list[ast.expr]]  # This has the values that each name is given.
 
 
 def cached_names(texts: Iterable[str]) -> list[re.Pattern[str]]:
@@ -21,14 +24,14 @@ def cached_names(texts: Iterable[str]) -> list[re.Pattern[str]]:
     without_magics = (re.sub(r"(?m)^([ \t]*)[%!].*", r"\1pass", text) for text in texts)
     modules = filter(None, map(parse_quietly, without_magics))
     nodes = [node for module in modules for node in ast.walk(module)]
-    patterns = []
+    patterns, variables = [], _Variables(nodes)
     for scope in (each for each in nodes if isinstance(each, _SCOPES)):
         saved = {ast.dump(path) for node in _inside(scope) for path in _saved_by(node)}
         for node in _inside(scope) if saved else ():
             paths = [path for path in _tested_by(node) if ast.dump(path) in saved]
             whole = node if isinstance(scope, ast.Module) else scope
             if paths and not _DOWNLOADS.search(ast.unparse(whole)):
-                endings = {each for path in paths for each in _endings(path, scope, nodes, 4)}
+                endings = variables.endings(paths, scope)
                 patterns += [re.compile(f"{each}$") for each in endings if each.strip(".*")]
     return patterns
 
@@ -75,38 +78,66 @@ def _tested_by(node: ast.AST) -> list[ast.expr]:
     return []
 
 
-def _endings(path: ast.expr, scope: ast.AST, nodes: list[ast.AST], depth: int) -> set[str]:
-    """Return regular expressions for the file name in `path`, following variables to values."""
-    match path:
-        case ast.Constant(str(text)):
-            return {re.escape(re.split(r"[/\\]", text)[-1])}
-        case ast.JoinedStr([*_, ast.Constant() as last]) | ast.BinOp(right=last):
-            return _endings(last, scope, nodes, depth)
-        case ast.Call(args=[*_, last]):
-            return _endings(last, scope, nodes, depth)
-        case ast.Name() | ast.Attribute() if depth:
-            values = [*_given_to(ast.unparse(path), scope, nodes)]
-            return {each for value in values for each in _endings(value, scope, nodes, depth - 1)}
-    return set()
+class _Variables:
+    """Finds the values that the code gives to its variables."""
 
+    def __init__(self, nodes: list[ast.AST]) -> None:
+        self._nodes = nodes
 
-def _given_to(name: str, scope: ast.AST, nodes: list[ast.AST]) -> Iterator[ast.expr]:
-    """Yield the values assigned to variable `name` or, for a parameter, passed by each caller."""
-    parameters = [each.arg for each in scope.args.args] if hasattr(scope, "args") else []
-    if isinstance(scope, ast.FunctionDef) and name in parameters:
+    def endings(self, paths: list[ast.expr], scope: ast.AST) -> set[str]:
+        """Return regular expressions for the paths' file names, following variables to values."""
+        endings: set[str] = set()
+        own = _assigned_in(_inside(scope))
+        for _ in range(_MOST_STEPS + 1):
+            lasts = [*map(_last_part, paths)]
+            texts = (each.value for each in lasts if isinstance(each, ast.Constant))
+            endings |= {re.escape(re.split(r"[/\\]", t)[-1]) for t in texts if isinstance(t, str)}
+            names = {ast.unparse(e) for e in lasts if isinstance(e, ast.Name | ast.Attribute)}
+            paths = [value for name in names for value in self._given_to(name, scope, own)]
+        return endings
+
+    def _given_to(self, name: str, scope: ast.AST, own: _Assigned) -> Iterator[ast.expr]:
+        """Yield the values assigned to variable `name` or, for a parameter, passed by callers."""
+        parameters = [each.arg for each in scope.args.args] if hasattr(scope, "args") else []
+        if not (isinstance(scope, ast.FunctionDef) and name in parameters):
+            yield from own.get(name) or self._assigned.get(name, [])
+            return
         at = parameters.index(name)
         defaults = dict(zip(parameters[::-1], scope.args.defaults[::-1], strict=False))
         yield from [defaults[name]] if name in defaults else []
-        for call in (n for n in nodes if isinstance(n, ast.Call) and _name_of(n) == scope.name):
+        for call in self._calls.get(scope.name, ()):
             yield from call.args[at : at + 1]
             yield from (each.value for each in call.keywords if each.arg == name)
-        return
 
-    def assigned(among: Iterable[ast.AST]) -> list[ast.expr]:
-        pairs = (pair for each in among for pair in _assignments(each))
-        return [value for target, value in pairs if ast.unparse(target) == name]
+    @cached_property
+    def _assigned(self) -> _Assigned:
+        return _assigned_in(self._nodes)
 
-    yield from assigned(_inside(scope)) or assigned(nodes)
+    @cached_property
+    def _calls(self) -> dict[str, list[ast.Call]]:
+        calls: dict[str, list[ast.Call]] = {}
+        for call in (each for each in self._nodes if isinstance(each, ast.Call)):
+            calls.setdefault(_name_of(call), []).append(call)
+        return calls
+
+
+def _last_part(path: ast.expr) -> ast.expr:
+    """Return the part of an expression, such as `folder / name`, that ends the path."""
+    match path:
+        case (
+            ast.JoinedStr([*_, ast.Constant() as last])
+            | ast.BinOp(right=last)
+            | ast.Call(args=[*_, last])
+        ):
+            return _last_part(last)
+    return path
+
+
+def _assigned_in(nodes: Iterable[ast.AST]) -> _Assigned:
+    assigned: _Assigned = {}
+    for target, value in (pair for each in nodes for pair in _assignments(each)):
+        assigned.setdefault(ast.unparse(target), []).append(value)
+    return assigned
 
 
 def _assignments(node: ast.AST) -> Iterator[tuple[ast.expr, ast.expr]]:
