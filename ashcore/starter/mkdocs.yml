@@ -29,6 +29,7 @@ markdown_extensions:
   - def_list
   - footnotes
   - md_in_html
+  - sane_lists # a list keeps the number with which it starts
   - pymdownx.details
   - pymdownx.superfences
   - pymdownx.tabbed: {alternate_style: true}

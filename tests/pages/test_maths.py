@@ -1,6 +1,7 @@
 import json
 import re
 from html import unescape
+from itertools import pairwise
 
 import pytest
 
@@ -280,7 +281,7 @@ def test_a_label_that_names_nothing_is_a_warning(book):
         "`$$ {#eq:a}`",
         r"$\text{a \textcolor{red}{b}}$",
     ]
-    stray = ["$$ a $$ {#eq:b}", "$$ a $$. {#c}", "$a$ {#eq-d}", ": Caption {#tbl-e}"]
+    stray = ["$$ a $$ {#eq:b}", "$$ a $$. {#c}", "$a$ {#eq-d}", ": Caption {#tbl-e}", "{#eq-f}"]
     book.write("docs/index.md", "\n\n".join(good + stray))
     assert book.build().log.count("labels nothing") == len(stray)
 
@@ -299,3 +300,34 @@ def test_a_formula_that_a_sentence_shows_stays_in_its_line_when_frozen_too(book)
     assert book.ashcore("freeze", "docs/index.md").returncode == 0
     assert not book.build("--strict").ran
     assert words(book.page().select_one("p:has(math)")) == "At x2, or not."
+
+
+def test_a_definition_outside_dollars_is_a_warning(book):
+    book.settings("math: true")
+    book.write("docs/index.md", "$$\n\\newcommand{\\a}{1}\n$$\n\n\\newcommand{\\b}{2}")
+    (warning,) = re.findall(r".*defines nothing.*", book.build().log)
+    assert "index.md:5" in warning
+
+
+def test_tall_formulas_in_a_line_do_not_overlap_in_print(book):
+    book.settings("math: true")
+    items = (
+        r"$\dfrac{\text{one}}{\text{two}}$",
+        r"$\begin{matrix}\text{six}\\\text{ten}\end{matrix}$",
+    )
+    book.write("docs/index.md", "1. {0}\n2. {0}\n3. {1}\n4. {1}\n\n{0}  \n{1}".format(*items))
+    assert book.ashcore("pdf", "-o", "b.pdf").returncode == 0
+    boxes = output_of("pdftotext", "-bbox", book.root / "b.pdf", "-")
+    tops = sorted(map(float, re.findall(r'yMin="([\d.]+)"[^>]*>(?:one|two|six|ten)<', boxes)))
+    assert len(tops) == 12 and min(low - high for high, low in pairwise(tops)) > 9
+
+
+def test_mathscr_and_mathcal_are_two_alphabets_in_print(book):
+    book.settings("math: true")
+    pictures = []
+    for command in ("mathcal", "mathscr"):
+        book.write("docs/index.md", f"# A\n\n$\\{command}{{F}}$")
+        assert book.ashcore("pdf", "-o", "b.pdf").returncode == 0
+        output_of("pdftoppm", "-f", "3", "-singlefile", book.root / "b.pdf", book.root / "page")
+        pictures.append((book.root / "page.ppm").read_bytes())
+    assert pictures[0] != pictures[1]

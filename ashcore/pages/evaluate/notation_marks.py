@@ -14,6 +14,7 @@ from ashcore.pages.parse.scanner import Scan
 
 # This matches `{{ a.p }}` in a formula, where the author should have written `{{ live(a.p) }}`.
 _VALUE = re.compile(r"\{\{(?:\s*[^\W\d]\w*\.[^\W\d]| [^\W\d]\w+(?: \||\[| \}\}))")
+_ONLY_VALUES = "a formula can hold values and LaTeX, and nothing else; put a ref() beside it"
 _OWN_LABEL = re.compile(r"\\label\{(eq-[\w:.-]+)\}")
 
 
@@ -45,11 +46,11 @@ class NotationMarks:
             return add(Mark(kind, found.text, line=line, content=found.citation))  # type: ignore[arg-type]
         if token := TOKEN.search(body):
             if self._page.marks[read_token(token[0])[1]].kind != "gap":
-                self._page.fail(line, "a formula can hold values and LaTeX, and nothing else")
+                self._page.fail(line, _ONLY_VALUES)
             return token[0]
         for tag in self._forgotten_values(found):
             cause = f"maths is literal; for the value write {{{{ live({tag.inside}) }}}}"
-            self._page.fail(line, cause)
+            self._page.fail(line, _ONLY_VALUES if tag.inside.startswith("ref(") else cause)
         margin = self.scan.text[self.scan.text.rfind("\n", 0, found.start) + 1 : found.start]
         depth = re.sub(r"[^ \t>].*", "", margin).count(">")
         tex = re.sub(rf"\n(?:[ \t]*>){{0,{depth}}}", "\n", body).replace(HIDDEN_BAR, "|")

@@ -40,6 +40,8 @@ _REDRAWN = {
     '<mo stretchy="false">\u20d7</mo>': '<mo stretchy="false" mathsize="70%">→</mo>',
     "&ApplyFunction;": "\u2061",
 }
+# The converter marks a letter of `\mathscr` with a selector, for which the font wants a feature.
+_ROUNDHAND = re.compile("<mi>(?=[^<]*\ufe01)")
 # The converter has no sizes. So each becomes a colour of its own, and then a size in the MathML.
 _SIZES = {
     "tiny": 50, "scriptsize": 70, "footnotesize": 80, "small": 90, "normalsize": 100, "large": 120,
@@ -101,6 +103,7 @@ class Typesetter:
         made = _SIZE_AS_COLOUR.sub(lambda size: f"font-size:{int(size[1])}%;", _with_rules(made))
         if ROW_GAP in (made := _ROW_GAP.sub(_with_gap, made)):
             raise InputError("a line cannot break here")
+        made = _ROUNDHAND.sub(r"""<mi style="font-feature-settings:'ss01'">""", made)
         for given, better in _REDRAWN.items():
             made = made.replace(given, better)
         return made.replace("<math", f'<math alttext="{escape(written(tex))}"', 1)
@@ -219,6 +222,7 @@ def _supported(tex: str) -> str:
     tex = _LINE_BREAK.sub(_line_break, tex)
     tex = _SIZE.sub(lambda size: rf"\color[HTML]{{A5C{_SIZES[size[1]]:03}}}", tex)
     tex = re.sub(r"\\(?:[mh]box|text(?:normal|up|md))(?![a-zA-Z])", r"\\text", tex)
+    tex = re.sub(r"\\hline\s*(?=\\hline)", "", tex)  # A double rule is drawn as one.
     tex = tex.replace(r"\hspace*", r"\hspace")
     tex = _with_arguments(tex, r"\\(?:boldsymbol|bm|pmb)", _with_bold_digits)
     return _with_arguments(tex, r"\\text(?:rm|bf|it|tt|sf)?", _text)

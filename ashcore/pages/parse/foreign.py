@@ -17,9 +17,10 @@ _IN_TEXT = re.compile(
     | (?<![\w\\])@(?:sec|fig|tbl|eq|thm|exr)-\w+"""
 )
 _LABEL = re.compile(
-    r"(?:(?<=\$ )|(?<=\$\. )|(?<=\$))\{ *#[\w:.-]+ *\}|(?<= )\{#(?:eq|fig|tbl)[-:][^{}]*\}"
+    r"(?:(?<=\$ )|(?<=\$\. )|(?<=\$))\{ *#[\w:.-]+ *\}|(?<![^ \n])\{#(?:eq|fig|tbl)[-:][^{}]*\}"
 )
 _OF_LATEX = re.compile(r"\\(?:(?:eq)?ref|cite[pt]?)\{[^{}]+\}")
+_DEFINITION = re.compile(r"(?m)^\\(?:(?:re)?newcommand|DeclareMathOperator)(?=[{\\*])")
 _ADVICE = "is Quarto's or MyST's syntax, which only a .qmd file or the setting 'dialect' turns on"
 
 
@@ -41,10 +42,15 @@ def stray_labels(scan: Scan, markdown: Markdown) -> Iterator[tuple[int, str]]:
         line = scan.text[scan.text.rfind("\n", 0, each.start) + 1 : each.start]
         if not (scan.notation_around(each) or line.lstrip().startswith("#")):
             advice = "write {#eq-name} right after $$, or {#fig-name} right after an image"
+            if "#tbl" in each.text:
+                advice = 'only a computed table has a number, as in table(rows, label="tbl-name")'
             yield each.start, f"`{each.text}` labels nothing; {advice}"
     for each in _in_prose(_OF_LATEX, scan.text, scan.live, markdown):
         if not scan.notation_around(each):
             yield each.start, f'`{each.text}` is shown as it is; write {{{{ ref("…") }}}} or [@key]'
+    for each in _in_prose(_DEFINITION, scan.text, scan.live, markdown):
+        if not scan.notation_around(each):
+            yield each.start, f"`{each.text}` defines nothing here; put it between dollars"
 
 
 def _in_prose(

@@ -217,6 +217,11 @@
 }
 #let point = $&$.body
 #let displayed(body) = math.equation(math.display(body))
+// Typst lets a formula reach into the gap between two lines, so two tall ones would overlap there.
+#let with-room(formula) = context {
+  let whole = text(top-edge: "bounds", bottom-edge: "bounds", formula)
+  if measure(whole).height > 1.45em.to-absolute() { whole } else { formula }
+}
 // This has no width, and makes a row of a formula taller by `gap`.
 #let raised(gap, body) = context box(height: measure(displayed(body)).height / 2 + 0.3em + gap)
 #let multline(lines) = context {

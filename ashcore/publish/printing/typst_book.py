@@ -11,7 +11,7 @@ from ashcore.errors import InputError
 from ashcore.publish.printing.code_colours import colour_class
 from ashcore.publish.printing.manuscript import Division, Manuscript
 from ashcore.publish.printing.text import title_of
-from ashcore.publish.printing.typst_maths import formula
+from ashcore.publish.printing.typst_maths import formula, inline_formula
 from ashcore.publish.printing.typst_source import array, flag, string
 from ashcore.publish.printing.typst_tables import LONGEST_WORD, table_source
 
@@ -219,8 +219,7 @@ class TypstWriter:
             case "break":
                 return "#linebreak()"
             case "formula":
-                is_display = node.xml.get("display") == "block"
-                return f"#math.equation({'math.display' * is_display}({formula(node.xml)}))"
+                return f"#{inline_formula(node.xml)}"
             case "image" if node.size[1] <= _ICON_PIXELS and parent.variant != "picture":
                 return f"#icon({string(node.address)})"
             case "image":

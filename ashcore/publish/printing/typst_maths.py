@@ -27,6 +27,7 @@ _ENCLOSURES = {
 }
 _SCRIPTS = {"msub": ["br"], "msup": ["tr"], "msubsup": ["br", "tr"]}
 _LIMITS = {"munder": ["b"], "mover": ["t"], "munderover": ["b", "t"]}
+_STACKS = ("mfrac", "mtable", *_LIMITS)
 _ROWS = ("math", "mrow", "mstyle", "mpadded", "mtd", "a")
 _TEXT_STYLES = {
     "b": "math.bold({})",
@@ -43,6 +44,14 @@ def formula(math: Element) -> str:
     return _node(math)
 
 
+def inline_formula(math: Element) -> str:
+    """Return a formula for a line of text, which makes room for it if it is tall."""
+    is_display = math.get("display") == "block"
+    made = f"math.equation({'math.display' * is_display}({_node(math)}))"
+    may_be_tall = is_display or any(each.tag in _STACKS or _size(each) for each in math.iter())
+    return f"with-room({made})" if may_be_tall else made
+
+
 def _node(element: Element) -> str:
     made, style = _unstyled(element), element.get("style", "")
     colour = re.search(r"(?<![\w-])color:\s*(#\w+)", f"{style};color:{element.get('mathcolor')}")
@@ -50,6 +59,8 @@ def _node(element: Element) -> str:
         made = f"text(fill: rgb({string(colour[1])}), {made})"
     if percent := re.search(r"font-size:(\d+)%", style):
         made = f"text(size: {int(percent[1]) / 100}em, {made})"
+    if "'ss01'" in style:
+        made = f"text(stylistic-set: 1, {made})"
     if size := _size(element):
         made = f"math.{size}({made})" if element.tag != "mtable" else made
     return made

@@ -90,6 +90,7 @@ def _uncapitalised(term: str) -> str:
 
 
 def _sortable(text: str) -> str:
-    """Return a term's letters, digits and spaces in lower case, without accents."""
+    """Return a term's letters, digits and spaces in lower case, without accents or fonts."""
+    text = re.sub(r"\\(?:math\w+|text\w*|bar|(?:wide)?(?:hat|tilde)|vec|dot)\b", "", text)
     plain = unicodedata.normalize("NFKD", text.casefold())
     return "".join(each for each in plain if each.isalnum() or each == " ").strip()
