@@ -5,10 +5,10 @@ from pathlib import Path
 
 from ashcore.build.build import Build
 from ashcore.build.private_files import HostSite, hold_back_files
+from ashcore.engine.git import describe_checkout
 from ashcore.errors import InputError
 from ashcore.pages.model.downloads import RESULTS_FOLDER
 from ashcore.publish.built import BuiltPage
-from ashcore.publish.git import describe_checkout
 from ashcore.publish.manifest import published_files
 from ashcore.publish.notebook_download import notebook_download
 from ashcore.publish.site_files import assets, finish_other_files, write_files

@@ -14,12 +14,12 @@ import click
 
 from ashcore.cli.common import EXIT_FINDING, config_option, progress
 from ashcore.engine.frozen.computing import FrozenFirst
+from ashcore.engine.git import commit_time, describe_checkout
 from ashcore.engine.schedule.computing import RunToEnd
 from ashcore.errors import InputError, suggest
 from ashcore.hosts.mkdocs.print_project import PrintProject
 from ashcore.hosts.mkdocs.project import Project
 from ashcore.publish.built import BuiltBook, BuiltEdition, is_same_language
-from ashcore.publish.git import commit_time, describe_checkout
 
 if TYPE_CHECKING:
     from ashcore.publish.printing.manuscript import Manuscript

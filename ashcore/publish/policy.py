@@ -14,6 +14,7 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, Literal
 
+from ashcore.engine import git
 from ashcore.engine.cache.leftovers import kept_files_of
 from ashcore.engine.cache.places import Places, is_in_book
 from ashcore.engine.cache.store import CACHE_FOLDER, Cache
@@ -24,7 +25,6 @@ from ashcore.engine.tasks.task import Task
 from ashcore.engine.worker.disk import ABSENT, FOLDER
 from ashcore.pages.model.marks import LivePage
 from ashcore.pages.model.shown import Computed, PublishedTask, ResultPart
-from ashcore.publish import git
 from ashcore.publish.excerpts import shown_of, whole_of
 
 _Expressions = dict[tuple[str, str], list[Computed]]

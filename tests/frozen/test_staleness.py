@@ -3,6 +3,8 @@
 import json
 import os
 import shutil
+import sqlite3
+from contextlib import closing
 
 import pytest
 
@@ -353,3 +355,55 @@ def test_freezing_again_makes_public_the_inputs_that_were_committed_since(book, 
     clone.build("--strict")
     shutil.rmtree(clone.root / "data")
     assert "out of date" in clone.ashcore("freeze", "--check").stdout
+
+
+MIXED = {
+    "reads": "sum(int(open(each).read()) for each in glob.glob('private/n/*.txt'))",
+    "counts": "len(os.listdir('private/n'))",
+}
+
+
+def mixed_folder(book, way):
+    """A folder with one file that git tracks, and two that it ignores."""
+    author_of(book, "{{ fit.n }}").analysis(
+        "fit", f"return {{'n': {MIXED[way]}}}", top="import glob, os"
+    )
+    for name, number in {"a": 1, "b": 10, "c": 100}.items():
+        book.write(f"private/n/{name}.txt", str(number))
+    book.git("add", "--force", "private/n/a.txt")
+    return publish(book)
+
+
+@pytest.mark.parametrize("way", MIXED)
+@pytest.mark.parametrize("name", ["b", "new"])
+def test_a_clone_never_computes_from_the_public_part_of_a_folder(book, way, name):
+    clone = mixed_folder(book, way)
+    book.write(f"private/n/{name}.txt", "10")
+    book.git("add", "--force", f"private/n/{name}.txt")
+    book.commit()
+    clone.git("pull")
+    for _ in range(2):
+        assert "cannot run without the files in private/n/" in clone.failed_build()
+    assert clone.ashcore("freeze").returncode == 1
+
+
+@pytest.mark.parametrize("way", MIXED)
+def test_the_author_may_remove_all_the_private_files_from_beside_public_ones(book, way):
+    mixed_folder(book, way)
+    for name in "bc":
+        (book.root / f"private/n/{name}.txt").unlink()
+    assert "out of date" in book.build().log and book.text() == "1"
+
+
+def test_a_failed_run_leaves_no_empty_database_in_a_clone(book):
+    author_of(book, "{{ fit.n }}").write("private/.gitkeep", "")
+    book.git("add", "--force", "private/.gitkeep")
+    with closing(sqlite3.connect(book.root / "private/h.db")) as database:
+        database.executescript("create table h as select 4 as x")
+    query = "sqlite3.connect('private/h.db').execute('select x from h').fetchone()[0]"
+    book.analysis("fit", f"return {{'n': {query}}}", top="import sqlite3")
+    clone = publish(book)
+    clone.replace("fit_code.py", "select x", "select x + 1")
+    assert "cannot run without private/h.db" in clone.failed_build()
+    clone.git("checkout", "fit_code.py")
+    assert (clone.build("--strict").ran, clone.text()) == ([], "4")

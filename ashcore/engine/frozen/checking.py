@@ -13,8 +13,10 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from fnmatch import fnmatch
+from functools import cached_property, partial
 from pathlib import Path
 
+from ashcore.engine import git
 from ashcore.engine.cache.fingerprints import matching_files
 from ashcore.engine.digests import digest_data
 from ashcore.engine.frozen.digests import PortableDigests
@@ -49,22 +51,44 @@ class InputChecker:
         found = InputCheck()
         for each in inputs:
             states = [*filter(None, self.states_of(each, salt))]
-            if states and each.get("private"):
+            matches = partial(self._all_match, states, salt)
+            is_same, is_cloned = matches(each["digest"]), matches(each.get("if_cloned", ""))
+            if not each.get("private"):
+                is_same |= not (states or each["digest"])
+            elif is_same or (states and not is_cloned and self._has_own(each, salt)):
                 self.digests.memo[_had(each)] = True
-            if states and all(self.digests.matches(s, each["digest"], salt) for s in states):
-                continue
-            is_cloned = "if_cloned" in each and states
-            if is_cloned and self.digests.matches(states[0], each["if_cloned"], salt):
-                states = []
-            if not states and each.get("private"):
+            else:
                 found.absent.append(each)
-            elif states or each["digest"]:
+                is_same = is_cloned or not states
+            if not is_same:
                 found.changes.append(_change(each, bool(states)))
-        # If the other private files of a list are here, a missing one was removed on purpose.
-        lists = (each for each in inputs if each["kind"] in LISTINGS and each.get("private"))
-        here = [each for each in lists if each not in found.absent]
-        found.absent = [e for e in found.absent if not any(_is_in(e, each) for each in here)]
+        here = [each for each in inputs if each.get("private") and each not in found.absent]
+        found.absent = [each for each in found.absent if not self._was_removed(each, here)]
         return found
+
+    def _all_match(self, states: Sequence[str], salt: str, digest: str) -> bool:
+        return bool(states and digest) and all(
+            self.digests.matches(s, digest, salt) for s in states
+        )
+
+    def _has_own(self, each: FrozenInput, salt: str) -> bool:
+        """Return False for a list of files that has only what any clone has."""
+        if each["kind"] not in LISTINGS:
+            return True
+        return not self._in_git.issuperset(self.files_listed(each, salt))
+
+    def _was_removed(self, absent: FrozenInput, here: Sequence[FrozenInput]) -> bool:
+        """Return whether a file was taken from a list whose other private files are `here`."""
+        lists = [each for each in here if each["kind"] in LISTINGS and _is_in(absent, each)]
+        others = (e for e in here if e["kind"] == "file" and any(_is_in(e, each) for each in lists))
+        return bool(lists) and (
+            self.has_seen(absent)
+            or any(self._places.path(each["name"]) not in self._in_git for each in others)
+        )
+
+    @cached_property
+    def _in_git(self) -> set[str]:
+        return git.in_a_clone(Path(self._places.root))
 
     def has_seen(self, each: FrozenInput) -> bool:
         """Return whether this checkout is known to have had a private input."""
@@ -103,6 +127,14 @@ class InputChecker:
     def folder_listed(self, each: FrozenInput, path: str) -> str:
         """Return the folder from which the names in a list of files start."""
         return self._places.root if each["kind"] == "pattern" and "below" not in each else path
+
+    def files_listed(self, each: FrozenInput, salt: str) -> list[str]:
+        """Return the paths that a list of files has now."""
+        return [
+            os.path.normpath(os.path.join(self.folder_listed(each, path), name))
+            for path in self._paths(each, salt)
+            for name in self.names_listed(each, path)
+        ]
 
     def names_listed(self, each: FrozenInput, path: str) -> set[str]:
         folder, pattern = self.folder_listed(each, path), each.get("below", each["name"])

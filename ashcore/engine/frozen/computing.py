@@ -79,6 +79,8 @@ class FrozenFirst:
                 i: o for f, each in usable.items() for i, o in shelf.outcomes(f, each).items()
             }
             ran = run(skip={*frozen, *damaged})
+            for each in (each for each in ran.values() if each.failure):
+                shelf.remove_empty_files(each.task.file)
             if back := self._failed_trials(ran, states):
                 usable |= back
                 restore_files(root, back.values())
@@ -170,7 +172,9 @@ class FrozenFirst:
     def _report(self, usable: Mapping[str, Record], shelf: Shelf) -> None:
         noun = "analysis" if len(usable) == 1 else "analyses"
         lines = [f"using the frozen results of {len(usable)} {noun}"] * bool(usable)
-        for record in usable.values():
+        for file, record in usable.items():
+            if lost := [*filter(shelf.checker.has_seen, shelf.state(file).absent)]:
+                lines.append(f"notice: '{record.task}' stays frozen, though {loss_of(lost[0])}")
             if others := shelf.other_packages(record):
                 lines.append(f"notice: '{record.task}' was frozen with {', '.join(others)}")
         for line in (each for each in lines if each not in self._said):

@@ -115,16 +115,24 @@ class Shelf:
     def may_be_removed(self, state: FrozenState, has_run_without: Callable[[], bool]) -> bool:
         """Return whether the absent inputs may have been taken away on purpose, as optional ones.
 
-        This checkout must have had them. If a whole list of files is gone with all the other
-        private ones, it is more likely that a drive is not mounted, unless the author has run the
-        task since.
+        This checkout must have had them. If a list of files is empty, and the task's other private
+        files are gone too, it is more likely that a drive is not mounted, unless the author has run
+        the task since.
         """
         if not (state.record and state.absent and all(map(self.checker.has_seen, state.absent))):
             return False
         files = [e for e in state.record.inputs if e.get("private") and e["kind"] != "variable"]
         has_data = any(each not in state.absent for each in files)
-        is_likely = has_data or not any(each["kind"] in LISTINGS for each in files)
+        lists = (each for each in files if each["kind"] in LISTINGS)
+        is_likely = has_data or all(self.checker.files_listed(e, state.record.salt) for e in lists)
         return self._checks_private and (is_likely or (not state.reason and has_run_without()))
+
+    def remove_empty_files(self, file: str) -> None:
+        """Remove what a failed run left in place of its absent data, as opening a database does."""
+        for each in self.state(file).absent:
+            path = Path(self.look.places.path(each["name"]))
+            if each["kind"] == "file" and path.is_file() and not path.stat().st_size:
+                path.unlink()
 
     def other_packages(self, record: Record) -> list[str]:
         """Describe each package that is installed here in another version than was used."""

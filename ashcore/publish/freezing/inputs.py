@@ -11,6 +11,7 @@ from collections.abc import Collection, Iterable, Sequence, Set
 from contextlib import suppress
 from pathlib import Path
 
+from ashcore.engine import git
 from ashcore.engine.cache.fingerprints import ONLY_MATCHING
 from ashcore.engine.cache.places import ASHCORE, SITE, is_machine_file
 from ashcore.engine.frozen.checking import LISTINGS, InputChecker, listing_state
@@ -22,7 +23,6 @@ from ashcore.engine.tracing.unseen import script_text
 from ashcore.engine.worker.disk import FOLDER, is_within
 from ashcore.engine.worker.harmless import SESSION_VARIABLES
 from ashcore.errors import InputError
-from ashcore.publish import git
 from ashcore.publish.policy import OF_THE_MACHINE
 
 _KINDS = {"source": "file", "import": "module"}
@@ -39,12 +39,11 @@ class InputLister:
         self._checker, self._salt = checker, salt
         self._places = checker.digests.look.places
         self._top = root = Path(self._places.root)
-        tracked = git.tracked_files(root) or set()
         self._ignored: list[str] = []
         with suppress(InputError):
             self._top = git.top_of(root)
             self._ignored = git.ignored_paths(self._top)
-        self._in_git = tracked | {str(f) for p in tracked for f in Path(p).parents}
+        self._in_git = git.in_a_clone(root)
 
     def is_in_git(self, path: str) -> bool:
         """Return whether a fresh clone would have this file or folder."""

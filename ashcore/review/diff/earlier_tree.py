@@ -9,12 +9,12 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from ashcore.build.checkout import Checkout
+from ashcore.engine import git
 from ashcore.engine.cache.store import CACHE_FOLDER
 from ashcore.engine.frozen.computing import FrozenFirst
 from ashcore.engine.outcome import TaskOutcome
 from ashcore.engine.schedule.computing import RunToEnd
 from ashcore.engine.worker.disk import is_within, names_in
-from ashcore.publish import git
 from ashcore.publish.built import BuiltBook
 
 _PATH_KINDS = ("file", "source", "log", "exists", "folder", "link")

@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ashcore.document.reader import read_fragment
+from ashcore.engine import git
 from ashcore.errors import InputError
-from ashcore.publish import git
 from ashcore.publish.built import BuiltBook
 from ashcore.review.numbers.files import AuthorsFile, Span, file_of
 from ashcore.review.numbers.finding import JudgedNumber

@@ -3,10 +3,10 @@
 import posixpath
 from pathlib import Path
 
+from ashcore.engine import git
 from ashcore.engine.cache.kept_files import KeptFiles
 from ashcore.engine.cache.places import Places, is_in_book
 from ashcore.pages.model.shown import PublishedTask
-from ashcore.publish import git
 from ashcore.review.verify.site import ManifestEntry
 
 

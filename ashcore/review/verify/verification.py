@@ -10,12 +10,12 @@ from ashcore.build.checkout import Checkout
 from ashcore.engine.cells.results import TIMINGS, is_history
 from ashcore.engine.frozen.computing import FrozenFirst
 from ashcore.engine.frozen.result import frozen_in
+from ashcore.engine.git import describe_checkout
 from ashcore.engine.outcome import Result, TaskOutcome
 from ashcore.engine.schedule.computing import RunToEnd, already
 from ashcore.pages.model.downloads import MANIFEST_PATH, exhibit_bytes, exhibit_path, result_path
 from ashcore.pages.model.shown import PublishedTask
 from ashcore.publish.excerpts import with_excerpt
-from ashcore.publish.git import describe_checkout
 from ashcore.publish.manifest import cells_digest, summary, versions
 from ashcore.publish.policy import PublishingPolicy
 from ashcore.results.decode import exhibits

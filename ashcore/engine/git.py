@@ -154,6 +154,12 @@ def tracked_files(root: Path) -> set[str] | None:
     return {os.path.normpath(os.path.join(top, name)) for name in names if name}
 
 
+def in_a_clone(root: Path) -> set[str]:
+    """Return the absolute paths of the files and folders that a fresh clone would have."""
+    tracked = tracked_files(root) or set()
+    return tracked | {str(folder) for path in tracked for folder in Path(path).parents}
+
+
 def uncommitted(root: Path, names: Iterable[str]) -> list[str]:
     """Return those files whose content git could not bring back. Without git there are none."""
     options = "--literal-pathspecs", "status", "--porcelain", "--ignored", "--"
