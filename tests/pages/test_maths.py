@@ -302,11 +302,12 @@ def test_a_formula_that_a_sentence_shows_stays_in_its_line_when_frozen_too(book)
     assert words(book.page().select_one("p:has(math)")) == "At x2, or not."
 
 
-def test_a_definition_outside_dollars_is_a_warning(book):
+@pytest.mark.parametrize("slip", [r"\newcommand{\b}{2}", "$$a=b", r"So $a \geq b$ \geq c$."])
+def test_latex_outside_dollars_is_a_warning(book, slip):
     book.settings("math: true")
-    book.write("docs/index.md", "$$\n\\newcommand{\\a}{1}\n$$\n\n\\newcommand{\\b}{2}")
-    (warning,) = re.findall(r".*defines nothing.*", book.build().log)
-    assert "index.md:5" in warning
+    book.write("docs/index.md", f"$$\n\\newcommand{{\\a}}{{1}} \\\nx\n$$\n\n{slip}")
+    (warning,) = re.findall(r".*is a dollar missing.*", book.build().log)
+    assert "index.md:6" in warning
 
 
 def test_tall_formulas_in_a_line_do_not_overlap_in_print(book):

@@ -6,6 +6,7 @@ import zipfile
 
 import pytest
 from bs4 import BeautifulSoup
+from PIL import Image
 
 from ashcore.engine.cells.options import read_cell
 from tests.books import MATERIAL_CONFIG, Book, static_server, words
@@ -471,3 +472,24 @@ def test_a_list_may_open_a_box_whose_title_has_markup(book):
 
 def test_a_caption_that_looks_like_a_number_stays_as_typed():
     assert read_cell("#| fig-subcap: [0.10, 010]", 1, {}).options["fig-subcap"] == ["0.10", "010"]
+
+
+def test_a_heading_may_have_its_label_and_its_dash_in_any_order(book):
+    book.settings("numbering: chapter")
+    marks = "{-} {#sec-a}", "{#sec-b} {-}", "{#sec-c -}", ""
+    book.write("docs/index.md", "# T\n\n" + "\n\n".join(f"## A {each}" for each in marks))
+    book.build("--strict")
+    assert [each.rstrip("¶") for each in texts(book.page(), "h2")] == ["A", "A", "A", "1.1 A"]
+
+
+def test_a_figure_never_floats_above_its_own_section(book):
+    book.settings("numbering: chapter, math: true")
+    Image.new("RGB", (810, 622)).save(book.write("docs/a.png", ""))
+    text = "Text of the first section. " * 20 + "\n\n"
+    one, two, three = (f"![Plate {w}](a.png){{#fig-{w} width={w}%}}\n\n" for w in (60, 50, 30))
+    page = f"# T\n\n## First\n\n{text * 7}{one}{text * 5}## Second\n\n{two}{three}End."
+    book.write("docs/index.md", page)
+    assert book.ashcore("pdf", "-o", "b.pdf").returncode == 0
+    pages = pages_of(book.root / "b.pdf")
+    last = {w: max(at for at, p in enumerate(pages) if w in p) for w in ("Second", "Plate 50")}
+    assert last["Second"] <= last["Plate 50"]

@@ -19,7 +19,6 @@ _ENVIRONMENTS = {
     **dict.fromkeys(("eqnarray", "eqnarray*", "flalign", "flalign*"), "align*"),
     **dict.fromkeys(("alignat", "alignat*"), "align*"),
     **dict.fromkeys(("split", "alignedat"), "aligned"),
-    "smallmatrix": "matrix",
     "displaymath": "equation*",
 }
 _MISSING_COMMANDS = {
@@ -32,6 +31,7 @@ _MISSING_COMMANDS = {
     "surd": r"\text{√}",
     "underbar": r"\underline{#1}",
     "TeX": r"\text{TeX}",
+    **dict.fromkeys(("mathds", "mathbbm"), r"\mathbb{#1}"),
     "pmb": r"\boldsymbol{#1}",
     "LaTeX": r"\text{LaTeX}",
 }
@@ -213,6 +213,9 @@ def _supported(tex: str) -> str:
     tex = re.sub(r"(?s)\\begin\{eqnarray.*?\\end\{eqnarray", _with_two_columns, tex)
     tex = re.sub(r"(\\begin\s*\{(?:aligned|gathered|array)\})\[[tcb]\]", r"\1", tex)
     tex = re.sub(r"(\\begin\s*\{align(?:ed)?at\*?\})\s*\{\d+\}", r"\1", tex)
+    tex = re.sub(r"\\begin\s*\{smallmatrix\}", r"{\\scriptsize\\begin{matrix}", tex)
+    tex = re.sub(r"\\end\s*\{smallmatrix\}", r"\\end{matrix}}", tex)
+    tex = re.sub(r"(?<!\\)((?:\\\\)*\\)\n", r"\1 \n", tex)  # At a line's end, it is a space.
     edge = r"(\\(?:begin|end))\s*\{([\w*]+)\}"
     tex = re.sub(edge, lambda found: f"{found[1]}{{{_ENVIRONMENTS.get(found[2], found[2])}}}", tex)
     operator = r"\\DeclareMathOperator(\*?)\s*\{(\\[a-zA-Z]+)\}\s*(\{(?:[^{}]|\{[^{}]*\})*\})"

@@ -55,7 +55,7 @@ class _HeadingLabels(Treeprocessor):
     def run(self, root: Element) -> None:
         for heading in (each for each in root.iter() if each.tag in _HEADINGS):
             holder, name = (heading[-1], "tail") if len(heading) else (heading, "text")
-            if found := _HEADING_LABELS.search(text := getattr(holder, name) or ""):
+            while found := _HEADING_LABELS.search(text := getattr(holder, name) or ""):
                 setattr(holder, name, text[: found.start()])
                 for word in found[1].split():
                     heading.set(*(("id", word[1:]) if word[0] == "#" else ("class", "unnumbered")))

@@ -19,8 +19,11 @@ _IN_TEXT = re.compile(
 _LABEL = re.compile(
     r"(?:(?<=\$ )|(?<=\$\. )|(?<=\$))\{ *#[\w:.-]+ *\}|(?<![^ \n])\{#(?:eq|fig|tbl)[-:][^{}]*\}"
 )
-_OF_LATEX = re.compile(r"\\(?:(?:eq)?ref|cite[pt]?)\{[^{}]+\}")
-_DEFINITION = re.compile(r"(?m)^\\(?:(?:re)?newcommand|DeclareMathOperator)(?=[{\\*])")
+_OF_LATEX = re.compile(r"\\(?:(?:eq)?ref|label|cite[pt]?)\{[^{}]+\}")
+_OUTSIDE_DOLLARS = re.compile(
+    r"""(?mx) ^\\(?:(?:re)?newcommand|DeclareMathOperator)(?=[{\\*]) | ^\$\$(?=.*[\\=^_])
+    | (?<=[ $])\\[a-zA-Z]{2,}(?=[^$\n`]*\S\$)"""
+)
 _ADVICE = "is Quarto's or MyST's syntax, which only a .qmd file or the setting 'dialect' turns on"
 
 
@@ -48,9 +51,9 @@ def stray_labels(scan: Scan, markdown: Markdown) -> Iterator[tuple[int, str]]:
     for each in _in_prose(_OF_LATEX, scan.text, scan.live, markdown):
         if not scan.notation_around(each):
             yield each.start, f'`{each.text}` is shown as it is; write {{{{ ref("…") }}}} or [@key]'
-    for each in _in_prose(_DEFINITION, scan.text, scan.live, markdown):
+    for each in _in_prose(_OUTSIDE_DOLLARS, scan.text, scan.live, markdown):
         if not scan.notation_around(each):
-            yield each.start, f"`{each.text}` defines nothing here; put it between dollars"
+            yield each.start, f"`{each.text}` is shown as it is; is a dollar missing?"
 
 
 def _in_prose(

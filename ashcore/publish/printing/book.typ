@@ -178,13 +178,13 @@
 
 #let exhibit(is-long, body) = block(width: 100%, breakable: is-long, spacing: 1.4em, body)
 // Typst lays the book out several times. In the first, every figure floats. One that found room on
-// the page of its place in the text then returns to that place, and any other heads a later page.
+// the page of its place in the text, or above it, then returns to that place, and any other heads a later page.
 // Both ways take nearly the same room, so the pages soon stop changing.
 #let floating(id, body) = place(anchor(id + "-place")) + context {
   let pages(name) = query(label(name)).map(each => each.location().page())
   let shown = anchor(id) + body
   if not given.figures_return { place(bottom, float: true, clearance: 1.6em, whole(shown)) }
-  else if pages(id) != () and pages(id) == pages(id + "-place") { whole(above: 1.5em, shown) }
+  else if pages(id) != () and pages(id) <= pages(id + "-place") { whole(above: 1.5em, shown) }
   else { place(top, float: true, clearance: 1.6em, whole(shown)) }
 }
 // One that may be too long to float is measured first.
