@@ -1,7 +1,9 @@
 """Parses the author's Python code in order to inspect it."""
 
 import ast
+import re
 import warnings
+from collections.abc import Iterable
 
 
 def parse_quietly(code: str | bytes) -> ast.Module | None:
@@ -11,3 +13,10 @@ def parse_quietly(code: str | bytes) -> ast.Module | None:
             return ast.parse(code)
     except (SyntaxError, ValueError, RecursionError):
         return None
+
+
+def assignment_to(names: Iterable[str]) -> re.Pattern[str]:
+    """Return a pattern for a line that may give one of these names a value, in any cell's code."""
+    name = rf"\b(?:{'|'.join(map(re.escape, names)) or '(?!)'})\b"
+    by_sign = rf"^[^#(\n]*{name}[^=#(\n]*(?<![<>!])=(?!=)"
+    return re.compile(rf"(?m){by_sign}|(?P<by_statement>\b(?:for|as|def) {name})")

@@ -20,7 +20,7 @@ _METADATA = {
 
 def notebook_download(page: LivePage, references: CrossReferences) -> bytes:
     """Return the notebook as JSON, without its hidden cells, stored outputs or metadata."""
-    cells: list[NotebookCell] = vars(page.source)["notebook"].cells
+    cells = page.source.notebook.cells
     read = page.source.markdown.split(CELL_BREAK)
     code = [cell for cell in cells if cell.kind == "code"]
     texts = page.markdown.split(CELL_BREAK)

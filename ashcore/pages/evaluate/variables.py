@@ -1,6 +1,5 @@
 """Gives each variable in a tag the value that it had after the cells above that tag."""
 
-import re
 import reprlib
 from collections.abc import Callable, Collection, Iterable
 from typing import Any
@@ -10,6 +9,7 @@ from jinja2 import nodes
 from ashcore.engine.cells.results import CellResults, Snapshot, snapshot_steps
 from ashcore.engine.frozen.result import frozen_in
 from ashcore.engine.outcome import TaskOutcome
+from ashcore.engine.syntax import assignment_to
 from ashcore.engine.worker.cells.expressions import Expression
 from ashcore.pages.evaluate.jinja.expressions import names_in
 from ashcore.pages.evaluate.jinja.language import Absent, Refusal
@@ -118,8 +118,7 @@ class CellVariables:
 
     def _place_of(self, name: str, cell_number: int) -> str:
         """Return the place of the cell's last assignment to `name`, or else of its first line."""
-        cell, word = self._scan.cells[cell_number - 1], re.escape(name)
-        setting = re.compile(rf"^[^=#(]*\b{word}\b[^=#(]*=(?!=)|\b(?:for|as) {word}\b")
+        cell, setting = self._scan.cells[cell_number - 1], assignment_to([name])
         lines = [at for at, line in enumerate(cell.code.split("\n"), 1) if setting.search(line)]
         return self._scan.place_of(cell, lines[-1] if lines else 1)
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Collection, Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from markdown import Markdown
 
@@ -18,8 +18,6 @@ _SPACED_NAME = re.compile(r"\{\{ [^\W\d]")
 
 @dataclass(frozen=True)
 class NotebookSource(PageSource):
-    notebook: Notebook = field(kw_only=True)
-
     has_own_markdown = True
     maths_syntax = "jupyter"
 

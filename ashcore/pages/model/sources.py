@@ -8,9 +8,11 @@ from typing import ClassVar, Literal, NamedTuple
 from markdown import Markdown
 
 from ashcore.engine.cells.options import Cell, check_options
+from ashcore.files.notebook import Notebook
 from ashcore.pages.model.tags import Tag
 
 LineOf = Callable[[int], int]  # This gives the line number for an offset in the page's Markdown.
+_NO_NOTEBOOK = Notebook([], None)
 
 
 class Problem(NamedTuple):
@@ -37,6 +39,7 @@ class PageSource(ABC):
     read_errors: Sequence[Problem] = ()
     read_warnings: Sequence[Problem] = ()
     book_options: Mapping[str, object] = field(default_factory=dict)  # These are for all its cells.
+    notebook: Notebook = _NO_NOTEBOOK  # It has no cells unless the file is a notebook.
 
     # This is True for a format, like a notebook, that the site's Markdown extensions do not parse.
     has_own_markdown: ClassVar[bool] = False

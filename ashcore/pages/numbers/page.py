@@ -5,11 +5,14 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 from ashcore.engine.cells.results import CellResults, has_history
+from ashcore.engine.syntax import assignment_to
 from ashcore.pages.evaluate.results import Results
 from ashcore.pages.model.marks import LivePage, Problem
-from ashcore.pages.numbers.matching import Match, Verdict, spellings, verdict_on
+from ashcore.pages.numbers.match import Match, tag_as_given
+from ashcore.pages.numbers.matching import Verdict, verdict_on
 from ashcore.pages.numbers.printed import of_output, text_of_outputs
 from ashcore.pages.numbers.values import Value, ValueIndex, of_result, of_variables
+from ashcore.pages.numbers.weights import spellings
 from ashcore.pages.parse.scanner import Scan
 from ashcore.pages.parse.typed_numbers import TypedNumber
 
@@ -78,12 +81,8 @@ class PageNumbers:
 
     def _is_set_by_its_cell(self, value: Value) -> bool:
         """Return False for what a loop left in a variable, which is seldom meant."""
-        name = re.escape(value.variable)
-        return bool(
-            re.search(
-                rf"(?m)^(?:[^\s#=][^(#\n]*?\b)?{name}\b[^=#\n]*=(?!=)", self.codes[value.cell - 1]
-            )
-        )
+        found = assignment_to([value.variable]).finditer(self.codes[value.cell - 1])
+        return any(not (each[0][0].isspace() or each["by_statement"]) for each in found)
 
     def _contradiction(self, verdict: Verdict) -> Verdict | None:
         """Return that `n = 3` has drifted, if the variable has another value there."""
@@ -106,17 +105,16 @@ class PageNumbers:
     def _is_about_the_variable(self, typed: TypedNumber, value: Value) -> bool:
         name = re.escape(value.variable)
         given = re.findall(rf"\b{name} *(?:: *\w+ *)?= *(-?[\d_]*\.?\d+)", "\n".join(self.codes))
-        is_an_argument = any(float(each.replace("_", "")) == float(typed.value) for each in given)
+        in_code = {float(each.replace("_", "")) for each in given} | self.literals_near(typed)
+        if value.among > 1 or typed.is_supposed or float(typed.value) in in_code:
+            return False
+        distance = abs(typed.cells_above - value.cell)
+        if len(value.variable) > 1:
+            return distance <= 6
         # One letter often means something else elsewhere in a chapter.
-        is_near = abs(typed.cells_above - value.cell) <= (1 if len(value.variable) < 2 else 6)
-        is_an_argument |= float(typed.value) in self.literals_near(typed)
-        is_index = len(value.variable) < 2 and typed.value in (0, 1) and not typed.decimals
-        words = re.findall(r"\w\w+", typed.before)
-        is_index |= (
-            len(value.variable) < 2 and bool(words) and not _OF_THE_AUTHOR.search(typed.before)
-        )
-        is_doubtful = is_an_argument or is_index or typed.is_supposed
-        return value.among == 1 and is_near and not is_doubtful
+        is_index = typed.value in (0, 1) and not typed.decimals
+        is_ours = _OF_THE_AUTHOR.search(typed.before) or not re.search(r"\w\w", typed.before)
+        return distance <= 1 and bool(is_ours) and not is_index
 
     def warnings(self) -> Iterator[Problem]:
         """Warn of each number in Markdown's prose, and elsewhere of those that are computed."""
@@ -127,14 +125,7 @@ class PageNumbers:
             if tag and all(key in self.scan.text for key in re.findall(r"'(.*?)'", tag)):
                 remedy = f"write {tag}"
             elif is_plain or verdict.status in ("matches", "drifted"):
-                filters = (
-                    f" | fixed({typed.decimals})"
-                    * typed.parts["digits"].endswith("0")
-                    * bool(typed.decimals)
-                )
-                filters += " | grouped" * bool(typed.parts["group"])
-                given = f"{{{{ given({typed.value}){filters} }}}}{typed.parts['percent'] or ''}"
-                remedy = f"compute it, use ref(), or write {given}"
+                remedy = f"compute it, use ref(), or write {tag_as_given(typed)}"
             else:
                 continue
             yield Problem(

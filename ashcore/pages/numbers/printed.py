@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from html import unescape
 from typing import Any
 
+from ashcore.engine.syntax import assignment_to
 from ashcore.pages.evaluate.jinja.filters import format_cell
 from ashcore.pages.numbers.values import Value, as_number, words_in
 from ashcore.results import Table
@@ -125,7 +126,6 @@ def _names_changed(statement: ast.AST) -> Iterator[str]:
 
 def _next_change(expression: str, codes: Sequence[str], cell: int) -> int:
     """Return the first later cell that may change a name in the expression."""
-    names = "|".join(re.findall(r"(?<![.\w'])[^\W\d]\w*", expression)) or "(?!)"
-    changes = re.compile(rf"(?m)^[^=#(]*\b(?:{names})\b[^=#(]*=(?!=)|\b(?:for|def) (?:{names})\b")
+    changes = assignment_to(re.findall(r"(?<![.\w'])[^\W\d]\w*", expression))
     later = enumerate(codes[cell : cell + 3], cell + 1)
     return next((at for at, code in later if changes.search(code)), cell + 4)

@@ -38,13 +38,21 @@ class Value(NamedTuple):
     words: frozenset[str]
     task: str
     cell: int = 0  # This cell made it, counted from 1. It is 0 for an analysis's result.
-    among: int = 1  # It is one of this many numbers in a list, a table or an output.
+    among: int = 1  # This many numbers are as likely to be meant, such as all those of its list.
     variable: str = ""
     until: float = math.inf  # From this cell on, the variable has another value.
     is_constant: bool = False  # The variable has no other value, so a tag may stand above it.
     is_whole: bool = False  # This is True for an integer.
     crowd: int = 1  # Its analysis returned this many numbers.
     printed: str = ""  # These are its digits, if it was read from a cell's output.
+
+    @property
+    def is_count(self) -> bool:
+        return self.expression.startswith("len(")
+
+    @property
+    def is_of_a_pair(self) -> bool:
+        return self.among == 2 and not self.is_count
 
 
 class ValueIndex:

@@ -77,6 +77,7 @@ _SUPPOSING = re.compile(
 )
 _OF_A_YEAR = re.compile(r"(?i)\b(?:in|of|since|from|the|by|until|for|to|and|year|\w+ber|\w+ary) \Z")
 _RELATION = r"(?:[=<>≈]|\\(?:approx|[lg]eq?|simeq|sim|pm))\s*"
+_INTERVAL = re.compile(r"[\[(]\$?(?P<low>-?[\d.]+)%?, ?(?P<high>-?[\d.]+)%?\$?[\])]")
 _NAMED = re.compile(r"(?<![\w^_{\\.])(?<![-+*/] )(?<![-+*/])\\?([^\W\d]\w*)[`$]?\s*=\s*\$?\Z")
 _GOES_ON = re.compile(r"\s*(?:[-+*/^_(×]|\\(?:times|cdot|frac|[lc]?dots)|,\s*(?:\d|\\l?dots))")
 _SENTENCE_END = re.compile(
@@ -133,14 +134,15 @@ class TypedNumber(NamedTuple):
     @property
     def end_of_interval(self) -> str:
         """Return "low" or "high" for a number in `[1, 2]`, and "" for any other."""
-        if re.search(r"[\[(]\$?\Z", self.before) and re.match(
-            r"%?, ?-?[\d.]+%?\$?[\])]", self.after
-        ):
-            return "low"
-        is_high = re.search(r"[\[(]\$?-?[\d.]+%?, ?\Z", self.before) and re.match(
-            r"\$?[\])]", self.after
-        )
-        return "high" if is_high else ""
+        at = len(self.before)
+        for found in _INTERVAL.finditer(f"{self.before}0{self.after}"):
+            if end := next((each for each in ("low", "high") if found.start(each) == at), ""):
+                return end
+        return ""
+
+    @property
+    def precedes_an_interval(self) -> bool:
+        return bool(_INTERVAL.search(self.after))
 
     @property
     def name(self) -> str:

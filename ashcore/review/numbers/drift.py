@@ -4,7 +4,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from difflib import SequenceMatcher
 from typing import Any
 
-from ashcore.pages.numbers.matching import SURE, Match, Verdict, is_input, verdict_on
+from ashcore.pages.numbers.match import Match
+from ashcore.pages.numbers.matching import SURE, Verdict, verdict_on
 from ashcore.pages.numbers.page import PageNumbers
 from ashcore.pages.numbers.printed import shows_the_same, text_of_html
 from ashcore.pages.numbers.values import Value, ValueIndex
@@ -30,10 +31,7 @@ class Earlier:
 
     @classmethod
     def in_stored_outputs(cls, page: PageNumbers) -> "Earlier | None":
-        notebook = vars(page.source).get("notebook")
-        stored = (
-            [each.outputs for each in notebook.cells if each.kind == "code"] if notebook else []
-        )
+        stored = [each.outputs for each in page.source.notebook.cells if each.kind == "code"]
         if not any(stored) or len(stored) != len(page.codes):
             return None
         texts = ["\n".join(_texts(each)) for each in stored]
@@ -51,7 +49,7 @@ class Earlier:
         )
         if not then.matches or (best := then.matches[0]).weight < _LIKELY:
             return None
-        if typed.digits < 2 and then.status != "matches":
+        if typed.digits < (3 if typed.is_rough else 2) and then.status != "matches":
             return None
         # Each likely source must have moved, and no value of today may explain the number as well.
         likely = [each for each in then.matches if each.weight > best.weight - 0.5]
@@ -60,8 +58,8 @@ class Earlier:
         is_explained = then.status != "matches" and any(
             each.weight > best.weight - 0.5 for each in verdict.matches
         )
-        still = (each for each in verdict.matches if is_input(typed, each))
-        is_explained = is_explained or (not is_input(typed, best) and any(still))
+        still = (each for each in verdict.matches if each.is_input(typed))
+        is_explained = is_explained or (not best.is_input(typed) and any(still))
         if len(moved) < len(likely) or typed.text in texts or is_explained:
             return None
         return Verdict(typed, "drifted", moved, texts[0])

@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from ashcore.engine.outcome import TaskOutcome
 from ashcore.engine.tracing.unseen import script_text
-from ashcore.pages.numbers.matching import Match, Status, Verdict
+from ashcore.pages.numbers.match import Match
+from ashcore.pages.numbers.matching import Status, Verdict
 from ashcore.pages.numbers.page import PageNumbers
 from ashcore.pages.parse.typed_numbers import TypedNumber
 from ashcore.publish.built import BuiltBook, BuiltPage

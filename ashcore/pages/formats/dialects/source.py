@@ -30,7 +30,6 @@ class DialectSource(PageSource):
     reader: Reader = field(kw_only=True, compare=False)
     lines: Lines = field(kw_only=True)
     written: str = field(kw_only=True)
-    notebook: Notebook = field(kw_only=True)  # It has no cells unless the file is a notebook.
 
     has_own_markdown = True
     maths_syntax = "marked"

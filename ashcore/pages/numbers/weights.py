@@ -1,0 +1,101 @@
+"""Weighs how likely each computed value is to be where a typed number came from.
+
+A weight is about the logarithm, to base 10, of the odds against a match by chance. So each digit
+that agrees adds one, and being one of a hundred numbers in a table takes two away.
+"""
+
+import math
+import re
+import unicodedata
+from collections.abc import Collection
+
+from ashcore.pages.numbers.match import Match
+from ashcore.pages.numbers.values import Value, words_in
+from ashcore.pages.parse.typed_numbers import TypedNumber
+
+_OF_A_BOUND = re.compile(r"(?i)lo|hi|left|right|up|min|max|ci|bound|quant|percentile|[-+]|^$|^.$")
+_PROPER_NAME = re.compile(r"[a-z,] +[A-Z][a-z]{2}")
+_OF_A_LEVEL = re.compile(r"\W*(?:confid|credib|置信)")
+
+
+class Weigher:
+    """Weighs the matches of one number.
+
+    `uses` has the tasks and keys that the page reads, and `literals` the numbers in nearby code.
+    """
+
+    def __init__(
+        self, typed: TypedNumber, uses: Collection[str], literals: Collection[float]
+    ) -> None:
+        self._typed, self._uses = typed, uses
+        self._is_in_the_code = float(typed.value) in literals
+        self._in_sentence = words_in(f"{typed.before} {typed.after}")
+        self._beside = words_in(f"{typed.before[-45:]} {typed.after[:25]}")
+        self._is_english = any(each.isascii() for each in self._in_sentence)
+        self._has_proper_name = bool(_PROPER_NAME.search("".join(typed.sentence)))
+
+    def weight(self, match: Match) -> float:
+        value = match.value
+        chance = math.log10(value.among) * (0.8 if value.printed else 1)
+        digits = min(self._typed.digits, 7) - chance
+        weight = digits + self._nearness(value) + self._words(match) + self._rounding(match)
+        return weight - 2.5 * self._is_out_of_place(value)
+
+    def is_named(self, value: Value) -> bool:
+        """Return whether the text gives the number this variable's name, as `n = 3` does."""
+        typed = self._typed
+        return value.expression in spellings(typed.name) and typed.cells_above < value.until
+
+    def _nearness(self, value: Value) -> float:
+        if not value.cell:
+            weight = (1 if value.task in self._uses else -0.6) - 0.4 * math.log10(value.crowd)
+            weight += 0.5 * (value.expression in self._uses)
+            return weight - 0.8 * value.expression.startswith("pick(")
+        # No cell is between the number and the cell just above it, or the one just below.
+        above = self._typed.cells_above
+        between = above - value.cell if value.cell <= above else value.cell - above - 1
+        weight = (1.2 if value.cell <= above else 0.8) - 1.5 * math.log10(1 + between)
+        is_replaced = value.variable and above >= value.until
+        return weight + 0.3 * bool(value.printed) - 0.7 * bool(is_replaced)
+
+    def _words(self, match: Match) -> float:
+        typed, words = self._typed, match.value.words
+        weight = 2.0 * (self.is_named(match.value) and not match.drops_sign)
+        if shared := words & self._in_sentence:
+            return weight + min(0.5 * len(shared) + 0.4 * len(words & self._beside), 1.5)
+        if not words:
+            return weight
+        # A whole number near a proper name, and near no word of the value's, is an outside fact.
+        weight -= 1.5 * (self._has_proper_name and not typed.decimals and typed.digits < 5)
+        return weight - 1.2 * (self._is_english and typed.digits < 3 and match.is_input(typed))
+
+    def _rounding(self, match: Match) -> float:
+        """Few people round to a whole number, or drop a sign, without saying so."""
+        typed, value, is_exact = self._typed, match.value, match.is_exact(self._typed)
+        weight = -0.7 * match.drops_sign - (match.power != typed.power_of_ten and value.is_whole)
+        if not (typed.decimals or is_exact):
+            weight -= (0.2 if match.power or typed.is_rough else 1.2) + 1.2 * (typed.digits < 2)
+        elif is_exact and typed.digits > 1 and typed.text.endswith("0") and not typed.is_rough:
+            weight += 0.5  # Its last zero agrees too.
+        # A number that the code states is an input, and any result near it is so by chance.
+        is_stated = self._is_in_the_code and (value.printed or not is_exact)
+        return weight - 1.2 * bool(is_stated or (value.printed and _OF_A_LEVEL.match(typed.after)))
+
+    def _is_out_of_place(self, value: Value) -> bool:
+        """Return whether an estimate would be taken for an interval's bound, or the other way."""
+        end = self._typed.end_of_interval
+        if not (value.is_of_a_pair or value.expression.endswith("]")):
+            is_alone = value.among == 1 or value.is_count
+            return bool(end) and is_alone and not _OF_A_BOUND.search(value.expression)
+        if not end:
+            return value.is_of_a_pair and self._typed.precedes_an_interval
+        is_first = value.expression.endswith("[0]") or (value.printed and value.key[-1] == -1)
+        return value.is_of_a_pair and end == "high" and bool(is_first)
+
+
+def spellings(name: str) -> tuple[str, ...]:
+    """Return the names that a variable may have if a formula calls it `name`, such as `beta`."""
+    try:
+        return name, unicodedata.lookup(f"GREEK SMALL LETTER {name.replace('lambda', 'lamda')}")
+    except KeyError:
+        return (name,) * bool(name)
