@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import sqlite3
 from contextlib import closing
@@ -383,7 +384,7 @@ def test_a_clone_never_computes_from_the_public_part_of_a_folder(book, way, name
     book.commit()
     clone.git("pull")
     for _ in range(2):
-        assert "cannot run without the files in private/n/" in clone.failed_build()
+        assert re.search("cannot run without [a-z ]*private/n/", clone.failed_build())
     assert clone.ashcore("freeze").returncode == 1
 
 
@@ -407,3 +408,37 @@ def test_a_failed_run_leaves_no_empty_database_in_a_clone(book):
     assert "cannot run without private/h.db" in clone.failed_build()
     clone.git("checkout", "fit_code.py")
     assert (clone.build("--strict").ran, clone.text()) == ([], "4")
+
+
+def test_a_clone_that_had_a_file_only_from_git_has_lost_nothing(book):
+    clone = mixed_folder(book, "reads")
+    for change in (["add", "--force"], ["rm", "--cached"]):
+        book.git(*change, "private/n/b.txt", "private/n/c.txt")
+        book.commit()
+        clone.git("pull")
+        assert (clone.build("--strict").ran, clone.text()) == ([], "111")
+
+
+def test_an_analysis_that_nobody_froze_cannot_do_without_the_private_files(book):
+    clone = publish(author_of(book))
+    clone.write("docs/new.md", "{{ new.n }}")
+    clone.analysis("new", "return {'n': len(glob.glob('private/*.csv'))}", top="import glob")
+    assert "not frozen, and cannot run without private/pay.csv" in clone.failed_build()
+    clone.analysis("new", "return {'n': len(glob.glob('config/*.csv'))}", top="import glob")
+    clone.build("--strict")
+
+
+@pytest.mark.parametrize("is_committed", [False, True])
+def test_a_picture_that_is_no_longer_frozen_goes_unless_git_has_it(book, is_committed):
+    saving = "```{python}\nopen('p.svg', 'w').write('<svg/>');\n```\n\n![p](p.svg)"
+    author_of(book, saving).write("docs/.gitignore", "p.svg")
+    clone = publish(book)
+    clone.build("--strict")
+    book.write("docs/index.md", "```{python}\n1\n```\n\n" + "![p](p.svg)" * is_committed)
+    book.settings("publish_files: [p.svg]") if is_committed else None
+    book.write("docs/.gitignore", "" if is_committed else "p.svg")
+    freeze(book)
+    book.commit()
+    clone.git("pull")
+    clone.build("--strict")
+    assert (clone.root / "docs/p.svg").exists() == is_committed

@@ -17,7 +17,7 @@ from functools import cached_property, partial
 from pathlib import Path
 
 from ashcore.engine import git
-from ashcore.engine.cache.fingerprints import matching_files
+from ashcore.engine.cache.fingerprints import ONLY_MATCHING, matching_files
 from ashcore.engine.digests import digest_data
 from ashcore.engine.frozen.digests import PortableDigests
 from ashcore.engine.frozen.record import FrozenInput
@@ -55,8 +55,9 @@ class InputChecker:
             is_same, is_cloned = matches(each["digest"]), matches(each.get("if_cloned", ""))
             if not each.get("private"):
                 is_same |= not (states or each["digest"])
-            elif is_same or (states and not is_cloned and self._has_own(each, salt)):
-                self.digests.memo[_had(each)] = True
+            elif is_same or (states and not is_cloned and not self._lists_only_git(each, salt)):
+                if not (self.has_seen(each) or self._is_from_git(each, salt)):
+                    self.digests.memo[_had(each)] = True
             else:
                 found.absent.append(each)
                 is_same = is_cloned or not states
@@ -64,6 +65,7 @@ class InputChecker:
                 found.changes.append(_change(each, bool(states)))
         here = [each for each in inputs if each.get("private") and each not in found.absent]
         found.absent = [each for each in found.absent if not self._was_removed(each, here)]
+        found.absent.sort(key=lambda each: each["kind"] in LISTINGS)  # Messages name the first.
         return found
 
     def _all_match(self, states: Sequence[str], salt: str, digest: str) -> bool:
@@ -71,11 +73,15 @@ class InputChecker:
             self.digests.matches(s, digest, salt) for s in states
         )
 
-    def _has_own(self, each: FrozenInput, salt: str) -> bool:
-        """Return False for a list of files that has only what any clone has."""
-        if each["kind"] not in LISTINGS:
-            return True
-        return not self._in_git.issuperset(self.files_listed(each, salt))
+    def _is_from_git(self, each: FrozenInput, salt: str) -> bool:
+        """Return whether an input that was private has here only what any clone has."""
+        if each["kind"] == "variable":
+            return False
+        paths = self.files_listed if each["kind"] in LISTINGS else self._paths
+        return self._in_git.issuperset(os.path.realpath(path) for path in paths(each, salt))
+
+    def _lists_only_git(self, each: FrozenInput, salt: str) -> bool:
+        return each["kind"] in LISTINGS and self._is_from_git(each, salt)
 
     def _was_removed(self, absent: FrozenInput, here: Sequence[FrozenInput]) -> bool:
         """Return whether a file was taken from a list whose other private files are `here`."""
@@ -91,7 +97,7 @@ class InputChecker:
         return git.in_a_clone(Path(self._places.root))
 
     def has_seen(self, each: FrozenInput) -> bool:
-        """Return whether this checkout is known to have had a private input."""
+        """Return whether this checkout is known to have had a private input, and not from git."""
         return _had(each) in self.digests.memo
 
     def states_of(self, each: FrozenInput, salt: str) -> list[str]:
@@ -211,6 +217,8 @@ def was_looked_for(absent: FrozenInput, inputs: Iterable[Input]) -> bool:
             is_found = name == each.name or fnmatch(name, f"{each.name}*")
         else:
             is_listed = each.kind == "folder" and each.name == (posixpath.dirname(name) or ".")
+            only = "".join(d[2:] for d in each.detail if d.startswith(ONLY_MATCHING))
+            is_listed = is_listed and bool(re.match(only, posixpath.basename(name)))
             is_on_the_way = not each.digest and name.startswith(f"{each.name}/")
             is_module = each.kind == "import" and name == f"{each.name.removeprefix('./')}.py"
             is_found = name == each.name or is_listed or is_on_the_way or is_module

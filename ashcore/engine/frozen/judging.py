@@ -32,9 +32,13 @@ class RunJudge:
             file = outcome.task.file
             if more := writers.get(id_, {}).keys() - set(outcome.uses):
                 judged[id_] = replace(outcome, uses=sorted({*outcome.uses, *more}))
-            if isinstance(outcome, Pending) or not self.shelf.state(file).record:
+            if isinstance(outcome, Pending):
                 continue
-            if lacking := self._lacking(outcome, self.shelf.state(file)):
+            if not self.shelf.state(file).record:
+                if cause := self._refusal_of_unfrozen(outcome):
+                    judged[id_] = _failed(outcome, cause)
+                    refused.add(id_)
+            elif lacking := self._lacking(outcome, self.shelf.state(file)):
                 judged[id_] = _failed(outcome, self._refusal(outcome.task, lacking))
                 refused.add(id_)
             elif file in self.reasons and outcome.result:
@@ -68,6 +72,16 @@ class RunJudge:
             if packages := [name for name in state.record.packages if not version(name)]:
                 return f"the packages {', '.join(packages)}, which are not installed"
         return outcome.missing.removeprefix("it needs ")
+
+    def _refusal_of_unfrozen(self, outcome: TaskOutcome) -> str:
+        """Say so if a task that nobody froze looked for the private data of another."""
+        sought = (each for each in self.shelf.never_here if was_looked_for(each, outcome.inputs))
+        if not (absent := next(sought, None)):
+            return ""
+        return (
+            f"it is not frozen, and cannot run without {describe(absent)}, which is private and "
+            f"not here. Someone who has that must run '{freeze_command(outcome.task)}'"
+        )
 
     def _refusal(self, task: Task, lacking: str) -> str:
         cannot = f"cannot run without {lacking}"

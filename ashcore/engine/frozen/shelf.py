@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from functools import lru_cache, partial
+from functools import cached_property, lru_cache, partial
 from pathlib import Path
 
 from ashcore.engine.cache.fingerprints import Fingerprints
@@ -16,6 +16,7 @@ from ashcore.engine.frozen.record import (
     FrozenInput,
     Record,
     definition_of,
+    orphans,
     parse_record,
     record_name,
 )
@@ -126,6 +127,13 @@ class Shelf:
         lists = (each for each in files if each["kind"] in LISTINGS)
         is_likely = has_data or all(self.checker.files_listed(e, state.record.salt) for e in lists)
         return self._checks_private and (is_likely or (not state.reason and has_run_without()))
+
+    @cached_property
+    def never_here(self) -> list[FrozenInput]:
+        """Return the private files that frozen results read, and that this checkout never had."""
+        states = map(self.state, [*self.by_file, *orphans(self.root)])
+        absent = (each for state in states for each in state.absent if each["kind"] != "variable")
+        return [each for each in absent if not self.checker.has_seen(each)]
 
     def remove_empty_files(self, file: str) -> None:
         """Remove what a failed run left in place of its absent data, as opening a database does."""

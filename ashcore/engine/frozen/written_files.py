@@ -6,6 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from ashcore.engine import git
 from ashcore.engine.cache.store import CACHE_FOLDER, Cache
 from ashcore.engine.frozen.digests import with_lf
 from ashcore.engine.frozen.record import Record, record_name
@@ -32,7 +33,8 @@ def _unpacked(data: dict[str, Any]) -> bytes:
 def restore_files(root: Path, records: Iterable[Record]) -> None:
     """Write the files of these frozen results, as running their tasks would.
 
-    A file that a task's earlier frozen result put here, and that this one lacks, is removed.
+    A file that a task's earlier frozen result put here, and that this one lacks, is removed,
+    unless git has come to track it.
     """
     cache = Cache(root / CACHE_FOLDER)
     before = cache.recall(_MEMO)  # This maps a file that we created to its task's file and digest.
@@ -41,7 +43,8 @@ def restore_files(root: Path, records: Iterable[Record]) -> None:
         for name, (owner, digest) in before.items():
             if owner == record.file and name not in record.files:
                 del created[name]
-                if digest_of(str(root / name), as_source=False) == digest:
+                is_ours = digest_of(str(root / name), as_source=False) == digest
+                if is_ours and str(root / name) not in git.in_a_clone(root):
                     (root / name).unlink()
         for name, data in record.files.items():
             path, content = root / name, _unpacked(data)

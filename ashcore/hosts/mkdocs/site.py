@@ -80,6 +80,7 @@ class SiteBuild:
         pages = [page_file(file, build.settings) for file in by_name.values()]
         build.run_pages(edition.book, pages)
         self._add_written_files(files)
+        _drop_deleted_files(files)
         unlisted = {
             name: file.abs_src_path
             for name, file in by_name.items()
@@ -117,3 +118,10 @@ class SiteBuild:
         folder, url = Path(config.site_dir), config.site_url or ""
         site = HostSite(folder, url, pages, files, config.extra_templates)
         return publish(self.build, site, self._left_out)
+
+
+def _drop_deleted_files(files: Files) -> None:
+    """Forget the files that were deleted after MkDocs listed them, as an earlier run's plot is."""
+    for file in [*files.media_files()]:
+        if file.src_dir and file.abs_src_path and not os.path.lexists(file.abs_src_path):
+            files.remove(file)
