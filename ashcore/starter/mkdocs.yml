@@ -27,7 +27,7 @@ markdown_extensions:
   - admonition
   - attr_list
   - def_list
-  - footnotes
+  - footnotes: {USE_DEFINITION_ORDER: false} # numbered in order of use, as in the PDF
   - md_in_html
   - sane_lists # a list keeps the number with which it starts
   - pymdownx.details

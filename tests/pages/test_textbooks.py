@@ -493,3 +493,27 @@ def test_a_figure_never_floats_above_its_own_section(book):
     pages = pages_of(book.root / "b.pdf")
     last = {w: max(at for at, p in enumerate(pages) if w in p) for w in ("Second", "Plate 50")}
     assert last["Second"] <= last["Plate 50"]
+
+
+def test_a_caption_may_have_any_brackets_in_its_formulas(book):
+    book.settings("math: true")
+    book.write("docs/a.svg", "<svg/>")
+    captions = ["On $[0,1)$", "Plain", "On $(0,1]$", "$E[E[X]]$ [a [b]]", r"\[ $5", "$6 $[a](b)$"]
+    images = (f"![{each}](a.svg){{#fig-{at}}}" for at, each in enumerate(captions))
+    book.write("docs/index.md", "\n\nProse.\n\n".join(images))
+    book.build("--strict")
+    shown = ["On[0,1)", "Plain", "On(0,1]", "E[E[X]][a[b]]", "[$5", "$6[a](b)"]
+    assert [squeezed(each) for each in texts(book.page(), "figcaption")] == [
+        f"Figure{at}.{each}" for at, each in enumerate(shown, 1)
+    ]
+    assert len(book.page().select("figure img")) == len(captions)
+
+
+@pytest.mark.parametrize(
+    "slip", ["![a](a.svg){#fig:a}", "![a][r]{#fig-a}\n\n[r]: a.svg", "@sec-a", "$$\n95% + x\n$$"]
+)
+def test_a_slip_that_would_lose_a_number_or_a_term_is_a_warning(book, slip):
+    book.settings("math: true")
+    book.write("docs/a.svg", "<svg/>")
+    book.write("docs/index.md", slip)
+    assert "WARNING -  docs/index.md:1: " in book.build().log

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from ashcore.pages.model.bibliography import Library
 from ashcore.pages.model.latex import without_comments
-from ashcore.pages.model.marks import LivePage, Mark
+from ashcore.pages.model.marks import LivePage, Mark, Problem
 from ashcore.pages.model.placeholders import HIDDEN_BAR, TOKEN, read_token
 from ashcore.pages.model.tags import Tag, in_raw_blocks
 from ashcore.pages.parse.notation import Notation
@@ -56,6 +56,9 @@ class NotationMarks:
         tex = re.sub(rf"\n(?:[ \t]*>){{0,{depth}}}", "\n", body).replace(HIDDEN_BAR, "|")
         written = " ".join(self.scan.text[found.start : found.end].split()).replace(HIDDEN_BAR, "|")
         head, newline, last = tex.rpartition("\n")
+        if re.search(r"\d%", head):
+            cause = r"% hides the rest of its line in a formula; write \% for per cent"
+            self._page.warnings.append(Problem(self.scan.source.place(line), cause))
         # On the last line a comment would hide the closing dollar, so the sign itself is meant.
         tex = head + newline + re.sub(r"(\\.)|%", lambda sign: sign[1] or r"\%", last)
         if found.kind == "formula":

@@ -11,13 +11,15 @@ from ashcore.pages.parse.probe import probe
 from ashcore.pages.parse.scanner import Scan
 
 _NAMED = re.compile(r"\s*\{(?!\s*(?i:python)\b)=?[A-Za-z][\w:-]*(?:[ ,][^{}]*)?\}")
+_REFERENCE = r"(?<![\w\\])@(?:sec|fig|tbl|eq|thm|exr)-\w+"
 _IN_TEXT = re.compile(
     r"""(?mx) ^[ \t]*:{3,}[ ]*(?:\{[^{}\n]*\}|callout-\w+|panel-tabset) | ^\([\w:.-]+\)=$
-    | (?<![\w{`])\{[a-z][\w:-]*\}(?=`[^`\n]+`)
-    | (?<![\w\\])@(?:sec|fig|tbl|eq|thm|exr)-\w+"""
+    | (?<![\w{`])\{[a-z][\w:-]*\}(?=`[^`\n]+`)"""
+    f"| {_REFERENCE}"
 )
 _LABEL = re.compile(
     r"(?:(?<=\$ )|(?<=\$\. )|(?<=\$))\{ *#[\w:.-]+ *\}|(?<![^ \n])\{#(?:eq|fig|tbl)[-:][^{}]*\}"
+    r"|(?<=\])\{#fig-[^{}]*\}|(?<=[\])])\{#fig:[^{}]*\}"
 )
 _OF_LATEX = re.compile(r"\\(?:(?:eq)?ref|label|cite[pt]?)\{[^{}]+\}")
 _OUTSIDE_DOLLARS = re.compile(
@@ -51,6 +53,10 @@ def stray_labels(scan: Scan, markdown: Markdown) -> Iterator[tuple[int, str]]:
     for each in _in_prose(_OF_LATEX, scan.text, scan.live, markdown):
         if not scan.notation_around(each):
             yield each.start, f'`{each.text}` is shown as it is; write {{{{ ref("…") }}}} or [@key]'
+    for each in (
+        () if scan.cells else _in_prose(re.compile(_REFERENCE), scan.text, scan.live, markdown)
+    ):
+        yield each.start, f'`{each.text}` is shown as it is; write {{{{ ref("…") }}}}'
     for each in _in_prose(_OUTSIDE_DOLLARS, scan.text, scan.live, markdown):
         if not scan.notation_around(each):
             yield each.start, f"`{each.text}` is shown as it is; is a dollar missing?"

@@ -41,9 +41,15 @@ _JUPYTER_ROUND = r"\\\\\((?P<round>[^`]+?)\\\\\)"
 _IN_JUPYTER = f"{_DISPLAYED % _JUPYTER_BRACKETS}|{_INLINE_IN_JUPYTER}|{_JUPYTER_ROUND}"
 _MARKED = r"""{0}(?P<inline>[^{2}]+){2}
     | {1}(?P<dollars>[^{2}]+){2}(?:\{{\#(?P<label>[\w:.-]+)\}})?""".format(*FORMULA_EDGES)
-_IMAGE = r"""(?P<image>!\[)(?=(?P<caption>(?:[^\[\]]|\[[^\[\]]*\])*)
+# A bracket in a formula, as in `$[0, 1)$`, neither opens nor closes anything in a caption.
+_IN_CAPTION = rf"(?>\$(?:(?!\]\([^()]*\)\{{)[^$\n])+\$ | \\. | {_SAME_PARAGRAPH}[^\[\]])"
+_CAPTION = rf"(?:{_IN_CAPTION} | \[ (?:{_IN_CAPTION} | \[{_IN_CAPTION}*\])* \])*"
+_IMAGE = (
+    rf"(?P<image>!\[)(?=(?P<caption>{_CAPTION})"
+    r"""
     (?P<tail>\]\((?P<address>(?:[^(){}\n]|\([^()\n]*\))+)\)
     \{:?\ *(?P<before>[^{}\n]*?)\#(?P<figure>fig-[\w:.-]+)(?P<after>[^{}\n]*)\}))"""
+)
 _KEY = r"(?<![A-Za-z0-9_.@/\\])@(\{[^{}\s]+\}|\w+(?:[:.#%&+?~/-]\w+)*)"
 _CITATION = rf"""(?<!\^)\[(?!\^)(?P<group>(?:{_SAME_PARAGRAPH}[^\[\]@])*@[^\[\]]+)\]
       (?!\(|\[(?![@^])|\{{[.\#]|\{{\w+=)
@@ -164,7 +170,7 @@ def _found(
 
 
 def _image(found: re.Match[str]) -> str:
-    described = " ".join(_MARKUP.sub("", found["caption"]).split())
+    described = " ".join(re.sub(r"[\[\]\\]", "", _MARKUP.sub("", found["caption"])).split())
     attributes = f"{found['before']} {found['after']}".strip()
     return f"![{described}]({found['address']}){attributes and f'{{ {attributes} }}'}"
 
