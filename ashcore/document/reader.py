@@ -115,8 +115,8 @@ def _read_details(node: Node, element: LexborNode, classes: list[str]) -> None:
             node.number = int((element.tag or "h1")[1])
         case "numbered":
             node.number = _whole_number(element, "start")
-            kind = _attribute(element, "type") or _attribute(element.parent or element, "data-type")
-            node.label = kind if kind in ("a", "A", "i", "I") else ""
+            kind = _attribute(element.parent or element, "data-type") or _attribute(element, "type")
+            node.label = kind if kind in ("1", "a", "A", "i", "I") else ""
         case "aside":
             node.variant = next((each for each in classes if each != "admonition"), "")
             node.is_folded = element.tag == "details" and "open" not in element.attributes

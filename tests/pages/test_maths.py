@@ -6,7 +6,8 @@ from itertools import pairwise
 import pytest
 
 from ashcore.errors import InputError
-from ashcore.pages.model.latex import Typesetter, as_words, value_as_latex
+from ashcore.pages.model.latex import Typesetter, value_as_latex
+from ashcore.pages.model.plain_maths import as_words
 from tests.books import MATERIAL_CONFIG, Book, static_server, words
 from tests.pages.katex import katex_mathml, symbols
 from tests.publish.printed import output_of
@@ -271,6 +272,8 @@ def test_a_forgotten_live_and_a_second_number_are_errors(book):
 
 def test_a_short_formula_reads_as_text_in_a_title():
     assert [*map(as_words, [r"\chi^2", "H_0 < x_i", r"\hat p"])] == ["χ²", "H₀<x_i", "p\u0302"]
+    harder = [r"\hat\beta^2", r"\frac{a+1}{2}", r"e^{-x}", r"\sqrt{2}f'", r"\binom nk"]
+    assert [*map(as_words, harder)] == ["β\u0302²", "(a+1)/2", "e^(−x)", "√2f′", r"\binom nk"]
 
 
 def test_a_label_that_names_nothing_is_a_warning(book):

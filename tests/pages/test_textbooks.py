@@ -517,3 +517,39 @@ def test_a_slip_that_would_lose_a_number_or_a_term_is_a_warning(book, slip):
     book.write("docs/a.svg", "<svg/>")
     book.write("docs/index.md", slip)
     assert "WARNING -  docs/index.md:1: " in book.build().log
+
+
+def test_an_index_mark_changes_nothing_around_it(book):
+    book.settings("math: true")
+    book.analysis("a", "return {'n': 4}")
+    page = r"""
+    $\newcommand{\eps}{\pi}$ A $\eps$@, $2x$@ and $\pm${{ a.n }};
+    US${{ a.n }}/US${{ a.n }}, $5-${{ a.n }}.
+
+    {% box "algorithm" %}
+    @
+    1. Halve.
+    @
+    2. Repeat.
+    {% endbox %}
+
+    ## Rows
+    @@
+    | a | b |
+    |---|---|
+    | 1 | 2 |
+
+    {{ book_index() }}
+    """
+    book.write("docs/index.md", page.replace("@", r'{{ indexed("$\eps$") }}'))
+    book.build("--strict")
+    shown = book.page()
+    assert squeezed(words(shown.p)) == "Aπ,2xand±4;US$4/US$4,$5-$4."
+    assert texts(shown, ".ash-box ol > li") == ["Halve.", "Repeat."]
+    assert texts(shown, "td") == ["1", "2"] and texts(shown, ".ash-index math") == ["π"]
+
+
+def test_a_nested_list_has_letters_in_print_as_in_the_site(book):
+    book.write("docs/index.md", "# T\n\n1. One\n    1. Two\n        1. Six\n    2. Ten\n2. End")
+    assert book.ashcore("pdf", "-o", "b.pdf").returncode == 0
+    assert "1.Onea.Twoi.Sixb.Ten2.End" in squeezed("".join(pages_of(book.root / "b.pdf")))

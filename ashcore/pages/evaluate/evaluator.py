@@ -69,7 +69,8 @@ class Evaluator:
         if isinstance(shown, Absent):
             return self._page.add(Mark("gap", shown.why))
         self._shown.add(given, "".join(TOKEN.findall(shown)[:1]))
-        return _as_block(str(shown), where.tag.margin) if where.tag.is_box_edge else str(shown)
+        is_block = where.tag.needs_empty_lines
+        return _as_block(str(shown), where.tag.margin) if is_block else str(shown)
 
     def caption(self, index: int, caller: Callable[[], str]) -> str:
         """Return a Markdown caption between two placeholders, if the last tag showed its owner."""

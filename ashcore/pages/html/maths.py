@@ -1,5 +1,7 @@
 """HTML for one page's formulas."""
 
+import re
+from contextlib import suppress
 from html import escape
 
 from ashcore.errors import InputError
@@ -32,6 +34,12 @@ class PageMaths:
             return f'<span class="ash-formula"{attributes}>{body}</span>'
         tag = number and f'<span class="ash-equation-number">({number})</span>'
         return f'<div class="ash-equation"{attributes}><div>{body}</div>{tag}</div>'
+
+    def learn_macros(self, tex: str) -> None:
+        """Take in the commands that a formula defines. Its faults are reported where it stands."""
+        if re.search(r"command|\\def|DeclareMath", tex):
+            with suppress(InputError):
+                self._typesetter.mathml(tex, True)
 
     def in_output(self, tex: str, is_display: bool) -> str:
         """Typeset a formula from a cell's output, or leave it to the site's MathJax or KaTeX."""

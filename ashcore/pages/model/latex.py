@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterator, Mapping
 from functools import lru_cache
-from html import escape, unescape
+from html import escape
 from typing import Any
 
 from ashcore.errors import InputError
@@ -42,6 +42,8 @@ _REDRAWN = {
 }
 # The converter marks a letter of `\mathscr` with a selector, for which the font wants a feature.
 _ROUNDHAND = re.compile("<mi>(?=[^<]*\ufe01)")
+# Chromium raises a prime that the font has raised already, unless it is asked for the large one.
+_PRIME = re.compile("<mo>(?=[′″‴⁗]<)")
 # The converter has no sizes. So each becomes a colour of its own, and then a size in the MathML.
 _SIZES = {
     "tiny": 50, "scriptsize": 70, "footnotesize": 80, "small": 90, "normalsize": 100, "large": 120,
@@ -59,20 +61,6 @@ _COMMAND = (
     r"(?:\[(\d)\]\s*(?:\[([^\]]*)\]\s*)?)?(?=\{)"
 )
 _LINE_ACCENTS = re.compile(r'<(mover|munder) accent(?:under)?="true">|</?m(?:over|under)\b[^>]*>')
-_ATOM = r"<m[inot][^>]*>([^<]+)</m[inot]>"
-# Unicode has raised and lowered digits, and a few accents.
-_ACCENTS = dict(zip("¯ˆ^˜~", "\u0304\u0302\u0302\u0303\u0303", strict=True))
-_FLATTENED: dict[str, Any] = {
-    rf"<msup>{_ATOM}<mn>(\d+)</mn></msup>": lambda m: (
-        m[1] + "".join("⁰¹²³⁴⁵⁶⁷⁸⁹"[int(d)] for d in m[2])
-    ),
-    rf"<msub>{_ATOM}<mn>(\d+)</mn></msub>": lambda m: (
-        m[1] + "".join("₀₁₂₃₄₅₆₇₈₉"[int(d)] for d in m[2])
-    ),
-    rf"<msup>{_ATOM}{_ATOM}</msup>": r"\1^\2",
-    rf"<msub>{_ATOM}{_ATOM}</msub>": r"\1_\2",
-    rf"<mover[^>]*>{_ATOM}<mo[^>]*>([¯ˆ^˜~])</mo></mover>": lambda m: m[1] + _ACCENTS[m[2]],
-}
 _LINE = '<mo stretchy="true">\u0332</mo>'
 
 
@@ -104,6 +92,7 @@ class Typesetter:
         if ROW_GAP in (made := _ROW_GAP.sub(_with_gap, made)):
             raise InputError("a line cannot break here")
         made = _ROUNDHAND.sub(r"""<mi style="font-feature-settings:'ss01'">""", made)
+        made = _PRIME.sub(r"""<mo style="font-feature-settings:'ssty'">""", made)
         for given, better in _REDRAWN.items():
             made = made.replace(given, better)
         return made.replace("<math", f'<math alttext="{escape(written(tex))}"', 1)
@@ -169,18 +158,6 @@ def written(tex: str) -> str:
     """Return a formula's LaTeX on one line, for a message or a title."""
     restored = LATEX_LITERALS.sub(lambda found: chr(ord(found[0]) - LATEX_LITERAL), tex)
     return " ".join(restored.split())
-
-
-def as_words(tex: str) -> str:
-    """Return a formula as plain text such as `α > 0` if that is possible, and else as LaTeX."""
-    try:
-        mathml = Typesetter({}).mathml(tex, False)
-    except InputError:
-        return written(tex)
-    for pattern, flat in _FLATTENED.items():
-        mathml = re.sub(pattern, flat, mathml)
-    is_flat = set(re.findall(r"<(\w+)", mathml)) <= {"math", "mrow", "mi", "mn", "mo", "mtext"}
-    return unescape(re.sub(r"<[^>]*>", "", mathml)) if is_flat else written(tex)
 
 
 def undelimited(text: str) -> str | None:

@@ -10,9 +10,9 @@ from markdown.extensions.toc import slugify
 from ashcore.errors import suggest
 from ashcore.languages.words import Words
 from ashcore.pages.model.downloads import slug
-from ashcore.pages.model.latex import as_words
 from ashcore.pages.model.marks import LivePage, Mark, Problem
 from ashcore.pages.model.outline import Heading, Outline
+from ashcore.pages.model.plain_maths import as_words
 from ashcore.results import File
 
 NOUNS = {

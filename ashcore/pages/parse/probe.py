@@ -35,6 +35,7 @@ _PLAIN_LINE = re.compile(
 # This matches runs of those "x" paragraphs and of plain headings, which `probe` deletes for speed.
 _PLAIN_BLOCKS = re.compile(r"(?<=\n\nx\n\n)(?:(?:x|#{1,6} [A-Za-z ]+)\n\n)+(?=x\n)")
 _VALUE = re.compile(r"\{\{(?:\s|\w+[.\[|])")
+_FORMULA_AT_END = re.compile(r"(?<![\w\\])\$(?![\s\d{])[^$]*[^\s$(]\$\Z")
 _REST_OF_LINE = re.compile(r"[ \t]*(?:\n|\Z)")
 
 
@@ -49,7 +50,11 @@ def is_price(text: str, tag: Tag) -> bool:
     """Return whether the tag follows a currency sign, as in `${{ a.cost }}`, and not maths."""
     before = text[max(0, tag.start - 2) : tag.start]
     is_value = tag.kind == "output" and _VALUE.match(tag.text) and not tag.is_explicit
-    return bool(is_value) and before.endswith("$") and before not in ("\\$", "$$")
+    if not (is_value and before.endswith("$")) or before in ("\\$", "$$"):
+        return False
+    line = text[text.rfind("\n", 0, tag.start) + 1 : tag.start]
+    closes_formula = len(re.findall(r"(?<!\\)\$", line)) % 2 == 0 and _FORMULA_AT_END.search(line)
+    return not (closes_formula or tag.inside.startswith(("indexed(", "ref(")))
 
 
 def probe(

@@ -14,6 +14,9 @@ from ashcore.pages.parse.scanner import Scan
 NOTATION = "_ashcore_notation"
 
 _BEFORE_URL = re.compile(r"(?:\]\([^)\s]*|^ *\[[^\]^]+\]: *\S*|<https?://[^>\s]*)$")
+_INDEX_MARK = re.compile(r"\{\{\s*indexed\(.*?\}\}")
+_BLOCK_BELOW = re.compile(r"[ \t]*\n[ \t]*(?:[-*+] |\d+\. |\||> )")
+_AT_START_OF_BLOCK = re.compile(r"(?m)(?:\A|(?:^[ \t]*|%\}|^#.*)\n)\s*\Z")
 
 
 class WrittenTag(NamedTuple):
@@ -25,13 +28,12 @@ class WrittenTag(NamedTuple):
     around: tuple[str, str] = ("", "")  # In a formula, this LaTeX is before and after the tag.
     is_in_sentence: bool = False  # Words stand before it on its line.
     source: Tag | None = None
-    margin: str | None = (
-        None  # A cell or a box's edge is a block of its own, with this indentation.
-    )
+    margin: str | None = None  # A tag that is a block of its own has this indentation.
 
     @property
-    def is_box_edge(self) -> bool:
-        return bool(self.source and self.source.is_box_edge)
+    def needs_empty_lines(self) -> bool:
+        """Return True for a block of its own, other than a cell, whose fence has set it apart."""
+        return self.margin is not None and bool(self.source and self.source.kind != "cell")
 
 
 class Template:
@@ -93,7 +95,7 @@ class Template:
         self._add_text(tag.start - price)
         written = WrittenTag(tag.inside, self._scan.line_of(tag.start), source=tag)
         written = written._replace(is_in_sentence=bool(re.search(r"[^\W\d]", self._shown)))
-        if tag.is_box_edge or tag in self._scan.cell_tags:
+        if tag.is_box_edge or tag in self._scan.cell_tags or self._is_mark_above_block(tag):
             written = written._replace(margin=self._margin(tag))
         elif formula := self._scan.notation_around(tag):
             text = self._scan.text
@@ -111,6 +113,14 @@ class Template:
         text = text.replace("live", "", 1) if tag.is_explicit else text
         self._parts.append("&#36;" * price + LIVE + text)
         self._shown, self._at = self._shown + LIVE, tag.end
+
+    def _is_mark_above_block(self, tag: Tag) -> bool:
+        """Return whether an index mark would draw the list or table below into its paragraph."""
+        text = self._scan.text
+        if not (tag.inside.startswith("indexed(") and _BLOCK_BELOW.match(text, tag.end)):
+            return False
+        above = _INDEX_MARK.sub("", text[max(tag.start - 1000, 0) : tag.start])
+        return bool(_AT_START_OF_BLOCK.search(above))
 
     def _margin(self, tag: Tag) -> str:
         """Return the indentation of a tag's line. A list marker counts as four spaces."""

@@ -3,7 +3,7 @@
 import re
 
 from ashcore.document.nodes import Node, text_node
-from ashcore.pages.model.latex import as_words
+from ashcore.pages.model.plain_maths import as_words
 
 _NOT_PRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufeff\ufffe\uffff]")
 

@@ -28,6 +28,7 @@ _NEARBY_CHARACTERS = 2500  # A reference to something further away also gives th
 _POINTS_PER_PIXEL = 0.58  # At this scale a chart's text is as large as a table's.
 _ICON_PIXELS = 32
 _INDENT_POINTS = 20
+_NESTED_LABELS = "1aiAI"  # Material numbers a list inside others in these ways.
 _LINES_KEPT_TOGETHER, _LINES_OF_A_FIGURE = 14, 30
 _LINES_OF_A_PICTURE, _CHARACTERS_PER_LINE = 24, 70
 _CHAPTERS_WITH_SECTIONS_LISTED = 12
@@ -59,6 +60,7 @@ class TypstWriter:
         self._lists_sections = lists_sections
         self._before_figure: dict[Node, Node] = {}
         self._footnotes_set: set[str] = set()
+        self._lists_open = 0
         # This maps each node, and each id, to the number of characters before it in the division.
         self._offsets: dict[Node | str, int] = {division.id: 0}
         offset = 0
@@ -158,9 +160,12 @@ class TypstWriter:
         return "lead-in" if is_before_figure or text.rstrip().endswith((":", "：")) else "par"
 
     def _list(self, node: Node) -> str:
+        label = node.label or _NESTED_LABELS[min(self._lists_open, len(_NESTED_LABELS) - 1)]
+        self._lists_open += (steps := int(node.kind == "numbered" or not self._lists_open))
         items = array([*map(self._block, node.children)])
+        self._lists_open -= steps
         start = f"start: {node.number}, " if node.kind == "numbered" else ""
-        start += f'numbering: "{node.label}.", ' if node.label and not node.variant else ""
+        start += f'numbering: "{label}.", ' if start and not node.variant else ""
         function = node.variant or ("enum" if start else "list")
         is_loose = not node.variant and any(each.parts("paragraph")[1:] for each in node.children)
         listed = f"{_anchor(node)}#{function}({start}{'spacing: 1.4em, ' * is_loose}..{items})"

@@ -67,6 +67,8 @@ def final_parser(dialect: str) -> MarkdownIt:
 
 def _without_helping_characters(state: StateCore) -> None:
     for at, token in enumerate(state.tokens):
+        if token.type == "ordered_list_open" and token.level:  # Material would give it letters.
+            token.attrs.setdefault("type", "1")
         if token.type == "inline":
             text = re.sub(f"{JOINED}\n[ \t]*{NOTHING}?|[{NOTHING}{JOINED}]", "", token.content)
             token.content = text.replace(WITHOUT_PARAGRAPH, "")

@@ -2,8 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
-from functools import partial
+from collections.abc import Iterable, Iterator
 from html import escape
 from itertools import groupby
 
@@ -24,27 +23,24 @@ class BookIndex:
 
     def __init__(self, pages: Iterable[tuple[Outline, LivePage]], numbering: Numbering) -> None:
         self.entries: dict[tuple[str, str], dict[str, list[Target]]] = {}
-        marked: list[tuple[IndexTerm, LivePage, Target]] = []
+        marked: list[tuple[IndexTerm, tuple[str, str], Target]] = []
         for outline, page in pages:
-            for index in (each for each in page.shown if page.marks[each].kind == "indexed"):
+            for index, html in _terms_of(page):
                 section = numbering.place_in(outline, outline.heading_above.get(index, -1))
                 place = section._replace(anchor=index_anchor(page, index))
-                marked.append((page.marks[index].content, page, place))
+                marked.append((page.marks[index].content, html, place))
         # A term that is typed with and without a capital is one entry, spelt as it was first.
-        spelling = {_uncapitalised(each.term): each.term for each, *_ in reversed(marked)}
+        spelling = {_uncapitalised(each.term): html[0] for each, html, _ in reversed(marked)}
         sorts = {_uncapitalised(each.term): each.sort for each, *_ in marked if each.sort}
 
         def order(entry: IndexTerm) -> tuple[str, str, str]:
             term = _uncapitalised(entry.term)
             return _sortable(sorts.get(term, term)), term, _sortable(entry.sub)
 
-        for entry, page, place in sorted(marked, key=lambda each: order(each[0])):
-            as_html, first = partial(_term_html, PageMaths(page)), order(entry)[0][:1].upper()
-            letter = first if first.isupper() else ""
-            subentries = self.entries.setdefault(
-                (letter, as_html(spelling[_uncapitalised(entry.term)])), {}
-            )
-            subentries.setdefault(as_html(entry.sub), []).append(place)
+        for entry, (_, sub), place in sorted(marked, key=lambda each: order(each[0])):
+            first = order(entry)[0][:1].upper()
+            term = first if first.isupper() else "", spelling[_uncapitalised(entry.term)]
+            self.entries.setdefault(term, {}).setdefault(sub, []).append(place)
 
     def html(self, url: str) -> str:
         parts = []
@@ -72,6 +68,17 @@ class BookIndex:
             link = f"<a {attributes}>{words}</a>"
             links.append(link if is_repeated else f", {link}")
         return f'{term}<span class="ash-index-places">{"".join(links)}</span>'
+
+
+def _terms_of(page: LivePage) -> Iterator[tuple[int, tuple[str, str]]]:
+    """Yield each index mark with its term and subentry as HTML, under the macros above it."""
+    maths = PageMaths(page)
+    for index in page.shown if page.shown_marks("indexed") else ():
+        if (mark := page.marks[index]).kind == "indexed":
+            maths.line = mark.line
+            yield index, (_term_html(maths, mark.content.term), _term_html(maths, mark.content.sub))
+        elif mark.kind in ("formula", "equation"):
+            maths.learn_macros(mark.text)
 
 
 def _term_html(maths: PageMaths, term: str) -> str:
