@@ -8,13 +8,14 @@ from functools import partial
 from pathlib import Path
 
 from ashcore.build.checkout import Checkout, is_path_of
+from ashcore.build.frozen_check import without_task
+from ashcore.build.stale_files import is_about_a_stale_file
 from ashcore.engine.cache.reasons import first_few
 from ashcore.engine.frozen.checking import describe
 from ashcore.engine.frozen.computing import FrozenFirst
 from ashcore.engine.frozen.record import (
     NewerFormat,
     Record,
-    orphans,
     parse_record,
     record_name,
     record_names,
@@ -170,6 +171,7 @@ class Freezer:
             names = {each.task.name for each in own}
             pages = [page for page in book.live_pages if not names.isdisjoint(page.uses)]
             problems += [each for page in pages for each in page.problems]
+            problems += filter(is_about_a_stale_file, book.problems)
             used = {name for page in pages for name in page.uses}
             failed = (each for each in own if each.failure and each.task.name not in used)
             problems += [Problem("", o.trouble, o.failure.details) for o in failed if o.failure]
@@ -212,7 +214,7 @@ class Freezer:
                 yield name, "written"
         for path in (self.root / FROZEN_FOLDER).rglob(".*.partial"):  # A killed run left these.
             path.unlink()
-        for name in () if self._names else map(record_name, orphans(self.root)):
+        for name in () if self._names else map(record_name, without_task(self.root, self._books)):
             (self.root / name).unlink()
             yield name, "removed, as its task is gone"
 

@@ -9,6 +9,12 @@ from ashcore.pages.model.marks import Problem
 from ashcore.pages.model.sources import PageSource
 from ashcore.publish.references import addresses_in
 
+_SHOWS = "it shows"
+
+
+def is_about_a_stale_file(problem: Problem) -> bool:
+    return problem.cause.startswith(_SHOWS)
+
 
 def stale_file_problems(
     page: PageSource, html: str, stale: Mapping[str, str], docs_folder: str
@@ -18,7 +24,7 @@ def stale_file_problems(
     for name, why in stale.items():
         if name == page.name or name in linked or is_included(name, page):
             advice = "To publish it even if it is out of date, list it in the setting publish_files"
-            yield Problem(page.name, f"it shows {name}, {why}. {advice}")
+            yield Problem(page.name, f"{_SHOWS} {name}, {why}. {advice}")
 
 
 def unfrozen_files(

@@ -133,7 +133,7 @@ def status(config_file: Path | None, as_json: bool) -> None:
     project = Project(config_file)
     runner = Runner(project.root, project.settings, progress, tasks=project.page_tasks())
     look = runner.look()
-    frozen = check_frozen(project) if (project.root / FROZEN_FOLDER).is_dir() else None
+    frozen = check_frozen(project)[0] if (project.root / FROZEN_FOLDER).is_dir() else None
 
     def state(analysis: Task) -> dict[str, Any]:
         if analysis.problem:

@@ -6,11 +6,11 @@ from pathlib import Path
 import click
 
 from ashcore.build.freezing import CannotFreeze, Freezer
-from ashcore.build.frozen_check import check_frozen
+from ashcore.build.frozen_check import check_frozen, without_task
 from ashcore.cli.common import EXIT_FINDING, config_option, progress
 from ashcore.engine.frozen.checking import describe
 from ashcore.engine.frozen.judging import freeze_command
-from ashcore.engine.frozen.record import orphans, record_name
+from ashcore.engine.frozen.record import record_name
 from ashcore.engine.tasks.task import FROZEN_FOLDER
 from ashcore.errors import InputError
 from ashcore.hosts.mkdocs.project import Project
@@ -57,7 +57,8 @@ def freeze(names: tuple[str, ...], check: bool, config_file: Path | None) -> Non
 
 def _check(projects: list[Project]) -> bool:
     stale, count = {}, set()
-    for frozen in map(check_frozen, projects):
+    computes, books = zip(*map(check_frozen, projects), strict=True)
+    for frozen in computes:
         for file, tasks in frozen.shelf.by_file.items() if frozen.shelf else ():
             assert frozen.shelf
             if (state := frozen.shelf.state(file)).error:
@@ -65,9 +66,10 @@ def _check(projects: list[Project]) -> bool:
             count |= {file} if state.record else set()
             if file in frozen.reasons:
                 stale[file] = f"{frozen.reasons[file]}. Run '{freeze_command(tasks[0])}'"
-    for file in orphans(projects[0].root):
+    for file in without_task(projects[0].root, books):
         count.add(file)
-        stale[file] = f"{file} is gone. Run 'ashcore freeze'"
+        fate = "has no cells" if (projects[0].root / file).exists() else "is gone"
+        stale[file] = f"{file} {fate}. Run 'ashcore freeze'"
     for file, why in stale.items():
         click.echo(f"{record_name(file)} is out of date: {why}.")
     click.echo(f"{len(count) - len(stale)} of {counted(len(count), 'frozen result')} up to date.")

@@ -171,7 +171,7 @@ def test_diff_compares_frozen_results_without_the_data(book):
     book.write("private/pay.csv", PAY + "d,red,4\n")
     done = publish(book).ashcore("diff", "HEAD^", "--markdown")
     assert (done.returncode, done.ran) == (0, []), done.log
-    assert "private input private/pay.csv changed" in done.stdout.replace("\\", "")
+    assert "private input changed: private/pay.csv" in done.stdout.replace("\\", "")
     book.write("docs/index.md", "{{ fit.low | fixed(1) }} of {{ fit.rows | length }}")
     assert "private input" not in book.ashcore("diff", "HEAD").stdout
     book.git("checkout", ".")
@@ -442,3 +442,53 @@ def test_a_picture_that_is_no_longer_frozen_goes_unless_git_has_it(book, is_comm
     clone.git("pull")
     clone.build("--strict")
     assert (clone.root / "docs/p.svg").exists() == is_committed
+
+
+DRAWING = """```{python}
+import glob
+x = len(glob.glob("../private/*.csv"))
+open("t.svg", "w").write(f"<svg>{x}</svg>");
+```
+
+{{ x }} ![t](t.svg)
+"""
+
+
+@pytest.mark.parametrize("visits_a_branch", [False, True])
+def test_a_picture_that_is_no_longer_written_is_neither_built_nor_frozen(book, visits_a_branch):
+    publish(author_of(book, DRAWING))
+    if visits_a_branch:
+        book.git("checkout", "-b", "other")
+        book.replace("docs/index.md", "x = ", "x = 100 + ")
+        publish(book)
+        book.git("checkout", "-")
+        book.build()
+    book.replace("docs/index.md", '"t.svg"', '"u.svg"')
+    book.write("private/more.csv", "")
+    assert "it shows docs/t.svg" in book.failed_build()
+    assert "it shows docs/t.svg" in book.ashcore("freeze").log
+
+
+def test_a_refused_run_leaves_no_wrong_file(book):
+    clone = publish(author_of(book, DRAWING))
+    clone.replace("docs/index.md", "```\n\n", "open('new.svg', 'w').write(str(x));\n```\n\n")
+    assert "cannot run without" in clone.failed_build()
+    assert clone.read("docs/t.svg") == "<svg>1</svg>"
+    clone.write("docs/index.md", "![new](new.svg)")
+    assert "made without the private data" in clone.failed_build()
+
+
+def test_a_page_that_loses_its_cells_loses_its_frozen_values(book):
+    publish(author_of(book, DRAWING))
+    book.write("docs/index.md", "Prose.")
+    assert "docs/index.md has no cells" in book.ashcore("freeze", "--check").stdout
+    freeze(book)
+    assert [*frozen_files(book)] == ["config/frozen/fit.json"]
+
+
+def test_a_frozen_site_verifies_under_mkdocs_own_search(book):
+    author_of(book).replace("mkdocs.yml", "[ashcore]", "[search, ashcore]")
+    publish(book)
+    book.build()
+    assert "marks" not in book.read("site/search/search_index.json")
+    assert book.ashcore("verify", "site").returncode == 0

@@ -8,7 +8,7 @@ import os
 import re
 import threading
 import time
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -92,6 +92,14 @@ class KeptFiles:
     def paths(self) -> list[str]:
         return [*self._origins]
 
+    def distrust(self, paths: Iterable[str], task_id: str, name: str, why: str) -> None:
+        """Note that these files, as they are now, are out of date once no task writes them."""
+        digests = {path: disk.digest_of(path, as_source=False) for path in paths}
+        files = {self._places.name(p, relative=True): [d, 0, 0] for p, d in digests.items() if d}
+        run = {"id": task_id, "name": name, "time": time.time(), "sources": [], "code": [{}]}
+        if files:
+            self._save(run | {"why": why, "files": files})
+
     def stale_leftover(self, path: str, reader: Task | None, look: Fingerprints) -> str:
         """Return why a file that no task writes any longer is out of date, or "" if it is not.
 
@@ -174,6 +182,8 @@ class KeptFiles:
         self, task: Task, origin: _Origin, sources: list[Input], look: Fingerprints
     ) -> str:
         """Return why a saved file is out of date, or "". A deleted input does not make it stale."""
+        if "why" in origin.run:
+            return str(origin.run["why"])
         modules = {each.name for each in sources if each.kind == "source"}
         changed = look.changed(each for each in sources if each.name not in modules)
         if changes := [(was, now) for was, now in changed if now.digest or now.kind == "variable"]:

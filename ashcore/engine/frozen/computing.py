@@ -16,7 +16,7 @@ from ashcore.engine.frozen.judging import RunJudge
 from ashcore.engine.frozen.record import Record
 from ashcore.engine.frozen.result import frozen_in
 from ashcore.engine.frozen.shelf import FrozenState, Shelf
-from ashcore.engine.frozen.written_files import restore_files
+from ashcore.engine.frozen.written_files import SavedFiles, restore_files
 from ashcore.engine.outcome import Failure, Outcomes, Pending, TaskOutcome
 from ashcore.engine.schedule.computing import RunSome
 from ashcore.engine.schedule.runner import Runner
@@ -54,6 +54,7 @@ class FrozenFirst:
         self._needs_them: dict[str, Record] = {}  # These were tried so, and failed.
         self._waiting_for: dict[str, set[str]] = {}  # This maps an id to those it needs files of.
         self._given: dict[str, TaskOutcome] = {}
+        self._saved: dict[str, SavedFiles] = {}
         self._said: set[str] = set()
         self._folder: Path | None = None
         self._has_news = False
@@ -71,19 +72,23 @@ class FrozenFirst:
         shelf = self.shelf = Shelf(tasks, runner.look(), run_pages, self.checks_private)
         states = {file: shelf.state(file) for file in shelf.by_file}
         usable = self._usable(states, shelf, runner)
-        restore_files(root, usable.values())
+        restore_files(shelf.look.places, usable.values())
         damaged = {} if self.is_freezing else self._damaged(states, shelf)
         runner.save_indexes()
         while True:
             frozen = {
                 i: o for f, each in usable.items() for i, o in shelf.outcomes(f, each).items()
             }
+            for file, state in states.items():
+                if state.record and state.absent and file not in (*usable, *self._saved):
+                    self._saved[file] = SavedFiles(shelf.look.places, state.record)
             ran = run(skip={*frozen, *damaged})
             for each in (each for each in ran.values() if each.failure):
                 shelf.remove_empty_files(each.task.file)
             if back := self._failed_trials(ran, states):
                 usable |= back
-                restore_files(root, back.values())
+                self._settle_files({i: o for i, o in ran.items() if o.task.file in back})
+                restore_files(shelf.look.places, back.values())
                 continue
             if self._thaw_users_of_trials(ran, usable):
                 continue
@@ -97,11 +102,18 @@ class FrozenFirst:
             self._report(usable, shelf)
         needed = {file: each.why for file, each in self._thawed.items()}
         judge = RunJudge(shelf, self.reasons, needed, self._removed, self._waiting_for)
-        outcomes = {**judge.judged(ran, frozen), **frozen, **damaged}
+        self._settle_files(judged := judge.judged(ran, frozen))
+        outcomes = {**judged, **frozen, **damaged}
         order = {id_: outcomes[id_] for id_ in runner.analyses if id_ in outcomes} | outcomes
         # A preview tells what changed by which objects are new, so keep those that are the same.
         self._given = {i: _or_same(each, self._given.get(i)) for i, each in order.items()}
         return dict(self._given)
+
+    def _settle_files(self, outcomes: Outcomes) -> None:
+        for file in [*self._saved]:
+            runs = [each for each in outcomes.values() if each.task.file == file]
+            if runs and not any(isinstance(each, Pending) for each in runs):
+                self._saved.pop(file).settle(runs)
 
     def _usable(
         self, states: Mapping[str, FrozenState], shelf: Shelf, runner: Runner

@@ -1,15 +1,20 @@
 """Keeps the published files that a task wrote, such as a plot under docs/, and puts them back."""
 
 import base64
-from collections.abc import Iterable
+import shutil
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from ashcore.engine import git
+from ashcore.engine.cache.kept_files import KeptFiles
+from ashcore.engine.cache.places import Places, is_in_book
 from ashcore.engine.cache.store import CACHE_FOLDER, Cache
 from ashcore.engine.frozen.digests import with_lf
 from ashcore.engine.frozen.record import Record, record_name
+from ashcore.engine.outcome import TaskOutcome
 from ashcore.engine.worker.disk import digest_of
 from ashcore.errors import InputError
 from ashcore.files.writing import write_whole
@@ -30,12 +35,13 @@ def _unpacked(data: dict[str, Any]) -> bytes:
     )
 
 
-def restore_files(root: Path, records: Iterable[Record]) -> None:
+def restore_files(places: Places, records: Iterable[Record]) -> None:
     """Write the files of these frozen results, as running their tasks would.
 
     A file that a task's earlier frozen result put here, and that this one lacks, is removed,
     unless git has come to track it.
     """
+    root = Path(places.root)
     cache = Cache(root / CACHE_FOLDER)
     before = cache.recall(_MEMO)  # This maps a file that we created to its task's file and digest.
     created = dict(before)
@@ -46,14 +52,54 @@ def restore_files(root: Path, records: Iterable[Record]) -> None:
                 is_ours = digest_of(str(root / name), as_source=False) == digest
                 if is_ours and str(root / name) not in git.in_a_clone(root):
                     (root / name).unlink()
-        for name, data in record.files.items():
-            path, content = root / name, _unpacked(data)
-            if not path.resolve().is_relative_to(root) or ".git" in name.lower().split("/"):
-                raise InputError(f"{record_name(record.file)}: {name} is no file of this book")
-            is_new = not path.is_file()
-            if is_new or with_lf(path.read_bytes()) != with_lf(content):
-                write_whole(path, content, name)
-                if is_new or name in created:
-                    created[name] = record.file, digest_of(str(path), as_source=False)
+        there = {name for name in record.files if (root / name).is_file()}
+        for name in _write_files(places, record) if record.files else ():
+            if name in before or name not in there:
+                created[name] = record.file, digest_of(str(root / name), as_source=False)
     if created != before:
         cache.remember(_MEMO, created)
+
+
+def _write_files(places: Places, record: Record) -> list[str]:
+    """Write those of a frozen result's files that differ here, and return their names."""
+    root, kept, written, unknown = Path(places.root), KeptFiles(places), [], []
+    for name, data in record.files.items():
+        path, content = root / name, _unpacked(data)
+        if not path.resolve().is_relative_to(root) or ".git" in name.lower().split("/"):
+            raise InputError(f"{record_name(record.file)}: {name} is no file of this book")
+        if not path.is_file() or with_lf(path.read_bytes()) != with_lf(content):
+            write_whole(path, content, name)
+            written.append(name)
+        if (name in written or str(path) in kept.paths()) and not kept.is_as_written(str(path)):
+            unknown.append(str(path))
+    # No run here made these versions, so nothing else could tell when they are out of date.
+    kept.distrust(unknown, min(record.runs), record.task, "it came from a frozen result")
+    return written
+
+
+class SavedFiles:
+    """Holds copies of the files that a task writes, while it is tried without its private data."""
+
+    def __init__(self, places: Places, record: Record) -> None:
+        self._places, self._folder = places, TemporaryDirectory(prefix="ashcore-")
+        names = filter(is_in_book, [*record.files, *(each["name"] for each in record.wrote)])
+        self._copies = {
+            places.path(n): Path(self._folder.name, str(at)) for at, n in enumerate(names)
+        }
+        for path, copy in self._copies.items():
+            with suppress(FileNotFoundError):
+                shutil.copy2(path, copy)
+
+    def settle(self, runs: Sequence[TaskOutcome]) -> None:
+        """Put the files back if the task failed, and distrust any other that it wrote."""
+        failed = [each for each in runs if each.failure]
+        for run in failed:
+            others = {self._places.path(each.name) for each in run.wrote} - self._copies.keys()
+            why = "it was made without the private data"
+            KeptFiles(self._places).distrust(others, run.task.id, run.task.name, why)
+        for path, copy in self._copies.items() if failed else ():
+            if copy.exists():
+                shutil.copy2(copy, path)
+            else:
+                Path(path).unlink(missing_ok=True)
+        self._folder.cleanup()

@@ -23,7 +23,7 @@ from ashcore.engine.schedule.head_start import head_start
 from ashcore.errors import InputError
 from ashcore.hosts.mkdocs import neighbours
 from ashcore.hosts.mkdocs.guard import PluginGuard
-from ashcore.hosts.mkdocs.internals import skip_hidden_folders
+from ashcore.hosts.mkdocs.internals import cut_search_text, skip_hidden_folders
 from ashcore.hosts.mkdocs.warming import ThemeWarmer
 from ashcore.pages.parse.conversion import LiveTags
 
@@ -219,6 +219,12 @@ class AshcorePlugin(BasePlugin):  # type: ignore[no-untyped-call, type-arg]
     def _check_page(self, output: str, /, *, page: Page, **_: Any) -> None:
         edition = self._editions[-1]
         edition.book.check_themed_page(edition.name_of(page), output)
+
+    @_last
+    def on_page_context(self, _: Any, /, *, page: Page, config: MkDocsConfig, **__: Any) -> None:
+        from ashcore.pages.html.boxes import START_OF_PANEL_DATA
+
+        cut_search_text(page, config, START_OF_PANEL_DATA)
 
     on_post_page = CombinedEvent(_finish_page, _check_page)
 

@@ -6,6 +6,7 @@ Each has a test of its own, so that a release of MkDocs which changes these part
 import logging
 import os
 from collections.abc import Callable, Sequence
+from itertools import takewhile
 from typing import Any, TypeVar
 
 from jinja2 import Environment, FileSystemLoader
@@ -72,9 +73,17 @@ def is_search(plugin: object) -> bool:
 
 def search_entries(search: Any) -> list[dict[str, Any]]:
     """Return the list that MkDocs' or Material's search plugin writes its index from."""
-    fields = vars(search.search_index)
-    entries: list[dict[str, Any]] = fields.get("entries", fields.get("_entries"))
+    fields = getattr(getattr(search, "search_index", None), "__dict__", {})  # It may be turned off.
+    entries: list[dict[str, Any]] = fields.get("entries", fields.get("_entries", []))
     return entries
+
+
+def cut_search_text(page: Page, config: MkDocsConfig, end: str) -> None:
+    """End the text of the search entries that were just made for a page where `end` starts."""
+    for entries in map(search_entries, filter(is_search, config.plugins.values())):
+        own = takewhile(lambda each: each["location"].partition("#")[0] == page.url, entries[::-1])
+        for entry in own:
+            entry["text"] = entry["text"].partition(end)[0]
 
 
 class _VisibleTemplates(FileSystemLoader):

@@ -14,6 +14,7 @@ from ashcore.pages.model.shown import MAX_LINES_SHOWN
 from ashcore.results import Check, DesignWarning
 
 END_OF_PAGE = '<script type="application/json" class="ash-provenance">'
+START_OF_PANEL_DATA = '{"marks": {'  # MkDocs' own search takes that script for the page's text.
 
 _MAGIC = re.compile(r"(?m)^\s*[%!]|= *!|\?$")
 _TERMINAL_COLOUR = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")

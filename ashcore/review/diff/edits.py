@@ -108,7 +108,7 @@ def _private_changes(old: TaskOutcome, new: TaskOutcome) -> list[str]:
     if was and now and was.record.salt == now.record.salt:
         before, after = _private_digests(old), _private_digests(new)
         names = (name for name in before if after.get(name, before[name]) != before[name])
-        return [f"The private input {name} changed" for name in names]
+        return [f"A private input changed: {name}" for name in names]
     return []
 
 

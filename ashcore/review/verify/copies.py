@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 from html import unescape
 from urllib.parse import unquote
 
+from ashcore.pages.html.boxes import START_OF_PANEL_DATA
 from ashcore.review.change import Change
 from ashcore.review.pages.book_changes import BuiltSite, is_catalog
 from ashcore.review.pages.page import Page, ReadFile
@@ -37,7 +38,8 @@ def _entries(index: bytes | None) -> dict[str, str]:
     texts: dict[str, str] = {}
     try:
         for entry in json.loads((index or b"").removeprefix(b"var __index = "))["docs"]:
-            words = unescape(_TAG.sub(" ", f"{entry['title']} {entry['text']}")).split()
+            text = f"{entry['title']} {entry['text']}".partition(START_OF_PANEL_DATA)[0]
+            words = unescape(_TAG.sub(" ", text)).split()
             location = str(entry["location"])
             texts[location] = " ".join([*texts.get(location, "").split(), *words])
     except (ValueError, LookupError, TypeError, RecursionError):
