@@ -92,7 +92,7 @@ class Typesetter:
         if ROW_GAP in (made := _ROW_GAP.sub(_with_gap, made)):
             raise InputError("a line cannot break here")
         made = _ROUNDHAND.sub(r"""<mi style="font-feature-settings:'ss01'">""", made)
-        made = _PRIME.sub(r"""<mo style="font-feature-settings:'ssty'">""", made)
+        made = _PRIME.sub(r"""<mo style="font-feature-settings:'ss04'">""", made)
         for given, better in _REDRAWN.items():
             made = made.replace(given, better)
         return made.replace("<math", f'<math alttext="{escape(written(tex))}"', 1)
