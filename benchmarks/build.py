@@ -190,6 +190,8 @@ def frozen_chapters(work: Path) -> list[Target]:
     for name, book in books.items():
         for command in (["git", "init"], ["git", "add", "--all"], [*ASHCORE, "freeze"]):
             measure(command, cwd=book)
+        for log in book.rglob("runs.log"):  # The chapters count their runs in it. No clone has it.
+            log.unlink()
         jobs[f"frozen {name}"] = partial(cold, book)
     runs = in_turn(QUICK_ROUNDS, **jobs)
     print_runs(runs)
