@@ -69,6 +69,7 @@ class CrossReferences:
             "address": late.address_of(target, url),
             "number": target.number,
             "title": target.title if target.kind not in get_args(NumberedBox) else "",
+            "entry": f"{target.number}. {target.title}" if target.number else target.title,
             "lead": page.language.words("{label}.", label=name),
         }
         forms |= {"title": f"({target.number})"} if target.kind == "equation" else {}

@@ -158,7 +158,7 @@ def test_the_text_reads_as_in_jupyter_book(built):
     assert page.find("a", string="waves")["href"] == "https://example.org/sea/waves.html"
     assert page.find("a", string="The rate")["href"] == "../../flow/#rate"
     titles = [words(built.page(each).h1) for each in ("", "flow", "sub/text", "notes")]
-    assert words(built.page().ul) == "Flow Notes"
+    assert words(built.page().ul) == "1. Flow 2. Notes"
     assert titles == ["Welcome¶", "1. Flow¶", "1.2 Text¶", "2. Notes¶"]
 
 

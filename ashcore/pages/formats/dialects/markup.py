@@ -73,7 +73,7 @@ def target(label: str, family: str = "", letter: str = "", title: str = "") -> s
 
 
 def pointer(label: str, form: str) -> str:
-    """Return a tag for a label's "name", "number", "title", "lead" or "address"."""
+    """Return a tag for a label's "name", "number", "title", "entry", "lead" or "address"."""
     return f"{{{{ {POINTER}({quoted(as_label(label))}, {quoted(form)}) }}}}"
 
 
@@ -84,7 +84,7 @@ def link_start(label: str, is_number: bool = True) -> str:
 def link(label: str, form: str, text: str = "{}") -> str:
     """Return a link to a label. `{}` in `text` stands for that `form` of it."""
     words = text.replace("{}", pointer(label, form))
-    return f"{link_start(label, form != 'title')}{words}</a>"
+    return f"{link_start(label, form not in ('title', 'entry'))}{words}</a>"
 
 
 def _rewritten_in_formula(found: re.Match[str]) -> str:

@@ -120,7 +120,7 @@ class Directives:
                 own = reader.name.removeprefix(f"{reader.settings.docs_folder}/")
                 pages = (page for page, above in reader.settings.subpages.items() if above == own)
                 labels = (page_label(f"docs/{page}") for page in pages)
-                return at.block("\n".join(f"- {markup.link(each, 'title')}" for each in labels))
+                return at.block("\n".join(f"- {markup.link(each, 'entry')}" for each in labels))
             case "math":
                 tex = markup.joined(given.content)
                 parts = re.split(r"\n\s*\n", tex.strip()) if "\\begin" not in tex else [tex]
