@@ -61,6 +61,8 @@ TEXTS = {
     "{{< var river >}} in {{< meta title >}}": "Nile in Rivers",
     "It costs $5 or $6, and H~2~O is [small]{.smallcaps}.": "It costs $5 or $6, and H2O is small.",
     "1. Why:\n    i. one\n    ii. two": "Why: one two",
+    r"$\color{#E9692C}{x}$": "x",
+    "#### Deep {#sec-deep}\n\n@sec-deep": "2.0.0.1 Deep¶ Section 2.0.0.1",
     "Term\n:   Meaning": "Term Meaning",
     "+---+-----+\n| a | b   |\n+===+=====+\n| 1 | - x |\n+---+-----+": "a b 1 x",
     "| a | b |\n|--|--|--|\n| as {1,} | 2 |": "a b as {1,} 2",

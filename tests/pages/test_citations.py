@@ -85,8 +85,8 @@ def test_a_key_or_entry_that_cannot_be_used_is_an_error_where_it_is_cited(book):
     assert re.findall(r"index.md:(\d): the entry '\w+' at refs.bib:(\d+)", log) == [
         ("2", "6"),
         ("3", "9"),
-        ("4", "10"),
     ]
+    assert "index.md:4: the entries at refs.bib:10 and refs.bib:11 have the same key" in log
     assert "there is no style 'iee'; did you mean 'ieee'?" in log
 
 

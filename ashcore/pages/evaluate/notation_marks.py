@@ -42,7 +42,8 @@ class NotationMarks:
             flaws = [library.flaw_of(each.key) for each in found.citation.works] if library else []
             for flaw in filter(None, flaws):
                 self._page.doubt(line, flaw)
-            kind = "text" if any(flaws) else "citation"
+            is_sound = not library or all(library.can_cite(e.key) for e in found.citation.works)
+            kind = "citation" if is_sound else "text"
             return add(Mark(kind, found.text, line=line, content=found.citation))  # type: ignore[arg-type]
         if token := TOKEN.search(body):
             if self._page.marks[read_token(token[0])[1]].kind != "gap":

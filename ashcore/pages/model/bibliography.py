@@ -24,6 +24,7 @@ class Entry(NamedTuple):
     text: str
     place: str
     flaw: str = ""
+    twin: str = ""  # An earlier entry with the same key is at this place.
 
 
 class Library(NamedTuple):
@@ -33,11 +34,17 @@ class Library(NamedTuple):
     language: str
 
     def flaw_of(self, key: str) -> str:
-        """Return why the entry with this key cannot be cited, or "" if it can."""
+        """Return what is wrong with the entry that has this key, or ""."""
         if key not in self.entries:
             return f"the bibliography has no '{key}'{suggest(key, self.entries)}"
         entry = self.entries[key]
+        if entry.twin:
+            return f"the entries at {entry.twin} and {entry.place} have the same key, '{key}'"
         return entry.flaw and f"the entry '{key}' at {entry.place} cannot be read: {entry.flaw}"
+
+    def can_cite(self, key: str) -> bool:
+        """Of two entries with one key, the later can be cited, as in Pandoc."""
+        return key in self.entries and not self.entries[key].flaw
 
     def format(self, citations: Sequence[Citation]) -> Formatted:
         needed = self._with_parents(work.key for each in citations for work in each.works)
@@ -104,7 +111,7 @@ def _entries(files: tuple[tuple[str, str], ...]) -> tuple[dict[str, Entry], str]
                 entry = Entry(raw, place, _flaw(block, "\n".join(abbreviations)))
                 first = entries.setdefault(found[1], entry)
                 if first.text.split() != raw.split():
-                    entries[found[1]] = first._replace(flaw=f"{entry.place} has the same key")
+                    entries[found[1]] = entry._replace(twin=first.place)
     return entries, "\n".join(abbreviations)
 
 

@@ -200,6 +200,7 @@ def _supported(tex: str) -> str:
     tex = re.sub(r"\\operatorname(?=\{\\math\w+\{\w+\}\})", r"\\mathop", tex)
     tex = tex.replace(r"\left<", r"\left\langle ").replace(r"\right>", r"\right\rangle ")
     tex = _LINE_BREAK.sub(_line_break, tex)
+    tex = re.sub(r"(\\(?:text)?color)\{#([\dA-Fa-f]{6})\}", r"\1[HTML]{\2}", tex)  # As in MathJax.
     tex = _SIZE.sub(lambda size: rf"\color[HTML]{{A5C{_SIZES[size[1]]:03}}}", tex)
     tex = re.sub(r"\\(?:[mh]box|text(?:normal|up|md))(?![a-zA-Z])", r"\\text", tex)
     tex = re.sub(r"\\hline\s*(?=\\hline)", "", tex)  # A double rule is drawn as one.

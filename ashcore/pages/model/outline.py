@@ -68,6 +68,10 @@ class Outline:
         for found in HEADING.finditer(html):
             level, place = int(found["level"]), top.place
             opened = [each for each in opened if each.level < level]
+            if self.source.markdown_kind == "quarto":  # There, a skipped level counts as 0.
+                for skipped in range(max(opened[-1].level, 1) + 1, level):
+                    outer = opened[-1].place
+                    opened.append(_OpenSection(skipped, None if outer is None else (*outer, 0)))
             if has_title or level > 1:
                 place = None if _UNNUMBERED.search(found["attributes"]) else opened[-1].next_place()
                 opened.append(_OpenSection(level, place))
