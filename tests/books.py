@@ -109,7 +109,9 @@ class Book:
 
     def page(self, name=""):
         """The main content of a built page."""
-        return content_of((self.site / name / "index.html").read_text(encoding="utf-8"))
+        path = self.site / name / "index.html"
+        path = path if path.exists() else self.site / f"{name}.html"
+        return content_of(path.read_text(encoding="utf-8"))
 
     def text(self, name=""):
         return words(self.page(name))

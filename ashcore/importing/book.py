@@ -27,6 +27,8 @@ _CONFIGS = {
     "_toc.yml": read_jupyter_book,
 }
 _NEVER_NEEDED = ("__pycache__", "node_modules", "_extensions", "renv")
+# A folder with one of these is a virtual environment, or a site that Quarto or Sphinx built.
+_OF_MADE_FOLDERS = ("pyvenv.cfg", "site_libs", "searchindex.js")
 _ABOVE = re.compile(r"""["'(](\.\./[^"'()\s{}*]+)""")
 
 
@@ -107,7 +109,7 @@ def _files_of(
             if not (
                 name.startswith(".")
                 or name in _NEVER_NEEDED
-                or Path(folder, name, "pyvenv.cfg").exists()
+                or any(Path(folder, name, each).exists() for each in _OF_MADE_FOLDERS)
             )
             if (here / name).as_posix() not in project.output_folders
         ]
@@ -166,12 +168,13 @@ def _report(left: list[tuple[str, str]]) -> Iterator[str]:
 def _config(project: ForeignProject, settings: dict[str, Any], starter: str) -> str:
     own: dict[str, Any] = {
         **project.site,
+        "use_directory_urls": False,  # Pages keep their addresses, on which links and scripts rely.
         "nav": [each for each in project.nav if each],
         "plugins": ["search", "ashcore"],
     }
     text = ""
     for key, value in {**own, "extra": {"ashcore": settings}}.items():
-        text += "" if isinstance(value, str) else "\n"
+        text += "" if isinstance(value, str | bool) else "\n"
         text += yaml.safe_dump({key: value}, allow_unicode=True, sort_keys=False, width=100)
     language = project.language and f"  language: {project.language}\n"
     rest = starter.partition("theme:\n")[2]

@@ -39,6 +39,7 @@ def read_quarto(folder: Path, name: str) -> ForeignProject:
     project.settings |= {"dialect": "quarto", "numbering": "chapter" if by_chapter else "book"}
     project.output_folders = [
         str(section(data, "project").get("output-dir", "_book")),
+        "_book",
         "_site",
         "_freeze",
     ]

@@ -190,7 +190,7 @@ class PublishingPolicy:
 
         They are the files that a task read, imported or wrote, in this build or an earlier one; the
         files that a cell, an analysis file or a draft names; files that are not in git; files whose
-        suffix marks them as data or code; and notebooks that are no page.
+        suffix marks them as data or code; notebooks that are no page; and, with a `dialect`, all.
         `files` gives each one's path on disk by its path under docs/.
         """
         names = files_touched(outcomes, self._settings.docs_folder)
@@ -201,7 +201,9 @@ class PublishingPolicy:
         data = [path for path in files.values() if not path.lower().endswith(_OF_WEB_PAGES)]
         docs = self.root / self._settings.docs_folder
         has_code = bool(outcomes or (draft_texts := list(draft_texts)))
-        ignored = git.files_outside_git(docs, has_code).intersection(data) if data else set()
+        unwanted = git.files_outside_git(docs, has_code).intersection(data) if data else set()
+        # Quarto and Jupyter Book publish only what a page refers to, so a project has much else.
+        unwanted |= {*data} if self._settings.dialect else set()
         tasks = (each.task for each in outcomes)
         texts = {*draft_texts, *(f"{t.arguments} {t.args} {t.inputs} {t.cells}" for t in tasks)}
         code = "\n".join(texts).replace("%20", " ")
@@ -212,7 +214,7 @@ class PublishingPolicy:
             return (
                 re.sub(r"-(?:wal|shm|journal)$", "", os.path.realpath(path)) in touched
                 or posixpath.basename(folder) == "__pycache__"
-                or (path in ignored and not _WELL_KNOWN.fullmatch(file))
+                or (path in unwanted and not _WELL_KNOWN.fullmatch(file))
                 # A notebook or a Quarto file may hold stored outputs and hidden cells.
                 or file.lower().endswith((".ipynb", ".qmd"))
                 or bool(has_code and _OF_ANALYSES.search(file) and not _WELL_KNOWN.fullmatch(file))

@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from ashcore.pages.formats.dialects.glue import keys_glued
 from tests.books import Book, words
 from tests.pages.test_notebooks import code, notebook, prose
 from tests.publish.printed import pages_of, tool
@@ -156,7 +157,7 @@ def test_the_text_reads_as_in_jupyter_book(built):
     page = built.page("sub/text")
     assert [words(each) for each in page.select(".case")] == [*TEXTS.values()]
     assert page.find("a", string="waves")["href"] == "https://example.org/sea/waves.html"
-    assert page.find("a", string="The rate")["href"] == "../../flow/#rate"
+    assert page.find("a", string="The rate")["href"] == "../flow.html#rate"
     titles = [words(built.page(each).h1) for each in ("", "flow", "sub/text", "notes")]
     assert words(built.page().ul) == "1. Flow 2. Notes"
     assert titles == ["Welcome¶", "1. Flow¶", "1.2 Text¶", "2. Notes¶"]
@@ -235,3 +236,26 @@ def test_a_misspelt_tag_that_should_remove_a_cell_is_a_warning(book):
     book.settings("dialect: myst")
     book.write("docs/index.md", "```{code-cell}\n:tags: [remove-cel]\n1\n```")
     assert "did you mean 'remove-cell'" in book.failed_build("--strict")
+
+
+def test_genindex_is_filled_and_an_old_site_is_left_behind(book, tmp_path):
+    theirs = Book(tmp_path / "theirs", config=None)
+    theirs.write("_toc.yml", "format: jb-book\nroot: intro\nchapters:\n- file: genindex")
+    theirs.write("_config.yml", "title: T")
+    theirs.write("intro.md", "# Home\n\n```{index} Simulator\n```\nText.")
+    theirs.write("genindex.md", "# Index")
+    theirs.write("old.pdf", "withdrawn")
+    theirs.write("old/searchindex.js", "withdrawn")
+    assert book.ashcore("new", "new", "--from", theirs.root).returncode == 0
+    (new := Book(book.root / "new", config=None)).build("--strict")
+    assert "Simulator" in new.text("genindex") and not (new.root / "docs/old").exists()
+    assert "old.pdf" not in new.files()
+
+
+def test_a_glue_that_is_commented_out_glues_nothing():
+    code = '# glue("a", 1)\nglue("b", 2)  # Keep it.'
+    assert (
+        keys_glued(code)
+        == keys_glued(json.dumps({"source": code.splitlines(True)}, indent=1))
+        == ["b"]
+    )

@@ -242,3 +242,15 @@ def test_no_tag_is_given_for_a_value_that_the_variable_takes_only_further_down(b
     cells = [f"```{{python}}\nm = {each}\n```" for each in (199.37, 7.2656)]
     book.write("docs/index.md", "\n\nIt is about 7.27.\n\n".join(cells))
     assert numbers(book)[0]["tag"] is None
+
+
+def test_a_minimum_a_usual_level_and_a_second_value_are_left_alone(book):
+    cell = "sleep, level, n, alpha = [7.031, 4.842, 6.517], 0.95, 15, 0.05"
+    texts = ["The minimum sleep was 4.842.", "By default the level of confidence is 95%."]
+    texts += ["With n = 15 in one class and n = 18 in the other.", "Ito (2004) has alpha = 0.82."]
+    book.write("docs/index.md", "\n\n".join([f"```{{python}}\n{cell}\n```", *texts]))
+    book.commit()
+    found = {each["text"]: each["status"] for each in numbers(book)}
+    assert [found[each] for each in ("4.842", "95%")] == ["ambiguous"] * 2
+    book.replace("docs/index.md", "4.842, 6.517], 0.95", "5.9, 4.842], 0.99")
+    assert "drifted" not in {each["status"] for each in numbers(book, "--since", "HEAD")}

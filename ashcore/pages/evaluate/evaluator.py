@@ -11,6 +11,7 @@ from urllib.parse import quote
 
 from jinja2 import StrictUndefined, Undefined, UndefinedError
 
+from ashcore.engine.worker.cells.glue import variable_for
 from ashcore.errors import suggest
 from ashcore.pages.evaluate.claims import enclose
 from ashcore.pages.evaluate.exploring import explore
@@ -230,6 +231,8 @@ class Evaluator:
 
     def _reworded(self, error: Exception) -> str:
         if unknown := re.fullmatch(r"'(\w+)' is undefined", str(error)):
+            if unknown[1].startswith(variable_for("")):
+                return "no cell has glued this; its cell may have raised an error first"
             hint = suggest(unknown[1], self._helpers.hints)
             return f"there is no analysis or variable '{unknown[1]}'{hint}"
         return str(error) or type(error).__name__

@@ -19,6 +19,7 @@ from ashcore.pages.parse.typed_numbers import TypedNumber
 _OF_THE_AUTHOR = re.compile(
     r"(?i)\b(?:we|our|here|set|let|with|us(?:e|es|ing)|take|sample)\b|我们|这里|取|设"
 )
+_OF_OTHERS = r"\(\d{4}\w?\)|\[@|\b(?:reported|et al)\b"
 
 
 def index_of_results(results: Results) -> ValueIndex:
@@ -107,6 +108,11 @@ class PageNumbers:
         given = re.findall(rf"\b{name} *(?:: *\w+ *)?= *(-?[\d_]*\.?\d+)", "\n".join(self.codes))
         in_code = {float(each.replace("_", "")) for each in given} | self.literals_near(typed)
         if value.among > 1 or typed.is_supposed or float(typed.value) in in_code:
+            return False
+        # The sentence may give the name two values, or tell of somebody else's.
+        if re.search(
+            rf"{name}\W*=|{_OF_OTHERS}", f"{typed.before.rpartition(typed.name)[0]} {typed.after}"
+        ):
             return False
         distance = abs(typed.cells_above - value.cell)
         if len(value.variable) > 1:

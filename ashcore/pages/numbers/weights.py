@@ -8,6 +8,7 @@ import math
 import re
 import unicodedata
 from collections.abc import Collection
+from decimal import Decimal
 
 from ashcore.pages.numbers.match import Match
 from ashcore.pages.numbers.values import Value, words_in
@@ -15,7 +16,14 @@ from ashcore.pages.parse.typed_numbers import TypedNumber
 
 _OF_A_BOUND = re.compile(r"(?i)lo|hi|left|right|up|min|max|ci|bound|quant|percentile|[-+]|^$|^.$")
 _PROPER_NAME = re.compile(r"[a-z,] +[A-Z][a-z]{2}")
-_OF_A_LEVEL = re.compile(r"\W*(?:confid|credib|置信)")
+# Books use these levels of confidence and significance everywhere, whatever a variable holds.
+_LEVELS = {Decimal(each) for each in ("0.01", "0.05", "0.1", "0.9", "0.95", "0.99")}
+_OF_A_LEVEL = re.compile(r"(?i)confid|credib|signific|interval|\blevel|\bCI|置信|显著")
+_OF_ORDER = re.compile(
+    r"(?i)\b(?:m(?:in|ax)(?:im\w+)?|median|mode|middle|(?:low|high|small|larg|bigg)est|least|most)\b"
+    r"|最[大小高低多少]|中位"
+)
+_DOUBTFUL, _FEW = 2.5, 8
 
 
 class Weigher:
@@ -32,6 +40,10 @@ class Weigher:
         self._in_sentence = words_in(f"{typed.before} {typed.after}")
         self._beside = words_in(f"{typed.before[-45:]} {typed.after[:25]}")
         self._is_english = any(each.isascii() for each in self._in_sentence)
+        self._has_order_word = bool(_OF_ORDER.search("".join(typed.sentence)))
+        self._is_conventional = abs(typed.value.scaleb(typed.power_of_ten)) in _LEVELS and bool(
+            _OF_A_LEVEL.search("".join(typed.sentence))
+        )
         self._has_proper_name = bool(_PROPER_NAME.search("".join(typed.sentence)))
 
     def weight(self, match: Match) -> float:
@@ -39,7 +51,19 @@ class Weigher:
         chance = math.log10(value.among) * (0.8 if value.printed else 1)
         digits = min(self._typed.digits, 7) - chance
         weight = digits + self._nearness(value) + self._words(match) + self._rounding(match)
-        return weight - 2.5 * self._is_out_of_place(value)
+        is_conventional = self._is_conventional and not self.is_named(value)
+        weight -= 2.5 * self._is_out_of_place(value)
+        # Such a match is still offered, but it is too doubtful to count as sure or as drifted.
+        return min(weight, _DOUBTFUL) if is_conventional or self._is_by_place(value) else weight
+
+    def _is_by_place(self, value: Value) -> bool:
+        """Return whether only its place in a list names a value, though that may not be meant.
+
+        A list's minimum or median equals one of its items, whose place changes with the data.
+        """
+        is_placed = not value.expression or re.search(r"\[\d+\]$", value.expression)
+        is_item = is_placed and value.among > 1 and not value.printed
+        return bool(is_item) and (value.among > _FEW or self._has_order_word)
 
     def is_named(self, value: Value) -> bool:
         """Return whether the text gives the number this variable's name, as `n = 3` does."""
@@ -79,7 +103,7 @@ class Weigher:
             weight += 0.5  # Its last zero agrees too.
         # A number that the code states is an input, and any result near it is so by chance.
         is_stated = self._is_in_the_code and (value.printed or not is_exact)
-        return weight - 1.2 * bool(is_stated or (value.printed and _OF_A_LEVEL.match(typed.after)))
+        return weight - 1.2 * bool(is_stated)
 
     def _is_out_of_place(self, value: Value) -> bool:
         """Return whether an estimate would be taken for an interval's bound, or the other way."""

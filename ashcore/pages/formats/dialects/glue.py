@@ -12,11 +12,13 @@ from ashcore.pages.formats.dialects.reader import Reader
 from ashcore.pages.model.tags import GLUED
 
 _COMPUTED_KEY = re.compile(r"\bglue\(\s*\w")
+# A line of code starts a line of the file or, in a notebook's JSON, a string.
+_COMMENTED_OUT = re.compile(r'(?m)(?:^|\\n)[ \t"]*#(?:(?!\\n).)*')
 _CALL = re.compile(r"""\bglue\(\s*\\?["']([^"'\\]+)""")
 
 
 def keys_glued(text: str) -> list[str]:
-    return _CALL.findall(text)
+    return _CALL.findall(_COMMENTED_OUT.sub("", text))
 
 
 def name_of_page(name: str) -> str:

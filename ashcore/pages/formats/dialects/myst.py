@@ -164,7 +164,7 @@ class MystReader(Reader):
         if not address or re.match(r"(?:https?|mailto|ftp|tel|data|attachment):|//", address):
             return None
         parts = urlsplit(unquote(address))
-        path = self.path_of(parts.path, at) if parts.path else ""
+        path = self.path_of(parts.path) if parts.path else ""
         is_page = any((self.root / f"{path.removesuffix(s)}{s}").is_file() for s in _PAGE_SUFFIXES)
         if (
             path

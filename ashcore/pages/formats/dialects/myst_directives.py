@@ -268,7 +268,7 @@ class Directives:
     def _image(self, given: Directive) -> str:
         address = self._reader.address(given.argument)
         if address.endswith(".*"):  # Sphinx chooses among the formats in which the picture exists.
-            found = self._reader.root.glob(self._reader.path_of(given.argument, given.at))
+            found = self._reader.root.glob(self._reader.path_of(given.argument))
             suffixes = [each.suffix for each in sorted(found) if each.suffix != ".pdf"]
             address = address[:-2] + "".join(suffixes[-1:])
         picture = markup.image(given.option("alt"), f"(<{address}>)", given.options)

@@ -30,7 +30,7 @@ def role(reader: Reader, at: PageLine, name: str, text: str) -> str:
         return f"[{words or markup.literal(page)}](<{address.rstrip('/')}/{page}.html>)"
     match name:
         case "ref" | "any" | "prf:ref" | "term" | "doc":
-            label = page_label(reader.path_of(key, at)) if name == "doc" else key
+            label = page_label(reader.path_of(key)) if name == "doc" else key
             label = f"term-{key}" if name == "term" else label
             return markup.link(
                 label, "title", words or (markup.literal(key) if name == "term" else "{}")

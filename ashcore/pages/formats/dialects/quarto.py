@@ -12,6 +12,7 @@ from ashcore.engine.cells.options import BOOK_OPTIONS, read_cell
 from ashcore.pages.formats.dialects import markup
 from ashcore.pages.formats.dialects.markup import Lines, PageLine
 from ashcore.pages.formats.dialects.quarto_divs import Divs
+from ashcore.pages.formats.dialects.quarto_html import with_markdown_read
 from ashcore.pages.formats.dialects.quarto_syntax import (
     LABEL,
     LIST_MARKER,
@@ -91,6 +92,8 @@ class QuartoReader(Reader):
                 return self.heading(token, at, words, labels, "unnumbered" not in own.classes)
             case "paragraph_open":
                 return self._paragraph(token, at)
+            case "html_block":
+                return with_markdown_read(self, _without_margin(token, lines))
             case "fence":
                 return self._fence(token, at, self.inside(token, lines))
             case "div" if not token.info:
@@ -102,8 +105,7 @@ class QuartoReader(Reader):
                 is_made = token.type == "maths"
                 return at.block(token.content if is_made else markup.formula(token.content, True))
             case "pipe_table" | "grid_table" | "dashed_table" | "verse" | "lettered_list":
-                texts = token.content.split("\n")
-                own_lines = [a._replace(text=b) for a, b in zip(lines, texts, strict=False)]
+                own_lines = _without_margin(token, lines)
                 if token.type == "verse":
                     verse = (self.inline(each.text[2:], [each]) for each in own_lines)
                     return at.block("<br>".join(verse))
@@ -264,3 +266,7 @@ def flattened(data: Mapping[str, Any], above: str = "") -> dict[str, str]:
         is_nested = isinstance(value, Mapping)
         found |= flattened(value, f"{above}{key}.") if is_nested else {f"{above}{key}": str(value)}
     return found
+
+
+def _without_margin(token: Token, lines: Lines) -> Lines:
+    return [a._replace(text=b) for a, b in zip(lines, token.content.split("\n"), strict=False)]

@@ -243,13 +243,17 @@ class Reader(ABC):
             return [self._caption(each, at) for each in given]
         return self.inline(given, [at]) if isinstance(given, str) else given
 
-    def path_of(self, written: str, at: PageLine) -> str:
+    def path_of(self, written: str) -> str:
         """Return a path from the book's root. A leading slash stands for the docs folder."""
         folder = self.settings.docs_folder if written[:1] == "/" else posixpath.dirname(self.name)
         return posixpath.normpath(f"{folder}/{written.lstrip('/')}")
 
     def address(self, written: str) -> str:
-        """Return a link's or an image's address, with a leading slash made relative."""
+        """Return a link's or an image's address: relative, and to a chapter's own file."""
+        if built := re.fullmatch(r"([^:#?]+)\.html(#.*)?", written):
+            own = (f"{built[1]}{each}" for each in (".qmd", ".ipynb", ".md"))
+            if file := next((f for f in own if (self.root / self.path_of(f)).is_file()), ""):
+                written = file + (built[2] or "")
         if not written.startswith("/") or written.startswith("//"):
             return written
         depth = self.name.count("/") - self.settings.docs_folder.count("/") - 1
@@ -257,7 +261,7 @@ class Reader(ABC):
 
     def file_lines(self, written: str, at: PageLine) -> Lines:
         """Return the lines of an included file, or report why there are none."""
-        name = self.path_of(written, at)
+        name = self.path_of(written)
         if not Path(os.path.realpath(self.root / name)).is_relative_to(self.bounds.resolve()):
             self.fail(at, f"the included file {written} is outside the book")
             return []
@@ -269,7 +273,7 @@ class Reader(ABC):
             return []
 
     def include(self, written: str, at: PageLine, chosen: Callable[[Lines], Lines] = list) -> Lines:
-        name, chain = self.path_of(written, at), [self.name, *self._including]
+        name, chain = self.path_of(written), [self.name, *self._including]
         if name in chain:
             self.fail(at, f"the includes go round in a circle: {' → '.join([*chain, name])}")
             return []

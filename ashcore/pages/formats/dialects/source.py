@@ -88,6 +88,8 @@ def read_dialect_page(root: Path, name: str, settings: Settings, bounds: Path) -
     except InputError as error:
         reader.errors.append(Problem("", str(error)))
     reader.finish()
+    if not is_quarto and Path(name).stem == "genindex":  # Sphinx fills a page of this name.
+        lines += PageLine("", name, 1).block("{{ book_index() }}")
     if any(keys_glued(cell.code) for cell in reader.cells):
         reader.options.setdefault("name", name_of_page(name))
     lines = lines[next((at for at, line in enumerate(lines) if line.text.strip()), 0) :]
