@@ -18,6 +18,7 @@ class Match(NamedTuple):
     drops_sign: bool
     is_rounded_to_digits: bool  # This is True for "about 1,200" of 1,234.
     weight: float = 0
+    is_doubtful: bool = False  # Such a match is only ever offered.
 
     def text(self, typed: TypedNumber, number: float) -> str:
         """Return any number, written in the way in which this value was typed."""

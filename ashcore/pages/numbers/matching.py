@@ -41,7 +41,10 @@ def verdict_on(
     """
     weigher = Weigher(typed, uses, literals)
     found = (match for index in indexes for match in _equal(typed, index))
-    weighed = [m._replace(weight=weigher.weight(m)) for m in found]
+    weighed = [
+        m._replace(weight=weigher.weight(m), is_doubtful=weigher.is_doubtful(m.value))
+        for m in found
+    ]
     if typed.digits < 3 and _NEGATION.search(f"{typed.before} {typed.after}"):
         weighed = [
             m._replace(weight=m.weight - 1.5 * _has_complement(m.value, indexes)) for m in weighed
@@ -54,7 +57,8 @@ def verdict_on(
     has_rival = any(each.weight > best.weight - _CLEAR_LEAD for each in others)
     is_small = typed.digits < 2 and not weigher.is_named(best.value)
     has_rival |= not best.is_exact(typed) and any(each.is_input(typed) for each in weighed)
-    is_sure = best.weight >= SURE and not (has_rival or is_small or typed.is_supposed)
+    is_doubtful = has_rival or is_small or typed.is_supposed or best.is_doubtful
+    is_sure = best.weight >= SURE and not is_doubtful
     return Verdict(typed, "matches" if is_sure else "ambiguous", matches)
 
 

@@ -23,7 +23,7 @@ _OF_ORDER = re.compile(
     r"(?i)\b(?:m(?:in|ax)(?:im\w+)?|median|mode|middle|(?:low|high|small|larg|bigg)est|least|most)\b"
     r"|最[大小高低多少]|中位"
 )
-_DOUBTFUL, _FEW = 2.5, 8
+_FEW = 8
 
 
 class Weigher:
@@ -51,10 +51,11 @@ class Weigher:
         chance = math.log10(value.among) * (0.8 if value.printed else 1)
         digits = min(self._typed.digits, 7) - chance
         weight = digits + self._nearness(value) + self._words(match) + self._rounding(match)
-        is_conventional = self._is_conventional and not self.is_named(value)
-        weight -= 2.5 * self._is_out_of_place(value)
-        # Such a match is still offered, but it is too doubtful to count as sure or as drifted.
-        return min(weight, _DOUBTFUL) if is_conventional or self._is_by_place(value) else weight
+        return weight - 2.5 * self._is_out_of_place(value)
+
+    def is_doubtful(self, value: Value) -> bool:
+        """Return whether a value is never sure to be the source, however well it fits."""
+        return (self._is_conventional and not self.is_named(value)) or self._is_by_place(value)
 
     def _is_by_place(self, value: Value) -> bool:
         """Return whether only its place in a list names a value, though that may not be meant.

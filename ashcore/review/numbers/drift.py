@@ -47,7 +47,7 @@ class Earlier:
         then = verdict_on(
             typed._replace(cells_above=above), self._indexes, page.uses, page.literals_near(typed)
         )
-        if not then.matches or (best := then.matches[0]).weight < _LIKELY:
+        if not then.matches or (best := then.matches[0]).weight < _LIKELY or best.is_doubtful:
             return None
         if typed.digits < (3 if typed.is_rough else 2) and then.status != "matches":
             return None
