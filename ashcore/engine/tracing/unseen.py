@@ -98,7 +98,8 @@ def script_text(path: str) -> str:
     suffix = os.path.splitext(path)[1].lower()
     if (suffix in _SCRIPT_SUFFIXES or not suffix) and os.path.isfile(path):
         with suppress(OSError), open(path, "rb") as file:
-            if suffix or file.peek().startswith(b"#!") or os.access(path, os.X_OK):
+            is_program = os.name != "nt" and os.access(path, os.X_OK)  # There, all files pass.
+            if suffix or file.peek().startswith(b"#!") or is_program:
                 return file.read(_LARGEST_SCRIPT).decode(errors="replace")
     return ""
 
