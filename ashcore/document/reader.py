@@ -13,7 +13,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from ashcore.document.html_kinds import BY_SELECTOR, BY_TAG, ICON_CLASSES, NUMBER_CLASSES
 from ashcore.document.nodes import Kind, Node, text_node
-from ashcore.pages.html.inline_svg import pixels
+from ashcore.pages.formats.lengths import pixels
 
 # Each CSS selector maps to the text that is read in place of the elements that it matches.
 Replacements = Mapping[str, str]

@@ -33,7 +33,10 @@ def read_jupyter_book(folder: Path, name: str) -> ForeignProject:
     is_off = execute.get("execute_notebooks") in ("off", False)
     if is_off:
         project.left.append(
-            (config.place(["execute"]), "stored outputs: cells are run, never copied")
+            (
+                config.place(["execute"]),
+                "stored outputs. Every cell will run, unless you set eval: false",
+            )
         )
     own = {key.removeprefix("nb_"): value for key, value in sphinx.items()}
     given = {

@@ -259,3 +259,16 @@ def test_a_glue_that_is_commented_out_glues_nothing():
         == keys_glued(json.dumps({"source": code.splitlines(True)}, indent=1))
         == ["b"]
     )
+
+
+def test_a_listing_keeps_its_label_and_its_place_and_a_width_its_unit(book):
+    book.settings("dialect: myst")
+    book.write("docs/p.svg", '<svg xmlns="http://www.w3.org/2000/svg" width="9" height="9"/>')
+    listing = "```{code-block} python\n:name: splines\n:caption: Cap\n" + "x = 1\n" * 13 + "```"
+    page = ["# Splines", "```{image} p.svg\n:width: 0.5in\n```", *["Line."] * 25, listing, "After."]
+    book.write("docs/index.md", "\n\n".join(page))
+    book.build("--strict")
+    assert [each.name for each in book.page().select("#splines")] == ["figure"]
+    assert book.page().img["width"] == "48"
+    assert book.ashcore("pdf", "-o", "b.pdf").returncode == 0
+    assert "After." in " ".join(pages_of(book.root / "b.pdf")).partition("x = 1")[2]

@@ -6,7 +6,7 @@ links and the title are then handled as on any page.
 
 import re
 import xml.etree.ElementTree as ET
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import cache
 from html import escape
 from itertools import groupby
@@ -14,9 +14,10 @@ from typing import TYPE_CHECKING, Any
 from urllib.parse import unquote
 
 from markdown import Markdown
-from markdown.extensions.toc import slugify
+from markdown.extensions.toc import slugify, unique
 from markdown.util import AtomicString
 
+from ashcore.pages.formats.lengths import pixels
 from ashcore.pages.parse.markdown_internals import replace_parser
 from ashcore.pages.parse.open_elements import OpenElements
 
@@ -65,8 +66,12 @@ def read_with(
     markdown: Markdown,
     highlight: Callable[[str, str], str],
     to_own_folder: str,
+    labels: Collection[str],
 ) -> None:
-    """Make `markdown` use `parser` on the whole page, so that any cell can use another's notes."""
+    """Make `markdown` use `parser` on the whole page, so that any cell can use another's notes.
+
+    No heading gets one of the `labels` as its id.
+    """
 
     def tokens_of(text: str) -> Iterator[list["Token"]]:
         cells = groupby(
@@ -74,7 +79,7 @@ def read_with(
         )
         return ([*tokens] for is_break, tokens in cells if not is_break)
 
-    _read_tokens(tokens_of, markdown, highlight, to_own_folder)
+    _read_tokens(tokens_of, markdown, highlight, to_own_folder, labels)
 
 
 def _read_tokens(
@@ -82,12 +87,17 @@ def _read_tokens(
     markdown: Markdown,
     highlight: Callable[[str, str], str],
     up: str,
+    labels: Collection[str] = (),
 ) -> None:
     def parse(lines: Sequence[str]) -> ET.ElementTree:
         tree = _Tree(markdown, highlight, up, text := "\n".join(lines))
         for tokens in tokens_of(text):
             tree.add(tokens)
             tree.close_raw_html()
+        taken = set(labels)
+        for heading in (each for each in tree.root.iter() if re.fullmatch(r"h\d", each.tag)):
+            if (slug := slugify("".join(heading.itertext()), "-")) in labels:
+                heading.set("id", unique(slug, taken))
         return ET.ElementTree(tree.root)
 
     replace_parser(markdown, parse)
@@ -170,7 +180,10 @@ class _Tree:
                 self._write(self._store(_RELATIVE_URL.sub(rf"\1{self._up}", html)))
             case "image":
                 described = "".join(each.content for each in token.children or ())
-                self._element("img", {**token.attrs, "alt": described})
+                # A browser takes the `4in` of an attribute for 4 pixels.
+                sizes = {key: pixels(str(token.attrs.get(key))) for key in ("width", "height")}
+                in_pixels = {key: round(size) for key, size in sizes.items() if size}
+                self._element("img", {**token.attrs, **in_pixels, "alt": described})
             case "math_inline":
                 self._formula("span", rf"\({token.content}\)")
             case "math_inline_double":

@@ -3,6 +3,7 @@
 import re
 import xml.etree.ElementTree as ET
 
+from ashcore.pages.formats.lengths import pixels
 from ashcore.results.svg import SVG_NAMESPACE
 
 _ID_LISTS = ("aria-labelledby", "aria-describedby")
@@ -11,8 +12,6 @@ _TIMING = re.compile(r"([\w-]+)(?=\.(?:begin|end|click|repeat))")
 _CSS_NOISE = re.compile(r"/\*.*?\*/|@import\s*(?:url\([^)]*\))?[^;]*;", re.DOTALL)
 _SELECTORS = re.compile(r"(^|[{};])([^{};]+)(?=\{)")
 _KEYFRAME = re.compile(r"\s*(?:from|to|[\d.]+%)\s*(?:,|$)")
-_LENGTH = re.compile(r"(\d+\.?\d*|\.\d+)(px|pt|in|cm|mm|)")
-_PIXELS = {"": 1.0, "px": 1.0, "pt": 4 / 3, "in": 96.0, "cm": 96 / 2.54, "mm": 96 / 25.4}
 
 
 def inline_svg(svg: str, scope: str, caption: str) -> str:
@@ -57,12 +56,6 @@ def _scoped_css(css: str, scope: str, ids: dict[str, str]) -> str:
         return match[1] + ", ".join(f"#{scope} {selector.strip()}" for selector in selectors)
 
     return _SELECTORS.sub(scoped, _with_new_urls(_CSS_NOISE.sub("", css), ids))
-
-
-def pixels(length: str) -> float | None:
-    """Return a CSS length such as `3in` in pixels, or None for a relative one such as `50%`."""
-    found = _LENGTH.fullmatch(length.strip())
-    return float(found[1]) * _PIXELS[found[2]] if found else None
 
 
 def _make_scalable(root: ET.Element) -> None:

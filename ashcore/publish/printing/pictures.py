@@ -12,7 +12,7 @@ from urllib.request import urlopen
 from PIL import Image, ImageOps
 
 from ashcore.errors import InputError
-from ashcore.pages.html.inline_svg import pixels
+from ashcore.pages.formats.lengths import pixels
 from ashcore.results.svg import SVG_NAMESPACE
 
 MEDIA_TYPES = {"svg": "image/svg+xml", "png": "image/png", "jpeg": "image/jpeg"}

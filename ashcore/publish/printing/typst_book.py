@@ -176,8 +176,11 @@ class TypstWriter:
         return self._line(cell.children[0]) if is_one_line else self.blocks(cell)
 
     def _floats(self, figure: Node) -> bool:
-        """Return whether a figure may leave its place. One in a box or a list has to stay."""
-        return figure.variant == "numbered" and figure in self._division.body.children
+        """Return whether a figure may leave its place. Code stays, as does one in a box."""
+        is_code = any(each.kind == "code" for each in figure.walk()) and not figure.find("image")
+        return (
+            figure.variant == "numbered" and figure in self._division.body.children and not is_code
+        )
 
     def _figure(self, figure: Node) -> str:
         """Return a figure. A long one may span pages, but its caption stays with its first part."""

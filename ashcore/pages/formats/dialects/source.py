@@ -1,5 +1,6 @@
 """Reads a Quarto or MyST file, or a notebook whose Markdown is in one of those dialects."""
 
+import re
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -22,7 +23,9 @@ from ashcore.pages.formats.jupyter import CELL_BREAK, read_with
 from ashcore.pages.formats.notebook import shown_text, tags_naming_something
 from ashcore.pages.model.marks import Problem
 from ashcore.pages.model.sources import LineOf, PageSource
-from ashcore.pages.model.tags import Tag
+from ashcore.pages.model.tags import TARGET, Tag
+
+_LABEL = re.compile(rf'(?:{TARGET}\("|, label="|\{{#)([\w:.-]+)')
 
 
 @dataclass(frozen=True)
@@ -69,7 +72,8 @@ class DialectSource(PageSource):
     def set_up(self, markdown: Markdown, highlight: Callable[[str, str], str]) -> None:
         folders = self.name.count("/") - self.reader.settings.docs_folder.count("/") - 1
         up = "../" * (self.url.count("/") - folders)
-        read_with(final_parser(self.reader.dialect), markdown, highlight, up)
+        labels = set(_LABEL.findall(re.sub(r"(?m)^#.*", "", self.markdown)))
+        read_with(final_parser(self.reader.dialect), markdown, highlight, up, labels)
 
 
 def read_dialect_page(root: Path, name: str, settings: Settings, bounds: Path) -> DialectSource:
