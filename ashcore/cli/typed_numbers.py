@@ -65,7 +65,7 @@ def numbers(
     if not book.outcomes:
         unchecked.append("the book computes nothing; 'nav' or 'notebooks' must name a notebook")
     fixed = fixing.fix(project.root, found, book, build, allow_dirty) if fix else None
-    report = numbers_report(found, fixed, unchecked)
+    report = numbers_report(found, fixed, unchecked, bool(since))
     if as_json:
         done = {*(fixed or ())}
         listed = [number_json(each) | ({"fixed": each in done} if fix else {}) for each in found]

@@ -245,12 +245,22 @@ def test_no_tag_is_given_for_a_value_that_the_variable_takes_only_further_down(b
 
 
 def test_a_minimum_a_usual_level_and_a_second_value_are_left_alone(book):
-    cell = "sleep, level, n, alpha = [7.031, 4.842, 6.517], 0.95, 15, 0.05"
+    cell = "sleep, level, n, alpha, phi = [7.031, 4.842, 6.517], 0.95, 15, 0.05, 0.913"
     texts = ["The minimum sleep was 4.842.", "By default the level of confidence is 95%."]
     texts += ["With n = 15 in one class and n = 18 in the other.", "Ito (2004) has alpha = 0.82."]
+    texts += [r"Try $x \in \{0.863, 0.913\}$."]
     book.write("docs/index.md", "\n\n".join([f"```{{python}}\n{cell}\n```", *texts]))
     book.commit()
     found = {each["text"]: each["status"] for each in numbers(book)}
-    assert [found[each] for each in ("4.842", "95%")] == ["ambiguous"] * 2
+    assert [found[each] for each in ("4.842", "95%", "0.913")] == ["ambiguous"] * 3
     book.replace("docs/index.md", "4.842, 6.517], 0.95", "5.9, 4.842], 0.99")
     assert "drifted" not in {each["status"] for each in numbers(book, "--since", "HEAD")}
+
+
+def test_a_tie_gives_both_new_values_and_a_loops_last_value_is_no_source(book):
+    cell = "a, b = 0.48137, 0.48137\nfor x in (1.5, 42120.04):\n    pay = x"
+    book.write("docs/index.md", f"```{{python}}\n{cell}\n```\n\nIt is 0.481. One has 42120.04.")
+    book.commit()
+    book.replace("docs/index.md", "0.48137, 0.48137", "0.55, 0.42")
+    tie, last = numbers(book, "--since", "HEAD")
+    assert (tie["now"], tie["tag"], last["status"]) == ("0.550 or 0.420", None, "ambiguous")

@@ -13,7 +13,7 @@ from ashcore.pages.parse.typed_numbers import TypedNumber
 
 Status = Literal["drifted", "matches", "ambiguous", "unmatched"]
 
-SURE, _WORTH_OFFERING, _CLEAR_LEAD = 3.0, 0.8, 0.9
+SURE, _WORTH_OFFERING, CLEAR_LEAD = 3.0, 0.8, 0.9
 _NEGATION = re.compile(r"(?i)\b(?:not?|never|negative|without)\b|n['’]t\b|[不没未]")
 _MOST_CANDIDATES = 5
 
@@ -54,7 +54,7 @@ def verdict_on(
     if not matches:
         return Verdict(typed, "unmatched", [])
     best, *others = matches
-    has_rival = any(each.weight > best.weight - _CLEAR_LEAD for each in others)
+    has_rival = any(each.weight > best.weight - CLEAR_LEAD for each in others)
     is_small = typed.digits < 2 and not weigher.is_named(best.value)
     has_rival |= not best.is_exact(typed) and any(each.is_input(typed) for each in weighed)
     is_doubtful = has_rival or is_small or typed.is_supposed or best.is_doubtful
@@ -98,7 +98,11 @@ def _distinct(typed: TypedNumber, matches: list[Match]) -> list[Match]:
 
 
 def _rank(typed: TypedNumber, match: Match) -> tuple[bool, ...]:
-    return bool(match.tag(typed)), match.value.among == 1 and not match.value.printed
+    return (
+        not match.is_doubtful,
+        bool(match.tag(typed)),
+        match.value.among == 1 and not match.value.printed,
+    )
 
 
 def _is_same(one: Value, other: Value) -> bool:

@@ -5,12 +5,11 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 from ashcore.engine.cells.results import CellResults, has_history
-from ashcore.engine.syntax import assignment_to
 from ashcore.pages.evaluate.results import Results
 from ashcore.pages.model.marks import LivePage, Problem
 from ashcore.pages.numbers.match import Match, tag_as_given
 from ashcore.pages.numbers.matching import Verdict, verdict_on
-from ashcore.pages.numbers.printed import of_output, text_of_outputs
+from ashcore.pages.numbers.printed import left_by_loops, of_output, text_of_outputs
 from ashcore.pages.numbers.values import Value, ValueIndex, of_result, of_variables
 from ashcore.pages.numbers.weights import spellings
 from ashcore.pages.parse.scanner import Scan
@@ -19,6 +18,7 @@ from ashcore.pages.parse.typed_numbers import TypedNumber
 _OF_THE_AUTHOR = re.compile(
     r"(?i)\b(?:we|our|here|set|let|with|us(?:e|es|ing)|take|sample)\b|我们|这里|取|设"
 )
+_TURNS_OF_A_LOOP = 8  # This is a guess at how many values a loop's variable has had.
 _OF_OTHERS = r"\(\d{4}\w?\)|\[@|\b(?:reported|et al)\b"
 
 
@@ -52,8 +52,11 @@ class PageNumbers:
     @cached_property
     def indexes(self) -> list[ValueIndex]:
         printed = self.printed([text_of_outputs(each) for each in self._cells.outputs])
+        left = [*map(left_by_loops, self.codes)]
         variables = (
-            each if each.among > 1 or self._is_set_by_its_cell(each) else each._replace(among=8)
+            each._replace(among=max(each.among, _TURNS_OF_A_LOOP), is_left_over=True)
+            if each.variable in left[each.cell - 1]
+            else each
             for each in of_variables(self._cells, self.task)
         )
         return [ValueIndex([*variables, *printed]), self._of_book]
@@ -79,11 +82,6 @@ class PageNumbers:
     def _literals(self) -> list[set[float]]:
         codes = (re.sub(r"#.*", "", each) for each in self.codes)
         return [{*map(float, re.findall(r"(?<![\w.])\d+(?:\.\d+)?", each))} for each in codes]
-
-    def _is_set_by_its_cell(self, value: Value) -> bool:
-        """Return False for what a loop left in a variable, which is seldom meant."""
-        found = assignment_to([value.variable]).finditer(self.codes[value.cell - 1])
-        return any(not (each[0][0].isspace() or each["by_statement"]) for each in found)
 
     def _contradiction(self, verdict: Verdict) -> Verdict | None:
         """Return that `n = 3` has drifted, if the variable has another value there."""

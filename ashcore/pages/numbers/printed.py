@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from html import unescape
 from typing import Any
 
-from ashcore.engine.syntax import assignment_to
+from ashcore.engine.syntax import assignment_to, parse_quietly
 from ashcore.pages.evaluate.jinja.filters import format_cell
 from ashcore.pages.numbers.values import Value, as_number, words_in
 from ashcore.results import Table
@@ -92,10 +92,7 @@ def shows_the_same(one: str, other: str) -> bool:
 
 def _shown_expressions(code: str) -> list[str]:
     """Return what a cell prints and ends with, in order. A number in a typed text is ""."""
-    try:
-        statements = ast.parse(re.sub(r"(?m)^[%!].*", "", code)).body
-    except (SyntaxError, ValueError, RecursionError):
-        return []
+    statements = _statements(code)
     slots: list[str] = []
     for at, statement in enumerate(statements):
         if not isinstance(statement, ast.Expr):
@@ -116,6 +113,24 @@ def _shown_expressions(code: str) -> list[str]:
                 written = ast.unparse(part)
                 slots.append(written if assigned.isdisjoint(re.findall(r"\w+", written)) else "")
     return slots
+
+
+def _statements(code: str) -> list[ast.stmt]:
+    module = parse_quietly(re.sub(r"(?m)^[%!].*", "", code))
+    return module.body if module else []
+
+
+def left_by_loops(code: str) -> set[str]:
+    """Return the names that a cell sets only inside loops. Their last values are seldom meant."""
+    inside, outside, waiting = set[str](), set[str](), _statements(code)
+    for node in waiting:
+        if isinstance(node, ast.For | ast.While):
+            inside.update(_names_changed(node))
+        elif isinstance(node, ast.If | ast.With | ast.Try):
+            waiting += (each for each in ast.iter_child_nodes(node) if isinstance(each, ast.stmt))
+        elif not isinstance(node, ast.FunctionDef | ast.ClassDef):
+            outside.update(_names_changed(node))
+    return inside - outside
 
 
 def _names_changed(statement: ast.AST) -> Iterator[str]:

@@ -55,7 +55,8 @@ class Weigher:
 
     def is_doubtful(self, value: Value) -> bool:
         """Return whether a value is never sure to be the source, however well it fits."""
-        return (self._is_conventional and not self.is_named(value)) or self._is_by_place(value)
+        is_a_convention = self._is_conventional and not self.is_named(value)
+        return is_a_convention or value.is_left_over or self._is_by_place(value)
 
     def _is_by_place(self, value: Value) -> bool:
         """Return whether only its place in a list names a value, though that may not be meant.
@@ -107,8 +108,10 @@ class Weigher:
         return weight - 1.2 * bool(is_stated)
 
     def _is_out_of_place(self, value: Value) -> bool:
-        """Return whether an estimate would be taken for an interval's bound, or the other way."""
-        end = self._typed.end_of_interval
+        """Return whether a single value would be taken for a bound or a member, or the other way."""
+        end, typed = self._typed.end_of_interval, self._typed
+        if not end and value.variable and value.among == 1 and typed.is_in_a_set:
+            return True
         if not (value.is_of_a_pair or value.expression.endswith("]")):
             is_alone = value.among == 1 or value.is_count
             return bool(end) and is_alone and not _OF_A_BOUND.search(value.expression)

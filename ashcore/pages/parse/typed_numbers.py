@@ -141,6 +141,14 @@ class TypedNumber(NamedTuple):
         return ""
 
     @property
+    def is_in_a_set(self) -> bool:
+        """Return whether it is one of several numbers in braces, as in `\\{1, 2, 3\\}`."""
+        return bool(
+            re.search(r"\\\{[-\d.,\\\s]*\Z", self.before)
+            and re.match(r"[-\d.,\\\s]*\}", self.after)
+        )
+
+    @property
     def precedes_an_interval(self) -> bool:
         return bool(_INTERVAL.search(self.after))
 

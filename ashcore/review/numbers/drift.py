@@ -5,7 +5,7 @@ from difflib import SequenceMatcher
 from typing import Any
 
 from ashcore.pages.numbers.match import Match
-from ashcore.pages.numbers.matching import SURE, Verdict, verdict_on
+from ashcore.pages.numbers.matching import CLEAR_LEAD, SURE, Verdict, verdict_on
 from ashcore.pages.numbers.page import PageNumbers
 from ashcore.pages.numbers.printed import shows_the_same, text_of_html
 from ashcore.pages.numbers.values import Value, ValueIndex
@@ -62,7 +62,13 @@ class Earlier:
         is_explained = is_explained or (not best.is_input(typed) and any(still))
         if len(moved) < len(likely) or typed.text in texts or is_explained:
             return None
-        return Verdict(typed, "drifted", moved, texts[0])
+        # Which of several sources was meant is unknown, so each one's new value is given.
+        rivals = (m for m in then.matches[len(likely) :] if m.weight > best.weight - CLEAR_LEAD)
+        moved += [each._replace(value=now) for each in rivals if (now := self._today(each, page))]
+        by_text = {each.text(typed, each.value.number): each for each in reversed(moved)}
+        others = [text for text in by_text if text not in (typed.text, texts[0])]
+        sources = [by_text[text] for text in (texts[0], *others)]
+        return Verdict(typed, "drifted", sources, " or ".join([texts[0], *others]))
 
     def _today(self, match: Match, page: PageNumbers) -> Value | None:
         was = match.value

@@ -75,11 +75,11 @@ class _Privacy:
             return made._replace(
                 candidates=tuple({t or s: 0 for t, s in zip(tags, sources, strict=True)})
             )
-        value = matches[0].value
-        is_hidden = (
-            verdict.now and self._is_private(value.task) and not self._is_shown(verdict, built)
-        )
-        return made._replace(tag=tags[0], now="" if is_hidden else verdict.now, source=sources[0])
+        if verdict.status == "matches":
+            return made._replace(tag=tags[0], source=sources[0])
+        is_private = any(self._is_private(each.value.task) for each in matches)
+        now = "" if is_private and not self._is_shown(verdict, built) else verdict.now
+        return made._replace(tag=tags[0] * (len(tags) == 1), now=now, source=" or ".join(sources))
 
     def _source(self, match: Match, page: PageNumbers) -> str:
         value = match.value

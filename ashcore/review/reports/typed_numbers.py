@@ -13,6 +13,7 @@ def numbers_report(
     findings: Sequence[JudgedNumber],
     fixed: Collection[JudgedNumber] | None,
     unchecked: Sequence[str],
+    has_history: bool,
 ) -> Findings:
     counts, done = Counter(each.status for each in findings), {*(fixed or ())}
     drifted = counts["drifted"]
@@ -23,6 +24,11 @@ def numbers_report(
         f"{counts['matches']} match a value, {counts['ambiguous']} may, and {counts['unmatched']} "
         "match none; --json lists them all."
     ]
+    if not has_history:
+        summary.append(
+            "Without --since, drift shows only against a notebook's saved outputs or a named "
+            "variable, so a number that matches nothing may be out of date too."
+        )
     matches = [each for each in findings if each.status == "matches" and each not in done]
     if fixed is not None:
         summary.append(
