@@ -6,6 +6,7 @@ import pytest
 
 from ashcore.pages.formats.dialects.glue import keys_glued
 from tests.books import Book, words
+from tests.importing.projects import imported
 from tests.pages.test_notebooks import code, notebook, prose
 from tests.publish.printed import pages_of, tool
 
@@ -130,7 +131,6 @@ TEXTS = {
 @pytest.fixture(scope="module")
 def built(tmp_path_factory):
     tool("pandoc")
-    theirs = Book(tmp_path_factory.mktemp("theirs"), config="")
     texts = "\n\n".join(f"::::case\n{each}\n::::" for each in TEXTS)
     cells = prose("# Notes\n```{note}\nSee {ref}`rate`.\n```"), code("41 + 1"), prose("End")
     files = {
@@ -145,12 +145,7 @@ def built(tmp_path_factory):
         "sub/text.md": f"# Text\n\n{texts}",
         "notes.ipynb": notebook(*cells, code("'removed'", "remove-cell")),
     }
-    for name, text in files.items():
-        theirs.write(name, text)
-    book = Book(tmp_path_factory.mktemp("ours"), config="")
-    assert book.ashcore("new", ".", "--from", theirs.root).returncode == 0
-    book.build("--strict")
-    return book
+    return imported(tmp_path_factory.mktemp("myst"), files)
 
 
 def test_the_text_reads_as_in_jupyter_book(built):
@@ -238,16 +233,15 @@ def test_a_misspelt_tag_that_should_remove_a_cell_is_a_warning(book):
     assert "did you mean 'remove-cell'" in book.failed_build("--strict")
 
 
-def test_genindex_is_filled_and_an_old_site_is_left_behind(book, tmp_path):
-    theirs = Book(tmp_path / "theirs", config=None)
-    theirs.write("_toc.yml", "format: jb-book\nroot: intro\nchapters:\n- file: genindex")
-    theirs.write("_config.yml", "title: T")
-    theirs.write("intro.md", "# Home\n\n```{index} Simulator\n```\nText.")
-    theirs.write("genindex.md", "# Index")
-    theirs.write("old.pdf", "withdrawn")
-    theirs.write("old/searchindex.js", "withdrawn")
-    assert book.ashcore("new", "new", "--from", theirs.root).returncode == 0
-    (new := Book(book.root / "new", config=None)).build("--strict")
+def test_genindex_is_filled_and_an_old_site_is_left_behind(tmp_path):
+    files = {
+        "_toc.yml": "format: jb-book\nroot: intro\nchapters:\n- file: genindex",
+        "_config.yml": "title: T",
+        "intro.md": "# Home\n\n```{index} Simulator\n```\nText.",
+        "genindex.md": "# Index",
+        **dict.fromkeys(["old.pdf", "old/searchindex.js"], "withdrawn"),
+    }
+    new = imported(tmp_path, files)
     assert "Simulator" in new.text("genindex") and not (new.root / "docs/old").exists()
     assert "old.pdf" not in new.files()
 

@@ -3,6 +3,8 @@
 import pytest
 
 from tests.books import Book, words
+from tests.importing.projects import imported
+from tests.pages.test_notebooks import notebook, prose
 from tests.publish.printed import pages_of, tool
 
 CONFIG = """
@@ -231,3 +233,32 @@ def test_a_broken_project_leaves_nothing_behind(tmp_path, name, text, message):
     assert done.returncode == 2
     assert message in done.log
     assert not (tmp_path / "ours").exists()
+
+
+def test_a_website_keeps_the_pages_that_no_menu_lists(tmp_path):
+    menus = (
+        "{left: [index.qmd, {text: More, menu: [a.html]}], right: [{icon: x, href: 'mailto:a'}]}"
+    )
+    files = {
+        "_quarto.yml": f"project: {{render: ['*.*', '!old/']}}\nwebsite: {{navbar: {menus}}}",
+        "index.qmd": "# Home\n\n[Lab](lab.html)",
+        "lab.ipynb": notebook(prose("# Lab")),
+        **dict.fromkeys(["a.qmd", "other.qmd", "_part.qmd", "README.md", "old/b.qmd"], "# A"),
+    }
+    pages = {name for name in imported(tmp_path, files).files() if name.endswith(".html")}
+    assert pages == {"404.html", "index.html", "a.html", "lab.html", "other.html"}
+
+
+def test_a_chapters_first_heading_is_its_title_at_any_level(tmp_path):
+    files = {
+        "_quarto.yml": "book: {chapters: [index.qmd, b.qmd]}\nbibliography: w.bib",
+        "w.bib": "@book{k, author = {Reed, A.}, title = {Rivers}, year = 2001}",
+        "index.qmd": "## Schedule {.unnumbered}",
+        "b.qmd": "## Basics\n\n@sec-x, @k[p. 8] $\\text{a\\qquad}$\n\n## Tools {#sec-x}",
+    }
+    page = imported(tmp_path, files).page("b")
+    assert [words(each).rstrip("¶") for each in page.select("h1, h2")][:2] == [
+        "1. Basics",
+        "1.1 Tools",
+    ]
+    assert words(page.p) == "Section 1.1, Reed (2001, 8) a"

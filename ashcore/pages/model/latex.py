@@ -230,6 +230,7 @@ def _text(command: str, body: str) -> str:
     body = re.sub(
         r"(\\textcolor\{\w+\})(\{[^{}$]*\})", lambda m: f"${m[1]}{{{command}{m[2]}}}$", body
     )
+    body = body if "$" in body else re.sub(r"\\q?quad(?![a-zA-Z])", r"$\g<0>$", body)
     parts = re.split(r"(?<!\\)\$(.+?)(?<!\\)\$", body)
     words = [
         re.sub(r'\\[%$&#_{}]|(?<!\\)["&_]', lambda found: _literal(found[0][-1]), each)

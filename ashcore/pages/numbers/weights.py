@@ -108,7 +108,7 @@ class Weigher:
         return weight - 1.2 * bool(is_stated)
 
     def _is_out_of_place(self, value: Value) -> bool:
-        """Return whether a single value would be taken for a bound or a member, or the other way."""
+        """Return whether a lone value would be taken for a bound or a member, or the reverse."""
         end, typed = self._typed.end_of_interval, self._typed
         if not end and value.variable and value.among == 1 and typed.is_in_a_set:
             return True

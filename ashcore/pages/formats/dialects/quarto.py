@@ -25,8 +25,8 @@ from ashcore.pages.formats.dialects.quarto_syntax import (
 from ashcore.pages.formats.dialects.quarto_tables import table_of
 from ashcore.pages.formats.dialects.reader import Reader
 
-_CELL = re.compile(r"\{\s*(?P<language>[A-Za-z]\w*)(?P<attributes>[ ,].*)?\}")
-_ENGINES = ("r", "julia", "ojs", "mermaid", "dot", "stata", "sql")
+_CELL = re.compile(r"\{\s*(?P<language>[A-Za-z][\w-]*)(?P<attributes>[ ,].*)?\}")
+_ENGINES = ("r", "julia", "ojs", "mermaid", "dot", "stata", "sql", "pyodide", "webr", "shinylive")
 # These LaTeX commands only shape a printed page, so Quarto's HTML leaves them out too.
 _OF_PAPER = re.compile(
     r"(?:new|clear)(?:page|line)|pagebreak|\w+matter|noindent|[hv]space|\w*skip|centering|printindex|appendix"
@@ -89,6 +89,9 @@ class QuartoReader(Reader):
             case "heading_open":
                 words, own = without_attributes(token.content)
                 labels = [own.id] * bool(own.id)
+                # In a book, a chapter without a title takes its first heading, of any level.
+                is_book = (self.settings.dialect, self.settings.numbering) == ("quarto", "chapter")
+                token.tag = "h1" if is_book and not self.has_title else token.tag
                 return self.heading(token, at, words, labels, "unnumbered" not in own.classes)
             case "paragraph_open":
                 return self._paragraph(token, at)
@@ -130,7 +133,7 @@ class QuartoReader(Reader):
                 given = cell["attributes"] or ""
                 made = self.cell(at, self._with_includes(code), {}, given)
                 return markup.in_format(at, *Divs(self).where_shown(Attributes.of(given)), made)
-            if cell["language"].lower() in _ENGINES:
+            if cell["language"].lower().partition("-")[0] in _ENGINES:
                 other = read_cell(markup.joined(code), 0, {}, "", cell["attributes"] or "")
                 is_shown = other.flag("echo") and other.flag("include")
                 self.warn(at, f"this {cell['language']} cell is {'shown, and ' * is_shown}not run")
