@@ -68,6 +68,7 @@ TEXTS = {
     '<div class="a">\n$$\nx\n$$\n</div>\n<div>The $y$ is **b**.\n</div>': "x The y is b.",
     "- <p>*a* b</p>\n\n<span>\n*c*\n</span>\n\n<table><tr><td>$d$</td></tr></table>": "a b c d",
     "[Flow](flow.html#sec-rate)": "Flow",
+    "::: {.callout}\nPlain\n:::": "Plain",
     "Term\n:   Meaning": "Term Meaning",
     "+---+-----+\n| a | b   |\n+===+=====+\n| 1 | - x |\n+---+-----+": "a b 1 x",
     "| a | b |\n|--|--|--|\n| as {1,} | 2 |": "a b as {1,} 2",
