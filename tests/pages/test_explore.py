@@ -1,10 +1,13 @@
 """Matrices in pages: `pick`, `runs` and `explore`."""
 
 import itertools
+import re
+import shlex
+from urllib.request import urlopen
 
 import pytest
 
-from tests.books import MATERIAL_CONFIG, Book, words
+from tests.books import MATERIAL_CONFIG, Book, static_server, words
 
 CODE = """
 from ashcore import Figure, Table, charts
@@ -94,6 +97,75 @@ def test_every_combination_shows_the_analysis_own_values_and_nothing_jumps(built
     page.reload()
     page.click(".ash-passage strong >> text='7112'")
     assert "run.total" in page.inner_text("dialog")
+
+
+def panel_of(page, opener):
+    """The command that the panel offers, and the JSON that it links to."""
+    opener.click()
+    command = page.inner_text("dialog .ash-command code")
+    address = page.get_by_role("link", name="results as JSON").evaluate("link => link.href")
+    assert re.search(r"growth-\w{12}", page.inner_text("dialog")) is None
+    page.keyboard.press("Escape")
+    page.wait_for_selector("dialog", state="detached")
+    return command, urlopen(address).read().decode()
+
+
+def test_the_panel_leads_to_the_run_that_is_on_the_screen(built, browser):
+    page = browser.new_page()
+    page.goto(built.url)
+    page.get_by_role("slider", name="rate").press("End")
+    page.get_by_role("combobox", name="plan").select_option(label="dear")
+    value = page.locator(".ash-passage strong >> text='7112'")
+    openers = [value, *(page.locator(".ash-passage .ash-trace").nth(at) for at in range(2))]
+    found = [panel_of(page, each) for each in openers]
+    found += [panel_of(page, page.locator(".ash-value >> text='7112'").first)]  # This is in a loop.
+    ((command, results),) = set(found)
+    assert "7112" in results and "7112" in built.ashcore(*shlex.split(command)[1:]).stdout
+    assert "4322" in panel_of(page, page.locator(".ash-value").first)[1]
+
+
+def test_a_selection_that_ends_outside_the_panel_leaves_it_open(built, browser):
+    page = browser.new_page()
+    page.goto(built.url)
+    page.locator(".ash-value").first.click()
+    page.hover("dialog dd code")
+    page.mouse.down()
+    page.mouse.move(2, 2)
+    page.mouse.up()
+    assert page.is_visible("dialog")
+    page.mouse.click(2, 2)
+    page.wait_for_selector("dialog", state="detached")
+
+
+def test_with_no_network_a_slider_returns_to_what_the_passage_shows(built, browser):
+    page = browser.new_page()
+    page.route("**/explore/*.js", lambda route: route.abort())
+    with static_server(built.site) as address:
+        page.goto(address)
+        page.get_by_role("slider", name="rate").press("End")
+        page.wait_for_selector("[role=status] >> text=4322", state="attached")
+    assert page.input_value("input[type=range]") == "1" and page.is_visible(".ash-passage strong")
+
+
+def test_a_shared_address_opens_at_its_passage(built, browser):
+    page = browser.new_page(viewport={"width": 400, "height": 200})
+    page.goto(f"{built.url}?growth.rate=0.07")
+    page.wait_for_function("scrollY > 0")
+    box = page.locator(".ash-explore").bounding_box()
+    assert box["y"] < 100 < box["y"] + box["height"]
+
+
+def test_a_charts_tip_goes_when_the_page_scrolls_and_is_never_printed(built, browser):
+    page = browser.new_page(viewport={"width": 800, "height": 400})
+    page.goto(built.url)
+    page.hover("#fig-end [data-value]")
+    page.wait_for_timeout(100)
+    page.hover("#fig-end [data-value]", position={"x": 5, "y": 5})
+    page.emulate_media(media="print")
+    assert page.text_content(".ash-tip") and not page.is_visible(".ash-tip")
+    page.emulate_media(media="screen")
+    page.evaluate("scrollTo(0, document.body.scrollHeight)")
+    page.wait_for_selector(".ash-tip:empty", state="attached")
 
 
 def test_it_verifies(built):

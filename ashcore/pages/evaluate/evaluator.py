@@ -23,8 +23,9 @@ from ashcore.pages.evaluate.python.loops import TURN
 from ashcore.pages.evaluate.quantities import expression_in_formula, value_in_formula
 from ashcore.pages.evaluate.results import Run, find_run, runs_of
 from ashcore.pages.evaluate.showing import ShownLog
+from ashcore.pages.model.downloads import result_path
 from ashcore.pages.model.latex import undelimited
-from ashcore.pages.model.marks import LivePage, Mark, TooManyMarks
+from ashcore.pages.model.marks import Combination, LivePage, Mark, TooManyMarks
 from ashcore.pages.model.placeholders import TOKEN, read_token
 from ashcore.pages.model.shown import Computed, ResultPart
 from ashcore.pages.parse.template import WrittenTag
@@ -70,8 +71,18 @@ class Evaluator:
         if isinstance(shown, Absent):
             return self._page.add(Mark("gap", shown.why))
         self._shown.add(given, "".join(TOKEN.findall(shown)[:1]))
+        for at, mark in enumerate(self._page.marks[first:], first):
+            if isinstance(part := mark.part or given, ResultPart):
+                self._name_combination(at, part.key[0], result_path(part.key[0]))
         is_block = where.tag.needs_empty_lines
         return _as_block(str(shown), where.tag.margin) if is_block else str(shown)
+
+    def _name_combination(self, at: int, task_id: str, results: str) -> None:
+        """Note which run of a matrix a mark shows, unless that is known already."""
+        mark, outcome = self._page.marks[at], self._helpers.results.outcomes.get(task_id)
+        if outcome and outcome.task.params and mark.keys and not mark.combination:
+            run = Combination(outcome.task.name, outcome.task.command, results)
+            self._page.marks[at] = replace(mark, combination=run)
 
     def caption(self, index: int, caller: Callable[[], str]) -> str:
         """Return a Markdown caption between two placeholders, if the last tag showed its owner."""
@@ -171,8 +182,13 @@ class Evaluator:
             return runs, find_run(runs, start, need_all=False)
 
         def body(*run: Any) -> str:
-            first = len(self._shown.waiting)
+            first, first_mark = len(self._shown.waiting), len(self._page.marks)
             markdown = caller(*run)
+            for at, each in enumerate(self._page.marks[first_mark:], first_mark):
+                if not re.search(r"\b(?:pick|runs)\(", each.expression):  # These reach other runs.
+                    self._name_combination(
+                        at, "".join(self._helpers.results.key_of(run[1])[:1]), ""
+                    )
             self._shown.keep_those_in(markdown, first)
             return markdown
 

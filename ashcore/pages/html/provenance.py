@@ -3,13 +3,14 @@
 import json
 from collections.abc import Callable, Mapping
 from datetime import UTC, datetime
+from html import escape
 from typing import Any
 from urllib.parse import quote
 
 from ashcore.pages.html.boxes import END_OF_PAGE
 from ashcore.pages.html.late import ROOT
 from ashcore.pages.model.downloads import result_path
-from ashcore.pages.model.marks import LivePage
+from ashcore.pages.model.marks import LivePage, Mark
 from ashcore.pages.model.shown import PublishedTask
 
 STYLE_PATH = "assets/ashcore/ashcore.css"
@@ -74,9 +75,17 @@ def provenance_html(
     names = dict.fromkeys(name for mark in page.marks for name in mark.analyses)
     analyses = {name: _about(tasks, name, catalog_url) for name in names}
     words = {key: translate(english) for key, english in PANEL_WORDS.items()} if marks else {}
-    data = json.dumps({"marks": marks, "analyses": analyses, "words": words})
+    data = json.dumps({"marks": marks, "analyses": analyses, "words": words, "root": ROOT})
     data = data.replace("<", "\\u003c")
     return f'{END_OF_PAGE}{data}</script><script src="{ROOT}{SCRIPT_PATH}" defer></script>'
+
+
+def traced(index: int, mark: Mark) -> str:
+    """Return the attributes that tie an element to the panel. A slider's passage has its own."""
+    run = mark.combination and escape(
+        json.dumps(mark.combination._replace(results=quote(mark.combination.results)))
+    )
+    return f' data-ash="{index}"' + (f' data-ash-run="{run}"' if run else "")
 
 
 def _chain(tasks: Mapping[str, PublishedTask], ids: list[str]) -> list[str]:
@@ -101,6 +110,7 @@ def _about(tasks: Mapping[str, PublishedTask], name: str, catalog_url: str) -> d
     listed += [f"{name} {v}" for name, v in (inputs["packages"] | inputs["programs"]).items()]
     computed_at = min(filter(None, (each.computed_at for each in (first, *others))), default=0)
     return {
+        "name": analysis.name if analysis.name.isidentifier() else analysis.file,
         "file": analysis.file,
         "command": f"ashcore run {name} --fresh" if others else analysis.command,
         "uses": _chain(tasks, [each.task.id for each in (first, *others)]),
@@ -113,5 +123,5 @@ def _about(tasks: Mapping[str, PublishedTask], name: str, catalog_url: str) -> d
         "frozen": first.frozen_at or None,
         "volatile": analysis.volatile,
         "details": f"{ROOT}{catalog_url}#{quote(analysis.name)}",
-        "json": first.outcome.result and ROOT + quote(result_path(analysis.id)),
+        "json": None if others else first.outcome.result and ROOT + quote(result_path(analysis.id)),
     }

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from html import escape
 
+from ashcore.pages.html.provenance import traced
 from ashcore.pages.model.marks import LivePage, Mark
 from ashcore.pages.model.placeholders import TOKEN, read_token
 
@@ -87,4 +88,4 @@ class Swap:
             return run
         index = self._open_claims[-1]
         classes = _CLAIM_CLASSES[self._page.marks[index].holds]
-        return f'<span class="{classes}" data-ash="{index}">{run}</span>'
+        return f'<span class="{classes}"{traced(index, self._page.marks[index])}>{run}</span>'

@@ -7,7 +7,7 @@ from dataclasses import replace
 from html import escape, unescape
 from urllib.parse import quote
 
-from ashcore.pages.html import boxes, late, textbook
+from ashcore.pages.html import boxes, late, provenance, textbook
 from ashcore.pages.html.cells import edge_html
 from ashcore.pages.html.exhibits import (
     caption_lead,
@@ -131,7 +131,7 @@ class PageWriter:
     def _mark_html(self, index: int) -> str:
         self.shown.append(index)
         mark, page = self._page.marks[index], self._page
-        traced = "" if self._is_quoted else f' data-ash="{index}"'
+        traced = "" if self._is_quoted else provenance.traced(index, mark)
         self._maths.line = mark.line
         if mark.kind in (*_NOTATION, *_IMAGE_PARTS):
             return self._notation_html(index, traced if mark.keys else "")

@@ -42,6 +42,14 @@ class TooManyMarks(Exception):
     pass
 
 
+class Combination(NamedTuple):
+    """The run of a matrix that a mark shows."""
+
+    analysis: str
+    command: str
+    results: str  # This is the site path of its JSON, or "" if the mark's value is not in that.
+
+
 @dataclass(frozen=True)
 class Mark:
     """One thing that a tag produced, such as a value, a table, a formula or a claim."""
@@ -65,6 +73,7 @@ class Mark:
     path: str = ""  # This is the site path of a file's translated copy.
     slot: tuple[Any, ...] = ()  # All slider variants of one figure have the same slot.
     part: ResultPart | None = None  # Showing this mark makes this part of a result public.
+    combination: Combination | None = None
 
     def __str__(self) -> str:
         raise TypeError("a link, listing or frame cannot be joined to text; give it its own tag")

@@ -59,7 +59,9 @@ class Divs:
                 title = markup.pointer(own.id, "name") + (title and f": {title}")
                 head = markup.element(at, "div", head, {"id": markup.as_label(own.id)})
             title = title or kind.title() * bool(fold or "callout" not in classes)
-            return head + markup.admonition(at, _CALLOUTS.get(kind, "note"), title, read(body), fold)
+            return head + markup.admonition(
+                at, _CALLOUTS.get(kind, "note"), title, read(body), fold
+            )
         boxes = (*get_args(NumberedBox), "proof", "solution")
         if kind := BOXES.get(prefix) or next((each for each in classes if each in boxes), ""):
             title, body = self._title(at, own, body)

@@ -5,12 +5,13 @@
   /**
    * @typedef {{kind: string, expression: string, place: string, analyses: string[],
    *   holds: boolean | null}} Mark
-   * @typedef {{file: string, command: string, code: string | null, codePlace: string,
+   * @typedef {{name: string, file: string, command: string, code: string | null, codePlace: string,
    *   inputs: string[], hasMoreInputs: boolean, uses: string[], volatile: string[],
    *   privateInputs: number, computed: string | null, frozen: string | null, details: string,
    *   json: string | null}} About
    * @typedef {Record<string, string>} Words
-   * @typedef {{marks: Record<string, Mark>, analyses: Record<string, About>, words: Words}} Provenance
+   * @typedef {{marks: Record<string, Mark>, analyses: Record<string, About>, words: Words,
+   *   root: string}} Provenance
    * @typedef {Node | string} Child
    */
 
@@ -55,9 +56,18 @@
     return make("div", { className: "ash-command" }, line, button);
   }
 
-  /** @param {string} name @param {About} about @param {Words} words */
-  function describeAnalysis(name, about, words) {
-    const link = make("a", { href: about.details }, name);
+  /**
+   * A matrix has many runs, and the element says which of them it shows.
+   * @param {About} about @param {HTMLElement} element @param {string} root
+   */
+  function asShownBy(about, element, root) {
+    const [name, command, results] = JSON.parse(element.dataset.ashRun ?? "[]");
+    return name === about.name ? { ...about, command, json: results && root + results } : about;
+  }
+
+  /** @param {About} about @param {Words} words */
+  function describeAnalysis(about, words) {
+    const link = make("a", { href: about.details }, about.name);
     const json = about.json ? [" · ", make("a", { href: about.json }, words.json)] : [];
     const more = about.hasMoreInputs ? [words.moreInputs] : [];
     return make(
@@ -78,8 +88,8 @@
     );
   }
 
-  /** @param {Mark} mark @param {Provenance} provenance */
-  function openPanel(mark, { analyses, words }) {
+  /** @param {Mark} mark @param {HTMLElement} element @param {Provenance} provenance */
+  function openPanel(mark, element, { analyses, words, root }) {
     const title = words[`${mark.kind}Title`] ?? words.otherTitle;
     const isClaim = mark.kind === "claim";
     const verdict = mark.holds === null ? words.unchecked : mark.holds ? words.holds : words.fails;
@@ -93,11 +103,13 @@
         [words.verdict, isClaim ? [verdict] : []],
         [words.writtenAt, [code(mark.place)]],
       ]),
-      ...mark.analyses.map((name) => describeAnalysis(name, analyses[name], words)),
+      ...mark.analyses.map((name) => describeAnalysis(asShownBy(analyses[name], element, root), words)),
     );
     const panel = make("dialog", { className: "ash-panel", ariaLabel: title, tabIndex: -1 }, body);
+    let beganOutside = false; // a selection that is let go outside the panel is a click there too
+    panel.addEventListener("pointerdown", (event) => (beganOutside = event.target === panel));
     panel.addEventListener("click", (event) => {
-      if (event.target === panel || isWithin(event, "header button, a")) panel.close();
+      if ((event.target === panel && beganOutside) || isWithin(event, "header button, a")) panel.close();
     });
     // Themes have shortcuts, such as `n` for the next page.
     panel.addEventListener("keydown", (event) => event.stopPropagation());
@@ -135,7 +147,7 @@
       const open = (/** @type {Event} */ event) => {
         event.preventDefault();
         event.stopPropagation();
-        openPanel(mark, provenance);
+        openPanel(mark, element, provenance);
       };
       control.addEventListener("click", (event) => {
         const isSelecting = control === element && event.detail > 0 && isSelectedIn(element);

@@ -60,6 +60,10 @@
 
   activateAll();
   document.addEventListener("ash-changed", activateAll);
-  addEventListener("wheel", () => show(), { passive: true });
-  addEventListener("touchmove", () => show(), { passive: true });
+  // A focused chart scrolls into view, and its tip goes along. Any other scrolling hides the tip.
+  const follow = () => {
+    const point = document.querySelector("svg:focus-visible .ash-pointed");
+    show(point instanceof SVGElement ? point : undefined);
+  };
+  addEventListener("scroll", follow, { passive: true, capture: true });
 })();

@@ -42,6 +42,7 @@
     status.role = "status";
     box.append(status);
     let timer = 0;
+    let shown = controls.map(({ input }) => input.value);
 
     const chosen = () =>
       controls.reduce((at, { input, values }) => at * values.length + Number(input.value), 0);
@@ -65,11 +66,20 @@
       showValues();
       passage.ariaBusy = "true"; // the old numbers must not pass for the new ones
       const html = await htmlOf(combination).catch(() => loaded.clear());
-      if (combination !== chosen() || html === undefined) return;
+      if (combination !== chosen()) return;
+      if (html === undefined) return goBack();
+      shown = controls.map(({ input }) => input.value);
       passage.style.minHeight = `${passage.getBoundingClientRect().height}px`;
       passage.replaceChildren(document.createRange().createContextualFragment(html));
       passage.ariaBusy = "false";
       passage.dispatchEvent(new Event("ash-changed", { bubbles: true }));
+    }
+
+    /** With no network, the controls return to the combination that the passage still shows. */
+    function goBack() {
+      controls.forEach(({ input }, at) => (input.value = shown[at]));
+      showValues();
+      passage.ariaBusy = "false";
     }
 
     function remember() {
@@ -108,13 +118,18 @@
       const at = values.indexOf(asked.get(name) ?? "\n");
       if (at >= 0) input.value = String(at);
     }
-    if (controls.some(({ input, start }) => input.value !== start)) show();
+    if (controls.some(({ input, start }) => input.value !== start)) {
+      const isFirstAsked = !location.hash && !document.querySelector(".ash-explore[data-asked]");
+      box.toggleAttribute("data-asked");
+      show().then(() => isFirstAsked && box.scrollIntoView({ block: "center" }));
+    }
     showValues();
     new IntersectionObserver(
       (entries, observer) => {
         if (!entries.some((entry) => entry.isIntersecting)) return;
         observer.disconnect();
-        reserveRoom().then(() => files.slice(0, FILES_LOADED_AHEAD).map(([first]) => htmlOf(first)));
+        const loadAhead = () => files.slice(0, FILES_LOADED_AHEAD).map(([first]) => htmlOf(first));
+        reserveRoom().then(() => Promise.all(loadAhead())).catch(() => loaded.clear());
       },
       { rootMargin: "100%" },
     ).observe(box);
