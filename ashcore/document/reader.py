@@ -35,6 +35,7 @@ class PageTree(NamedTuple):
     theme: Node
     provenance: str  # This is the JSON that says where each of the page's values comes from.
     generator: str  # This names the site generator and the theme, with their versions.
+    description: str = ""  # Search engines and previews of links show this.
 
 
 def read_page(html: str, replacements: Replacements) -> PageTree:
@@ -47,11 +48,13 @@ def read_page(html: str, replacements: Replacements) -> PageTree:
     reader = _HtmlReader(tree, replacements)
     reader.replaced[content.mem_id] = ""  # The theme is read without the content inside it.
     generator = tree.css_first("meta[name=generator]")
+    description = tree.css_first("meta[name=description]")
     return PageTree(
         Node("group", children=reader.children(content, 0)),
         Node("group", children=reader.children(tree.root, 0)),
         data[0].text() if len(data) == 1 else "",
         _attribute(generator, "content") if generator else "",
+        _attribute(description, "content") if description else "",
     )
 
 

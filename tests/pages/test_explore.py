@@ -193,3 +193,15 @@ def test_mistakes_name_the_nearest_valid_thing(tmp_path):
     assert [
         c for at, c in enumerate(mistakes.values()) if f"docs/p{at}.md:1: {c}" not in log
     ] == [], log
+
+
+def test_the_html_report_has_each_changed_combination(tmp_path):
+    book = growth_book(tmp_path / "book")
+    book.write("docs/index.md", PAGE)
+    book.commit()
+    book.replace("growth.py", "1000 *", "1100 *")
+    assert book.ashcore("diff", "HEAD", "--html", "report.html").returncode == 0
+    exec(book.read("growth.py"), own := {})
+    report = book.read("report.html")
+    for rate, plan in itertools.product(RATES, PLANS):
+        assert re.search(rf"you end with [^\n]*{own['total'](rate, plan)}", report)

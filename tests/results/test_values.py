@@ -63,7 +63,8 @@ TABLES = {
 }
 OTHERS = {
     "long": "Table(['n'], [[n] for n in range(250)], 'Long')",
-    "formulas": "Table(['=h'], [['=1+1'], ['+x'], ['-x'], ['@x'], [' =x'], [-5], ['灯']])",
+    "formulas": "Table(['=h'], [['=1+1'], ['+x'], ['-x'], ['@x'], [' =x'], [-5], ['灯'], "
+    "['+2'], ['-3%'], ['-'], ['-2+A1']])",
 }
 REFUSED = {
     "object": ("{'a': [{'b': object()}]}", "'a.0.b' is a object; a result can hold"),
@@ -109,7 +110,20 @@ def test_a_long_table_is_cut_in_the_page_and_whole_in_its_download(built):
 
 def test_text_that_a_spreadsheet_would_run_stays_text(built):
     lines = built.read("site/results/a/formulas.csv").splitlines()
-    assert lines == ["\ufeff'=h", "'=1+1", "'+x", "'-x", "'@x", "' =x", "-5", "灯"]
+    assert lines == [
+        "\ufeff'=h",
+        "'=1+1",
+        "'+x",
+        "'-x",
+        "'@x",
+        "' =x",
+        "-5",
+        "灯",
+        "+2",
+        "-3%",
+        "-",
+        "'-2+A1",
+    ]
 
 
 def test_run_prints_strict_json_and_the_site_verifies(built):

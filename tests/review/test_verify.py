@@ -110,6 +110,25 @@ def test_an_edit_after_the_build_is_caught(built, file, old, new, key, place):
     assert mismatch["published"] != mismatch["reproduced"]
 
 
+def test_an_edited_description_or_digest_is_caught(built):
+    built.write(
+        "docs/index.md", "---\ndescription: All {{ a.n }}\n---\n" + built.read("docs/index.md")
+    )
+    built.build()
+    digest = json.loads(built.read("site/results/manifest.json"))["analyses"]["a"]["inputs"][
+        "files"
+    ]
+    edits = [("index.html", 'content="All 35', "description")]
+    edits += [
+        (f, digest["spec.json"][:12], "digest") for f in ("index.html", "results/manifest.json")
+    ]
+    for file, text, named in edits:
+        before = built.read(f"site/{file}")
+        built.write(f"site/{file}", before.replace(text, text[:-2] + "xx"))
+        assert [named in each["title"] for each in verify(built)["changes"]] == [True]
+        built.write(f"site/{file}", before)
+
+
 def test_a_page_removed_from_the_site_is_caught(built):
     (built.site / "index.html").unlink()
     assert verify(built)["mismatches"][0]["published"] == "(no live page)"

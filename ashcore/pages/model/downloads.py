@@ -15,7 +15,8 @@ RESULTS_FOLDER = "results"
 MANIFEST_PATH = f"{RESULTS_FOLDER}/manifest.json"
 
 _IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".avif", ".svg")
-_FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")
+# A spreadsheet runs text that starts so, unless it is only a sign or a signed number.
+_FORMULA = re.compile(r"(?![+-](?:[\d.,]+%?)?\Z)(?:\s*[=+\-@＝＋－＠]|[\t\r])")
 _LONGEST_NAME = 60
 _RICH_SUFFIXES = {"html": "html", "markdown": "txt", "latex": "tex", "plotly": "json"}
 

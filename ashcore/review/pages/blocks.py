@@ -62,6 +62,8 @@ class Reading:
     panels: dict[str, dict[str, str]] = field(default_factory=dict)
     around: list[str] = field(default_factory=list)  # This is the text of the theme's menus.
     generator: str = ""  # This names the site generator and the theme, with their versions.
+    description: str = ""
+    inputs: list[str] = field(default_factory=list)  # The panels list these files, with digests.
     downloads: list[str] = field(default_factory=list)  # This is the text of each download link.
 
     def origin(self, mark: str) -> Origin:

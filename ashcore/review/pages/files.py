@@ -21,6 +21,7 @@ _DIFFERENT_EACH_TIME = re.compile(
     rb"/(?:Creation|Mod)Date ?\([^)]*\)|/ID ?\[[^]]*\]"  # These are a PDF's dates and id.
     rb"|[0-9a-f]{8}(?:-?[0-9a-f]{4}){4}[0-9a-f]{8}|(?<=T_)[0-9a-f]{5}\b"
 )
+_NEEDLESS_GUARD = re.compile(rb"(?m)'(?=[+-](?:[\d.,]+%?)?(?:[,\"]|$))")
 
 
 def files_used(page: Page) -> Iterator[str]:
@@ -38,6 +39,8 @@ def file_change(path: str, old: bytes | None, new: bytes | None) -> Change | Non
         part = Part("", "the whole file") if old is None else Part("the whole file", "")
         return None if old is new else Change("file", [[part]], path, file=path)
     was, now = _steady(old), _steady(new)
+    if path.endswith(".csv"):  # Earlier releases guarded a signed number as if it were a formula.
+        was, now = (_NEEDLESS_GUARD.sub(b"", each) for each in (was, now))
     if was == now:
         return None
     suffix, lines = posixpath.splitext(path)[1], []

@@ -10,9 +10,7 @@ from ashcore.review.pages.page import Page
 from ashcore.review.pages.prose import text_changes
 from ashcore.review.pages.reading import read_fragment
 from ashcore.review.pairing import Pair, pair_up
-from ashcore.review.wording import Part, clipped, counted, kept, likeness, listed, marked
-
-_COMBINATIONS_SHOWN = 3
+from ashcore.review.wording import Part, clipped, kept, likeness, listed, marked
 
 
 def page_changes(old: Page, new: Page) -> list[Change]:
@@ -118,16 +116,10 @@ class _Comparison:
             for change in self.of_blocks(read_fragment(before[label]), read_fragment(after[label])):
                 if repr(change.lines) not in seen:
                     found.setdefault(repr(change.lines), (change, []))[1].append(label)
-        differing = list(dict.fromkeys(labels[0] for _, labels in found.values()))
         for change, combinations in found.values():
-            if combinations[0] in differing[:_COMBINATIONS_SHOWN]:
-                where = f"with {listed([f'({each})' for each in combinations], 3)}"
-                change.title = f"{change.title}, {where}" if change.title else f"W{where[1:]}"
-                yield change
-        if rest := differing[_COMBINATIONS_SHOWN:]:
-            line = kept(f"It also differs in {counted(len(rest), 'more combination')}.")
-            last = list(found.values())[-1][0]
-            yield Change("text", [[line]], title, place=last.place, keys=last.keys)
+            where = f"with {listed([f'({each})' for each in combinations], 3)}"
+            change.title = f"{change.title}, {where}" if change.title else f"W{where[1:]}"
+            yield change
 
 
 def _keys(page: Page, blocks: Sequence[Block]) -> list[str]:

@@ -37,6 +37,7 @@ _UNSTEADY = {
     ".md-source-file": "[dates and authors] ",
 }
 _OWN_SCRIPT = re.compile(r"(\.\./)*assets/ashcore/\w+\.js")
+_INPUT = re.compile(r"\w{12}  ")
 _LITERAL = re.compile(r"""\d+(?:\.\d+)?|(?<=["'])[\w ]+(?=["'])""")
 _RANDOM_ID = re.compile(r"[0-9a-f]{8}(?:-?[0-9a-f]{4}){4}[0-9a-f]{8}")
 
@@ -45,6 +46,7 @@ def read_page(html: str, ignored: str = "") -> Reading:
     """Read a whole page, without the elements that the CSS selector `ignored` matches."""
     tree = reader.read_page(html, ({ignored: ""} if ignored else {}) | _UNSTEADY)
     reading = Reading(_Flattener().blocks_of(tree.content), generator=tree.generator)
+    reading.description = tree.description
     links = tree.content.find("link")
     reading.downloads = [each.plain_text() for each in links if each.variant == "download"]
     _read_provenance(tree.provenance, reading)
@@ -69,6 +71,7 @@ def _read_provenance(text: str, reading: Reading) -> None:
             reading.origins[index] = Origin(kind, expression, place, holds, keys)
         for name, about in data["analyses"].items():
             reading.panels[name] = {key: str(about[key] or "") for key in ("code", "command")}
+            reading.inputs += filter(_INPUT.match, about.get("inputs", ()))
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
         reading.origins.clear()
 

@@ -11,6 +11,7 @@ from ashcore.review.change import Change
 from ashcore.review.pages.book_changes import BuiltSite, is_catalog
 from ashcore.review.pages.page import Page, ReadFile
 from ashcore.review.pages.page_changes import page_changes
+from ashcore.review.verify.site import Manifest
 from ashcore.review.wording import Part, kept, likeness, marked
 
 _SEARCH_INDEXES = ("search/search_index.json", "search/search_index.js")
@@ -69,6 +70,27 @@ def theme_changes(old: Mapping[str, Page], new: Mapping[str, Page]) -> Iterator[
             nearest = max(missing, key=lambda other: likeness(text, other), default="")
             name = new[path].name
             yield Change("theme", [marked(text, nearest)], "Outside the article", name, name, path)
+
+
+def description_changes(old: Mapping[str, Page], new: Mapping[str, Page]) -> Iterator[Change]:
+    for path in (each for each in new if each in old and has_same_theme(old[each], new[each])):
+        was, now, name = (
+            old[path].reading.description,
+            new[path].reading.description,
+            new[path].name,
+        )
+        if was and was.split() != now.split():
+            yield Change("theme", [marked(was, now)], "In the page's description", name, name, path)
+
+
+def input_changes(pages: Mapping[str, Page], manifest: Manifest) -> Iterator[Change]:
+    """Yield each input whose digest in a published panel is not the one in the site's manifest."""
+    files = (each.inputs.get("files", {}) for each in manifest.analyses.values())
+    listed = {f"{digest[:12]}  {name}" for each in files for name, digest in each.items()}
+    for path, page in pages.items():
+        for line in (each for each in dict.fromkeys(page.reading.inputs) if each not in listed):
+            said = [[kept(f"The panel lists {line}, and the manifest does not.")]]
+            yield Change("code", said, "An input's digest", page.name, page.name, path)
 
 
 def has_same_theme(old: Page, new: Page) -> bool:

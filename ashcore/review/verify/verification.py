@@ -308,6 +308,8 @@ class Verification:
         self.notes += [f"Menus and footers were not compared, as the theme is {s}." for s in said]
         yield from copies.search_changes(read, built, new)
         yield from copies.theme_changes(old, new)
+        yield from copies.description_changes(old, new)
+        yield from copies.input_changes(old, self._manifest)
         if len(new) == len(built.pages):
             yield from copies.added_page_changes(read, built)
             yield from self._extra_files(built)
