@@ -27,8 +27,6 @@ def analyse(
     results: dict[str, Any] = {}
     for name, loops in families.items():
         rows = [_measure(loop, trial) for loop in loops]
-        for loop in loops:
-            print(f"{name:10} d = {loop.delay}:", *(f"{x:2}" for x in loop.run(start, 14)))
         results[name] = {
             "gain": loops[0].gain,
             "balance": round(loops[0].balance or 0),
@@ -50,7 +48,16 @@ def analyse(
             loop.run(start, horizon) == stretched[: horizon + 1],
             f"with d = {loop.delay}, the replacing loop takes the same values, more slowly",
         )
-    return {**trial._asdict(), "income": income, **results}
+    opening = Table(
+        ["Loop", "Delay", "Turn by turn"],
+        [
+            [name, loop.delay, " ".join(map(str, loop.run(start, 14)))]
+            for name, loops in families.items()
+            for loop in loops
+        ],
+        "The opening turns of each loop",
+    )
+    return {**trial._asdict(), "income": income, **results, "opening": opening}
 
 
 def shape(values: list[int]) -> str:

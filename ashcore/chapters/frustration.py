@@ -30,9 +30,6 @@ def analyse(
         [loss, rejection, *_at_crossing(run, frustrations(run, loss, rejection), budget).values()]
         for loss, rejection in [(per_loss, per_rejection), *other_weights]
     ]
-    log = {"fight": range(len(totals)), "frustration": totals, "HP": [f.hp for f in run.fights]}
-    for title, numbers in log.items():
-        print(f"{title:11}", *(f"{number:3}" for number in numbers))
     return {
         **race,
         "per_loss": per_loss,
@@ -43,6 +40,11 @@ def analyse(
         "hp_lasts": -(-full_hp // punishment) if punishment else None,
         "budget_lasts": -(-budget // per_loss),
         "harsh": _race(harsh, frustrations(harsh, per_loss, per_rejection), budget),
+        "totals": Table(
+            ["Fight", "Frustration", "HP left"],
+            [[at, total, run.fights[at].hp] for at, total in enumerate(totals)],
+            "The running total of frustration after each fight",
+        ),
         "table": Table(
             ["Per loss", "Per rejection", "Crossed at fight", "Frustration", "HP left"],
             rows,

@@ -26,9 +26,6 @@ def analyse(
         for name, player in PLAYERS.items()
     }
     searches = {("enemyHp", "fixed"): cliff} | {("enemyAttack", n): s for n, s in slopes.items()}
-    for (parameter, player), found in searches.items():
-        where = ", ".join(f"{c.winning} to {c.losing}" for c in found.crossings) or "nowhere"
-        print(f"{parameter}, {player} play: crosses {where}; {len(found.points)} values played")
 
     curves = {name: _filled_in(game, name, found, deals) for name, found in slopes.items()}
     check(_best_is_best(curves), "best play wins every fight that fixed or random play wins")
@@ -62,6 +59,14 @@ def analyse(
             ],
             "The values nearest each crossing at which these shares of the seeds win",
         ),
+        "searches": Table(
+            ["Curve", "Crosses half", "Values played"],
+            [
+                [f"{parameter}, {player} play", _where(found), len(found.points)]
+                for (parameter, player), found in searches.items()
+            ],
+            "Where each search found the win rate to cross one half",
+        ),
         "rates": _rates(curves, attacks, seeds),
         "cliff_chart": Figure(
             win_rate_chart({"fixed strategy": cliff.points}, "enemyHp"),
@@ -72,6 +77,10 @@ def analyse(
             "Win rates under best, fixed and random play, each inside its 95% interval",
         ),
     }
+
+
+def _where(found: Transitions) -> str:
+    return ", ".join(f"{each.winning} to {each.losing}" for each in found.crossings) or "never"
 
 
 def _filled_in(game: Ashdeck, player: str, found: Transitions, seeds: range) -> list[Point]:

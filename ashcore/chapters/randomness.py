@@ -32,8 +32,6 @@ def analyse(spec: str, draws: int, weights: list[int], other_seeds: int) -> dict
     }
     rolled = {name: list(islice(source, draws)) for name, source in sources.items()}
     found = {name: _measure(rolls, even) for name, rolls in rolled.items()}
-    for name, rolls in rolled.items():
-        print(f"{name:8}", *rolls[:12], "…")
     check(found["bag"]["run"] <= 2, "the bag never gives a face three times running")
     check(
         found["bag"]["absence"] <= 2 * (sides - 1),
@@ -65,6 +63,11 @@ def analyse(spec: str, draws: int, weights: list[int], other_seeds: int) -> dict
             [[label, *(each[key] for each in found.values())] for key, label in _MEASURES.items()],
             f"Each source over {draws} draws",
             formats=dict.fromkeys(found, ","),
+        ),
+        "opening": Table(
+            ["Source", "First draws"],
+            [[name, " ".join(map(str, rolls[:12]))] for name, rolls in rolled.items()],
+            "How each source begins",
         ),
         "guessed": {name: rate.interval for name, rate in guessed.items()},
         "guesses": Table(

@@ -21,7 +21,6 @@ def analyse(spec: str, seeds: list[int]) -> dict[str, Any]:
         by_turn = {str(state.turn): state.enemy_hp for state in run.states}  # a turn's last stays
         rows[name] = {"start": run.states[0].enemy_hp, **by_turn}
         outcomes[name] = run.outcome
-        print(f"{name}: {' '.join(map(str, rows[name].values()))} ({run.outcome})")
 
     chart = Figure(
         bars(rows, panels=True, category_label="End of turn"),
@@ -46,6 +45,14 @@ def analyse(spec: str, seeds: list[int]) -> dict[str, Any]:
             how for how, each in found.items() if each and all("height" in fault for fault in each)
         ],
         "chart": chart,
+        "log": Table(
+            ["Fight", "Turn by turn", "Won"],
+            [
+                [name, " ".join(map(str, row.values())), "yes" if outcomes[name] == "won" else "no"]
+                for name, row in rows.items()
+            ],
+            "The enemy's HP at the start and after each turn",
+        ),
         "table": Table(
             ["Chart", "Faults", "First fault"],
             [[how, len(each), each[0] if each else "none"] for how, each in found.items()],

@@ -16,9 +16,8 @@ def analyse(spec: str, patience: int, gentle_step: int) -> dict[str, Any]:
     runs = {step: expedition(game, step=step) for step in (DIFFICULTY_STEP, gentle_step)}
     run = runs[DIFFICULTY_STEP]
     pace, gentle = _pace(run), _pace(runs[gentle_step])
-    for step, found in ((DIFFICULTY_STEP, pace), (gentle_step, gentle)):
-        gaps = " ".join(map(str, found["gaps"])) or "none"
-        print(f"enemy HP +{step} a fight: gaps {gaps}, tail {found['tail']}")
+    paces = {DIFFICULTY_STEP: pace, gentle_step: gentle}
+    for step, found in paces.items():
         check(
             found["paid_cards"] + found["tail"] == found["cards"],
             f"at step {step}, every card played is in a gap or in the tail",
@@ -40,6 +39,14 @@ def analyse(spec: str, patience: int, gentle_step: int) -> dict[str, Any]:
                 for index, f in enumerate(run.fights)
             ],
             "Each fight of the expedition, with the cards played in it and the gold that it paid",
+        ),
+        "waits": Table(
+            ["Expedition", "Gaps", "Tail"],
+            [
+                [f"enemy HP +{step} a fight", " ".join(map(str, p["gaps"])) or "none", p["tail"]]
+                for step, p in paces.items()
+            ],
+            "The cards played before each reward, and after the last",
         ),
         "chart": Figure(
             lines(

@@ -153,6 +153,8 @@ Nothing, but the kernel hides a counter: 不变，但内核藏着一个计数器
 Distinct final digests when one input changes, or none: 改变一项输入或全不改变时，最终摘要有多少种
 
 # Output you can read
+Turn by turn: 逐回合
+"The enemy's HP at the start and after each turn": 开局时和每个回合之后敌人的生命值
 start: 开局
 End of turn: 回合结束时
 The enemy's HP under the fixed strategy, a row for each seed: 固定策略下敌人的生命值，每个种子一行
@@ -285,6 +287,9 @@ The player's mean HP at the end of the same fights: 同样这些战斗结束时�
   "{n}场中的胜场、胜率的区间，以及玩家最终的平均生命值"
 
 # Cliffs and slopes
+Crosses half: 越过一半之处
+Values played: 试过的取值数
+Where each search found the win rate to cross one half: 各次搜索找到的胜率越过一半之处
 fixed strategy: 固定策略
 best: 最优
 fixed: 固定
@@ -340,6 +345,8 @@ The ratio of one turn's gold to the turn before's, on the first turn and on the 
   第一回合和最后一回合中，金币与上一回合之比
 
 # Delay
+Loop: 回路
+The opening turns of each loop: 各回路最初的几个回合
 balance: 平衡点
 Delay: 延迟
 delay: 延迟
@@ -374,6 +381,10 @@ The verdict on some replacing loops, as their gain is nudged each way:
   "延迟为{d}时，G = {first}的“{before}”到G = {second}变成了“{after}”。"
 
 # The pace of rewards
+Expedition: 远征
+Gaps: 间隔
+Tail: 尾段
+The cards played before each reward, and after the last: 每次奖励之前以及最后一次奖励之后打出的牌数
 Each fight of the expedition, with the cards played in it and the gold that it paid:
   远征的每场战斗、其中打出的牌数和所得的金币
 "enemy HP +{n} a fight": "敌人生命值每场+{n}"
@@ -384,6 +395,7 @@ Gold over the expedition, and over a gentler one. Each flat stretch is a wait:
 "The player goes {n} cards in a row with no reward.": "玩家连续打出{n}张牌而没有任何奖励。"
 
 # Frustration
+The running total of frustration after each fight: 每场战斗之后挫败感的累计值
 frustration budget: 挫败感预算
 Frustration: 挫败感
 Share left: 剩余比例
@@ -421,6 +433,8 @@ The crossing for each budget, and each step in enemy HP from one fight to the ne
   "预算为{n}时，步进从{old}改为{new}，耗尽的时刻就从“{before}”变为“{after}”。"
 
 # Kinds of randomness
+First draws: 最初几次抽取
+How each source begins: 各随机源的开头
 uniform: 均匀骰子
 weighted: 加权骰子
 bag: 洗牌袋
