@@ -78,7 +78,7 @@ class CrossReferences:
     def _html(self, page: LivePage, index: int, url: str) -> str:
         mark = page.marks[index]
         if mark.kind == "bibliography":
-            return self.citations.of_book(url)
+            return self.citations.placed(page, url)
         if mark.kind == "index":
             return self.index.html(url)
         if mark.kind == "citation":

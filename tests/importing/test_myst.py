@@ -266,3 +266,20 @@ def test_a_listing_keeps_its_label_and_its_place_and_a_width_its_unit(book):
     assert book.page().img["width"] == "48"
     assert book.ashcore("pdf", "-o", "b.pdf").returncode == 0
     assert "After." in " ".join(pages_of(book.root / "b.pdf")).partition("x = 1")[2]
+
+
+def test_a_chapters_own_bibliography_has_only_its_works(tmp_path):
+    own = "\n\n```{bibliography}\n:filter: docname in docnames\n```"
+    files = {
+        "_toc.yml": "format: jb-book\nroot: index\nchapters:\n- file: b",
+        "_config.yml": "bibtex_bibfiles: [w.bib]",
+        "w.bib": "".join(f"@book{{{k}, author = {{{k}}}, year = 2001}}\n" for k in ("Ash", "Elm")),
+        "index.md": f"# A\n\n{{cite:p}}`Ash`{own}",
+        "b.md": f"# B\n\n{{cite:p}}`Elm`{own}",
+    }
+    book = imported(tmp_path, files)
+    for name, key in {"": "Ash", "b": "Elm"}.items():
+        assert [each["id"] for each in book.page(name).select(".ash-references li")] == [
+            f"ref-{key}"
+        ]
+        assert book.page(name).select_one(".ash-citation a")["href"] == f"#ref-{key}"

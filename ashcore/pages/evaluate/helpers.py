@@ -164,10 +164,10 @@ class Helpers:
             return Mark("equation", str(tex), family="equation" if label else None, label=label)
         return Mark("formula", str(tex).removeprefix("\\displaystyle "))
 
-    def bibliography(self) -> Mark:
+    def bibliography(self, own: bool = False) -> Mark:
         if self.library is None:
             raise ValueError("bibliography() needs a setting such as 'bibliography: refs.bib'")
-        return Mark("bibliography")
+        return Mark("bibliography", content=own)
 
     def pick(self, matrix: Any, /, **chosen: Any) -> Any:
         runs = runs_of(matrix, "pick()")

@@ -152,7 +152,9 @@ class Directives:
                     else []
                 )
             case "bibliography" | "footbibliography":
-                return at.block("{{ bibliography() }}") if reader.settings.bibliography else []
+                is_own = name == "footbibliography" or "docname" in given.option("filter")
+                tag = f"{{{{ bibliography({'own=true' * is_own}) }}}}"
+                return at.block(tag) if reader.settings.bibliography else []
             case "epigraph" | "pull-quote" | "highlights":
                 dashed = [
                     each._replace(text=re.sub(r"^--+ ", "— ", each.text)) for each in given.content

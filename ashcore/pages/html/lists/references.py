@@ -36,12 +36,13 @@ class References:
         self._title, self._back_label = words("References"), words("Back to the citation")
         self._citations: dict[tuple[int, int], tuple[str, str]] = {}
         self._lists: dict[str, list[tuple[str, str, list[tuple[str, int]]]]] = {}
-        self._home = next((p.source.url for p in pages if p.shown_marks("bibliography")), None)
+        placed = [(p.source.url, m.content) for p in pages for m in p.shown_marks("bibliography")]
+        self._home = next((url for url, is_own in placed if not is_own), None)
+        self._with_own = {url for url, is_own in placed if is_own}
         scopes: dict[str, list[_Spot]] = {}
         for page in pages:
             for index in dict.fromkeys(i for i in page.shown if page.marks[i].kind == "citation"):
-                home = page.source.url if self._home is None else self._home
-                scopes.setdefault(home, []).append((page, index))
+                scopes.setdefault(self._home_of(page.source.url), []).append((page, index))
         if not (found := scopes and library()):
             return
         lists = ([page.marks[index].content for page, index in each] for each in scopes.values())
@@ -74,12 +75,17 @@ class References:
         opening = '<a href="{}#{}" role="doc-biblioref">'.format
         return _TO_WORK.sub(lambda a: opening(escape(to_list), _work_anchor(unescape(a[1]))), html)
 
-    def of_book(self, url: str) -> str:
-        return "" if self._home is None else self._list(self._home, url)
+    def _home_of(self, url: str) -> str:
+        """Return the page that lists the works which this page cites."""
+        return url if self._home is None or url in self._with_own else self._home
+
+    def placed(self, page: LivePage, url: str) -> str:
+        """Return the list for a page's `bibliography()`."""
+        return self._list(self._home_of(page.source.url), url)
 
     def ending(self, url: str) -> str:
         """Return the list of references for the end of a page, unless the book shares one."""
-        if self._home is not None or url not in self._lists:
+        if self._home is not None or url in self._with_own or url not in self._lists:
             return ""
         return f'\n<h2 id="ash-references">{escape(self._title)}</h2>\n{self._list(url, url)}'
 
