@@ -39,7 +39,7 @@
 
 - name: a numbered list
   html: <ol start="3"><li>a</ol>
-  typst: '#whole[#enum(start: 3, ..([#par[#"a"]],))]'
+  typst: '#whole[#enum(start: 3, numbering: "1.", ..([#par[#"a"]],))]'
   xhtml: <ol start="3"><li><p>a</p></li></ol>
   blocks: [[text, a]]
 

@@ -112,6 +112,7 @@ TEXTS = {
     "{prf:ref}`mass`, {ref}`sum`": "Theorem 1.1, Exercise 1.1",
     "{cite}`book`, {cite:t}`book`": "(Reed 2001), Reed (2001)",
     "{glue:text}`rate:.1f` of {glue:}`rates`": "1.3 of 1.256",
+    "One $a +\nb$ is $c +\nd$ $e$, $f\n\\ne g$ - so.": "One a+b is c+d e, f≠g - so.",
     "{{ river }} and {{ stays }}": "Nile and {{ stays }}",
     ":::{note}\nBody\n:::": "Note Body",
     "```{dropdown} More\nBody\n```": "More Body",

@@ -69,6 +69,7 @@ TEXTS = {
     "- <p>*a* b</p>\n\n<span>\n*c*\n</span>\n\n<table><tr><td>$d$</td></tr></table>": "a b c d",
     "[Flow](flow.html#sec-rate)": "Flow",
     "::: {.callout}\nPlain\n:::": "Plain",
+    "One $a +\nb$ is [@sec-rate;\n@sec-flow] too.": "One a+b is Section 1.1, Chapter 1 too.",
     "Term\n:   Meaning": "Term Meaning",
     "+---+-----+\n| a | b   |\n+===+=====+\n| 1 | - x |\n+---+-----+": "a b 1 x",
     "| a | b |\n|--|--|--|\n| as {1,} | 2 |": "a b as {1,} 2",

@@ -186,7 +186,10 @@ class Reader(ABC):
                 if new is None:
                     continue
                 lost = keeps_lines * old.count("\n")
-                made += text[at : edit.start] + new.replace("\n", " ") + f"{JOINED}\n" * lost
+                # Without NOTHING, the rest would lose its first space, or might start a list.
+                made += (
+                    text[at : edit.start] + new.replace("\n", " ") + f"{JOINED}\n{NOTHING}" * lost
+                )
                 at = edit.end
         return made + text[at:]
 
