@@ -19,4 +19,4 @@ def assignment_to(names: Iterable[str]) -> re.Pattern[str]:
     """Return a pattern for a line that may give one of these names a value, in any cell's code."""
     name = rf"\b(?:{'|'.join(map(re.escape, names)) or '(?!)'})\b"
     by_sign = rf"^[^#(\n]*{name}[^=#(\n]*(?<![<>!])=(?!=)"
-    return re.compile(rf"(?m){by_sign}|(?P<by_statement>\b(?:for|as|def) {name})")
+    return re.compile(rf"(?m){by_sign}|\b(?:for|as|def) {name}")

@@ -37,6 +37,11 @@ def valid_until(computed_at: float, max_age: float) -> Input:
     return Input(*MAX_AGE, "", ("0", str(computed_at + max_age)))
 
 
+def patterns_kept(detail: Iterable[str]) -> list[str]:
+    """Return the patterns for the names that count in a folder's list of files."""
+    return [each.removeprefix(ONLY_MATCHING) for each in detail if each.startswith(ONLY_MATCHING)]
+
+
 def listing_digest(names: list[str] | None, ignored: Collection[str]) -> str:
     """Return a digest of a folder's listing, `names`, without the `ignored` names.
 
@@ -46,7 +51,7 @@ def listing_digest(names: list[str] | None, ignored: Collection[str]) -> str:
     if names is None and not ignored:
         return disk.ABSENT
     kept = sorted(set(names or ()) - set(ignored))
-    for pattern in (each[2:] for each in ignored if each.startswith(ONLY_MATCHING)):
+    for pattern in patterns_kept(ignored):
         kept = list(filter(re.compile(pattern).match, kept))
     return digest_data(kept)
 

@@ -17,7 +17,7 @@ from functools import cached_property, partial
 from pathlib import Path
 
 from ashcore.engine import git
-from ashcore.engine.cache.fingerprints import ONLY_MATCHING, matching_files
+from ashcore.engine.cache.fingerprints import matching_files, patterns_kept
 from ashcore.engine.digests import digest_data
 from ashcore.engine.frozen.digests import PortableDigests
 from ashcore.engine.frozen.record import FrozenInput
@@ -217,7 +217,7 @@ def was_looked_for(absent: FrozenInput, inputs: Iterable[Input]) -> bool:
             is_found = name == each.name or fnmatch(name, f"{each.name}*")
         else:
             is_listed = each.kind == "folder" and each.name == (posixpath.dirname(name) or ".")
-            only = "".join(d[2:] for d in each.detail if d.startswith(ONLY_MATCHING))
+            only = "".join(patterns_kept(each.detail))
             is_listed = is_listed and bool(re.match(only, posixpath.basename(name)))
             is_on_the_way = not each.digest and name.startswith(f"{each.name}/")
             is_module = each.kind == "import" and name == f"{each.name.removeprefix('./')}.py"

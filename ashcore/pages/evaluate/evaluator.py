@@ -184,11 +184,10 @@ class Evaluator:
         def body(*run: Any) -> str:
             first, first_mark = len(self._shown.waiting), len(self._page.marks)
             markdown = caller(*run)
+            task_id = "".join(self._helpers.results.key_of(run[1])[:1])
             for at, each in enumerate(self._page.marks[first_mark:], first_mark):
                 if not re.search(r"\b(?:pick|runs)\(", each.expression):  # These reach other runs.
-                    self._name_combination(
-                        at, "".join(self._helpers.results.key_of(run[1])[:1]), ""
-                    )
+                    self._name_combination(at, task_id, "")
             self._shown.keep_those_in(markdown, first)
             return markdown
 

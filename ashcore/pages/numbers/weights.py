@@ -40,11 +40,12 @@ class Weigher:
         self._in_sentence = words_in(f"{typed.before} {typed.after}")
         self._beside = words_in(f"{typed.before[-45:]} {typed.after[:25]}")
         self._is_english = any(each.isascii() for each in self._in_sentence)
-        self._has_order_word = bool(_OF_ORDER.search("".join(typed.sentence)))
+        sentence = "".join(typed.sentence)
+        self._has_order_word = bool(_OF_ORDER.search(sentence))
         self._is_conventional = abs(typed.value.scaleb(typed.power_of_ten)) in _LEVELS and bool(
-            _OF_A_LEVEL.search("".join(typed.sentence))
+            _OF_A_LEVEL.search(sentence)
         )
-        self._has_proper_name = bool(_PROPER_NAME.search("".join(typed.sentence)))
+        self._has_proper_name = bool(_PROPER_NAME.search(sentence))
 
     def weight(self, match: Match) -> float:
         value = match.value

@@ -12,7 +12,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from ashcore.engine import git
-from ashcore.engine.cache.fingerprints import ONLY_MATCHING
+from ashcore.engine.cache.fingerprints import patterns_kept
 from ashcore.engine.cache.places import ASHCORE, SITE, is_machine_file
 from ashcore.engine.frozen.checking import LISTINGS, InputChecker, listing_state
 from ashcore.engine.frozen.record import FrozenInput
@@ -70,7 +70,7 @@ class InputLister:
         for each in (
             e for e in read if e.kind in _KINDS and not e.name.startswith((SITE, ASHCORE))
         ):
-            only = "".join(d[2:] for d in each.detail if d.startswith(ONLY_MATCHING))
+            only = "".join(patterns_kept(each.detail))
             path = each.name if each.kind == "pattern" else self._places.path(each.name)
             # IPython asks whether the text of `Markdown(text)` is a file's name. It may be private.
             written = each.name.removeprefix(f"{runs[0].task.cwd}/")
