@@ -22,6 +22,9 @@ _ALIKE = {
     "\u0303": "˜", "ˉ": "¯", "‾": "¯", "\u0304": "¯", "\u0305": "¯", "\u0307": "˙", "\u0308": "¨",
     "\u20d7": "→", "″": "′′", "‴": "′′′", "∶": ":", "≔": ":=", "⧵": "∖", "⟂": "⊥", "’": "'",
     "∙": "•", "⋯": "⋅⋅⋅", "…": "...", "∅": "⌀", "\u030c": "ˇ", "\u0306": "˘",
+    # KaTeX draws these from its AMS font, under the code points of similar shapes.
+    "◻": "□", "⨝": "⋈", "϶": "∍", "▴": "▲", "▾": "▼", "Ⓡ": "®", "⟍": "╲", "⟋": "╱", "≇": "≆",
+    "▿": "▽", "▵": "△", "◁": "◃", "▷": "▹",
 }  # fmt: skip
 _UNSEEN = re.compile(r"[\s\u2061-\u2064\u200b\ufe00-\ufe0f]")
 _FONTS = ("BOLD", "DOUBLE-STRUCK", "SCRIPT", "FRAKTUR", "SANS-SERIF", "MONOSPACE")
@@ -66,5 +69,7 @@ def _characters(text, place, font):
         is_styled = unicodedata.decomposition(each).startswith("<font>")
         plain = chr(int(unicodedata.decomposition(each).split()[1], 16)) if is_styled else each
         fonts = tuple(f for f in _FONTS if f in font.upper() or (is_styled and f in name))
+        # KaTeX's MathML names any font, but it draws Greek letters only in bold, or plain.
+        fonts = tuple(f for f in fonts if f == "BOLD" or "GREEK" not in unicodedata.name(plain, ""))
         for character in _ALIKE.get(plain, plain):
             yield character, place, fonts if character.isalnum() else ()

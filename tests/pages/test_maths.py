@@ -15,6 +15,7 @@ from tests.support import ROOT
 
 FORMULAS = json.loads((ROOT / "tests/cases/formulas.json").read_text(encoding="utf-8"))
 CONFIG = MATERIAL_CONFIG.replace("  - pymdownx.arithmatex: {generic: true}\n", "")
+_SYMBOL = r'defineSymbol\(math, \w+, (?!accent)\w+, [^,]*, "\\(\\(?!varvdots)[a-zA-Z]+)"'
 PAGE = r"""
 # Growth at $\alpha > 0$
 
@@ -224,7 +225,10 @@ def test_the_symbols_are_katexs(node):
         r"\newcommand{\q}[2]{#1^#2}\q{a}{2}, {\large b}\small c",
         r"\boldsymbol{1}^\top\boldsymbol{x_2}\surd y,\ldots,\dotsb\smash{z}\underbar{u}",
         r'\text{"a" 1--2}\textnormal{b}\textbf{c}\mathbb{E}\mathcal{L}\mathfrak{g}',
+        r"QQ^T=Iₘ, x₁₀²+yⁿ⁺¹ Aᵀ \text{ m²} \mathbb{\Phi X}",
+        *re.findall(_SYMBOL, (ROOT / "node_modules/katex/dist/katex.js").read_text("utf-8")),
     ]
+    assert len(formulas) > 400
     typesetter = Typesetter({})
     for tex, theirs in zip(formulas, katex_mathml(formulas, node), strict=True):
         assert symbols(typesetter.mathml(tex, True)) == symbols(theirs), tex

@@ -1,6 +1,7 @@
 """Converts LaTeX to MathML, and raises an error for a formula that it cannot fully convert."""
 
 import re
+import unicodedata
 from collections.abc import Callable, Iterator, Mapping
 from functools import lru_cache
 from html import escape
@@ -34,7 +35,18 @@ _MISSING_COMMANDS = {
     **dict.fromkeys(("mathds", "mathbbm"), r"\mathbb{#1}"),
     "pmb": r"\boldsymbol{#1}",
     "LaTeX": r"\text{LaTeX}",
+    "centerdot": r"\cdot",
+    "mathellipsis": r"\ldots",
+    "thickapprox": r"\approx",
+    "thicksim": r"\sim",
+    "varpropto": r"\propto",
+    **dict.fromkeys(("intop", "smallint"), r"\int"),
+    **{f"short{name}": f"\\{name}" for name in ("mid", "parallel")},
+    **{f"small{name}": f"\\{name}" for name in ("frown", "smile", "setminus")},
 }
+_SUBSCRIPTS, _SUPERSCRIPTS = "[₀-₎ₐ-ₜᵢ-ᵪⱼ]+", "[⁰-ⁿ¹²³ʰ-ʸˡ-ˣᴬ-ᵡᶜᶠᶻᶿⱽ]+"
+# The first group passes over text, in which a small raised letter is no script.
+_SCRIPT_LETTERS = re.compile(rf"(\\text\w*\{{[^{{}}]*\}})|({_SUBSCRIPTS})|{_SUPERSCRIPTS}")
 # These fix the MathML: Chromium draws the vector arrow off centre, and XML lacks `&ApplyFunction;`.
 _REDRAWN = {
     '<mo stretchy="false">\u20d7</mo>': '<mo stretchy="false" mathsize="70%">→</mo>',
@@ -206,7 +218,14 @@ def _supported(tex: str) -> str:
     tex = re.sub(r"\\hline\s*(?=\\hline)", "", tex)  # A double rule is drawn as one.
     tex = tex.replace(r"\hspace*", r"\hspace")
     tex = _with_arguments(tex, r"\\(?:boldsymbol|bm|pmb)", _with_bold_digits)
-    return _with_arguments(tex, r"\\text(?:rm|bf|it|tt|sf)?", _text)
+    tex = _with_arguments(tex, r"\\text(?:rm|bf|it|tt|sf)?", _text)
+    return _SCRIPT_LETTERS.sub(_as_script, tex)
+
+
+def _as_script(found: re.Match[str]) -> str:
+    """Turn letters that were typed small, as in `xₘ` or `x²`, into a subscript or a superscript."""
+    sign = "_" if found[2] else "^"
+    return found[1] or f"{sign}{{{unicodedata.normalize('NFKC', found[0])}}}"
 
 
 def _line_break(found: re.Match[str]) -> str:
