@@ -34,7 +34,8 @@ if TYPE_CHECKING:
     from ashcore.hosts.mkdocs.site import SiteBuild
     from ashcore.hosts.mkdocs.staging import Staging
 
-_ALLOCATIONS_PER_COLLECTION = 20_000  # A build makes little garbage, and looking for it is slow.
+# A build makes little garbage, and looking for it is slow. A server must free its earlier builds.
+_ALLOCATIONS_PER_COLLECTION = {"build": 500_000, "gh-deploy": 500_000, "serve": 20_000}
 _THREAD_TURN_SECONDS = 0.001  # The threads that start workers must not wait long for their turn.
 # Other plugins use priorities from -100 to 100, so these two always run first and last.
 _first, _last = event_priority(1000), event_priority(-1000)
@@ -59,7 +60,7 @@ class AshcorePlugin(BasePlugin):  # type: ignore[no-untyped-call, type-arg]
     def on_startup(self, *, command: Literal["build", "gh-deploy", "serve"], dirty: bool) -> None:
         self._is_serving, self._is_dirty_build = command == "serve", dirty
         self._is_building = command in ("build", "gh-deploy")
-        gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
+        gc.set_threshold(_ALLOCATIONS_PER_COLLECTION[command])
         sys.setswitchinterval(_THREAD_TURN_SECONDS)
         # Without live reload, a result computed in the background would never appear.
         if self._is_serving and "--no-livereload" not in sys.argv:
