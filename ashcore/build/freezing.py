@@ -152,7 +152,8 @@ class Freezer:
     def _with_related(self, asked: Set[str], needs: dict[str, set[str]]) -> set[str]:
         """Add the tasks that these need, and the frozen ones that would go stale without them."""
         frozen = {file: record for file in needs if (record := self._shelf.state(file).record)}
-        chosen = set(asked)
+        # No clone can tell that private data has changed, so no result may be left behind by it.
+        chosen = {*asked, *(file for file in frozen if self._has_other_data(frozen[file]))}
         while True:
             names = {self._shelf.by_file[file][0].name for file in chosen}
             more = {used for file in chosen for used in needs[file]}
@@ -162,6 +163,10 @@ class Freezer:
             if more <= chosen:
                 return chosen
             chosen |= more
+
+    def _has_other_data(self, record: Record) -> bool:
+        private = [each for each in record.inputs if each.get("private")]
+        return bool(self._shelf.checker.check(private, record.salt).changes)
 
     def _stop_at_problems(self, chosen: Set[str]) -> None:
         """Refuse to freeze for a page with errors, as it may not have asked for all its values."""

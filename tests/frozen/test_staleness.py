@@ -492,3 +492,26 @@ def test_a_frozen_site_verifies_under_mkdocs_own_search(book):
     book.build()
     assert "marks" not in book.read("site/search/search_index.json")
     assert book.ashcore("verify", "site").returncode == 0
+
+
+@pytest.mark.parametrize(
+    ("module", "rival"), [("rate.py", "rate/__init__.py"), ("rate/low.py", "rate.py")]
+)
+def test_a_file_that_import_would_prefer_to_a_module_is_a_change(book, module, rival):
+    author_of(book).write(module, "")
+    book.replace("fit_code.py", "import csv", "import csv, rate")
+    book.commit()
+    clone = publish(book)
+    assert clone.ashcore("freeze", "--check").returncode == 0
+    clone.write(rival, "")
+    assert f"{rival} appeared" in clone.failed_build()
+
+
+def test_freezing_by_name_leaves_no_result_on_older_private_data(book):
+    author_of(book, "{{ fit.low }} {{ size.n }}")
+    book.analysis("size", "return {'n': len(open('private/pay.csv').readlines())}")
+    book.commit()
+    freeze(book)
+    book.write("private/pay.csv", PAY + "d,red,5\n")
+    clone = publish(book, "fit")
+    assert (clone.build().ran, clone.text()) == ([], "5 5")

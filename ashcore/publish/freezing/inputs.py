@@ -9,6 +9,7 @@ import re
 import sys
 from collections.abc import Collection, Iterable, Sequence, Set
 from contextlib import suppress
+from itertools import takewhile
 from pathlib import Path
 
 from ashcore.engine import git
@@ -100,8 +101,19 @@ class InputLister:
         for link in self._links_in_git(path for _, path, _ in by_place):
             entry = self._bare("link", self._places.name(link, relative=True))
             found.append(entry | {"digest": self._checker.states_of(entry, self._salt)[0]})
+        found += (self._bare("exists", name) for name in self._rivals_of_modules(read))
         found += [self.sealed(self._bare("variable", n)) for n in _variables(read, code)]
         return sorted(found, key=lambda each: (each["name"], each["kind"], str(each)))
+
+    def _rivals_of_modules(self, read: Iterable[Input]) -> list[str]:
+        """Return the absent files that `import` would prefer to the author's modules."""
+        found = (self._places.path(e.name) for e in read if e.kind == "import" and e.digest)
+        own = (p for p in found if self._is_inside(p) and not self._is_not_authors(p))
+        rivals: set[str] = set()
+        for module in own:  # A package comes before a module, and that before a bare folder.
+            files = os.path.join(module, "__init__.py"), f"{module}.py"
+            rivals.update(takewhile(lambda file: not os.path.exists(file), files))
+        return [self._places.name(path, relative=True) for path in rivals]
 
     def _links_in_git(self, paths: Iterable[str]) -> list[str]:
         """Return the tracked links on the way to these paths, which even a clone can check."""
