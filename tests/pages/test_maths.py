@@ -339,3 +339,12 @@ def test_mathscr_and_mathcal_are_two_alphabets_in_print(book):
         output_of("pdftoppm", "-f", "3", "-singlefile", book.root / "b.pdf", book.root / "page")
         pictures.append((book.root / "page.ppm").read_bytes())
     assert pictures[0] != pictures[1]
+
+
+def test_a_formula_may_start_with_a_sign_that_follows_the_dollar_of_a_unit(book):
+    book.settings("math: true")
+    units = "In ($/kg) or ($/lb), US$, HK$ and ($).\n\nPay in $, not in $/day or HK$."
+    book.write("docs/index.md", f"$/h$ and $,$ and $x$, $)$ $/\\Delta t$\n\n{units}")
+    book.build()
+    found = [each["alttext"] for each in book.page().select("math")]
+    assert found == ["/h", ",", "x", ")", r"/\Delta t"]

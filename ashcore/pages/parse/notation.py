@@ -16,7 +16,9 @@ _SAME_PARAGRAPH = r"(?!\n[ \t>]*\n)"
 _CHARACTER = rf"(?:\\.|{_SAME_PARAGRAPH}[^$\\`])"
 _TEXT_GROUP = r"\\(?:text\w*|mbox)\{(?:[^{}]|\{[^{}]*\})*\}"  # `\text{…}` may contain dollar signs.
 _PRICE = r"\d[\d,.]*[kKMB]?[;:)]?(?:\s+\(?[A-Za-z]{2}|\s*[\u3000-\u9fff，])"
-_INLINE = rf"""\$(?![\s$)/,]|{_PRICE})
+# The dollar is a unit in `US$/kg`, `($)` and `in $, not in ¥`, but not in `$/h$` or `$,$`.
+_UNIT = r"(?<=[\w(]\$)[)/,]|[)/,](?![^\s$]*\$|[^$]*\\[a-zA-Z]{2})"
+_INLINE = rf"""\$(?![\s$]|{_UNIT}|{_PRICE})
     (?P<inline>(?>{_TEXT_GROUP}|{_CHARACTER})+?)(?<!\s)\$(?!\d)"""
 # `$ x $` with spaces counts as maths only if it has a LaTeX command; else it may be prices.
 _SPACED = rf"""\$(?![$)/,]|{_PRICE})(?=[^$]*\\[a-zA-Z]{{2}})(?P<spaced>{_CHARACTER}+?)\$(?!\d)"""
