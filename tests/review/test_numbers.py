@@ -244,6 +244,12 @@ def test_no_tag_is_given_for_a_value_that_the_variable_takes_only_further_down(b
     assert numbers(book)[0]["tag"] is None
 
 
+def test_a_round_number_is_not_linked_to_a_length_that_its_sentence_does_not_name(book):
+    cell = "```{python}\ngrid = list(range(2500))\n```"
+    book.write("docs/index.md", f"{cell}\n\nA house of 2,500 square feet.\n\nOur grid has 2,500.")
+    assert [each["status"] == "matches" for each in numbers(book)] == [False, True]
+
+
 def test_a_minimum_a_usual_level_and_a_second_value_are_left_alone(book):
     cell = "sleep, level, n, alpha, phi = [7.031, 4.842, 6.517], 0.95, 15, 0.05, 0.913"
     texts = ["The minimum sleep was 4.842.", "By default the level of confidence is 95%."]

@@ -57,7 +57,10 @@ class Weigher:
     def is_doubtful(self, value: Value) -> bool:
         """Return whether a value is never sure to be the source, however well it fits."""
         is_a_convention = self._is_conventional and not self.is_named(value)
-        return is_a_convention or value.is_left_over or self._is_by_place(value)
+        # Sizes are often round, so "2,500 square feet" may well equal the length of some grid.
+        is_round_size = value.is_count and self._typed.text.endswith("00")
+        is_by_chance = is_round_size and not value.words & self._in_sentence
+        return is_a_convention or is_by_chance or value.is_left_over or self._is_by_place(value)
 
     def _is_by_place(self, value: Value) -> bool:
         """Return whether only its place in a list names a value, though that may not be meant.
