@@ -43,7 +43,7 @@ def test_the_manual(ink):
         assert result.exit_code == ("report" in command)
     names = {}
     exec(blocks("python")[0], names)
-    assert (names["found"].errors["gate.ink:13"].witness, names["way"].probability) == (
+    assert (names["found"].errors["gate.ink:9"].witness, names["way"].probability) == (
         [0, 0],
         0.75,
     )
@@ -208,8 +208,9 @@ def test_the_shaded_script_keeps_text_as_text(ink):
     ink(GATE.replace("Argue", "<script>argue</script>"))
     assert run("report", "s.ink", "--html", "s.html").exit_code == 1
     page = BeautifulSoup(Path("s.html").read_text(encoding="utf-8"), "html.parser")
-    margin = {n: page.find(id=f"s.ink:{n}").select_one(".chance").text for n in (10, 13, 14)}
-    assert margin == {10: "never", 13: "error", 14: "75.0000%"}
+    margin = {n: page.find(id=f"s.ink:{n}").select_one(".chance").text for n in (9, 10, 14)}
+    assert margin == {9: "error", 10: "never", 14: "75.0000%"}
+    assert "s.ink:10 {coins > 1: He calls you sir.}" in page.select_one("ul").text
     assert (page.h2.text, page.script) == ("Errors", None)
     assert run("report", "s.ink", "--html", "s.ink").exit_code == 2
 
@@ -227,3 +228,19 @@ def test_words_that_a_choice_shows_only_at_times_are_left_out_of_a_route(ink):
     story = ink("VAR up = true\n* [{up: Talk to|Wake} the man] Hello. -> END\n")
     (way,) = report(story).endings.values()
     assert way.words == ["… the man"]
+
+
+def test_content_runs_out_at_the_text_above_the_choices_and_is_a_dead_end(ink):
+    story = ink("VAR key = false\n* [Stay] -> END\n* [Go]\n- A door.\n* {key} [Open] -> END\n")
+    found, played = report(story), sample(story, 200, seed=1)
+    assert (list(found.errors), found.dead_ends, found.dead_end_path) == (["s.ink:4"], 1, ["Go"])
+    assert played.stuck == played.errors["s.ink:4"].count > 0
+
+
+def test_the_shaded_script_gives_the_chance_of_getting_stuck_and_fits_a_phone(ink, browser):
+    ink("* [Leave] -> END\n* [Stay]\n- (loop) The same long corridor, once more.\n+ [On] -> loop\n")
+    run("report", "s.ink", "--html", "s.html")
+    page = browser.new_page(viewport={"width": 390, "height": 700})
+    page.set_content(Path("s.html").read_text(encoding="utf-8"))
+    assert "The chance of that is 50.0000%" in page.inner_text("body")
+    assert page.locator("td.text").first.bounding_box()["width"] > 330

@@ -7,6 +7,7 @@ from ashcore.errors import InputError, suggest
 from ashcore.story.ink.bounds import check_bounds, run_with_retries
 from ashcore.story.ink.drafts import compare_drafts
 from ashcore.story.ink.language.script import InkStory
+from ashcore.story.ink.lowering.graph import OUT_OF_CONTENT
 from ashcore.story.ink.machine import InkMachine
 from ashcore.story.ink.results import InkDifference, InkOdds, InkReport, InkSample, LineRoute
 from ashcore.story.ink.solution import Solution, solve
@@ -80,17 +81,18 @@ def sample(story: InkStory, plays: int, seed: int, max_steps: int) -> InkSample:
         played = play(machine, plays, seed, max_steps)
         stopped = {name: hits for name, hits in played.items() if name and hits}
         check_bounds(machine, stopped)
-        counts: dict[str, Counter[str]] = {"ending": Counter(), "error": Counter()}
+        counts = {kind: Counter[str]() for kind in ("ending", "error", "dead end")}
         for name, hits in stopped.items():
-            kind, place, _ = machine.outcome(name)
+            kind, place, message = machine.outcome(name)
             counts[kind][place] += hits
+            counts["dead end"][place] += hits * message.startswith(OUT_OF_CONTENT)
         return counts
 
-    ended, failed = run_with_retries(story, count, with_text=False).values()
+    ended, failed, stuck = run_with_retries(story, count, with_text=False).values()
     endings = {place: tally(ended[place], plays) for place in story.ending_places(ended)}
     errors = {place: tally(failed[place], plays) for place in story.in_order(failed)}
     unfinished = plays - ended.total() - failed.total()
-    return InkSample(plays, seed, endings, stuck=0, unfinished=unfinished, errors=errors)
+    return InkSample(plays, seed, endings, stuck.total(), unfinished, errors)
 
 
 def _no_text(story: InkStory, place: str) -> InputError:
@@ -116,18 +118,21 @@ def _report(solution: Solution) -> InkReport:
     printed, offered = solution.places_seen()
     dead = [p for p in story.text_places if p not in printed and p not in offered]
     unused = story.in_order(set(map(story.place, story.visible_choices)) - offered)
+    errors = solution.errors()
+    dead_ends = [each for each in errors.values() if each.message.startswith(OUT_OF_CONTENT)]
+    paths = [each.words for each in dead_ends if each.words is not None]
     return InkReport(
         complete=not solution.budget.stopped_by,
         stopped_by=solution.budget.stopped_by,
         states=solution.budget.states,
         endings=endings,
         never_ends=solution.odds.never_ends,
-        dead_ends=0,
-        dead_end_path=None,
+        dead_ends=len(dead_ends) if solution.odds.complete else None,
+        dead_end_path=min(paths, key=len, default=None),
         soft_locks=soft_locks,
         soft_lock_path=path,
         soft_lock_words=words,
         never_offered=unused if solution.odds.complete else None,
-        errors=solution.errors(),
+        errors=errors,
         dead_lines=dead if solution.odds.complete else None,
     )

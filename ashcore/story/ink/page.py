@@ -22,12 +22,14 @@ def script_page(
     environment.filters["percent"] = percent
     template = Path(__file__).with_name("page.html").read_text(encoding="utf-8")
     files = {name: _source_rows(name, text) for name, text in story.sources.items()}
+    files = files or {"Text, by ink path": _compiled_rows(story, report)}
     return environment.from_string(template).render(
         name=Path(story.name).name,
         report=report,
         chances=chances,
         dead=set(report.dead_lines or ()),
-        files=files or {"Text, by ink path": _compiled_rows(story, report)},
+        files=files,
+        texts={place: text for rows in files.values() for place, _, text in rows},
     )
 
 

@@ -43,9 +43,9 @@ class InkOdds(Odds):
 class InkReport(Report):
     """The report on an ink story. `dead_lines` lists the places whose text is never shown.
 
-    `states` counts only states that the story can distinguish. Ink has no dead ends, since running
-    out of content is an error. A soft lock is a choice from which neither an ending nor an error
-    can be reached.
+    `states` counts only states that the story can distinguish. `dead_ends` counts the places where
+    content runs out, which are among the `errors` too. A soft lock is a choice from which neither
+    an ending nor an error can be reached.
     """
 
     endings: dict[str, Way]  # type: ignore[assignment]
@@ -67,6 +67,9 @@ class InkDifference(Difference):
 
 @dataclass(frozen=True)
 class InkSample(Sample):
-    """Random plays of an ink story. `errors` counts the plays that hit each runtime error."""
+    """Random plays of an ink story. `errors` counts the plays that hit each runtime error.
+
+    `stuck` counts those of them that ran out of content.
+    """
 
     errors: dict[str, Tally]

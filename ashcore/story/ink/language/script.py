@@ -109,6 +109,21 @@ class InkStory:
     def place(self, at: Address) -> str:
         return self.places.get(at) or self._own_place(at.container.path) or self.name
 
+    def place_before_choices(self, at: Address) -> str:
+        """Return where play stops if no choice is on offer, which is at the text above them."""
+        if at not in self.labels:
+            return self.place(at)
+        of_choices = set(map(self.place, self.labels))
+        container, end = at.container, at.position
+        while True:
+            above = (Address(container, each) for each in reversed(range(end)))
+            texts = (self.place(each) for each in above if each in self.text)
+            if place := next((each for each in texts if each not in of_choices), None):
+                return place
+            if container.parent is None or container.index is None:
+                return self._own_place(container.path) or self.place(at)
+            end, container = container.index, container.parent
+
     def full_place(self, typed: str) -> str:
         """Return the place that a user typed in its standard form: "14" becomes "gate.ink:14"."""
         file, _, line = typed.strip().rpartition(":")

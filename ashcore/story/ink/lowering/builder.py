@@ -8,7 +8,7 @@ from ashcore.story.ink.language.script import Address, InkStory, is_fallback
 from ashcore.story.ink.language.values import DivertTarget, ink_list
 from ashcore.story.ink.lowering.cursor import TURNS_SINCE, Halt, Pause
 from ashcore.story.ink.lowering.facts import Bounds, StoryFacts
-from ashcore.story.ink.lowering.graph import InkEdge, InkGraph, InkOutcome
+from ashcore.story.ink.lowering.graph import OUT_OF_CONTENT, InkEdge, InkGraph, InkOutcome
 from ashcore.story.ink.lowering.interpreter import Interpreter
 from ashcore.story.ink.lowering.memory import InkSnapshot, Offer
 from ashcore.story.ink.lowering.terms import FALSE, TRUE, Known, Read, Term, call, evaluate, known
@@ -158,8 +158,9 @@ class _Builder:
             yield self._stop(here.at, nothing, "ending")
         else:
             needed = "'->->' to leave the tunnel" if here.frames[1:] else "'-> DONE' or '-> END'"
-            cause = f"ran out of content; it needs a choice, a divert or {needed}"
-            yield self._stop(here.at, nothing, "error", cause)
+            cause = f"{OUT_OF_CONTENT}; it needs a choice, a divert or {needed}"
+            outcome = InkOutcome("error", self.story.place_before_choices(here.at), cause)
+            yield InkEdge(self._number(outcome), nothing)
 
 
 def _give(value: Term, run: Interpreter) -> None:
