@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from ashcore import Figure, File, Table, check
+from ashcore import Figure, Table, check
 from ashcore.analysis.search import explore
 from ashcore.charts import lines
 from ashcore.games.ashdeck import FIXED_STRATEGY, Ashdeck, State
@@ -22,7 +22,6 @@ FROZEN_BAR = "#enemy-bar { width: 100% !important }"
 class Session(NamedTuple):
     ending: Ending
     screens: list[Screen]
-    picture: bytes
     changed: bool
 
 
@@ -32,8 +31,7 @@ def play_by_hand(tab: Tab, actions: Sequence[str], device: Device) -> Session:
     for action in actions:
         tab.perform(action, device)
         screens.append(tab.screen())
-    ending, picture = tab.ending(), tab.screenshot()
-    return Session(ending, screens, picture, changed=picture != opening)
+    return Session(tab.ending(), screens, changed=tab.screenshot() != opening)
 
 
 def analyse(spec: str) -> dict[str, Any]:
@@ -58,6 +56,8 @@ def analyse(spec: str) -> dict[str, Any]:
         for key, (_, fault, actions, device) in trials.items():
             tab.open(html.replace("</style>", f"{fault}</style>"))
             sessions[key] = play_by_hand(tab, actions, device)
+            if key == "short":
+                picture = tab.drawing()
 
     full = [max(0, state.enemy_hp) / game.params["enemyHp"] for state in planned.states]
     runs = {
@@ -84,9 +84,7 @@ def analyse(spec: str) -> dict[str, Any]:
         "outcome": sessions["mouse"].ending.outcome,
         "runs": runs,
         "sound": [key for key, run in runs.items() if all(run.values())],
-        "screenshot": File(
-            "screenshot.png", sessions["short"].picture, "Chromium, one action before the end"
-        ),
+        "screenshot": Figure(picture, "Chromium, one action before the end"),
         "table": Table(
             ["Run", "Node's digest", "Bar and hand right", "Picture changed"],
             [

@@ -1,6 +1,7 @@
 """Finds a runtime error in an ink story by search, and measures how often random play misses it."""
 
 import math
+import re
 from pathlib import Path
 from typing import Any, cast
 
@@ -9,6 +10,7 @@ from ashcore.charts import lines
 from ashcore.story import InkReport, InkSample, InkStory, load_story, report, sample
 
 _CONFIDENCE = 0.95
+_CHOICE = re.compile(r"\* \{(.+)\} \[(.+)\]\n\s+(.+)")
 
 
 def chance_of_missing(probability: float, plays: int) -> float:
@@ -27,6 +29,7 @@ def analyse(story: str, script: str, plays: int, testers: int) -> dict[str, Any]
     enough = math.ceil(math.log(1 - _CONFIDENCE) / math.log1p(-chance))
     knot = place.split(".")[0]
     source = Path(script).read_text(encoding="utf-8")
+    scene = "=== " + next(s for s in source.split("\n=== ") if s.startswith(knot)).strip()
 
     total = chance + sum(ending.probability or 0 for ending in found.endings.values())
     check(abs(total - 1) < 1e-9, "the endings and the crash account for every play")
@@ -52,7 +55,12 @@ def analyse(story: str, script: str, plays: int, testers: int) -> dict[str, Any]
             for at, text in loaded.text.items()
             if loaded.place(at) in (found.dead_lines or ())
         ],
-        "scene": "=== " + next(s for s in source.split("\n=== ") if s.startswith(knot)).strip(),
+        "scene": scene,
+        "choices": Table(
+            ["On offer if", "Choice", "What follows"],
+            _CHOICE.findall(scene),
+            "The choices of the last scene",
+        ),
         "table": Table(
             ["Last choice", "Outcome", "Chance", "Fewest choices"],
             [

@@ -691,6 +691,18 @@ Offer her a coin: 递给她一枚硬币
 Tell her about your night: 跟她讲讲你这一夜
 Look for another way round: 另找一条路绕过去
 Last choice: 最后的选项
+The choices of the last scene: 最后一幕的选项
+On offer if: 出现的条件
+Choice: 选项
+What follows: 后续
+aboard ? permit: 船上有许可证
+aboard ? lantern: 船上有提灯
+coins > {n}: 硬币多于{n}枚
+goodwill > {n}: 好感大于{n}
+She reads every word, and opens the gates. You meet the sea with the sun.: 她逐字读完，打开了闸门。你和朝阳一同来到海上。
+She is so offended that she lets you through, to be rid of you.: 她气坏了，只想把你打发走，于是放你过闸。
+She puts the kettle on. You miss the tide, and find that you do not mind.: 她烧上一壶水。你错过了潮水，却发现自己并不在意。
+The side channel is all reeds. You reach the sea on foot, towing your inheritance.: 岔道里长满芦苇。你拖着继承来的船，徒步走到海边。
 Outcome: 结果
 Chance: 概率
 Fewest choices: 最少选择次数

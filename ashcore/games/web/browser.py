@@ -1,9 +1,11 @@
 """Plays the card game's web page in headless Chromium, through Playwright."""
 
 import json
+from base64 import b64encode
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any, Literal, NamedTuple
+from xml.etree.ElementTree import Element, SubElement
 
 from playwright.sync_api import Page, Route, sync_playwright
 
@@ -36,6 +38,26 @@ _MEASURE = """() => {
     const names = [...document.querySelectorAll("#hand .name")];
     return [width(bar) / width(bar.parentElement), names.map((name) => name.textContent)];
 }"""
+
+# This hides the page's words, and returns each with its place, size, colour and weight.
+_TAKE_WORDS = """() => {
+    const found = [], walker = document.createTreeWalker(game, NodeFilter.SHOW_TEXT);
+    while (walker.nextNode()) {
+        const node = walker.currentNode, range = new Range();
+        range.selectNode(node);
+        const {left, right, bottom, height} = range.getBoundingClientRect();
+        const {fontSize, color, fontWeight} = getComputedStyle(node.parentElement);
+        if (height && /[a-z]/i.test(node.data) && !node.parentElement.closest("code, kbd, h1")) {
+            const baseline = bottom - height / 4;
+            const [x, anchor] = right > innerWidth - 14 ? [right, "end"] : [left, "start"];
+            found.push([range, node.data.trim(), x, baseline, anchor, fontSize, color, fontWeight]);
+        }
+    }
+    CSS.highlights.set("words", new Highlight(...found.map(([range]) => range)));
+    document.querySelector("style").append("::highlight(words) { color: transparent }");
+    return found.map((each) => each.slice(1));
+}"""
+_WIDTH, _HEIGHT = 620, 570
 
 
 class Screen(NamedTuple):
@@ -82,6 +104,27 @@ class Tab:
         """Return a PNG of the visible window, whose size does not depend on the page's height."""
         return self._page.screenshot(caret="initial")
 
+    def drawing(self) -> Element:
+        """Return a screenshot as SVG, with the words as text so that they can be translated.
+
+        The page is left without its words.
+        """
+        words, size = self._ask(_TAKE_WORDS), {"width": str(_WIDTH), "height": str(_HEIGHT)}
+        svg = Element(
+            "svg", size | {"font-family": "sans-serif"}, viewBox=f"0 0 {_WIDTH} {_HEIGHT}"
+        )
+        png = b64encode(self.screenshot()).decode()
+        SubElement(svg, "image", size, href=f"data:image/png;base64,{png}")
+        for text, x, y, anchor, points, colour, weight in words:
+            look = {
+                "text-anchor": anchor,
+                "font-size": points,
+                "font-weight": weight,
+                "fill": colour,
+            }
+            SubElement(svg, "text", look, x=f"{x:.0f}", y=f"{y:.0f}").text = text
+        return svg
+
     def replay(self, fights: Iterable[ScriptedFight]) -> Replay:
         """Play the fights by calling the page's JavaScript directly, and return their endings."""
         reports = json.loads(self._ask(_RUN_ALL, json.dumps(list(fights))))
@@ -109,7 +152,7 @@ def chromium_tab() -> Iterator[Tab]:
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=program("chromium"), args=_FLAGS)
         page = browser.new_page(
-            viewport={"width": 620, "height": 570},
+            viewport={"width": _WIDTH, "height": _HEIGHT},
             has_touch=True,
             offline=True,
             reduced_motion="reduce",  # Animation is off, so a bar has its final width at once.

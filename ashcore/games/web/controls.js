@@ -3,6 +3,8 @@
 import { END_TURN, LARGEST_SEED, parseActions, play, report } from "./kernel.js";
 import { CARD_KEYS, byId, draw, say } from "./view.js";
 
+const DOUBLE_CLICK_MS = 170;
+
 /** @type {{spec: import("./kernel.js").Spec, specFile: string}} */
 const { spec, specFile } = JSON.parse(byId("spec").textContent);
 const seedBox = /** @type {HTMLInputElement} */ (byId("seed"));
@@ -80,9 +82,12 @@ addEventListener("keydown", (event) => {
   event.preventDefault();
   shortcut();
 });
-addEventListener("click", ({ target, detail, pointerType }) => {
-  // The second half of a double click would land on the next card. Quick taps are meant.
-  if (detail > 1 && pointerType !== "touch") return;
+let lastClick = -Infinity;
+addEventListener("click", ({ target, detail, pointerType, timeStamp }) => {
+  // The second half of a double click would land on the next card. Slower clicks and taps are meant.
+  const isDouble = detail > 1 && pointerType !== "touch" && timeStamp - lastClick < DOUBLE_CLICK_MS;
+  lastClick = timeStamp;
+  if (isDouble) return;
   const action = target instanceof Element && target.closest("button")?.dataset.action;
   if (action) act(action);
 });
@@ -102,6 +107,17 @@ new ResizeObserver(() => {
   const border = isBorderCounted ? frame.offsetHeight - frame.clientHeight : 0;
   frame.style.height = `${Math.ceil(document.body.getBoundingClientRect().height) + border}px`;
 }).observe(document.body);
+
+// It also follows that site's own switch between light and dark.
+if (frameElement) {
+  const frame = frameElement;
+  const follow = () => {
+    const { colorScheme } = getComputedStyle(frame);
+    document.documentElement.style.colorScheme = colorScheme === "normal" ? "" : colorScheme;
+  };
+  new MutationObserver(follow).observe(frame.ownerDocument.body, { attributes: true });
+  follow();
+}
 
 Object.assign(globalThis, { __ashdeck: { run, snapshot } });
 run([]);

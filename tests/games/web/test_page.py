@@ -117,3 +117,13 @@ def test_awkward_card_names_stay_text_and_fit_a_small_phone(open_game):
     assert sorted(page.locator(".card .name").all_text_contents()) == sorted(names * 2)
     assert page.locator(".name *").count() == 0
     assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+
+
+def test_quick_deliberate_clicks_each_count(open_game):
+    page = open_game()
+    page.hover("#end")
+    for count in (1, 2):
+        page.mouse.down(click_count=count)
+        page.mouse.up(click_count=count)
+        page.wait_for_timeout(250)
+    assert actions(page).split() == ["e", "e"]
