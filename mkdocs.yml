@@ -4,6 +4,7 @@ site_description: Design words turned into numbers, each computed while the book
 hooks:
   - hooks/live_figures.py
   - hooks/preview_language.py
+  - hooks/search_editions.py
 
 plugins:
   - search:

@@ -160,7 +160,7 @@ def part_of_the_real_book(root, pages, analyses):
     config = (ROOT / "mkdocs.yml").read_text(encoding="utf-8")
     config = re.sub(r"(?ms)^(nav|validation):.*?(?=^\S|\Z)", "", config)
     if not any(page.endswith(".zh.md") for page in pages):  # a second edition takes seconds
-        config = re.sub(r"(?ms)^plugins:.*?(?=^\S)|^  - hooks/preview_language.py\n", "", config)
+        config = re.sub(r"(?ms)^plugins:.*?(?=^\S)|^  - hooks/(?!live)\w+.py\n", "", config)
     book = Book(root, config + "\nvalidation: {links: {not_found: info}}\n")
     for page in pages:
         book.write(f"docs/{page}", (ROOT / "docs" / page).read_bytes())
