@@ -5,5 +5,5 @@ from ashcore.errors import InputError
 from ashcore.programs import program
 from ashcore.results import Figure, File, Table, check, warn
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = ["Figure", "File", "InputError", "Table", "check", "load", "program", "result", "warn"]

@@ -3,12 +3,16 @@
 import json
 import re
 import unicodedata
+from collections import defaultdict
 from itertools import pairwise
+from urllib.parse import urlsplit
 
 import pytest
+from playwright.sync_api import expect
 
 from tests.books import Book, content_of, part_of_the_real_book, static_server
 from tests.charts.test_in_browser import FAULTS
+from tests.panels import follow
 from tests.publish.printed import output_of, pages_of, squeezed
 from tests.support import ROOT
 
@@ -17,6 +21,12 @@ NOTHING_TO_SEARCH = {
     "config": {"lang": ["en"], "separator": " ", "pipeline": [], "fields": {}},
     "docs": [],
 }
+
+CUT_OFF = "all => all.filter(e => e.scrollWidth > e.clientWidth + 1).map(e => e.textContent)"
+MOVE = """(control, place) => {
+    control.value = Math.round(place * (control.max || control.length - 1));
+    control.dispatchEvent(new Event("input", {bubbles: true}));
+}"""
 
 
 def real_book():
@@ -62,6 +72,7 @@ def test_next_leads_through_the_book_and_each_page_fits_a_phone_with_no_outside_
         page.goto(following[0])
         visited.append(page.url)
         assert page.evaluate("document.documentElement.scrollWidth") == 375, page.url
+        assert page.eval_on_selector_all("pre > code:not(details code)", CUT_OFF) == [], page.url
         following = page.eval_on_selector_all(
             ".md-footer__link--next", "all => all.map(a => a.href)"
         )
@@ -71,23 +82,114 @@ def test_next_leads_through_the_book_and_each_page_fits_a_phone_with_no_outside_
     assert trouble == []
 
 
-def test_each_chapter_comes_first_in_a_search_for_its_topic(browser, site):
-    page = browser.new_page()
-    page.goto(site, wait_until="networkidle")
-    folders = ("mechanics", "emergence", "narrative")
-    topics = {
-        p.stem.replace("-", " "): p.stem
-        for f in folders
-        for p in (ROOT / "docs" / f).glob("*.md")
-        if "." not in p.stem
+# This asks the theme's own search worker, since typing each term would take minutes.
+FIRST_RESULTS = """async (terms) => {
+    const config = JSON.parse(document.getElementById("__config").textContent);
+    const base = new URL(config.base, location), worker = new Worker(config.search);
+    const index = await (await fetch(new URL("search/search_index.json", base))).json();
+    const ask = (type, data) => new Promise((resolve) => {
+        worker.onmessage = (answer) => resolve(answer.data.data);
+        worker.postMessage({type, data});
+    });
+    await ask(0, {...index, options: {suggest: false}});
+    const firsts = [];
+    for (const term of terms) {
+        const [first] = (await ask(2, term)).items;
+        firsts.push(first && new URL(first[0].location, base).pathname);
     }
-    for topic, chapter in (topics | {"softlock": "reachability", "dormant": "retirement"}).items():
-        page.get_by_placeholder("Search").fill(topic)
-        page.keyboard.press("End")  # The theme searches when a key is released.
-        first = (
-            f".md-search-result__item:first-child > a[href*='/{chapter}/'][href$='{topic[-3:]}']"
-        )
-        page.wait_for_selector(first, timeout=10_000)
+    return firsts;
+}"""
+
+
+def chapters_of(folder, edition):
+    """Each chapter's content, by the path of its address."""
+    parts = ("mechanics", "emergence", "narrative")
+    files = sorted(f for part in parts for f in (folder / edition / part).glob("*/index.html"))
+    return {
+        f"/{file.parent.relative_to(folder).as_posix()}/": content_of(file.read_text("utf-8"))
+        for file in files
+    }
+
+
+@pytest.mark.parametrize("edition", ["", "zh/"])
+def test_each_chapter_comes_first_in_its_editions_search_for_its_terms(
+    browser, site, folder, edition
+):
+    chapters, owners = chapters_of(folder, edition), defaultdict(set)
+    for path, content in chapters.items():
+        marked = (each.previous_sibling for each in content.select(".ash-indexed"))
+        terms = [each for each in marked if getattr(each, "name", "") in ("em", "strong")]
+        for term in terms + content.select("[data-box=definition] strong"):
+            owners[" ".join(term.text.split()).lower()].add(path)
+        if not edition:
+            owners[path.split("/")[-2].replace("-", " ")].add(path)
+    if edition:
+        for term, chapter in {"退役": "retirement", "奖励节奏": "reward-pacing"}.items():
+            owners[term].add(f"/zh/mechanics/{chapter}/")
+    page = browser.new_page()
+    page.goto(f"{site}{edition}mechanics/delay/")
+    firsts = dict(zip(owners, page.evaluate(FIRST_RESULTS, [*owners]), strict=True))
+    assert len(firsts) > 60
+    assert {term: path for term, path in firsts.items() if path not in owners[term]} == {}
+    index = json.loads((folder / edition / "search/search_index.json").read_text("utf-8"))
+    has_chinese = [bool(re.search("[一-鿿]{4}", str(each["text"]))) for each in index["docs"]]
+    assert sum(has_chinese) > 100 if edition else sum(has_chinese) < 10
+
+
+def test_the_open_text_of_a_chinese_page_has_no_english_sentence(folder):
+    pages = [path for path in folder.glob("zh/**/index.html") if "manual" not in path.parts]
+    found = []
+    for path in pages:
+        content = content_of(path.read_text("utf-8"))
+        # A reference keeps the language of the work that it cites.
+        hidden = "script, style, details:not([open]) > :not(summary), .ash-references"
+        for each in content.select(f"{hidden}, code:not(.ash-output code)"):
+            each.extract()
+        sentences = re.findall(r"[A-Za-z']{2,}(?:,? [A-Za-z']+){2,}", content.get_text("|"))
+        found += [(path.parent.name, each) for each in sentences]
+    assert len(pages) == 30 and found == []
+
+
+def test_the_downloads_of_a_chinese_page_are_in_chinese(folder):
+    links = [
+        folder / path.strip("/") / link["href"]
+        for path, content in chapters_of(folder, "zh/").items()
+        for link in content.select("figcaption .ash-download")
+        if link.text in ("CSV", "SVG")
+    ]
+    assert len(links) > 80
+    assert [each for each in links if not re.search("[一-鿿]", each.read_text("utf-8"))] == []
+
+
+def test_the_game_follows_the_books_dark_mode(browser, site_without_search):
+    page = browser.new_page(color_scheme="light", viewport={"width": 1300, "height": 900})
+    page.goto(f"{site_without_search}mechanics/prototype/")
+    game = page.frame_locator("iframe").locator("body")
+    expect(game).to_have_css("background-color", "rgb(250, 250, 250)")
+    page.get_by_title("Switch to dark mode").click()
+    expect(game).to_have_css("background-color", "rgb(30, 33, 41)")
+
+
+def test_each_panel_of_each_passage_leads_to_the_numbers_on_the_screen(
+    browser, site_without_search, folder, tmp_path_factory
+):
+    analyses = [path.stem for path in (ROOT / "config/analyses").iterdir()]
+    checkout = part_of_the_real_book(tmp_path_factory.mktemp("checkout"), [], analyses)
+    page, commands, tables = browser.new_page(), set(), 0
+    paths = [path for path, each in chapters_of(folder, "").items() if each.select(".ash-explore")]
+    for path in paths:
+        page.goto(site_without_search + path[1:])
+        controls = page.locator(".ash-control :is(input, select)").all()
+        for place in (0, 0.4, 1):
+            for control in controls:
+                control.evaluate(MOVE, place)
+            page.wait_for_selector(".ash-passage[aria-busy=false]")
+            for each in page.locator(".ash-passage :is(.ash-value, figure)").all():
+                commands.add(follow(checkout, page, each)["Reproduce"])
+        for table in page.locator("figure:has(td.ash-numeric):visible").all()[:1]:
+            tables += bool(follow(checkout, page, table))
+    assert len(paths) == 5 and tables >= 3
+    assert len([each for each in commands if "--set" in each]) == 15
 
 
 def test_a_chart_fills_the_column_and_gives_its_values(browser, site):
@@ -97,7 +199,9 @@ def test_a_chart_fills_the_column_and_gives_its_values(browser, site):
     assert chart.bounding_box()["width"] == page.locator("article").bounding_box()["width"]
     point = chart.locator("[data-value]").last
     point.hover(force=True)
-    assert page.inner_text(".ash-tip").endswith(f": {point.get_attribute('data-value')}")
+    assert page.inner_text(".ash-tip").endswith(
+        f"Turn = {point.get_attribute('data-x')}: {point.get_attribute('data-value')}"
+    )
     chart.focus()
     page.keyboard.press("ArrowRight")
     assert page.inner_text(".ash-tip") == chart.locator("[data-tip]").first.get_attribute(
@@ -119,16 +223,26 @@ def test_a_chinese_chart_clips_no_label(browser, folder):
     assert page.evaluate(FAULTS) == []
 
 
-def test_the_language_switch_keeps_the_chapter_and_search_finds_chinese(browser, site):
+def test_the_language_switch_keeps_the_place_and_search_finds_chinese(browser, site):
     page = browser.new_page(viewport={"width": 1300, "height": 900})
     page.goto(f"{site}mechanics/delay/")
+    slider = page.locator(".ash-control input").first
+    slider.fill("1")
+    page.wait_for_function("location.search")
+    query = urlsplit(page.url).query
+    page.evaluate("document.querySelectorAll('article h2')[1].scrollIntoView()")
     page.hover(".md-select button")
     page.get_by_role("link", name="简体中文").click()
-    page.wait_for_url(f"{site}zh/mechanics/delay/", wait_until="networkidle")
+    page.wait_for_url(f"{site}zh/mechanics/delay/**", wait_until="networkidle")
+    section = page.locator("article h2").nth(1)
+    assert page.url.endswith(f"?{query}#{section.get_attribute('id')}")
+    expect(section).to_be_in_viewport()
+    expect(slider).to_have_value("1")
     for word, chapter in {"软锁": "reachability", "离散度": "variance"}.items():
         page.get_by_placeholder("搜索").fill(word)
         page.keyboard.press("End")
         page.wait_for_selector(f".md-search-result__item a[href*='/{chapter}/'][href*='/zh/']")
+        assert page.locator(".md-search-result__item > a:not([href*='/zh/'])").count() == 0
 
 
 def test_a_changed_rule_moves_the_same_numbers_and_fails_the_same_claims_in_both_editions(tmp_path):
@@ -217,5 +331,5 @@ def test_the_web_chapters_show_what_the_runtimes_found(folder):
     for row in book.page("mechanics/same-source").select("tbody tr"):
         assert len({cell.text for cell in row.select("td")[1:]}) == 1
     assert "8 actions win the fight" in book.text("mechanics/browser-play")
-    picture = book.page("mechanics/browser-play").select_one("figure img")["src"]
-    assert (folder / "mechanics/browser-play" / picture).resolve().read_bytes()[1:4] == b"PNG"
+    picture = book.page("mechanics/browser-play").select_one("figure svg:has(image)")
+    assert picture.image["href"].startswith("data:image/png") and "End turn" in picture.text

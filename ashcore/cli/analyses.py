@@ -24,6 +24,7 @@ from ashcore.engine.outcome import Result, TaskOutcome
 from ashcore.engine.schedule.runner import Runner
 from ashcore.engine.tasks.needs import describe_missing, locate
 from ashcore.engine.tasks.task import ANALYSES_FOLDER, FROZEN_FOLDER, Task
+from ashcore.engine.worker.cells.expressions import names_read
 from ashcore.engine.worker.kernel.ptrace import is_available
 from ashcore.errors import InputError, suggest
 from ashcore.hosts.mkdocs.project import Project
@@ -93,7 +94,9 @@ def _report(outcome: TaskOutcome, as_json: bool) -> dict[str, Any]:
         progress(f"design warning [{code}]: {message}")
     values = outcome.result.values
     if outcome.task.cells:
-        values = CellResults.of(values).for_display()
+        tags = outcome.task.expressions
+        named = {*outcome.task.wanted, *(name for each in tags for name in names_read(each.code))}
+        values = CellResults.of(values).for_display(named)
     if not as_json:
         _print_result(outcome.result, values)
     return {"params": outcome.task.params, "values": as_plain_json(values)}

@@ -93,3 +93,7 @@ BY_TAG: dict[str, tuple[Kind, str]] = {
 
 NUMBER_CLASSES = {"ash-number", "ash-ref", "ash-equation-number"}
 ICON_CLASSES = {"headerlink", "md-content__button", "twemoji"}
+OWN_WORDING = (
+    ".ash-notebook, .ash-to-solution, .ash-box-title > b, .ash-box > summary > b, "
+    ".ash-block > .admonition > .admonition-title, .ash-block > p, figcaption > .ash-download"
+)

@@ -34,12 +34,14 @@ class Node:
     label: str = ""  # This is a description, an input's value, a control's name or a list's letter.
     tooltip: str = ""
     mark: str = ""  # This is the key of the node's entry in the page's provenance data.
+    run: str = ""  # This JSON tells the panel which run of a matrix the node shows.
     number: int = 1  # This is a heading's level, a list's first number, or a count of columns.
     size: tuple[float, float] = (1, 1)  # This is an image's width in pixels, or a cell's spans.
     share: float = 0  # A picture takes this part of the text's width, if its author said so.
     values: tuple[str, ...] = ()  # These are the values that a reader can choose with a control.
     xml: Element = field(default_factory=lambda: Element("none"))  # This is MathML or SVG.
     is_number: bool = False  # The node shows the number of a section, a figure, a box or the like.
+    is_own_wording: bool = False  # Its words are ashcore's, and not the author's.
     is_icon: bool = False
     is_checked: bool = False
     is_folded: bool = False

@@ -11,7 +11,13 @@ from xml.etree.ElementTree import Element
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from ashcore.document.html_kinds import BY_SELECTOR, BY_TAG, ICON_CLASSES, NUMBER_CLASSES
+from ashcore.document.html_kinds import (
+    BY_SELECTOR,
+    BY_TAG,
+    ICON_CLASSES,
+    NUMBER_CLASSES,
+    OWN_WORDING,
+)
 from ashcore.document.nodes import Kind, Node, text_node
 from ashcore.pages.formats.lengths import pixels
 
@@ -69,6 +75,7 @@ class _HtmlReader:
     def __init__(self, tree: LexborHTMLParser, replacements: Replacements) -> None:
         self.replaced: dict[int, str] = {}
         self._kinds: dict[int, tuple[Kind, str]] = {}
+        self._own_wording = {each.mem_id for each in tree.css(OWN_WORDING)}
         for selector, text in reversed({_NEVER_SHOWN: "", **replacements}.items()):
             self.replaced |= {each.mem_id: text for each in tree.css(selector)}
         for selector, kind in reversed(BY_SELECTOR.items()):
@@ -99,6 +106,8 @@ class _HtmlReader:
             address=next(filter(None, addresses), "").strip(),
             tooltip=_attribute(element, "title"),
             mark=_attribute(element, "data-ash"),
+            run=given.get("data-ash-run") or "",
+            is_own_wording=element.mem_id in self._own_wording,
             is_number=not NUMBER_CLASSES.isdisjoint(classes),
             is_icon=not ICON_CLASSES.isdisjoint(classes),
         )

@@ -85,6 +85,9 @@ true in this build: 在本次构建中成立
 false in this build: 在本次构建中不成立
 not checked: 未检验
 Written at: 所在位置
+Loop: 循环
+"turn {n} of the loop at {place}": "{place} 处循环的第 {n} 轮"
+Printed as: 输出名称
 Defined in: 定义于
 results as JSON: 结果（JSON）
 Reproduce: 复现

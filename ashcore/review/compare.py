@@ -17,6 +17,7 @@ from ashcore.results.decode import Key, as_text, children
 from ashcore.results.encode import encode_values
 from ashcore.results.exhibits import Rich
 from ashcore.review.change import Change, ChangeKind
+from ashcore.review.pages.drawings import chart_content, read_svg
 from ashcore.review.pairing import Pair, pair_up
 from ashcore.review.showing import ABSENT, brief, excerpts, figure_change, rounded_apart
 from ashcore.review.tables import Grid, Position, TableDiff
@@ -214,7 +215,7 @@ class _Comparer:
         old.caption = self.merge(old.caption, new.caption, (*key, "caption"))
         is_same = self._tolerance.allows_printed
         if isinstance(old, Figure):
-            if is_same(old.svg, new.svg):
+            if is_same(old.svg, new.svg) or self._is_same_chart(old, new):
                 return old
             moved = figure_change(old.svg, new.svg)
             self._note("figure", key, *moved, pictures=(old, new), title=new.caption)
@@ -227,6 +228,12 @@ class _Comparer:
             pictures = (old, new) if is_image(old) and is_image(new) else ()
             self._note("file", key, brief(old), brief(new), pictures=pictures, title=new.caption)
         return new
+
+    def _is_same_chart(self, old: Figure, new: Figure) -> bool:
+        if not self._tolerance.is_other_version:
+            return False
+        was, now = (chart_content(read_svg(each.svg)) for each in (old, new))
+        return bool(now) and self._tolerance.allows_printed(was, now)
 
 
 def _as_grid(table: Table) -> Grid:

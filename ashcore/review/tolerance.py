@@ -15,6 +15,7 @@ class Tolerance(NamedTuple):
     relative: float
     absolute: float
     is_edited: bool = False  # The code or the data differs between the two runs.
+    is_other_version: bool = False  # Another ashcore may word and draw the same results otherwise.
 
     def allows(self, old: complex, new: complex) -> bool:
         relative, absolute = self.relative, self.absolute

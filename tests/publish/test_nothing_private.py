@@ -8,6 +8,7 @@ import itertools
 import json
 import os
 import random
+import re
 import subprocess
 import sys
 import zipfile
@@ -276,3 +277,19 @@ def test_no_marker_is_published(tmp_path, seed):
     clone.env["HOME"] = str(tmp_path / "another home")
     assert clone.build().ran == []
     assert shown_by(clone) == unfrozen
+
+
+def test_a_translated_download_has_no_more_than_the_original(book):
+    book.replace("mkdocs.yml", "highlightjs: false", "highlightjs: false, locale: zh_CN")
+    book.write("config/translations/zh.yml", "team: 队\nred: 红\n")
+    rows = '{"team": ["red"] * 100 + ["hidden-row"]}'
+    other = "pd.DataFrame({'team': ['red']}, ['hidden-label'])"
+    body = f"return {{'a': pd.DataFrame({rows}), 'b': {other}, 'c': {other}}}"
+    book.analysis("pay", body, top="import pandas as pd")
+    page = "{% set unused %}{{ pay.b }}{% endset %}{{ pay.a }}\n\n{{ table(pay.c, index=false) }}"
+    book.write("docs/index.md", page)
+    book.build()
+    download = book.read(f"site/{book.page().select_one('.ash-download')['href']}")
+    assert download.count("红") == 100
+    hidden = re.compile(b"hidden-(?:row|label)")
+    assert [name for name, content in book.files().items() if hidden.search(content)] == []

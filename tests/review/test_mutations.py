@@ -18,7 +18,10 @@ from mkdocs.theme import Theme
 
 from ashcore.engine.schedule.computing import RunToEnd
 from ashcore.hosts.mkdocs.project import Project
+from ashcore.review.reports.as_json import verification_json
 from ashcore.review.reports.mismatches import mismatches
+from ashcore.review.reports.report import verification_report
+from ashcore.review.reports.writing import as_html
 from ashcore.review.tolerance import Tolerance
 from ashcore.review.verify.site import PublishedSite
 from ashcore.review.verify.verification import Verification
@@ -66,6 +69,9 @@ Everything took {{ harvest.days }} days according to [the ledger](ledger.md).
 ![Farm map](map.svg)
 """,
     "ledger": """\
+---
+description: "{{ bill }} crowns went on wages"
+---
 # Money matters
 
 ```{python}
@@ -229,6 +235,14 @@ def file_mutations(book, rng):
         ("search", "search/search_index.json", "sturdy", number, "docs/about.md"),
         ("search", "search/search_index.json", "660", number, "docs/ledger.md"),
         ("combination", passages, ">703<", f">{number}<", line_of("ledger", "Borrowing")),
+        ("combination", passages, ">702<", f">{number}<", line_of("ledger", "Borrowing")),
+        ("combination", passages, ">701<", f">{number}<", line_of("ledger", "Borrowing")),
+        ("run", passages, "rate=3", f"rate={number}", line_of("ledger", "Borrowing")),
+        ("name", "index.html", '["best"]', f'["{number}"]', "docs/index.md"),
+        ("head", "ledger/index.html", 'content="660', f'content="{number}', "docs/ledger.md"),
+        ("head", "ledger/index.html", "<title>", f"<title>{number}", "docs/ledger.md"),
+        ("manifest", "results/manifest.json", '"owed": 703', f'"owed": {number}', None),
+        ("manifest", "results/manifest.json", '"docs/index.md"', f'"{number}"', number),
         ("theme", "about/index.html", "</article>", f"</article><p>{number}</p>", "docs/about.md"),
         ("list", "results/analyses/index.html", ">ran<", f">{number}<", "docs/results/analyses.md"),
         ("panel", "index.html", "run harvest", f"run {number}", "docs/index.md"),
@@ -236,11 +250,17 @@ def file_mutations(book, rng):
         ("deleted", "map.svg", "", None, "docs/index.md"),
         ("deleted", "about/index.html", "", None, "docs/about.md"),
     ]  # fmt: skip
+    digest = hashlib.sha256((book.root / "spec.json").read_bytes()).hexdigest()[:12]
+    edits += [
+        ("digest", file, digest, number * 3, "docs/index.md")
+        for file in ("index.html", "results/manifest.json")
+    ]
     for kind, file, old, new, place in edits:
         text = book.read(f"site/{file}")
         assert old in text
+        is_quoted = new and place != number and (kind, file) != ("digest", "results/manifest.json")
         edited = new and text.replace(old, new, 1)
-        yield Mutation(kind, f"site/{file}", edited, [place or file], number if new else "")
+        yield Mutation(kind, f"site/{file}", edited, [place or file], number if is_quoted else "")
 
 
 def checkout_mutations(book):
@@ -292,7 +312,15 @@ def fault_in_report(book, mutation):
     said = repr([*(each.lines for each in done.changes), *done.claims])
     if done.ok or not mismatches(done) or places != mutation.places or mutation.words not in said:
         return f"{mutation.kind} in {mutation.file}: {places}, not {mutation.places}: {said:.400}"
-    return None
+    return left_out_of_html(done)
+
+
+def left_out_of_html(done):
+    """Return a change that the JSON has and the HTML report lacks, if there is one."""
+    html = "".join(BeautifulSoup(as_html(verification_report(done)), "html.parser").text.split())
+    lines = (line for each in verification_json(done)["changes"] for line in each["lines"])
+    words = (word for line in lines for side in line.values() for word in re.findall(r"\w+", side))
+    return next((f"the HTML report lacks {each}" for each in words if each not in html), None)
 
 
 def test_each_change_to_the_site_is_reported_at_its_place_and_alone(farm):

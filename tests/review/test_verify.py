@@ -8,6 +8,7 @@ from urllib.parse import unquote
 
 import pytest
 
+from ashcore import __version__
 from tests.books import MATERIAL_CONFIG, Book, static_server
 from tests.review.example import example_book
 from tests.support import CASES
@@ -358,3 +359,38 @@ def test_a_translated_site_verifies_and_an_edit_to_one_language_is_caught(built)
     built.replace("site/zh/two/index.html", ">35<", ">36<")
     (change,) = verify(built)["changes"]
     assert (change["place"], change["file"]) == ("docs/two.md:3", "zh/two/index.html")
+
+
+def test_another_versions_wording_and_drawing_pass_but_not_its_data_or_the_authors_words(book):
+    chart = 'charts.lines({1: 2000, 2: 14000}, x_label="Year", y_label="Herring")'
+    book.analysis(
+        "a",
+        f"return {{'chart': Figure({chart}, 'Catch')}}",
+        top="from ashcore import Figure, charts",
+    )
+    book.write("docs/index.md", "{{ ref(a.chart) }} is all we know.\n\n{{ a.chart }}")
+    book.build()
+    files = ["index.html", "results/a.json", "results/a/chart.svg"]
+
+    def edit(old, new, names=files):
+        for name in names:
+            book.replace(f"site/{name}", old, new)
+
+    edit(">8,000<", ">8000<")
+    edit("Year = ", "")
+    edit("Figure 1", "Fig. 1", files[:1])
+    assert not verify(book)["ok"]
+    edit(__version__, "0.0.9", ["results/manifest.json"])
+    assert "not ashcore's own wording" in verify(book, status=0)["notes"][0]
+    for old, new, names in [
+        ("14000", "15000", files),
+        ("Herring", "Cod", files),
+        (": 14,000<", ": 15,000<", files[:1]),
+        ("Fig. 1", "Fig. 2", files[:1]),
+        ("we know", "we guess", files[:1]),
+    ]:
+        saved = {name: book.read(f"site/{name}") for name in names}
+        edit(old, new, names)
+        assert not verify(book)["ok"], old
+        for name, text in saved.items():
+            book.write(f"site/{name}", text.encode())

@@ -138,6 +138,11 @@ def mark_text(series: str, place: str, value: object) -> str:
     return f"{series}{series and words(', ')}{place}{words(': ')}{value}"
 
 
+def named_place(axis_label: str, place: str) -> str:
+    """Return a number on an axis with the axis' name, such as "Turn = 7"."""
+    return f"{text.clean(axis_label)} = {place}" if axis_label else place
+
+
 def listing(parts: Sequence[str]) -> str:
     """Join the first 24 of `parts` with semicolons, adding "and N more" for the rest."""
     more = [words("and {n} more", n=len(parts) - _LISTED)] if len(parts) > _LISTED else []

@@ -45,20 +45,22 @@ def brief(value: Number) -> str:
     return exact(rounded)
 
 
-def exact(value: Decimal) -> str:
+def exact(value: Decimal, is_grouped: bool = False) -> str:
     """Format `value` without rounding, using an exponent if it is very large or very small."""
     value = value.normalize()
     if not value:
         return "0"
     if not -6 <= value.adjusted() < 15:
         return _scientific(value)
-    return format(value, ",f" if abs(value) >= 10_000 else "f").replace("-", "−")
+    return format(value, ",f" if abs(value) >= 10_000 or is_grouped else "f").replace("-", "−")
 
 
 def labelled_ticks(ticks: list[Decimal], percent: bool) -> list[tuple[float, str]]:
     """Return each tick with an exact label, shortened where possible: 2000000 becomes "2M"."""
     shown, unit = ([tick * 100 for tick in ticks], "%") if percent else (ticks, "")
-    labels = [_abbreviated(tick) for tick in shown]
+    # Where one label has a thousands separator, all do. An axis of years has none.
+    is_grouped = any(abs(tick) >= 10_000 for tick in shown)
+    labels = [_abbreviated(tick, is_grouped) for tick in shown]
     # If any label needs an exponent, all the labels of the axis use exponents.
     if any("e" in label for label in labels):
         labels = [exact(tick) if abs(tick) in (0, 1) else _scientific(tick) for tick in shown]
@@ -69,8 +71,8 @@ def _scientific(value: Decimal) -> str:
     return format(value.normalize(), "e").replace("+", "").replace("-", "−")
 
 
-def _abbreviated(tick: Decimal) -> str:
-    options = [exact(tick)]
+def _abbreviated(tick: Decimal, is_grouped: bool) -> str:
+    options = [exact(tick, is_grouped)]
     for power, suffix in ((6, "M"), (9, "B"), (12, "T")):
         if power <= tick.adjusted() < power + 3 and tick:
             options.append(exact(tick.scaleb(-power)) + suffix)

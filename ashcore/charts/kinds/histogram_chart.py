@@ -9,7 +9,7 @@ from xml.etree.ElementTree import Element
 
 from ashcore.charts.data import Number, named_series, read_marks, read_sample, required_number
 from ashcore.charts.drawing.axes import across, linear_axis, round_steps
-from ashcore.charts.drawing.canvas import Canvas, annotate, listing, mark_text
+from ashcore.charts.drawing.canvas import Canvas, annotate, listing, mark_text, named_place
 from ashcore.charts.drawing.numerals import exact
 from ashcore.charts.drawing.plot import HEIGHT, STRIP_HEIGHT, Plot
 from ashcore.charts.drawing.styles import style
@@ -82,7 +82,8 @@ def histogram(
             top, height = min(top, plot.bottom - 1), max(plot.bottom - top, 1)
             width = max(right - left - gap, 0.5)
             bar = canvas.rect(left + gap / 2, top, width, height, fill=style(index).colour)
-            annotate(bar, tooltips[-1], series=name or None, x=cuts[slot], value=count)
+            tooltip = mark_text(name, named_place(x_label, names[slot]), count)
+            annotate(bar, tooltip, series=name or None, x=cuts[slot], value=count)
         plot.draw_x_marks(x_axis, upright, dashes)
     plot.draw_x_axis(x_axis)
     plot.close(x_label)

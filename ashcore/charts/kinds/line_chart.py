@@ -6,7 +6,7 @@ from xml.etree.ElementTree import Element
 
 from ashcore.charts.data import DataPoint, Number, extent, interval, read_marks, read_series
 from ashcore.charts.drawing.axes import Axis, across, linear_axis, log_axis
-from ashcore.charts.drawing.canvas import Canvas, annotate, coords, listing, mark_text
+from ashcore.charts.drawing.canvas import Canvas, annotate, coords, listing, mark_text, named_place
 from ashcore.charts.drawing.categories import along_x, draw_categories
 from ashcore.charts.drawing.numerals import Formatter, formatter
 from ashcore.charts.drawing.plot import HEIGHT, Plot
@@ -64,7 +64,7 @@ class Line:
             if len(places) > 1:
                 self._stroke("M" + "L".join(self._corners(places)))
 
-    def draw_points(self, place: Place, show: Formatter, x_name: Formatter) -> None:
+    def draw_points(self, place: Place, show: Formatter, x_name: Formatter, x_label: str) -> None:
         stride = 1 if len(self.points) <= _MARKERS else len(self.points) // 10
         for index, point in enumerate(self.points):
             x, y, _ = point
@@ -78,7 +78,7 @@ class Line:
                 fill = self._look.colour if visible else "transparent"
                 path = f"M{coords(*place(x, y))}{self._look.shape}"
                 marker = self.canvas.add("path", d=path, fill=fill)
-                tooltip = mark_text(self.name, x_name(x), show(y))
+                tooltip = mark_text(self.name, named_place(x_label, x_name(x)), show(y))
                 annotate(marker, tooltip, series=self.name or None, x=x_name(x), **point.reading)
 
     def swatch(self, x: float, y: float) -> None:
@@ -164,7 +164,7 @@ def lines(
         line.draw_band(place)
     for line in drawn:
         line.draw_curve(place)
-        line.draw_points(place, show, x_name)
+        line.draw_points(place, show, x_name, "" if categories else x_label)
     plot.close(x_label)
     axes = words("{y} against {x}", y=y_label, x=x_label) if x_label and y_label else ""
     return canvas.finish(axes, listing([line.summary(show, x_name) for line in drawn]))

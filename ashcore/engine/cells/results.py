@@ -8,10 +8,11 @@ variable, under a name that is no identifier.
 A function here that takes `steps` wants a dotted key without the task's name, split at its dots.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NotRequired, TypedDict
 
+from ashcore.engine.worker.cells.expressions import DOT
 from ashcore.engine.worker.cells.stored import Stored
 
 _OUTPUTS, _HISTORY = "_cells", "_versions"
@@ -59,15 +60,27 @@ class CellResults:
         """Return the variables, without the values of the sentences' expressions."""
         return {name: value for name, value in self.variables.items() if name.isidentifier()}
 
-    def for_display(self) -> dict[str, Any]:
-        """Return the variables, followed by the outputs under keys such as "cell 2, output 1"."""
-        shown = dict(self.variables)
-        for cell, outputs in enumerate(self.outputs, 1):
-            for number, output in enumerate(outputs, 1):
+    def for_display(self, named: Collection[str]) -> dict[str, Any]:
+        """Return the variables, the earlier values of the `named` ones, and the cells' outputs."""
+        shown = {self.name_of([name]): value for name, value in self.variables.items()}
+        for name in (each for each in self.history if each in named):
+            earlier = ((at, each) for at, each in enumerate(self.history[name]) if "value" in each)
+            shown |= {self.name_of(snapshot_steps(name, at)): each["value"] for at, each in earlier}
+        for cell, outputs in enumerate(self.outputs):
+            for at, output in enumerate(outputs):
                 # Text is stored with its kind, as in {"stdout": "42"}.
                 [content] = output.values() if isinstance(output, dict) else [output]
-                shown[f"cell {cell}, output {number}"] = content
+                shown[self.name_of(output_steps(cell, at))] = content
         return shown
+
+    def name_of(self, steps: Sequence[str]) -> str:
+        """Return what a reader knows a key path as, such as "rank after cell 2"."""
+        if is_output(steps) and steps[2:]:
+            return f"cell {int(steps[1]) + 1}, output {int(steps[2]) + 1}"
+        if (snapshot := snapshot_in(steps)) and snapshot[0] in self.history:
+            cell = self.history[snapshot[0]][snapshot[1]]["cell"]
+            steps = [f"{snapshot[0]} after cell {cell}", *steps[4:]]
+        return ".".join(steps).replace(DOT, ".")
 
 
 def has_history(values: Mapping[str, Any]) -> bool:

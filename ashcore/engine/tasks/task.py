@@ -15,6 +15,7 @@ from ashcore.files.text import MEGABYTE
 ANALYSES_FOLDER = "config/analyses"
 FROZEN_FOLDER = "config/frozen"
 DEFAULT_TIMEOUT = 600.0
+GLUING_PAGE = "glued_in_"  # This starts the name that we give a page whose values others use.
 
 _SUFFIXES = (".yml", ".yaml", ".json")
 
@@ -87,11 +88,18 @@ class Task:
     def label(self) -> str:
         """The task's name with its parameters, such as `growth(rate=0.05, fee=0)`."""
         params = ", ".join(f"{name}={show_value(value)}" for name, value in self.params.items())
-        return f"{self.name}({params})" if params else self.name
+        name = self.authors_name if self.name.startswith(GLUING_PAGE) else self.name
+        return f"{name}({params})" if params else name
+
+    @property
+    def authors_name(self) -> str:
+        """The name that the author gave the task, or else its page's file."""
+        is_given = self.name.isidentifier() and not self.name.startswith(GLUING_PAGE)
+        return self.name if is_given or self.digest else self.file
 
     @property
     def command(self) -> str:
-        name = self.name if self.name.isidentifier() else shlex.quote(self.file)
+        name = shlex.quote(self.authors_name)
         settings = (shlex.quote(f"{key}={show_value(v)}") for key, v in self.params.items())
         return f"ashcore run {' --set '.join([name, *settings])} --fresh"
 

@@ -60,6 +60,7 @@ class Evaluator:
     _compared: dict[str, str] = field(default_factory=dict)
     # This has the last tag that was shown, and those of its captions that are not converted yet.
     _uncaptioned: tuple[WrittenTag, list[str]] = (WrittenTag("", 0), [])
+    _turns_begun: dict[int, int] = field(default_factory=dict)  # The key is a loop's index.
     _last: Any = None
     _is_exploring: bool = False
 
@@ -72,10 +73,25 @@ class Evaluator:
             return self._page.add(Mark("gap", shown.why))
         self._shown.add(given, "".join(TOKEN.findall(shown)[:1]))
         for at, mark in enumerate(self._page.marks[first:], first):
-            if isinstance(part := mark.part or given, ResultPart):
+            part = mark.part or given
+            if mark.keys:
+                self._page.marks[at] = self._located(mark, where, part)
+            if isinstance(part, ResultPart):
                 self._name_combination(at, part.key[0], result_path(part.key[0]))
         is_block = where.tag.needs_empty_lines
         return _as_block(str(shown), where.tag.margin) if is_block else str(shown)
+
+    def begin_turn(self, loop: int, turn: int) -> None:
+        self._turns_begun[loop] = turn
+
+    def _located(self, mark: Mark, where: TagExpression, part: object = None) -> Mark:
+        """Add the turns of the loops around a mark, and the names of its printed values."""
+        # Only the keys of a published part and those that the tag spells out are public.
+        keys = [part.key] if isinstance(part, ResultPart) else [k.split(".") for k in where.keys]
+        names = filter(None, map(self._helpers.results.printed_name, keys))
+        turns = ((self._expressions[at].tag.line, self._turns_begun.get(at)) for at in where.loops)
+        begun = tuple((line, turn) for line, turn in turns if turn)
+        return replace(mark, printed_as=tuple(dict.fromkeys(names)), turns=begun)
 
     def _name_combination(self, at: int, task_id: str, results: str) -> None:
         """Note which run of a matrix a mark shows, unless that is known already."""
@@ -166,7 +182,7 @@ class Evaluator:
             cause = f"the claim `{where.tag.expression}` is false{values and ': '}{values}"
             self._page.fail(where.tag.line, cause)
         mark = Mark("claim", "", where.tag.expression, where.tag.line, where.keys, holds=holds)
-        start, body = self._page.add(mark), caller()
+        start, body = self._page.add(self._located(mark, where)), caller()
         if holds is None:  # The text of a claim that could not be tested is withheld.
             body = re.sub(r"(?s)\S(.*\S)?", self._page.add(Mark("gap", verdict.why)), body)
         return enclose(body, start, self._page.add(Mark("claim_end")))

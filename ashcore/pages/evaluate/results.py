@@ -1,8 +1,11 @@
 """Looks up the tasks' results for pages, by an analysis' name and parameters."""
 
+import re
 from collections.abc import Collection, Mapping, Sequence
+from itertools import takewhile
 from typing import Any
 
+from ashcore.engine.cells.results import CellResults
 from ashcore.engine.frozen.result import frozen_in
 from ashcore.engine.outcome import TaskOutcome
 from ashcore.errors import suggest
@@ -12,6 +15,8 @@ from ashcore.results.decode import Exhibit, Key, as_text, children
 from ashcore.results.withheld import Withheld, known_part
 
 Run = tuple[dict[str, Any], Any]  # A run is a pair of parameters and result values.
+
+_BY_POSITION = re.compile(r"item-\d+")
 
 
 class Matrix:
@@ -105,6 +110,15 @@ class Results:
 
     def key_of(self, value: object) -> Key:
         return self._keys.get(id(value), ((), None))[0]
+
+    def printed_name(self, key: Sequence[str]) -> str:
+        """Return the name under which `ashcore run` prints a value, as far as that is public."""
+        steps = [*takewhile(lambda step: not _BY_POSITION.fullmatch(step), key[1:])]
+        outcome, name = self.outcomes.get(key[0]), ".".join(steps)
+        if outcome and outcome.task.cells and outcome.result:
+            name = CellResults.of(outcome.result.values).name_of(steps)
+        # A list of plain values is printed on one line, so its index is no part of the line's name.
+        return re.sub(r"\.(\d+)$", r"[\1]", name)
 
     def value_at(self, key: Sequence[str]) -> Any:
         value = self._by_id[key[0]]

@@ -30,6 +30,9 @@ PANEL_WORDS = {
     "fails": "false in this build",
     "unchecked": "not checked",
     "writtenAt": "Written at",
+    "loop": "Loop",
+    "turn": "turn {n} of the loop at {place}",
+    "printedAs": "Printed as",
     "analysis": "Analysis",
     "definedIn": "Defined in",
     "json": "results as JSON",
@@ -68,6 +71,8 @@ def provenance_html(
             "place": page.source.place(mark.line),
             "analyses": mark.analyses,
             "holds": mark.holds,
+            **({"printedAs": mark.printed_as} if mark.printed_as else {}),
+            **({"turns": _turns(page, mark)} if mark.turns else {}),
         }
         for index, mark in enumerate(page.marks)
         if mark.keys or mark.kind == "claim"
@@ -80,12 +85,16 @@ def provenance_html(
     return f'{END_OF_PAGE}{data}</script><script src="{ROOT}{SCRIPT_PATH}" defer></script>'
 
 
+def _turns(page: LivePage, mark: Mark) -> list[tuple[str, int]]:
+    return [(page.source.place(line), turn) for line, turn in mark.turns]
+
+
 def traced(index: int, mark: Mark) -> str:
     """Return the attributes that tie an element to the panel. A slider's passage has its own."""
-    run = mark.combination and escape(
-        json.dumps(mark.combination._replace(results=quote(mark.combination.results)))
-    )
-    return f' data-ash="{index}"' + (f' data-ash-run="{run}"' if run else "")
+    if not (run := mark.combination):
+        return f' data-ash="{index}"'
+    facts = [run.analysis, run.command, quote(run.results), mark.printed_as]
+    return f' data-ash="{index}" data-ash-run="{escape(json.dumps(facts))}"'
 
 
 def _chain(tasks: Mapping[str, PublishedTask], ids: list[str]) -> list[str]:
@@ -93,9 +102,11 @@ def _chain(tasks: Mapping[str, PublishedTask], ids: list[str]) -> list[str]:
     lines, waiting = [], list(ids)
     for user in waiting:
         for used in (each for each in tasks[user].uses if each in tasks):
-            lines.append(f"{tasks[user].task.label} ← {tasks[used].task.label}")
+            # The panel serves every combination of its own matrix, so it names none of them.
+            name = tasks[user].task.name if user in ids and ids[1:] else tasks[user].task.label
+            lines.append(f"{name} ← {tasks[used].task.label}")
             waiting += [used] if used not in waiting else []
-    return lines[:_INPUTS_LISTED]
+    return [*dict.fromkeys(lines)][:_INPUTS_LISTED]
 
 
 def _about(tasks: Mapping[str, PublishedTask], name: str, catalog_url: str) -> dict[str, Any]:
@@ -110,7 +121,7 @@ def _about(tasks: Mapping[str, PublishedTask], name: str, catalog_url: str) -> d
     listed += [f"{name} {v}" for name, v in (inputs["packages"] | inputs["programs"]).items()]
     computed_at = min(filter(None, (each.computed_at for each in (first, *others))), default=0)
     return {
-        "name": analysis.name if analysis.name.isidentifier() else analysis.file,
+        "name": analysis.authors_name,
         "file": analysis.file,
         "command": f"ashcore run {name} --fresh" if others else analysis.command,
         "uses": _chain(tasks, [each.task.id for each in (first, *others)]),

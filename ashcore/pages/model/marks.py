@@ -4,18 +4,20 @@ In the Markdown, each mark is a placeholder of two private-use characters, calle
 and highlighters pass those through unchanged, so no value is ever read as markup.
 """
 
+import copy
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
 from ashcore.engine.outcome import Input
 from ashcore.languages.language import Language
+from ashcore.pages.model.downloads import exhibit_bytes
 from ashcore.pages.model.notation import MathsRules
 from ashcore.pages.model.placeholders import MAX_MARKS, make_token
-from ashcore.pages.model.shown import ResultPart, Shown
+from ashcore.pages.model.shown import MAX_ROWS_SHOWN, ResultPart, Shown
 from ashcore.pages.model.sources import PageSource
 from ashcore.pages.model.sources import Problem as Problem
-from ashcore.results import File
+from ashcore.results import Table
 from ashcore.results.decode import Exhibit, Key
 
 Kind = Literal[
@@ -74,6 +76,8 @@ class Mark:
     slot: tuple[Any, ...] = ()  # All slider variants of one figure have the same slot.
     part: ResultPart | None = None  # Showing this mark makes this part of a result public.
     combination: Combination | None = None
+    printed_as: tuple[str, ...] = ()  # `ashcore run` prints what the mark shows under these names.
+    turns: tuple[tuple[int, int], ...] = ()  # Each loop around the tag gives its line and its turn.
 
     def __str__(self) -> str:
         raise TypeError("a link, listing or frame cannot be joined to text; give it its own tag")
@@ -89,6 +93,14 @@ class Mark:
     @property
     def is_unseen(self) -> bool:
         return self.is_claim_edge or self.kind in ("indexed", "target")
+
+    def download(self) -> bytes:
+        """Return the mark's table, figure or file as a download, with no row that is withheld."""
+        exhibit = copy.copy(self.exhibit)
+        assert exhibit
+        if isinstance(exhibit, Table) and not (self.part and self.part.has_all_rows):
+            exhibit.rows = exhibit.rows[:MAX_ROWS_SHOWN]
+        return exhibit_bytes(exhibit)
 
     @property
     def analyses(self) -> list[str]:
@@ -194,7 +206,7 @@ class LivePage:
         """Return the contents of the files that were translated for this page, by site path."""
         passages = [mark.content for mark in self.marks if mark.kind == "explore"]
         marks = [*self.marks, *(m for each in passages for v in each.variations for m in v.marks)]
-        return {m.path: m.exhibit.data for m in marks if m.path and isinstance(m.exhibit, File)}
+        return {each.path: each.download() for each in marks if each.path}
 
     def shown_marks(self, kind: Kind) -> list[Mark]:
         return [self.marks[index] for index in self.shown if self.marks[index].kind == kind]

@@ -64,10 +64,21 @@ class PageTranslator:
         made.caption = self._if_produced(made.caption, mark)
         if isinstance(made, Figure) and has_outlined_text(made):
             self._page.untranslated.setdefault(OUTLINED, mark.line)
-        if isinstance(made, File) and made.data != vars(mark.exhibit)["data"]:
-            folder = exhibit_path(mark.key, made).removesuffix(made.name)
-            mark = replace(mark, path=f"{folder}{slug((self._language.tag,))}/{made.name}")
-        return replace(mark, exhibit=made)
+        after = replace(mark, exhibit=made)
+        is_public = mark.key and (not mark.part or mark.part in self._page.shows.parts)
+        if is_public and after.download() != mark.download():
+            return replace(after, path=self._path_of_copy(mark, made))
+        return after
+
+    def _path_of_copy(self, mark: Mark, made: Exhibit) -> str:
+        """Return the path of a translated download. A table may be shown in several shapes."""
+        path, language = exhibit_path(mark.key, made), slug((self._language.tag,))
+        if isinstance(made, File):
+            return f"{path.removesuffix(made.name)}{language}/{made.name}"
+        is_table = isinstance(made, Table)
+        left_out = mark.part.leaves_out - {"caption"} if is_table and mark.part else ()
+        stem, _, suffix = path.rpartition(".")
+        return ".".join([stem, *(f"fewer-{each}" for each in sorted(left_out)), language, suffix])
 
     def _chart(self, mark: Mark) -> Exhibit:
         """Redraw a chart. A frozen one has no raw data, so its drawing is a frozen answer."""

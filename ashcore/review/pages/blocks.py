@@ -8,8 +8,8 @@ from typing import Literal, NamedTuple
 class Span(NamedTuple):
     start: int
     end: int
-    kind: Literal["value", "claim", "number", "link", "style"]
-    detail: str  # This is a value's index, a link's address or a style's name.
+    kind: Literal["value", "claim", "number", "link", "style", "run"]
+    detail: str  # This is a value's index, an address, a style's name or a matrix's run.
 
 
 @dataclass(frozen=True)
@@ -47,6 +47,7 @@ class Origin(NamedTuple):
     place: str = ""
     holds: bool | None = None
     keys: tuple[str, ...] = ()
+    details: str = ""  # This has the names that the value is printed by, and its loops' turns.
 
     @property
     def bare(self) -> str:
@@ -64,7 +65,6 @@ class Reading:
     generator: str = ""  # This names the site generator and the theme, with their versions.
     description: str = ""
     inputs: list[str] = field(default_factory=list)  # The panels list these files, with digests.
-    downloads: list[str] = field(default_factory=list)  # This is the text of each download link.
 
     def origin(self, mark: str) -> Origin:
         return self.origins.get(mark, Origin())

@@ -1,6 +1,7 @@
 """Finds what a reader would see change between two sites of one book."""
 
 from collections.abc import Collection, Iterable, Mapping
+from dataclasses import replace
 from pathlib import Path
 
 from ashcore.build.checkout import Checkout
@@ -31,9 +32,11 @@ class BuiltSite:
         compute: Compute,
         folder: Path,
         substitutes: Substitutes | None = None,
+        is_other_version: bool = False,
     ) -> None:
         self.book = checkout.build(compute, folder, substitutes)
         self.folder = folder
+        self.is_other_version = is_other_version  # Another ashcore made the site to compare with.
         self.docs = checkout.root / checkout.settings.docs_folder
         self.pages: dict[str, Page] = {}  # The key is the HTML file's path in the site.
         self.broken: set[str] = set()  # These pages were cut short by an error.
@@ -43,7 +46,7 @@ class BuiltSite:
             ignored = _OF_THIS_BUILD + f", {_OF_THIS_MACHINE}" * is_catalog(each.name)
             html = self.read(each.path) or b""
             page = Page(each.name, each.path, html, self.read, source, each.live, ignored)
-            self.pages[each.path] = page
+            self.pages[each.path] = replace(page, is_other_version=is_other_version)
             if each.live and each.live.problems and not TOKEN.search(each.live.markdown):
                 self.broken.add(each.name)
 
@@ -69,7 +72,7 @@ def is_catalog(name: str) -> bool:
 
 def published_page(like: Page, html: bytes, read_file: ReadFile) -> Page:
     ignored = _OF_THIS_MACHINE if is_catalog(like.name) else ""
-    return Page(like.name, like.path, html, read_file, ignored=ignored)
+    return Page(like.name, like.path, html, read_file, None, None, ignored, like.is_other_version)
 
 
 class BookChanges:
@@ -105,7 +108,7 @@ class BookChanges:
                 continue
             if is_notebook and user.endswith(path) and any(each.page == user for each in changes):
                 continue  # This is the page's own download, which repeats the page's changes.
-            if change := file_change(path, old_file, site.read(path)):
+            if change := file_change(path, old_file, site.read(path), site.is_other_version):
                 change.page = change.place = user
                 changes.append(change)
         added = {page.name for path, page in new.items() if path not in old}

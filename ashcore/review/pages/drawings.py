@@ -5,11 +5,14 @@ import re
 from collections.abc import Iterator
 from xml.etree.ElementTree import Element, tostring
 
+from ashcore.charts.text import FONT_FAMILY
 from ashcore.document.reader import read_fragment
 
 # This matches ashcore's id prefixes, which vary by position.
 _SCOPE = re.compile(r"\bash\d[\dqe]*\b")
 _ID_REFERENCE = re.compile(r"(?<=#)[\w.:-]+")
+_NUMERAL = re.compile(r"[<>]?−?[\d,.]+(?:e−?\d+)?[%MBT]?")
+_IN_TOOLTIP = re.compile(r"−?\d[\d.]*")
 _FORMULAS = {
     "mfrac": "{}/{}",
     "msup": "{}^{}",
@@ -45,6 +48,23 @@ def svg_digest(svg: Element, caption: str = "") -> str:
         parts.append(f"{element.tag} {sorted(shown.items())} {_own_text(element)}")
     text = _ID_REFERENCE.sub(lambda found: ids.get(found[0], found[0]), "\n".join(parts))
     return hashlib.sha256(_SCOPE.sub("", text).encode(errors="replace")).hexdigest()
+
+
+def chart_content(svg: Element | None) -> str:
+    """Return the data and the author's words in one of ashcore's charts, or "" for another SVG.
+
+    Positions, colours, ticks, line breaks and the description are left out, as they are ashcore's.
+    """
+    if svg is None or (svg.get("role"), svg.get("font-family")) != ("img", FONT_FAMILY):
+        return ""
+    lines = []
+    for each in svg.iter():
+        if data := sorted(item for item in each.items() if item[0].startswith("data-")):
+            in_tooltip = _IN_TOOLTIP.findall(each.findtext("title", "").replace(",", ""))[-1:]
+            lines.append(" ".join([*(f"{name[5:]} {value}" for name, value in data), *in_tooltip]))
+    texts = ("".join(each.itertext()).strip() for each in svg.iter("text"))
+    words = "".join(each for each in texts if not _NUMERAL.fullmatch(each))
+    return "\n".join([*lines, "".join(words.split())]) if lines else ""
 
 
 def svg_labels(svg: Element | None) -> tuple[str, ...]:

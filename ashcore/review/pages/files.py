@@ -11,7 +11,7 @@ from urllib.parse import unquote, urlsplit
 from ashcore.pages.model.downloads import is_image
 from ashcore.results import File
 from ashcore.review.change import Change
-from ashcore.review.pages.drawings import read_svg, svg_digest, svg_labels
+from ashcore.review.pages.drawings import chart_content, read_svg, svg_digest, svg_labels
 from ashcore.review.pages.exhibits import label_changes
 from ashcore.review.pages.page import Page
 from ashcore.review.pairing import pair_up
@@ -34,19 +34,26 @@ def files_used(page: Page) -> Iterator[str]:
                 yield posixpath.normpath(path)
 
 
-def file_change(path: str, old: bytes | None, new: bytes | None) -> Change | None:
+def file_change(
+    path: str, old: bytes | None, new: bytes | None, is_other_version: bool = False
+) -> Change | None:
     if old is None or new is None:
         part = Part("", "the whole file") if old is None else Part("the whole file", "")
         return None if old is new else Change("file", [[part]], path, file=path)
     was, now = _steady(old), _steady(new)
-    if path.endswith(".csv"):  # Earlier releases guarded a signed number as if it were a formula.
+    if is_other_version and path.endswith(".csv"):  # It may guard other text as a formula.
         was, now = (_NEEDLESS_GUARD.sub(b"", each) for each in (was, now))
     if was == now:
         return None
     suffix, lines = posixpath.splitext(path)[1], []
     drawings = [read_svg(each.decode(errors="replace")) for each in (old, new) if suffix == ".svg"]
     if drawings and drawings[0] is not None and drawings[1] is not None:
-        if svg_digest(drawings[0]) == svg_digest(drawings[1]):
+        seen = [
+            (is_other_version and chart_content(d)) or svg_digest(d)
+            for d in drawings
+            if d is not None
+        ]
+        if seen[0] == seen[1]:
             return None
         lines = label_changes(svg_labels(drawings[0]), svg_labels(drawings[1]))
     elif b"\0" not in was + now:

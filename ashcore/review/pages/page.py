@@ -28,14 +28,19 @@ class Page:
     source: PageSource | None = None
     live: LivePage | None = None
     ignored: str = ""  # Elements that match this CSS selector are not compared.
+    is_other_version: bool = False  # If so, ashcore's own wording and drawing are not read.
 
     @cached_property
     def reading(self) -> Reading:
-        reading = read_page(self.html.decode(errors="replace"), self.ignored)
+        reading = read_page(self.html.decode(errors="replace"), self.ignored, self.is_other_version)
         for index, mark in enumerate(self.live.marks if self.live else ()):
             if origin := reading.origins.get(str(index)):
                 reading.origins[str(index)] = origin._replace(keys=_keys_of(mark))
         return reading
+
+    def blocks_in(self, html: str) -> list[Block]:
+        """Read one combination of an explorable passage."""
+        return read_fragment(html, self.is_other_version)
 
     def combinations(self, passage: Block) -> dict[str, str]:
         """Return an explorable passage's HTML for each combination of its parameters."""
@@ -56,7 +61,7 @@ class Page:
             for html in self.combinations(passage).values():
                 if not seen.issuperset(marks := re.findall(r'claim[^>]*data-ash="(\d+)', html)):
                     seen.update(marks)
-                    yield read_fragment(html)
+                    yield self.blocks_in(html)
 
     def place_of(self, text: str) -> str:
         """Return the file and line of the source that best matches this text."""

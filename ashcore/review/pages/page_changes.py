@@ -8,7 +8,6 @@ from ashcore.review.pages.blocks import Block
 from ashcore.review.pages.exhibits import describe, picture_change, table_changes
 from ashcore.review.pages.page import Page
 from ashcore.review.pages.prose import text_changes
-from ashcore.review.pages.reading import read_fragment
 from ashcore.review.pairing import Pair, pair_up
 from ashcore.review.wording import Part, clipped, kept, likeness, listed, marked
 
@@ -113,7 +112,8 @@ class _Comparison:
         found: dict[str, tuple[Change, list[str]]] = {}
         seen = {repr(change.lines) for change in said}
         for label in (each for each in after if each in before and before[each] != after[each]):
-            for change in self.of_blocks(read_fragment(before[label]), read_fragment(after[label])):
+            blocks = self._old.blocks_in(before[label]), self._new.blocks_in(after[label])
+            for change in self.of_blocks(*blocks):
                 if repr(change.lines) not in seen:
                     found.setdefault(repr(change.lines), (change, []))[1].append(label)
         for change, combinations in found.values():

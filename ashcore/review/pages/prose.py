@@ -11,6 +11,8 @@ from ashcore.review.pages.page import Page
 from ashcore.review.pairing import Pair, pair_up
 from ashcore.review.wording import Line, Part, clipped, kept, likeness, marked, sentence_ranges
 
+_UNSEEN = (("link", "links to", "nothing"), ("style", "is", "plain"), ("run", "is from", "no run"))
+
 
 def text_changes(old: Page, was: Block, new: Page, now: Block) -> Iterator[Change]:
     """Yield one change for each sentence that differs, or for each such line of code."""
@@ -128,7 +130,7 @@ def unseen_changes(old: Page, was: Block, new: Page, now: Block) -> Iterator[Cha
             line = [kept(f"“{words}” in “{clipped(now.text, 90)}” comes from "), sources]
             keys = [*after.keys, *(before.keys if old.live else ())]
             yield Change("source", [line], place=after.place or new.place_of(now.text), keys=keys)
-    for kind, verb, default in (("link", "links to", "nothing"), ("style", "is", "plain")):
+    for kind, verb, default in _UNSEEN:
         olds, news = _details(was, kind), _details(now, kind)
         for words in olds | news:
             details = [sorted(side.get(words, ())) for side in (olds, news)]

@@ -20,6 +20,7 @@ from ashcore.review.pages.drawings import (
     svg_file,
     svg_labels,
 )
+from ashcore.review.pages.own_words import drop_own_words
 
 _STYLE_NAMES = {
     "strong": "bold", "em": "italic", "del": "struck out", "u": "underlined", "code": "code",
@@ -42,13 +43,12 @@ _LITERAL = re.compile(r"""\d+(?:\.\d+)?|(?<=["'])[\w ]+(?=["'])""")
 _RANDOM_ID = re.compile(r"[0-9a-f]{8}(?:-?[0-9a-f]{4}){4}[0-9a-f]{8}")
 
 
-def read_page(html: str, ignored: str = "") -> Reading:
+def read_page(html: str, ignored: str = "", is_other_version: bool = False) -> Reading:
     """Read a whole page, without the elements that the CSS selector `ignored` matches."""
     tree = reader.read_page(html, ({ignored: ""} if ignored else {}) | _UNSTEADY)
-    reading = Reading(_Flattener().blocks_of(tree.content), generator=tree.generator)
+    blocks = _blocks_of(tree.content, is_other_version)
+    reading = Reading(blocks, generator=tree.generator)
     reading.description = tree.description
-    links = tree.content.find("link")
-    reading.downloads = [each.plain_text() for each in links if each.variant == "download"]
     _read_provenance(tree.provenance, reading)
     outside = _Flattener(is_theme=True).blocks_of(tree.theme)
     cells = (each for block in outside for each in block.with_cells())
@@ -56,8 +56,14 @@ def read_page(html: str, ignored: str = "") -> Reading:
     return reading
 
 
-def read_fragment(html: str) -> list[Block]:
-    return _Flattener().blocks_of(reader.read_fragment(html, _UNSTEADY))
+def read_fragment(html: str, is_other_version: bool = False) -> list[Block]:
+    return _blocks_of(reader.read_fragment(html, _UNSTEADY), is_other_version)
+
+
+def _blocks_of(content: Node, is_other_version: bool) -> list[Block]:
+    if is_other_version:
+        drop_own_words(content)
+    return _Flattener().blocks_of(content)
 
 
 def _read_provenance(text: str, reading: Reading) -> None:
@@ -68,9 +74,12 @@ def _read_provenance(text: str, reading: Reading) -> None:
             kind, expression, place = (str(mark[key]) for key in ("kind", "expression", "place"))
             holds = mark["holds"] if isinstance(mark["holds"], bool) else None
             keys = tuple(map(str, mark["analyses"]))
-            reading.origins[index] = Origin(kind, expression, place, holds, keys)
+            turns = (f"turn {turn} of {loop}" for loop, turn in mark.get("turns", ()))
+            details = ", ".join([*mark.get("printedAs", ()), *turns])
+            reading.origins[index] = Origin(kind, expression, place, holds, keys, details)
         for name, about in data["analyses"].items():
             reading.panels[name] = {key: str(about[key] or "") for key in ("code", "command")}
+            reading.panels[name]["JSON"] = str(about.get("json") or "")
             reading.inputs += filter(_INPUT.match, about.get("inputs", ()))
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
         reading.origins.clear()
@@ -107,6 +116,8 @@ class _Flattener:
             case "input":
                 shown = f"{node.variant} {node.label or 'checked' * node.is_checked}".rstrip()
                 self._write("" if self._is_theme else f"[{shown}]")
+            case "drawing" if node.variant == "chart":
+                self._add("picture", node.text, source=svg_file(node.xml))
             case "drawing":
                 digest = svg_digest(node.xml, self._within.title)
                 self._add("picture", digest, labels=svg_labels(node.xml), source=svg_file(node.xml))
@@ -237,6 +248,8 @@ def _spans_of(node: Node, at: int) -> list[Span]:
     spans = []
     if node.kind == "span" and node.mark:
         spans.append(Span(at, at, "claim" if node.variant == "claim" else "value", node.mark))
+    if node.run:
+        spans.append(Span(at, at, "run", node.run))
     if node.is_number:
         spans.append(Span(at, at, "number", ""))
     elif node.kind == "heading":

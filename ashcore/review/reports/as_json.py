@@ -20,6 +20,7 @@ def verification_json(done: Verification) -> dict[str, Any]:
         "tolerance": done.tolerance.relative,
         "absolute_tolerance": done.tolerance.absolute,
         "differs": done.differs,
+        "notes": done.notes,
         "install": done.install_line or None,
         "analyses": {name: asdict(done.analyses[name]) for name in sorted(done.analyses)},
         "pages": done.pages,

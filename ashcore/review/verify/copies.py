@@ -3,33 +3,37 @@
 import json
 import re
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from html import unescape
 from urllib.parse import unquote
 
 from ashcore.pages.html.boxes import START_OF_PANEL_DATA
 from ashcore.review.change import Change
-from ashcore.review.pages.book_changes import BuiltSite, is_catalog
+from ashcore.review.pages.book_changes import BuiltSite, is_catalog, published_page
+from ashcore.review.pages.files import file_change, line_changes
 from ashcore.review.pages.page import Page, ReadFile
 from ashcore.review.pages.page_changes import page_changes
 from ashcore.review.verify.site import Manifest
 from ashcore.review.wording import Part, kept, likeness, marked
 
-_SEARCH_INDEXES = ("search/search_index.json", "search/search_index.js")
 _TAG = re.compile(r"</?[a-z]\w*>")
 
 
 def search_changes(read: ReadFile, site: BuiltSite, pages: Mapping[str, Page]) -> Iterator[Change]:
+    """Compare each search index. An edition in another language may have one of its own."""
     is_whole = len(pages) == len(site.pages)
-    for file in _SEARCH_INDEXES:
-        if (built := site.read(file)) is None or (published := read(file)) == built:
+    for found in sorted(site.folder.glob("**/search/search_index.js*")):
+        file = found.relative_to(site.folder).as_posix()
+        if (published := read(file)) == (built := found.read_bytes()):
             continue
         was, now = _entries(published), _entries(built)
         if not was:
             yield Change("search", [[kept("It is missing or damaged.")]], file, file=file)
             continue
-        for location in was | now:
+        for entry in was | now:
+            location = file.rpartition("search/")[0] + entry
             path = re.sub(r"(^|/)$", r"\1index.html", unquote(location.partition("#")[0]), count=1)
-            page, texts = pages.get(path), Part(was.get(location, ""), now.get(location, ""))
+            page, texts = pages.get(path), Part(was.get(entry, ""), now.get(entry, ""))
             if (page or is_whole) and texts.old != texts.new and _differ(texts, page):
                 name, title = page.name if page else "", f"In the search index, at /{location}"
                 yield Change("search", [marked(*texts)], title, name, name, file)
@@ -49,14 +53,13 @@ def _entries(index: bytes | None) -> dict[str, str]:
 
 
 def _differ(texts: Part, page: Page | None) -> bool:
-    """Compare search texts, ignoring spaces and download links, which vary between releases."""
-    has_notice = page and is_catalog(page.name) and "Notice" in "".join(texts)
-    if has_notice or (page and b"ash-volatile" in page.html):
+    """Compare search texts, without their spaces, or only their numbers if ashcore's words vary."""
+    is_ours = page and is_catalog(page.name)
+    if page and page.is_other_version:
+        texts = Part(*("" if is_ours else ",".join(re.findall(r"\d+", each)) for each in texts))
+    if (is_ours and "Notice" in "".join(texts)) or (page and b"ash-volatile" in page.html):
         return False
-    squeezed = ["".join(text.split()) for text in texts]
-    for words in page.reading.downloads if page else ():
-        squeezed = [text.replace("".join(words.split()), "") for text in squeezed]
-    return squeezed[0] != squeezed[1]
+    return "".join(texts.old.split()) != "".join(texts.new.split())
 
 
 def theme_changes(old: Mapping[str, Page], new: Mapping[str, Page]) -> Iterator[Change]:
@@ -83,6 +86,32 @@ def description_changes(old: Mapping[str, Page], new: Mapping[str, Page]) -> Ite
             yield Change("theme", [marked(was, now)], "In the page's description", name, name, path)
 
 
+def panel_changes(old: Page, new: Page) -> Iterator[Change]:
+    """Compare what the panel says of each analysis, and of each value's name and loops."""
+    facts = [
+        (f"the {fact} of {name}", old.reading.panels.get(name, {}).get(fact, ""), now)
+        for name, about in new.reading.panels.items()
+        for fact, now in about.items()
+        if fact == "code" or not new.is_other_version
+    ]
+    if not new.is_other_version:
+        shown = dict.fromkeys(re.findall(r'data-ash="?(\d+)', new.html.decode(errors="replace")))
+        was, now = ("\n".join(p.reading.origin(at).details for at in shown) for p in (old, new))
+        facts.append(("a value's name or loop", was, now))
+    for subject, was, now in facts:
+        if lines := line_changes(was, now):
+            yield Change("code", lines, f"In the panel, {subject}", new.name, new.name, new.path)
+
+
+def translated_download_changes(old: Page, new: Page) -> Iterator[Change]:
+    for path, content in new.live.translated_files().items() if new.live else ():
+        published = old.read_file(path)
+        if published is None and new.is_other_version:  # That version may offer no such copy.
+            continue
+        if change := file_change(path, published, content, new.is_other_version):
+            yield replace(change, page=new.name, place=new.name)
+
+
 def input_changes(pages: Mapping[str, Page], manifest: Manifest) -> Iterator[Change]:
     """Yield each input whose digest in a published panel is not the one in the site's manifest."""
     files = (each.inputs.get("files", {}) for each in manifest.analyses.values())
@@ -103,5 +132,5 @@ def added_page_changes(read: ReadFile, site: BuiltSite) -> Iterator[Change]:
         path = file.relative_to(site.folder).as_posix()
         is_own = path in site.pages or path.startswith("results/") or (site.docs / path).exists()
         if not is_own and b"data-ash=" in (html := file.read_bytes()):
-            old, new = Page(path, path, read(path) or b"", read), Page(path, path, html, site.read)
-            yield from page_changes(old, new)
+            new = Page(path, path, html, site.read, is_other_version=site.is_other_version)
+            yield from page_changes(published_page(new, read(path) or b"", read), new)

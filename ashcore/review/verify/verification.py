@@ -24,7 +24,7 @@ from ashcore.review.change import Change, overlaps
 from ashcore.review.compare import reconcile
 from ashcore.review.effects import explains, unshown
 from ashcore.review.pages.book_changes import BookChanges, BuiltSite, is_catalog, published_page
-from ashcore.review.pages.files import file_change, line_changes
+from ashcore.review.pages.files import file_change
 from ashcore.review.pages.page import Page
 from ashcore.review.pages.page_changes import page_changes
 from ashcore.review.showing import ABSENT, rounded_apart
@@ -37,6 +37,10 @@ from ashcore.review.verify.site import ManifestEntry, PublishedSite, SiteResult
 from ashcore.review.wording import Part, kept, listed, sides
 
 _GOOD = ("verified", "frozen")  # A frozen result is not computed again, but it must match the site.
+_OTHER_VERSION = (
+    "Another version of ashcore made the site, so results, values, claims and the author's words "
+    "were compared, but not ashcore's own wording or how it draws a chart's data."
+)
 
 
 @dataclass
@@ -65,7 +69,6 @@ class Verification:
         skips_frozen: bool = False,
     ) -> None:
         self.site = site.location
-        self.tolerance = tolerance
         self.analyses: dict[str, TaskVerdict] = {}
         self.in_downloads: list[Change] = []
         self.changes: list[Change] = []
@@ -74,6 +77,9 @@ class Verification:
         self.notes: list[str] = []
         self._site, self._root = site, checkout.root
         self._manifest = site.manifest()
+        is_other = self._manifest.versions.get("ashcore") != versions()["ashcore"]
+        self.tolerance = tolerance._replace(is_other_version=is_other)
+        self.notes += [_OTHER_VERSION] if is_other else []
         self.policy = PublishingPolicy(checkout.root, checkout.settings)
         self._kept_files = KeptFileFinder(checkout.root)
         self._in_expressions: list[Change] = []
@@ -99,7 +105,7 @@ class Verification:
                 expected |= self._compare(task)
             self.tasks = {id_: each.task for id_, each in (expected | here).items()}
             self.uses = {id_: each.uses for id_, each in (self.outcomes | here).items()}
-            built = BuiltSite(checkout, already(expected), folder, self._substitutes)
+            built = BuiltSite(checkout, already(expected), folder, self._substitutes, is_other)
             self.live_pages = built.book.live_pages
             unmade = self._without_stand_in
             built.broken |= {page.name for page in self.live_pages if page.uses.keys() & unmade}
@@ -246,7 +252,8 @@ class Verification:
             key, path = ".".join(steps), exhibit_path(steps, exhibit)
             if is_known(key):
                 continue
-            if change := file_change(path, self._site.read(path), exhibit_bytes(exhibit)):
+            contents = self._site.read(path), exhibit_bytes(exhibit)
+            if change := file_change(path, *contents, self.tolerance.is_other_version):
                 was, now = sides(change.lines[0])
                 change.old, change.new = was or ABSENT, now if was != now else "other content"
                 self.in_downloads.append(replace(change, keys=[key]))
@@ -291,26 +298,27 @@ class Verification:
         self, built: BuiltSite, old: Mapping[str, Page], new: Mapping[str, Page]
     ) -> Iterator[Change]:
         """Compare the text repeated outside page bodies: provenance panels, search index, menus."""
-        read, said = self._site.read, set()
+        read, said, is_whole = self._site.read, set(), len(new) == len(built.pages)
+        yield from copies.search_changes(read, built, new)
+        new = {
+            p: each
+            for p, each in new.items()
+            if not (is_catalog(each.name) and built.is_other_version)
+        }
         for path, page in new.items():
             was = old.get(path) or published_page(page, b"", read)
             if is_catalog(page.name):
                 yield from page_changes(was, page)
-            for name, facts in page.reading.panels.items():
-                for fact, now in facts.items():
-                    lines = line_changes(was.reading.panels.get(name, {}).get(fact, ""), now)
-                    if lines:
-                        title = f"In the panel, the {fact} of {name}"
-                        yield Change("code", lines, title, page.name, page.name, path)
+            yield from copies.panel_changes(was, page)
+            yield from copies.translated_download_changes(was, page)
             if was.html and not copies.has_same_theme(was, page):
                 theirs = was.reading.generator or "unnamed"
                 said.add(f"{theirs} there, {page.reading.generator} here")
         self.notes += [f"Menus and footers were not compared, as the theme is {s}." for s in said]
-        yield from copies.search_changes(read, built, new)
         yield from copies.theme_changes(old, new)
         yield from copies.description_changes(old, new)
         yield from copies.input_changes(old, self._manifest)
-        if len(new) == len(built.pages):
+        if is_whole:
             yield from copies.added_page_changes(read, built)
             yield from self._extra_files(built)
 

@@ -35,6 +35,7 @@ class TagExpression(NamedTuple):
 
     tag: WrittenTag
     keys: tuple[str, ...]
+    loops: tuple[int, ...]  # These are the indexes of the `for` expressions around the tag.
 
 
 class Instrumenter(NodeTransformer):
@@ -49,6 +50,7 @@ class Instrumenter(NodeTransformer):
         self.variables_read = [name.key for name in names if hasattr(name, "key")]
         self._named = (*{n.name: 0 for n in names if n.name in analyses}, *self.variables_read)
         self._margins = template.vanished_lines
+        self._open_loops: list[int] = []
         for node in tree.find_all(tuple(_NOT_SUPPORTED)):
             cause = f"a page cannot use '{_NOT_SUPPORTED[type(node)]}'"
             raise TemplateSyntaxError(cause, node.lineno)
@@ -113,10 +115,16 @@ class Instrumenter(NodeTransformer):
 
     def visit_For(self, node: nodes.For) -> nodes.Node:
         outer, keys = dict(self._keys), keys_behind(node.iter, self._keys)
+        self._open_loops.append(index := len(self.expressions))
         guard = self._unless_failed(node.iter, "fails")
         self._bind([node.target], keys)
         node.iter = runtime_call("last", node.lineno)
         guard.else_ = [self.generic_visit(node)]
+        self._open_loops.pop()
+        turn = nodes.Getattr(nodes.Name("loop", "load"), "index", "load")
+        for body, number in ((node.body, turn), (node.else_, nodes.Const(0))):
+            call = runtime_call("begin_turn", node.lineno, nodes.Const(index), number)
+            body[:0] = [nodes.ExprStmt(call, lineno=node.lineno)] if body else []
         node.iter = nodes.Filter(node.iter, "_to_loop_over", [], [], None, None, lineno=node.lineno)
         for name in names_in(node.target):
             self._keys[name] = outer.get(name, ())
@@ -223,7 +231,8 @@ class Instrumenter(NodeTransformer):
     ) -> nodes.Call:
         line = tag.line if tag else expression.lineno
         tag = tag or WrittenTag(label(expression), line)
-        self.expressions.append(TagExpression(tag, keys_behind(expression, self._keys)))
+        keys = keys_behind(expression, self._keys)
+        self.expressions.append(TagExpression(tag, keys, tuple(self._open_loops)))
         ways = {"claim": self._explained, "show": self._followed}
         checked = ways[method](expression) if method in ways else self.visit(expression)
         return runtime_call(method, line, nodes.Const(len(self.expressions) - 1), deferred(checked))

@@ -5,6 +5,7 @@ import re
 from functools import lru_cache
 from pathlib import Path
 
+from ashcore.engine.tasks.task import GLUING_PAGE
 from ashcore.engine.worker.cells.glue import variable_for
 from ashcore.engine.worker.disk import stamp_of
 from ashcore.pages.formats.dialects import markup
@@ -23,7 +24,7 @@ def keys_glued(text: str) -> list[str]:
 
 def name_of_page(name: str) -> str:
     """Return the name by which other pages use the values that this page glues."""
-    return re.sub(r"\W", "_", f"glued_in_{name.partition('/')[2].rpartition('.')[0]}")
+    return re.sub(r"\W", "_", f"{GLUING_PAGE}{name.partition('/')[2].rpartition('.')[0]}")
 
 
 @lru_cache(maxsize=1024)

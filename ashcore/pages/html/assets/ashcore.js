@@ -4,7 +4,7 @@
 
   /**
    * @typedef {{kind: string, expression: string, place: string, analyses: string[],
-   *   holds: boolean | null}} Mark
+   *   holds: boolean | null, printedAs?: string[], turns?: [string, number][]}} Mark
    * @typedef {{name: string, file: string, command: string, code: string | null, codePlace: string,
    *   inputs: string[], hasMoreInputs: boolean, uses: string[], volatile: string[],
    *   privateInputs: number, computed: string | null, frozen: string | null, details: string,
@@ -93,6 +93,11 @@
     const title = words[`${mark.kind}Title`] ?? words.otherTitle;
     const isClaim = mark.kind === "claim";
     const verdict = mark.holds === null ? words.unchecked : mark.holds ? words.holds : words.fails;
+    /** @type {string[]} */
+    const names = JSON.parse(element.dataset.ashRun ?? "[]")[3] ?? mark.printedAs ?? [];
+    const turns = (mark.turns ?? []).map(([place, turn]) =>
+      make("div", {}, words.turn.replace("{n}", String(turn)).replace("{place}", () => place)),
+    );
     const close = make("button", { type: "button", ariaLabel: words.close }, "✕");
     const body = make(
       "div",
@@ -102,6 +107,8 @@
         [isClaim ? words.test : words.expression, [code(mark.expression)]],
         [words.verdict, isClaim ? [verdict] : []],
         [words.writtenAt, [code(mark.place)]],
+        [words.loop, turns],
+        [words.printedAs, names.map((name) => make("div", { className: "ash-printed-as" }, code(name)))],
       ]),
       ...mark.analyses.map((name) => describeAnalysis(asShownBy(analyses[name], element, root), words)),
     );
@@ -176,6 +183,25 @@
     const found = /^(?:\.\.\/)*results\/([^/]+)\/([^/]+)$/.exec(address);
     if (found) link.setAttribute("download", decodeURIComponent(`${found[1]}-${found[2]}`));
   }
+
+  const headings = () => [...document.querySelectorAll("article :is(h2, h3, h4, h5, h6)[id]")];
+
+  /**
+   * A link to another language keeps the sliders, and the section, which has another id there.
+   * @param {Element} link
+   */
+  function keepPlace(link) {
+    if (!(link instanceof HTMLAnchorElement)) return;
+    const passed = headings().filter((each) => each.getBoundingClientRect().top < innerHeight / 3);
+    link.search = location.search;
+    link.hash = passed.length ? `ash-section-${passed.length}` : "";
+  }
+
+  for (const link of document.querySelectorAll("a.md-select__link[hreflang]")) {
+    link.addEventListener("click", () => keepPlace(link));
+  }
+  const section = headings()[Number(/^#ash-section-(\d+)$/.exec(location.hash)?.[1]) - 1];
+  if (section) location.replace(`#${section.id}`);
 
   // The script runs again for each page that a theme loads without leaving the document.
   for (const data of document.querySelectorAll("script.ash-provenance:not([data-active])")) {
