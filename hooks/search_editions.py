@@ -1,6 +1,7 @@
 """Gives each edition a search index of its own, in which a chapter comes first for its terms."""
 
 import json
+import logging
 import re
 from pathlib import Path
 from typing import Any
@@ -12,6 +13,8 @@ _INDEX = "search/search_index.json"
 _INDEXED = re.compile(r"\*([^*]+)\*+\{\{ indexed\(")
 _DEFINITION = re.compile(r'(?s)\{% box "definition".*?\{% endbox %\}')
 _BOLD = re.compile(r"\*\*([^*]+)\*\*")
+
+jieba.setLogLevel(logging.WARNING)  # It would report on its dictionary in every command.
 
 
 def on_page_markdown(markdown: str, *, page: Any, **_: Any) -> None:

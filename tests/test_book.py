@@ -148,6 +148,7 @@ def test_the_open_text_of_a_chinese_page_has_no_english_sentence(folder):
         sentences = re.findall(r"[A-Za-z']{2,}(?:,? [A-Za-z']+){2,}", content.get_text("|"))
         found += [(path.parent.name, each) for each in sentences]
     assert len(pages) == 30 and found == []
+    assert "已运行" in (folder / "zh/results/analyses/index.html").read_text("utf-8")
 
 
 def test_the_downloads_of_a_chinese_page_are_in_chinese(folder):

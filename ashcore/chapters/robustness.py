@@ -44,7 +44,7 @@ def analyse(spec: str, scans: dict[str, Scan], threshold: int, seeds: int) -> di
         "curves": curves,
         "too_close": sum(low <= threshold / 1000 < high for *_, low, high in rows),
         "table": Table(
-            ["Step", "Wins before", "Wins after", "95% low", "95% high"],
+            ["Change", "Wins before", "Wins after", "95% low", "95% high"],
             rows,
             f"Wins out of {seeds}, and an interval for the share of deals that the step turns",
             formats={"95% low": ".0%", "95% high": ".0%"},

@@ -43,13 +43,13 @@ def analyse(spec: str, seeds: int, swing: int) -> dict[str, Any]:
         "kept": float(dealt / rolled) if rolled else None,
         "one_card": [float(variance) for variance in _variances(pool, 1)],
         "table": Table(
-            ["Hand", "Mean", "Range", "Dispersion (‰)"],
+            ["Kind of hand", "Mean", "Range", "Dispersion (‰)"],
             [[_NAMES[name], m["mean"], m["range"], m["dispersion"]] for name, m in found.items()],
             f"Damage in the opening hand over {seeds} seeds",
             formats={"Mean": ".1f"},
         ),
         "tails": Table(
-            ["Hands", "Seen", "Share", "95% low", "95% high", "Exact"],
+            ["Kind of hand", "Seen", "Share", "95% low", "95% high", "Exact"],
             [
                 [f"{_NAMES[name]} {kind}s", *each[kind].values()]
                 for kind in ("dud", "burst")

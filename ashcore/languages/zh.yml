@@ -117,7 +117,7 @@ simulation: 模拟
 benchmark: 基准测试
 port: 移植
 browser: 浏览器
-ok: 正常
+ran: 已运行
 failed: 失败
 not run: 未运行
 "{held} of {all} hold": "{all}项中{held}项成立"

@@ -69,8 +69,8 @@ Selected: 已选中
 Copy the command that replays this fight: 复制回放这场战斗的命令
 Digest: 摘要
 "{hp} / {full} HP": "生命 {hp} / {full}"
-"{n} damage": "{n}伤害"
-"{n} block": "{n}格挡"
+"{n} Damage": "{n}伤害"
+"{n} Block": "{n}格挡"
 "costs {cost}": "费用{cost}"
 "You win on turn {turn}, with {hp} HP.": "你在第{turn}回合获胜，还剩{hp}点生命。"
 "You lose: no turns left.": 你输了：回合已用完。
@@ -423,6 +423,7 @@ Difference per card (‰): 每张牌的差值（‰）
 Gold per point (‰): 每点挫败感的金币（‰）
 The same measures over four spans of one expedition: 同一次远征的四个区段上的同一组指标
 Step: 步进
+Change: 改动
 "fight {n}": "第{n}场"
 The crossing for each budget, and each step in enemy HP from one fight to the next:
   在各种预算和敌人生命值的各种步进下，预算耗尽的场次
@@ -460,6 +461,7 @@ Right: 猜中
 Dealt: 发牌
 Rolled: 掷骰
 Hands: 手数
+Kind of hand: 手牌的种类
 dud: 烂牌
 burst: 爆发
 "The same {n} seeds, dealt from the deck and rolled card by card": "同样的{n}个种子，分别从牌组发牌和逐张掷骰"

@@ -47,7 +47,7 @@ function cardButton(card, index, legal) {
   const action = `p${index}`;
   const effects = /** @type {const} */ (["damage", "block"]).filter((effect) => card[effect]);
   const key = CARD_KEYS.slice(index, index + 1).map((digit) => make("kbd", "", digit));
-  const labels = { damage: say("{n} damage"), block: say("{n} block") };
+  const labels = { damage: say("{n} Damage"), block: say("{n} Block") };
   const button = make(
     "button",
     ["card", ...effects].join(" "),

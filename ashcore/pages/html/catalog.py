@@ -72,7 +72,7 @@ def _row(published: PublishedTask, words: Words) -> str:
     checks, held, warnings = result.tally if result else (0, 0, 0)
     tiers = {"S": words("simulation"), "B": words("benchmark")}
     tiers |= {"P": words("port"), "W": words("browser")}
-    statuses = {"ok": words("ok"), "failed": words("failed"), "not run": words("not run")}
+    statuses = {"ran": words("ran"), "failed": words("failed"), "not run": words("not run")}
     texts = (
         words("{tier} ({name})", tier=analysis.tier, name=tiers[analysis.tier]),
         statuses.get(outcome.status, outcome.status),
