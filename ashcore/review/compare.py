@@ -215,8 +215,12 @@ class _Comparer:
         old.caption = self.merge(old.caption, new.caption, (*key, "caption"))
         is_same = self._tolerance.allows_printed
         if isinstance(old, Figure):
-            if is_same(old.svg, new.svg) or self._is_same_chart(old, new):
+            if is_same(old.svg, new.svg):
                 return old
+            if self._tolerance.is_other_version:
+                was, now = (chart_content(read_svg(each.svg)) for each in (old, new))
+                if now and is_same(was, now):  # Only our own drawing can be drawn in translation.
+                    return new if was == now else old
             moved = figure_change(old.svg, new.svg)
             self._note("figure", key, *moved, pictures=(old, new), title=new.caption)
         elif isinstance(old, Rich):
@@ -228,12 +232,6 @@ class _Comparer:
             pictures = (old, new) if is_image(old) and is_image(new) else ()
             self._note("file", key, brief(old), brief(new), pictures=pictures, title=new.caption)
         return new
-
-    def _is_same_chart(self, old: Figure, new: Figure) -> bool:
-        if not self._tolerance.is_other_version:
-            return False
-        was, now = (chart_content(read_svg(each.svg)) for each in (old, new))
-        return bool(now) and self._tolerance.allows_printed(was, now)
 
 
 def _as_grid(table: Table) -> Grid:

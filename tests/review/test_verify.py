@@ -394,3 +394,17 @@ def test_another_versions_wording_and_drawing_pass_but_not_its_data_or_the_autho
         assert not verify(book)["ok"], old
         for name, text in saved.items():
             book.write(f"site/{name}", text.encode())
+
+
+def test_a_translated_chart_that_another_version_drew_verifies(book):
+    book.replace("mkdocs.yml", "highlightjs: false", "highlightjs: false, locale: zh_CN")
+    book.write("config/translations/zh.yml", "Cod: 鳕鱼\n")
+    chart = 'Figure(charts.bars({"Cod": 14000}))'
+    book.analysis("a", f"return {{'chart': {chart}}}", top="from ashcore import Figure, charts")
+    book.write("docs/index.md", "{{ a.chart }}")
+    book.build()
+    for name in ("index.html", "results/a.json", "results/a/chart.svg"):
+        book.replace(f"site/{name}", ",000<", "000<")
+    book.replace("site/results/manifest.json", __version__, "0.0.9")
+    (book.site / book.page().select_one(".ash-download")["href"]).unlink()
+    assert verify(book, status=0)["ok"]

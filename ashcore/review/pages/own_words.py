@@ -1,6 +1,5 @@
 """Takes ashcore's own wording and drawing out of a page, which another version may do otherwise."""
 
-import hashlib
 import re
 
 from ashcore.document.nodes import Node, text_node
@@ -20,5 +19,4 @@ def drop_own_words(content: Node) -> None:
         elif node.is_number and (found := _LABELLED_NUMBER.fullmatch(node.plain_text())):
             node.children = [text_node(found[1])]
         elif node.kind == "drawing" and (held := chart_content(node.xml)):
-            node.variant = "chart"
-            node.text = hashlib.sha256(held.encode(errors="replace")).hexdigest()
+            node.variant, node.text = "chart", held

@@ -117,7 +117,8 @@ class _Flattener:
                 shown = f"{node.variant} {node.label or 'checked' * node.is_checked}".rstrip()
                 self._write("" if self._is_theme else f"[{shown}]")
             case "drawing" if node.variant == "chart":
-                self._add("picture", node.text, source=svg_file(node.xml))
+                labels = tuple(f"text {line}" for line in node.text.split("\n"))
+                self._add("picture", "", labels=labels, source=svg_file(node.xml))
             case "drawing":
                 digest = svg_digest(node.xml, self._within.title)
                 self._add("picture", digest, labels=svg_labels(node.xml), source=svg_file(node.xml))
