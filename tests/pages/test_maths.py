@@ -348,3 +348,12 @@ def test_a_formula_may_start_with_a_sign_that_follows_the_dollar_of_a_unit(book)
     book.build()
     found = [each["alttext"] for each in book.page().select("math")]
     assert found == ["/h", ",", "x", ")", r"/\Delta t"]
+
+
+def test_providecommand_keeps_any_earlier_meaning():
+    typesetter = Typesetter({"own": "K"})
+    typesetter.mathml(r"\def\old{D}", False)
+    names = ("foo", "own", "old", "alpha", "new")
+    provided = "".join(rf"\providecommand{{\{name}}}{{Z}}\{name} " for name in names)
+    made = typesetter.mathml(r"\newcommand{\foo}{A}" + provided, False)
+    assert "".join(each[0] for each in symbols(made)) == "AKDαZ"

@@ -213,3 +213,21 @@ def test_the_chinese_edition_has_its_own_pages_words_and_language(book):
     with zipfile.ZipFile(book.root / "book.epub") as archive:
         assert b"<dc:language>zh</dc:language>" in archive.read("book/book.opf")
     assert "no edition in 'fr'; choose from en, zh" in book.ashcore("pdf", "--language", "fr").log
+
+
+def test_notes_and_references_that_print_would_lose(book):
+    book.replace(
+        "mkdocs.yml", "  - admonition\n", "  - admonition\n  - footnotes\n  - md_in_html\n"
+    )
+    book.settings("math: true")
+    screen = '<div class="ash-screen-only" markdown>\nSee[^s]\n\n$$x$$ {#eq-a}\n</div>'
+    notes = '[^u]: Unused words{{ indexed("x") }}.\n[^s]: Screen words{{ indexed("y") }}.'
+    book.write("docs/index.md", f"# T\n\n{screen}\n\n{{{{ book_index() }}}}\n\n{notes}\n")
+    done = book.ashcore("pdf", "-o", "b.pdf")
+    assert done.returncode == 0, done.log
+    text = "".join(pages_of(book.root / "b.pdf"))
+    assert "Unused words" in text and "Screen words" not in text
+    book.replace("docs/index.md", "# T\n", '# T\n\nBy {{ ref("eq-a") }}.\n')
+    assert "docs/index.md refers to Equation 1, which" in book.ashcore("pdf").stderr.replace(
+        "\xa0", " "
+    )

@@ -83,6 +83,7 @@ class Typesetter:
         self._macros = {name.removeprefix("\\"): tex for name, tex in macros.items()}
         self._converter: Any = None
         self._broken: Mapping[str, str] = {}
+        self._defined: set[str] = set()
         self._defaults: dict[str, str] = {}  # These commands' first arguments are optional.
 
     def mathml(self, tex: str, is_display: bool) -> str:
@@ -109,11 +110,25 @@ class Typesetter:
             made = made.replace(given, better)
         return made.replace("<math", f'<math alttext="{escape(written(tex))}"', 1)
 
+    def _is_defined(self, name: str) -> bool:
+        from math_core import LatexError
+
+        if name in self._defined or name[1:] in self._macros:
+            return True
+        try:
+            (self._converter or _converter({})).convert_with_global_state(name, displaystyle=False)
+        except LatexError as error:
+            return "unknown command" not in _cause(error)
+        return True
+
     def _with_definitions(self, tex: str) -> str:
         """Rewrite each `newcommand` as a `def`, which a page may repeat, and fill in defaults."""
 
         def rewritten(found: re.Match[str]) -> str:
             if name := found[1]:
+                if found[0].startswith(r"\provide") and self._is_defined(name):
+                    name = r"\ashunused"
+                self._defined.add(name)
                 self._defaults.pop(name, None)
                 self._defaults |= {} if found[3] is None else {name: found[3]}
                 return rf"\def{name}" + "".join(f"#{n + 1}" for n in range(int(found[2] or 0)))

@@ -43,11 +43,27 @@ class PageForPrint:
     _words: Words
     _typesetter: Typesetter
     footnotes: dict[str, Node] = field(default_factory=dict)
+    screen_only: set[str] = field(default_factory=set)  # The author keeps these ids out of print.
     _ids_taken: set[str] = field(default_factory=set)
     _is_in_link: bool = False
 
     def body(self, html: str) -> Node:
-        return Node("group", children=self._blocks(read_fragment(html, {_NOT_PRINTED: ""})))
+        body = Node("group", children=self._blocks(read_fragment(html, {_NOT_PRINTED: ""})))
+        if not (self.footnotes or "ash-screen-only" in html):
+            return body
+        whole = read_fragment(html)
+        for_paper = read_fragment(html, {".ash-screen-only": ""})
+        ids = ({each.id for each in tree.walk()} for tree in (whole, for_paper))
+        self.screen_only = {anchor_id(self._chapter, each) for each in next(ids) - next(ids)}
+        used, printed = self._notes_used(whole), self._notes_used(for_paper)
+        # A note to which no text refers ends the page, as it does on the site.
+        body.children += (note for own_id, note in self.footnotes.items() if own_id not in used)
+        self.footnotes = {i: note for i, note in self.footnotes.items() if i in printed}
+        return body
+
+    def _notes_used(self, tree: Node) -> set[str]:
+        links = (each for each in tree.find("link") if each.variant == "note")
+        return {anchor_id(self._chapter, each.address.lstrip("#")) for each in links}
 
     def _blocks(self, parent: Node) -> list[Node]:
         """Return the node's children as blocks. Each run of inline children gets a paragraph."""
@@ -260,7 +276,7 @@ class PageForPrint:
         variant = node.variant if node.variant in ("citation", "back") else ""
         self._is_in_link = True
         link = Node("link", variant, self._inlines(node), address=_quoted(address))
-        self._is_in_link = False
+        self._is_in_link, link.is_number = False, node.is_number
         return [link]
 
     def _image(self, node: Node) -> Node:

@@ -60,6 +60,7 @@ class Manuscript:
         self._settings = settings
         self._waiting = {page.name: page for page in edition.pages if not self._skips(page.name)}
         self._chapter_at: dict[str, str] = {}  # This maps a page's URL to its chapter's id.
+        self._screen_only: set[str] = set()
         self._add(edition.navigation, 1)
         if not self.divisions:
             raise InputError("there is no page to print: print_skip leaves out all the navigation")
@@ -69,7 +70,7 @@ class Manuscript:
             self.owners |= dict.fromkeys([each.id, *(n.id for n in each.nodes() if n.id)], each)
         for division in self.divisions:
             for link in (each for each in division.nodes() if each.kind == "link"):
-                self._resolve(link)
+                self._resolve(link, division.page)
 
     def _skips(self, name: str) -> bool:
         path = name.removeprefix(f"{self._settings.docs_folder}/")
@@ -98,11 +99,12 @@ class Manuscript:
             body = printed.body(page.book.references.finish_file(page.content, url))
         except InputError as error:
             raise InputError(f"{name}: {error}") from None
+        self._screen_only |= printed.screen_only
         if title := next((each for each in body.parts("heading") if each.number == 1), None):
             body.children.remove(heading := title)
         return Division("chapter", own, depth, heading, body, printed.footnotes, name)
 
-    def _resolve(self, link: Node) -> None:
+    def _resolve(self, link: Node, page: str) -> None:
         """Point a link at a printed page if there is one, and else at the site on the web.
 
         If the site has no address, the link becomes plain text.
@@ -112,6 +114,11 @@ class Manuscript:
             return
         if chapter := self._chapter_at.get(_normal(address.path)):
             wanted = anchor_id(chapter, unquote(address.fragment))
+            if wanted in self._screen_only and link.is_number:
+                cause = "which ash-screen-only keeps out of print; leave out the reference too"
+                raise InputError(f"{page} refers to {link.plain_text()}, {cause}")
+            if wanted in self._screen_only and link.variant == "back":
+                link.kind, link.variant, link.children = "span", "", []
             link.address = f"#{wanted if wanted in self.owners else chapter}"
         elif self.title_page.site_url:
             link.address = urljoin(self.title_page.site_url, link.address[1:])
