@@ -515,3 +515,34 @@ def test_freezing_by_name_leaves_no_result_on_older_private_data(book):
     book.write("private/pay.csv", PAY + "d,red,5\n")
     clone = publish(book, "fit")
     assert (clone.build().ran, clone.text()) == ([], "5 5")
+
+
+def test_a_cells_variable_that_no_tag_used_is_not_frozen_and_never_undefined(book):
+    cell = "```{python}\nn, total = 3, len(open('../private/pay.csv').read())\n```\n\n"
+    page = cell + "{{ n }} {{ absent | default(0) }} {{ absent is defined }} {{ range(2) | list }}"
+    clone = publish(author_of(book, page))
+    assert clone.build().ran == [] and clone.text().endswith("3 0 False 0, 1")
+    for tag in ("total", "total | default(0)", "total is defined"):
+        clone.write("docs/index.md", f"{page} {{{{ {tag} }}}}")
+        assert f"asks for `{tag}`, which was not frozen" in clone.failed_build()
+    book.write("docs/index.md", page + " {{ total | default(0) }}")
+    book.build()
+    assert book.text().endswith(str(len(PAY)))
+
+
+def test_an_unrelated_set_tag_does_not_tie_a_loop_to_another_analysis(book):
+    loop = "{% for r in fit.rows %}{{ r.team | upper }}STEP {% endfor %}"
+    author_of(book, "{% set top = own.l | max %}{{ top }} " + loop.replace("STEP", ""))
+    book.write("own.txt", "4")
+    book.analysis("own", "return {'l': [int(open('own.txt').read())]}")
+    book.commit()
+    clone = publish(book)
+    clone.write("own.txt", "5")
+    freeze(clone, "own")
+    assert clone.build().ran == [] and clone.text() == "5 RED RED BLUE"
+    book.write(
+        "docs/index.md", "{% set top = own.l | max %}" + loop.replace("STEP", "{{ r.pay + top }}")
+    )
+    clone = publish(book)
+    clone.write("own.txt", "5")
+    assert "which was not frozen" in clone.failed_build()

@@ -189,7 +189,7 @@ class PageRun:
         tree = jinja.parse(template.source)
         of_cells = self._cell_names(variables, tree) if variables else {}
         helpers.written |= steps_written(tree)
-        instrumenter, make_evaluator = self._machinery(scan, template, tree)
+        instrumenter, make_evaluator = self._machinery(scan, template, tree, variables)
         instrumenter.visit(tree).set_environment(jinja)
         page.uses |= instrumenter.uses
         page.keys_read.update(
@@ -206,7 +206,7 @@ class PageRun:
         return jinja.from_string(tree).render({**helpers.names, **of_cells, **own})
 
     def _machinery(
-        self, scan: Scan, template: Template, tree: nodes.Template
+        self, scan: Scan, template: Template, tree: nodes.Template, of_cells: CellVariables | None
     ) -> tuple[Instrumenter, Callable[..., Evaluator]]:
         results = self.helpers.results
         if not self.records_answers:
@@ -220,7 +220,7 @@ class PageRun:
         code = "\n".join(cell.code for cell in self.body.cells)
         variables = {*re.findall(r"(?<![\w.])\w+", code), *self.helpers.hints} - {*keyword.kwlist}
         variables -= {*results.by_name, *FUNCTIONS, PRINTING} - {own_task}
-        own = variables if own_task else ()
+        own = variables | of_cells.unknown if own_task and of_cells else ()
         names = Questions(scan, results.by_name, own_task, own, self.helpers.is_printing)
         made = ReplayInstrumenter(template, results.by_name, tree, names, scan.live)
         codec = AnswerCodec(self.helpers)

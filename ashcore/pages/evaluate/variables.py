@@ -12,8 +12,9 @@ from ashcore.engine.outcome import TaskOutcome
 from ashcore.engine.syntax import assignment_to
 from ashcore.engine.worker.cells.expressions import Expression
 from ashcore.pages.evaluate.jinja.expressions import names_in
-from ashcore.pages.evaluate.jinja.language import Absent, Refusal
+from ashcore.pages.evaluate.jinja.language import Absent, Refusal, environment
 from ashcore.pages.evaluate.jinja.strict_filters import PYTHON_FUNCTIONS
+from ashcore.pages.model.tags import FUNCTIONS, INNER_FUNCTIONS, PRINTING
 from ashcore.pages.parse.scanner import Scan
 from ashcore.results.withheld import Withheld
 
@@ -31,10 +32,13 @@ class CellVariables:
         scan: Scan,
     ) -> None:
         self.values: dict[str, Any] = {}
+        self.unknown: set[str] = set()  # Tags use these names, and the result has no such variable.
         self._outcome = outcome
         self._cells_above = cells_above
         self._analyses = analyses
         self._scan = scan
+        own = (*FUNCTIONS, *INNER_FUNCTIONS, PRINTING, *environment().globals)
+        self._of_the_page = set(own).union(*(tag.binds() for tag in scan.live))
         self._cells = CellResults.of(outcome.result.values if outcome.result else {})
         self.versions = self._cells.history
         self._expressions: dict[str, Expression] = {}
@@ -73,6 +77,11 @@ class CellVariables:
         written = " ".join(expression.code.split()) if expression else name
         is_analysis = name in self._analyses or name == self._outcome.task.name
         if name not in self.versions and (result or is_analysis) and not expression:
+            if is_analysis or name in self._of_the_page:
+                return
+            self.unknown.add(name)
+            if frozen_in(self._outcome):  # It names only the variables that tags used back then.
+                self._rename(node, Withheld(task), written=written, may_not_exist=True)
             return
         key = f"{task}.{name}"
         value: Any = Absent(self._outcome.status)

@@ -4,6 +4,7 @@ Frozen files store these names, so the way in which they are made must not chang
 """
 
 import re
+from collections import defaultdict
 from collections.abc import Collection
 from typing import NamedTuple
 
@@ -71,7 +72,7 @@ class Questions:
     def about(self, tag: Tag, is_formatted: bool = False) -> Question:
         """`is_formatted` says that the tag's whole value passes through a filter like `fixed`."""
         text = _FORMATS.sub("", tag.inside) if is_formatted else tag.inside
-        tags, context = [tag], self._below(tag)
+        tags, frame, context = [tag], [], self._below(tag)
         if varies := not tag.names().isdisjoint(self._bound):
             blocks = {*self._lasting, self._outermost[tag]}
             frame = [each for each in self._statements if self._outermost[each] in blocks]
@@ -79,12 +80,23 @@ class Questions:
                 :16
             ]
             context += f" {digest} {sum(each.start < tag.start for each in frame)}"
-            tags += frame
-        if self._is_printing and any(PRINTING in each.names() for each in tags):
+            tags += self._related(tag, frame)
+        if self._is_printing and any(PRINTING in each.names() for each in (tag, *frame)):
             context += " in print"
         needs = {name for each in tags for name in each.names() if name in self._analyses}
         needs |= {self._own_task} if any(map(self._below, tags)) else set()
         return Question(text, context.strip(), frozenset(needs), varies)
+
+    def _related(self, tag: Tag, frame: list[Tag]) -> list[Tag]:
+        """Return the statements whose blocks are tied to the tag's by the page's own variables."""
+        names: defaultdict[Tag, set[str]] = defaultdict(set)
+        for each in (tag, *frame):
+            words = re.findall(r"\w+", self._texts.get(each, each.text))
+            names[self._outermost[each]] |= self._bound.intersection(words) - _SET_BY_JINJA
+        blocks = [self._outermost[tag]]
+        for block in blocks:
+            blocks += [each for each in names if each not in blocks and names[each] & names[block]]
+        return [each for each in frame if self._outermost[each] in blocks]
 
     def _below(self, tag: Tag) -> str:
         if tag.names().isdisjoint(self._variables):

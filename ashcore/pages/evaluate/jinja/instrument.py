@@ -153,6 +153,8 @@ class Instrumenter(NodeTransformer):
         subject, node.node = node.node, None
         self.generic_visit(node)
         if isinstance(subject, Chain):
+            # Only a frozen answer can say whether such a name is defined.
+            check = "known" if hasattr(subject, "may_not_exist") else check
             node.node = self._checked(subject, check)
         elif subject is not None:
             node.node = self.visit(subject)
