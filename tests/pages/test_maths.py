@@ -357,3 +357,15 @@ def test_providecommand_keeps_any_earlier_meaning():
     provided = "".join(rf"\providecommand{{\{name}}}{{Z}}\{name} " for name in names)
     made = typesetter.mathml(r"\newcommand{\foo}{A}" + provided, False)
     assert "".join(each[0] for each in symbols(made)) == "AKDαZ"
+
+
+def test_footnotes_are_numbered_as_they_are_read_and_a_repeated_one_gets_a_warning(book):
+    extension = "  - footnotes: {USE_DEFINITION_ORDER: false}\n"
+    book.replace("mkdocs.yml", "  - admonition\n", f"  - admonition\n{extension}")
+    page = "- One[^a]\n\n> Two[^c]\n\nThree[^b][^a]\n\n[^b]: B\n\n[^a]: A\n\n[^c]: C\n\n"
+    book.write("docs/index.md", page + "```\n[^a]: code\n```\n")
+    book.build("--strict")
+    assert [each.text for each in book.page().select(".footnote-ref")] == ["1", "2", "3", "1"]
+    assert [each.text.strip()[0] for each in book.page().select(".footnote li")] == ["A", "C", "B"]
+    book.write("docs/index.md", page + "[^a]: Again\n")
+    assert "docs/index.md:13: the footnote `[^a]` is defined twice" in book.build().log

@@ -13,11 +13,16 @@ from markdown.preprocessors import Preprocessor
 from markdown.treeprocessors import Treeprocessor
 
 from ashcore.pages.model.sources import PageSource
-from ashcore.pages.parse.markdown_internals import skip_highlighting, switch_off
+from ashcore.pages.parse.markdown_internals import (
+    number_footnotes_as_read,
+    skip_highlighting,
+    switch_off,
+)
 
 # Include extensions have priority 32 or more and fences 31.1 or less, so we run between.
 _AFTER_INCLUDES = 31.5
 _BEFORE_ALL = 10_000
+_BEFORE_FOOTNOTES_ARE_SORTED = 19.5
 _BEFORE_ATTRIBUTE_LISTS = 9
 
 _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
@@ -47,6 +52,12 @@ class LiveTags(Extension):
         rewrite = _Step(lambda text: self._rewrite(md, given, text))
         md.preprocessors.register(rewrite, "ashcore", _AFTER_INCLUDES)
         md.treeprocessors.register(_HeadingLabels(), "ashcore", _BEFORE_ATTRIBUTE_LISTS)
+        md.treeprocessors.register(_NoteNumbers(md), "ashcore_notes", _BEFORE_FOOTNOTES_ARE_SORTED)
+
+
+class _NoteNumbers(Treeprocessor):
+    def run(self, root: Element) -> None:
+        number_footnotes_as_read(self.md, root)
 
 
 class _HeadingLabels(Treeprocessor):

@@ -26,6 +26,7 @@ _OUTSIDE_DOLLARS = re.compile(
     r"""(?mx) ^\\(?:(?:re)?newcommand|DeclareMathOperator)(?=[{\\*]) | ^\$\$(?=.*[\\=^_])
     | (?<=[ $])\\[a-zA-Z]{2,}(?=[^$\n`]*\S\$)"""
 )
+_FOOTNOTE = re.compile(r"(?m)^\[\^[^\]\s]+\]:")
 _ADVICE = "is Quarto's or MyST's syntax, which only a .qmd file or the setting 'dialect' turns on"
 
 
@@ -60,6 +61,18 @@ def stray_labels(scan: Scan, markdown: Markdown) -> Iterator[tuple[int, str]]:
     for each in _in_prose(_OUTSIDE_DOLLARS, scan.text, scan.live, markdown):
         if not scan.notation_around(each):
             yield each.start, f"`{each.text}` is shown as it is; is a dollar missing?"
+
+
+def repeated_footnotes(scan: Scan, markdown: Markdown) -> Iterator[tuple[int, str]]:
+    """Yield the offset of each footnote that replaces an earlier one, with a warning."""
+    labels = _FOOTNOTE.findall(scan.text)
+    if len(labels) == len(set(labels)) or "footnote" not in markdown.inlinePatterns:
+        return
+    seen = set()
+    for each in _in_prose(_FOOTNOTE, scan.text, scan.live, markdown):
+        if each.text in seen:
+            yield each.start, f"the footnote `{each.text[:-1]}` is defined twice; rename one"
+        seen.add(each.text)
 
 
 def _in_prose(

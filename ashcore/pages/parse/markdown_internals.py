@@ -30,6 +30,19 @@ def replace_parser(markdown: Markdown, parse: Callable[[Sequence[str]], ElementT
     vars(markdown.parser)["parseDocument"] = parse
 
 
+def number_footnotes_as_read(markdown: Markdown, root: Element) -> None:
+    """Mend `USE_DEFINITION_ORDER: false`, which counts a list's notes after later paragraphs'."""
+    if "footnote-reorder" not in markdown.treeprocessors:
+        return
+    notes = vars(markdown.treeprocessors["footnote-reorder"])["footnotes"]
+    order: dict[str, int] = {}
+    for link in root.iterfind(".//a[@class='footnote-ref']"):
+        name = link.get("href", "").partition(notes.get_separator())[2]
+        number = order.setdefault(name, len(order) + 1)
+        link.text = notes.getConfig("SUPERSCRIPT_TEXT").format(number)
+    notes.footnote_order = [*order]
+
+
 def skip_highlighting(markdown: Markdown) -> None:
     """Make fences and inline code give a plain `<code>`. Custom fences then run nothing."""
     for extension in markdown.registeredExtensions:
