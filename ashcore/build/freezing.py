@@ -103,7 +103,11 @@ class Freezer:
             return not any(isinstance(runner.lookup(task, shelf.look), str) for task in tasks)
 
         compute = FrozenFirst(RunToEnd(self._say), self._say, prefers_to_run, is_freezing=True)
-        return checkout.build(compute, site)
+        docs = self.root / checkout.settings.docs_folder
+        before = {*docs.rglob("*.md")}
+        book = checkout.build(compute, site)
+        # A page that a cell has just written for the first time is only in the next build.
+        return book if before.issuperset(docs.rglob("*.md")) else checkout.build(compute, site)
 
     def _is_named(self, task: Task) -> bool:
         return any(name == task.name or self._is_path_of(name, task.file) for name in self._names)

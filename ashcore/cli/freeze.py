@@ -43,7 +43,7 @@ def freeze(names: tuple[str, ...], check: bool, config_file: Path | None) -> Non
     for file, why in freezer.skipped.items():
         click.echo(f"{file} is not frozen: {why}.")
     for file in freezer.still_using:
-        click.echo(f"{file} is not frozen, and where it runs, the tasks that it uses must run too.")
+        click.echo(f"{file} is not frozen, and where it runs, what it uses may have to run too.")
     inputs = (each for record in freezer.records.values() for each in record.inputs)
     if private := sorted({describe(each) for each in inputs if each.get("private")}):
         click.echo(f"Private inputs, which other machines need not have: {listed(private, 8)}.")

@@ -546,3 +546,23 @@ def test_an_unrelated_set_tag_does_not_tie_a_loop_to_another_analysis(book):
     clone = publish(book)
     clone.write("own.txt", "5")
     assert "which was not frozen" in clone.failed_build()
+
+
+def test_a_merge_of_results_from_two_versions_of_private_data_stops_a_clone(book):
+    author_of(book).analysis("size", "return {'n': len(open('private/pay.csv').readlines())}")
+    book.commit()
+    freeze(book)
+    older = book.read("config/frozen/size.json")
+    book.write("private/pay.csv", PAY + "d,red,5\n")
+    clone = publish(book)
+    clone.write("config/frozen/size.json", older.encode())
+    assert clone.ashcore("freeze", "--check").returncode == 1
+    assert "was frozen with another version of private/pay.csv" in clone.failed_build()
+
+
+def test_cells_that_write_a_page_are_frozen_only_once_git_has_it(book):
+    author_of(book, "```{python}\nopen('made.md', 'w').write('Made');\n```\n\n[It](made.md)")
+    assert "its cells write the page docs/made.md, too late" in freeze(book).stdout
+    book.commit()
+    clone = publish(book)
+    assert clone.build("--strict").ran == [] and clone.text("made") == "Made"

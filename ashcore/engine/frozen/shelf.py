@@ -1,7 +1,7 @@
 """Holds a book's frozen results, and says which of them are out of date and why."""
 
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache, partial
 from pathlib import Path
@@ -66,20 +66,39 @@ class Shelf:
     def state(self, file: str) -> FrozenState:
         """Return the state of the frozen result of the task that `file` defines."""
         if file not in self._states:
-            state = self._states[file] = FrozenState()
-            name = record_name(file)
-            self.checker.seen.add(self.look.take("file", name))
-            try:
-                state.record = _parsed((self.root / name).read_bytes(), name)
-            except (FileNotFoundError, NotADirectoryError):
-                pass
-            except OSError as error:
-                state.error = InputError(f"{name} cannot be read: {error.strerror}")
-            except InputError as error:
-                state.error = error
+            state = self._states[file] = self._read(file)
             if state.record:
                 state.reason = first_few(self._changes(file, state.record, state))
         return self._states[file]
+
+    def _read(self, file: str) -> FrozenState:
+        name = record_name(file)
+        self.checker.seen.add(self.look.take("file", name))
+        try:
+            return FrozenState(_parsed((self.root / name).read_bytes(), name))
+        except (FileNotFoundError, NotADirectoryError):
+            return FrozenState()
+        except OSError as error:
+            return FrozenState(error=InputError(f"{name} cannot be read: {error.strerror}"))
+        except InputError as error:
+            return FrozenState(error=error)
+
+    @cached_property
+    def _private_versions(self) -> dict[str, dict[str, str]]:
+        """For each private file, map each digest that it was frozen with to a task's file."""
+        versions: dict[str, dict[str, str]] = {}
+        for file in self.by_file:
+            for each in record.inputs if (record := self._read(file).record) else ():
+                if record and each["kind"] == "file" and each.get("private"):
+                    versions.setdefault(_identity(each, record), {})[each["digest"]] = file
+        return versions
+
+    def _other_versions(self, record: Record, absent: list[FrozenInput]) -> Iterator[str]:
+        """After a merge, two results may rest on two versions of a file that is not here."""
+        for each in (each for each in absent if each["kind"] == "file" and self._checks_private):
+            versions = self._private_versions.get(_identity(each, record), {})
+            for other in (file for digest, file in versions.items() if digest != each["digest"]):
+                yield f"{other} was frozen with another version of {each['name']}"
 
     def _changes(self, file: str, record: Record, state: FrozenState) -> list[str]:
         found = self.checker.check(record.inputs, record.salt)
@@ -89,6 +108,7 @@ class Shelf:
                 [e for e in record.inputs if "private" not in e], record.salt
             )
         reasons = self._changes_of_definition(file, record) + found.changes
+        reasons += self._other_versions(record, state.absent)
         if record.valid_until:
             self.checker.seen.add(self.look.take("period", "", ("0", str(record.valid_until))))
             reasons += ["it is older than 'max_age'"] * (time.time() >= record.valid_until)
@@ -182,3 +202,8 @@ class Shelf:
 
     def is_as_written(self, written: FrozenInput, record: Record) -> bool:
         return not self.checker.check([written], record.salt).changes
+
+
+def _identity(file: FrozenInput, record: Record) -> str:
+    """Name a private file. Only digests that were made with one salt can be compared."""
+    return repr([file["name"], file.get("ways"), record.salt])

@@ -68,6 +68,13 @@ class RecordMaker:
                 what = "git's history" if has_git else "today's date"
                 advice = f"write 'max_age: 7d' (or 'forever') {run.task.options_place}"
                 return f"it reads {what}. To say how long its result holds, {advice}"
+            pages = {page.name for book in self.books_of(file) for page in book.pages}
+            for name in pages.intersection(each.name for each in run.wrote if run.task.cells):
+                if not self._lister.is_in_git(self._places.path(name)):
+                    return (
+                        f"its cells write the page {name}, too late for a clone's first build. "
+                        "Commit that page, or write it from an analysis file"
+                    )
         return ""
 
     def record(self, file: str) -> Record:
