@@ -21,6 +21,7 @@ BY_SELECTOR: dict[str, tuple[Kind, str]] = {
     "div.ash-panels": ("panels", ""),
     "div.ash-index": ("index", ""),
     "span.ash-index-places": ("span", "places"),
+    "span.ash-cited": ("span", "cited"),
     "div.ash-equation": ("equation", ""),
     "div.arithmatex": ("equation", "latex"),
     "span.arithmatex": ("span", "latex"),

@@ -41,7 +41,12 @@ from ashcore.pages.model.sources import PageSource
 from ashcore.pages.model.tags import in_raw_blocks, is_ours, own_names
 from ashcore.pages.page_code import LIVE_FIELDS
 from ashcore.pages.parse.conversion import SiteMarkdown
-from ashcore.pages.parse.foreign import foreign_syntax, repeated_footnotes, stray_labels
+from ashcore.pages.parse.foreign import (
+    foreign_syntax,
+    indented_boxes,
+    repeated_footnotes,
+    stray_labels,
+)
 from ashcore.pages.parse.notation import Dialect
 from ashcore.pages.parse.scanner import Scan
 
@@ -145,7 +150,7 @@ class Book:
         if not source.is_of_another_tool:
             found = [*foreign_syntax(scan.text, scan.live, probe)] if scan.cells else []
             found += stray_labels(scan, probe) if self._settings.math else ()
-            found += repeated_footnotes(scan, probe)
+            found += [*repeated_footnotes(scan, probe), *indented_boxes(scan)]
             page.warnings += [Problem(source.place(scan.line_of(at)), why) for at, why in found]
         has_problems = (
             page.problems or page.warnings or scan.fence_problems or source.is_of_another_tool

@@ -369,3 +369,12 @@ def test_footnotes_are_numbered_as_they_are_read_and_a_repeated_one_gets_a_warni
     assert [each.text.strip()[0] for each in book.page().select(".footnote li")] == ["A", "C", "B"]
     book.write("docs/index.md", page + "[^a]: Again\n")
     assert "docs/index.md:13: the footnote `[^a]` is defined twice" in book.build().log
+
+
+def test_a_footnote_uses_the_macros_of_its_place_and_an_indented_box_gets_a_warning(book):
+    book.replace("mkdocs.yml", "  - admonition\n", "  - admonition\n  - footnotes\n")
+    book.settings("math: true")
+    page = r"$\def\m{a}\m$[^1]", r"[^1]: $\m$", r"$\def\m{b}\m$[^2]", r"[^2]: $\m$"
+    book.write("docs/index.md", "\n\n".join([*page, '{% box "remark" %}\n    Hm.\n{% endbox %}']))
+    assert "docs/index.md:9: this box's text is shown as code" in book.build().log
+    assert [each.mi.text for each in book.page().select("math")] == ["a", "b", "a", "b"]

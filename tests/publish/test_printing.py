@@ -139,6 +139,7 @@ def test_contents_and_references_give_the_right_pages(printed):
     contents = squeezed(printed.pages[1]).replace(".", "")
     assert f"PartOne{tables - 1}Group{tables}Tables{tables}" in contents
     assert f"Last{chart}" in contents
+    assert not re.search(r"(↑ p. \d+) \1\b", " ".join(printed.pages))
     assert f"↑ p. {page_with(printed, '(Knuth,')}" in printed.pages[page_with(printed, "↑") - 1]
     assert printed.git("rev-parse", "HEAD") in printed.pages[-2]
     assert "ashcore verify https://example.org/book/" in printed.pages[-2]

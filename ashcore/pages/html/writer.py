@@ -63,6 +63,8 @@ class PageWriter:
         self._maths = PageMaths(page)
         self._wordings: dict[int, list[str]] = {}
         self._captions: dict[int, str] = {}  # This has Markdown captions, by their owner's index.
+        self._in_notes: list[int] = []  # These formulas of footnotes are not typeset yet.
+        self._typeset_early: dict[int, str] = {}
         self._endings: list[str] = []  # This has the closing HTML of each open box or figure.
 
     def write(self, html: str) -> str:
@@ -74,6 +76,9 @@ class PageWriter:
             for edge in textbook.misplaced_edges(page, html)[:1]:
                 page.fail(edge.line, _MISPLACED)
         html = self._without_wordings(html)
+        in_notes = map(read_token, TOKEN.findall(html.partition('<div class="footnote">')[2]))
+        indexes = (at for number, at in in_notes if number == page.number and at < len(page.marks))
+        self._in_notes = sorted(at for at in indexes if page.marks[at].kind == "formula")
         html = self._swapped(self._without_captions(html) if "caption" in kinds else html)
         unclosed, self._endings = self._endings[::-1], []
         return html + "".join(unclosed)
@@ -129,6 +134,12 @@ class PageWriter:
         return html
 
     def _mark_html(self, index: int) -> str:
+        # A footnote ends the page, but its formulas use the macros of where it is written.
+        while self._in_notes and self._in_notes[0] <= index:
+            earlier = self._in_notes.pop(0)
+            self._typeset_early[earlier] = self._mark_html(earlier)
+        if index in self._typeset_early:
+            return self._typeset_early[index]
         self.shown.append(index)
         mark, page = self._page.marks[index], self._page
         traced = "" if self._is_quoted else provenance.traced(index, mark)

@@ -1,4 +1,4 @@
-"""Finds markup that a page would show raw: Quarto's and MyST's, and labels that name nothing."""
+"""Finds markup that a page would show raw: Quarto's and MyST's, and authors' usual slips."""
 
 import re
 from collections.abc import Iterator
@@ -73,6 +73,15 @@ def repeated_footnotes(scan: Scan, markdown: Markdown) -> Iterator[tuple[int, st
         if each.text in seen:
             yield each.start, f"the footnote `{each.text[:-1]}` is defined twice; rename one"
         seen.add(each.text)
+
+
+def indented_boxes(scan: Scan) -> Iterator[tuple[int, str]]:
+    """Yield the offset of each box whose text is indented as an admonition's is, with a warning."""
+    for tag in (each for each in scan.live if each.keyword == "box"):
+        margin = scan.text[scan.text.rfind("\n", 0, tag.start) + 1 : tag.start]
+        body = re.compile(rf"(?:[ \t]*\n)+{re.escape(margin)}(?: {{4}}|\t)[ \t]*\S")
+        if not margin.strip() and body.match(scan.text, tag.end):
+            yield tag.start, "this box's text is shown as code; remove its indentation"
 
 
 def _in_prose(

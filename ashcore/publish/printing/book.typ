@@ -40,7 +40,11 @@
 #let pages-of(ids) = context {
   for id in ids.dedup(key: id => locate(label(id)).page()) [, #link(label(id), page-of(id))]
 }
-#let cited-on(id) = link(label(id), box(text(fill: faint, size: 0.9em, on-page(words.cited_on, id))))
+#let cited-on(ids) = context {
+  let place(id) = locate(label(id)).page()
+  let back(id) = link(label(id), box(text(fill: faint, size: 0.9em, on-page(words.cited_on, id))))
+  ids.dedup(key: place).sorted(key: place).map(back).join(" ")
+}
 
 // Pages
 

@@ -264,7 +264,7 @@ class PageForPrint:
                 return [Node("link", "note", as_nodes(node.plain_text()), address=f"#{note}")]
             case "link", _ if node.address and not self._is_in_link:
                 return self._link(node)
-            case ("style", _) | ("span", "value" | "places"):
+            case ("style", _) | ("span", "value" | "places" | "cited"):
                 return [Node(node.kind, node.variant, self._inlines(node))]
         return self._inlines(node)
 

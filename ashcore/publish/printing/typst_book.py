@@ -235,11 +235,10 @@ class TypstWriter:
                 across = f"{node.share:.1%}" if node.share else f"{width * _POINTS_PER_PIXEL:.1f}pt"
                 size = f"{across}, {height / width:.4f}"
                 return f"#drawn({string(node.address)}, {string(node.label)}, {size})"
-            case "span" if node.variant == "places":
+            case "span" if node.variant in ("places", "cited"):
+                function = "pages-of" if node.variant == "places" else "cited-on"
                 ids = (each.address[1:] for each in node.find("link") if each.address[0] == "#")
-                return f"#pages-of({array([*map(string, ids)])})"
-            case "link" if node.variant == "back" and target in self._ids:
-                return f"#cited-on({string(target)})"
+                return f"#{function}({array([*map(string, ids)])})"
             case "link" if node.variant == "note" and target in self._footnotes_set:
                 return f"#footnote(label({string(target)}))"
             case "link" if node.variant == "note" and target in self._division.footnotes:
