@@ -566,3 +566,14 @@ def test_cells_that_write_a_page_are_frozen_only_once_git_has_it(book):
     book.commit()
     clone = publish(book)
     assert clone.build("--strict").ran == [] and clone.text("made") == "Made"
+
+
+@pytest.mark.parametrize("is_deleted", [False, True])
+def test_a_committed_picture_goes_stale_in_a_checkout_that_never_ran_its_code(book, is_deleted):
+    author_of(book, "![t](t.svg)").write("docs/drawing.md", DRAWING)
+    clone = publish(book)
+    clone.write("private/pay.csv", PAY)
+    clone.replace("docs/drawing.md", '"t.svg"', '"u.svg"')
+    (clone.root / "docs/drawing.md").unlink() if is_deleted else None
+    assert "it shows docs/t.svg" in clone.failed_build()
+    assert "it shows docs/t.svg" in clone.ashcore("freeze").log

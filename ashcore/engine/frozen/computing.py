@@ -16,7 +16,7 @@ from ashcore.engine.frozen.judging import RunJudge
 from ashcore.engine.frozen.record import Record
 from ashcore.engine.frozen.result import frozen_in
 from ashcore.engine.frozen.shelf import FrozenState, Shelf
-from ashcore.engine.frozen.written_files import SavedFiles, restore_files
+from ashcore.engine.frozen.written_files import SavedFiles, note_origins, restore_files
 from ashcore.engine.outcome import Failure, Outcomes, Pending, TaskOutcome
 from ashcore.engine.schedule.computing import RunSome
 from ashcore.engine.schedule.runner import Runner
@@ -73,6 +73,7 @@ class FrozenFirst:
         states = {file: shelf.state(file) for file in shelf.by_file}
         usable = self._usable(states, shelf, runner)
         restore_files(shelf.look.places, usable.values())
+        note_origins(shelf.look.places, shelf.all_records())
         damaged = {} if self.is_freezing else self._damaged(states, shelf)
         runner.save_indexes()
         while True:
@@ -89,6 +90,7 @@ class FrozenFirst:
                 usable |= back
                 self._settle_files({i: o for i, o in ran.items() if o.task.file in back})
                 restore_files(shelf.look.places, back.values())
+                note_origins(shelf.look.places, back.values())
                 continue
             if self._thaw_users_of_trials(ran, usable):
                 continue

@@ -68,8 +68,13 @@ class Shelf:
         if file not in self._states:
             state = self._states[file] = self._read(file)
             if state.record:
-                state.reason = first_few(self._changes(file, state.record, state))
+                state.reason = first_few([*dict.fromkeys(self._changes(file, state.record, state))])
         return self._states[file]
+
+    def all_records(self) -> list[Record]:
+        """Return every frozen result, with those that are out of date or whose task is gone."""
+        states = map(self._read, [*self.by_file, *orphans(self.root)])
+        return [state.record for state in states if state.record]
 
     def _read(self, file: str) -> FrozenState:
         name = record_name(file)

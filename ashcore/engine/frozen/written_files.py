@@ -62,7 +62,7 @@ def restore_files(places: Places, records: Iterable[Record]) -> None:
 
 def _write_files(places: Places, record: Record) -> list[str]:
     """Write those of a frozen result's files that differ here, and return their names."""
-    root, kept, written, unknown = Path(places.root), KeptFiles(places), [], []
+    root, written = Path(places.root), []
     for name, data in record.files.items():
         path, content = root / name, _unpacked(data)
         if not path.resolve().is_relative_to(root) or ".git" in name.lower().split("/"):
@@ -70,11 +70,28 @@ def _write_files(places: Places, record: Record) -> list[str]:
         if not path.is_file() or with_lf(path.read_bytes()) != with_lf(content):
             write_whole(path, content, name)
             written.append(name)
-        if (name in written or str(path) in kept.paths()) and not kept.is_as_written(str(path)):
-            unknown.append(str(path))
-    # No run here made these versions, so nothing else could tell when they are out of date.
-    kept.distrust(unknown, min(record.runs), record.task, "it came from a frozen result")
     return written
+
+
+def note_origins(places: Places, records: Iterable[Record]) -> None:
+    """Note which files are as these results froze them, whether a build or git put them here.
+
+    No run here made them, so nothing else could tell that they are out of date.
+    """
+    if not (with_files := [record for record in records if record.files]):
+        return
+    kept = KeptFiles(places)
+    for record in with_files:
+        paths = {
+            Path(places.path(name)): data for name, data in record.files.items() if is_in_book(name)
+        }
+        unknown = [
+            str(path)
+            for path, data in paths.items()
+            if path.is_file() and not kept.is_as_written(str(path))
+            if with_lf(path.read_bytes()) == with_lf(_unpacked(data))
+        ]
+        kept.distrust(unknown, min(record.runs), record.task, "it came from a frozen result")
 
 
 class SavedFiles:

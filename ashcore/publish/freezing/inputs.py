@@ -101,7 +101,8 @@ class InputLister:
         for link in self._links_in_git(path for _, path, _ in by_place):
             entry = self._bare("link", self._places.name(link, relative=True))
             found.append(entry | {"digest": self._checker.states_of(entry, self._salt)[0]})
-        found += (self._bare("exists", name) for name in self._rivals_of_modules(read))
+        rivals = (self._bare("exists", name) for name in self._rivals_of_modules(read))
+        found += [each for each in rivals if each not in found]
         found += [self.sealed(self._bare("variable", n)) for n in _variables(read, code)]
         return sorted(found, key=lambda each: (each["name"], each["kind"], str(each)))
 
