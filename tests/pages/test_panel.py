@@ -1,5 +1,7 @@
 """The panel describes what is on the screen, and its command prints it under that name."""
 
+import pytest
+
 from tests.books import MATERIAL_CONFIG, Book, static_server
 from tests.panels import follow
 
@@ -29,7 +31,8 @@ Root {{ math.floor(rank ** n) }}.
 {% endfor %}
 
 {% explore params, run in grow %}
-It gives {{ run.total }} and {{ run.years[params.rate] }}.
+It gives {{ run.total }}, {{ run.years[params.rate] }}, {{ run.years[0.5] }}, {{ run.top | last }}
+{% for each in run.top[:1] %}and {{ each }}.{% endfor %}
 
 {{ run.table }}
 {% endexplore %}
@@ -38,16 +41,18 @@ GROW = """\
 from ashcore import Table
 def analyse(rate):
     table = Table(["Kind", "Size"], [["small", 300 + rate]])
-    return {"total": 700 + rate, "years": {1: 41, 2: 52}, "table": table}
+    years = {1: 41, 2: 52, 0.5: 9}
+    return {"total": 700 + rate, "years": years, "top": [80 + rate, 90 + rate], "table": table}
 """
 
 
-def test_a_value_leads_to_its_cell_its_turn_and_its_combination(tmp_path, browser):
+@pytest.mark.parametrize("extent", ["all", "shown"])
+def test_a_value_leads_to_its_cell_its_turn_and_its_combination(tmp_path, browser, extent):
     book = Book(tmp_path, MATERIAL_CONFIG)
     book.write("docs/index.md", PAGE)
     book.write("grow.py", GROW)
     book.write("config/analyses/grow.yml", "run: grow:analyse\nmatrix: {rate: [1, 2]}\n")
-    book.settings("publish: all")
+    book.settings(f"publish: {extent}")
     book.build("--strict")
     with static_server(book.site) as url:
         page = browser.new_page()
@@ -55,19 +60,41 @@ def test_a_value_leads_to_its_cell_its_turn_and_its_combination(tmp_path, browse
         page.locator(".ash-control input").fill("1")
         page.wait_for_selector(".ash-passage:has-text('702')")
         facts = [follow(book, page, each) for each in page.locator(".ash-value, figure").all()]
-    assert [each["Printed as"] for each in facts] == [
-        "rank after cell 1",
-        "rank",
-        "math.sqrt(rank * 300)",
-        "rows.0[1]",
-        "rows.1[1]",
-        "for n in range(2, 4)",
-        "for n in range(2, 4)",
+    names = ["rank after cell 1", "rank", "math.sqrt(rank * 300)"]
+    names += ["rows.0[1]", "rows.1[1]"] if extent == "all" else ["rows", "rows"]
+    names += ["for n in range(2, 4)"] * 2 + [
         "total",
         "years[2]",
+        "years.0.5",
+        "top",
+        "top",
         "table",
     ]
+    assert [each["Printed as"] for each in facts] == names
     assert (facts[4]["Loop"], facts[5]["Loop"]) == (
         "turn 2 of the loop at docs/index.md:17",
         "turn 1 of the loop at docs/index.md:21",
     )
+
+
+def test_the_language_menu_keeps_the_section_and_the_sliders(tmp_path, browser):
+    languages = "[{locale: en, name: English, default: true}, {locale: zh, name: Chinese}]"
+    book = Book(
+        tmp_path, MATERIAL_CONFIG.replace("ashcore]", f"ashcore, i18n: {{languages: {languages}}}]")
+    )
+    book.write("grow.py", GROW)
+    book.write("config/analyses/grow.yml", "run: grow:analyse\nmatrix: {rate: [1, 2]}\n")
+    filler, passage = (
+        "Words.\n\n" * 40,
+        "{% explore p, r in grow %}\n{{ r.total }}\n{% endexplore %}",
+    )
+    for name, title in (("p.md", "Two"), ("p.zh.md", "Second")):
+        book.write(f"docs/{name}", f"# T\n\n{filler}## {title}\n\n{passage}\n\n{filler}")
+    book.build()
+    with static_server(book.site) as url:
+        page = browser.new_page(viewport={"width": 1300, "height": 700})
+        page.goto(f"{url}p/?grow.rate=2#two", wait_until="networkidle")
+        page.hover(".md-select button")
+        page.get_by_role("link", name="Chinese").click()
+        page.wait_for_url(f"{url}zh/p/?grow.rate=2#second")
+        page.wait_for_selector(".ash-passage:has-text('702')")

@@ -38,6 +38,7 @@ from ashcore.results.withheld import Withheld, known_part
 Deferred = Callable[[], Any]
 
 _TEX_ESCAPES = {"\\": r"\backslash ", "^": r"\^{}", "~": r"\~{}", "\n": " ", "<": r"\lt "}
+_OF_A_RUN = r"""(?:\b{}|\bpick\([^()]*\))(?:\.|\[["'])(\w+)\b(?!\()"""  # It finds `run.total`.
 _short = reprlib.Repr()
 _short.maxlist = _short.maxdict = 20
 _short.maxstring = _short.maxother = 120
@@ -62,7 +63,7 @@ class Evaluator:
     _uncaptioned: tuple[WrittenTag, list[str]] = (WrittenTag("", 0), [])
     _turns_begun: dict[int, int] = field(default_factory=dict)  # The key is a loop's index.
     _last: Any = None
-    _is_exploring: bool = False
+    _run_name: str = ""  # In an explorable passage, this variable holds the run.
 
     def show(self, index: int, compute: Deferred) -> str:
         where, first = self._expressions[index], len(self._page.marks)
@@ -86,12 +87,17 @@ class Evaluator:
 
     def _located(self, mark: Mark, where: TagExpression, part: object = None) -> Mark:
         """Add the turns of the loops around a mark, and the names of its printed values."""
-        # Only the keys of a published part and those that the tag spells out are public.
-        keys = [part.key] if isinstance(part, ResultPart) else [k.split(".") for k in where.keys]
-        names = filter(None, map(self._helpers.results.printed_name, keys))
+        # Only the keys of a published part and those that the tags spell out are public.
+        printed_name = self._helpers.results.printed_name
+        if isinstance(part, ResultPart):
+            names = [printed_name(part.key, is_exact=True)]
+        else:
+            names = [printed_name(key.split(".")) for key in where.keys]
+            for each in (*(self._expressions[at] for at in where.loops), where):
+                names += re.findall(_OF_A_RUN.format(self._run_name or "(?!)"), each.tag.expression)
         turns = ((self._expressions[at].tag.line, self._turns_begun.get(at)) for at in where.loops)
         begun = tuple((line, turn) for line, turn in turns if turn)
-        return replace(mark, printed_as=tuple(dict.fromkeys(names)), turns=begun)
+        return replace(mark, printed_as=(*dict.fromkeys(filter(None, names)),), turns=begun)
 
     def _name_combination(self, at: int, task_id: str, results: str) -> None:
         """Note which run of a matrix a mark shows, unless that is known already."""
@@ -193,7 +199,7 @@ class Evaluator:
         def opening() -> tuple[list[Run], int]:
             matrix, start = compute()
             runs = runs_of(matrix, "explore")
-            if self._is_exploring:
+            if self._run_name:
                 raise ValueError("one explorable passage cannot stand inside another")
             return runs, find_run(runs, start, need_all=False)
 
@@ -201,9 +207,12 @@ class Evaluator:
             first, first_mark = len(self._shown.waiting), len(self._page.marks)
             markdown = caller(*run)
             task_id = "".join(self._helpers.results.key_of(run[1])[:1])
+            task = self._helpers.results.outcomes[task_id].task
+            # What tags work out is published under the matrix's name, unless each run is whole.
+            results = result_path(task_id if self._helpers.is_whole(task) else task.name)
             for at, each in enumerate(self._page.marks[first_mark:], first_mark):
                 if not re.search(r"\b(?:pick|runs)\(", each.expression):  # These reach other runs.
-                    self._name_combination(at, task_id, "")
+                    self._name_combination(at, task_id, results)
             self._shown.keep_those_in(markdown, first)
             return markdown
 
@@ -214,9 +223,9 @@ class Evaluator:
         if absent:
             return f"{margin}{self._page.add(Mark('gap', absent[0].why))}\n"
         mark = Mark("explore", "".join(where.keys[:1]), *where.tag[:2], where.keys)
-        self._is_exploring = True
+        self._run_name = re.findall(r"\w+", where.tag.expression)[1]
         markdown = explore(self._page, mark, found[0], found[1], margin, body)
-        self._is_exploring = False
+        self._run_name = ""
         return markdown
 
     def notation(self, index: int, caller: Callable[[], str]) -> str:

@@ -111,14 +111,18 @@ class Results:
     def key_of(self, value: object) -> Key:
         return self._keys.get(id(value), ((), None))[0]
 
-    def printed_name(self, key: Sequence[str]) -> str:
-        """Return the name under which `ashcore run` prints a value, as far as that is public."""
+    def printed_name(self, key: Sequence[str], is_exact: bool = False) -> str:
+        """Return the name under which `ashcore run` prints a value, as far as that is public.
+
+        `is_exact` says that the key was not made by splitting a text, which parts a key like 0.5.
+        """
         steps = [*takewhile(lambda step: not _BY_POSITION.fullmatch(step), key[1:])]
         outcome, name = self.outcomes.get(key[0]), ".".join(steps)
         if outcome and outcome.task.cells and outcome.result:
             name = CellResults.of(outcome.result.values).name_of(steps)
         # A list of plain values is printed on one line, so its index is no part of the line's name.
-        return re.sub(r"\.(\d+)$", r"[\1]", name)
+        is_item = is_exact and steps and steps[-1].isdecimal() and name.endswith(f".{steps[-1]}")
+        return "{}[{}]".format(*name.rsplit(".", 1)) if is_item else name
 
     def value_at(self, key: Sequence[str]) -> Any:
         value = self._by_id[key[0]]

@@ -7,6 +7,7 @@ from html import escape
 from typing import Any
 from urllib.parse import quote
 
+from ashcore.engine.cells.results import TIMINGS
 from ashcore.pages.html.boxes import END_OF_PAGE
 from ashcore.pages.html.late import ROOT
 from ashcore.pages.model.downloads import result_path
@@ -132,7 +133,7 @@ def _about(tasks: Mapping[str, PublishedTask], name: str, catalog_url: str) -> d
         "privateInputs": first.private_inputs,
         "computed": as_time(computed_at) if computed_at else None,
         "frozen": first.frozen_at or None,
-        "volatile": analysis.volatile,
+        "volatile": [key for key in analysis.volatile if key != TIMINGS],
         "details": f"{ROOT}{catalog_url}#{quote(analysis.name)}",
         "json": None if others else first.outcome.result and ROOT + quote(result_path(analysis.id)),
     }

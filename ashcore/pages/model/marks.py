@@ -49,7 +49,7 @@ class Combination(NamedTuple):
 
     analysis: str
     command: str
-    results: str  # This is the site path of its JSON, or "" if the mark's value is not in that.
+    results: str  # This is the site path of the JSON that has the mark's value.
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ from ashcore.pages.evaluate.jinja.language import Joined
 from ashcore.pages.evaluate.results import Results
 from ashcore.pages.model.downloads import exhibit_path, slug
 from ashcore.pages.model.marks import Explorable, LivePage, Mark
-from ashcore.pages.model.shown import Answer, Unfrozen
+from ashcore.pages.model.shown import MAX_ROWS_SHOWN, Answer, Unfrozen
 from ashcore.pages.translate.exhibits import has_outlined_text, translated
 from ashcore.results import Figure, File, Table
 from ashcore.results.decode import Exhibit, as_text, children
@@ -75,8 +75,10 @@ class PageTranslator:
         path, language = exhibit_path(mark.key, made), slug((self._language.tag,))
         if isinstance(made, File):
             return f"{path.removesuffix(made.name)}{language}/{made.name}"
-        is_table = isinstance(made, Table)
-        left_out = mark.part.leaves_out - {"caption"} if is_table and mark.part else ()
+        left_out = set[str]()
+        if isinstance(made, Table) and mark.part:
+            can_lack = {"labels", "rows"} if len(made.rows) > MAX_ROWS_SHOWN else {"labels"}
+            left_out = mark.part.leaves_out & can_lack
         stem, _, suffix = path.rpartition(".")
         return ".".join([stem, *(f"fewer-{each}" for each in sorted(left_out)), language, suffix])
 

@@ -62,7 +62,7 @@
    */
   function asShownBy(about, element, root) {
     const [name, command, results] = JSON.parse(element.dataset.ashRun ?? "[]");
-    return name === about.name ? { ...about, command, json: results && root + results } : about;
+    return name === about.name ? { ...about, command, json: root + results } : about;
   }
 
   /** @param {About} about @param {Words} words */
@@ -198,7 +198,10 @@
   }
 
   for (const link of document.querySelectorAll("a.md-select__link[hreflang]")) {
-    link.addEventListener("click", () => keepPlace(link));
+    link.addEventListener("click", (event) => {
+      keepPlace(link);
+      event.stopPropagation(); // Material would go to an address of its own making
+    });
   }
   const section = headings()[Number(/^#ash-section-(\d+)$/.exec(location.hash)?.[1]) - 1];
   if (section) location.replace(`#${section.id}`);
