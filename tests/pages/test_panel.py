@@ -64,7 +64,7 @@ def test_a_value_leads_to_its_cell_its_turn_and_its_combination(tmp_path, browse
     names += ["rows.0[1]", "rows.1[1]"] if extent == "all" else ["rows", "rows"]
     names += ["for n in range(2, 4)"] * 2 + [
         "total",
-        "years[2]",
+        "years[2]" if extent == "all" else "years",
         "years.0.5",
         "top",
         "top",

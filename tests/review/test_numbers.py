@@ -245,7 +245,7 @@ def test_no_tag_is_given_for_a_value_that_the_variable_takes_only_further_down(b
 
 
 def test_a_round_number_is_not_linked_to_a_length_that_its_sentence_does_not_name(book):
-    cell = "```{python}\ngrid = list(range(2500))\n```"
+    cell = "```{python}\nimport pandas as pd\ngrid = pd.DataFrame({1: [True] * 2500})\n```"
     book.write("docs/index.md", f"{cell}\n\nA house of 2,500 square feet.\n\nOur grid has 2,500.")
     assert [each["status"] == "matches" for each in numbers(book)] == [False, True]
 
@@ -270,3 +270,21 @@ def test_a_tie_gives_both_new_values_and_a_loops_last_value_is_no_source(book):
     book.replace("docs/index.md", "0.48137, 0.48137", "0.55, 0.42")
     tie, last = numbers(book, "--since", "HEAD")
     assert (tie["now"], tie["tag"], last["status"]) == ("0.550 or 0.420", None, "ambiguous")
+
+
+def test_other_peoples_figures_prices_levels_and_anchors_are_left_alone(book):
+    cell = (
+        "r2, n_train, test_size, alpha, mean_sales, depth = 0.81187, 150, 0.25, 0.5, 15.1305, 0.4"
+    )
+    texts = ["Smith (2019) found an R2 of 0.81.", "A train ticket costs 150 dollars."]
+    texts += ["By default it uses test_size = 0.25.", "Setting alpha = 0 gives least squares."]
+    texts += ["At the significance level alpha = 0.05 it holds.", "## Mean sales of 15.13"]
+    book.write("docs/index.md", "\n\n".join([f"```{{python}}\n{cell}\n```", *texts]))
+    book.commit()
+    assert [each["text"] for each in numbers(book) if each["status"] in ("matches", "drifted")] == [
+        "15.13"
+    ]
+    book.ashcore("numbers", "--fix")
+    assert book.git("status", "--short") == ""
+    book.replace("docs/index.md", "## Mean sales of 15.13", "We use depth = 2.")
+    assert [each["now"] for each in numbers(book) if each["status"] == "drifted"] == ["0.40"]

@@ -33,6 +33,7 @@ class Match(NamedTuple):
             if self.is_rounded_to_digits
             else fixed(exact, typed.decimals)
         )
+        text = significant(exact, 2) if self._needs_decimals(typed, number) else text
         text = grouped(text, parts["group"]) if parts["group"] else text
         text = re.sub(r"\b0\.", ".", text) if parts["digits"].startswith(".") else text
         return text.replace("-", parts["sign"] or "-") + (parts["percent"] or "")
@@ -61,11 +62,18 @@ class Match(NamedTuple):
             filters.append(f"percent({typed.decimals})")
         elif self.is_rounded_to_digits:
             filters.append(f"significant({typed.digits})")
+        elif self._needs_decimals(typed, value.number):
+            filters.append("significant(2)")
         elif self.power or typed.decimals or not value.is_whole:
             filters.append(f"fixed({typed.decimals})")
         made = " | ".join([made, *filters, *_grouping(typed)])
         made = f"live({made})" if typed.is_in_maths else made
         return f"{{{{ {made} }}}}" + ("" if is_percent else parts["percent"] or "")
+
+    def _needs_decimals(self, typed: TypedNumber, number: float) -> bool:
+        """Return whether a small whole number has drifted to a fraction, as 2 may to 0.5."""
+        is_small = not (typed.decimals or self.power) and abs(number) < 10 and number % 1
+        return bool(is_small) and abs(abs(number) - abs(float(typed.value))) > 0.5
 
     def is_exact(self, typed: TypedNumber) -> bool:
         return math.isclose(abs(self.value.number), abs(float(typed.value.scaleb(self.power))))

@@ -11,7 +11,7 @@ from ashcore.pages.numbers.match import Match, tag_as_given
 from ashcore.pages.numbers.matching import Verdict, verdict_on
 from ashcore.pages.numbers.printed import left_by_loops, of_output, text_of_outputs
 from ashcore.pages.numbers.values import Value, ValueIndex, of_result, of_variables
-from ashcore.pages.numbers.weights import spellings
+from ashcore.pages.numbers.weights import is_usual_level, spellings
 from ashcore.pages.parse.scanner import Scan
 from ashcore.pages.parse.typed_numbers import TypedNumber
 
@@ -19,7 +19,6 @@ _OF_THE_AUTHOR = re.compile(
     r"(?i)\b(?:we|our|here|set|let|with|us(?:e|es|ing)|take|sample)\b|我们|这里|取|设"
 )
 _TURNS_OF_A_LOOP = 8  # This is a guess at how many values a loop's variable has had.
-_OF_OTHERS = r"\(\d{4}\w?\)|\[@|\b(?:reported|et al)\b"
 
 
 def index_of_results(results: Results) -> ValueIndex:
@@ -107,10 +106,10 @@ class PageNumbers:
         in_code = {float(each.replace("_", "")) for each in given} | self.literals_near(typed)
         if value.among > 1 or typed.is_supposed or float(typed.value) in in_code:
             return False
-        # The sentence may give the name two values, or tell of somebody else's.
-        if re.search(
-            rf"{name}\W*=|{_OF_OTHERS}", f"{typed.before.rpartition(typed.name)[0]} {typed.after}"
-        ):
+        # The sentence may give the name two values, or use it for a level, as with alpha.
+        if re.search(rf"{name}\W*=", f"{typed.before.rpartition(typed.name)[0]} {typed.after}"):
+            return False
+        if is_usual_level(typed) and not (0 < value.number <= 0.2 or 0.8 <= value.number < 1):
             return False
         distance = abs(typed.cells_above - value.cell)
         if len(value.variable) > 1:

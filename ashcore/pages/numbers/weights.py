@@ -23,6 +23,7 @@ _OF_ORDER = re.compile(
     r"(?i)\b(?:m(?:in|ax)(?:im\w+)?|median|mode|middle|(?:low|high|small|larg|bigg)est|least|most)\b"
     r"|最[大小高低多少]|中位"
 )
+_OF_A_COUNT = re.compile(r"len\(|n$|n_|num_|\w*count")
 _FEW = 8
 
 
@@ -42,9 +43,7 @@ class Weigher:
         self._is_english = any(each.isascii() for each in self._in_sentence)
         sentence = "".join(typed.sentence)
         self._has_order_word = bool(_OF_ORDER.search(sentence))
-        self._is_conventional = abs(typed.value.scaleb(typed.power_of_ten)) in _LEVELS and bool(
-            _OF_A_LEVEL.search(sentence)
-        )
+        self._is_conventional = is_usual_level(typed)
         self._has_proper_name = bool(_PROPER_NAME.search(sentence))
 
     def weight(self, match: Match) -> float:
@@ -60,6 +59,7 @@ class Weigher:
         # Sizes are often round, so "2,500 square feet" may well equal the length of some grid.
         is_round_size = value.is_count and self._typed.text.endswith("00")
         is_by_chance = is_round_size and not value.words & self._in_sentence
+        is_by_chance |= self._typed.is_money and bool(_OF_A_COUNT.match(value.expression))
         return is_a_convention or is_by_chance or value.is_left_over or self._is_by_place(value)
 
     def _is_by_place(self, value: Value) -> bool:
@@ -123,6 +123,11 @@ class Weigher:
             return value.is_of_a_pair and self._typed.precedes_an_interval
         is_first = value.expression.endswith("[0]") or (value.printed and value.key[-1] == -1)
         return value.is_of_a_pair and end == "high" and bool(is_first)
+
+
+def is_usual_level(typed: TypedNumber) -> bool:
+    is_usual = abs(typed.value.scaleb(typed.power_of_ten)) in _LEVELS
+    return is_usual and bool(_OF_A_LEVEL.search("".join(typed.sentence)))
 
 
 def spellings(name: str) -> tuple[str, ...]:

@@ -73,8 +73,10 @@ _BOUND = re.compile(
 _SUPPOSING = re.compile(
     r"(?i)\b(?:if|when\w*|unless|suppos\w+|assum\w+|try|cases?|example|instance|instead|say|would"
     r"|consider|repeat|compare|e\.g|or|then|last|previous\w*|earlier|others?|many|some|prefer|they"
-    r"|their|had)\b|\bfor \W*\w+\W*\Z|如果|假[设如]|若|当|例如|去年|以前|之前"
+    r"|their|had|setting|taking|putting|choosing)\b"
+    r"|\bfor \W*\w+\W*\Z|如果|假[设如]|若|当|例如|去年|以前|之前"
 )
+_OF_OTHERS = re.compile(r"(?i)\(\d{4}\w?\)|\[@|\b(?:reported|et al|by default)\b|默认")
 _OF_A_YEAR = re.compile(r"(?i)\b(?:in|of|since|from|the|by|until|for|to|and|year|\w+ber|\w+ary) \Z")
 _RELATION = r"(?:[=<>≈]|\\(?:approx|[lg]eq?|simeq|sim|pm))\s*"
 _INTERVAL = re.compile(r"[\[(]\$?(?P<low>-?[\d.]+)%?, ?(?P<high>-?[\d.]+)%?\$?[\])]")
@@ -128,8 +130,15 @@ class TypedNumber(NamedTuple):
 
     @property
     def is_supposed(self) -> bool:
-        """Return whether it is a bound or a case to think about, as after "than" or "if n ="."""
-        return bool(_BOUND.search(self.before) or (self.name and _SUPPOSING.search(self.before)))
+        """Return whether it is a bound, a case to think about, or somebody else's figure."""
+        is_a_case = self.name and _SUPPOSING.search(self.before)
+        is_cited = _OF_OTHERS.search(f"{self.before} {self.after}")
+        return bool(_BOUND.search(self.before) or is_a_case or is_cited)
+
+    @property
+    def is_money(self) -> bool:
+        is_priced = not self.is_in_maths and re.search(r"(?:[$€£¥]|&#36;)\Z", self.before)
+        return bool(is_priced or re.match(r" ?(?:dollar|euro|pound|cent|美?元)", self.after))
 
     @property
     def end_of_interval(self) -> str:

@@ -67,12 +67,13 @@ def fix(
 
 
 def _readings(book: BuiltBook) -> dict[str, list[str]]:
-    """Return the words of each page in each edition, and its errors."""
+    """Return the words of each page in each edition, its headings' anchors and its errors."""
     found: dict[str, list[str]] = {}
     for page in (each for each in book.pages if not each.is_left_alone):
         html = page.book.references.finish_file(page.content, page.source.url)
-        shown = (each for each in read_fragment(html).walk() if each.kind != "script")
+        shown = [each for each in read_fragment(html).walk() if each.kind != "script"]
+        anchors = [each.id for each in shown if each.kind == "heading"]
         words = "".join("".join(each.text for each in shown).split())
         errors = [each.cause for each in page.live.problems] if page.live else []
-        found.setdefault(page.name, []).extend([words, *errors])
+        found.setdefault(page.name, []).extend([words, *anchors, *errors])
     return found
