@@ -5,7 +5,7 @@ The HTML may come from someone else's site, so damaged or very deep markup must 
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
@@ -69,6 +69,16 @@ def read_fragment(html: str, replacements: Replacements | None = None) -> Node:
     tree = LexborHTMLParser(f"<!DOCTYPE html><body>{html}")
     reader = _HtmlReader(tree, replacements or {})
     return Node("group", children=reader.children(tree.body, 0) if tree.body else [])
+
+
+def read_attributes(html: str, selector: str, names: Collection[str]) -> list[str]:
+    """Return a line such as `option value=1` for each element that the CSS selector matches."""
+    return [
+        " ".join(
+            [each.tag or "", *(f"{n}={_attribute(each, n)}" for n in names if n in each.attributes)]
+        )
+        for each in LexborHTMLParser(html).css(selector)
+    ]
 
 
 class _HtmlReader:

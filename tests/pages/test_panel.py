@@ -3,7 +3,7 @@
 import pytest
 
 from tests.books import MATERIAL_CONFIG, Book, static_server
-from tests.panels import follow
+from tests.panels import follow, open_panel, printed_by
 
 PAGE = """\
 # Ranks
@@ -98,3 +98,27 @@ def test_the_language_menu_keeps_the_section_and_the_sliders(tmp_path, browser):
         page.get_by_role("link", name="Chinese").click()
         page.wait_for_url(f"{url}zh/p/?grow.rate=2#second")
         page.wait_for_selector(".ash-passage:has-text('702')")
+
+
+def test_a_value_from_another_run_never_gets_the_command_of_the_sliders(tmp_path, browser):
+    book = Book(tmp_path, MATERIAL_CONFIG)
+    book.write("grow.py", GROW)
+    book.write("config/analyses/grow.yml", "run: grow:analyse\nmatrix: {rate: [1, 2]}\n")
+    tags = [
+        "{% macro plus(r) %}{{ r.total + 0 }}{% endmacro %}{% set first = pick(grow, rate=1) %}",
+        "{% explore params, run in grow start(rate=2) %}",
+        "{% set base = first.total %}{{ base }} {{ first.total + 0 }} {{ plus(first) }}",
+        "{% for p, r in runs(grow) %}{{ r.total + 0 }} {% endfor %}{{ run.total + 0 }}",
+        "{% endexplore %}",
+    ]
+    book.write("docs/index.md", "\n".join(tags))
+    book.build("--strict")
+    with static_server(book.site) as url:
+        page = browser.new_page()
+        page.goto(url)
+        values = page.locator(".ash-value").all()
+        panels = [open_panel(page, each) for each in values]
+        for value, (facts, link) in zip(values, panels, strict=True):
+            assert value.inner_text() in printed_by(book, facts["Reproduce"])
+            assert value.inner_text() in page.request.get(link).text()
+    assert ["--set" in facts["Reproduce"] for facts, _ in panels] == [False] * 5 + [True]

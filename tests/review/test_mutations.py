@@ -238,6 +238,8 @@ def file_mutations(book, rng):
         ("combination", passages, ">702<", f">{number}<", line_of("ledger", "Borrowing")),
         ("combination", passages, ">701<", f">{number}<", line_of("ledger", "Borrowing")),
         ("run", passages, "rate=3", f"rate={number}", line_of("ledger", "Borrowing")),
+        ("control", "ledger/index.html", 'max="2"', f'max="{number}"', "docs/ledger.md"),
+        ("address", "index.html", "harvest/crops.csv", f"harvest/{number}.csv", "docs/index.md"),
         ("name", "index.html", '["best"]', f'["{number}"]', "docs/index.md"),
         ("head", "ledger/index.html", 'content="660', f'content="{number}', "docs/ledger.md"),
         ("head", "ledger/index.html", "<title>", f"<title>{number}", "docs/ledger.md"),

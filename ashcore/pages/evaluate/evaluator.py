@@ -62,12 +62,14 @@ class Evaluator:
     # This has the last tag that was shown, and those of its captions that are not converted yet.
     _uncaptioned: tuple[WrittenTag, list[str]] = (WrittenTag("", 0), [])
     _turns_begun: dict[int, int] = field(default_factory=dict)  # The key is a loop's index.
+    _picking_tags: list[WrittenTag] = field(default_factory=list)  # These show any run's values.
     _last: Any = None
     _run_name: str = ""  # In an explorable passage, this variable holds the run.
 
     def show(self, index: int, compute: Deferred) -> str:
         where, first = self._expressions[index], len(self._page.marks)
         shown = self._attempt(where, lambda: self._token(compute(), where))
+        self._picking_tags += [where.tag] * where.picks_runs
         self._uncaptioned = where.tag, [each.caption for each in self._page.marks[first:]]
         given = self._given.pop(index, None)
         if isinstance(shown, Absent):
@@ -181,6 +183,7 @@ class Evaluator:
     def claim(self, index: int, test: Deferred, caller: Callable[[], str]) -> str:
         where = self._expressions[index]
         self._compared = {}
+        self._picking_tags += [where.tag] * where.picks_runs
         verdict = self._attempt(where, lambda: verdict_of(definite(test())))
         holds = None if isinstance(verdict, Absent) else self._recorded(where, verdict)
         if holds is False:
@@ -205,13 +208,14 @@ class Evaluator:
 
         def body(*run: Any) -> str:
             first, first_mark = len(self._shown.waiting), len(self._page.marks)
+            self._picking_tags.clear()
             markdown = caller(*run)
             task_id = "".join(self._helpers.results.key_of(run[1])[:1])
             task = self._helpers.results.outcomes[task_id].task
             # What tags work out is published under the matrix's name, unless each run is whole.
             results = result_path(task_id if self._helpers.is_whole(task) else task.name)
             for at, each in enumerate(self._page.marks[first_mark:], first_mark):
-                if not re.search(r"\b(?:pick|runs)\(", each.expression):  # These reach other runs.
+                if not any(_is_part_of(tag, each) for tag in self._picking_tags):
                     self._name_combination(at, task_id, results)
             self._shown.keep_those_in(markdown, first)
             return markdown
@@ -346,6 +350,13 @@ class Evaluator:
 
         refuse_unprintable(value)
         return as_text(value)
+
+
+def _is_part_of(tag: WrittenTag, mark: Mark) -> bool:
+    """Return whether a mark may show this tag's value. A formula may hold several tags."""
+    if mark.kind in ("formula", "equation") and tag.context == "formula":
+        return tag.line >= mark.line
+    return (tag.line, tag.expression) == (mark.line, mark.expression)
 
 
 def _as_block(markdown: str, margin: str | None) -> str:

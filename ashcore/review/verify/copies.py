@@ -7,6 +7,7 @@ from dataclasses import replace
 from html import unescape
 from urllib.parse import unquote
 
+from ashcore.document.reader import read_attributes
 from ashcore.pages.html.boxes import START_OF_PANEL_DATA
 from ashcore.review.change import Change
 from ashcore.review.pages.book_changes import BuiltSite, is_catalog, published_page
@@ -16,6 +17,8 @@ from ashcore.review.pages.page_changes import page_changes
 from ashcore.review.verify.site import Manifest
 from ashcore.review.wording import Part, kept, likeness, marked
 
+_CONTROLS = ".ash-control input, .ash-control option"
+_POSITIONS = ("min", "max", "step", "value", "selected", "href")
 _TAG = re.compile(r"</?[a-z]\w*>")
 
 
@@ -101,6 +104,22 @@ def panel_changes(old: Page, new: Page) -> Iterator[Change]:
     for subject, was, now in facts:
         if lines := line_changes(was, now):
             yield Change("code", lines, f"In the panel, {subject}", new.name, new.name, new.path)
+
+
+def control_changes(old: Page, new: Page) -> Iterator[Change]:
+    """Compare what a reader cannot see: the positions of controls, and where downloads lead."""
+
+    def unseen(page: Page) -> str:
+        passages = (each for each in page.reading.blocks if each.kind == "passage")
+        texts = [page.html.decode(errors="replace")]
+        texts += (html for each in passages for html in page.combinations(each).values())
+        selector = _CONTROLS if page.is_other_version else f"{_CONTROLS}, figcaption .ash-download"
+        return "\n".join(read_attributes("".join(texts), selector, _POSITIONS))
+
+    if lines := line_changes(unseen(old), unseen(new)):
+        yield Change(
+            "markup", lines, "In a control or a download's link", new.name, new.name, new.path
+        )
 
 
 def translated_download_changes(old: Page, new: Page) -> Iterator[Change]:

@@ -310,6 +310,7 @@ class Verification:
             if is_catalog(page.name):
                 yield from page_changes(was, page)
             yield from copies.panel_changes(was, page)
+            yield from copies.control_changes(was, page)
             yield from copies.translated_download_changes(was, page)
             if was.html and not copies.has_same_theme(was, page):
                 theirs = was.reading.generator or "unnamed"

@@ -36,6 +36,7 @@ class TagExpression(NamedTuple):
     tag: WrittenTag
     keys: tuple[str, ...]
     loops: tuple[int, ...]  # These are the indexes of the `for` expressions around the tag.
+    picks_runs: bool  # Its value may be from a run of a matrix other than a passage's own.
 
 
 class Instrumenter(NodeTransformer):
@@ -51,6 +52,7 @@ class Instrumenter(NodeTransformer):
         self._named = (*{n.name: 0 for n in names if n.name in analyses}, *self.variables_read)
         self._margins = template.vanished_lines
         self._open_loops: list[int] = []
+        self._picking = {"pick", "runs"}  # These names give values from any run of a matrix.
         for node in tree.find_all(tuple(_NOT_SUPPORTED)):
             cause = f"a page cannot use '{_NOT_SUPPORTED[type(node)]}'"
             raise TemplateSyntaxError(cause, node.lineno)
@@ -68,28 +70,30 @@ class Instrumenter(NodeTransformer):
         if isinstance(node.call.node, nodes.Name) and node.call.node.name == CLAIM:
             node.call = self._evaluate("claim", node.call.args[0], next(self._blocks))
         elif isinstance(node.call.node, nodes.Name) and node.call.node.name == EXPLORE:
-            self._bind(node.args, keys_behind(node.call.args[0], self._keys))
+            self._bind(node.args, keys_behind(node.call.args[0], self._keys), False)
+            self._picking.difference_update(each.name for each in node.args)
             node.call = self._evaluate("explore", node.call.args[0], next(self._blocks))
             node.call.args.append(nodes.Const(self._margins.get(node.lineno, "")))
         else:
-            self._bind(node.args, self._named)
+            self._bind(node.args, self._named, True)
             node.call = self.visit(node.call)
         node.body = self._visit_all(node.body)
         return node
 
     def visit_Macro(self, node: nodes.Macro) -> nodes.Node:
         outer = dict(self._keys)
-        self._bind(node.args, self._named)  # Assume that the arguments depend on every analysis.
+        self._bind(node.args, self._named, True)  # The arguments may depend on every analysis.
         self.generic_visit(node)
         self._keys = outer
         return node
 
     def visit_Assign(self, node: nodes.Assign) -> nodes.Node:
-        keys = keys_behind(node.node, self._keys)
+        keys, picks_runs = keys_behind(node.node, self._keys), self._picks_runs(node.node)
         node.node = self._evaluate("assign", node.node)
         if isinstance(node.target, nodes.NSRef):
             self._keys[node.target.name] = (*self._keys.get(node.target.name, ()), *keys)
-        self._bind([node.target], keys)
+            self._picking |= {node.target.name} if picks_runs else set()
+        self._bind([node.target], keys, picks_runs)
         return node
 
     def visit_AssignBlock(self, node: nodes.AssignBlock) -> nodes.Node:
@@ -99,7 +103,7 @@ class Instrumenter(NodeTransformer):
 
     def visit_With(self, node: nodes.With) -> nodes.Node:
         for target, value in zip(node.targets, node.values, strict=True):
-            self._bind([target], keys_behind(value, self._keys))
+            self._bind([target], keys_behind(value, self._keys), self._picks_runs(value))
         return self.generic_visit(node)
 
     def visit_If(self, node: nodes.If) -> nodes.Node:
@@ -117,7 +121,7 @@ class Instrumenter(NodeTransformer):
         outer, keys = dict(self._keys), keys_behind(node.iter, self._keys)
         self._open_loops.append(index := len(self.expressions))
         guard = self._unless_failed(node.iter, "fails")
-        self._bind([node.target], keys)
+        self._bind([node.target], keys, self.expressions[index].picks_runs)
         node.iter = runtime_call("last", node.lineno)
         guard.else_ = [self.generic_visit(node)]
         self._open_loops.pop()
@@ -233,8 +237,8 @@ class Instrumenter(NodeTransformer):
     ) -> nodes.Call:
         line = tag.line if tag else expression.lineno
         tag = tag or WrittenTag(label(expression), line)
-        keys = keys_behind(expression, self._keys)
-        self.expressions.append(TagExpression(tag, keys, tuple(self._open_loops)))
+        keys, loops = keys_behind(expression, self._keys), tuple(self._open_loops)
+        self.expressions.append(TagExpression(tag, keys, loops, self._picks_runs(expression)))
         ways = {"claim": self._explained, "show": self._followed}
         checked = ways[method](expression) if method in ways else self.visit(expression)
         return runtime_call(method, line, nodes.Const(len(self.expressions) - 1), deferred(checked))
@@ -252,10 +256,13 @@ class Instrumenter(NodeTransformer):
     def _visit_all(self, body: list[nodes.Node]) -> list[nodes.Node]:
         return [self.visit(node) for node in body]
 
-    def _bind(self, targets: Iterable[nodes.Node], keys: tuple[str, ...]) -> None:
-        for target in targets:
-            for name in names_in(target):
-                self._keys[name] = keys
+    def _picks_runs(self, expression: nodes.Node) -> bool:
+        return not self._picking.isdisjoint(names_in(expression))
+
+    def _bind(self, targets: Iterable[nodes.Node], keys: tuple[str, ...], picks_runs: bool) -> None:
+        names = [name for target in targets for name in names_in(target)]
+        self._keys |= dict.fromkeys(names, keys)
+        self._picking.update(names if picks_runs else ())
 
 
 def _written_out_by(node: nodes.Expr) -> nodes.Expr | None:
