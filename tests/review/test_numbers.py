@@ -272,6 +272,14 @@ def test_a_tie_gives_both_new_values_and_a_loops_last_value_is_no_source(book):
     assert (tie["now"], tie["tag"], last["status"]) == ("0.550 or 0.420", None, "ambiguous")
 
 
+def test_the_end_of_a_range_around_a_value_is_only_offered(book):
+    cell = "```{python}\ndifference_in_means = 14.6\ndifference_in_means\n```"
+    texts = [f"The difference in means is {each} cm." for each in ("14–15", "14 to 15", "about 15")]
+    book.write("docs/index.md", "\n\n".join([cell, *texts]))
+    found = [each["status"] for each in numbers(book) if each["text"] == "15"]
+    assert found == ["ambiguous", "ambiguous", "matches"]
+
+
 def test_other_peoples_figures_prices_levels_and_anchors_are_left_alone(book):
     cell = (
         "r2, n_train, test_size, alpha, mean_sales, depth = 0.81187, 150, 0.25, 0.5, 15.1305, 0.4"

@@ -57,7 +57,9 @@ def verdict_on(
     has_rival = any(each.weight > best.weight - CLEAR_LEAD for each in others)
     is_small = typed.digits < 2 and not weigher.is_named(best.value)
     has_rival |= not best.is_exact(typed) and any(each.is_input(typed) for each in weighed)
-    is_doubtful = has_rival or is_small or typed.is_supposed or best.is_doubtful
+    # "14–15" may stand around one value, which neither end then shows.
+    is_around = typed.is_in_a_range and not (typed.decimals or best.is_exact(typed))
+    is_doubtful = is_around or has_rival or is_small or typed.is_supposed or best.is_doubtful
     is_sure = best.weight >= SURE and not is_doubtful
     return Verdict(typed, "matches" if is_sure else "ambiguous", matches)
 

@@ -136,6 +136,12 @@ class TypedNumber(NamedTuple):
         return bool(_BOUND.search(self.before) or is_a_case or is_cited)
 
     @property
+    def is_in_a_range(self) -> bool:
+        """Return whether it is an end of a range, as in "14–15" or "between 14 and 15"."""
+        link = r"(?: ?(?:--?|[–—~至到]) ?| to | and | or )"
+        return bool(re.search(rf"\d{link}\Z", self.before) or re.match(rf"{link}\d", self.after))
+
+    @property
     def is_money(self) -> bool:
         is_priced = not self.is_in_maths and re.search(r"(?:[$€£¥]|&#36;)\Z", self.before)
         return bool(is_priced or re.match(r" ?(?:dollar|euro|pound|cent|美?元)", self.after))
