@@ -1,6 +1,6 @@
 """Cuts a result down to the parts that may be published, and merges such parts back in."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -40,11 +40,19 @@ def branches_of(parts: Iterable[ResultPart]) -> Branch:
     return top
 
 
+def _with_cells(parts: Iterable[ResultPart]) -> Iterator[ResultPart]:
+    """Add to each earlier value of a variable the number of the cell that gave it."""
+    for part in parts:
+        yield part
+        if snapshot_in(part.key[1:]):
+            yield ResultPart("value", (*part.key[:4], "cell"))
+
+
 def shown_of(outcome: TaskOutcome, parts: Iterable[ResultPart]) -> Result | None:
     """Return a result with only `parts`. A partly shown list becomes a mapping by index."""
     if (result := outcome.result) is None:
         return None
-    top = branches_of(parts)
+    top = branches_of(_with_cells(parts) if outcome.task.cells else parts)
     kinds = {part.kind for part in top.parts}
     [outputs_key] = output_steps()
     values = {

@@ -34,6 +34,7 @@ def published_files(
         if each.result and each.extent != "nothing":
             listed = [
                 {"page": page, "expression": expression, "values": encoded_values(computed)}
+                | ({"params": params} if (params := params_of(computed)) else {})
                 for (page, expression), computed in each.expressions.items()
             ]
             extra = {"expressions": listed} if listed else {}
@@ -45,6 +46,12 @@ def published_files(
 
 def encoded_values(computed: Iterable[Computed]) -> Any:
     return encode_values({"values": [each.value for each in computed]})["values"]
+
+
+def params_of(computed: Iterable[Computed]) -> list[Any]:
+    """Return the controls' values for each of an expression's values, or [] outside a passage."""
+    params = [as_plain_json(each.params) for each in computed]
+    return params if any(params) else []
 
 
 def versions() -> dict[str, str]:

@@ -1,7 +1,10 @@
 """The panel describes what is on the screen, and its command prints it under that name."""
 
+import json
+
 import pytest
 
+from ashcore import __version__
 from tests.books import MATERIAL_CONFIG, Book, static_server
 from tests.panels import follow, open_panel, printed_by
 
@@ -122,3 +125,46 @@ def test_a_value_from_another_run_never_gets_the_command_of_the_sliders(tmp_path
             assert value.inner_text() in printed_by(book, facts["Reproduce"])
             assert value.inner_text() in page.request.get(link).text()
     assert ["--set" in facts["Reproduce"] for facts, _ in panels] == [False] * 5 + [True]
+
+
+def test_the_json_says_which_cell_and_which_combination_gave_a_value(tmp_path, browser):
+    book = Book(tmp_path, MATERIAL_CONFIG)
+    book.write("grow.py", GROW)
+    book.write("config/analyses/grow.yml", "run: grow:analyse\nmatrix: {rate: [1, 2]}\n")
+    book.write("docs/cells.md", PAGE.partition("{% for")[0])
+    both = "{{ pick(grow, rate=1).total + pick(grow, rate=2).total }}"
+    passage = "{% explore params, run in grow %}\n{{ run.total * 2 }}\n{% endexplore %}"
+    book.write("docs/index.md", f"{both}\n\n{passage}\n")
+    book.build("--strict")
+    with static_server(book.site) as url:
+        page = browser.new_page()
+        page.goto(url)
+        facts, link = open_panel(page, page.locator(".ash-value").first)
+        assert facts["Reproduce"] == "ashcore run grow --fresh"
+        listed = page.request.get(link).json()["expressions"]
+        page.goto(f"{url}cells/")
+        _, link = open_panel(page, page.locator(".ash-value").first)
+        assert '"cell": 1' in json.dumps(page.request.get(link).json()["values"]["_versions"])
+    assert [(each["values"], each.get("params")) for each in listed] == [
+        ([1402, 1404], [{"rate": 1}, {"rate": 2}]),
+        ([1403], None),
+    ]
+    assert book.ashcore("verify", "site").returncode == 0
+    stored = book.site / "results/grow.json"
+    content = json.loads(stored.read_text())
+    content["expressions"][0]["params"].reverse()
+    stored.write_text(json.dumps(content))
+    verified = book.ashcore("verify", "site")
+    assert verified.returncode == 1
+    assert "params of run.total * 2" in verified.log
+
+    # An older version published neither, and its site verifies.
+    del content["expressions"][0]["params"]
+    stored.write_text(json.dumps(content))
+    book.replace("site/results/manifest.json", __version__, "0.0.9")
+    [of_cells] = [each for each in book.site.glob("results/**/*.json") if "cells" in each.name]
+    content = json.loads(of_cells.read_text())
+    del content["values"]["_versions"]["rank"]["items"][0][1]["cell"]
+    of_cells.write_text(json.dumps(content))
+    verified = book.ashcore("verify", "site")
+    assert verified.returncode == 0, verified.log

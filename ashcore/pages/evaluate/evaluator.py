@@ -209,7 +209,9 @@ class Evaluator:
         def body(*run: Any) -> str:
             first, first_mark = len(self._shown.waiting), len(self._page.marks)
             self._picking_tags.clear()
+            self._shown.params = run[0]
             markdown = caller(*run)
+            self._shown.params = None
             task_id = "".join(self._helpers.results.key_of(run[1])[:1])
             task = self._helpers.results.outcomes[task_id].task
             # What tags work out is published under the matrix's name, unless each run is whole.

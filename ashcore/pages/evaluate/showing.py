@@ -13,6 +13,7 @@ class ShownLog:
 
     def __init__(self, page: LivePage, substitutes: Substitutes) -> None:
         self.waiting: list[tuple[str, ShownItem]] = []
+        self.params: dict[str, Any] | None = None  # A passage is being shown with these.
         self._page = page
         self._substitutes = substitutes
         self._turns: Counter[str] = Counter()
@@ -22,7 +23,7 @@ class ShownLog:
         turn = self._turns[expression]
         self._turns[expression] += 1
         value = self._substitutes.get((self._page.name, expression, turn), value)
-        return Computed(expression, turn, value, keys)
+        return Computed(expression, turn, value, keys, self.params)
 
     def add(self, shown: ShownItem | None, token: str = "") -> None:
         """Queue a value for `keep_those_in`. `token` is its placeholder, or "" if always shown."""

@@ -122,11 +122,11 @@ def _about(tasks: Mapping[str, PublishedTask], name: str, catalog_url: str) -> d
     listed += [f"{name} {v}" for name, v in (inputs["packages"] | inputs["programs"]).items()]
     computed_at = min(filter(None, (each.computed_at for each in (first, *others))), default=0)
     # What tags work out from several runs of a matrix is published under the matrix's name.
-    has_json = first.outcome.result if not others else name in tasks and tasks[name].expressions
+    has_json = first.outcome.result if not found else name in tasks and tasks[name].expressions
     return {
         "name": analysis.authors_name,
         "file": analysis.file,
-        "command": f"ashcore run {name} --fresh" if others else analysis.command,
+        "command": f"ashcore run {name} --fresh" if found else analysis.command,
         "uses": _chain(tasks, [each.task.id for each in (first, *others)]),
         "code": code and code.text,
         "codePlace": code and f"{code.file}:{code.line}",
@@ -137,5 +137,5 @@ def _about(tasks: Mapping[str, PublishedTask], name: str, catalog_url: str) -> d
         "frozen": first.frozen_at or None,
         "volatile": [key for key in analysis.volatile if key != TIMINGS],
         "details": f"{ROOT}{catalog_url}#{quote(analysis.name)}",
-        "json": ROOT + quote(result_path(name if others else analysis.id)) if has_json else None,
+        "json": ROOT + quote(result_path(name if found else analysis.id)) if has_json else None,
     }

@@ -1,12 +1,13 @@
 """Compares the values of a page's expressions with the values that the site published."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from ashcore.engine.cells.results import variable_steps
 from ashcore.engine.tasks.task import Task
 from ashcore.pages.model.downloads import result_path
 from ashcore.pages.model.shown import PublishedTask, Substitutes
+from ashcore.publish.manifest import params_of
 from ashcore.results.decode import as_text
 from ashcore.review.change import Change
 from ashcore.review.showing import ABSENT, rounded_apart
@@ -39,11 +40,24 @@ def compare_expressions(
                 substitutes[*place, each.turn] = value
             else:
                 differing.append((place, value, each.value))
-    changes, id_, file = [], here.task.id, result_path(here.task.id)
-    for (page, expression), was, now in differing:
-        line = [kept(f"{expression}: "), rounded_apart(was, now)]
-        changes.append(Change("file", [line], file, page, page, file, [id_]))
-    return changes, substitutes
+    return [_change(here, *each) for each in differing], substitutes
+
+
+def params_changes(
+    here: PublishedTask, there: Mapping[tuple[str, str], list[Any]]
+) -> Iterator[Change]:
+    """Yield a change where the site says that other values of the controls gave an expression."""
+    for place, computed in here.expressions.items():
+        params = params_of(computed)
+        if there.get(place, params) != params:
+            page, expression = place
+            yield _change(here, (page, f"params of {expression}"), there[place], params)
+
+
+def _change(here: PublishedTask, place: tuple[str, str], was: Any, now: Any) -> Change:
+    (page, expression), file = place, result_path(here.task.id)
+    line = [kept(f"{expression}: "), rounded_apart(was, now)]
+    return Change("file", [line], file, page, page, file, [here.task.id])
 
 
 def _is_close(old: Any, new: Any, tolerance: Tolerance) -> bool:

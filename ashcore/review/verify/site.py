@@ -55,6 +55,7 @@ class _Expression(BaseModel):
     page: str
     expression: str
     values: list[Any]
+    params: list[Any] = []
 
 
 class _StoredResult(BaseModel):
@@ -68,6 +69,7 @@ class _StoredResult(BaseModel):
 class SiteResult(NamedTuple):
     result: Result
     expressions: dict[tuple[str, str], list[Any]]  # The key is (page, expression).
+    params: dict[tuple[str, str], list[Any]]  # These say which combination gave each value.
 
 
 class PublishedSite:
@@ -156,4 +158,4 @@ class PublishedSite:
             RecursionError,
         ):
             return None
-        return SiteResult(result, given)
+        return SiteResult(result, given, {(e.page, e.expression): e.params for e in listed})

@@ -30,7 +30,7 @@ from ashcore.review.pages.page_changes import page_changes
 from ashcore.review.showing import ABSENT, rounded_apart
 from ashcore.review.tolerance import Tolerance
 from ashcore.review.verify import copies, packages
-from ashcore.review.verify.expressions import compare_expressions
+from ashcore.review.verify.expressions import compare_expressions, params_changes
 from ashcore.review.verify.kept_files import KeptFileFinder
 from ashcore.review.verify.selection import Selection
 from ashcore.review.verify.site import ManifestEntry, PublishedSite, SiteResult
@@ -182,7 +182,7 @@ class Verification:
             verdict.reason = "the site was built without it"
             return _not_run(here, verdict.reason)
         is_unshown = entry.publish == "nothing"
-        there = SiteResult(Result({}), {}) if is_unshown else self._site.result(task.id)
+        there = SiteResult(Result({}), {}, {}) if is_unshown else self._site.result(task.id)
         if there is None:
             verdict.reason = f"the site's {result_path(task.id)} is missing or damaged"
             return {}
@@ -202,6 +202,8 @@ class Verification:
             self.differences += differences
             found = compare_expressions(here, there.expressions, self._by_name, tolerance)
             self._in_expressions += found[0]
+            if not tolerance.is_other_version:
+                self._in_expressions += params_changes(here, there.params)
             self._substitutes |= found[1]
             verdict.status = "frozen" if frozen_in(outcome) else "verified"
         self._compare_copies(task.id, merged, entry)
