@@ -52,9 +52,7 @@ class Computed(NamedTuple):
     turn: int  # This is 0 the first time that the page evaluates the expression, then 1, and so on.
     value: Any
     keys: tuple[str, ...]
-    params: dict[str, Any] | None = (
-        None  # In an explorable passage, these are the controls' values.
-    )
+    params: dict[str, Any] | None = None  # In a passage, these are the controls' values.
 
 
 class Answer(NamedTuple):

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from ashcore.story.ink.lowering.terms import TRUE, ZERO, Known, Term
 
-# The variable that counts visits to a container is named by this prefix and the container's path.
 OUT_OF_CONTENT = "ran out of content"  # This error is ink's dead end.
+# The variable that counts visits to a container is named by this prefix and the container's path.
 VISITS = "visits to "
 
 
