@@ -296,3 +296,16 @@ def test_other_peoples_figures_prices_levels_and_anchors_are_left_alone(book):
     assert book.git("status", "--short") == ""
     book.replace("docs/index.md", "## Mean sales of 15.13", "We use depth = 2.")
     assert [each["now"] for each in numbers(book) if each["status"] == "drifted"] == ["0.40"]
+
+
+def test_a_short_number_with_another_name_or_far_away_or_padded_is_another_quantity(book):
+    filler = "Words and more words.\n\n" * 150
+    texts = ["Use the slope field at $t=1.5$.", "| $k$ |\n|--|\n| 0.100000 |"]
+    texts += ["An estimate of the best value is $\\omega = 1.25$."]
+    cell = "h, step, rate, sizes = 1, 0.25, 0.35, [0.2, 0.1, 0.05]\nslope = 1 + h / 2\nomega = 1.24"
+    texts += [f"```{{python}}\n{cell}\nk = 0.7\n```", "We take $h=1$.", "The slope is 1.5."]
+    texts += [filler + "We use $k=0.7$, a step of 0.25, and rate = 0.35.", "We use $k=0.4$."]
+    book.write("docs/index.md", "\n\n".join(texts))
+    found = [(each["text"], each["status"]) for each in numbers(book)]
+    sure = [each for each in found if each[1] in ("matches", "drifted")]
+    assert sure == [("1.5", "matches"), ("0.35", "matches")] and found[0][1] != "matches"

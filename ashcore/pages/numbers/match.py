@@ -78,6 +78,12 @@ class Match(NamedTuple):
     def is_exact(self, typed: TypedNumber) -> bool:
         return math.isclose(abs(self.value.number), abs(float(typed.value.scaleb(self.power))))
 
+    def digits_shared(self, typed: TypedNumber) -> int:
+        """Return how many digits agree. The zeros that pad 0.1 to 0.100000 say nothing."""
+        if typed.decimals > 2 and self.is_exact(typed):
+            return min(typed.digits, len(typed.value.normalize().as_tuple().digits) + 1)
+        return typed.digits
+
     def is_input(self, typed: TypedNumber) -> bool:
         """Return whether a plain variable has exactly this value, and not by rounding."""
         value = self.value

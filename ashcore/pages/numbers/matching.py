@@ -42,8 +42,7 @@ def verdict_on(
     weigher = Weigher(typed, uses, literals)
     found = (match for index in indexes for match in _equal(typed, index))
     weighed = [
-        m._replace(weight=weigher.weight(m), is_doubtful=weigher.is_doubtful(m.value))
-        for m in found
+        m._replace(weight=weigher.weight(m), is_doubtful=weigher.is_doubtful(m)) for m in found
     ]
     if typed.digits < 3 and _NEGATION.search(f"{typed.before} {typed.after}"):
         weighed = [

@@ -18,6 +18,7 @@ from ashcore.pages.parse.typed_numbers import TypedNumber
 _OF_THE_AUTHOR = re.compile(
     r"(?i)\b(?:we|our|here|set|let|with|us(?:e|es|ing)|take|sample)\b|我们|这里|取|设"
 )
+_ESTIMATING = re.compile(r"(?i)estimat|approximat|估计|近似")
 _TURNS_OF_A_LOOP = 8  # This is a guess at how many values a loop's variable has had.
 
 
@@ -103,7 +104,8 @@ class PageNumbers:
     def _is_about_the_variable(self, typed: TypedNumber, value: Value) -> bool:
         name = re.escape(value.variable)
         given = re.findall(rf"\b{name} *(?:: *\w+ *)?= *(-?[\d_]*\.?\d+)", "\n".join(self.codes))
-        in_code = {float(each.replace("_", "")) for each in given} | self.literals_near(typed)
+        stated = {float(each.replace("_", "")) for each in given}
+        in_code = stated | self.literals_near(typed)
         if value.among > 1 or typed.is_supposed or float(typed.value) in in_code:
             return False
         # The sentence may give the name two values, or use it for a level, as with alpha.
@@ -111,13 +113,17 @@ class PageNumbers:
             return False
         if is_usual_level(typed) and not (0 < value.number <= 0.2 or 0.8 <= value.number < 1):
             return False
+        # An estimate need not be what the code is given, nor an early value what is set much later.
+        is_set_later = value.cell > typed.cells_above and typed.is_far_from(value.cell)
+        if is_set_later or (value.number in stated and _ESTIMATING.search(typed.before)):
+            return False
         distance = abs(typed.cells_above - value.cell)
         if len(value.variable) > 1:
             return distance <= 6
         # One letter often means something else elsewhere in a chapter.
         is_index = typed.value in (0, 1) and not typed.decimals
         is_ours = _OF_THE_AUTHOR.search(typed.before) or not re.search(r"\w\w", typed.before)
-        return distance <= 1 and bool(is_ours) and not is_index
+        return distance <= 1 and bool(is_ours) and not (is_index or typed.is_far_from(value.cell))
 
     def warnings(self) -> Iterator[Problem]:
         """Warn of each number in Markdown's prose, and elsewhere of those that are computed."""

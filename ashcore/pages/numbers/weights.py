@@ -49,18 +49,33 @@ class Weigher:
     def weight(self, match: Match) -> float:
         value = match.value
         chance = math.log10(value.among) * (0.8 if value.printed else 1)
-        digits = min(self._typed.digits, 7) - chance
+        digits = min(match.digits_shared(self._typed), 7) - chance
         weight = digits + self._nearness(value) + self._words(match) + self._rounding(match)
         return weight - 2.5 * self._is_out_of_place(value)
 
-    def is_doubtful(self, value: Value) -> bool:
+    def is_doubtful(self, match: Match) -> bool:
         """Return whether a value is never sure to be the source, however well it fits."""
+        value = match.value
         is_a_convention = self._is_conventional and not self.is_named(value)
         # Sizes are often round, so "2,500 square feet" may well equal the length of some grid.
         is_round_size = value.is_count and self._typed.text.endswith("00")
         is_by_chance = is_round_size and not value.words & self._in_sentence
         is_by_chance |= self._typed.is_money and bool(_OF_A_COUNT.match(value.expression))
+        is_by_chance |= match.digits_shared(self._typed) < 3 and self._is_something_else(match)
         return is_a_convention or is_by_chance or value.is_left_over or self._is_by_place(value)
+
+    def _is_something_else(self, match: Match) -> bool:
+        """Return whether a short number's name, place or padding says it is another quantity."""
+        typed, value = self._typed, match.value
+        is_far = bool(value.cell) and typed.is_far_from(value.cell)
+        if self.is_named(value):  # One letter often means something else elsewhere in a chapter.
+            return len(value.expression) == 1 and (is_far or typed.text in ("0", "1"))
+        has_other_name = typed.name and not value.words & words_in(typed.name)
+        has_other_name = has_other_name and typed.name not in re.split(r"[\W_]", value.expression)
+        is_padded = typed.decimals > 2 and value.among > 1 and not value.printed
+        return bool(
+            is_far or (has_other_name and value.expression) or (is_padded and typed.digits > 2)
+        )
 
     def _is_by_place(self, value: Value) -> bool:
         """Return whether only its place in a list names a value, though that may not be meant.

@@ -141,7 +141,7 @@ class Scan:
 
     def numbers_with_captions(self) -> list[TypedNumber]:
         """Return the typed numbers of the text and its captions, each with the cells above it."""
-        found = [n._replace(cells_above=self.cells_above(n.line)) for n in self.typed_numbers]
+        found = [*map(self._among_cells, self.typed_numbers)]
         cells = dict(zip(self.cell_tags, self.cells, strict=False))
         for tag in self.live:
             above = self.cells_above(self.line_of(tag.start)) + (tag in cells)
@@ -153,6 +153,12 @@ class Scan:
                     n._replace(start=tag.start, line=line, cells_above=above) for n in numbers
                 )
         return sorted(found, key=lambda each: each.start)
+
+    def _among_cells(self, number: TypedNumber) -> TypedNumber:
+        above, tags = self.cells_above(number.line), self.cell_tags
+        up = number.start - tags[above - 1].end if above else 0
+        down = tags[above].start - number.start if above < len(tags) else 0
+        return number._replace(cells_above=above, gaps=(up, down))
 
     def _place_in_formulas(self) -> None:
         self.places |= {tag: "maths" for tag in self.tags if self.notation_around(tag)}

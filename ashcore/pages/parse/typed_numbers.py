@@ -86,6 +86,7 @@ _SENTENCE_END = re.compile(
     r"""[.!?]["')*]*\s+(?=[^\sa-z\d])|[。！？]|<!--.*?-->|\n[ \t>]*(?:\n|[-*+|#]|\d+\. )"""
 )
 _LONGEST_SENTENCE = 300
+_PAGE_OF_TEXT = 3000
 
 
 class TypedNumber(NamedTuple):
@@ -97,6 +98,7 @@ class TypedNumber(NamedTuple):
     start: int
     line: int = 0
     cells_above: int = 0
+    gaps: tuple[int, int] = (0, 0)  # So many characters part it from the cells above and below.
 
     @property
     def parts(self) -> re.Match[str]:
@@ -123,6 +125,10 @@ class TypedNumber(NamedTuple):
         if is_share or self.before.endswith("百分之"):
             return -2
         return _SCALES[scale[1]] if (scale := _SCALE.match(self.after)) else 0
+
+    def is_far_from(self, cell: int) -> bool:
+        """Return whether over a page of text lies between it and a cell, counted from 1."""
+        return self.gaps[cell > self.cells_above] > _PAGE_OF_TEXT
 
     @property
     def is_rough(self) -> bool:
