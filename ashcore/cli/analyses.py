@@ -52,6 +52,10 @@ def run(
 ) -> None:
     """Run the analysis or page NAME and print its values, for each combination of a matrix."""
     project = Project(config_file)
+    if not config_file and (project.root / name).is_file():  # It may be another edition's page.
+        editions = project.in_every_language()
+        owners = (each for each in editions if Path(name).is_relative_to(each.settings.docs_folder))
+        project = next(owners, project)
     runner = Runner(project.root, project.settings, progress, tasks=project.page_tasks())
     names = dict.fromkeys(task.name for task in runner.analyses.values())
     of_pages = {t.file: t.name for t in runner.analyses.values() if not t.digest}

@@ -168,3 +168,34 @@ def test_the_json_says_which_cell_and_which_combination_gave_a_value(tmp_path, b
     of_cells.write_text(json.dumps(content))
     verified = book.ashcore("verify", "site")
     assert verified.returncode == 0, verified.log
+
+
+def test_the_panel_and_the_sliders_work_after_instant_navigation(tmp_path, browser):
+    book = Book(tmp_path, MATERIAL_CONFIG)
+    book.write("grow.py", GROW)
+    book.write("config/analyses/grow.yml", "run: grow:analyse\nmatrix: {rate: [1, 2]}\n")
+    book.write("docs/index.md", "[Onward](two.md)")
+    book.write("docs/two.md", "{% explore p, r in grow %}\n{{ r.total }}\n{% endexplore %}")
+    book.site.mkdir()
+    with static_server(book.site) as url:
+        book.write("base.yml", MATERIAL_CONFIG)
+        theme = "theme: {name: material, font: false, features: [navigation.instant]}"
+        book.write("mkdocs.yml", f"INHERIT: base.yml\nsite_url: {url}\n{theme}\n")
+        book.build()
+        page = browser.new_page()
+        page.goto(url, wait_until="networkidle")
+        page.evaluate("window.isFirstDocument = true")
+        page.get_by_role("link", name="Onward").click()
+        page.wait_for_selector(".ash-ready .ash-explore[data-active]")
+        page.locator(".ash-control input").fill("1")
+        page.wait_for_selector(".ash-passage:has-text('702')")
+        assert "rate=2" in follow(book, page, page.locator(".ash-value"))["Reproduce"]
+        assert page.evaluate("window.isFirstDocument")
+
+
+def test_the_command_runs_a_page_of_an_edition_with_its_own_config_file(book):
+    book.write("mkdocs.zh.yml", "INHERIT: mkdocs.yml\ndocs_dir: docs-zh\nsite_dir: site/zh\n")
+    for folder, size in (("docs", 11), ("docs-zh", 22)):
+        book.write(f"{folder}/index.md", f"```{{python}}\nsize = {size}\n```\n\n{{{{ size }}}}")
+    for folder, size in (("docs", 11), ("docs-zh", 22)):
+        assert f"size   {size}" in printed_by(book, f"ashcore run {folder}/index.md --fresh")

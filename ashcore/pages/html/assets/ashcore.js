@@ -207,6 +207,9 @@
   if (section) location.replace(`#${section.id}`);
 
   // The script runs again for each page that a theme loads without leaving the document.
+  // Material then makes the data's element anew, without its class.
+  const before = document.currentScript?.previousElementSibling;
+  if (before?.textContent?.startsWith('{"marks"')) before.classList.add("ash-provenance");
   for (const data of document.querySelectorAll("script.ash-provenance:not([data-active])")) {
     const container = data.parentElement ?? document.body;
     data.toggleAttribute("data-active");
