@@ -234,3 +234,19 @@ def test_a_frozen_book_is_translated_without_its_raw_data(tmp_path, way):
     clone.replace("config/translations/zh.yml", "策略{k}", "战略{k}")
     assert clone.build("-f", configs[-1]).ran == ["a"]
     assert "战略x" in clone.read("site/zh/index.html")
+
+
+def test_the_tips_of_a_filtered_series_histogram_and_of_an_altered_chart_are_translated(book):
+    book.replace("mkdocs.yml", "highlightjs: false", "highlightjs: false, locale: zh_CN")
+    book.write("config/translations/zh.yml", "Ounces: 盎司\n")
+    body = """
+        series = pd.Series([5, 60, 70, 140], index=[1, 4, 6, 9])
+        whole, altered = (charts.histogram(series, x_label="Ounces") for _ in range(2))
+        altered.set("id", "own")
+        return {"whole": Figure(whole), "altered": Figure(altered)}
+    """
+    book.analysis("a", body, top="import pandas as pd\nfrom ashcore import Figure, charts")
+    book.write("docs/index.md", "{{ a.whole }}\n\n{{ a.altered }}")
+    book.build()
+    tips = [each.select_one("[data-value] title").text for each in book.page().select("figure")]
+    assert [each.startswith("盎司 = ") for each in tips] == [True, True] and "至" in tips[0]

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from typing import Any
 
 from ashcore import charts
+from ashcore.charts.data import named_series
 from ashcore.charts.wording import speaker
 from ashcore.languages.language import Language
 from ashcore.languages.words import Words
@@ -18,7 +19,7 @@ from ashcore.results.svg import svg_text
 Say = Callable[[str], str]
 
 _NO_WIDTH = "\u2060"
-_BETWEEN_PIECES = re.compile(r"([,.:;] |\.$)")
+_BETWEEN_PIECES = re.compile(r"([,.:;] | = |\.$)")
 _NOT_IN_XML = re.compile(r"[\x00-\x08\x0b-\x1f]")
 _TEXTS_OF_FILE = re.compile(rb"(<script\b[^>]*\bdata-ashcore-texts\b[^>]*>)(.*?)(?=</script)", re.S)
 _LANGUAGE_OF_FILE = re.compile(rb'(?<=<html lang=")[^"]*')
@@ -67,6 +68,11 @@ def _redrawn(figure: Figure, say: Say, words: Words) -> str | None:
         return None
     draw = getattr(charts, figure._recipe["chart"]).__wrapped__
     arguments = decode_values(figure._recipe["arguments"])
+    if figure._recipe["chart"] == "histogram":  # A series is stored with labels that it never used.
+        arguments["data"] = {
+            name: [*sample.values()] if isinstance(sample, dict) else sample
+            for name, sample in named_series(arguments["data"]).items()
+        }
     try:
         if svg_text(draw(**arguments)) != figure.svg:
             return None
