@@ -309,3 +309,25 @@ def test_a_short_number_with_another_name_or_far_away_or_padded_is_another_quant
     found = [(each["text"], each["status"]) for each in numbers(book)]
     sure = [each for each in found if each[1] in ("matches", "drifted")]
     assert sure == [("1.5", "matches"), ("0.35", "matches")] and found[0][1] != "matches"
+
+
+def test_a_private_value_is_given_only_if_the_page_shows_that_very_value(book):
+    book.write("out/n.txt", "100")
+    hidden = "#| include: false\nrate = 63.4 / int(open('../out/n.txt').read())\nsize = 4.817"
+    cells = [f"```{{python}}\n{each}\n```" for each in (hidden, "print(87.1, 'mass', 2.713)")]
+    texts = ["The rate is 63.4%.", "The size is 4.817, or {{ size }}.", "The mass is 2.713."]
+    book.write("docs/index.md", "\n\n".join([*cells, *texts]).replace("2.713)", "2.712 + 0.001)"))
+    book.commit()
+    for old, new in (("63.4 /", "87.1 /"), ("= 4.817", "= 5.129"), ("2.712 +", "3.141 +")):
+        book.replace("docs/index.md", old, new)
+    found = numbers(book, "--since", "HEAD")
+    assert [each["now"] for each in found] == [None, "5.129", "3.142"]
+
+
+def test_a_label_that_a_cell_prints_from_its_code_does_not_drift(book):
+    cell = "import pandas as pd\nmoney = pd.Series(range(7, 50))\nmoney.quantile([0.25, 0.75])"
+    text = "The range is the quantile at 75% minus the quantile at 25%."
+    book.write("docs/index.md", f"```{{python}}\n{cell}\n```\n\n{text}")
+    book.commit()
+    book.replace("docs/index.md", "0.25, 0.75", "0.2, 0.8")
+    assert [each["status"] for each in numbers(book, "--since", "HEAD")] == ["unmatched"] * 2

@@ -60,6 +60,7 @@ def of_output(text: str, codes: Sequence[str], cell: int, task: str) -> Iterator
     slots = _shown_expressions(codes[cell - 1]) if total < 20 else []
     is_of_an_object = "print(" not in codes[cell - 1] and any(labels)  # A table is no number.
     slots = slots if len(slots) == total and not is_of_an_object else [""] * total
+    stated = {*map(float, re.findall(r"(?<![\w.])\d*\.?\d+", codes[cell - 1]))}
     for label, numbers in zip(labels, found, strict=True):
         for place, digits in enumerate(numbers):
             slot, at = slots[at], at + 1
@@ -79,6 +80,7 @@ def of_output(text: str, codes: Sequence[str], cell: int, task: str) -> Iterator
                     cell,
                     total if not (slot or (is_labelled and len(numbers) == 1)) else min(total, 2),
                     until=_next_change(slot, codes, cell) if is_usable else cell,
+                    is_an_argument=not slot and number in stated,
                     is_whole=digits.lstrip("-").isdigit(),
                     printed=digits,
                 )

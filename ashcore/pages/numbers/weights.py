@@ -62,7 +62,8 @@ class Weigher:
         is_by_chance = is_round_size and not value.words & self._in_sentence
         is_by_chance |= self._typed.is_money and bool(_OF_A_COUNT.match(value.expression))
         is_by_chance |= match.digits_shared(self._typed) < 3 and self._is_something_else(match)
-        return is_a_convention or is_by_chance or value.is_left_over or self._is_by_place(value)
+        is_no_result = value.is_left_over or value.is_an_argument
+        return is_a_convention or is_by_chance or is_no_result or self._is_by_place(value)
 
     def _is_something_else(self, match: Match) -> bool:
         """Return whether a short number's name, place or padding says it is another quantity."""

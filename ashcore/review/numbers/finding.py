@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from functools import cache
 from typing import NamedTuple
 
+from ashcore.engine.cells.results import output_steps
 from ashcore.engine.outcome import TaskOutcome
 from ashcore.engine.tracing.unseen import script_text
 from ashcore.pages.numbers.match import Match
@@ -106,9 +107,15 @@ class _Privacy:
         return all("".join(key) in f"{known} eq rows" for key in keys)
 
     def _is_shown(self, verdict: Verdict, built: BuiltPage) -> bool:
-        digits = re.escape(verdict.now.strip("-−%\\"))
+        """Return whether the page shows this very value. Equal digits elsewhere do not count."""
+        digits, value = re.escape(verdict.now.strip("-−%\\")), verdict.matches[0].value
         marks = [built.live.marks[at] for at in built.live.shown] if built.live else []
-        texts = (each.text for each in marks if each.kind in ("value", "output"))
+        if value.printed:
+            start = ".".join([value.task, *output_steps(value.cell - 1), ""])
+            marks = [m for m in marks if m.kind == "output" and m.keys[0].startswith(start)]
+        else:
+            marks = [m for m in marks if m.expression.partition("|")[0].strip() == value.expression]
+        texts = (each.text for each in marks if len(verdict.matches) == 1)
         return any(re.search(rf"(?<![\d.]){digits}(?!\d)", each) for each in texts)
 
     def _rests_on_private_data(self, task: str) -> bool:
