@@ -331,3 +331,19 @@ def test_a_label_that_a_cell_prints_from_its_code_does_not_drift(book):
     book.commit()
     book.replace("docs/index.md", "0.25, 0.75", "0.2, 0.8")
     assert [each["status"] for each in numbers(book, "--since", "HEAD")] == ["unmatched"] * 2
+
+
+def test_no_image_link_or_open_bracket_hides_the_numbers_after_it(book):
+    texts = ["```{python}\ntotal = 4321\n```", "![](a.png)\n[source](https://example.org/a)"]
+    texts += [
+        "The total is 4321 coins.",
+        "In [0, x) the total is 4321, as [a note](index.md) says.",
+    ]
+    texts += ["![A [linked](index.md) caption in [0, x)](a.png)"]
+    book.write("docs/a.qmd", "\n\n".join(texts))
+    book.write("docs/a.png", b"")
+    book.write("docs/index.md", "# Home")
+    assert [each["status"] for each in numbers(book) if each["text"] == "4321"] == ["matches"] * 2
+    book.build()
+    assert [each["src"] for each in book.page("a").select("img")] == ["../a.png"] * 2
+    assert book.page("a").select_one("figcaption a").text == "linked"

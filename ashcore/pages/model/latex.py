@@ -118,7 +118,8 @@ class Typesetter:
         try:
             (self._converter or _converter({})).convert_with_global_state(name, displaystyle=False)
         except LatexError as error:
-            return "unknown command" not in _cause(error)
+            # A command that only text can use, such as an accent, has no meaning to keep here.
+            return not re.search("unknown command|not valid in math mode", _cause(error))
         return True
 
     def _with_definitions(self, tex: str) -> str:

@@ -113,6 +113,7 @@ def _shown_expressions(code: str) -> list[str]:
                 slots += [""] * len(_NUMBER.findall(str(part.value)))
             else:
                 written = ast.unparse(part)
+                written = "" if written.endswith(".shape") else written  # That is no number.
                 slots.append(written if assigned.isdisjoint(re.findall(r"\w+", written)) else "")
     return slots
 

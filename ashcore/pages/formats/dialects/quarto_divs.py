@@ -23,7 +23,8 @@ _CALLOUTS = {
     "important": "danger",
 }
 _IMAGE = re.compile(
-    r"(?s)!\[(?P<caption>.*)\](?P<address>\((?:[^()]|\([^()]*\))*\))(?P<own>\{[^{}]*\})?"
+    r"(?s)!\[(?P<caption>(?:\[[^\[\]]*\](?=\()|(?!\]\().)*)\]"  # A caption may hold whole links.
+    r"(?P<address>\((?:[^()]|\([^()]*\))*\))(?P<own>\{[^{}]*\})?"
 )
 _IN_SITE, _IN_PRINT = r"html(?:[45]|:js)?", r"pdf|latex|epub[23]?|typst"
 _CONDITIONAL = {"content-visible", "content-hidden", "hidden"}
