@@ -232,3 +232,14 @@ def test_notes_and_references_that_print_would_lose(book):
     assert "docs/index.md refers to Equation 1, which" in book.ashcore("pdf").stderr.replace(
         "\xa0", " "
     )
+
+
+def test_a_formula_taller_than_a_page_loses_no_row(book):
+    book.settings("math: true")
+    rows = r" \\ ".join(rf"x &= \frac{{1}}{{2}} + {1000 + n}" for n in range(45))
+    tall = rf"$$ \begin{{align*}} {rows} \end{{align*}} $$"
+    book.write("docs/index.md", f'# T\n\n{tall}\n\n{{% box "remark" %}}\n{tall}\n{{% endbox %}}\n')
+    done = book.ashcore("pdf", "-o", "b.pdf")
+    assert done.returncode == 0, done.log
+    found = re.findall(r"\b10\d\d\b", "".join(pages_of(book.root / "b.pdf")))
+    assert sorted(found) == sorted([str(1000 + n) for n in range(45)] * 2)

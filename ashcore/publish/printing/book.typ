@@ -245,8 +245,11 @@
     let can-break = measure(lines).height > 1.5 * measure(shown).height
     if can-break { (shown, natural) = (align(center, lines), free) }
   }
-  if natural > free {
-    shown = align(center, scale(free / natural * 100%, reflow: true, box(width: natural, shown)))
+  // It must fit one page, with room for a box's title and padding.
+  let (tall, most) = (measure(shown).height, calc.max(room.height - 60pt, 200pt))
+  if natural > free or tall > most {
+    let factor = calc.min(free / natural, most / calc.max(tall, most))
+    shown = align(center, scale(factor * 100%, reflow: true, box(width: natural, shown)))
   }
   anchors + shown + place(right + horizon, number)
 }))
