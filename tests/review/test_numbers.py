@@ -347,3 +347,13 @@ def test_no_image_link_or_open_bracket_hides_the_numbers_after_it(book):
     book.build()
     assert [each["src"] for each in book.page("a").select("img")] == ["../a.png"] * 2
     assert book.page("a").select_one("figcaption a").text == "linked"
+
+
+def test_a_value_that_several_solutions_set_is_tied_to_none_but_the_first(book):
+    parts = [f"Use $T=200$.\n\n```{{python}}\nT = 200  # {n}\n```" for n in range(3)]
+    book.write("docs/index.md", "\n\n".join(parts))
+    book.commit()
+    assert [each["status"] for each in numbers(book)] == ["matches", "ambiguous", "ambiguous"]
+    book.replace("docs/index.md", "200  # 0", "300  # 0")
+    found = [each["status"] == "drifted" for each in numbers(book, "--since", "HEAD")]
+    assert found == [True, False, False]

@@ -1,5 +1,6 @@
 """Gives a verdict on each number that was typed into one page."""
 
+import math
 import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property
@@ -9,7 +10,7 @@ from ashcore.pages.evaluate.results import Results
 from ashcore.pages.model.marks import LivePage, Problem
 from ashcore.pages.numbers.match import Match, tag_as_given
 from ashcore.pages.numbers.matching import Verdict, verdict_on
-from ashcore.pages.numbers.printed import left_by_loops, of_output, text_of_outputs
+from ashcore.pages.numbers.printed import left_by_loops, names_set, of_output, text_of_outputs
 from ashcore.pages.numbers.values import Value, ValueIndex, of_result, of_variables
 from ashcore.pages.numbers.weights import is_usual_level, spellings
 from ashcore.pages.parse.scanner import Scan
@@ -57,9 +58,24 @@ class PageNumbers:
             each._replace(among=max(each.among, _TURNS_OF_A_LOOP), is_left_over=True)
             if each.variable in left[each.cell - 1]
             else each
-            for each in of_variables(self._cells, self.task)
+            for each in map(self._with_repeat, of_variables(self._cells, self.task))
         )
         return [ValueIndex([*variables, *printed]), self._of_book]
+
+    def _with_repeat(self, value: Value) -> Value:
+        if value.expression != value.variable:
+            return value
+        cells = self._cells_setting.get(value.variable, ())
+        again = next((cell for cell in cells if value.cell < cell < value.until), math.inf)
+        return value._replace(set_again=again)
+
+    @cached_property
+    def _cells_setting(self) -> dict[str, list[int]]:
+        found: dict[str, list[int]] = {}
+        for cell, code in enumerate(self.codes, 1):
+            for name in names_set(code):
+                found.setdefault(name, []).append(cell)
+        return found
 
     def printed(self, outputs: Sequence[str]) -> Iterator[Value]:
         """Yield the numbers in the text of each cell's outputs."""

@@ -123,6 +123,12 @@ def _statements(code: str) -> list[ast.stmt]:
     return module.body if module else []
 
 
+def names_set(code: str) -> set[str]:
+    """Return the names to which a cell assigns at its top level."""
+    assignments = (each for each in _statements(code) if isinstance(each, ast.Assign))
+    return {name for each in assignments for name in _names_changed(each)}
+
+
 def left_by_loops(code: str) -> set[str]:
     """Return the names that a cell sets only inside loops. Their last values are seldom meant."""
     inside, outside, waiting = set[str](), set[str](), _statements(code)

@@ -42,6 +42,7 @@ class Value(NamedTuple):
     variable: str = ""
     until: float = math.inf  # From this cell on, the variable has another value.
     is_constant: bool = False  # The variable has no other value, so a tag may stand above it.
+    set_again: float = math.inf  # This later cell sets the variable to the same value.
     is_left_over: bool = False  # A loop's last turn left it in its variable.
     is_an_argument: bool = False  # A cell printed a number from its own code, as a label may be.
     is_whole: bool = False  # This is True for an integer.

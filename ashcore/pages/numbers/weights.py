@@ -62,6 +62,8 @@ class Weigher:
         is_by_chance = is_round_size and not value.words & self._in_sentence
         is_by_chance |= self._typed.is_money and bool(_OF_A_COUNT.match(value.expression))
         is_by_chance |= match.digits_shared(self._typed) < 3 and self._is_something_else(match)
+        # Several cells give the name this value, as solutions do, and any of them may be meant.
+        is_by_chance |= value.set_again <= self._typed.cells_above + 1
         is_no_result = value.is_left_over or value.is_an_argument
         return is_a_convention or is_by_chance or is_no_result or self._is_by_place(value)
 
