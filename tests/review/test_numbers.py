@@ -357,3 +357,17 @@ def test_a_value_that_several_solutions_set_is_tied_to_none_but_the_first(book):
     book.replace("docs/index.md", "200  # 0", "300  # 0")
     found = [each["status"] == "drifted" for each in numbers(book, "--since", "HEAD")]
     assert found == [True, False, False]
+
+
+def test_an_item_that_leaves_a_tables_preview_has_not_drifted(book):
+    cell = "import pandas as pd\navg = [-99.99, *(n + 300.25 for n in range(20_000))]\n"
+    cell += "co2 = pd.DataFrame({'Avg': avg})\ndel avg\nco2.head()"
+    book.write("docs/index.md", f"```{{python}}\n{cell}\n```\n\nA missing Avg is -99.99.")
+    book.commit()
+    book.replace(
+        "docs/index.md", "co2.head()", "co2 = co2[::-1].reset_index(drop=True)\nco2.head()"
+    )
+    assert numbers(book, "--since", "HEAD")[0]["status"] != "drifted"
+    book.replace("docs/index.md", "-99.99, *", "-7.75, *")
+    book.replace("docs/index.md", "co2 = co2[::-1].reset_index(drop=True)\n", "")
+    assert numbers(book, "--since", "HEAD")[0]["now"] == "-7.75"

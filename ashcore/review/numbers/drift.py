@@ -1,5 +1,6 @@
 """Finds the typed numbers that equal what a value was, and no longer what it is."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from difflib import SequenceMatcher
 from typing import Any
@@ -10,6 +11,7 @@ from ashcore.pages.numbers.page import PageNumbers
 from ashcore.pages.numbers.printed import shows_the_same, text_of_html
 from ashcore.pages.numbers.values import Value, ValueIndex
 
+_PREVIEW = re.compile(r"\.(?:head|tail|sample)\(")
 _LIKELY = SURE - 0.4  # That a value has moved is itself a sign that it was computed.
 
 
@@ -81,7 +83,22 @@ class Earlier:
         found = [each for index in page.indexes for each in index.by_key.get(key, ())]
         current = [each for each in found if each.cell <= cell < each.until]
         now = next(iter(current or (found if len(found) == 1 else [])), None)
-        return None if now and was.among > 1 and self._was_elsewhere(now, was) else now
+        if now and was.among > 1 and self._was_elsewhere(now, was):
+            return None
+        return None if was.printed and self._shows_other_rows(was, cell, page) else now
+
+    def _shows_other_rows(self, was: Value, cell: int, page: PageNumbers) -> bool:
+        """Return whether a preview of a table has mostly changed, so that a place says nothing."""
+        if was.among <= 2 or not _PREVIEW.search(self._codes[was.cell - 1]):
+            return False
+        today = page.indexes[0].by_key
+        printed = (each[0] for each in self._indexes[0].by_key.values())
+        stands = [
+            any(now.number == each.number for now in today.get((cell, *each.key[1:]), ()))
+            for each in printed
+            if each.printed and each.cell == was.cell
+        ]
+        return sum(stands) < 0.75 * len(stands)
 
     def _was_elsewhere(self, now: Value, was: Value) -> bool:
         """Return whether items have only changed places, so that a place says nothing."""
