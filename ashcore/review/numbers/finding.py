@@ -108,15 +108,16 @@ class _Privacy:
 
     def _is_shown(self, verdict: Verdict, built: BuiltPage) -> bool:
         """Return whether the page shows this very value. Equal digits elsewhere do not count."""
+        if not built.live or len(verdict.matches) > 1:
+            return False
         digits, value = re.escape(verdict.now.strip("-−%\\")), verdict.matches[0].value
-        marks = [built.live.marks[at] for at in built.live.shown] if built.live else []
+        marks = [built.live.marks[at] for at in built.live.shown]
         if value.printed:
             start = ".".join([value.task, *output_steps(value.cell - 1), ""])
             marks = [m for m in marks if m.kind == "output" and m.keys[0].startswith(start)]
         else:
             marks = [m for m in marks if m.expression.partition("|")[0].strip() == value.expression]
-        texts = (each.text for each in marks if len(verdict.matches) == 1)
-        return any(re.search(rf"(?<![\d.]){digits}(?!\d)", each) for each in texts)
+        return any(re.search(rf"(?<![\d.]){digits}(?!\d)", each.text) for each in marks)
 
     def _rests_on_private_data(self, task: str) -> bool:
         run: TaskOutcome = self._outcomes[task]
