@@ -1,21 +1,13 @@
-"""Validates a document with pydantic, and rewords pydantic's errors for the file's author."""
+"""Reads a document into a pydantic model."""
 
-import reprlib
 from typing import Any, TypeVar
 
-from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
-from pydantic_core import ErrorDetails, PydanticCustomError
+from pydantic import BaseModel, ConfigDict, model_validator
 
-from ashcore.errors import InputError, suggest
-from ashcore.files.documents import Document, fold
+from ashcore.files.documents import Document
+from ashcore.files.validation import validated, with_known_keys
 
-_PROBLEMS_LISTED = 20
-_EXPECTED = {
-    **dict.fromkeys(("model_type", "dict_type"), "a mapping of keys to values"),
-    **dict.fromkeys(("tuple_type", "list_type"), "a list"),
-    **dict.fromkeys(("int_type", "int_parsing", "int_from_float"), "a whole number"),
-    "string_type": "text",
-}
+M = TypeVar("M", bound=BaseModel)
 
 
 class Model(BaseModel):
@@ -26,51 +18,10 @@ class Model(BaseModel):
     @model_validator(mode="before")
     @classmethod
     def _match_keys(cls, data: Any) -> Any:
-        if not isinstance(data, dict):
-            return data
         keys = [field.alias or name for name, field in cls.model_fields.items()]
-        by_folded = {fold(key): key for key in keys}
-        matched = {}
-        for typed, value in data.items():
-            key = by_folded.get(fold(typed))
-            if key is None:
-                raise _bad_key(typed, f"unknown key{suggest(fold(typed), keys)}")
-            if key in matched:
-                raise _bad_key(typed, f"the key '{key}' is repeated")
-            matched[key] = value
-        return matched
-
-
-M = TypeVar("M", bound=BaseModel)
-
-
-def _bad_key(key: object, cause: str) -> PydanticCustomError:
-    return PydanticCustomError("bad_key", "{cause}", {"key": str(key), "cause": cause})
+        return with_known_keys(keys, data)
 
 
 def validate(model: type[M], document: Document) -> M:
     """Return the document's data as a `model`, or raise InputError listing each problem."""
-    try:
-        return model.model_validate(document.data)
-    except ValidationError as error:
-        problems = map(describe, error.errors()[:_PROBLEMS_LISTED])
-        lines = [f"{document.place(path)}: {cause}" for path, cause in problems]
-        raise InputError("\n".join(lines)) from None
-
-
-def describe(problem: ErrorDetails) -> tuple[list[str | int], str]:
-    """Return the path of the field that a pydantic error is about, and a plain message."""
-    key = [problem["ctx"]["key"]] if problem["type"] == "bad_key" else []
-    return [*problem["loc"], *key], _cause(problem)
-
-
-def _cause(problem: ErrorDetails) -> str:
-    kind, message = problem["type"], problem["msg"]
-    if kind == "missing":
-        return "is missing"
-    if kind in ("bad_key", "value_error"):
-        return message.removeprefix("Value error, ")
-    got = "nothing" if problem["input"] is None else reprlib.repr(problem["input"])
-    if kind in _EXPECTED:
-        return f"should be {_EXPECTED[kind]}, not {got}"
-    return f"{message.removeprefix('Input ')}, not {got}"
+    return validated(model.model_validate, document)

@@ -20,6 +20,8 @@ BAD = {
     "syntax.yml": ("run: [\nm:f", "not valid YAML"),
     "a_list.yml": ("- run", "a_list.yml:1: should be a mapping"),
     "unknown.yml": (GOOD + "timout: 1", ":3: timout: unknown key; did you mean 'timeout'?"),
+    "unspaced.yml": ("{run: 'm:f', timeout:5}", ":1: timeout:5: unknown key; did you mean"),
+    "blank_need.yml": (GOOD + "needs: ' '", ":3: needs[0]: String should have at least 1 char"),
     "repeated.yml": (GOOD + "run: m:f", "repeated.yml:3: the key 'run' is repeated"),
     "recased.yml": (GOOD + "Run: m:f", "recased.yml:3: Run: the key 'run' is repeated"),
     "twice.json": ('{"run": "m:f",\n"run": "m:f"}', "twice.json:2: the key 'run' is repeated"),

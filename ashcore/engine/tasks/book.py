@@ -27,7 +27,7 @@ _RESERVED = {
 
 
 class BookTasks:
-    """Holds a book's tasks. `validated` caches validated analysis files, as pydantic is slow."""
+    """Holds a book's tasks. `validated` caches analysis files, as reading them loads chardet."""
 
     def __init__(
         self,
@@ -70,7 +70,7 @@ class BookTasks:
         try:
             check_name(name, file)
             fields = dict(self._fields(file, digest))
-            if (fields["script"] or "").lower().endswith(".ipynb"):
+            if fields.get("script", "").lower().endswith(".ipynb"):
                 fields["cells"] = self._cells(fields["script"])
         except InputError as error:
             return [Task(name, file, digest, problem=str(error))]

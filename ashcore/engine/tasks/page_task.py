@@ -58,11 +58,11 @@ def _fields(options: object, file: str) -> dict[str, Any]:
             raise InputError(f"{place}: {errors[0] if errors else f'unknown key {key!r}{hint}'}")
     fields = {key: given[key] for key in _TASK_OPTIONS if key in given}
     if fields:
-        # Import this late, because it loads pydantic, which is slow.
+        # Import this late, because it loads pydantic's core, which most builds do not need.
         from ashcore.engine.tasks.schema import analysis_fields
 
         checked = analysis_fields(Document({"script": file, **fields}, place))
-        fields = {key: checked[key] for key in fields}
+        fields = {key: checked[key] for key in fields if key in checked}
     if "name" in given:
         fields["name"] = str(given["name"])
         try:

@@ -1,18 +1,25 @@
-"""Validates an analysis file, and returns its keys as the fields of a task."""
+"""Validates an analysis file, and returns its keys as the fields of a task.
+
+The schema is written for pydantic's core. Loading pydantic's models would take a tenth as long as
+the whole build of a small book.
+"""
 
 import codecs
 import math
 import re
 from collections.abc import Callable
+from functools import partial
 from pathlib import PurePath, PurePosixPath
-from typing import Annotated, Any, Literal, Self
+from typing import Any
 
-from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic_core import CoreSchema, SchemaValidator, core_schema
+from pydantic_core.core_schema import no_info_after_validator_function as after
+from pydantic_core.core_schema import no_info_before_validator_function as before
 
 from ashcore.engine.tasks.matrix import MAX_COMBINATIONS, value_key
-from ashcore.engine.tasks.task import DEFAULT_TIMEOUT, show_value
+from ashcore.engine.tasks.task import show_value
 from ashcore.files.documents import Document, fold
-from ashcore.files.models import Model, validate
+from ashcore.files.validation import validated, with_known_keys
 
 _LONGEST_TIMEOUT = 30 * 24 * 3600
 _UNITS = {"second": 1, "minute": 60, "hour": 3600, "hr": 3600, "day": 86400, "week": 7 * 86400}
@@ -72,17 +79,6 @@ def _seconds(age: Any) -> float:
     return float(found[1]) * units[0] if found else math.inf
 
 
-def _recased(convert: Callable[[str], str]) -> BeforeValidator:
-    return BeforeValidator(lambda word: convert(word.strip()) if isinstance(word, str) else word)
-
-
-_ONE_OR_MANY = BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
-_TAB_BY_NAME = BeforeValidator(lambda value: "\t" if value in ("tab", "\\t") else value)
-_Path = Annotated[str, AfterValidator(_path)]
-_Pattern = Annotated[str, AfterValidator(_pattern)]
-_Word = Annotated[str, AfterValidator(str.strip), Field(min_length=1)]
-
-
 def _codec(name: str) -> str:
     try:
         return codecs.lookup(name).name
@@ -90,75 +86,99 @@ def _codec(name: str) -> str:
         raise ValueError(f"'{name}' is not an encoding; examples are cp1252 and gbk") from None
 
 
-class _Output(Model):
-    file: Annotated[_Path, AfterValidator(_output)]
-    encoding: Annotated[str, AfterValidator(_codec)] | None = None
-    separator: Annotated[str, _TAB_BY_NAME, Field(min_length=1, max_length=1)] | None = None
-    decimal: Literal[".", ","] | None = None
-    header_row: Annotated[int, Field(ge=1, le=1_000_000)] | None = None
-
-    @model_validator(mode="after")
-    def _fits_its_file(self) -> Self:
-        if not self.file.lower().endswith((".csv", ".tsv")):
-            if self.separator or self.decimal or self.header_row:
-                raise ValueError("'separator', 'decimal' and 'header_row' are for CSV files")
-            if self.encoding and not self.file.lower().endswith(".txt"):
-                raise ValueError("'encoding' is for CSV and text files")
-        return self
-
-
 def _file_or_options(value: Any) -> Any:
     return value if isinstance(value, dict) else {"file": _output(_path(str(value or "")))}
 
 
-class _AnalysisFile(Model):
-    model_config = ConfigDict(coerce_numbers_to_str=True)
+def _options_that_fit(output: dict[str, Any]) -> dict[str, Any]:
+    if not output["file"].lower().endswith((".csv", ".tsv")):
+        if output.keys() & {"separator", "decimal", "header_row"}:
+            raise ValueError("'separator', 'decimal' and 'header_row' are for CSV files")
+        if "encoding" in output and not output["file"].lower().endswith(".txt"):
+            raise ValueError("'encoding' is for CSV and text files")
+    return output
 
-    run: Annotated[str, AfterValidator(_target)] | None = None
-    script: _Path | None = None
-    arguments: dict[str, Any] = Field({}, alias="with")
-    matrix: dict[_Word, Annotated[list[Any], AfterValidator(_choices)]] = Field({})
-    args: Annotated[list[str], _ONE_OR_MANY] = Field([])
-    outputs: dict[_Word, Annotated[_Output, BeforeValidator(_file_or_options)]] = Field({})
-    cwd: _Path = "."
-    tier: Annotated[Literal["S", "B", "P", "W"], _recased(str.upper)] = "S"
-    timeout: float = Field(DEFAULT_TIMEOUT, gt=0, le=_LONGEST_TIMEOUT)
-    inputs: Annotated[list[_Path], _ONE_OR_MANY] | None = None
-    max_age: Annotated[float, Field(allow_inf_nan=True), BeforeValidator(_seconds)] | None = None
-    publish: Annotated[Literal["shown", "all"], _recased(str.lower)] | None = None
-    needs: Annotated[list[_Word], _ONE_OR_MANY] = Field([])
-    volatile: Annotated[list[_Word], _ONE_OR_MANY] = Field([])
-    volatile_output: Annotated[list[_Pattern], _ONE_OR_MANY] = Field([])
 
-    @model_validator(mode="before")
-    @classmethod
-    def _blank_means_absent(cls, data: Any) -> Any:
-        if not isinstance(data, dict):
-            return data
-        known = {"with", *cls.model_fields}
-        return {k: v for k, v in data.items() if v is not None or fold(k) not in known}
+def _one_of(recase: Callable[[str], str], *words: str) -> CoreSchema:
+    choices = core_schema.literal_schema([*words])
+    return before(lambda word: recase(word.strip()) if isinstance(word, str) else word, choices)
+
+
+def _one_or_many(item: CoreSchema) -> CoreSchema:
+    items = core_schema.list_schema(item)
+    return before(lambda value: [value] if isinstance(value, str) else value, items)
+
+
+def _mapping(values: dict[str, CoreSchema], required: str = "") -> CoreSchema:
+    """Return the schema of a mapping with the keys of `values`. A blank value counts as absent."""
+
+    def given(data: Any) -> Any:
+        if isinstance(data, dict):
+            data = {k: v for k, v in data.items() if v is not None or fold(k) not in values}
+        return with_known_keys([*values], data)
+
+    fields = {
+        key: core_schema.typed_dict_field(value, required=key == required)
+        for key, value in values.items()
+    }
+    return before(given, core_schema.typed_dict_schema(fields))
+
+
+_text = partial(core_schema.str_schema, coerce_numbers_to_str=True)
+_PATH = after(_path, _text())
+_WORD = _text(strip_whitespace=True, min_length=1)
+_CHARACTER = _text(min_length=1, max_length=1)
+
+_OUTPUT_OPTIONS: dict[str, CoreSchema] = {
+    "file": after(_output, _PATH),
+    "encoding": after(_codec, _text()),
+    "separator": before(lambda value: "\t" if value in ("tab", "\\t") else value, _CHARACTER),
+    "decimal": core_schema.literal_schema([".", ","]),
+    "header_row": core_schema.int_schema(ge=1, le=1_000_000),
+}
+_OUTPUT = before(_file_or_options, after(_options_that_fit, _mapping(_OUTPUT_OPTIONS, "file")))
+
+_KEYS: dict[str, CoreSchema] = {
+    "run": after(_target, _text()),
+    "script": _PATH,
+    "with": core_schema.dict_schema(_text()),
+    "matrix": core_schema.dict_schema(_WORD, after(_choices, core_schema.list_schema())),
+    "args": _one_or_many(_text()),
+    "outputs": core_schema.dict_schema(_WORD, _OUTPUT),
+    "cwd": _PATH,
+    "tier": _one_of(str.upper, "S", "B", "P", "W"),
+    "timeout": core_schema.float_schema(gt=0, le=_LONGEST_TIMEOUT),
+    "inputs": _one_or_many(_PATH),
+    "max_age": before(_seconds, core_schema.float_schema()),
+    "publish": _one_of(str.lower, "shown", "all"),
+    "needs": _one_or_many(_WORD),
+    "volatile": _one_or_many(_WORD),
+    "volatile_output": _one_or_many(after(_pattern, _text())),
+}
+_ANALYSIS_FILE = SchemaValidator(_mapping(_KEYS))
 
 
 def analysis_fields(document: Document) -> dict[str, Any]:
-    fields = validate(_AnalysisFile, document)
-    if bool(fields.run) == bool(fields.script):
+    """Return the fields of `Task` that the file sets, and its `matrix`."""
+    fields: dict[str, Any] = validated(_ANALYSIS_FILE.validate_python, document)
+    script, arguments = fields.get("script", ""), fields.pop("with", {})
+    matrix, options = fields.pop("matrix", {}), fields.pop("outputs", {})
+    if bool(script) == ("run" in fields):
         raise document.error([], "give either 'run: module:function' or 'script: file.py'")
-    if fields.script and fields.arguments:
+    if script and arguments:
         raise document.error(["with"], "a script takes 'args', a list for its command line")
-    for key in ("outputs", "args"):
-        if fields.run and getattr(fields, key):
-            cause = "is for scripts; a function takes 'with' and returns values"
-            raise document.error([key], cause)
-    if fields.script and fields.matrix:
+    if not script and (options or fields.get("args")):
+        cause = "is for scripts; a function takes 'with' and returns values"
+        raise document.error(["outputs" if options else "args"], cause)
+    if script and matrix:
         raise document.error(["matrix"], "is for functions, which take each parameter by name")
-    for name in fields.matrix:
-        if fold(name) in map(fold, fields.arguments):
+    for name in matrix:
+        if fold(name) in map(fold, arguments):
             raise document.error(["matrix", name], "is in 'with' too; keep one of them")
-    if (count := math.prod(map(len, fields.matrix.values()))) > MAX_COMBINATIONS:
+    if (count := math.prod(map(len, matrix.values()))) > MAX_COMBINATIONS:
         cause = f"has {count:,} combinations, and the limit is {MAX_COMBINATIONS:,}"
         raise document.error(["matrix"], cause)
-    options = {key: each.model_dump(exclude_none=True) for key, each in fields.outputs.items()}
+    if script.lower().endswith(".ipynb"):
+        fields.setdefault("cwd", str(PurePosixPath(script).parent))
     files = {key: each.pop("file") for key, each in options.items()}
-    if "cwd" not in fields.model_fields_set and (fields.script or "").lower().endswith(".ipynb"):
-        fields = fields.model_copy(update={"cwd": str(PurePosixPath(fields.script or "").parent)})
-    return fields.model_dump() | {"outputs": files, "output_options": options}
+    return dict(fields, arguments=arguments, matrix=matrix, outputs=files, output_options=options)

@@ -67,7 +67,7 @@ def _convert(value: Any, annotation: Any, key: str) -> Any:
     try:
         return TypeAdapter(annotation).validate_python(value)
     except ValidationError as error:
-        from ashcore.files.models import describe
+        from ashcore.files.validation import describe
 
         path, cause = describe(error.errors()[0])
         raise BadField(["with", key, *path], cause) from None

@@ -12,7 +12,7 @@ from pydantic import BaseModel, ValidationError
 
 from ashcore.engine.outcome import Result
 from ashcore.errors import InputError
-from ashcore.files.models import describe
+from ashcore.files.validation import describe
 from ashcore.pages.model.downloads import MANIFEST_PATH, result_path
 from ashcore.publish.manifest import FORMAT
 from ashcore.results.decode import decode_values
