@@ -45,6 +45,8 @@ OF_THE_MACHINE = re.compile(
     r"|USERPROFILE|USERNAME|HOME(DRIVE|PATH)|(LOCAL)?APPDATA|PROGRAM(DATA|FILES.*|W6432)|WINDIR|OS"
     r"|SYSTEM(ROOT|DRIVE)|COMSPEC|PATHEXT|COMPUTERNAME|NUMBER_OF_PROCESSORS|PROCESSOR_\w+"
 )
+# Libraries read these settings as they start, and no data come from them.
+_OF_LIBRARIES = re.compile(r"SSL_CERT_(FILE|DIR)|\w+_CA_BUNDLE|\w+_(NUM|MAX|MAXIMUM)_THREADS")
 # Browsers, crawlers and themes ask for these by name, so no page needs to refer to them.
 _WELL_KNOWN = re.compile(
     r"(robots|humans|security|(app-)?ads|llms.*)\.txt|(manifest|versions)\.json|CNAME|_headers"
@@ -150,7 +152,8 @@ class PublishingPolicy:
         if self.inputs_of([run])[1] or not run.traced or run.computed_at:
             return True
         own = {k: v for k, v in os.environ.items() if v and not OF_THE_MACHINE.fullmatch(k)}
-        if any(each.kind == "variable" and each.name in own for each in run.inputs):
+        asked = (each.name for each in run.inputs if each.kind == "variable")
+        if any(name in own and not _OF_LIBRARIES.fullmatch(name) for name in asked):
             return True
         # Many libraries read the whole environment. Count that as private data only if a variable's
         # name or value appears in the cells or the result.

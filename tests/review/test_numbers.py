@@ -99,6 +99,7 @@ def test_since_and_diff_start_with_what_has_drifted(typed):
         "In 2014 and the 1990s, on 3 March or 2020-01-02 at 10:30",
         "a 45-degree line, the 3rd one, COVID-19 and p0",
         "Python 3.11, version 2.4.1, Section 4.2, Figure 3 and 第3章的图2，2019年",
+        "pages 71-78, Tables 2–3, May 5-7, 1971-78, Model 2, a Type 1 error, CO<sub>2</sub>, R^2",
     ],
 )
 def test_dates_names_and_references_are_not_listed(text):
@@ -371,3 +372,23 @@ def test_an_item_that_leaves_a_tables_preview_has_not_drifted(book):
     book.replace("docs/index.md", "-99.99, *", "-7.75, *")
     book.replace("docs/index.md", "co2 = co2[::-1].reset_index(drop=True)\n", "")
     assert numbers(book, "--since", "HEAD")[0]["now"] == "-7.75"
+
+
+def test_a_number_above_the_code_is_not_taken_for_its_twin_below(book):
+    above = "The adjusted score is 0.876.\n\nThe fit on the train set is 0.876.\n\nIt is 87.6%."
+    cell = "```{python}\nfit_train = 0.87612\n```"
+    book.write("docs/index.md", f"{above}\n\n{cell}\n\nThe score of this model is 0.876.")
+    assert [each["status"] for each in numbers(book)] == ["ambiguous", *["matches"] * 3]
+    book.commit()
+    book.replace("docs/index.md", "0.87612", "0.912")
+    found = [each["status"] == "drifted" for each in numbers(book, "--since", "HEAD")]
+    assert found == [False, True, True, True]
+
+
+def test_a_setting_that_libraries_read_makes_no_value_private(book, monkeypatch):
+    cell = "import os\nos.environ.get('OMP_NUM_THREADS'), os.environ.get('PAY')\nmean = 3.456"
+    book.write("docs/index.md", f"```{{python}}\n{cell}\n```\n\nWe take mean = 1.234.")
+    book.commit()
+    for variable, now in (("OMP_NUM_THREADS", "3.456"), ("PAY", None)):
+        monkeypatch.setenv(variable, "3")
+        assert numbers(book)[0]["now"] == now

@@ -10,9 +10,15 @@ from ashcore.pages.evaluate.results import Results
 from ashcore.pages.model.marks import LivePage, Problem
 from ashcore.pages.numbers.match import Match, tag_as_given
 from ashcore.pages.numbers.matching import Verdict, verdict_on
-from ashcore.pages.numbers.printed import left_by_loops, names_set, of_output, text_of_outputs
+from ashcore.pages.numbers.printed import (
+    left_by_loops,
+    literals_in,
+    names_set,
+    of_output,
+    text_of_outputs,
+)
 from ashcore.pages.numbers.values import Value, ValueIndex, of_result, of_variables
-from ashcore.pages.numbers.weights import is_usual_level, spellings
+from ashcore.pages.numbers.weights import is_another_letter, is_usual_level, spellings
 from ashcore.pages.parse.scanner import Scan
 from ashcore.pages.parse.typed_numbers import TypedNumber
 
@@ -42,7 +48,9 @@ class PageNumbers:
         self.source, self.scan = scan.source, scan
         self.task = page.task if page else ""
         self.codes = [cell.code for cell in scan.cells]
-        self.typed = scan.numbers_with_captions()
+        typed = scan.numbers_with_captions()
+        last = {each.text: each.cells_above for each in typed}
+        self.typed = [each._replace(cells_above_last=last[each.text]) for each in typed]
         self.uses = {
             each.task.id for name in (page.uses if page else ()) for each in results.of(name)
         }
@@ -96,8 +104,7 @@ class PageNumbers:
 
     @cached_property
     def _literals(self) -> list[set[float]]:
-        codes = (re.sub(r"#.*", "", each) for each in self.codes)
-        return [{*map(float, re.findall(r"(?<![\w.])\d+(?:\.\d+)?", each))} for each in codes]
+        return [*map(literals_in, self.codes)]
 
     def _contradiction(self, verdict: Verdict) -> Verdict | None:
         """Return that `n = 3` has drifted, if the variable has another value there."""
@@ -136,10 +143,8 @@ class PageNumbers:
         distance = abs(typed.cells_above - value.cell)
         if len(value.variable) > 1:
             return distance <= 6
-        # One letter often means something else elsewhere in a chapter.
-        is_index = typed.value in (0, 1) and not typed.decimals
         is_ours = _OF_THE_AUTHOR.search(typed.before) or not re.search(r"\w\w", typed.before)
-        return distance <= 1 and bool(is_ours) and not (is_index or typed.is_far_from(value.cell))
+        return distance <= 1 and bool(is_ours) and not is_another_letter(typed, value)
 
     def warnings(self) -> Iterator[Problem]:
         """Warn of each number in Markdown's prose, and elsewhere of those that are computed."""

@@ -60,7 +60,7 @@ def of_output(text: str, codes: Sequence[str], cell: int, task: str) -> Iterator
     slots = _shown_expressions(codes[cell - 1]) if total < 20 else []
     is_of_an_object = "print(" not in codes[cell - 1] and any(labels)  # A table is no number.
     slots = slots if len(slots) == total and not is_of_an_object else [""] * total
-    stated = {*map(float, re.findall(r"(?<![\w.])\d*\.?\d+", codes[cell - 1]))}
+    stated = literals_in(codes[cell - 1])
     for label, numbers in zip(labels, found, strict=True):
         for place, digits in enumerate(numbers):
             slot, at = slots[at], at + 1
@@ -84,6 +84,12 @@ def of_output(text: str, codes: Sequence[str], cell: int, task: str) -> Iterator
                     is_whole=digits.lstrip("-").isdigit(),
                     printed=digits,
                 )
+
+
+def literals_in(code: str) -> set[float]:
+    """Return the numbers that a cell's code states, outside its comments."""
+    code = re.sub(r"""(?m)#[^"'\n]*$|^\s*#.*""", "", code)
+    return {*map(float, re.findall(r"(?<![\w.])\d*\.?\d+", code))}
 
 
 def shows_the_same(one: str, other: str) -> bool:

@@ -62,6 +62,7 @@ class Weigher:
         is_by_chance = is_round_size and not value.words & self._in_sentence
         is_by_chance |= self._typed.is_money and bool(_OF_A_COUNT.match(value.expression))
         is_by_chance |= match.digits_shared(self._typed) < 3 and self._is_something_else(match)
+        is_by_chance |= match.digits_shared(self._typed) < 4 and self._is_meant_further_down(value)
         # Several cells give the name this value, as solutions do, and any of them may be meant.
         is_by_chance |= value.set_again <= self._typed.cells_above + 1
         is_no_result = value.is_left_over or value.is_an_argument
@@ -70,15 +71,21 @@ class Weigher:
     def _is_something_else(self, match: Match) -> bool:
         """Return whether a short number's name, place or padding says it is another quantity."""
         typed, value = self._typed, match.value
+        if self.is_named(value):
+            return is_another_letter(typed, value)
         is_far = bool(value.cell) and typed.is_far_from(value.cell)
-        if self.is_named(value):  # One letter often means something else elsewhere in a chapter.
-            return len(value.expression) == 1 and (is_far or typed.text in ("0", "1"))
         has_other_name = typed.name and not value.words & words_in(typed.name)
         has_other_name = has_other_name and typed.name not in re.split(r"[\W_]", value.expression)
         is_padded = typed.decimals > 2 and value.among > 1 and not value.printed
         return bool(
             is_far or (has_other_name and value.expression) or (is_padded and typed.digits > 2)
         )
+
+    def _is_meant_further_down(self, value: Value) -> bool:
+        """Return whether a number above the code may only share its digits with one below it."""
+        is_around = self._typed.cells_above < value.cell <= self._typed.cells_above_last
+        is_spoken_of = self.is_named(value) or value.words & self._in_sentence
+        return is_around and self._is_english and bool(value.words) and not is_spoken_of
 
     def _is_by_place(self, value: Value) -> bool:
         """Return whether only its place in a list names a value, though that may not be meant.
@@ -141,6 +148,12 @@ class Weigher:
             return value.is_of_a_pair and self._typed.precedes_an_interval
         is_first = value.expression.endswith("[0]") or (value.printed and value.key[-1] == -1)
         return value.is_of_a_pair and end == "high" and bool(is_first)
+
+
+def is_another_letter(typed: TypedNumber, value: Value) -> bool:
+    """Return whether `k = 1` is about some other k: it is far from the code, or counts steps."""
+    is_far = bool(value.cell) and typed.is_far_from(value.cell)
+    return len(value.expression) == 1 and (is_far or typed.text in ("0", "1"))
 
 
 def is_usual_level(typed: TypedNumber) -> bool:

@@ -18,11 +18,16 @@ _PART_OF_A_BOOK = (
     r"|exercises?|examples?|theorems?|problems?|questions?|lectures?|pages?|pp?\.|lines?|volume"
     r"|versions?|release|python|numpy|pandas|route|room|no\."
 )
+_NUMBERED_THING = r"Model|Type|Case|Class|Group|Stage|Phase|Panel|Player|Method|Option|Week|Day"
+_UP_TO = r"(?:(?:--?|–)\d+(?![\d%]|[.,]\d))?"  # This is the end of a range, as in "pages 71-78".
 _EXEMPT = re.compile(
     rf"""
       ^[ \t>\0]*(?:[-*+][ ]+)*\d+[.)][ ]                  # a list marker
     | ^[ \t>]*\#+[ ]*\d+(?:(?:\.\d+)+\.?|[.):]|(?=[ ]+[A-Z]))   # a heading's section number
-    | (?:\b(?i:{_PART_OF_A_BOOK})[ \xa0]|§[ ]?)\(?\d+(?:\.\d+)*(?![\d,]*%)
+    | (?:\b(?i:{_PART_OF_A_BOOK})[ \xa0]|§[ ]?)\(?\d+(?:\.\d+)*(?![\d,]*%){_UP_TO}
+    | \b(?:{_NUMBERED_THING})[ \xa0]\d(?![\d%]|[.,]\d){_UP_TO}
+    | <su[bp]>\d\d?</su[bp]> | (?<=[A-Za-z])\^\d\b          # an index or a power
+    | (?<=\b(?:19|20)\d\d)[-–/]\d\d(?![\d%-]|[.,/]\d)       # the end of "1971-78"
     | 第[ ]?\d+(?:\.\d+)*[ ]?[章节節部页] | [图圖表][ ]?\d+(?:[.-]\d+)*
     | \d{{4}}[ ]?年 | \d+[ ]?月(?:[ ]?\d+[ ]?日)?
     | !?\[(?:(?!\n\s*\n)[^\[\]])*\](?:\([^)]*\)|\[[^\]]*\])  # a link or image
@@ -35,7 +40,7 @@ _EXEMPT = re.compile(
     | (?a:\b[A-Za-z]{{2,}}-\d+)                           # names such as p0 and SHA-256
     | \d+(?:\.\d+){{2,}} | \d{{4}}-\d\d-\d\d | \d\d?/\d\d?/\d{{2,4}}  # a version or date
     | \b\d{{3}}-\d{{4}}\b | [０-９．]+ | \d+[万亿]\d+ | \d\d?:\d\d(?!\d)
-    | \b{_MONTH}[ ]\d\d?(?![\d%]|[.,]\d) | (?<![\d.,])\d\d?[ ]{_MONTH}
+    | \b{_MONTH}[ ]\d\d?(?![\d%]|[.,]\d){_UP_TO} | (?<![\d.,])\d\d?[ ]{_MONTH}
     | [\d.,]*\d(?:-(?!to\b|and\b)[A-Za-z]{{2}}|(?:st|nd|rd|th|D|['’]?s)(?![A-Za-z]))  # 45-degree
     """,
     re.VERBOSE | re.MULTILINE,
@@ -98,6 +103,7 @@ class TypedNumber(NamedTuple):
     start: int
     line: int = 0
     cells_above: int = 0
+    cells_above_last: int = 0  # So many cells stand above the page's last number with this text.
     gaps: tuple[int, int] = (0, 0)  # So many characters part it from the cells above and below.
 
     @property

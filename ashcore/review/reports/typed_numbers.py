@@ -21,8 +21,8 @@ def numbers_report(
     verdict = f"{drifted or 'None'} of {counted(len(findings), 'typed number')} {verb} drifted"
     verdict = f"NOT all pages were checked. {verdict}" if unchecked else verdict
     summary = [
-        f"{counts['matches']} match a value, {counts['ambiguous']} may, and {counts['unmatched']} "
-        "match none; --json lists them all."
+        f"Matches: {counts['matches']}. Ambiguous: {counts['ambiguous']}. "
+        f"Unmatched: {counts['unmatched']}. --json lists them all."
     ]
     if not has_history:
         summary.append(
