@@ -6,10 +6,10 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from ashcore.build.build import Build
 from ashcore.build.page_tasks import PageFile, is_named
 from ashcore.engine.cache.store import CACHE_FOLDER
-from ashcore.engine.worker.disk import digest_of, stamp_of
+from ashcore.engine.worker.disk import SET_ASIDE_FOLDER, digest_of, stamp_of
 from ashcore.pages.book import Book
 
-_SKIPPED_FOLDERS = (CACHE_FOLDER, "__pycache__", ".git")
+_SKIPPED_FOLDERS = (CACHE_FOLDER, SET_ASIDE_FOLDER, "__pycache__", ".git")
 
 Stamps = dict[str, list[int] | None]
 

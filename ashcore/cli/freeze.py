@@ -63,13 +63,17 @@ def _check(projects: list[Project]) -> bool:
             assert frozen.shelf
             if (state := frozen.shelf.state(file)).error:
                 raise state.error
-            count |= {file} if state.record else set()
+            count |= {record_name(file)} if state.record else set()
             if file in frozen.reasons:
                 stale[file] = f"{frozen.reasons[file]}. Run '{freeze_command(tasks[0])}'"
     for file in without_task(projects[0].root, books):
-        count.add(file)
+        count.add(record_name(file))
         fate = "has no cells" if (projects[0].root / file).exists() else "is gone"
         stale[file] = f"{file} {fate}. Run 'ashcore freeze'"
+    for task in (each.task for book in books for each in book.outcomes.values()):
+        if task.problem and (projects[0].root / record_name(task.file)).exists():
+            count.add(record_name(task.file))
+            stale[task.file] = task.problem
     for file, why in stale.items():
         click.echo(f"{record_name(file)} is out of date: {why}.")
     click.echo(f"{len(count) - len(stale)} of {counted(len(count), 'frozen result')} up to date.")

@@ -118,6 +118,33 @@ def test_outputs_come_back_after_a_kill_even_if_nothing_runs(book):
     assert (Run(book).ran, book.read("o.txt")) == ([], "kept")
 
 
+def test_data_that_was_listed_as_an_output_by_mistake_is_never_lost(book):
+    script = "import os, time\nif os.path.exists('slow'): open('began', 'w'); time.sleep(60)\n"
+    book.write("s.py", script + "open('o.txt', 'w').write(open('raw.txt').read())")
+    right = "script: s.py\noutputs: {v: o.txt}"
+    book.write("config/analyses/s.yml", right.replace("}", ", raw: raw.txt}"))
+    book.write("raw.txt", "data")
+    assert "take it out of 'outputs'" in book.ashcore("run", "s").log
+    book.write("config/analyses/s.yml", right)
+    book.replace("s.py", "import os", "import re, os")
+    assert book.ashcore("run", "s").returncode == 0
+
+    book.write("config/analyses/s.yml", right.replace("}", ", raw: raw.txt}"))
+    book.write("slow", "")
+    with subprocess.Popen([sys.executable, "-m", "ashcore", "run", "s"], cwd=book.root) as build:
+        eventually((book.root / "began").exists)
+        build.kill()
+    shutil.rmtree(book.root / ".ashcore", ignore_errors=True)
+    book.write("config/analyses/s.yml", "script: s.py")
+    book.write("o.txt", "the author's")
+    assert "a killed run left an earlier o.txt" in book.ashcore("status").log
+    assert (book.read("raw.txt"), book.read("o.txt")) == ("data", "the author's")
+    (book.root / "o.txt").unlink()
+    book.ashcore("status")
+    assert book.read("o.txt") == "data"
+    assert not (book.root / ".ashcore-outputs").exists()
+
+
 @pytest.mark.skipif(sys.version_info < (3, 14), reason="new in Python 3.14")
 def test_late_annotations_and_other_interpreters(book, tracing):
     top = "import concurrent.futures as f, typing\nif typing.TYPE_CHECKING: from x import Y"

@@ -577,3 +577,11 @@ def test_a_committed_picture_goes_stale_in_a_checkout_that_never_ran_its_code(bo
     (clone.root / "docs/drawing.md").unlink() if is_deleted else None
     assert "it shows docs/t.svg" in clone.failed_build()
     assert "it shows docs/t.svg" in clone.ashcore("freeze").log
+
+
+def test_a_mistake_in_an_analysis_file_is_named_in_a_clone_and_fails_the_check(book):
+    clone = publish(author_of(book))
+    clone.write("config/analyses/fit.yml", clone.read("config/analyses/fit.yml") + "\ntimeout: 2m")
+    assert "timeout: should be a valid number" in clone.failed_build()
+    done = clone.ashcore("freeze", "--check")
+    assert done.returncode == 1 and "timeout: should be a valid number" in done.stdout

@@ -32,7 +32,8 @@ def look_up(
     misses: list[tuple[int, str]] = []
     for age, found in enumerate(_candidates(task, cache, unstored.get(task.id), look)):
         if found is None:
-            misses.append((1, f"{task.file} changed"))
+            notebook = f" or {task.script}" if task.digest and task.cells else ""
+            misses.append((1, f"{task.file}{notebook} changed"))
             continue
         # Most edits are to the author's files, so check those before a package's thousands.
         changes = look.changed(each for each in found.inputs if _is_authors(each))

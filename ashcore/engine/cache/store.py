@@ -19,7 +19,6 @@ from ashcore.engine.tasks.task import Task
 from ashcore.engine.worker.disk import digest_of
 
 CACHE_FOLDER = ".ashcore"
-SET_ASIDE_FOLDER = f"{CACHE_FOLDER}/set-aside"
 KEPT_FOLDER = "kept"  # `KeptFiles` stores its records in this folder of the cache.
 MAX_CACHE_BYTES = 512 * 2**20
 _MAX_OBJECT_BYTES = 20 * 2**30

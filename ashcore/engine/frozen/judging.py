@@ -32,7 +32,7 @@ class RunJudge:
             file = outcome.task.file
             if more := writers.get(id_, {}).keys() - set(outcome.uses):
                 judged[id_] = replace(outcome, uses=sorted({*outcome.uses, *more}))
-            if isinstance(outcome, Pending):
+            if isinstance(outcome, Pending) or outcome.task.problem:
                 continue
             if not self.shelf.state(file).record:
                 if cause := self._refusal_of_unfrozen(outcome):

@@ -17,8 +17,9 @@ from ashcore.engine.cache.short_paths import ShortPaths
 from ashcore.engine.cells.options import notebook_cells
 from ashcore.engine.cells.results import CellResults
 from ashcore.engine.outcome import Code, Failure, Result, TaskOutcome, cancelled
-from ashcore.engine.schedule import scripts
 from ashcore.engine.schedule.launch import RunTools, launch
+from ashcore.engine.schedule.outputs.reading import read_outputs
+from ashcore.engine.schedule.outputs.set_aside import old_outputs_set_aside
 from ashcore.engine.schedule.process import Exit
 from ashcore.engine.schedule.result_requests import ResultRequests
 from ashcore.engine.tasks import needs
@@ -47,8 +48,9 @@ def execute(
         return TaskOutcome(task, missing=needs.describe_missing(absent), inputs=known), FileUses()
     started = time.monotonic()
     made: Result | Failure | str
+    old_outputs = [name for name in task.outputs.values() if (root / name).is_file()]
     with (
-        scripts.old_outputs_set_aside(task, root) as keep_outputs,
+        old_outputs_set_aside(task, root) as keep_outputs,
         launch(task, tools, requests, programs, not kernel_obstacle) as run,
     ):
         if tools.cancellation.covers(task.id) or requests.met_cancelled:
@@ -87,9 +89,14 @@ def execute(
     )
     if isinstance(made, Result):
         return replace(outcome, result=made), trace.files
+    for name in old_outputs:  # The old file is back in its place, and this run did not make it.
+        trace.files.written.pop(os.path.abspath(root / name), None)
     if isinstance(made, str):
         return replace(outcome, missing=made), trace.files
     cause, details = shorten(made.cause), shorten(made.details).rstrip()
+    sought = (name for name in old_outputs if os.path.basename(name) in cause)
+    if "FileNotFoundError" in cause and (name := next(sought, "")):
+        cause += f". If the script reads {name}, take it out of 'outputs', which are moved aside"
     return replace(outcome, failure=replace(made, cause=cause, details=details)), trace.files
 
 
@@ -184,7 +191,7 @@ def _result(
         outputs = (each for cell in results.outputs for each in cell) if task.cells else ()
         printed += "".join(f"{each['stdout']}\n" for each in outputs if "stdout" in each)
         values = {} if task.cells and task.outputs else results.variables
-        values |= short.in_json(json.dumps(scripts.read_outputs(task, Path(places.root))))
+        values |= short.in_json(json.dumps(read_outputs(task, Path(places.root))))
     elif task.cells:
         printed = ""  # A page's printed text is stored with each cell's outputs instead.
     code = next((Code(*event[1:]) for event in events if event[0] == "code"), None)

@@ -16,14 +16,14 @@ from ashcore.engine.cache.lookup import look_up
 from ashcore.engine.cache.places import Places
 from ashcore.engine.cache.reasons import explain
 from ashcore.engine.cache.short_paths import ShortPaths
-from ashcore.engine.cache.store import CACHE_FOLDER, SET_ASIDE_FOLDER, Cache
+from ashcore.engine.cache.store import CACHE_FOLDER, Cache
 from ashcore.engine.outcome import Failure, Outcomes, TaskOutcome, files_touched
 from ashcore.engine.schedule.control import Cancellation, Listener
 from ashcore.engine.schedule.files import file_dependencies, overwritten
 from ashcore.engine.settings import Settings
 from ashcore.engine.tasks.book import BookTasks
 from ashcore.engine.tasks.task import Task
-from ashcore.engine.worker.disk import names_in
+from ashcore.engine.worker.disk import SET_ASIDE_FOLDER, names_in
 
 if TYPE_CHECKING:
     from ashcore.engine.schedule.checkpoints.store import Checkpoints
@@ -69,6 +69,7 @@ class Runner:
         self.book = copy(self.read_already) or BookTasks(
             self.root, self._indexes["fields"], self.tasks, self.look().hash_file
         )
+        self._put_back_outputs()
 
     @property
     def analyses(self) -> dict[str, Task]:
@@ -108,7 +109,6 @@ class Runner:
 
     def run(self, names: _Names = None, fresh: bool = False) -> dict[str, TaskOutcome]:
         """Update the named analyses or task ids (by default, all), and return outcomes by id."""
-        self._put_back_outputs()
         outcomes: dict[str, TaskOutcome] = {}
         forced: _Reasons = {}
         look = self.look()
@@ -238,9 +238,10 @@ class Runner:
     def _put_back_outputs(self) -> None:
         """Restore the scripts' output files that a killed build had moved aside."""
         if names_in(str(self.root / SET_ASIDE_FOLDER)):
-            from ashcore.engine.schedule.scripts import put_back_abandoned
+            from ashcore.engine.schedule.outputs.set_aside import put_back_abandoned
 
-            put_back_abandoned(self.analyses.values(), self.root)
+            for notice in put_back_abandoned(self.analyses.values(), self.root):
+                self.say(f"notice: {notice}")
 
     def save_indexes(self) -> None:
         """Save the caches of file hashes and of validated analysis files, if they have changed."""

@@ -19,7 +19,9 @@ SIZE = 2  # This is the index of the file's size in a `Stamp`.
 
 # Some file systems round times to two seconds, so a newer file can change with the same mtime.
 _COARSEST_TICK_NS = 2 * 10**9
-_NEVER_LISTED = {"__pycache__", ".ashcore"}  # Listings skip these, as a build creates them.
+SET_ASIDE_FOLDER = ".ashcore-outputs"  # A script's old outputs wait here while it runs.
+# Listings skip these, as a build creates them.
+_NEVER_LISTED = {"__pycache__", ".ashcore", SET_ASIDE_FOLDER}
 
 
 def is_within(path: str, folder: str) -> bool:

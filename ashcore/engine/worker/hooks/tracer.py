@@ -54,7 +54,8 @@ class Tracer:
         self.listings: dict[str, set[str]] = {}  # This caches the listing of each import folder.
         self.worker = 0  # The worker's process id stays 0 in a fork server and in a child Python.
         self._book = _prefixes([job["root"]])
-        self._cache = _prefixes([os.path.join(job["root"], ".ashcore")])
+        own_folders = (".ashcore", disk.SET_ASIDE_FOLDER)
+        self._cache = _prefixes([os.path.join(job["root"], each) for each in own_folders])
         self._site = _prefixes(job["site"])
         self._stdlib = _prefixes(job["stdlib"])
         self._installed = self._site + self._stdlib

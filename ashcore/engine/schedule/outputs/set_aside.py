@@ -1,4 +1,8 @@
-"""Moves a script's old `outputs` files aside during a run, and reads the new files as values."""
+"""Moves a script's old `outputs` files aside during a run, and puts them back if it fails.
+
+They wait outside the cache, which may be deleted at any time: after a killed run, theirs may be the
+only copy. Each has a name that no script looks for, and a note that says where it belongs.
+"""
 
 import os
 import shutil
@@ -6,21 +10,17 @@ import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from typing import Any
 
 from ashcore.engine.cache.leftovers import kept_files_of
-from ashcore.engine.cache.places import Places
-from ashcore.engine.cache.store import SET_ASIDE_FOLDER
+from ashcore.engine.cache.places import Places, is_in_book
 from ashcore.engine.digests import digest_data
 from ashcore.engine.schedule.locks import lock_for
 from ashcore.engine.tasks.task import Task
+from ashcore.engine.worker.disk import SET_ASIDE_FOLDER
 from ashcore.engine.worker.journal import Event
 from ashcore.errors import InputError
-from ashcore.files.csv_table import read_table
-from ashcore.files.documents import load_document
-from ashcore.files.text import MAX_TEXT_BYTES, read_bytes, read_text
-from ashcore.results import Figure, File
-from ashcore.results.encode import encode_values
+
+_NOTE = ".from"
 
 
 @contextmanager
@@ -30,7 +30,7 @@ def old_outputs_set_aside(analysis: Task, root: Path) -> Iterator[Callable[[list
     After a successful run, call the yielded function with the run's events to keep the new files
     instead. That function raises InputError if keeping the new files would lose data.
     """
-    backups = _backups(analysis, root)
+    backups = {path: _aside(path, root) for path in sorted(_outputs([analysis], root))}
     kept = kept_files_of(Places(root)) if backups else None
     from_a_build = {path for path in backups if kept and kept.is_as_written(os.path.abspath(path))}
 
@@ -55,7 +55,7 @@ def old_outputs_set_aside(analysis: Task, root: Path) -> Iterator[Callable[[list
             _put_back(aside, path)
             stack.callback(_put_back, aside, path)
             if path.is_file():
-                shutil.move(path, aside)
+                _set_aside(path, aside, root)
         yield discard_old_outputs
 
 
@@ -67,50 +67,50 @@ def _loses_lines(path: Path, aside: Path, events: list[Event]) -> bool:
     return not set(aside.read_bytes().splitlines()) <= set(path.read_bytes().splitlines())
 
 
-def put_back_abandoned(tasks: Iterable[Task], root: Path) -> None:
-    for task in tasks:
-        for path, aside in _backups(task, root).items():
-            # If the lock is taken, the script is still running in another build.
-            with suppress(OSError), lock_for(path).acquire(timeout=0):
-                _put_back(aside, path)
+def put_back_abandoned(tasks: Iterable[Task], root: Path) -> Iterator[str]:
+    """Restore the files that a killed run left aside. Yield a notice if a place is taken."""
+    outputs = _outputs(tasks, root)
+    for note in sorted((root / SET_ASIDE_FOLDER).glob(f"*{_NOTE}")):
+        # If the lock is taken, the script is still running in another build.
+        with suppress(OSError):
+            name, aside = note.read_text("utf-8"), note.with_suffix("")
+            with lock_for(path := root / name).acquire(timeout=0):
+                if (
+                    path in outputs
+                    or not aside.exists()
+                    or (is_in_book(name) and not path.exists())
+                ):
+                    _put_back(aside, path)
+                else:
+                    kept = f"{SET_ASIDE_FOLDER}/{aside.name}"
+                    yield f"a killed run left an earlier {name} as {kept}; move or delete that"
 
 
-def _backups(task: Task, root: Path) -> dict[Path, Path]:
-    """Return where each old output is kept, out of sight of a script that lists its own folder."""
-    if not task.outputs:
-        return {}
-    try:
-        (folder := root / SET_ASIDE_FOLDER).mkdir(parents=True, exist_ok=True)
-    except OSError:
-        folder = Path(tempfile.gettempdir())
-    paths = sorted({root / name for name in task.outputs.values()})
-    return {path: folder / digest_data(str(path))[:24] for path in paths}
+def _outputs(tasks: Iterable[Task], root: Path) -> set[Path]:
+    return {root / name for task in tasks for name in task.outputs.values()}
+
+
+def _aside(path: Path, root: Path) -> Path:
+    if not os.access(root, os.W_OK):
+        return Path(tempfile.gettempdir(), f"ashcore-{digest_data(str(path))[:24]}", "output")
+    return root / SET_ASIDE_FOLDER / digest_data(path.relative_to(root).as_posix())[:24]
+
+
+def _set_aside(path: Path, aside: Path, root: Path) -> None:
+    folder = aside.parent
+    with lock_for(folder):
+        folder.mkdir(exist_ok=True)
+        (folder / ".gitignore").write_bytes(b"*\n")
+        aside.with_suffix(_NOTE).write_text(path.relative_to(root).as_posix(), "utf-8")
+    shutil.move(path, aside)
 
 
 def _put_back(aside: Path, path: Path) -> None:
     if aside.exists():
         path.parent.mkdir(parents=True, exist_ok=True)
         shutil.move(aside, path)
-
-
-def read_outputs(analysis: Task, root: Path) -> dict[str, Any]:
-    for key, name in analysis.outputs.items():
-        if not (root / name).is_file():
-            raise InputError(f"{analysis.file}: outputs.{key}: this run did not write {name}")
-    outputs, options = analysis.outputs.items(), analysis.output_options
-    return encode_values({key: _read(root / name, name, options[key]) for key, name in outputs})
-
-
-def _read(path: Path, name: str, options: dict[str, Any]) -> Any:
-    match path.suffix.lower():
-        case ".json" | ".yml" | ".yaml":
-            return load_document(path, name, limit=MAX_TEXT_BYTES).data
-        case ".csv" | ".tsv":
-            return read_table(path, name, **options)
-        case ".txt":
-            return read_text(path, name, **options).strip()
-    data = read_bytes(path, name)
-    try:
-        return Figure(data) if path.suffix.lower() == ".svg" else File(path.name, data)
-    except ValueError as error:
-        raise InputError(f"{name}: {error}") from None
+    if (note := aside.with_suffix(_NOTE)).exists():
+        with lock_for(aside.parent):
+            note.unlink()
+            if os.listdir(aside.parent) == [".gitignore"]:
+                shutil.rmtree(aside.parent, ignore_errors=True)
