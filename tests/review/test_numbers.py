@@ -392,3 +392,29 @@ def test_a_setting_that_libraries_read_makes_no_value_private(book, monkeypatch)
     for variable, now in (("OMP_NUM_THREADS", "3.456"), ("PAY", None)):
         monkeypatch.setenv(variable, "3")
         assert numbers(book)[0]["now"] == now
+
+
+def test_equal_digits_under_other_labels_or_as_a_percentage_are_other_quantities(book):
+    summary = "for k, n in ('fitted', 1), ('adjusted', 2), ('slope', 2): print(k, 1 - n / 1e3)"
+    cells = ["r_age, speed, cutoff = 0.99912, 70.71, 15", summary]
+    texts = ["The model has 0.999.", "One coefficient is 0.998.", "A wave has 70.7% of its peak."]
+    texts += ["A split at cutoff = 12 leaves too few."]
+    fences = [f"```{{python}}\n{each}\n```" for each in cells]
+    book.write("docs/index.md", "\n\n".join([*fences, *texts]))
+    assert [each["status"] for each in numbers(book)] == [*["ambiguous"] * 3, "unmatched"]
+
+
+def test_no_candidate_tells_a_private_value_that_a_number_equals_by_chance(book):
+    book.write("out/n.txt", "87.3")
+    cell = "threshold = limit = float(open('../out/n.txt').read())"
+    book.write("docs/index.md", f"```{{python}}\n{cell}\n```\n\nIt is 87.3 miles away.")
+    book.commit()
+    assert numbers(book)[0]["candidates"] == ["a private value"]
+
+
+def test_the_panel_gives_a_formula_that_was_made_live_with_its_dollars(book):
+    book.write("docs/a.qmd", "```{python}\nslope = 2.7183\n```\n\nThe slope is $s = 2.718$.")
+    book.write("docs/index.md", "# Home")
+    book.ashcore("numbers", "--fix")
+    book.build()
+    assert '"$s = {{ live(slope | fixed(3)) }}$"' in book.read("site/a/index.html")

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from ashcore.pages.model.bibliography import Library
 from ashcore.pages.model.latex import without_comments
 from ashcore.pages.model.marks import LivePage, Mark, Problem
-from ashcore.pages.model.placeholders import HIDDEN_BAR, TOKEN, read_token
+from ashcore.pages.model.placeholders import HIDDEN_BAR, TOKEN, read_token, with_dollars
 from ashcore.pages.model.tags import Tag, in_raw_blocks
 from ashcore.pages.parse.notation import Notation
 from ashcore.pages.parse.scanner import Scan
@@ -55,7 +55,7 @@ class NotationMarks:
         margin = self.scan.text[self.scan.text.rfind("\n", 0, found.start) + 1 : found.start]
         depth = re.sub(r"[^ \t>].*", "", margin).count(">")
         tex = re.sub(rf"\n(?:[ \t]*>){{0,{depth}}}", "\n", body).replace(HIDDEN_BAR, "|")
-        written = " ".join(self.scan.text[found.start : found.end].split()).replace(HIDDEN_BAR, "|")
+        written = with_dollars(" ".join(self.scan.text[found.start : found.end].split()))
         head, newline, last = tex.rpartition("\n")
         if re.search(r"\d%", head):
             cause = r"% hides the rest of its line in a formula; write \% for per cent"

@@ -37,6 +37,13 @@ LIVE = "\x00"
 HIDDEN_SIGN = "\x01"
 
 
+def with_dollars(text: str) -> str:
+    """Return a text with its formulas' edges and bars as an author types them."""
+    inline, display, end = FORMULA_EDGES
+    text = re.sub(f"{display}([^{end}]*){end}", r"$$\1$$", text)
+    return re.sub(f"[{inline}{display}{end}]", "$", text).replace(HIDDEN_BAR, "|")
+
+
 def make_token(page: int, mark: int) -> str:
     return chr(_FIRST_PAGE + page) + chr(_FIRST_MARK + mark)
 

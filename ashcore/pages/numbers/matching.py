@@ -122,4 +122,7 @@ def _is_same(one: Value, other: Value) -> bool:
         0.005 if "%" in shown.printed else 0.5001
     )
     is_its_name = rest.variable and re.search(rf"\b{rest.variable}\b", shown.expression)
-    return is_rounding and bool(is_its_name or rest.cell == shown.cell or digits > 2)
+    # "R-squared 0.998" and "age 0.998" in one summary are two quantities.
+    has_other_label = shown.words and rest.words and not shown.words & rest.words and digits < 5
+    is_alike = (rest.cell == shown.cell or digits > 2) and not has_other_label
+    return is_rounding and bool(is_its_name or is_alike)

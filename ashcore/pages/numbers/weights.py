@@ -24,6 +24,7 @@ _OF_ORDER = re.compile(
     r"|最[大小高低多少]|中位"
 )
 _OF_A_COUNT = re.compile(r"len\(|n$|n_|num_|\w*count")
+_OF_A_PERCENTAGE = re.compile(r"(?i)pct|perc|share|\b100\b")
 _FEW = 8
 
 
@@ -63,6 +64,7 @@ class Weigher:
         is_by_chance |= self._typed.is_money and bool(_OF_A_COUNT.match(value.expression))
         is_by_chance |= match.digits_shared(self._typed) < 3 and self._is_something_else(match)
         is_by_chance |= match.digits_shared(self._typed) < 4 and self._is_meant_further_down(value)
+        is_by_chance |= self._is_no_percentage(match)
         # Several cells give the name this value, as solutions do, and any of them may be meant.
         is_by_chance |= value.set_again <= self._typed.cells_above + 1
         is_no_result = value.is_left_over or value.is_an_argument
@@ -84,8 +86,19 @@ class Weigher:
     def _is_meant_further_down(self, value: Value) -> bool:
         """Return whether a number above the code may only share its digits with one below it."""
         is_around = self._typed.cells_above < value.cell <= self._typed.cells_above_last
+        return is_around and self._is_unspoken(value)
+
+    def _is_no_percentage(self, match: Match) -> bool:
+        """Return whether "70.7%" equals a plain 70.7, of which nothing says that it is a share."""
+        value = match.value
+        is_a_share = _OF_A_PERCENTAGE.search(" ".join([value.expression, *value.words]))
+        is_plain = self._typed.power_of_ten == -2 and not (match.power or is_a_share)
+        return is_plain and self._is_unspoken(value)
+
+    def _is_unspoken(self, value: Value) -> bool:
+        """Return whether a value's name has words, and the sentence has none of them."""
         is_spoken_of = self.is_named(value) or value.words & self._in_sentence
-        return is_around and self._is_english and bool(value.words) and not is_spoken_of
+        return self._is_english and bool(value.words) and not is_spoken_of
 
     def _is_by_place(self, value: Value) -> bool:
         """Return whether only its place in a list names a value, though that may not be meant.

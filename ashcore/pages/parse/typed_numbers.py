@@ -6,7 +6,7 @@ from decimal import Decimal
 from html import unescape
 from typing import NamedTuple
 
-from ashcore.pages.model.placeholders import FORMULA_EDGES, HIDDEN_BAR
+from ashcore.pages.model.placeholders import FORMULA_EDGES, with_dollars
 
 Span = tuple[int, int]
 
@@ -143,7 +143,8 @@ class TypedNumber(NamedTuple):
     @property
     def is_supposed(self) -> bool:
         """Return whether it is a bound, a case to think about, or somebody else's figure."""
-        is_a_case = self.name and _SUPPOSING.search(self.before)
+        is_rejected = re.search(r"\b(?:too|would)\b|太|过于", self.after)
+        is_a_case = self.name and (_SUPPOSING.search(self.before) or is_rejected)
         is_cited = _OF_OTHERS.search(f"{self.before} {self.after}")
         return bool(_BOUND.search(self.before) or is_a_case or is_cited)
 
@@ -252,5 +253,5 @@ def _readable(markdown: str) -> str:
     text = re.sub(
         r"\{\{.*?\}\}", "…", re.sub(r"\]\([^()]*\)|\*\*", lambda m: m[0][:1].strip("*"), text)
     )
-    text = re.sub(f"[{''.join(FORMULA_EDGES)}]", "$", text.replace(HIDDEN_BAR, "|"))
+    text = with_dollars(text)
     return re.sub(r"\s+", " ", re.sub("[\U000f0000-\U000fffff]", "", unescape(text)))

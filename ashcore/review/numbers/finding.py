@@ -11,6 +11,8 @@ from ashcore.engine.tracing.unseen import script_text
 from ashcore.pages.numbers.match import Match
 from ashcore.pages.numbers.matching import Status, Verdict
 from ashcore.pages.numbers.page import PageNumbers
+from ashcore.pages.numbers.values import Value, words_in
+from ashcore.pages.numbers.weights import spellings
 from ashcore.pages.parse.typed_numbers import TypedNumber
 from ashcore.publish.built import BuiltBook, BuiltPage
 from ashcore.publish.policy import PublishingPolicy
@@ -73,14 +75,25 @@ class _Privacy:
         tags = [each.tag(typed) * self._may_name(each, page) for each in matches]
         sources = [self._source(each, page) for each in matches]
         if verdict.status == "ambiguous":
-            return made._replace(
-                candidates=tuple({t or s: 0 for t, s in zip(tags, sources, strict=True)})
+            named = (
+                "a private value" if self._would_reveal(match, typed, built) else tag or source
+                for match, tag, source in zip(matches, tags, sources, strict=True)
             )
+            return made._replace(candidates=tuple(dict.fromkeys(named)))
         if verdict.status == "matches":
             return made._replace(tag=tags[0], source=sources[0])
         is_private = any(self._is_private(each.value.task) for each in matches)
-        now = "" if is_private and not self._is_shown(verdict, built) else verdict.now
+        is_shown = len(matches) == 1 and _is_shown(matches[0].value, verdict.now, built)
+        now = "" if is_private and not is_shown else verdict.now
         return made._replace(tag=tags[0] * (len(tags) == 1), now=now, source=" or ".join(sources))
+
+    def _would_reveal(self, match: Match, typed: TypedNumber, built: BuiltPage) -> bool:
+        """Return whether naming a candidate would tell a private value that only chance equals."""
+        value = match.value
+        is_meant = value.expression in spellings(typed.name)
+        is_meant = is_meant or bool(value.words & words_in(" ".join(typed.sentence)))
+        is_hidden = self._is_private(value.task) and not _is_shown(value, typed.text, built)
+        return is_hidden and not is_meant
 
     def _source(self, match: Match, page: PageNumbers) -> str:
         value = match.value
@@ -89,11 +102,8 @@ class _Privacy:
             return f"the output of the cell at {cell.place or page.scan.place_of(cell, 1)}"
         if not value.expression:
             return f"a table in {value.variable or self._outcomes[value.task].task.name}"
-        return (
-            value.expression
-            if self._may_name(match, page)
-            else re.sub(r"\W.*", "[…]", value.expression)
-        )
+        whole = value.variable or self._outcomes[value.task].task.name
+        return value.expression if self._may_name(match, page) else f"{whole}[…]"
 
     def _may_name(self, match: Match, page: PageNumbers) -> bool:
         """Return False if a value's key, such as a person's name, comes from private data."""
@@ -106,19 +116,6 @@ class _Privacy:
         known = page.source.whole_text() + self._code(value.task)
         return all("".join(key) in f"{known} eq rows" for key in keys)
 
-    def _is_shown(self, verdict: Verdict, built: BuiltPage) -> bool:
-        """Return whether the page shows this very value. Equal digits elsewhere do not count."""
-        if not built.live or len(verdict.matches) > 1:
-            return False
-        digits, value = re.escape(verdict.now.strip("-−%\\")), verdict.matches[0].value
-        marks = [built.live.marks[at] for at in built.live.shown]
-        if value.printed:
-            start = ".".join([value.task, *output_steps(value.cell - 1), ""])
-            marks = [m for m in marks if m.kind == "output" and m.keys[0].startswith(start)]
-        else:
-            marks = [m for m in marks if m.expression.partition("|")[0].strip() == value.expression]
-        return any(re.search(rf"(?<![\d.]){digits}(?!\d)", each.text) for each in marks)
-
     def _rests_on_private_data(self, task: str) -> bool:
         run: TaskOutcome = self._outcomes[task]
         used = (each for each in run.uses if each in self._outcomes)
@@ -130,3 +127,15 @@ class _Privacy:
         return "\n".join(
             script_text(str(self._policy.root / name)) for name in names if name[0] != "<"
         )
+
+
+def _is_shown(value: Value, text: str, built: BuiltPage) -> bool:
+    """Return whether the page shows this very value as `text`, and not just equal digits."""
+    marks = [built.live.marks[at] for at in built.live.shown] if built.live else []
+    if value.printed:
+        start = ".".join([value.task, *output_steps(value.cell - 1), ""])
+        marks = [m for m in marks if m.kind == "output" and m.keys[0].startswith(start)]
+    else:
+        marks = [m for m in marks if m.expression.partition("|")[0].strip() == value.expression]
+    digits = re.escape(text.strip("-−%\\"))
+    return any(re.search(rf"(?<![\d.]){digits}(?!\d)", each.text) for each in marks)
