@@ -160,6 +160,22 @@ def in_a_clone(root: Path) -> set[str]:
     return tracked | {str(folder) for path in tracked for folder in Path(path).parents}
 
 
+def deleted_since(root: Path, time: str) -> set[str]:
+    """Return the absolute paths that commits since `time` deleted."""
+    options = "--no-show-signature", "--no-renames", "--no-relative", "--diff-filter=D", "--format="
+    with suppress(InputError):
+        names = _git(root, "log", f"--since={time}", *options, "--name-only", "-z").split("\0")
+        top = top_of(root) if any(names) else root
+        return {os.path.normpath(top / name) for name in names if name}
+    return set()
+
+
+def is_ignored(root: Path, path: str) -> bool:
+    with suppress(InputError):
+        return bool(_git(root, "check-ignore", "--", path))
+    return False
+
+
 def uncommitted(root: Path, names: Iterable[str]) -> list[str]:
     """Return those files whose content git could not bring back. Without git there are none."""
     options = "--literal-pathspecs", "status", "--porcelain", "--ignored", "--"

@@ -15,7 +15,7 @@ jobs:
     steps:
       - uses: actions/checkout@v6
         with:
-          fetch-depth: 2 # a pull request's merge, and the branch that it goes into
+          fetch-depth: 0 # for `diff`, and to tell whether git has deleted a frozen result's data
       - uses: actions/setup-python@v6
         with:
           python-version: "3.13"

@@ -585,3 +585,40 @@ def test_a_mistake_in_an_analysis_file_is_named_in_a_clone_and_fails_the_check(b
     assert "timeout: should be a valid number" in clone.failed_build()
     done = clone.ashcore("freeze", "--check")
     assert done.returncode == 1 and "timeout: should be a valid number" in done.stdout
+
+
+def test_data_that_was_committed_after_the_freeze_is_missed_once_git_deletes_it(book):
+    book.write("data/a.txt", "1")
+    book.analysis("sales", "return {'n': len([open(p).read() for p in glob.glob('data/*')])}")
+    book.replace("sales_code.py", "def ", "import glob\ndef ")
+    book.write("docs/index.md", "{{ sales.n }}")
+    book.commit()
+    book.write("data/b.txt", "2")
+    publish(book)
+    book.git("rm", "data/b.txt")
+    book.commit()
+    clone = clone_of(book)
+    assert "data/b.txt was deleted from git" in clone.failed_build()
+    assert [each.ashcore("freeze", "--check").returncode for each in (book, clone)] == [1, 1]
+    clone.write(".gitignore", "b.txt")
+    assert clone.ashcore("freeze", "--check").returncode == 0
+    clone = publish(book)
+    assert (clone.build().ran, clone.text()) == ([], "1")
+
+
+def test_two_analyses_never_freeze_one_published_file_in_two_versions(book):
+    for name in ("two", "six"):
+        book.analysis(name, f"open('docs/top.svg', 'w').write('<svg id=\"{name}\"/>')\nreturn {{}}")
+    book.write("docs/index.md", "![Top](top.svg)")
+    book.commit()
+    files, frozen = {n: book.root / f"config/analyses/{n}.yml" for n in ("two", "six")}, {}
+    for name, other in (("six", "two"), ("two", "six")):
+        files[other].unlink()
+        freeze(book)
+        frozen[name] = book.read(f"config/frozen/{name}.json")
+        book.git("checkout", "config/analyses")
+    assert book.ashcore("freeze").returncode == 1
+    assert "writes that file too" in book.failed_build()
+    assert book.read("config/frozen/two.json") == frozen["two"]
+    book.write("config/frozen/six.json", frozen["six"])
+    assert "another version of docs/top.svg" in book.ashcore("freeze", "--check").stdout

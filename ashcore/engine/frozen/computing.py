@@ -16,7 +16,12 @@ from ashcore.engine.frozen.judging import RunJudge
 from ashcore.engine.frozen.record import Record
 from ashcore.engine.frozen.result import frozen_in
 from ashcore.engine.frozen.shelf import FrozenState, Shelf
-from ashcore.engine.frozen.written_files import SavedFiles, note_origins, restore_files
+from ashcore.engine.frozen.written_files import (
+    SavedFiles,
+    is_as_frozen,
+    note_origins,
+    restore_files,
+)
 from ashcore.engine.outcome import Failure, Outcomes, Pending, TaskOutcome
 from ashcore.engine.schedule.computing import RunSome
 from ashcore.engine.schedule.runner import Runner
@@ -171,12 +176,15 @@ class FrozenFirst:
     def _needed_whole(
         self, ran: Outcomes, usable: Mapping[str, Record], shelf: Shelf
     ) -> dict[str, str]:
-        """Return the frozen tasks that must run as others need their results or their files."""
+        """Return the frozen tasks that must run as others need or overwrite what they made."""
         needed = {}
         for (file, record), outcome in product(usable.items(), ran.values()):
             user = f"'{outcome.task.name}' runs, and"
             if not outcome.results_used.isdisjoint(record.runs):
                 needed[file] = f"{user} uses its whole result"
+            for name in sorted(record.files.keys() & {each.name for each in outcome.wrote}):
+                if not is_as_frozen(shelf.look.places, record, name):
+                    needed[file] = f"{user} overwrites its {name}"
             for each in record.wrote:
                 if was_looked_for(each, outcome.inputs) and not shelf.is_as_written(each, record):
                     needed[file] = f"{user} needs it to write {each['name']}"

@@ -1,11 +1,13 @@
 """Holds a book's frozen results, and says which of them are out of date and why."""
 
+import os
 import time
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
-from functools import cached_property, lru_cache, partial
+from functools import cache, cached_property, lru_cache, partial
 from pathlib import Path
 
+from ashcore.engine import git
 from ashcore.engine.cache.fingerprints import Fingerprints
 from ashcore.engine.cache.lookup import lack_of_tags
 from ashcore.engine.cache.reasons import first_few
@@ -58,6 +60,8 @@ class Shelf:
         self._remembered = self._cache.recall(_MEMO)
         self.checker = InputChecker(PortableDigests(look, dict(self._remembered)))
         self._states: dict[str, FrozenState] = {}
+        self._record_of = cache(lambda file: self._read(file).record)
+        self._deleted_since = cache(partial(git.deleted_since, self.root))
 
     def save_digests(self) -> None:
         if self.checker.digests.memo != self._remembered:
@@ -93,7 +97,7 @@ class Shelf:
         """For each private file, map each digest that it was frozen with to a task's file."""
         versions: dict[str, dict[str, str]] = {}
         for file in self.by_file:
-            for each in record.inputs if (record := self._read(file).record) else ():
+            for each in record.inputs if (record := self._record_of(file)) else ():
                 if record and each["kind"] == "file" and each.get("private"):
                     versions.setdefault(_identity(each, record), {})[each["digest"]] = file
         return versions
@@ -105,6 +109,21 @@ class Shelf:
             for other in (file for digest, file in versions.items() if digest != each["digest"]):
                 yield f"{other} was frozen with another version of {each['name']}"
 
+    def _rival_files(self, record: Record) -> Iterator[str]:
+        """After a merge, two results may hold two versions of one published file."""
+        for file in self.by_file if record.files else ():
+            theirs = other.files if (other := self._record_of(file)) else {}
+            for name in (name for name in record.files if name in theirs):
+                if theirs[name] != record.files[name]:
+                    yield f"{file} was frozen with another version of {name}"
+
+    def _deleted_files(self, record: Record, absent: list[FrozenInput]) -> Iterator[str]:
+        """A file that was committed only after the freeze counts as private, but is not."""
+        for name in (each["name"] for each in absent if each["kind"] not in LISTINGS):
+            path = os.path.realpath(self.look.places.path(name))
+            if path in self._deleted_since(record.frozen) and not git.is_ignored(self.root, path):
+                yield f"{name} was deleted from git, and is not in .gitignore as private"
+
     def _changes(self, file: str, record: Record, state: FrozenState) -> list[str]:
         found = self.checker.check(record.inputs, record.salt)
         state.absent = found.absent
@@ -114,6 +133,7 @@ class Shelf:
             )
         reasons = self._changes_of_definition(file, record) + found.changes
         reasons += self._other_versions(record, state.absent)
+        reasons += [*self._rival_files(record), *self._deleted_files(record, state.absent)]
         if record.valid_until:
             self.checker.seen.add(self.look.take("period", "", ("0", str(record.valid_until))))
             reasons += ["it is older than 'max_age'"] * (time.time() >= record.valid_until)
@@ -128,7 +148,7 @@ class Shelf:
     def _changes_of_definition(self, file: str, record: Record) -> list[str]:
         if file not in self.by_file:
             is_gone = self._has_all_tasks or not (self.root / file).exists()
-            return ["the task is gone"] * is_gone
+            return ["the task is gone or invalid"] * is_gone
         tasks = self.by_file[file]
         now = definition_of(tasks, self.look.settings)
         parts = [name for name in now if now[name] != record.definition.get(name)]

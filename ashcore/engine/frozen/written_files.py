@@ -35,6 +35,12 @@ def _unpacked(data: dict[str, Any]) -> bytes:
     )
 
 
+def is_as_frozen(places: Places, record: Record, name: str) -> bool:
+    """Return whether one of a frozen result's files is here, with the content that was frozen."""
+    path, content = Path(places.path(name)), _unpacked(record.files[name])
+    return path.is_file() and with_lf(path.read_bytes()) == with_lf(content)
+
+
 def restore_files(places: Places, records: Iterable[Record]) -> None:
     """Write the files of these frozen results, as running their tasks would.
 
@@ -64,11 +70,11 @@ def _write_files(places: Places, record: Record) -> list[str]:
     """Write those of a frozen result's files that differ here, and return their names."""
     root, written = Path(places.root), []
     for name, data in record.files.items():
-        path, content = root / name, _unpacked(data)
+        path = root / name
         if not path.resolve().is_relative_to(root) or ".git" in name.lower().split("/"):
             raise InputError(f"{record_name(record.file)}: {name} is no file of this book")
-        if not path.is_file() or with_lf(path.read_bytes()) != with_lf(content):
-            write_whole(path, content, name)
+        if not is_as_frozen(places, record, name):
+            write_whole(path, _unpacked(data), name)
             written.append(name)
     return written
 
@@ -82,15 +88,8 @@ def note_origins(places: Places, records: Iterable[Record]) -> None:
         return
     kept = KeptFiles(places)
     for record in with_files:
-        paths = {
-            Path(places.path(name)): data for name, data in record.files.items() if is_in_book(name)
-        }
-        unknown = [
-            str(path)
-            for path, data in paths.items()
-            if path.is_file() and not kept.is_as_written(str(path))
-            if with_lf(path.read_bytes()) == with_lf(_unpacked(data))
-        ]
+        here = (n for n in record.files if is_in_book(n) and is_as_frozen(places, record, n))
+        unknown = [path for path in map(places.path, here) if not kept.is_as_written(path)]
         kept.distrust(unknown, min(record.runs), record.task, "it came from a frozen result")
 
 

@@ -228,6 +228,10 @@ class Runner:
             runs[id_] += bool(ring) or not any(other in just_run for other in uses[id_])
             if runs[id_] >= _MAX_RUNS:
                 cause = f"its inputs never kept still through {_MAX_RUNS} runs: {reason}"
+                own = {each.name for each in outcomes[id_].wrote if each.name in reason}
+                rivals = (o for o in outcomes.values() if own & {each.name for each in o.wrote})
+                if labels := [each.task.label for each in rivals if each.task.id != id_]:
+                    cause += f", and '{labels[0]}' writes that file too"
                 if ring:
                     names = describe_cycle([self.analyses[member].label for member in ring])
                     cause = f"these analyses read each other's files in a ring: {names}; {reason}"
