@@ -418,3 +418,14 @@ def test_the_panel_gives_a_formula_that_was_made_live_with_its_dollars(book):
     book.ashcore("numbers", "--fix")
     book.build()
     assert '"$s = {{ live(slope | fixed(3)) }}$"' in book.read("site/a/index.html")
+
+
+def test_a_summarys_heading_and_half_of_a_number_with_a_decimal_comma_do_not_drift(book):
+    summary = "def summary(a): print(f'coef [{a / 2} {1 - a / 2}]\\nx 4.1 3.2 5.3')"
+    cells = [f"```{{python}}\n{each}\n```" for each in (summary, "summary(0.05)")]
+    cells += ["That leaves 2.5% in a tail, and 97.5% below.", "```{python}\ndeposits = 241.04\n```"]
+    book.write("docs/index.md", "\n\n".join([*cells, "Deposits were about 241,04."]))
+    book.commit()
+    book.replace("docs/index.md", "summary(0.05)", "summary(0.1)")
+    book.replace("docs/index.md", "241.04", "241.84")
+    assert {each["status"] for each in numbers(book, "--since", "HEAD")} == {"unmatched"}

@@ -44,7 +44,7 @@ class Value(NamedTuple):
     is_constant: bool = False  # The variable has no other value, so a tag may stand above it.
     set_again: float = math.inf  # This later cell sets the variable to the same value.
     is_left_over: bool = False  # A loop's last turn left it in its variable.
-    is_an_argument: bool = False  # A cell printed a number from its own code, as a label may be.
+    is_an_argument: bool = False  # A cell printed it as a label, or from its own code.
     is_whole: bool = False  # This is True for an integer.
     crowd: int = 1  # Its analysis returned this many numbers.
     printed: str = ""  # These are its digits, if it was read from a cell's output.

@@ -64,7 +64,7 @@ class Weigher:
         is_by_chance |= self._typed.is_money and bool(_OF_A_COUNT.match(value.expression))
         is_by_chance |= match.digits_shared(self._typed) < 3 and self._is_something_else(match)
         is_by_chance |= match.digits_shared(self._typed) < 4 and self._is_meant_further_down(value)
-        is_by_chance |= self._is_no_percentage(match)
+        is_by_chance |= self._is_no_percentage(match) or self._typed.is_at_a_decimal_comma
         # Several cells give the name this value, as solutions do, and any of them may be meant.
         is_by_chance |= value.set_again <= self._typed.cells_above + 1
         is_no_result = value.is_left_over or value.is_an_argument

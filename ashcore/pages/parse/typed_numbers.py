@@ -155,6 +155,12 @@ class TypedNumber(NamedTuple):
         return bool(re.search(rf"\d{link}\Z", self.before) or re.match(rf"{link}\d", self.after))
 
     @property
+    def is_at_a_decimal_comma(self) -> bool:
+        """Return whether it may be one half of a number such as "41,04"."""
+        has_comma = re.search(r"\d,\Z", self.before) or re.match(r",\d", self.after)
+        return bool(has_comma) and not self.decimals
+
+    @property
     def is_money(self) -> bool:
         is_priced = not self.is_in_maths and re.search(r"(?:[$€£¥]|&#36;)\Z", self.before)
         return bool(is_priced or re.match(r" ?(?:dollar|euro|pound|cent|美?元)", self.after))
