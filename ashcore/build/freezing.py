@@ -216,7 +216,7 @@ class Freezer:
             name, content = record_name(file), record.as_bytes()
             if (old := self._shelf.state(file).record) and old.as_bytes() == content:
                 absent = first_few([*map(describe, self._shelf.state(file).absent)])
-                advice = "If it is gone for good, delete this file and freeze again"
+                advice = "Only if nobody has that any more, delete this file and freeze again"
                 yield name, "unchanged" + (absent and f", though it lacks {absent}. {advice}")
             else:
                 write_whole(self.root / name, content, name)
