@@ -429,3 +429,25 @@ def test_a_summarys_heading_and_half_of_a_number_with_a_decimal_comma_do_not_dri
     book.replace("docs/index.md", "summary(0.05)", "summary(0.1)")
     book.replace("docs/index.md", "241.04", "241.84")
     assert {each["status"] for each in numbers(book, "--since", "HEAD")} == {"unmatched"}
+
+
+@pytest.mark.parametrize("name", ["a.md", "a.qmd", "myst.md"])
+def test_fix_edits_the_very_number_that_matches(book, name):
+    book.settings("dialect: myst" if name == "myst.md" else "math: true")
+    text = "The $z$ score is $@$. The low was $-2.26$ degrees, or less than $2.26$.\n"
+    text += "It is below $2.26$. A $z$ score of $@$ is large."
+    fence = "{code-cell}" if name == "myst.md" else "{python}"
+    page = f"```{fence}\nz_score = 2.2596\n```\n\n{text}"
+    book.write(f"docs/{name}", page.replace("@", "2.26"))
+    book.ashcore("numbers", "--fix")
+    assert book.read(f"docs/{name}") == page.replace("@", "{{ live(z_score | fixed(2)) }}")
+
+
+def test_a_far_value_gives_way_to_a_near_one_and_a_formulas_constant_is_left_alone(book):
+    book.settings("math: true")
+    cells = ["N, intercept, t = 20, 125.956, 2.2547", "pass", "n1, intercept_2 = 20, 125.966"]
+    texts = ["The coins have N = 20.", "The intercept is 125.96.", "Divide by $N - 2.25$."]
+    texts += ["```{python}\nss_res = 0.9244\n```", "Words. " * 300, "It is 0.92 for therapy."]
+    fences = [f"```{{python}}\n{each}\n```" for each in cells]
+    book.write("docs/index.md", "\n\n".join([*fences, *texts]))
+    assert [each["status"] for each in numbers(book)] == ["ambiguous"] * 4

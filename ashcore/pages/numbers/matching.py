@@ -52,6 +52,8 @@ def verdict_on(
     matches = _distinct(typed, [*offered])
     if not matches:
         return Verdict(typed, "unmatched", [])
+    if _has_nearer_rival(typed, matches[0], weighed, indexes):
+        matches[0] = matches[0]._replace(is_doubtful=True)
     best, *others = matches
     has_rival = any(each.weight > best.weight - CLEAR_LEAD for each in others)
     is_small = typed.digits < 2 and not weigher.is_named(best.value)
@@ -77,6 +79,33 @@ def _equal(typed: TypedNumber, index: ValueIndex) -> Iterator[Match]:
             drops_sign = value.number < 0 <= typed.value
             ways = (Match(value, power, drops_sign, each) for each in (False, may_be_rounder))
             yield from [way for way in ways if way.text(typed, value.number) == typed.text][:1]
+
+
+def _has_nearer_rival(
+    typed: TypedNumber, best: Match, equal: Sequence[Match], indexes: Sequence[ValueIndex]
+) -> bool:
+    """Return whether a cell beside the number may be meant, while the best match is further off.
+
+    That cell has another variable of this value, or a value of the same name whose last digit is
+    one off, as when the author cut 125.966 short to 125.96.
+    """
+
+    def is_beside(value: Value) -> bool:
+        return bool(value.cell) and value.cell - typed.cells_above in (0, 1)
+
+    if not best.value.cell or any(
+        is_beside(m.value) and _is_same(m.value, best.value) for m in equal
+    ):
+        return False
+    plain = (m for m in equal if m.value.variable and m.value.among == 1 and m.is_exact(typed))
+    if any(is_beside(each.value) for each in plain):
+        return True
+    size, unit = abs(best.value.number), 10.0 ** (best.power - typed.decimals)
+    near = (
+        each for index in indexes for each in index.between(size - 1.5 * unit, size + 1.5 * unit)
+    )
+    namesakes = (each for each in near if is_beside(each) and each.words & best.value.words)
+    return typed.decimals > 0 and any(best.text(typed, e.number) != typed.text for e in namesakes)
 
 
 def _has_complement(value: Value, indexes: Sequence[ValueIndex]) -> bool:

@@ -64,6 +64,7 @@ class Weigher:
         is_by_chance |= self._typed.is_money and bool(_OF_A_COUNT.match(value.expression))
         is_by_chance |= match.digits_shared(self._typed) < 3 and self._is_something_else(match)
         is_by_chance |= match.digits_shared(self._typed) < 4 and self._is_meant_further_down(value)
+        is_by_chance |= self._typed.digits < 4 and self._typed.is_added_to_a_symbol
         is_by_chance |= self._is_no_percentage(match) or self._typed.is_at_a_decimal_comma
         # Several cells give the name this value, as solutions do, and any of them may be meant.
         is_by_chance |= value.set_again <= self._typed.cells_above + 1
@@ -75,7 +76,8 @@ class Weigher:
         typed, value = self._typed, match.value
         if self.is_named(value):
             return is_another_letter(typed, value)
-        is_far = bool(value.cell) and typed.is_far_from(value.cell)
+        pages = 0.5 if self._is_unspoken(value) else 1
+        is_far = bool(value.cell) and typed.is_far_from(value.cell, pages)
         has_other_name = typed.name and not value.words & words_in(typed.name)
         has_other_name = has_other_name and typed.name not in re.split(r"[\W_]", value.expression)
         is_padded = typed.decimals > 2 and value.among > 1 and not value.printed

@@ -6,7 +6,7 @@ from decimal import Decimal
 from html import unescape
 from typing import NamedTuple
 
-from ashcore.pages.model.placeholders import FORMULA_EDGES, with_dollars
+from ashcore.pages.model.placeholders import with_dollars
 
 Span = tuple[int, int]
 
@@ -63,10 +63,8 @@ _SCALES = {
     "bn": 9,
 }
 _SCALES |= {"千": 3, "万": 4, "萬": 4, "百万": 6, "千万": 7, "亿": 8, "億": 8, "万亿": 12}
-_SCALE = re.compile(
-    rf"[$*{FORMULA_EDGES[2]}]*\s?({'|'.join(sorted(_SCALES, key=len)[::-1])})(?![a-z])"
-)
-_PER_CENT = re.compile(rf"[$*{FORMULA_EDGES[2]}]*\s?(?:\\?[%％]|per ?cent|个百分点)")
+_SCALE = re.compile(rf"[$*]*\s?({'|'.join(sorted(_SCALES, key=len)[::-1])})(?![a-z])")
+_PER_CENT = re.compile(r"[$*]*\s?(?:\\?[%％]|per ?cent|个百分点)")
 _HEDGE = re.compile(
     r"(?i)(?:about|around|roughly|approx\w*|nearly|almost|close to|some|[~≈约約近])[\s$\\€£¥*]*\Z"
 )
@@ -132,9 +130,9 @@ class TypedNumber(NamedTuple):
             return -2
         return _SCALES[scale[1]] if (scale := _SCALE.match(self.after)) else 0
 
-    def is_far_from(self, cell: int) -> bool:
-        """Return whether over a page of text lies between it and a cell, counted from 1."""
-        return self.gaps[cell > self.cells_above] > _PAGE_OF_TEXT
+    def is_far_from(self, cell: int, pages: float = 1) -> bool:
+        """Return whether more `pages` of text lie between it and a cell, counted from 1."""
+        return self.gaps[cell > self.cells_above] > pages * _PAGE_OF_TEXT
 
     @property
     def is_rough(self) -> bool:
@@ -159,6 +157,13 @@ class TypedNumber(NamedTuple):
         """Return whether it may be one half of a number such as "41,04"."""
         has_comma = re.search(r"\d,\Z", self.before) or re.match(r",\d", self.after)
         return bool(has_comma) and not self.decimals
+
+    @property
+    def is_added_to_a_symbol(self) -> bool:
+        """Return whether it is a term of a formula such as `N - 2.25`, and so likely a constant."""
+        return self.is_in_maths and bool(
+            re.search(r"(?<![A-Za-z\\])[A-Za-z] ?[-+] ?\Z", self.before)
+        )
 
     @property
     def is_money(self) -> bool:
@@ -224,6 +229,7 @@ def typed_numbers(
         after = text[end : end + _LONGEST_SENTENCE]
         if stop := _SENTENCE_END.search(after):
             after = after[: stop.start() + (stop[0][0] not in "\n<")]
+        before, after = with_dollars(before), with_dollars(after)
         digits = re.sub(r"[^\d.]", "", found["digits"]) + (found["power"] or "")
         value = Decimal(("-" if found["sign"] else "") + digits)
         number = TypedNumber(found[0], before, after, value, start in edges, start)
@@ -259,5 +265,4 @@ def _readable(markdown: str) -> str:
     text = re.sub(
         r"\{\{.*?\}\}", "…", re.sub(r"\]\([^()]*\)|\*\*", lambda m: m[0][:1].strip("*"), text)
     )
-    text = with_dollars(text)
     return re.sub(r"\s+", " ", re.sub("[\U000f0000-\U000fffff]", "", unescape(text)))

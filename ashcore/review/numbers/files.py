@@ -31,10 +31,10 @@ class AuthorsFile:
         self._text = self._original.decode(self._encoding)
         self._is_notebook = name.lower().endswith(".ipynb")
         self._sources = [*_cell_sources(self._text)] if self._is_notebook else []
-        self._taken: set[Span] = set()
+        self._taken: set[int] = set()  # The numbers that were found so far end here.
 
     def span_of(self, finding: JudgedNumber) -> Span | None:
-        """Return where a number is, unless that is in doubt. Ask for a line's numbers in order."""
+        """Return where a number is, unless that is in doubt. Ask for all of a file's, in order."""
         place, typed = _PLACE.fullmatch(finding.place), finding.typed
         if not place or not self._can_hold(finding.tag):
             return None
@@ -45,16 +45,20 @@ class AuthorsFile:
         first = min(int(place["line"]), len(starts)) - 1
         pattern = re.compile(rf"(?<!\d)(?<!\d[.,]){re.escape(typed.text)}(?![.,]?\d)")
         end = starts[min(first + _LINES_SEARCHED, len(starts) - 1)]
-        ranked = [
-            (_shared(typed.before[::-1], text[max(m.start() - 60, 0) : m.start()][::-1])
-             + _shared(typed.after, text[m.end() : m.end() + 60]), -m.start(), m)
+        before, after = typed.before[::-1], typed.after
+        scores = {
+            (offsets[m.start()], offsets[m.end() - 1] + 1): (
+                _shared(before, text[max(m.start() - 60, 0) : m.start()][::-1])
+                + _shared(after, text[m.end() : m.end() + 60])
+            )
             for m in pattern.finditer(text, starts[first], end)
-            if (offsets[m.start()], offsets[m.end() - 1] + 1) not in self._taken
-        ]  # fmt: skip
-        if not ranked:
+        }
+        best = max(scores.values(), default=0)
+        if not best and len(scores) > 1 and (before + after).strip():
             return None
-        found = max(ranked)[2]
-        self._taken.add(span := (offsets[found.start()], offsets[found.end() - 1] + 1))
+        free = (span for span in scores if scores[span] == best and span[1] not in self._taken)
+        if span := next(free, None):
+            self._taken.add(span[1])
         return span
 
     def write(self, edits: Iterable[tuple[Span, str]]) -> None:

@@ -1,6 +1,6 @@
 """Puts tags in place of typed numbers, and takes back each edit that changes how a page reads."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -20,13 +20,13 @@ class _Edit(NamedTuple):
 
 def fix(
     root: Path,
-    findings: Iterable[JudgedNumber],
+    findings: Sequence[JudgedNumber],
     book: BuiltBook,
     build: Callable[[], BuiltBook],
     allows_dirty: bool,
 ) -> list[JudgedNumber]:
     """Edit the files of `book`, and return the numbers that are tags now."""
-    wanted = [each for each in findings if each.status == "matches" and each.tag]
+    wanted = {each for each in findings if each.status == "matches" and each.tag}
     names = sorted({*map(file_of, wanted)})
     if not allows_dirty and (dirty := git.uncommitted(root, names)):
         raise InputError(
@@ -34,8 +34,9 @@ def fix(
         )
     files = {name: AuthorsFile(root / name, name) for name in names}
     by_page: dict[str, list[_Edit]] = {}
-    for each in wanted:
-        if span := files[file_of(each)].span_of(each):
+    # Every number claims its place, so that none is taken for another with the same digits.
+    for each in (each for each in findings if file_of(each) in files):
+        if (span := files[file_of(each)].span_of(each)) and each in wanted:
             by_page.setdefault(each.page, []).append(_Edit(each, span))
 
     def write(edits: list[_Edit]) -> None:

@@ -144,7 +144,7 @@ def add_shared_rules(parser: MarkdownIt, inline_maths: str) -> None:
     add_inline(
         parser, "environment", _ENVIRONMENT, lambda *given: markup.formula(given[2][0], True)
     )
-    add_inline(parser, "price", r"\$(?=\{\{ )", lambda *_: "&#36;")
+    add_inline(parser, "price", r"\$(?=\{\{ (?!live\())", lambda *_: "&#36;")
     add_inline(parser, "formula", inline_maths, lambda _, __, m: markup.formula(m["tex"], False))
     add_inline(parser, "tag", _OWN_TAG, lambda *_: None)
     parser.inline.ruler.at("link", _with_destinations(link, False))
