@@ -93,9 +93,8 @@ def _has_nearer_rival(
     def is_beside(value: Value) -> bool:
         return bool(value.cell) and value.cell - typed.cells_above in (0, 1)
 
-    if not best.value.cell or any(
-        is_beside(m.value) and _is_same(m.value, best.value) for m in equal
-    ):
+    same = [each.value for each in equal if _is_same(each.value, best.value)]
+    if not best.value.cell or any(map(is_beside, same)):
         return False
     plain = (m for m in equal if m.value.variable and m.value.among == 1 and m.is_exact(typed))
     if any(is_beside(each.value) for each in plain):
@@ -104,7 +103,8 @@ def _has_nearer_rival(
     near = (
         each for index in indexes for each in index.between(size - 1.5 * unit, size + 1.5 * unit)
     )
-    namesakes = (each for each in near if is_beside(each) and each.words & best.value.words)
+    words = best.value.words.union(*(each.words for each in same))
+    namesakes = (each for each in near if is_beside(each) and each.words & words)
     return typed.decimals > 0 and any(best.text(typed, e.number) != typed.text for e in namesakes)
 
 
