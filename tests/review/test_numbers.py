@@ -451,3 +451,13 @@ def test_a_far_value_gives_way_to_a_near_one_and_a_formulas_constant_is_left_alo
     fences = [f"```{{python}}\n{each}\n```" for each in cells]
     book.write("docs/index.md", "\n\n".join([*fences, *texts]))
     assert [each["status"] for each in numbers(book)] == ["ambiguous"] * 4
+
+
+def test_fix_copies_no_call_that_changes_something_and_links_no_rounding_of_a_quote(book):
+    functions = "state = {}\ndef put(r): state['r'] = r\ndef error(r): put(r); return r / 7\n"
+    functions += "def ratio(r): return r / 7\nspeed = 86.41527"
+    fences = [f"```{{python}}\n{each}\n```" for each in (functions, "error(3)", "ratio(2)")]
+    texts = ["The error is 0.4286, and the ratio 0.2857.", "A speed of `86.41527` is about 86.4."]
+    book.write("docs/index.md", "\n\n".join([*fences, *texts]))
+    found = [(each["status"], each["fixed"]) for each in numbers(book, "--fix")]
+    assert found == [("matches", False), ("matches", True), ("ambiguous", False)]

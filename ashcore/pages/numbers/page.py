@@ -11,6 +11,7 @@ from ashcore.pages.model.marks import LivePage, Problem
 from ashcore.pages.numbers.match import Match, tag_as_given
 from ashcore.pages.numbers.matching import Verdict, verdict_on
 from ashcore.pages.numbers.printed import (
+    functions_with_effects,
     left_by_loops,
     literals_in,
     names_set,
@@ -88,7 +89,15 @@ class PageNumbers:
     def printed(self, outputs: Sequence[str]) -> Iterator[Value]:
         """Yield the numbers in the text of each cell's outputs."""
         for cell, text in enumerate(outputs[: len(self.codes)], 1):
-            yield from of_output(text, self.codes, cell, self.task)
+            for each in of_output(text, self.codes, cell, self.task):
+                is_safe = self._functions_with_effects.isdisjoint(
+                    re.findall(r"\w+", each.expression)
+                )
+                yield each if is_safe else each._replace(expression="")
+
+    @cached_property
+    def _functions_with_effects(self) -> set[str]:
+        return functions_with_effects(self.codes)
 
     @cached_property
     def verdicts(self) -> list[Verdict]:

@@ -25,6 +25,7 @@ _WRAPPING = re.compile(r"np\.\w+\(|dtype[:=] ?\w+")
 _NOT_REPEATABLE = re.compile(
     r"rand|rng|sample|simul|shuffle|choice|rvs|next|pop|time|read|input|fit|normali[sz]e|update"
 )
+_CHANGING_METHODS = {"append", "extend", "insert", "remove", "pop", "clear", "sort", "update"}
 
 
 def text_of_html(html: str) -> str:
@@ -137,6 +138,25 @@ def names_set(code: str) -> set[str]:
     """Return the names to which a cell assigns at its top level."""
     assignments = (each for each in _statements(code) if isinstance(each, ast.Assign))
     return {name for each in assignments for name in _names_changed(each)}
+
+
+def functions_with_effects(codes: Sequence[str]) -> set[str]:
+    """Return the functions of a page that change an object or a global, or call one that does."""
+    nodes = (node for code in codes for each in _statements(code) for node in ast.walk(each))
+    found, calls = set[str](), dict[str, set[str]]()
+    for function in (node for node in nodes if isinstance(node, ast.FunctionDef)):
+        for node in ast.walk(function):
+            is_part = isinstance(node, ast.Attribute | ast.Subscript)
+            is_changed = is_part and not isinstance(getattr(node, "ctx", None), ast.Load)
+            if is_changed or isinstance(node, ast.Global):
+                found.add(function.name)
+            elif isinstance(node, ast.Name | ast.Attribute):
+                name = node.id if isinstance(node, ast.Name) else node.attr
+                calls.setdefault(function.name, set()).add(name)
+    found |= {name for name, used in calls.items() if used & _CHANGING_METHODS}
+    while more := {name for name, used in calls.items() if used & found} - found:
+        found |= more
+    return found
 
 
 def left_by_loops(code: str) -> set[str]:

@@ -45,6 +45,9 @@ class Weigher:
         sentence = "".join(typed.sentence)
         self._has_order_word = bool(_OF_ORDER.search(sentence))
         self._is_conventional = is_usual_level(typed)
+        is_a_constant = typed.digits < 4 and typed.is_added_to_a_symbol
+        is_a_part = typed.is_at_a_decimal_comma or typed.rounds_a_quoted_number
+        self._may_be_no_result = is_a_constant or is_a_part
         self._has_proper_name = bool(_PROPER_NAME.search(sentence))
 
     def weight(self, match: Match) -> float:
@@ -64,8 +67,7 @@ class Weigher:
         is_by_chance |= self._typed.is_money and bool(_OF_A_COUNT.match(value.expression))
         is_by_chance |= match.digits_shared(self._typed) < 3 and self._is_something_else(match)
         is_by_chance |= match.digits_shared(self._typed) < 4 and self._is_meant_further_down(value)
-        is_by_chance |= self._typed.digits < 4 and self._typed.is_added_to_a_symbol
-        is_by_chance |= self._is_no_percentage(match) or self._typed.is_at_a_decimal_comma
+        is_by_chance |= self._is_no_percentage(match) or self._may_be_no_result
         # Several cells give the name this value, as solutions do, and any of them may be meant.
         is_by_chance |= value.set_again <= self._typed.cells_above + 1
         is_no_result = value.is_left_over or value.is_an_argument

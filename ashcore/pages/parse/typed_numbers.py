@@ -166,6 +166,12 @@ class TypedNumber(NamedTuple):
         )
 
     @property
+    def rounds_a_quoted_number(self) -> bool:
+        """Return whether its sentence quotes it with more digits, as in "`86.415` is about 86"."""
+        quoted = re.findall(r"`(-?\d+\.\d+)`", f"{self.before} {self.after}")
+        return any(round(float(each), self.decimals) == float(self.value) for each in quoted)
+
+    @property
     def is_money(self) -> bool:
         is_priced = not self.is_in_maths and re.search(r"(?:[$€£¥]|&#36;)\Z", self.before)
         return bool(is_priced or re.match(r" ?(?:dollar|euro|pound|cent|美?元)", self.after))

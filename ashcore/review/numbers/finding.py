@@ -137,5 +137,5 @@ def _is_shown(value: Value, text: str, built: BuiltPage) -> bool:
         marks = [m for m in marks if m.kind == "output" and m.keys[0].startswith(start)]
     else:
         marks = [m for m in marks if m.expression.partition("|")[0].strip() == value.expression]
-    digits = re.escape(text.strip("-−%\\"))
+    digits = re.escape((value.printed or text).strip("-−%\\"))
     return any(re.search(rf"(?<![\d.]){digits}(?!\d)", each.text) for each in marks)
