@@ -461,3 +461,16 @@ def test_fix_copies_no_call_that_changes_something_and_links_no_rounding_of_a_qu
     book.write("docs/index.md", "\n\n".join([*fences, *texts]))
     found = [(each["status"], each["fixed"]) for each in numbers(book, "--fix")]
     assert found == [("matches", False), ("matches", True), ("ambiguous", False)]
+
+
+@pytest.mark.parametrize(("labels", "now"), [("5678", "1781"), ("0123", None)])
+def test_a_row_is_followed_by_its_label_when_a_series_loses_another(book, labels, now):
+    def write_rows(labels, counts):
+        book.write("docs/n.csv", "\n".join(map("{},{}".format, labels, counts)))
+
+    cell = "import pandas as pd\npd.read_csv('n.csv', header=None, index_col=0)[1]"
+    book.write("docs/index.md", f"```{{python}}\n{cell}\n```\n\nThere are 2268 such babies.")
+    write_rows(labels, [311, 1403, 2268, 977])
+    book.commit()
+    write_rows(labels[1:] if now else labels, [1102, 1781, 803])
+    assert numbers(book, "--since", "HEAD")[0].get("now") == now

@@ -65,7 +65,7 @@ def of_output(text: str, codes: Sequence[str], cell: int, task: str) -> Iterator
     is_of_an_object = "print(" not in codes[cell - 1] and any(labels)  # A table is no number.
     slots = slots if len(slots) == total and not is_of_an_object else [""] * total
     stated = literals_in(codes[cell - 1])
-    for label, numbers in zip(labels, found, strict=True):
+    for label, numbers, row in zip(labels, found, _row_labels(lines), strict=True):
         is_a_heading = total > 2 and _LEVELS.issuperset(numbers)
         for place, digits in enumerate(numbers):
             slot, at = slots[at], at + 1
@@ -87,8 +87,21 @@ def of_output(text: str, codes: Sequence[str], cell: int, task: str) -> Iterator
                     until=_next_change(slot, codes, cell) if is_usable else cell,
                     is_an_argument=not slot and (is_a_heading or number in stated),
                     is_whole=digits.lstrip("-").isdigit(),
+                    row=(row, len(numbers), place) if row and place else (),
                     printed=digits,
                 )
+
+
+def _row_labels(lines: Sequence[str]) -> list[str]:
+    """Return the number that labels each line, as in a Series, or "" for a line without one.
+
+    Labels that start 0, 1 may only count the rows, and then say nothing of what a row holds.
+    """
+    starts = (re.match(r" *(-?\d+(?:\.\d+)?) +-?\d", line) for line in lines)
+    labels = [each[1] if each else "" for each in starts]
+    given = [*filter(None, labels)]
+    are_names = len(given) > 2 and len({*given}) == len(given) and given[:2] != ["0", "1"]
+    return labels if are_names else [""] * len(lines)
 
 
 def literals_in(code: str) -> set[float]:

@@ -47,6 +47,7 @@ class Value(NamedTuple):
     is_an_argument: bool = False  # A cell printed it as a label, or from its own code.
     is_whole: bool = False  # This is True for an integer.
     crowd: int = 1  # Its analysis returned this many numbers.
+    row: tuple[Any, ...] = ()  # In a printed row that a number labels, this is a second key.
     printed: str = ""  # These are its digits, if it was read from a cell's output.
 
     @property
@@ -66,6 +67,7 @@ class ValueIndex:
         ordered = sorted(values, key=_size)
         for each in ordered:
             self.by_key.setdefault(each.key, []).append(each)
+        self.by_row = {(each.cell, *each.row): each for each in ordered if each.row}
         self._sorted = [[v for v in ordered if (v.among > _MOST_NEAR) == many] for many in (0, 1)]
 
     def between(self, low: float, high: float) -> Iterator[Value]:

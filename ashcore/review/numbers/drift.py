@@ -81,6 +81,8 @@ class Earlier:
             return None
         key = (cell, *was.key[1:]) if was.printed else was.key
         found = [each for index in page.indexes for each in index.by_key.get(key, ())]
+        if not found and (in_row := page.indexes[0].by_row.get((cell, *was.row))):
+            found = [in_row]  # The output has gained or lost a row.
         current = [each for each in found if each.cell <= cell < each.until]
         now = next(iter(current or (found if len(found) == 1 else [])), None)
         if now and was.among > 1 and self._was_elsewhere(now, was):
