@@ -474,3 +474,13 @@ def test_a_row_is_followed_by_its_label_when_a_series_loses_another(book, labels
     book.commit()
     write_rows(labels[1:] if now else labels, [1102, 1781, 803])
     assert numbers(book, "--since", "HEAD")[0].get("now") == now
+
+
+def test_no_tag_shows_another_cells_equal_result_or_mere_arithmetic(book):
+    cells = ["def f(n): return n * 3.37380244\nf(7)", "errors = [f(7), 18.7631, 18.7969]\nerrors"]
+    texts = ["These errors are 23.62 and 18.76.", "```{python}\n106 / (106 + 76)\n```"]
+    texts += ["The model is right 58.2% of the time.", "A guess is also right 58.2% of the time."]
+    book.write("docs/index.md", "\n\n".join([*(f"```{{python}}\n{e}\n```" for e in cells), *texts]))
+    first, _, model, guess = numbers(book)
+    assert first["tag"] == "{{ errors[0] | fixed(2) }}"
+    assert (model["status"], model["tag"], guess["status"]) == ("matches", None, "ambiguous")

@@ -122,9 +122,17 @@ def _distinct(typed: TypedNumber, matches: list[Match]) -> list[Match]:
         at = next((at for at, each in enumerate(kept) if _is_same(each.value, match.value)), None)
         if at is None:
             kept.append(match)
-        elif _rank(typed, match) > _rank(typed, kept[at]) and match.value.among <= 10:
+        elif _rank(typed, match) > _rank(typed, kept[at]) and _may_stand_for(match, kept[at]):
             kept[at] = match._replace(weight=kept[at].weight)
     return kept[:_MOST_CANDIDATES]
+
+
+def _may_stand_for(other: Match, best: Match) -> bool:
+    """Return whether a tag may show `other` for `best`. Another cell's equal result may diverge."""
+    value, shown = other.value, best.value
+    is_named = value.variable and re.search(rf"\b{value.variable}\b", shown.expression)
+    is_tied = is_named or value.cell in (0, shown.cell) or value.expression == shown.expression
+    return value.among <= 10 and bool(is_tied or (value.variable and value.words & shown.words))
 
 
 def _rank(typed: TypedNumber, match: Match) -> tuple[bool, ...]:

@@ -72,7 +72,7 @@ def of_output(text: str, codes: Sequence[str], cell: int, task: str) -> Iterator
             is_labelled = label and counts[label] == 1
             key = (cell, label, len(numbers), place) if is_labelled else (cell, label, total, -at)
             number = as_number(float(digits.replace(",", "").rstrip("%")))
-            is_usable = slot and not (
+            is_usable = re.search(r"\b[^\W\d]", slot) and not (
                 _NOT_REPEATABLE.search(slot) or re.search(r"[{}$`\\\n]", slot)
             )
             if number is not None:

@@ -45,9 +45,11 @@ class Weigher:
         sentence = "".join(typed.sentence)
         self._has_order_word = bool(_OF_ORDER.search(sentence))
         self._is_conventional = is_usual_level(typed)
-        is_a_constant = typed.digits < 4 and typed.is_added_to_a_symbol
+        # "A guess is also right 56% of the time" says that a second quantity has this value.
+        is_a_second = bool(re.search(r"\balso\b[^,;:]{0,30}\Z", typed.before))
+        is_another = typed.digits < 4 and (typed.is_added_to_a_symbol or is_a_second)
         is_a_part = typed.is_at_a_decimal_comma or typed.rounds_a_quoted_number
-        self._may_be_no_result = is_a_constant or is_a_part
+        self._may_be_no_result = is_another or is_a_part
         self._has_proper_name = bool(_PROPER_NAME.search(sentence))
 
     def weight(self, match: Match) -> float:
