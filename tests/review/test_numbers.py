@@ -484,3 +484,24 @@ def test_no_tag_shows_another_cells_equal_result_or_mere_arithmetic(book):
     first, _, model, guess = numbers(book)
     assert first["tag"] == "{{ errors[0] | fixed(2) }}"
     assert (model["status"], model["tag"], guess["status"]) == ("matches", None, "ambiguous")
+
+
+def test_a_rewritten_cell_does_not_drift_from_its_stored_output(tmp_path):
+    def ran(source, output):
+        return code(source) | {
+            "outputs": [{"name": "stdout", "output_type": "stream", "text": output}]
+        }
+
+    cells = [code("def f(n): return n / 7"), ran("f(1)", "0.142857"), prose(["It is 14.3%."])]
+    cells += [ran("f(3)", "0.428571"), prose(["The female bankers are 42.9%."]), code("pass")]
+    cells += [ran("print('female bankers', f(3))", "female bankers 0.428571")]
+    cells += [ran("f(5)", "0.714286"), prose(["That is 0.714."])]
+    book = Book(tmp_path, f"{PLAIN_CONFIG}nav: [n.ipynb]\n")
+    book.write("docs/n.ipynb", json.dumps({"cells": cells, "metadata": {}, "nbformat": 4}))
+    book.commit()
+    book.replace("docs/n.ipynb", "f(1)", "f(1) * 100")
+    book.replace("docs/n.ipynb", "', f(3)", "', f(4)")
+    assert [each["status"] for each in numbers(book)].count("drifted") == 0
+    book.replace("docs/n.ipynb", "f(5)", "1 - f(5)")
+    assert [each["text"] for each in numbers(book) if each["status"] == "drifted"] == ["0.714"]
+    assert [each["status"] for each in numbers(book, "--since", "HEAD")].count("drifted") == 0

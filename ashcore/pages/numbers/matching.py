@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Collection, Iterator, Sequence
 from decimal import Decimal
+from functools import partial
 from typing import Literal, NamedTuple
 
 from ashcore.pages.numbers.match import Match
@@ -81,6 +82,11 @@ def _equal(typed: TypedNumber, index: ValueIndex) -> Iterator[Match]:
             yield from [way for way in ways if way.text(typed, value.number) == typed.text][:1]
 
 
+def is_beside(typed: TypedNumber, value: Value) -> bool:
+    """Return whether a value comes from the cell just above a number, or the one just below."""
+    return bool(value.cell) and value.cell - typed.cells_above in (0, 1)
+
+
 def _has_nearer_rival(
     typed: TypedNumber, best: Match, equal: Sequence[Match], indexes: Sequence[ValueIndex]
 ) -> bool:
@@ -89,22 +95,19 @@ def _has_nearer_rival(
     That cell has another variable of this value, or a value of the same name whose last digit is
     one off, as when the author cut 125.966 short to 125.96.
     """
-
-    def is_beside(value: Value) -> bool:
-        return bool(value.cell) and value.cell - typed.cells_above in (0, 1)
-
+    is_near = partial(is_beside, typed)
     same = [each.value for each in equal if _is_same(each.value, best.value)]
-    if not best.value.cell or any(map(is_beside, same)):
+    if not best.value.cell or any(map(is_near, same)):
         return False
     plain = (m for m in equal if m.value.variable and m.value.among == 1 and m.is_exact(typed))
-    if any(is_beside(each.value) for each in plain):
+    if any(is_near(each.value) for each in plain):
         return True
     size, unit = abs(best.value.number), 10.0 ** (best.power - typed.decimals)
     near = (
         each for index in indexes for each in index.between(size - 1.5 * unit, size + 1.5 * unit)
     )
     words = best.value.words.union(*(each.words for each in same))
-    namesakes = (each for each in near if is_beside(each) and each.words & words)
+    namesakes = (each for each in near if is_near(each) and each.words & words)
     return typed.decimals > 0 and any(best.text(typed, e.number) != typed.text for e in namesakes)
 
 

@@ -1,12 +1,13 @@
 """Finds the typed numbers that equal what a value was, and no longer what it is."""
 
+import math
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from difflib import SequenceMatcher
 from typing import Any
 
 from ashcore.pages.numbers.match import Match
-from ashcore.pages.numbers.matching import CLEAR_LEAD, SURE, Verdict, verdict_on
+from ashcore.pages.numbers.matching import CLEAR_LEAD, SURE, Verdict, is_beside, verdict_on
 from ashcore.pages.numbers.page import PageNumbers
 from ashcore.pages.numbers.printed import shows_the_same, text_of_html
 from ashcore.pages.numbers.values import Value, ValueIndex
@@ -32,14 +33,18 @@ class Earlier:
         return cls(was.indexes, cells, was.codes)
 
     @classmethod
-    def in_stored_outputs(cls, page: PageNumbers) -> "Earlier | None":
+    def in_stored_outputs(cls, page: PageNumbers, committed: "Earlier | None") -> "Earlier | None":
+        """The outputs are taken to come from the `committed` code, if that is known."""
         stored = [each.outputs for each in page.source.notebook.cells if each.kind == "code"]
         if not any(stored) or len(stored) != len(page.codes):
             return None
         texts = ["\n".join(_texts(each)) for each in stored]
-        return cls(
-            [ValueIndex(page.printed(texts))], {at: at for at in range(len(stored) + 1)}, page.codes
-        )
+        codes = [
+            committed._codes[then - 1] if committed and (then := committed._then.get(at)) else code
+            for at, code in enumerate(page.codes, 1)
+        ]
+        cells = {at: at for at in range(len(stored) + 1)}
+        return cls([ValueIndex(page.printed(texts))], cells, codes)
 
     def drifted(self, verdict: Verdict, page: PageNumbers) -> Verdict | None:
         typed = verdict.typed
@@ -62,7 +67,11 @@ class Earlier:
         )
         still = (each for each in verdict.matches if each.is_input(typed))
         is_explained = is_explained or (not best.is_input(typed) and any(still))
+        if not any(is_beside(typed, each.value) for each in moved):
+            is_explained |= any(is_beside(typed, each.value) for each in verdict.matches)
         if len(moved) < len(likely) or typed.text in texts or is_explained:
+            return None
+        if _is_rescaled(best.value.number, moved[0].value.number):
             return None
         # Which of several sources was meant is unknown, so each one's new value is given.
         rivals = (m for m in then.matches[len(likely) :] if m.weight > best.weight - CLEAR_LEAD)
@@ -109,6 +118,11 @@ class Earlier:
         others = (each for each in equal if each.key != was.key)
         kind = was.cell, was.variable, bool(was.printed)
         return any((each.cell, each.variable, bool(each.printed)) == kind for each in others)
+
+
+def _is_rescaled(was: float, now: float) -> bool:
+    """Return whether a share is now shown as a percentage, or the reverse."""
+    return any(math.isclose(now, was * factor, rel_tol=0.005) for factor in (100, 0.01))
 
 
 def _texts(outputs: Sequence[Mapping[str, Any]]) -> Iterator[str]:

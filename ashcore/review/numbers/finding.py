@@ -41,10 +41,10 @@ def typed_numbers_of(
     for name, built in (news := _by_name(book)).items():
         if not (is_wanted(name) and (page := built.book.typed_numbers(built.source)).typed):
             continue
-        pasts = [Earlier.in_stored_outputs(page)]
         renamed = (old for key, old in olds.items() if key not in news and _is_like(old, built))
-        if old := olds.get(name) or next(renamed, None):
-            pasts.insert(0, Earlier.at_a_commit(old.book.typed_numbers(old.source), page))
+        old = olds.get(name) or next(renamed, None)
+        committed = Earlier.at_a_commit(old.book.typed_numbers(old.source), page) if old else None
+        pasts = [committed, Earlier.in_stored_outputs(page, committed)]
         for verdict in page.verdicts:
             moved = (past.drifted(verdict, page) for past in pasts if past)
             yield privacy.finding(next(filter(None, moved), verdict), page, built)
