@@ -97,8 +97,8 @@ def test_the_language_menu_keeps_the_section_and_the_sliders(tmp_path, browser):
     with static_server(book.site) as url:
         page = browser.new_page(viewport={"width": 1300, "height": 700})
         page.goto(f"{url}p/?grow.rate=2#two", wait_until="networkidle")
-        page.hover(".md-select button")
-        page.get_by_role("link", name="Chinese").click()
+        # Playwright may scroll the page to retry a click on a menu that is still opening.
+        page.dispatch_event(".md-select__link[hreflang=zh]", "click")
         page.wait_for_url(f"{url}zh/p/?grow.rate=2#second")
         page.wait_for_selector(".ash-passage:has-text('702')")
 
