@@ -133,8 +133,8 @@ def _distinct(typed: TypedNumber, matches: list[Match]) -> list[Match]:
 def _may_stand_for(other: Match, best: Match) -> bool:
     """Return whether a tag may show `other` for `best`. Another cell's equal result may diverge."""
     value, shown = other.value, best.value
-    is_named = value.variable and re.search(rf"\b{value.variable}\b", shown.expression)
-    is_tied = is_named or value.cell in (0, shown.cell) or value.expression == shown.expression
+    is_tied = value.cell in (0, shown.cell) or value.expression == shown.expression
+    is_tied = is_tied or _is_made_from(shown, value)
     return value.among <= 10 and bool(is_tied or (value.variable and value.words & shown.words))
 
 
@@ -161,8 +161,12 @@ def _is_same(one: Value, other: Value) -> bool:
     is_rounding = abs(shown.number - rest.number) <= unit * (
         0.005 if "%" in shown.printed else 0.5001
     )
-    is_its_name = rest.variable and re.search(rf"\b{rest.variable}\b", shown.expression)
     # "R-squared 0.998" and "age 0.998" in one summary are two quantities.
     has_other_label = shown.words and rest.words and not shown.words & rest.words and digits < 5
     is_alike = (rest.cell == shown.cell or digits > 2) and not has_other_label
-    return is_rounding and bool(is_its_name or is_alike)
+    return is_rounding and (is_alike or _is_made_from(shown, rest))
+
+
+def _is_made_from(shown: Value, value: Value) -> bool:
+    """Return whether the expression of `shown` names the variable that holds `value`."""
+    return bool(value.variable and re.search(rf"\b{value.variable}\b", shown.expression))

@@ -18,8 +18,8 @@ _NUMBER = re.compile(
     r"(?<![\w.])-?(?:\d{1,3}(?:,\d{3})+(?![\d,])|\d+)(?:\.\d+)?(?:e[-+]?\d+)?%?(?![\w-])"
 )
 # Summaries label columns and rows with these, as statsmodels does with "[0.025 0.975]".
-_LEVELS = {"0.005", "0.025", "0.05", "0.95", "0.975", "0.995"}
-_LEVELS |= {"2.5%", "3%", "5%", "90%", "94%", "95%", "97%", "97.5%", "99%"}
+_HEADINGS = {"0.005", "0.025", "0.05", "0.95", "0.975", "0.995"}
+_HEADINGS |= {"2.5%", "3%", "5%", "90%", "94%", "95%", "97%", "97.5%", "99%"}
 _WRAPPING = re.compile(r"np\.\w+\(|dtype[:=] ?\w+")
 # A sentence that evaluated such a call again would get another value, or change later ones.
 _NOT_REPEATABLE = re.compile(
@@ -66,7 +66,7 @@ def of_output(text: str, codes: Sequence[str], cell: int, task: str) -> Iterator
     slots = slots if len(slots) == total and not is_of_an_object else [""] * total
     stated = literals_in(codes[cell - 1])
     for label, numbers, row in zip(labels, found, _row_labels(lines), strict=True):
-        is_a_heading = total > 2 and _LEVELS.issuperset(numbers)
+        is_a_heading = total > 2 and _HEADINGS.issuperset(numbers)
         for place, digits in enumerate(numbers):
             slot, at = slots[at], at + 1
             is_labelled = label and counts[label] == 1
